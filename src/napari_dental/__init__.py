@@ -1,0 +1,1 @@
+"""Blind annotation, agreement and caries detection for dental photographs."""
