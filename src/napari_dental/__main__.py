@@ -1,0 +1,3 @@
+from napari_dental.cli import main
+
+main()

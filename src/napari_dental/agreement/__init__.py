@@ -1,0 +1,1 @@
+"""How far examiners agree, and the consensus and reference that follow."""

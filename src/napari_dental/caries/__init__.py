@@ -1,0 +1,1 @@
+"""Finding lesions, measuring them, and scoring what was found."""

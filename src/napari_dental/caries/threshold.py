@@ -1,0 +1,52 @@
+"""The detector of Duong et al. (2021): a lesion is the largest dark hole in a bright tooth."""
+
+from pathlib import Path
+from typing import Any
+
+import cv2
+import numpy as np
+from numpy.typing import NDArray
+from pydantic import Field
+
+from napari_dental.caries.detection import Detection
+from napari_dental.frozen import Frozen
+from napari_dental.imaging import Pixels, read_photo
+from napari_dental.outline import Outline
+
+
+class ThresholdDetector(Frozen):
+    """The paper gives none of these settings; they were chosen on the DentalAI training teeth."""
+
+    contrast: float = Field(1.5, gt=0)
+    threshold: int = Field(40, ge=0, le=255)
+    smallest_lesion: float = Field(0.004, ge=0, le=1)
+    """As a share of the tooth's area. Without one, no tooth is sound."""
+
+    @property
+    def identity(self) -> object:
+        return "threshold", self
+
+    def detect(self, path: Path) -> Detection:
+        return self.detect_pixels(read_photo(path))
+
+    def detect_pixels(self, pixels: Pixels) -> Detection:
+        # Stretching about the mean sends a dark ground to black, where equalising leaves it.
+        mean = np.mean(cv2.mean(pixels)[:3])
+        stretch = np.clip(mean + self.contrast * (np.arange(256) - mean), 0, 255).astype(np.uint8)
+        grey = cv2.cvtColor(cv2.LUT(pixels, stretch), cv2.COLOR_RGB2GRAY)
+        bright = cv2.equalizeHist(grey) > self.threshold
+        tooth = _largest_filled(bright)
+        if not tooth.any() or tooth.all():
+            return Detection(lesions=Outline.empty(grey.shape))
+        lesion = _largest_filled(tooth & ~bright)
+        lesion &= np.count_nonzero(lesion) > self.smallest_lesion * np.count_nonzero(tooth)
+        lesions = Outline.from_array(lesion)
+        return Detection(grade=lesions.highest, lesions=lesions, tooth=Outline.from_array(tooth))
+
+
+def _largest_filled(mask: NDArray[Any]) -> NDArray[np.bool_]:
+    contours, _ = cv2.findContours(mask.view(np.uint8), cv2.RETR_EXTERNAL, cv2.CHAIN_APPROX_SIMPLE)
+    filled = np.zeros(mask.shape, np.uint8)
+    if contours:
+        cv2.drawContours(filled, [max(contours, key=cv2.contourArea)], -1, (1,), cv2.FILLED)
+    return filled.view(bool)

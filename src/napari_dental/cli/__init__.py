@@ -1,0 +1,22 @@
+"""The command line. Each command imports what it needs when it runs, so that ``--help`` is instant."""
+
+from importlib import import_module
+
+import typer
+
+from napari_dental.cli.output import ReportingGroup
+
+app = typer.Typer(
+    cls=ReportingGroup,
+    help="Blind annotation, agreement and caries detection for dental photographs.",
+    no_args_is_help=True,
+    add_completion=False,
+    pretty_exceptions_enable=False,
+    rich_markup_mode=None,
+)
+for module in ("start", "exchange", "reading", "agreement", "detect", "results"):
+    app.add_typer(import_module(f"{__name__}.{module}").app)
+
+
+def main() -> None:
+    app(prog_name="napari-dental")

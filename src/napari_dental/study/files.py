@@ -1,0 +1,91 @@
+"""One fact, one file: how a study's records are read and atomically replaced."""
+
+import os
+import secrets
+from dataclasses import dataclass
+from pathlib import Path
+from typing import Generic, TypeVar
+
+from pydantic import BaseModel, ValidationError
+from tenacity import retry, retry_if_exception_type, stop_after_attempt, wait_exponential
+
+from napari_dental.errors import UserError
+
+Record = TypeVar("Record", bound=BaseModel)
+
+
+class Damaged(UserError):
+    """A stored file that cannot be understood."""
+
+    def __init__(self, path: Path) -> None:
+        super().__init__(f"{path} is damaged; restore it from a backup or your shared folder's history.")
+
+
+# A sync tool or a virus scanner can hold a file for a moment.
+@retry(
+    retry=retry_if_exception_type(PermissionError),
+    wait=wait_exponential(0.02),
+    stop=stop_after_attempt(5),
+    reraise=True,
+)
+def write_file(root: Path, path: Path, content: bytes) -> None:
+    """Write a file under the study's `root`, so that after any failure it is the old or the new one."""
+    # Never remake `root` itself: if the drive has gone, the work would land where nobody looks.
+    for folder in reversed(path.relative_to(root).parents[:-1]):
+        (root / folder).mkdir(exist_ok=True)
+    aside = path.with_name(f".{secrets.token_hex(6)}.tmp")
+    try:
+        with aside.open("wb") as file:
+            file.write(content)
+            file.flush()
+            os.fsync(file.fileno())
+        aside.replace(path)
+    finally:
+        aside.unlink(missing_ok=True)
+
+
+def read_record(path: Path, kind: type[Record]) -> Record | None:
+    """The record in a JSON file, or None where there is no such file."""
+    try:
+        return kind.model_validate_json(path.read_bytes())
+    except FileNotFoundError:
+        return None
+    except ValidationError as error:
+        raise Damaged(path) from error
+
+
+def names_in(folder: Path) -> list[str]:
+    """What a folder holds, sorted and without hidden files. A folder not yet made holds nothing."""
+    try:
+        return sorted(name for name in os.listdir(folder) if not name.startswith("."))  # noqa: PTH208
+    except (FileNotFoundError, NotADirectoryError):
+        return []
+
+
+@dataclass(frozen=True)
+class Records(Generic[Record]):
+    """A folder of ``<key>.json`` files of one kind. A key is letters and digits, such as a photo's id."""
+
+    root: Path
+    folder: Path
+    kind: type[Record]
+
+    def path(self, key: str) -> Path:
+        return self.folder / f"{key}.json"
+
+    def keys(self) -> list[str]:
+        """Leaves out a sync tool's conflicted copies, whose names have more in them."""
+        stems = (name.removesuffix(".json") for name in names_in(self.folder) if name.endswith(".json"))
+        return [stem for stem in stems if stem.isalnum()]
+
+    def get(self, key: str) -> Record | None:
+        return read_record(self.path(key), self.kind)
+
+    def all(self) -> dict[str, Record]:
+        return {key: record for key in self.keys() if (record := self.get(key))}
+
+    def put(self, key: str, record: Record) -> None:
+        write_file(self.root, self.path(key), record.model_dump_json(indent=1).encode())
+
+    def remove(self, key: str) -> None:
+        self.path(key).unlink(missing_ok=True)

@@ -1,0 +1,85 @@
+"""A study's photos, which never change once added."""
+
+import hashlib
+import unicodedata
+from pathlib import Path
+from typing import Annotated, Any, Literal
+
+from pydantic import Field, PositiveInt
+
+from napari_dental.frozen import Frozen
+from napari_dental.imaging import CleanCopy, Pixels, clean_copy, read_photo
+from napari_dental.outline import Shape
+from napari_dental.study.files import Records, write_file
+
+ID_LENGTH = 12
+PhotoId = Annotated[str, Field(pattern=rf"^[0-9a-f]{{{ID_LENGTH}}}$")]
+
+
+class Photo(Frozen):
+    id: PhotoId
+    """A hash of the original file."""
+    name: str
+    """The original file's stem. It may give a diagnosis or a patient away."""
+    suffix: Literal[".jpg", ".png"]
+    height: PositiveInt
+    width: PositiveInt
+    patient: str | None = None
+    tooth: int | None = None
+    """FDI number."""
+    origin: str | None = None
+    columns: dict[str, str] = Field(default_factory=dict)
+    """The user's own columns from the photo table."""
+    split_from: PhotoId | None = None
+    """The photo of an arch that this tooth was cut from."""
+
+    @property
+    def shape(self) -> Shape:
+        return self.height, self.width
+
+    @property
+    def unit(self) -> str:
+        """What folds and bootstrap samples keep together: the patient, or else the original photo."""
+        return f"patient {self.patient}" if self.patient else f"photo {self.split_from or self.id}"
+
+
+def photo_id(content: bytes) -> str:
+    return hashlib.sha256(content).hexdigest()[:ID_LENGTH]
+
+
+class Photos:
+    """The ``photos/`` folder."""
+
+    def __init__(self, root: Path) -> None:
+        self._records = Records(root, root / "photos", Photo)
+
+    def ids(self) -> list[str]:
+        return self._records.keys()
+
+    def get(self, id: str) -> Photo | None:
+        return self._records.get(id)
+
+    def all(self) -> list[Photo]:
+        """Every photo, by name. Analyses want `Study.cases`."""
+        return sorted(self._records.all().values(), key=lambda photo: (photo.name, photo.id))
+
+    def path(self, photo: Photo) -> Path:
+        return self._records.folder / f"{photo.id}{photo.suffix}"
+
+    def pixels(self, photo: Photo, at_least: int | None = None) -> Pixels:
+        return read_photo(self.path(photo), at_least)
+
+    def add(self, original: Path, **details: Any) -> Photo:
+        """Copy a file in, unless the study has it already, and return the study's photo."""
+        id = photo_id(original.read_bytes())
+        name = unicodedata.normalize("NFC", original.stem)
+        return self.get(id) or self.store(id, clean_copy(original), **{"name": name} | details)
+
+    def store(self, id: str, copy: CleanCopy, **details: Any) -> Photo:
+        height, width = copy.shape
+        photo = Photo.model_validate(
+            {"id": id, "suffix": copy.suffix, "height": height, "width": width} | details
+        )
+        write_file(self._records.root, self.path(photo), copy.content)
+        self._records.put(id, photo)  # last, because the record is what makes the photo exist
+        return photo

@@ -1,0 +1,55 @@
+"""The rules of a study, kept in its ``study.toml``."""
+
+import tomllib
+from pathlib import Path
+from typing import Literal
+
+import tomli_w
+from pydantic import Field, NonNegativeInt, PositiveInt, ValidationError
+
+from napari_dental.errors import UserError
+from napari_dental.frozen import Frozen
+from napari_dental.overlap import Measure
+from napari_dental.scales import ScaleName
+from napari_dental.study.files import Damaged, write_file
+
+FORMAT = 1
+FILE = "study.toml"
+
+ConsensusMethod = Literal["majority", "staple"]
+DetectorMethod = Literal["network", "threshold"]
+
+
+class Protocol(Frozen):
+    format: Literal[1] = 1
+    scale: ScaleName = "icdas"
+    consensus: ConsensusMethod = "majority"
+    quorum: PositiveInt | None = None
+    """Readings that a consensus needs; None is more than half of the study's examiners."""
+    detector: DetectorMethod = "threshold"
+    overlap: Measure = "dice"
+    overlap_above: float = Field(0.6, ge=0, lt=1)
+    """A detection is correct when it overlaps the reference by more than this."""
+    seed: NonNegativeInt = 0
+    synthetic: bool = False
+    """The photos are generated and the examiners simulated, and every view must say so."""
+
+
+def read_protocol(folder: Path) -> Protocol:
+    path = folder / FILE
+    if not path.is_file():
+        raise UserError(f"{folder} is not a study, as it has no {FILE}; choose a study's own folder.")
+    try:
+        settings = tomllib.loads(path.read_text("utf-8-sig"))
+        if isinstance(version := settings.get("format"), int) and version > FORMAT:
+            raise UserError(f"{folder} is a study of the newer format {version}; update napari-dental.")
+        return Protocol.model_validate(settings)
+    except ValidationError as error:
+        wrong = error.errors()[0]
+        raise UserError(f"Correct the setting '{wrong['loc'][0]}' in {path}: {wrong['msg']}.") from error
+    except ValueError as error:
+        raise Damaged(path) from error
+
+
+def write_protocol(folder: Path, protocol: Protocol) -> None:
+    write_file(folder, folder / FILE, tomli_w.dumps(protocol.model_dump(exclude_none=True)).encode())

@@ -1,0 +1,1 @@
+"""The dock: the only package that imports Qt or napari."""

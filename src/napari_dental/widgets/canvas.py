@@ -1,0 +1,121 @@
+"""What napari shows: one photo, and the outlines over it."""
+
+from collections.abc import Mapping, Sequence
+from dataclasses import dataclass
+from typing import Any
+
+import cv2
+import numpy as np
+from napari import Viewer
+from napari.layers import Image, Labels, Layer, Shapes
+from napari.utils.colormaps import DirectLabelColormap
+
+from napari_dental.imaging import Pixels
+from napari_dental.outline import Outline
+
+PHOTO = "photo"
+
+
+@dataclass(frozen=True)
+class Area:
+    """A Labels layer that cannot be edited. `colours` is one colour, or one for each label."""
+
+    name: str
+    outline: Outline
+    colours: str | Mapping[int, str]
+    opacity: float = 0.5
+    visible: bool = True
+
+
+@dataclass(frozen=True)
+class Contours:
+    """A Shapes layer with the edges of some outlines, each given with its colour."""
+
+    name: str
+    outlines: Sequence[tuple[Outline | None, str]]
+    visible: bool = True
+
+
+Overlay = Area | Contours
+
+
+def pyramid(pixels: Pixels) -> list[Pixels]:
+    """The photo at halving sizes, so that napari draws only as many pixels as the screen can show."""
+    levels = [pixels]
+    while len(levels) < 2 or max(levels[-1].shape) > 1024:
+        height, width = (max(side // 2, 1) for side in levels[-1].shape[:2])
+        even = levels[-1][: 2 * height, : 2 * width]
+        levels.append(np.asarray(cv2.resize(even, (width, height), interpolation=cv2.INTER_AREA), np.uint8))
+    return levels
+
+
+def colormap(colours: str | Mapping[int, str]) -> DirectLabelColormap:
+    by_label: dict[Any, str] = (
+        {None: colours} if isinstance(colours, str) else {None: "transparent", **colours}
+    )
+    return DirectLabelColormap(color_dict=by_label | {0: "transparent"})
+
+
+class Canvas:
+    """Owns the dock's layers. It reuses them, which is far quicker, and remakes any that were deleted."""
+
+    def __init__(self, viewer: Viewer) -> None:
+        self.viewer = viewer
+        self._layers: dict[str, Layer] = {}
+
+    def show(self, levels: list[Pixels], overlays: Sequence[Overlay] = (), keep: Sequence[str] = ()) -> None:
+        """Replace all that the dock shows, but for the layers named in `keep`."""
+        self.clear(keep=[PHOTO, *keep, *(overlay.name for overlay in overlays)])
+        if (photo := self.layer(PHOTO)) is None:
+            self.add(Image(levels, name=PHOTO, rgb=True, multiscale=True, interpolation2d="linear"))
+            self.viewer.layers.move(len(self.viewer.layers) - 1, 0)
+        else:
+            photo.data = levels
+        for overlay in overlays:
+            layer = self._area(overlay) if isinstance(overlay, Area) else self._contours(overlay)
+            layer.editable = False
+        self.viewer.reset_view()
+
+    def clear(self, keep: Sequence[str] = ()) -> None:
+        for name in self._layers.keys() - set(keep):
+            if (layer := self._layers.pop(name)) in self.viewer.layers:
+                self.viewer.layers.remove(layer)
+
+    def layer(self, name: str) -> Any:
+        """The dock's layer of that name, or None if it is not there."""
+        layer = self._layers.get(name)
+        return layer if layer is not None and layer in self.viewer.layers else None
+
+    def add(self, layer: Layer) -> Any:
+        self._layers[layer.name] = layer
+        return self.viewer.add_layer(layer)
+
+    def _area(self, area: Area) -> Layer:
+        labels, colours = area.outline.to_array(), colormap(area.colours)
+        if (layer := self.layer(area.name)) is None:
+            return self.add(
+                Labels(labels, name=area.name, colormap=colours, opacity=area.opacity, visible=area.visible)
+            )
+        layer.data, layer.colormap = labels, colours
+        return layer
+
+    def _contours(self, contours: Contours) -> Layer:
+        if (layer := self.layer(contours.name)) is None:
+            layer = self.add(Shapes(name=contours.name, ndim=2, opacity=1, visible=contours.visible))
+        layer.data = []
+        for outline, colour in contours.outlines:
+            if outline and (paths := _edges(outline)):
+                layer.add_paths(paths, edge_color=colour, edge_width=max(outline.shape) / 300)
+        return layer
+
+
+def _edges(outline: Outline, most: int = 100) -> list[Any]:
+    """Closed (row, column) paths around the largest marked regions and their holes."""
+    if not (box := outline.box):
+        return []
+    found, _ = cv2.findContours(outline.to_array(box), cv2.RETR_LIST, cv2.CHAIN_APPROX_SIMPLE)
+    largest = sorted(found, key=cv2.contourArea, reverse=True)[:most]
+    paths = [
+        cv2.approxPolyDP(edge, max(outline.shape) / 1500, True)[:, 0, ::-1] + box[:2] for edge in largest
+    ]
+    return [np.vstack([path, path[:1]]) for path in paths if len(path) > 1]

@@ -1,0 +1,103 @@
+"""The dock: a button and a page for each step of a study."""
+
+from importlib import import_module
+
+from napari import Viewer
+from qtpy.QtCore import QEvent, QObject
+from qtpy.QtGui import QShowEvent
+from qtpy.QtWidgets import QButtonGroup, QFrame, QPushButton, QScrollArea, QVBoxLayout, QWidget
+
+from napari_dental.study import Study
+from napari_dental.widgets.canvas import Canvas
+from napari_dental.widgets.controls import ACCENT, column, row, tell, text
+from napari_dental.widgets.step import Step
+from napari_dental.widgets.study_chooser import StudyChooser
+from napari_dental.widgets.tasks import Tasks
+from napari_dental.widgets.workspace import Workspace
+
+# Each lives in widgets/<name>_step.py, imported on first use so that the dock opens at once.
+STEPS = ("Study", "Annotate", "Agreement", "Detect", "Train", "Review")
+
+
+class Dock(QWidget):
+    def __init__(self, napari_viewer: Viewer) -> None:
+        super().__init__()
+        self._viewer = napari_viewer
+        self.tasks, self._canvas = Tasks(), Canvas(napari_viewer)
+        self.workspace: Workspace | None = None
+        self.step: Step | None = None
+        self._steps: dict[str, Step] = {}
+
+        self._tabs = QButtonGroup(self)
+        for number, name in enumerate(STEPS):
+            tab = QPushButton(f"{number + 1} {name}", self, checkable=True, enabled=not number)
+            tab.setChecked(not number)
+            tab.setStyleSheet(f"QPushButton:checked {{ background: {ACCENT}; color: white; }}")
+            self._tabs.addButton(tab, number)
+        self._tabs.idClicked.connect(lambda number: self.go(STEPS[number]))
+        self._notice = text(style="font-style: italic;")
+        self._notice.hide()
+        self._chooser = StudyChooser(self.tasks, self.open)
+        self._pages = column(self._chooser)
+        self._pages.layout().addStretch(1)
+        scroller = QScrollArea(widgetResizable=True, frameShape=QFrame.Shape.NoFrame)
+        scroller.setWidget(self._pages)
+
+        layout = QVBoxLayout(self)
+        layout.setContentsMargins(6, 4, 6, 4)
+        layout.setSpacing(4)
+        tabs = self._tabs.buttons()
+        for widget in (row(*tabs[:3]), row(*tabs[3:]), self._notice, scroller, self.tasks):
+            layout.addWidget(widget)
+        self.setMinimumWidth(430)
+
+    def open(self, study: Study) -> None:
+        """Make `study` the dock's, unless the present one has unsaved work."""
+        if not self._leave():
+            return
+        self.tasks.stop()
+        for step in self._steps.values():
+            step.setParent(None)
+            step.deleteLater()
+        self.step, self._steps = None, {}
+        self.workspace = Workspace(self._viewer, study, self.tasks, self._canvas)
+        for tab in self._tabs.buttons():
+            tab.setEnabled(True)
+        synthetic = "Synthetic sample: generated teeth, simulated examiners."
+        tell(self._notice, synthetic if study.protocol.synthetic else "")
+        self.go("Study")
+
+    def go(self, name: str) -> None:
+        """Show a step, unless the present one has unsaved work."""
+        if self.workspace and self._leave():
+            if self.step:
+                self.step.hide()
+            self.tasks.cancel("photo")
+            self.tasks.say("")
+            self._canvas.clear()
+            if name not in self._steps:
+                module = import_module(f"{__package__}.{name.lower()}_step")
+                self._steps[name] = getattr(module, f"{name}Step")(self.workspace)
+                self._pages.layout().insertWidget(0, self._steps[name])
+            self._chooser.setVisible(name == "Study")
+            self.step = self._steps[name]
+            self.step.show()
+            self.step.enter()
+        shown = next((name for name, step in self._steps.items() if step is self.step), "Study")
+        self._tabs.button(STEPS.index(shown)).setChecked(True)
+
+    def showEvent(self, event: QShowEvent) -> None:
+        self.window().installEventFilter(self)
+
+    def eventFilter(self, watched: QObject, event: QEvent) -> bool:
+        """Keep the window open for as long as a step has unsaved work."""
+        if event.type() != QEvent.Type.Close:
+            return False
+        if not self._leave():
+            event.ignore()
+            return True
+        self.tasks.stop()
+        return False
+
+    def _leave(self) -> bool:
+        return self.step is None or self.step.leave()

@@ -1,0 +1,83 @@
+"""Opening a study, or making one from a folder of photos."""
+
+from collections.abc import Callable
+from pathlib import Path
+from typing import TYPE_CHECKING
+
+from qtpy.QtWidgets import QComboBox, QFormLayout, QLineEdit, QVBoxLayout, QWidget
+
+from napari_dental.study import Protocol, Study
+from napari_dental.widgets.controls import ask_file, ask_folder, button, fold, row, text
+from napari_dental.widgets.tasks import Tasks
+
+if TYPE_CHECKING:
+    from napari_dental.formats.photo_import import Added
+    from napari_dental.progress import Progress
+
+SCALE_CHOICES = {
+    "ICDAS codes 0–6": "icdas",
+    "Sound, non-cavitated, cavitated": "merged",
+    "Sound, caries": "binary",
+}
+
+
+class StudyChooser(QWidget):
+    def __init__(self, tasks: Tasks, opened: Callable[[Study], None]) -> None:
+        super().__init__()
+        self._tasks, self._opened = tasks, opened
+        self.photos = QLineEdit(placeholderText="The folder with the photos")
+        self.table = QLineEdit(placeholderText="Optional: photo, patient, tooth")
+        self.folder = QLineEdit(placeholderText="A new folder that all examiners can reach")
+        self.scale = QComboBox()
+        self.scale.addItems(SCALE_CHOICES)
+
+        fields = QWidget()
+        form = QFormLayout(fields)
+        form.setContentsMargins(0, 0, 0, 0)
+        for label, line, ask in (
+            ("Photos", self.photos, lambda: ask_folder(self, "The folder with the photos")),
+            ("Table", self.table, lambda: ask_file(self, "Photo table", "Tables (*.xlsx *.csv)")),
+            ("Study", self.folder, lambda: ask_folder(self, "A new, empty folder for the study")),
+        ):
+            form.addRow(label, row(line, _browse(line, ask)))
+        form.addRow("Scale", self.scale)
+
+        layout = QVBoxLayout(self)
+        layout.setContentsMargins(0, 0, 0, 0)
+        layout.addWidget(button("Open a study…", self._open))
+        advice = text("The photos are copied into the study; your originals are never changed.")
+        layout.addWidget(
+            fold("New study", fields, advice, button("Make the study", self._make, primary=True))
+        )
+
+    def _open(self) -> None:
+        if folder := ask_folder(self, "The study's folder"):
+            self._tasks.run(lambda _: Study(folder), self._opened)
+
+    def _make(self) -> None:
+        photos, table, folder = (_path(line) for line in (self.photos, self.table, self.folder))
+        if not photos or not folder:
+            self._tasks.complain("Choose the folder of photos and a new folder for the study.")
+            return
+        protocol = Protocol(scale=SCALE_CHOICES[self.scale.currentText()])
+
+        def make(progress: "Progress") -> "tuple[Study, Added]":
+            from napari_dental.formats.photo_import import new_study
+
+            return new_study(folder, photos, table, protocol, progress)
+
+        def made(result: "tuple[Study, Added]") -> None:
+            study, added = result
+            self._opened(study)
+            (self._tasks.complain if added.unreadable else self._tasks.say)(added.summary())
+
+        self._tasks.run(make, made)
+
+
+def _browse(line: QLineEdit, ask: Callable[[], Path | None]) -> QWidget:
+    return button("Browse…", lambda: line.setText(str(ask() or line.text())))
+
+
+def _path(line: QLineEdit) -> Path | None:
+    typed = line.text().strip().strip('"')  # Windows' "Copy as path" adds the quotes
+    return Path(typed).expanduser() if typed else None

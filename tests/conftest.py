@@ -1,0 +1,46 @@
+import json
+import os
+from pathlib import Path
+
+import pytest
+from hypothesis import settings
+from typer.testing import CliRunner
+
+from napari_dental.cli import app
+
+settings.register_profile("quick", max_examples=40, deadline=None, derandomize=True, database=None)
+settings.load_profile("quick")
+
+
+@pytest.fixture(scope="session")
+def data():
+    """The folder of public data sets."""
+    folder = Path(os.environ.get("NAPARI_DENTAL_DATA", "no such folder"))
+    if not folder.is_dir():
+        pytest.skip("NAPARI_DENTAL_DATA does not name a folder")
+    return folder
+
+
+@pytest.fixture
+def cli():
+    """Runs a command and checks its exit status. With --json it returns the object, else the result."""
+
+    def run(*arguments, status=0):
+        result = CliRunner().invoke(app, [str(word) for word in arguments], catch_exceptions=False)
+        assert result.exit_code == status, result.output
+        return json.loads(result.stdout) if "--json" in arguments and status < 2 else result
+
+    return run
+
+
+@pytest.fixture
+def user(make_napari_viewer, qtbot, monkeypatch, tmp_path):
+    """Somebody at the real dock, which was opened through the plugin's manifest."""
+    from qtpy.QtCore import QSettings
+    from user import User
+
+    QSettings.setPath(QSettings.Format.IniFormat, QSettings.Scope.UserScope, str(tmp_path / "settings"))
+    user = User(make_napari_viewer(show=True), qtbot, monkeypatch)
+    yield user
+    user.dock.tasks.stop()
+    vars(user).clear()  # napari checks that nothing still holds its window

@@ -1,0 +1,95 @@
+"""Drives the real dock with mouse and keys."""
+
+import numpy as np
+from qtpy.QtCore import QEvent, QPoint, QPointF, Qt
+from qtpy.QtGui import QMouseEvent
+from qtpy.QtWidgets import QAbstractButton, QApplication, QFileDialog, QLabel, QScrollArea
+
+LEFT, NONE = Qt.MouseButton.LeftButton, Qt.MouseButton.NoButton
+
+
+class User:
+    def __init__(self, viewer, qtbot, monkeypatch):
+        self.viewer, self.qtbot, self._monkeypatch = viewer, qtbot, monkeypatch
+        self.window = viewer.window._qt_window
+        self.window.resize(1366, 768)
+        _, self.dock = viewer.window.add_plugin_dock_widget("napari-dental", "Caries study")
+        self.canvas = viewer.window._qt_viewer.canvas.native
+        self.window.activateWindow()
+
+    @property
+    def step(self):
+        return self.dock.step
+
+    def wait(self):
+        """Until the dock's background work is done."""
+        self.qtbot.waitUntil(lambda: not self.dock.tasks.busy, timeout=180_000)
+        QApplication.processEvents()
+
+    def open(self, study, step=None):
+        self.will_choose(study.folder)
+        self.press("Open a study")
+        if step:
+            self.press(step)
+
+    def will_choose(self, path):
+        """The answer to the next file dialogs."""
+        self._monkeypatch.setattr(QFileDialog, "getExistingDirectory", lambda *_: str(path))
+        for dialog in ("getOpenFileName", "getSaveFileName"):
+            self._monkeypatch.setattr(QFileDialog, dialog, lambda *_: (str(path), ""))
+
+    def button(self, label):
+        """The visible button that says `label`, or else the first whose words include it."""
+        buttons = [button for button in self.dock.findChildren(QAbstractButton) if button.isVisible()]
+        found = [b for b in buttons if b.text() == label] or [b for b in buttons if label in b.text()]
+        assert found, f"no button says {label!r}: {[button.text() for button in buttons]}"
+        return found[0]
+
+    def press(self, label):
+        QApplication.processEvents()
+        button = self.button(label)
+        assert button.isEnabled(), f"{label!r} is disabled"
+        middle = QPoint(10, button.height() // 2)  # on the box of a tick box, too
+        self.qtbot.mouseClick(button, LEFT, pos=middle)
+        self.wait()
+
+    def click_cell(self, table, row, column=0):
+        index = table.model().index(row, column)
+        table.scrollTo(index)
+        self.qtbot.mouseClick(table.viewport(), LEFT, pos=table.visualRect(index).center())
+        self.wait()
+
+    def type(self, line, words):
+        line.clear()
+        self.qtbot.keyClicks(line, str(words))
+
+    def key(self, key, modifier=Qt.KeyboardModifier.NoModifier):
+        self.qtbot.keyClick(self.canvas, key, modifier)
+        self.wait()
+
+    def drag(self, *points, modifier=Qt.KeyboardModifier.NoModifier):
+        """Press at the first (row, column) of the photo, move through the rest, and let go."""
+        events = [(QEvent.Type.MouseMove, points[0], NONE, NONE)]
+        events += [(QEvent.Type.MouseButtonPress, points[0], LEFT, LEFT)]
+        events += [(QEvent.Type.MouseMove, point, NONE, LEFT) for point in points[1:]]
+        events += [(QEvent.Type.MouseButtonRelease, points[-1], LEFT, NONE)]
+        for kind, point, button, buttons in events:
+            at = self._on_canvas(point)
+            QApplication.sendEvent(self.canvas, QMouseEvent(kind, at, at, button, buttons, modifier))
+            self.qtbot.wait(20)  # napari drops mouse moves that come closer together
+        self.wait()
+
+    def reads(self):
+        """All the words in the dock's visible labels."""
+        return "\n".join(label.text() for label in self.dock.findChildren(QLabel) if label.isVisible())
+
+    def screenshot(self, path, scroll_to=None):
+        if scroll_to:
+            self.dock.findChild(QScrollArea).ensureWidgetVisible(scroll_to)
+        self.qtbot.wait(200)
+        self.window.grab().save(str(path))
+
+    def _on_canvas(self, point):
+        camera = self.viewer.scene.camera
+        down, across = (np.array(point) - camera.center[-2:]) * camera.zoom
+        return QPointF(self.canvas.width() / 2 + across, self.canvas.height() / 2 + down)
