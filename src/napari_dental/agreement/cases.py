@@ -1,0 +1,58 @@
+"""All that a study holds on each photo, loaded once for agreement, the panel and the reference."""
+
+from dataclasses import dataclass
+from functools import cached_property
+
+from napari_dental.agreement.consensus import Consensus, consensus_of
+from napari_dental.progress import Progress, silent, track
+from napari_dental.study import Photo, Reading, Study
+from napari_dental.study.decisions import Minute, Minutes
+from napari_dental.study.results import fingerprint
+
+
+@dataclass(frozen=True)
+class Case:
+    photo: Photo
+    readings: dict[str, Reading]
+    """The finished ones of round 1, by examiner."""
+    consensus: Consensus
+    decision: Minute | None
+    referral: Minute | None
+    unassessable: bool = False
+    """So many examiners could not assess the photo that the rest cannot make a quorum."""
+
+    @cached_property
+    def fingerprints(self) -> dict[str, str]:
+        return {who: fingerprint(r.grade, r.lesions) for who, r in self.readings.items()}
+
+    @property
+    def changed(self) -> list[str]:
+        """The examiners whose readings are no longer those that the panel decided on."""
+        if not self.decision or (then := self.decision.readings) is None:
+            return []
+        return [who for who in then | self.fingerprints if then.get(who) != self.fingerprints.get(who)]
+
+
+@dataclass(frozen=True)
+class Cases:
+    study: Study
+    examiners: list[str]
+    quorum: int
+    all: list[Case]
+    """The photos of the study proper, by name."""
+    problems: list[str]
+
+
+def load_cases(study: Study, progress: Progress = silent) -> Cases:
+    answers, minutes, rules = study.readings.answers(1, progress), Minutes(study), study.protocol
+    quorum = rules.quorum or len(answers.examiners) // 2 + 1
+    cases = []
+    for photo in track(study.cases(), progress, "Finding the consensus"):
+        done = answers.done(photo.id)
+        consensus = consensus_of(tuple(done.values()), study.scale, rules.consensus, quorum)
+        unable = sum(r.status == "cannot assess" for r in answers.by_photo.get(photo.id, {}).values())
+        hopeless = unable > 0 and len(answers.examiners) - unable < quorum
+        cases.append(
+            Case(photo, done, consensus, minutes.decision(photo.id), minutes.referral(photo.id), hopeless)
+        )
+    return Cases(study, answers.examiners, quorum, cases, answers.problems)

@@ -1,0 +1,91 @@
+"""The answer that detectors and classifiers are held to: the panel's decision, else the consensus."""
+
+from collections import Counter
+from dataclasses import dataclass, field
+from typing import Literal
+
+from napari_dental.agreement.cases import Case, Cases, load_cases
+from napari_dental.agreement.consensus import merged, shared_lesions
+from napari_dental.marking import Marking
+from napari_dental.outline import Outline
+from napari_dental.progress import Progress, silent
+from napari_dental.study import Study
+from napari_dental.wording import count, listing
+
+DETECTOR = "the detector"
+"""As it is named in what an examiner has seen."""
+
+
+class Reference(Marking):
+    """On the merged scale. After a tie on class alone, `grade` is None and the lesions are labelled 1."""
+
+    source: Literal["panel", "consensus", "examiner"]
+    after_detector: bool = False
+    """The decision, or a reading behind the consensus, was made after seeing the detector's answer."""
+
+    @property
+    def carious(self) -> bool:
+        return self.grade != 0
+
+
+@dataclass(frozen=True)
+class References:
+    by_photo: dict[str, Reference] = field(default_factory=dict)
+    left_out: dict[str, str] = field(default_factory=dict)
+    """Why each of the study's other photos has none, in a few words."""
+    problems: list[str] = field(default_factory=list)
+    """Sentences that a result must pass on."""
+
+    def omissions(self) -> str:
+        """How many photos were left out, and why; empty if none was."""
+        reasons = [f"{n:,} {why}" for why, n in Counter(self.left_out.values()).most_common()]
+        return f"Left out {count(len(self.left_out), 'photo')}: {listing(reasons)}." if reasons else ""
+
+
+def references(study: Study, progress: Progress = silent, *, panel: bool = True) -> References:
+    """Each photo's reference; without the `panel`, its consensus."""
+    cases = load_cases(study, progress)
+    found = References(left_out=study.set_aside(), problems=list(cases.problems))
+    for case in cases.all:
+        if reference := (panel and _decided(case, study)) or _undecided(case, cases):
+            found.by_photo[case.photo.id] = reference
+        elif case.consensus.disputed:
+            found.left_out[case.photo.id] = f"disputed ({case.consensus.state})"
+        else:
+            found.left_out[case.photo.id] = "not assessable" if case.unassessable else case.consensus.state
+    if panel and (changed := sum(bool(case.changed) for case in cases.all)):
+        found.problems.append(f"Readings have changed under {count(changed, 'decision')} of the panel.")
+    return found
+
+
+def _decided(case: Case, study: Study) -> Reference | None:
+    if not case.decision or not case.decision.marking:
+        return None
+    decided = merged(case.decision.marking, study.scale)
+    lesions = decided.lesions if decided.grade else Outline.empty(case.photo.shape)
+    if lesions is None:  # an outside reference says what is there, and the examiners say where
+        readings = [merged(reading, study.scale) for reading in case.readings.values()]
+        shared = shared_lesions(readings, decided.grade, study.protocol.consensus)
+        lesions = shared if shared and shared.area else None
+    return Reference(
+        grade=decided.grade,
+        lesions=lesions,
+        tooth=decided.tooth or case.consensus.tooth,
+        source="panel",
+        after_detector=case.decision.after_detector,
+    )
+
+
+def _undecided(case: Case, cases: Cases) -> Reference | None:
+    marking: Marking = case.consensus
+    if alone := len(cases.examiners) == len(case.readings) == 1:
+        marking = merged(case.readings[cases.examiners[0]], cases.study.scale)
+    elif case.consensus.state not in ("agreed", "tie on class"):
+        return None
+    return Reference(
+        grade=marking.grade,
+        lesions=marking.lesions,
+        tooth=marking.tooth,
+        source="examiner" if alone else "consensus",
+        after_detector=any(DETECTOR in reading.saw for reading in case.readings.values()),
+    )
