@@ -14,6 +14,8 @@ from napari_dental.imaging import Pixels
 from napari_dental.outline import Outline
 
 PHOTO = "photo"
+TAG = "napari-dental"
+"""In the metadata of the dock's layers, with the name that the dock knows them by."""
 
 
 @dataclass(frozen=True)
@@ -49,6 +51,17 @@ def pyramid(pixels: Pixels) -> list[Pixels]:
     return levels
 
 
+def photo_options() -> dict[str, Any]:
+    """How a photo's `pyramid` is made into a layer that the dock will take as its own."""
+    return {
+        "name": PHOTO,
+        "rgb": True,
+        "multiscale": True,
+        "interpolation2d": "linear",
+        "metadata": {TAG: PHOTO},
+    }
+
+
 def colormap(colours: str | Mapping[int, str]) -> DirectLabelColormap:
     by_label: dict[Any, str] = (
         {None: colours} if isinstance(colours, str) else {None: "transparent", **colours}
@@ -61,33 +74,38 @@ class Canvas:
 
     def __init__(self, viewer: Viewer) -> None:
         self.viewer = viewer
-        self._layers: dict[str, Layer] = {}
 
     def show(self, levels: list[Pixels], overlays: Sequence[Overlay] = (), keep: Sequence[str] = ()) -> None:
         """Replace all that the dock shows, but for the layers named in `keep`."""
         self.clear(keep=[PHOTO, *keep, *(overlay.name for overlay in overlays)])
         if (photo := self.layer(PHOTO)) is None:
-            self.add(Image(levels, name=PHOTO, rgb=True, multiscale=True, interpolation2d="linear"))
+            photo = self.add(Image(levels, **photo_options()))
             self.viewer.layers.move(len(self.viewer.layers) - 1, 0)
         else:
             photo.data = levels
+        for other in self.viewer.layers:
+            if TAG not in other.metadata and other.visible:
+                other.visible = False  # it belongs to another picture, and would cover this one
         for overlay in overlays:
             layer = self._area(overlay) if isinstance(overlay, Area) else self._contours(overlay)
             layer.editable = False
-        self.viewer.reset_view()
+        self.viewer.reset_view(layers=[photo])
 
     def clear(self, keep: Sequence[str] = ()) -> None:
-        for name in self._layers.keys() - set(keep):
-            if (layer := self._layers.pop(name)) in self.viewer.layers:
+        self.remove(*{layer.metadata.get(TAG) for layer in self.viewer.layers} - {None, *keep})
+
+    def remove(self, *names: str) -> None:
+        for layer in list(self.viewer.layers):
+            if layer.metadata.get(TAG) in names:
+                layer.locked = False
                 self.viewer.layers.remove(layer)
 
     def layer(self, name: str) -> Any:
         """The dock's layer of that name, or None if it is not there."""
-        layer = self._layers.get(name)
-        return layer if layer is not None and layer in self.viewer.layers else None
+        return next((layer for layer in self.viewer.layers if layer.metadata.get(TAG) == name), None)
 
     def add(self, layer: Layer) -> Any:
-        self._layers[layer.name] = layer
+        layer.metadata[TAG] = layer.name
         return self.viewer.add_layer(layer)
 
     def _area(self, area: Area) -> Layer:

@@ -1,0 +1,197 @@
+"""Outlining lesions and the tooth: the grades, the tools and their keys."""
+
+from collections.abc import Callable
+from functools import partial
+from typing import NamedTuple
+
+from qtpy.QtCore import Signal
+from qtpy.QtGui import QColor, QIcon, QPixmap
+from qtpy.QtWidgets import QButtonGroup, QPushButton, QVBoxLayout, QWidget
+
+from napari_dental.marking import Marking
+from napari_dental.outline import Shape
+from napari_dental.scales import Scale
+from napari_dental.widgets.bench.keys import bind, keyed
+from napari_dental.widgets.bench.sheet import Point, Sheet
+from napari_dental.widgets.controls import ACCENT, row
+from napari_dental.widgets.workspace import Workspace
+
+LESIONS, TOOTH = "lesions", "tooth"
+
+
+class Tool(NamedTuple):
+    key: str
+    mode: str
+    """napari's mode. Tools that work by a click leave it at pan and zoom."""
+    tip: str
+
+
+TOOLS = {
+    "Brush": Tool("B", "paint", "Paint; [ and ] change the size. Hold Space to move the photo."),
+    "Polygon": Tool("P", "polygon", "Click around the lesion, and double-click to close it."),
+    "Fill": Tool("F", "pan_zoom", "Click inside a closed outline."),
+    "Eraser": Tool("E", "erase", "Rub out; [ and ] change the size."),
+    "Regrade": Tool("G", "pan_zoom", "Click a lesion to give it the chosen grade."),
+    "Delete": Tool("D", "pan_zoom", "Click a lesion to remove it."),
+    "Move": Tool("Z", "pan_zoom", "Drag the photo; the wheel zooms."),
+}
+
+
+class OutlineEditor(QWidget):
+    """Edits a `Marking` over the photo on the canvas. Grades are on `scale`, by default the study's."""
+
+    changed = Signal()
+    clicked = Signal(object)
+    """A click, as (row, column), that no tool has a use for."""
+
+    def __init__(self, workspace: Workspace, scale: Scale | None = None) -> None:
+        super().__init__()
+        self._workspace, self._canvas = workspace, workspace.canvas
+        scale = scale or workspace.study.scale
+        self._lesions = Sheet(self._canvas, LESIONS, scale.colours, 0.55, self.changed.emit, self._click)
+        self._tooth = Sheet(self._canvas, TOOTH, {1: "#7fd8c8"}, 0.2, self.changed.emit, self._click)
+        self._shape: Shape | None = None
+        self._tool = "Brush"
+
+        layout = QVBoxLayout(self)
+        layout.setContentsMargins(0, 0, 0, 0)
+        layout.setSpacing(2)
+        self.setStyleSheet(f"QPushButton:checked {{ background: {ACCENT}; color: white; }}")
+        self._grades = QButtonGroup(self)
+        for code, grade in list(enumerate(scale.grades))[1:]:
+            name = "" if grade.name == str(code) else f"{grade.name.capitalize()}: "
+            choice = QPushButton(_swatch(grade.colour), f"{code}  {name}{grade.description}", checkable=True)
+            choice.setStyleSheet("text-align: left; padding: 2px 4px; min-width: 40px;")
+            self._grades.addButton(choice, code)
+            bind(choice, str(code), choice.click)
+            layout.addWidget(choice)
+        self._grades.button(1).setChecked(True)
+        self._grades.idClicked.connect(self._choose_grade)
+
+        self._tools = {
+            name: keyed(name, tool.key, partial(self.use, name), tool.tip) for name, tool in TOOLS.items()
+        }
+        self._on_tooth = keyed(
+            "Tooth", "T", self._apply, "Work on the tooth's outline instead of its lesions."
+        )
+        self._hidden = keyed("Hide", "H", self._show_outlines, "Look at the photo without the outlines.")
+        for toggle in (*self._tools.values(), self._on_tooth, self._hidden):
+            toggle.setCheckable(True)
+        undo = keyed("Undo", "Ctrl+Z", lambda: self._step_through_history("undo"))
+        redo = keyed("Redo", "Ctrl+Y Ctrl+Shift+Z", lambda: self._step_through_history("redo"))
+        tools = [*self._tools.values(), self._on_tooth]
+        for line in (tools[:4], tools[4:], (undo, redo, self._hidden)):
+            layout.addWidget(row(*line))
+        bind(self, "[", lambda: self._resize_brush(0.8), repeat=True)
+        bind(self, "]", lambda: self._resize_brush(1.25), repeat=True)
+
+    def load(self, marking: Marking, shape: Shape) -> None:
+        """Start on a photo that the canvas is showing."""
+        fresh = self._canvas.layer(LESIONS) is None or self._shape != shape
+        self._shape = shape
+        if not marking.tooth:
+            self._canvas.remove(TOOTH)  # a second full-size layer would slow every change of photo
+        self._tooth.load(marking.tooth, shape)
+        self._lesions.load(marking.lesions, shape)
+        if marking.tooth:
+            self._tooth.layer.visible = True
+        if fresh:
+            self._lesions.layer.brush_size = max(max(shape) // 60, 3)
+        self._on_tooth.setChecked(False)
+        self._apply()
+
+    def snapshot(self) -> Callable[[], Marking]:
+        """A function that gives `marking` from any thread."""
+        lesions, tooth = self._lesions.snapshot(), self._tooth.snapshot()
+
+        def encode() -> Marking:
+            painted, crown = lesions(), tooth()
+            grade = painted.highest if painted else None
+            return Marking(grade=grade, lesions=painted, tooth=crown if crown and crown.area else None)
+
+        return encode
+
+    def marking(self) -> Marking:
+        """What is drawn now, graded by its worst lesion."""
+        return self.snapshot()()
+
+    @property
+    def drawing(self) -> bool:
+        """Whether a stroke is under way."""
+        return self._lesions.pressed or self._tooth.pressed
+
+    def finish_polygon(self) -> bool:
+        """Close a polygon that is being drawn, and say whether there was one."""
+        layer = self._canvas.layer(self._sheet.name)
+        polygon = layer is not None and layer._overlays["polygon"]  # napari has no public way to it
+        if not (polygon and polygon.points):
+            return False
+        polygon.points = polygon.points[:-1]  # the last point only follows the mouse
+        polygon.add_polygon_to_labels(layer)
+        return True
+
+    def use(self, tool: str) -> None:
+        self._tool = tool
+        self._apply()
+
+    def outline_tooth(self) -> None:
+        self._on_tooth.setChecked(True)
+        self._apply()
+
+    @property
+    def _sheet(self) -> Sheet:
+        return self._tooth if self._on_tooth.isChecked() else self._lesions
+
+    def _apply(self) -> None:
+        """Bring the buttons and the layer into line with the chosen tool and grade."""
+        for name, toggle in self._tools.items():
+            toggle.setChecked(name == self._tool)
+        if not self._shape:
+            return
+        layer = self._sheet.layer
+        if self._hidden.isChecked():
+            self._hidden.click()
+        if not layer.visible:
+            layer.visible = True
+        layer.editable = self.isEnabled()
+        layer.selected_label = 1 if self._sheet is self._tooth else self._grades.checkedId()
+        layer.mode = TOOLS[self._tool].mode if self.isEnabled() else "pan_zoom"
+        self._workspace.viewer.layers.selection.active = layer
+
+    def _choose_grade(self) -> None:
+        self._on_tooth.setChecked(False)
+        self.use("Brush" if self._tool in ("Eraser", "Delete", "Move") else self._tool)
+
+    def _click(self, point: Point) -> None:
+        sheet = self._sheet
+        if not self.isEnabled() or sheet.layer.mode != "pan_zoom":
+            return
+        label = 0 if self._tool == "Delete" else sheet.layer.selected_label
+        if self._tool == "Fill" and not sheet.recolour(point, label):
+            self._workspace.tasks.say("Nothing to fill there: draw a closed outline, then click inside it.")
+        elif self._tool in ("Regrade", "Delete") and sheet.label_at(point):
+            sheet.recolour(point, label)
+        elif self._tool == "Move":
+            self.clicked.emit(point)
+
+    def _step_through_history(self, direction: str) -> None:
+        if self._shape and not self.drawing:
+            self._apply()  # a hidden layer would change without a word
+            getattr(self._sheet.layer, direction)()
+
+    def _resize_brush(self, factor: float) -> None:
+        layer = self._sheet.layer
+        layer.brush_size = max(round(layer.brush_size * factor) + (factor > 1), 1)
+
+    def _show_outlines(self) -> None:
+        for name in (LESIONS, TOOTH):
+            if (layer := self._canvas.layer(name)) is not None:
+                layer.visible = not self._hidden.isChecked()
+
+
+def _swatch(colour: str) -> QIcon:
+    patch = QPixmap(14, 14)
+    patch.fill(QColor(colour))
+    icon = QIcon(patch)
+    icon.addPixmap(patch, QIcon.Mode.Disabled)
+    return icon

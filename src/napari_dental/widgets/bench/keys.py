@@ -1,0 +1,33 @@
+"""Buttons that show their key."""
+
+from collections.abc import Callable
+
+from qtpy.QtGui import QKeySequence, QShortcut
+from qtpy.QtWidgets import QWidget
+
+from napari_dental.widgets.controls import button
+
+
+def bind(owner: QWidget, keys: str, action: Callable[[], object], *, repeat: bool = False) -> None:
+    """Make `keys` (separated by spaces) act for as long as `owner` is in view and enabled.
+
+    Qt's shortcuts come before napari's own keys, which use 1 to 7 for tools, and they work
+    whichever layer is selected. A text field still gets what is typed into it.
+    """
+    for key in keys.split():
+        shortcut = QShortcut(QKeySequence(key), owner)
+        shortcut.setAutoRepeat(repeat)
+        shortcut.activated.connect(action)
+
+
+def keyed(
+    label: str, keys: str, action: Callable[[], object], tip: str = "", *, primary: bool = False
+) -> QWidget:
+    """A button labelled with the first of its `keys`. Only arrow keys repeat when held."""
+    first = keys.split()[0]
+    shown = {"Left": "←", "Right": "→"}.get(first, first)
+    pressed = button(f"{label} ({shown})", action, tip=tip, primary=primary)
+    pressed.setMinimumWidth(40)
+    for key in keys.split():
+        bind(pressed, key, pressed.click, repeat=key in ("Left", "Right"))
+    return pressed
