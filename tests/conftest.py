@@ -1,5 +1,6 @@
 import json
 import os
+import shutil
 from pathlib import Path
 
 import pytest
@@ -7,6 +8,8 @@ from hypothesis import settings
 from typer.testing import CliRunner
 
 from napari_dental.cli import app
+from napari_dental.sample import make_sample
+from napari_dental.study import Study
 
 settings.register_profile("quick", max_examples=40, deadline=None, derandomize=True, database=None)
 settings.load_profile("quick")
@@ -44,3 +47,14 @@ def user(make_napari_viewer, qtbot, monkeypatch, tmp_path):
     yield user
     user.dock.tasks.stop()
     vars(user).clear()  # napari checks that nothing still holds its window
+
+
+@pytest.fixture(scope="session")
+def sample_folder(tmp_path_factory):
+    return make_sample(tmp_path_factory.mktemp("sample")).folder
+
+
+@pytest.fixture
+def sample(sample_folder, tmp_path):
+    """A copy of the synthetic sample study that the test may change."""
+    return Study(shutil.copytree(sample_folder, tmp_path / "sample"))
