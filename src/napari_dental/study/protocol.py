@@ -30,6 +30,13 @@ class Protocol(Frozen):
     overlap: Measure = "dice"
     overlap_above: float = Field(0.6, ge=0, lt=1)
     """A detection is correct when it overlaps the reference by more than this."""
+    folds: int = Field(10, ge=2, le=20)
+    positive_class: Literal["cavitated", "non-cavitated"] = "cavitated"
+    published_outlines: Literal["detector", "reference"] = "detector"
+    """Whose outlines the as-published view measures. End to end, they are always the detector's."""
+    cnn_epochs: int = Field(10, ge=1, le=200)
+    cnn_learning_rate: float = Field(1e-4, gt=0, le=0.1)
+    cnn_pixels: int = Field(96, ge=32, le=448)
     seed: NonNegativeInt = 0
     synthetic: bool = False
     """The photos are generated and the examiners simulated, and every view must say so."""
