@@ -17,6 +17,8 @@ class Detection(Marking):
     probabilities: tuple[float, float, float] | None = None
     """Of sound, non-cavitated and cavitated, if the method gives them."""
     embedding: tuple[float, ...] = ()
+    teeth: int = 1
+    """How many were found, if any was. With several, the probabilities and embedding are the worst one's."""
 
 
 class Detector(Protocol):
