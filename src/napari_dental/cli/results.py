@@ -1,3 +1,131 @@
+"""The commands that turn a study into results."""
+
+from pathlib import Path
+from typing import TYPE_CHECKING, Annotated, Literal
+
 import typer
 
+from napari_dental.cli.output import AsJson, StudyFolder, answer, progress_bar, table
+
+if TYPE_CHECKING:
+    from napari_dental.report.tables import Table
+
 app = typer.Typer()
+
+
+def _shown(shown: "Table", *captions: str) -> str:
+    return "\n".join(["", shown.title, *captions, table(shown.header, shown.text())]) if shown.rows else ""
+
+
+@app.command()
+def evaluate(folder: StudyFolder, as_json: AsJson = False) -> None:
+    """Score the study's detector against the reference."""
+    from napari_dental.caries import evaluation
+    from napari_dental.caries.peers import beside_examiners
+    from napari_dental.report import tables
+    from napari_dental.study import Study
+
+    with progress_bar() as progress:
+        scored = evaluation.evaluate(Study(folder), progress=progress)
+        peers = beside_examiners(scored, progress)
+    beside = {
+        who: {side: tally.as_json() for side, tally in peer._asdict().items()} for who, peer in peers.items()
+    }
+    answer(
+        as_json,
+        scored.as_json() | {"against_other_examiners": beside},
+        tables.detection_summary(scored),
+        _shown(tables.confusion(f"By {scored.rule}", scored.by_overlap.predictions)),
+        _shown(tables.detection(scored), "Positive class: caries."),
+        *map(_shown, (tables.by_grade(scored), tables.peers(peers))),
+        *scored.notes,
+        failures=scored.unreadable,
+    )
+
+
+@app.command()
+def features(
+    folder: StudyFolder,
+    out: Annotated[Path, typer.Argument(metavar="OUT", help="A .csv or .xlsx file.")],
+    of: Annotated[str, typer.Option(help="An examiner, consensus, reference or detector.")] = "detector",
+    as_json: AsJson = False,
+) -> None:
+    """Write the features of each tooth and each lesion, with a data dictionary."""
+    from napari_dental.caries.features import features_of
+    from napari_dental.formats.tables import write_tables
+    from napari_dental.study import Study
+
+    with progress_bar() as progress:
+        found = features_of(Study(folder), of, progress)
+    files = write_tables(out, found.tables())
+    data = {"of": found.of, "units": found.units, "teeth": len(found.teeth), "lesions": len(found.lesions)}
+    answer(
+        as_json,
+        data | {"files": files, "notes": found.notes},
+        found.summary(),
+        *(f"Wrote {file}" for file in files),
+        failures=found.problems,
+    )
+
+
+@app.command()
+def train(
+    folder: StudyFolder,
+    folds: Annotated[int | None, typer.Option(min=2, max=20, help="Becomes the study's setting.")] = None,
+    outlines: Annotated[
+        Literal["detector", "reference"] | None,
+        typer.Option(help="Whose outlines the as-published view measures. Becomes the study's setting."),
+    ] = None,
+    as_json: AsJson = False,
+) -> None:
+    """Cross-validate the classifiers by patient, and save the best in the study."""
+    from napari_dental.caries import evaluation
+    from napari_dental.learning import training
+    from napari_dental.report import tables
+    from napari_dental.study import Study
+
+    study = Study(folder)
+    study.amend(
+        **{name: value for name, value in {"folds": folds, "published_outlines": outlines}.items() if value}
+    )
+    with progress_bar() as progress:
+        scored = evaluation.evaluate(study, progress=progress)
+        trained = training.train(scored, progress)
+    notes = [*scored.notes, *trained.notes]
+    answer(
+        as_json,
+        trained.as_json() | {"left_out": scored.left_out, "notes": notes},
+        tables.training_summary(trained),
+        *(
+            _shown(tables.metrics(title, view.by_title), trained.describe(view))
+            for title, view in trained.views.items()
+        ),
+        *notes,
+        failures=scored.unreadable,
+    )
+
+
+@app.command()
+def grade(
+    folder: StudyFolder,
+    photos: Annotated[Path, typer.Argument(metavar="PHOTOS", help="A photo, or a folder of photos.")],
+    out: Annotated[
+        Path | None, typer.Option(help="Also write the grades to this .csv or .xlsx file.")
+    ] = None,
+    as_json: AsJson = False,
+) -> None:
+    """Grade new photos with the study's classifier, training it first if need be."""
+    from napari_dental.formats.tables import write_tables
+    from napari_dental.learning.grading import grade_photos
+    from napari_dental.study import Study
+
+    with progress_bar() as progress:
+        grading = grade_photos(Study(folder), photos, progress)
+    if out:
+        write_tables(out, {"grades": grading.table()})
+    answer(
+        as_json,
+        {"classifier": grading.classifier, "photos": [photo._asdict() for photo in grading.photos]},
+        table(grading.HEADER, grading.rows()),
+        failures=grading.unreadable,
+    )

@@ -1,0 +1,35 @@
+"""Where a detection and its reference part ways, in three colours."""
+
+import cv2
+import numpy as np
+from PIL import ImageColor
+
+from napari_dental.caries.cutout import Cutout
+from napari_dental.caries.evaluation import Scored
+from napari_dental.imaging import Pixels
+from napari_dental.outline import Outline, align
+from napari_dental.study import Study
+
+# By label: 1 is in the reference alone, 2 in the detection alone, and 3 in both.
+KINDS = {1: "missed", 2: "extra", 3: "agreed"}
+COLOURS = {1: "#ff3ea5", 2: "#f0e442", 3: "#00b4ff"}
+
+
+def differences(case: Scored) -> Outline:
+    nothing = Outline.empty(case.photo.shape)
+    (reference, found), lengths = align([case.reference.lesions or nothing, case.answer.lesions or nothing])
+    return Outline.from_runs(case.photo.shape, (reference > 0) + 2 * (found > 0), lengths)
+
+
+def thumbnail(study: Study, case: Scored, side: int) -> Pixels:
+    """The tooth, with its differences tinted and edged."""
+    both = differences(case)
+    parts = [both.relabel({label: 1}) for label in COLOURS]
+    tooth = (
+        case.reference.tooth or case.answer.tooth or Outline.from_runs(both.shape, [1], [np.prod(both.shape)])
+    )
+    pixels, masks = Cutout.of(study.photos.path(case.photo), [*parts, tooth], side)
+    for mask, colour in zip(masks, COLOURS.values(), strict=False):
+        opacity = np.where(cv2.erode(mask.view(np.uint8), np.ones((3, 3), np.uint8))[mask], 0.3, 0.9)[:, None]
+        pixels[mask] = (1 - opacity) * pixels[mask] + opacity * np.array(ImageColor.getrgb(colour))
+    return pixels

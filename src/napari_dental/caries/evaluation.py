@@ -1,0 +1,229 @@
+"""The detector against the reference."""
+
+from collections import Counter
+from collections.abc import Sequence
+from dataclasses import dataclass
+from functools import cached_property
+from typing import Any, Self
+
+import numpy as np
+
+from napari_dental.agreement.reference import References, references
+from napari_dental.caries.batch import detect_study, detector_for
+from napari_dental.caries.detection import Detection, Detector
+from napari_dental.caries.predictions import Metrics, Predictions
+from napari_dental.errors import UserError
+from napari_dental.estimate import Bootstrap, Estimate
+from napari_dental.marking import Marking
+from napari_dental.overlap import Overlap
+from napari_dental.progress import Progress, silent
+from napari_dental.study import Photo, Protocol, Study
+from napari_dental.wording import count
+
+MEASURES = {"dice": "Dice", "iou": "IoU", "share": "share of the reference"}
+
+
+@dataclass(frozen=True)
+class Scored:
+    """One answer on one tooth, held against a reference."""
+
+    photo: Photo
+    reference: Marking
+    answer: Marking
+    overlap: float | None
+    """None unless the reference outlines a lesion."""
+    correct: bool | None
+    """By the overlap rule; None where a grade was given without an outline."""
+
+    @classmethod
+    def of(cls, photo: Photo, reference: Marking, answer: Marking, protocol: Protocol) -> Self:
+        if reference.lesions is None or answer.lesions is None:
+            return cls(photo, reference, answer, None, None)
+        if reference.grade == 0:
+            return cls(photo, reference, answer, None, not answer.grade)
+        overlap = Overlap.of(answer.lesions, reference.lesions).by(protocol.overlap) or 0.0
+        return cls(photo, reference, answer, overlap, overlap > protocol.overlap_above)
+
+    @property
+    def carious(self) -> bool:
+        return self.reference.grade != 0  # a tie on class has no grade, but has caries
+
+    @property
+    def found(self) -> bool:
+        return bool(self.answer.grade)
+
+    @property
+    def belief(self) -> float:
+        """How sure the answer is of caries; without a probability, a larger lesion is a surer one."""
+        if isinstance(self.answer, Detection) and self.answer.probabilities:
+            return 1 - self.answer.probabilities[0]
+        lesions, tooth = self.answer.lesions, self.answer.tooth
+        return (
+            0.5 + 0.5 * lesions.area / max(tooth.area, lesions.area)
+            if self.found and lesions and tooth
+            else 0
+        )
+
+
+@dataclass(frozen=True)
+class Tally:
+    """A two-by-two table of sound and carious teeth, with caries as the positive class."""
+
+    predictions: Predictions
+    metrics: Metrics
+
+    @classmethod
+    def of(cls, cases: Sequence[Scored], seed: int, *, by_overlap: bool) -> Self:
+        """With `by_overlap`, a lesion found in the wrong place is a false negative."""
+        cases = [case for case in cases if not by_overlap or case.correct is not None]
+        placed = [by_overlap and case.carious for case in cases]
+        beliefs = [c.belief * (c.overlap or 0) if p else c.belief for c, p in zip(cases, placed, strict=True)]
+        predictions = Predictions(
+            classes=("sound", "caries"),
+            photos=[case.photo.id for case in cases],
+            truth=[int(case.carious) for case in cases],
+            predicted=[int(bool(c.correct) if p else c.found) for c, p in zip(cases, placed, strict=True)],
+            scores=[[1 - belief, belief] for belief in beliefs],
+        )
+        return cls(predictions, Metrics.of(predictions, 1, Bootstrap([c.photo.unit for c in cases], seed)))
+
+    def as_json(self) -> dict[str, Any]:
+        (tn, fp), (fn, tp) = self.predictions.matrix().tolist()
+        figures = {name: value for name, value in self.metrics if name != "auc"}
+        return {"confusion": {"tp": tp, "fp": fp, "fn": fn, "tn": tn}} | figures
+
+
+@dataclass(frozen=True)
+class Evaluation:
+    study: Study
+    protocol: Protocol
+    """As it stood when the teeth were scored."""
+    detector: Detector
+    references: References
+    """Its `left_out` also has the photos that the detector could not be scored on."""
+    detections: dict[str, Detection]
+    cases: list[Scored]
+    unreadable: list[str]
+    """These sentences hold paths, so they are for the user's eyes and not for the report."""
+
+    @cached_property
+    def by_overlap(self) -> Tally:
+        return Tally.of(self.cases, self.protocol.seed, by_overlap=True)
+
+    @cached_property
+    def by_presence(self) -> Tally:
+        return Tally.of(self.cases, self.protocol.seed, by_overlap=False)
+
+    @cached_property
+    def mean_overlap(self) -> Estimate:
+        overlaps = np.array([case.overlap for case in self.cases], float)
+        return self._bootstrap.mean(overlaps, "the reference outlines no lesion")
+
+    @cached_property
+    def by_grade(self) -> dict[str, tuple[Estimate, Estimate]]:
+        """For each class of caries, the sensitivity by the overlap rule and by presence."""
+        grades, correct, outlined, found = zip(
+            *((c.reference.grade or 0, bool(c.correct), c.correct is not None, c.found) for c in self.cases),
+            strict=True,
+        )
+        return {
+            name: (
+                self._bootstrap.proportion(correct, among & outlined, "no such tooth has an outline"),
+                self._bootstrap.proportion(found, among, "there is no such tooth"),
+            )
+            for grade, name in enumerate(self.study.scale.merged.names[1:], 1)
+            for among in [np.equal(grades, grade)]
+        }
+
+    @cached_property
+    def by_cut_off(self) -> dict[float, Estimate]:
+        """The sensitivity if the overlap had to exceed something else. The specificity would not change."""
+        overlaps = np.array([case.overlap for case in self.cases], float)
+        return {
+            cut: self._bootstrap.proportion(overlaps > cut, overlaps >= 0, "the reference outlines no lesion")
+            for cut in sorted({*(tenths / 10 for tenths in range(10)), self.protocol.overlap_above})
+        }
+
+    @property
+    def rule(self) -> str:
+        return f"overlap ({MEASURES[self.protocol.overlap]}) above {100 * self.protocol.overlap_above:g}%"
+
+    @property
+    def left_out(self) -> Counter[str]:
+        """How many photos were left out for each reason."""
+        return Counter(self.references.left_out.values())
+
+    @property
+    def after_detector(self) -> int:
+        return sum(self.references.by_photo[case.photo.id].after_detector for case in self.cases)
+
+    @property
+    def notes(self) -> list[str]:
+        """What a reader of these figures must be told."""
+        counts = {
+            "Graded without an outline, and so left out of the overlap rule": sum(
+                case.correct is None for case in self.cases
+            ),
+            "No tooth found, which counts as no lesion found": sum(
+                c.answer.tooth is None for c in self.cases
+            ),
+            "Reference made or changed after the detector's answer was seen": self.after_detector,
+            "No patient given, so each counts as a patient of its own": sum(
+                not case.photo.patient for case in self.cases
+            ),
+        }
+        said = [f"{what}: {count(number, 'photo')}." for what, number in counts.items() if number]
+        return [note for note in (self.references.omissions(), *said, *self.references.problems) if note]
+
+    def as_json(self) -> dict[str, Any]:
+        return self.by_overlap.as_json() | {
+            "detector": self.protocol.detector,
+            "rule": self.rule,
+            "positive_class": "caries",
+            "presence": self.by_presence.as_json(),
+            "mean_overlap": self.mean_overlap,
+            "sensitivity_by_grade": {
+                name: {"overlap": a, "presence": b} for name, (a, b) in self.by_grade.items()
+            },
+            "sensitivity_by_cut_off": self.by_cut_off,
+            "left_out": self.left_out,
+            "references_after_detector": self.after_detector,
+            "notes": self.notes,
+        }
+
+    @cached_property
+    def _bootstrap(self) -> Bootstrap:
+        return Bootstrap([case.photo.unit for case in self.cases], self.protocol.seed)
+
+
+class NothingToScore(UserError):
+    """No photo has both a reference and a detection."""
+
+
+def evaluate(
+    study: Study,
+    detector: Detector | None = None,
+    photos: Sequence[Photo] | None = None,
+    progress: Progress = silent,
+) -> Evaluation:
+    """Score the study's own detector on all its cases, detecting where that is not yet done."""
+    protocol, detector = study.protocol, detector or detector_for(study.protocol.detector)
+    reference = references(study, progress)
+    photos = [
+        photo for photo in (study.cases() if photos is None else photos) if photo.id in reference.by_photo
+    ]
+    found = detect_study(study, detector, photos, progress)
+    reference.left_out.update(dict.fromkeys(found.unreadable, "unreadable"))
+    cases = [
+        Scored.of(photo, reference.by_photo[photo.id], found.by_photo[photo.id], protocol)
+        for photo in photos
+        if photo.id in found.by_photo
+    ]
+    if not cases:
+        raise NothingToScore(
+            f"{study.folder.name} has no reference to score the detector on; annotate some photos "
+            f"or import readings first. {reference.omissions()}".strip()
+        )
+    return Evaluation(
+        study, protocol, detector, reference, found.by_photo, cases, list(found.unreadable.values())
+    )

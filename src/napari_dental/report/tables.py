@@ -1,0 +1,112 @@
+"""The tables of results, which the commands, the dock and the report all show."""
+
+from collections import Counter
+from collections.abc import Mapping, Sequence
+from typing import TYPE_CHECKING, NamedTuple
+
+from napari_dental.caries.evaluation import Evaluation
+from napari_dental.caries.peers import Peer
+from napari_dental.caries.predictions import Predictions
+from napari_dental.estimate import Estimate
+from napari_dental.wording import count
+
+if TYPE_CHECKING:  # these bring scikit-learn, which scoring a detector does not need
+    from napari_dental.learning.comparison import Model
+    from napari_dental.learning.training import Training
+
+METRICS = {
+    "balanced_accuracy": "Balanced accuracy",
+    "accuracy": "Accuracy",
+    "recall": "Recall",
+    "precision": "Precision",
+    "f1": "F1",
+    "sensitivity": "Sensitivity",
+    "specificity": "Specificity",
+    "auc": "AUC",
+}
+
+
+class Table(NamedTuple):
+    title: str
+    header: Sequence[str]
+    rows: Sequence[Sequence[object]]
+    percent: bool = True
+    """Whether its estimates are shown as percentages."""
+
+    def text(self) -> list[list[str]]:
+        return [
+            [percent(c) if self.percent and isinstance(c, Estimate) else format(c) for c in row]
+            for row in self.rows
+        ]
+
+
+def percent(estimate: Estimate) -> str:
+    """ "87.4% (84.5–90.0)", which is narrow enough for a table."""
+    if estimate.value is None or estimate.low is None or estimate.high is None:
+        return f"{estimate:.1%}"
+    return f"{estimate.value:.1%} ({100 * estimate.low:.1f}–{100 * estimate.high:.1f})"
+
+
+def confusion(title: str, predictions: Predictions) -> Table:
+    header = ["Reference", *(f"Called {name}" for name in predictions.classes)]
+    rows = zip(predictions.classes, predictions.matrix().tolist(), strict=True)
+    return Table(title, header, [[name, *counts] for name, counts in rows])
+
+
+def detection_summary(evaluation: Evaluation) -> str:
+    by_overlap = evaluation.by_overlap.metrics.accuracy.n
+    tally = evaluation.by_overlap if by_overlap else evaluation.by_presence
+    right, rule = int(tally.predictions.matrix().trace()), evaluation.rule if by_overlap else "presence alone"
+    teeth = count(tally.metrics.accuracy.n, "tooth", "teeth")
+    return (
+        f"The detector is right on {right:,} of {teeth} by {rule}: "
+        f"sensitivity {percent(tally.metrics.sensitivity)}, specificity {percent(tally.metrics.specificity)}."
+    )
+
+
+def detection(evaluation: Evaluation) -> Table:
+    tallies = evaluation.by_overlap, evaluation.by_presence
+    names = ("accuracy", "sensitivity", "specificity", "balanced_accuracy", "precision", "f1")
+    rows = [[METRICS[name], *(getattr(tally.metrics, name) for tally in tallies)] for name in names]
+    return Table("Detection", ["", "By overlap", "By presence"], rows)
+
+
+def by_grade(evaluation: Evaluation) -> Table:
+    rows = [[name, found.n, placed, found] for name, (placed, found) in evaluation.by_grade.items()]
+    return Table("Sensitivity by grade", ["Grade", "n", "By overlap", "By presence"], rows)
+
+
+def by_cut_off(evaluation: Evaluation) -> Table:
+    rows = [[f"{100 * cut:g}%", sensitivity] for cut, sensitivity in evaluation.by_cut_off.items()]
+    return Table("Moving the cut-off", ["Overlap above", "Sensitivity"], rows)
+
+
+def peers(scored: Mapping[str, Peer]) -> Table:
+    rows = [
+        [name, tally.metrics.accuracy.n, tally.metrics.sensitivity, tally.metrics.specificity]
+        for who, peer in scored.items()
+        for name, tally in ((who, peer.examiner), ("↳ detector", peer.detector))
+    ]
+    return Table("Against the other examiners", ["", "n", "Sensitivity", "Specificity"], rows)
+
+
+def metrics(title: str, models: Mapping[str, "Model"]) -> Table:
+    """`models` is by title."""
+    rows = [[name, *(getattr(model.metrics, key) for key in METRICS)] for name, model in models.items()]
+    return Table(title, ["Classifier", *METRICS.values()], rows)
+
+
+def training_summary(training: "Training") -> str:
+    view = training.end_to_end
+    best, paper, majority = (
+        view.models[name].metrics.balanced_accuracy for name in ("chosen", "paper", "majority")
+    )
+    return (
+        f"End to end, on {count(best.n, 'tooth', 'teeth')} in {view.folds} folds, the best classifier has a "
+        f"balanced accuracy of {percent(best)}. The paper's pipeline has {percent(paper)}, and always "
+        f"answering the commonest class {majority.value:.1%}."
+    )
+
+
+def causes(tagged: Counter[str]) -> Table:
+    return Table("Causes of error", ["Cause", "Photos"], tagged.most_common())

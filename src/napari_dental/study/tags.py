@@ -1,0 +1,41 @@
+"""Why a detector went wrong on a photo, as judged in the review."""
+
+from napari_dental.frozen import Frozen
+from napari_dental.study.folder import Study
+from napari_dental.study.results import fingerprint
+
+WRONG_REFERENCE = "reference is wrong"
+CAUSES = (
+    "minor lesion",
+    "shadow",
+    "light reflection",
+    "plaque",
+    "stain",
+    "crack",
+    "restoration",
+    WRONG_REFERENCE,
+)
+"""The first seven are those of Duong et al."""
+
+
+class Tag(Frozen):
+    cause: str
+    """One of `CAUSES`, or the reviewer's own words."""
+    who: str
+
+
+class Tags:
+    """The tags of one detector's answers: another detector goes wrong for other reasons."""
+
+    def __init__(self, study: Study, detector: object) -> None:
+        self._records = study.records(f"tags/{fingerprint(detector)}", Tag)
+
+    def all(self) -> dict[str, Tag]:
+        """By photo id."""
+        return self._records.all()
+
+    def set(self, photo: str, tag: Tag | None) -> None:
+        if tag:
+            self._records.put(photo, tag)
+        else:
+            self._records.remove(photo)
