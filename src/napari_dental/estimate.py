@@ -13,6 +13,7 @@ Z = 1.959963984540054
 
 Weights = NDArray[np.float64]
 """Shaped (samples, photos): how often each bootstrap sample holds each photo."""
+Statistic = Callable[[Weights], NDArray[Any]]
 
 
 class Estimate(Frozen):
@@ -48,27 +49,42 @@ class Bootstrap:
     """Resamples whole patients, given the patient of each photo."""
 
     def __init__(self, patients: Sequence[str], seed: int) -> None:
-        names, patient = np.unique(patients, return_inverse=True)
+        names, self._patient = np.unique(patients, return_inverse=True)
         number = max(len(names), 1)
         drawn = np.random.default_rng(seed).multinomial(number, np.full(number, 1 / number), SAMPLES)
-        self._weights = np.vstack([np.ones(number), drawn])[:, patient]  # the first row is the data itself
+        self._weights = np.vstack([np.ones(number), drawn])[:, self._patient]  # row 0 is the data itself
 
-    def estimate(self, statistic: Callable[[Weights], NDArray[Any]], n: int, why: str) -> Estimate:
-        """`statistic` gives one value for each row of weights, and NaN (for the reason `why`) if it can't."""
+    def estimate(self, statistic: Statistic, n: int, why: str, among: NDArray[Any] | None = None) -> Estimate:
+        """`statistic` gives one value for each row of weights, and NaN (for the reason `why`) if it can't.
+
+        `among` has a boolean for each photo, where the statistic rests on only some of them.
+        """
         with np.errstate(invalid="ignore", divide="ignore"):
             values = statistic(self._weights)
         if not np.isfinite(values[0]):
             return Estimate.undefined(why, n)
+        if len(np.unique(self._patient if among is None else self._patient[among])) < 2:
+            return Estimate(value=values[0], n=n, why="one patient gives no interval")
         low, high = np.quantile(values[np.isfinite(values)], [0.025, 0.975])
         return Estimate(value=values[0], low=low, high=high, n=n)
 
     def mean(self, values: ArrayLike, why: str) -> Estimate:
         """The mean of one value for each photo, leaving out those that are NaN."""
         known = ~np.isnan(np.asarray(values, float))
-        filled = np.where(known, values, 0.0)
-        return self.estimate(lambda weights: weights @ filled / (weights @ known), int(known.sum()), why)
+        return self.ratio(np.where(known, values, 0.0), known, why)
 
     def proportion(self, hit: ArrayLike, among: ArrayLike, why: str) -> Estimate:
         """The share of the photos in `among` that are in `hit`; both have a boolean for each photo."""
-        hits, n = int(np.sum(np.logical_and(hit, among))), int(np.sum(among))
-        return wilson(hits, n) if n and hits in (0, n) else self.mean(np.where(among, hit, np.nan), why)
+        return self.share(np.logical_and(hit, among), np.asarray(among, bool), why)
+
+    def share(self, part: NDArray[Any], whole: NDArray[Any], why: str) -> Estimate:
+        """A `ratio` that lies between 0 and 1."""
+        n = int(np.count_nonzero(whole))
+        if n and (not part.any() or np.array_equal(part, whole)):
+            return wilson(n * bool(part.any()), n)
+        return self.ratio(part, whole, why)
+
+    def ratio(self, part: NDArray[Any], whole: NDArray[Any], why: str) -> Estimate:
+        """The sum of the photos' `part` over the sum of their `whole`."""
+        among = whole > 0
+        return self.estimate(lambda weights: weights @ part / (weights @ whole), int(among.sum()), why, among)

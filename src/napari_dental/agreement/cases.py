@@ -3,10 +3,12 @@
 from dataclasses import dataclass
 from functools import cached_property
 
-from napari_dental.agreement.consensus import Consensus, consensus_of
+from napari_dental.agreement.consensus import Consensus, consensus_of, default_quorum
+from napari_dental.errors import UserError
 from napari_dental.progress import Progress, silent, track
 from napari_dental.study import Photo, Reading, Study
 from napari_dental.study.decisions import Minute, Minutes
+from napari_dental.study.protocol import FILE
 from napari_dental.study.results import fingerprint
 
 
@@ -16,10 +18,20 @@ class Case:
     readings: dict[str, Reading]
     """The finished ones of round 1, by examiner."""
     consensus: Consensus
-    decision: Minute | None
+    ruling: Minute | None
     referral: Minute | None
     unassessable: bool = False
     """So many examiners could not assess the photo that the rest cannot make a quorum."""
+
+    @property
+    def state(self) -> str:
+        """That of its consensus, unless it can never have one."""
+        return "not assessable" if self.unassessable else self.consensus.state
+
+    @property
+    def decision(self) -> Minute | None:
+        """The panel's decision, unless it was withdrawn."""
+        return self.ruling if self.ruling and self.ruling.act == "decided" else None
 
     @cached_property
     def fingerprints(self) -> dict[str, str]:
@@ -45,14 +57,26 @@ class Cases:
 
 def load_cases(study: Study, progress: Progress = silent) -> Cases:
     answers, minutes, rules = study.readings.answers(1, progress), Minutes(study), study.protocol
-    quorum = rules.quorum or len(answers.examiners) // 2 + 1
+    quorum = rules.quorum or default_quorum(len(answers.examiners))
     cases = []
     for photo in track(study.cases(), progress, "Finding the consensus"):
         done = answers.done(photo.id)
-        consensus = consensus_of(tuple(done.values()), study.scale, rules.consensus, quorum)
+        _check(study, photo, done)
+        consensus = consensus_of(done.values(), study.scale, rules.consensus, quorum)
         unable = sum(r.status == "cannot assess" for r in answers.by_photo.get(photo.id, {}).values())
         hopeless = unable > 0 and len(answers.examiners) - unable < quorum
         cases.append(
-            Case(photo, done, consensus, minutes.decision(photo.id), minutes.referral(photo.id), hopeless)
+            Case(photo, done, consensus, minutes.ruling(photo.id), minutes.referral(photo.id), hopeless)
         )
     return Cases(study, answers.examiners, quorum, cases, answers.problems)
+
+
+def _check(study: Study, photo: Photo, readings: dict[str, Reading]) -> None:
+    for who, reading in readings.items():
+        if (reading.grade or 0) >= len(study.scale.grades):
+            raise UserError(
+                f"{who}'s reading of {photo.name} is not on the {study.scale.name} scale; put the scale "
+                f"in {study.folder / FILE} back to the one that the photos were read on."
+            )
+        if any(each and each.shape != photo.shape for each in (reading.lesions, reading.tooth)):
+            raise UserError(f"{who}'s outline on {photo.name} is not the photo's size; import it again.")

@@ -29,6 +29,11 @@ class Consensus(Marking):
         return self.state not in ("agreed", "awaiting readings")
 
 
+def default_quorum(examiners: int) -> int:
+    """More than half of them."""
+    return examiners // 2 + 1
+
+
 def vote(classes: Collection[int]) -> tuple[State, int | None]:
     """Presence by more than half of all, then the class by more than half of those who saw something."""
     seen = [each for each in classes if each]
@@ -40,6 +45,11 @@ def vote(classes: Collection[int]) -> tuple[State, int | None]:
     return ("agreed", commonest) if 2 * most > len(seen) else ("tie on class", None)
 
 
+def bare(reading: Marking) -> Marking:
+    """Without all that has no bearing on a comparison, so that it can be the key to a remembered one."""
+    return Marking.model_construct(grade=reading.grade, lesions=reading.lesions, tooth=reading.tooth)
+
+
 def merged(marking: Marking, scale: Scale) -> Marking:
     """A marking on `scale`, put on its merged form."""
     grade = None if marking.grade is None else scale.merging[marking.grade]
@@ -47,13 +57,17 @@ def merged(marking: Marking, scale: Scale) -> Marking:
     return Marking.model_construct(grade=grade, lesions=lesions, tooth=marking.tooth)
 
 
-@lru_cache(REMEMBERED)
 def consensus_of(
-    readings: tuple[Marking, ...], scale: Scale, method: ConsensusMethod = "majority", quorum: int = 1
+    readings: Collection[Marking], scale: Scale, method: ConsensusMethod = "majority", quorum: int = 1
 ) -> Consensus:
     """The consensus of one photo's finished readings, which are on `scale`."""
     if len(readings) < quorum:
         return Consensus(state="awaiting readings")
+    return _consensus(tuple(map(bare, readings)), scale, method)
+
+
+@lru_cache(REMEMBERED)
+def _consensus(readings: tuple[Marking, ...], scale: Scale, method: ConsensusMethod) -> Consensus:
     markings = [merged(reading, scale) for reading in readings]
     state, grade = vote([marking.grade or 0 for marking in markings])
     teeth = [marking.tooth for marking in markings if marking.tooth]

@@ -21,7 +21,7 @@ class Reference(Marking):
 
     source: Literal["panel", "consensus", "examiner"]
     after_detector: bool = False
-    """The decision, or a reading behind the consensus, was made after seeing the detector's answer."""
+    """The panel ruled, or a reading behind the consensus was made, after seeing the detector's answer."""
 
     @property
     def carious(self) -> bool:
@@ -52,7 +52,7 @@ def references(study: Study, progress: Progress = silent, *, panel: bool = True)
         elif case.consensus.disputed:
             found.left_out[case.photo.id] = f"disputed ({case.consensus.state})"
         else:
-            found.left_out[case.photo.id] = "not assessable" if case.unassessable else case.consensus.state
+            found.left_out[case.photo.id] = case.state
     if panel and (changed := sum(bool(case.changed) for case in cases.all)):
         found.problems.append(f"Readings have changed under {count(changed, 'decision')} of the panel.")
     return found
@@ -87,5 +87,6 @@ def _undecided(case: Case, cases: Cases) -> Reference | None:
         lesions=marking.lesions,
         tooth=marking.tooth,
         source="examiner" if alone else "consensus",
-        after_detector=any(DETECTOR in reading.saw for reading in case.readings.values()),
+        after_detector=any(DETECTOR in reading.saw for reading in case.readings.values())
+        or bool(case.ruling and case.ruling.act == "withdrawn" and case.ruling.after_detector),
     )

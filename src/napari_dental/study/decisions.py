@@ -1,4 +1,4 @@
-"""The panel's minutes. Each is a file that is never rewritten, so the record is whole and nothing conflicts."""
+"""The panel's minutes. Each is a file that is never rewritten, so nothing is lost and nothing conflicts."""
 
 import secrets
 from datetime import UTC, datetime
@@ -40,18 +40,17 @@ class Minutes:
 
     def __init__(self, study: Study) -> None:
         self._records = study.records("decisions", Minute)
-        self.by_photo: dict[str, list[Minute]] = {}
+        self._by_photo: dict[str, list[Minute]] = {}
         for minute in sorted(self._records.all().values(), key=lambda minute: (minute.number, minute.when)):
-            self.by_photo.setdefault(minute.photo, []).append(minute)
+            self._by_photo.setdefault(minute.photo, []).append(minute)
 
     def of(self, photo: str) -> list[Minute]:
         """A photo's minutes, the oldest first."""
-        return self.by_photo.get(photo, [])
+        return self._by_photo.get(photo, [])
 
-    def decision(self, photo: str) -> Minute | None:
-        """The decision in force."""
-        last = next((minute for minute in reversed(self.of(photo)) if minute.act != "referred"), None)
-        return last if last and last.act == "decided" else None
+    def ruling(self, photo: str) -> Minute | None:
+        """The latest decision, or its withdrawal."""
+        return next((minute for minute in reversed(self.of(photo)) if minute.act != "referred"), None)
 
     def referral(self, photo: str) -> Minute | None:
         """A request for the panel to look at a photo, until it has."""
@@ -64,4 +63,4 @@ class Minutes:
             after_detector=any(each.after_detector for each in [*earlier, minute]),
         )
         self._records.put(f"{minute.photo}{minute.number:03}{secrets.token_hex(3)}", minute)
-        self.by_photo[minute.photo] = [*earlier, minute]
+        self._by_photo[minute.photo] = [*earlier, minute]

@@ -1,0 +1,144 @@
+"""Agreement on grades, on any ordered scale."""
+
+from dataclasses import dataclass, field, replace
+from itertools import combinations
+from typing import Self
+
+import numpy as np
+
+from napari_dental.agreement import coefficients as formula
+from napari_dental.agreement.coefficients import MISSING, Array, Weighting, credit_for
+from napari_dental.agreement.consensus import default_quorum, vote
+from napari_dental.estimate import Bootstrap, Estimate, Statistic
+from napari_dental.frozen import Frozen
+from napari_dental.scales import Scale
+
+NOTHING_SHARED = "no photo has two readings"
+ONE_GRADE = "only one grade was given"
+
+
+@dataclass(frozen=True)
+class Ratings:
+    """Who gave which photo which grade."""
+
+    scale: Scale
+    examiners: list[str]
+    grades: Array
+    """Shaped (photos, examiners), with `MISSING` where there is no reading."""
+    retests: dict[int, Array] = field(default_factory=dict)
+    """Likewise, for each re-test round."""
+
+    def merged(self) -> Self:
+        merging = np.array([*self.scale.merging.values(), MISSING])  # which `MISSING`, being -1, picks
+        retests = {round: merging[grades] for round, grades in self.retests.items()}
+        return replace(self, scale=self.scale.merged, grades=merging[self.grades], retests=retests)
+
+
+class Comparison(Frozen):
+    """One examiner's grades against a second set of grades."""
+
+    examiner: str
+    against: str
+    photos: int
+    percent_agreement: Estimate
+    kappa: Estimate
+    linear_kappa: Estimate
+    quadratic_kappa: Estimate
+    cross_table: list[list[int]]
+    """The examiner's grades are the rows."""
+
+
+class GradeAgreement(Frozen):
+    scale: str
+    grades: tuple[str, ...]
+    percent_agreement: Estimate
+    unanimous: Estimate
+    fleiss_kappa: Estimate
+    krippendorff_alpha_nominal: Estimate
+    krippendorff_alpha_ordinal: Estimate
+    gwet_ac1: Estimate
+    gwet_ac2_linear: Estimate
+    gwet_ac2_quadratic: Estimate
+    pairs: list[Comparison]
+    retests: list[Comparison]
+
+
+def grade_agreement(ratings: Ratings, bootstrap: Bootstrap) -> GradeAgreement:
+    size = len(ratings.scale.grades)
+    counts = formula.counts_of(ratings.grades, size)
+    paired = counts.sum(axis=1) > 1
+
+    def estimate(statistic: Statistic) -> Estimate:
+        why = ONE_GRADE if paired.any() else NOTHING_SHARED
+        return bootstrap.estimate(statistic, int(paired.sum()), why, paired)
+
+    def gwet(weighting: Weighting) -> Estimate:
+        return estimate(lambda weights: formula.gwet_ac(weights, counts, credit_for(size, weighting)))
+
+    agreeing = formula.observed(counts, np.eye(size))
+    by_examiner = dict(zip(ratings.examiners, ratings.grades.T, strict=True))
+    return GradeAgreement(
+        scale=ratings.scale.name,
+        grades=ratings.scale.names,
+        percent_agreement=bootstrap.share(agreeing, paired, NOTHING_SHARED),
+        unanimous=bootstrap.proportion(agreeing == 1, paired, NOTHING_SHARED),
+        fleiss_kappa=estimate(lambda w: formula.fleiss_kappa(w, counts)),
+        krippendorff_alpha_nominal=estimate(lambda w: formula.krippendorff_alpha(w, counts, ordinal=False)),
+        krippendorff_alpha_ordinal=estimate(lambda w: formula.krippendorff_alpha(w, counts, ordinal=True)),
+        gwet_ac1=gwet("plain"),
+        gwet_ac2_linear=gwet("linear"),
+        gwet_ac2_quadratic=gwet("quadratic"),
+        pairs=[
+            _compare(first, second, by_examiner[first], by_examiner[second], size, bootstrap)
+            for first, second in combinations(ratings.examiners, 2)
+        ],
+        retests=[
+            _compare(who, f"round {round}", by_examiner[who], again, size, bootstrap)
+            for round, grades in ratings.retests.items()
+            for who, again in zip(ratings.examiners, grades.T, strict=True)
+            if (again != MISSING).any()
+        ],
+    )
+
+
+def against_others(ratings: Ratings, bootstrap: Bootstrap) -> list[Comparison]:
+    """Each examiner against the class that the rest agree on, where they agree on one."""
+    ratings = ratings.merged()
+    quorum, size = default_quorum(len(ratings.examiners) - 1), len(ratings.scale.grades)
+
+    def agreed(others: list[int]) -> int:
+        given = [grade for grade in others if grade != MISSING]
+        grade = vote(given)[1] if len(given) >= quorum else None
+        return MISSING if grade is None else grade
+
+    comparisons = []
+    for column, who in enumerate(ratings.examiners):
+        others = np.array([agreed(row) for row in np.delete(ratings.grades, column, axis=1).tolist()], int)
+        comparisons.append(_compare(who, "the others", ratings.grades[:, column], others, size, bootstrap))
+    return comparisons
+
+
+def _compare(who: str, against: str, own: Array, other: Array, size: int, bootstrap: Bootstrap) -> Comparison:
+    shared = (own != MISSING) & (other != MISSING)
+    cells = (own * size + other)[:, None] == np.arange(size**2)
+    cells[~shared] = False
+
+    def kappa(weighting: Weighting) -> Estimate:
+        credit = credit_for(size, weighting)
+        return bootstrap.estimate(
+            lambda weights: formula.cohen_kappa((weights @ cells).reshape(-1, size, size), credit),
+            int(shared.sum()),
+            ONE_GRADE if shared.any() else NOTHING_SHARED,
+            shared,
+        )
+
+    return Comparison(
+        examiner=who,
+        against=against,
+        photos=shared.sum(),
+        percent_agreement=bootstrap.proportion(own == other, shared, NOTHING_SHARED),
+        kappa=kappa("plain"),
+        linear_kappa=kappa("linear"),
+        quadratic_kappa=kappa("quadratic"),
+        cross_table=cells.sum(axis=0).reshape(size, size).tolist(),
+    )

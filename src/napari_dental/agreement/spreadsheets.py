@@ -1,0 +1,52 @@
+"""Agreement from a team's own table of grades, and into a workbook."""
+
+from pathlib import Path
+
+import numpy as np
+
+from napari_dental.agreement.analysis import analyse_ratings
+from napari_dental.agreement.coefficients import MISSING
+from napari_dental.agreement.grades import Ratings
+from napari_dental.agreement.result import Agreement, Table
+from napari_dental.estimate import Estimate
+from napari_dental.formats.grade_table import read_grade_table
+from napari_dental.scales import ScaleName
+
+
+def analyse_table(path: Path, scale: ScaleName | None = None) -> Agreement:
+    table = read_grade_table(path, scale)
+    given = [
+        {who: score.grade for who, score in row.scores.items() if score.grade is not None}
+        for row in table.rows
+    ]
+    examiners = [who for who in table.examiners if any(who in row for row in given)]
+    grades = np.array([[row.get(who, MISSING) for who in examiners] for row in given], int)
+    found = analyse_ratings(
+        Ratings(table.scale, examiners, grades),
+        [row.photo for row in table.rows],
+        [row.patient for row in table.rows],
+    )
+    return found.but(notes=[*table.notes, *found.notes])
+
+
+def write_agreement(agreement: Agreement, path: Path) -> list[Path]:
+    """Write every table, each figure as a number beside its interval, and return the files."""
+    import pandas as pd  # only here, as it takes longer to load than a table takes to analyse
+
+    from napari_dental.formats.table_writing import write_tables
+
+    summary = Table(["Summary"], [[line] for line in (agreement.headline, *agreement.notes)])
+    tables = agreement.tables() | agreement.cross_tables() | {"Summary": summary}
+    return write_tables(path, {title: pd.DataFrame(_numbers(table)) for title, table in tables.items()})
+
+
+def _numbers(table: Table) -> dict[str, list[object]]:
+    columns: dict[str, list[object]] = {}
+    for heading, cells in zip(table.header, zip(*table.rows, strict=True), strict=True):
+        if isinstance(cells[0], Estimate):
+            columns[heading] = [format(cell) if cell.value is None else cell.value for cell in cells]
+            for field, part in (("low", "95% low"), ("high", "95% high"), ("n", "n")):
+                columns[f"{heading}: {part}"] = [getattr(cell, field) for cell in cells]
+        else:
+            columns[heading] = list(cells)
+    return columns
