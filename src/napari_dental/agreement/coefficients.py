@@ -1,4 +1,4 @@
-"""The coefficients' formulas. Each gives a value for every row of bootstrap weights, and NaN where it has none.
+"""The coefficients' formulas. Each gives a value, or else NaN, for every row of bootstrap weights.
 
 `counts` is shaped (photos, grades): how many examiners gave each photo each grade.
 `credit` is shaped (grades, grades): how far two grades count as agreeing, from 0 to 1.
@@ -67,7 +67,7 @@ def krippendorff_alpha(weights: Weights, counts: Array, *, ordinal: bool) -> Arr
 
 
 def icc(weights: Weights, values: Array) -> Array:
-    """Shrout and Fleiss' ICC(2,1), for absolute agreement, from complete values shaped (photos, examiners)."""
+    """Shrout and Fleiss' ICC(2,1), from complete values shaped (photos, examiners)."""
     n, k = weights.sum(axis=1), values.shape[1]
     values = values - values[:1, :1]  # so that values which never vary leave exactly no variance
     examiner_means = weights @ values / n[:, None]

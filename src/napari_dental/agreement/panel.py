@@ -1,11 +1,12 @@
 """The panel's queue, and what the panel can do about a photo."""
 
+from collections import Counter
 from collections.abc import Iterable
 from itertools import combinations
 from statistics import fmean
 from typing import NamedTuple
 
-from napari_dental.agreement.cases import Case
+from napari_dental.agreement.cases import Case, Cases
 from napari_dental.agreement.consensus import shared_lesions
 from napari_dental.agreement.reference import DETECTOR
 from napari_dental.errors import UserError
@@ -14,6 +15,7 @@ from napari_dental.overlap import Overlap
 from napari_dental.study import Study
 from napari_dental.study.decisions import Minute, Minutes
 from napari_dental.study.exposure import seen_by
+from napari_dental.wording import count, listing
 
 WORST_FIRST = (
     "tie on presence",
@@ -50,6 +52,13 @@ def queue(cases: Iterable[Case], dice_below: float = 0) -> list[Dispute]:
 def standing(case: Case) -> str:
     """Where a photo stands, in a few words."""
     return _reason(case) or ("decided" if case.decision else case.state)
+
+
+def tally(cases: Cases) -> str:
+    """How many photos stand where, as a sentence."""
+    counts = listing(f"{n:,} {state}" for state, n in Counter(map(standing, cases.all)).most_common())
+    rule = f"{cases.study.protocol.consensus} of at least {count(cases.quorum, 'reading')}"
+    return f"Consensus by {rule}: {counts or 'the study has no photos'}."
 
 
 def _reason(case: Case) -> str | None:

@@ -1,6 +1,7 @@
 """Agreement from a team's own table of grades, and into a workbook."""
 
 from pathlib import Path
+from typing import TYPE_CHECKING
 
 import numpy as np
 
@@ -11,6 +12,9 @@ from napari_dental.agreement.result import Agreement, Table
 from napari_dental.estimate import Estimate
 from napari_dental.formats.grade_table import read_grade_table
 from napari_dental.scales import ScaleName
+
+if TYPE_CHECKING:
+    from pandas import DataFrame
 
 
 def analyse_table(path: Path, scale: ScaleName | None = None) -> Agreement:
@@ -29,15 +33,13 @@ def analyse_table(path: Path, scale: ScaleName | None = None) -> Agreement:
     return found.but(notes=[*table.notes, *found.notes])
 
 
-def write_agreement(agreement: Agreement, path: Path) -> list[Path]:
-    """Write every table, each figure as a number beside its interval, and return the files."""
-    import pandas as pd  # only here, as it takes longer to load than a table takes to analyse
-
-    from napari_dental.formats.table_writing import write_tables
+def agreement_sheets(agreement: Agreement) -> "dict[str, DataFrame]":
+    """Every table, with each figure as a number beside its interval."""
+    from pandas import DataFrame  # only here, as it takes longer to load than a table takes to analyse
 
     summary = Table(["Summary"], [[line] for line in (agreement.headline, *agreement.notes)])
-    tables = agreement.tables() | agreement.cross_tables() | {"Summary": summary}
-    return write_tables(path, {title: pd.DataFrame(_numbers(table)) for title, table in tables.items()})
+    tables = agreement.tables() | agreement.cross_tables() | {"Agreement in words": summary}
+    return {title: DataFrame(_numbers(table)) for title, table in tables.items()}
 
 
 def _numbers(table: Table) -> dict[str, list[object]]:
