@@ -1,3 +1,134 @@
+"""Photos and annotations, in and out."""
+
+from pathlib import Path
+from typing import TYPE_CHECKING, Annotated, Literal
+
 import typer
 
+from napari_dental.cli.output import AsJson, StudyFolder, answer, progress_bar, say
+from napari_dental.scales import ScaleName
+from napari_dental.wording import count
+
+if TYPE_CHECKING:
+    from napari_dental.formats.photo_import import Added
+    from napari_dental.study import Study
+
 app = typer.Typer()
+
+PhotoFolder = Annotated[
+    Path, typer.Argument(metavar="PHOTOS", help="A folder of photos, which is not changed.")
+]
+PhotoTable = Annotated[
+    Path | None,
+    typer.Option(
+        metavar="FILE", help="XLSX or CSV with a photo column, and any of patient, tooth and origin."
+    ),
+]
+
+
+@app.command()
+def new(
+    folder: StudyFolder,
+    photos: PhotoFolder,
+    table: PhotoTable = None,
+    scale: Annotated[ScaleName, typer.Option(help="What the examiners grade on.")] = "icdas",
+    as_json: AsJson = False,
+) -> None:
+    """Make a study from a folder of photos."""
+    from napari_dental.formats.photo_import import new_study
+    from napari_dental.study import Protocol
+
+    with progress_bar() as progress:
+        study, added = new_study(folder, photos, table, Protocol(scale=scale), progress)
+    _report(study, added, as_json)
+
+
+@app.command()
+def add(folder: StudyFolder, photos: PhotoFolder, table: PhotoTable = None, as_json: AsJson = False) -> None:
+    """Add photos to a study."""
+    from napari_dental.formats.photo_import import add_photos
+    from napari_dental.study import Study
+
+    study = Study(folder)
+    with progress_bar() as progress:
+        added = add_photos(study, photos, table, progress)
+    _report(study, added, as_json)
+
+
+def _report(study: "Study", added: "Added", as_json: bool) -> None:
+    data = {
+        "study": study.folder,
+        "scale": study.scale.name,
+        "added": len(added.photos),
+        "photos": [{"photo": photo.name, "id": photo.id} for photo in added.photos],
+        "duplicates": added.duplicates,
+        "unreadable": added.unreadable,
+        "rows_skipped": len(added.absent),
+        "photos_without_a_row": added.unlisted,
+    }
+    answer(as_json, data, *added.lines(), failures=added.unreadable)
+
+
+@app.command("import")
+def import_readings(
+    folder: StudyFolder,
+    source: Annotated[
+        Path,
+        typer.Argument(metavar="SOURCE", help="Masks, COCO, YOLO, LabelMe, CVAT XML or a table of grades."),
+    ],
+    examiner: Annotated[
+        str | None, typer.Option(metavar="NAME", help="Whose readings they are. A table names its own.")
+    ] = None,
+    round: Annotated[int, typer.Option(min=1, metavar="N", help="The round that they belong to.")] = 1,
+    mapping: Annotated[
+        list[str] | None,
+        typer.Option("--map", metavar="FROM=TO,...", help="What classes or values mean, such as 255=caries."),
+    ] = None,
+    dry_run: Annotated[bool, typer.Option("--dry-run", help="Only say what would be done.")] = False,
+    as_json: AsJson = False,
+) -> None:
+    """Import readings from another tool. A reading that the study has is never replaced."""
+    from napari_dental.formats.classes import parse_map
+    from napari_dental.formats.reading_import import plan_import
+    from napari_dental.study import Study
+
+    with progress_bar() as progress:
+        plan = plan_import(
+            Study(folder), source, examiner, round, parse_map(",".join(mapping or [])), progress
+        )
+        say("\n".join(plan.lines()))
+        imported = 0 if dry_run else plan.carry_out(progress)
+    data = {
+        "format": plan.format,
+        "round": round,
+        "imported": imported,
+        "new": [{"photo": p.name, "examiner": r.examiner, "grade": r.grade} for p, r in plan.new],
+        "unchanged": plan.unchanged,
+        "kept": plan.kept,
+        "unmatched": plan.unmatched,
+        "notes": plan.notes,
+    }
+    answer(as_json, data, "Nothing was written." if dry_run else f"Imported {count(imported, 'reading')}.")
+
+
+@app.command()
+def export(
+    folder: StudyFolder,
+    out: Annotated[Path, typer.Argument(metavar="OUT", help="The folder to write into.")],
+    of: Annotated[str, typer.Option(metavar="WHO", help="An examiner, consensus, reference or detector.")],
+    format: Annotated[
+        Literal["masks", "coco", "yolo", "labelme"], typer.Option(help="What to write.")
+    ] = "masks",
+    as_json: AsJson = False,
+) -> None:
+    """Export outlines for another tool. A file that exists is never replaced."""
+    from napari_dental.caries.sources import markings_of
+    from napari_dental.formats.export import export_markings
+    from napari_dental.study import Study
+
+    study = Study(folder)
+    with progress_bar() as progress:
+        found = markings_of(study, of, progress)
+        done = export_markings(study, found.by_photo, found.scale, out, format, found.left_out, progress)
+    data = {"of": found.of, "format": format, "scale": found.scale.name, "exported": len(done.photos)}
+    answer(as_json, data | vars(done), *done.lines(), failures=found.problems)

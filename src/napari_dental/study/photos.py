@@ -1,6 +1,7 @@
 """A study's photos, which never change once added."""
 
 import hashlib
+import os
 import unicodedata
 from pathlib import Path
 from typing import Annotated, Any, Literal
@@ -8,8 +9,9 @@ from typing import Annotated, Any, Literal
 from pydantic import Field, PositiveInt
 
 from napari_dental.frozen import Frozen
-from napari_dental.imaging import CleanCopy, Pixels, clean_copy, read_photo
+from napari_dental.imaging import CleanCopy, Pixels, clean_copy, photo_shape, read_photo
 from napari_dental.outline import Shape
+from napari_dental.study.examiners import name_key
 from napari_dental.study.files import Records, write_file
 
 ID_LENGTH = 12
@@ -21,6 +23,8 @@ class Photo(Frozen):
     """A hash of the original file."""
     name: str
     """The original file's stem. It may give a diagnosis or a patient away."""
+    source: str = ""
+    """The original's path from the chosen folder down, which tells apart photos of one name."""
     suffix: Literal[".jpg", ".png"]
     height: PositiveInt
     width: PositiveInt
@@ -40,11 +44,23 @@ class Photo(Frozen):
     @property
     def unit(self) -> str:
         """What folds and bootstrap samples keep together: the patient, or else the original photo."""
-        return f"patient {self.patient}" if self.patient else f"photo {self.split_from or self.id}"
+        return f"patient {name_key(self.patient)}" if self.patient else f"photo {self.split_from or self.id}"
 
 
 def photo_id(content: bytes) -> str:
     return hashlib.sha256(content).hexdigest()[:ID_LENGTH]
+
+
+def file_id(original: Path) -> str:
+    """The `photo_id` of a photo file, which is not read through unless it is an image within the limits."""
+    photo_shape(original)
+    with original.open("rb") as file:
+        return hashlib.file_digest(file, "sha256").hexdigest()[:ID_LENGTH]
+
+
+def spelling(file_name: str) -> str:
+    """A file's name as text that is the same on every system."""
+    return unicodedata.normalize("NFC", os.fsencode(file_name).decode(errors="replace"))
 
 
 class Photos:
@@ -71,9 +87,10 @@ class Photos:
 
     def add(self, original: Path, **details: Any) -> Photo:
         """Copy a file in, unless the study has it already, and return the study's photo."""
-        id = photo_id(original.read_bytes())
-        name = unicodedata.normalize("NFC", original.stem)
-        return self.get(id) or self.store(id, clean_copy(original), **{"name": name} | details)
+        id = file_id(original)
+        return self.get(id) or self.store(
+            id, clean_copy(original), **{"name": spelling(original.stem)} | details
+        )
 
     def store(self, id: str, copy: CleanCopy, **details: Any) -> Photo:
         height, width = copy.shape

@@ -1,0 +1,85 @@
+"""Exporting markings in another tool's format."""
+
+from collections.abc import Mapping
+from dataclasses import dataclass
+from pathlib import Path
+from typing import Literal
+
+from napari_dental.atomic import replacing
+from napari_dental.errors import UserError
+from napari_dental.formats import coco, labelme, masks, yolo
+from napari_dental.formats.drawing import Exported
+from napari_dental.formats.names import file_stems
+from napari_dental.marking import Marking
+from napari_dental.progress import Progress, silent, track
+from napari_dental.scales import Scale
+from napari_dental.study import Study
+from napari_dental.wording import count, listing
+
+ExportFormat = Literal["masks", "coco", "yolo", "labelme"]
+_WRITERS = {"masks": masks.write, "coco": coco.write, "yolo": yolo.write, "labelme": labelme.write}
+
+
+@dataclass(frozen=True)
+class Export:
+    out: Path
+    photos: list[str]
+    left_out: dict[str, list[str]]
+    """The names of the photos that have no file, by reason."""
+
+    def lines(self) -> list[str]:
+        return [f"Exported {count(len(self.photos), 'photo')} to {self.out}."] + [
+            f"Left out {count(len(names), 'photo')} ({why}): {listing(names, 4)}."
+            for why, names in self.left_out.items()
+        ]
+
+
+def export_markings(
+    study: Study,
+    markings: Mapping[str, Marking],
+    scale: Scale,
+    out: Path,
+    format: ExportFormat = "masks",
+    left_out: Mapping[str, str] | None = None,
+    progress: Progress = silent,
+) -> Export:
+    """Write markings, by photo id, into the folder `out`; or for COCO without its images, to a .json file.
+
+    No file is ever replaced: it might be an original photo, or somebody's later work.
+    """
+    photos = study.photos.all()
+    stems, chosen, export = file_stems(photos), [], Export(out, [], {})
+    for photo in photos:
+        if not (marking := markings.get(photo.id)):
+            why = (left_out or {}).get(photo.id)
+        elif not marking.lesions:
+            why = "a grade but no outline"
+        elif marking.grade is None and marking.lesions.area:
+            why = "class disputed"
+        else:
+            why = None
+            chosen.append(Exported(stems[photo.id], study.photos.path(photo), photo.shape, marking))
+            export.photos.append(photo.name)
+        if why:
+            export.left_out.setdefault(why, []).append(photo.name)
+    if not chosen:
+        reasons = f" ({listing(export.left_out)})" if export.left_out else ""
+        raise UserError(f"There are no outlines to export to {out}{reasons}; choose another source.")
+
+    written = dict(_WRITERS[format](track(chosen, progress, "Encoding"), scale))
+    if format == "coco" and out.suffix.lower() == ".json":
+        files = {out: written[coco.FILE]}
+    else:
+        files = {out / name: content for name, content in written.items()}
+    for path, content in files.items():
+        if path.exists() and path.read_bytes() != _bytes(content):
+            raise UserError(f"{path} exists and would be replaced; export into a new folder.")
+    for path, content in track(files.items(), progress, "Writing"):
+        path.parent.mkdir(parents=True, exist_ok=True)
+        with replacing(path) as file:
+            file.write(_bytes(content))
+    return export
+
+
+def _bytes(content: bytes | Path) -> bytes:
+    return content.read_bytes() if isinstance(content, Path) else content

@@ -1,0 +1,75 @@
+"""Tables that open correctly in Excel, where no cell of text becomes a formula."""
+
+from __future__ import annotations
+
+import csv
+import io
+import re
+from collections.abc import Mapping
+from pathlib import Path
+from typing import TYPE_CHECKING
+
+from napari_dental.atomic import replacing
+from napari_dental.errors import UserError
+
+if TYPE_CHECKING:
+    import pandas as pd
+
+
+def write_tables(path: Path, sheets: Mapping[str, pd.DataFrame]) -> list[Path]:
+    """Write one .xlsx workbook, or a .csv for each sheet, and return the files. Indexes are left out.
+
+    The first sheet's CSV is `path` itself, and the others are ``<stem>-<sheet>.csv`` beside it.
+    """
+    if path.suffix.lower() == ".xlsx":
+        files = {path: _workbook(sheets)}
+    elif path.suffix.lower() == ".csv":
+        paths = [path.with_stem(f"{path.stem}-{'-'.join(title.lower().split())}") for title in sheets]
+        files = dict(zip([path, *paths[1:]], map(_csv, sheets.values()), strict=True))
+    else:
+        raise UserError(f"{path} is not the name of a table; end it in .xlsx or .csv.")
+    path.parent.mkdir(parents=True, exist_ok=True)
+    for file, content in files.items():
+        try:
+            with replacing(file) as opened:
+                opened.write(content)
+        except OSError as error:
+            raise UserError(f"{file} cannot be written ({error.strerror}); close it in Excel.") from error
+    return list(files)
+
+
+def _rows(table: pd.DataFrame) -> list[list[object]]:
+    """The header and the rows, with None for what is missing."""
+    return [list(table.columns), *table.astype(object).where(table.notna(), None).to_numpy().tolist()]
+
+
+def _csv(table: pd.DataFrame) -> bytes:
+    def defuse(cell: object) -> object:
+        # Excel in a semicolon locale starts a new cell after each semicolon, whatever the quoting.
+        return re.sub(r"(^|[;\t\r\n])(?=[\s\"]*[-=+@])", r"\1'", cell) if isinstance(cell, str) else cell
+
+    csv.writer(text := io.StringIO()).writerows(map(defuse, cells) for cells in _rows(table))
+    return text.getvalue().encode("utf-8-sig")  # without the mark, Excel garbles accents
+
+
+def _workbook(sheets: Mapping[str, pd.DataFrame]) -> bytes:
+    from openpyxl import Workbook
+    from openpyxl.cell.cell import ILLEGAL_CHARACTERS_RE
+    from openpyxl.styles import Font
+
+    book = Workbook()
+    book.remove(book.active)
+    for title, table in sheets.items():
+        sheet = book.create_sheet(title)
+        for cells in _rows(table):
+            sheet.append([ILLEGAL_CHARACTERS_RE.sub(" ", c) if isinstance(c, str) else c for c in cells])
+        for column in sheet.iter_cols():
+            texts = [cell for cell in column if isinstance(cell.value, str)]
+            for cell in texts:
+                cell.data_type = "s"  # openpyxl takes any text that starts with = for a formula
+            column[0].font = Font(bold=True)
+            width = max([8, *(len(cell.value) for cell in texts)])
+            sheet.column_dimensions[column[0].column_letter].width = min(width, 60) + 2
+        sheet.freeze_panes = "A2"
+    book.save(content := io.BytesIO())
+    return content.getvalue()

@@ -1,0 +1,77 @@
+"""A photo as a study stores it: the picture, and nothing about who, where or when."""
+
+import io
+import re
+from collections.abc import Iterator
+from pathlib import Path
+from typing import Literal, NamedTuple
+
+import simplejpeg
+from PIL import ExifTags, Image
+
+from napari_dental.imaging.decoding import JPEG, open_image, orientation_of, read_photo, shape_of
+from napari_dental.outline import Shape
+
+_MARKER = re.compile(rb"\xff[^\x00\x01\xd0-\xd8\xff]")  # not a stuffed byte, a restart or padding
+_START_OF_SCAN, _END_OF_IMAGE, _FIRST_APPLICATION = 0xDA, 0xD9, 0xE0
+
+
+class CleanCopy(NamedTuple):
+    content: bytes
+    suffix: Literal[".jpg", ".png"]
+    shape: Shape
+
+
+def clean_copy(path: Path) -> CleanCopy:
+    """A JPEG's compressed data, orientation and colour profile; any other format as an upright PNG."""
+    with open_image(path) as image:
+        if image.format in JPEG:
+            content = b"".join(_picture_segments(path.read_bytes(), orientation_of(image)))
+            _check_decodes(content)
+            return CleanCopy(content, ".jpg", shape_of(image))
+    import cv2
+
+    pixels = read_photo(path)
+    _, encoded = cv2.imencode(".png", cv2.cvtColor(pixels, cv2.COLOR_RGB2BGR))  # quicker than Pillow's
+    return CleanCopy(encoded.tobytes(), ".png", pixels.shape[:2])
+
+
+def _picture_segments(jpeg: bytes, orientation: int) -> Iterator[bytes]:
+    """The first frame's segments that decoding needs. Further frames and videos follow its end."""
+    yield b"\xff\xd8"
+    if orientation != 1:
+        exif = Image.Exif()
+        exif[ExifTags.Base.Orientation] = orientation
+        yield _segment(0xE1, exif.tobytes())
+    marker = _MARKER.search(jpeg)
+    while marker and (kind := marker[0][1]) != _END_OF_IMAGE:
+        start = marker.start()
+        end = marker.end() + int.from_bytes(jpeg[start + 2 : start + 4])
+        body, marker = jpeg[start + 4 : end], _MARKER.search(jpeg, end)
+        if kind == _START_OF_SCAN:
+            yield jpeg[start : marker.start() if marker else None]
+        elif kind < _FIRST_APPLICATION or (kind == 0xE2 and body.startswith(b"ICC_PROFILE\0")):
+            yield jpeg[start:end]
+        # These two say how the colours are coded. What follows their fixed part may be a thumbnail.
+        elif kind == 0xE0 and body.startswith(b"JFIF\0"):
+            yield _segment(kind, body[:12] + b"\0\0")
+        elif kind == 0xEE and body.startswith(b"Adobe"):
+            yield _segment(kind, body[:12])
+    if marker:
+        yield marker[0]
+
+
+def _segment(kind: int, body: bytes) -> bytes:
+    return bytes([0xFF, kind]) + (len(body) + 2).to_bytes(2) + body
+
+
+def _check_decodes(jpeg: bytes) -> None:
+    """Find a half-copied photo now, not when an examiner reaches it. The smallest size reads all the data."""
+    try:
+        simplejpeg.decode_jpeg(jpeg, "GRAY", min_height=1, min_width=1)
+    except ValueError as error:
+        if "premature end" in str(error).lower() and jpeg.endswith(b"\xff\xd9"):
+            raise  # Pillow would fill what is missing with grey
+        with Image.open(io.BytesIO(jpeg)) as image:
+            image.draft(None, (1, 1))
+            image.load()
