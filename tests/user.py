@@ -32,6 +32,14 @@ class User:
         if step:
             self.press(step)
 
+    def sign_in(self, name, round=1):
+        """Start reading, and return the desk."""
+        self.press("2 Annotate")
+        self.type(self.step.name.lineEdit(), name)
+        self.step.round.setCurrentIndex(self.step.round.findData(round))
+        self.press("Start reading")
+        return self.step.desk
+
     def will_choose(self, path):
         """The answer to the next file dialogs."""
         self._monkeypatch.setattr(QFileDialog, "getExistingDirectory", lambda *_: str(path))
@@ -64,7 +72,7 @@ class User:
         self.qtbot.keyClicks(line, str(words))
 
     def key(self, key, modifier=Qt.KeyboardModifier.NoModifier):
-        self.qtbot.keyClick(self.canvas, key, modifier)
+        self.qtbot.keyClick(QApplication.focusWidget() or self.canvas, key, modifier)
         self.wait()
 
     def drag(self, *points, modifier=Qt.KeyboardModifier.NoModifier):

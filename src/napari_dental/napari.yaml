@@ -6,6 +6,29 @@ contributions:
     - id: napari-dental.dock
       title: Caries study
       python_name: napari_dental.widgets.dock:Dock
+    - id: napari-dental.read
+      title: Open a study, or a photo upright
+      python_name: napari_dental.widgets.contributions:get_reader
+    - id: napari-dental.write_mask
+      title: Save a mask file
+      python_name: napari_dental.widgets.contributions:write_mask
+    - id: napari-dental.sample
+      title: Open the synthetic sample study
+      python_name: napari_dental.widgets.contributions:open_sample
   widgets:
     - command: napari-dental.dock
       display_name: Caries study
+  readers:
+    - command: napari-dental.read
+      accepts_directories: true
+      filename_patterns:
+        ["study.toml", "*.jpg", "*.jpeg", "*.png", "*.tif", "*.tiff", "*.webp", "*.bmp", "*.heic", "*.heif"]
+  writers:
+    - command: napari-dental.write_mask
+      display_name: Dental mask
+      layer_types: [labels]
+      filename_extensions: [".png"]
+  sample_data:
+    - command: napari-dental.sample
+      key: synthetic_study
+      display_name: Synthetic caries study

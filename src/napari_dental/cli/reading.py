@@ -1,3 +1,100 @@
+"""Commands that organise the reading: progress, rounds and packs."""
+
+from pathlib import Path
+from typing import TYPE_CHECKING, Annotated
+
 import typer
 
+from napari_dental.cli.output import AsJson, StudyFolder, answer, progress_bar, table
+from napari_dental.wording import count
+
+if TYPE_CHECKING:
+    from napari_dental.study import Study
+
 app = typer.Typer()
+Pack = Annotated[Path, typer.Argument(metavar="PACK", help="A .dentalpack file.")]
+
+
+@app.command()
+def status(folder: StudyFolder, as_json: AsJson = False) -> None:
+    """Show who has read what."""
+    from napari_dental.study import Study
+    from napari_dental.study.overview import COLUMNS, overview
+
+    with progress_bar() as progress:
+        study = overview(Study(folder), progress)
+    data = {"photos": len(study.cases), "set_aside": study.set_aside, "rounds": study.rounds}
+    grid = table(["examiner", "round", *COLUMNS], study.rows())
+    answer(as_json, data, f"{count(len(study.cases), 'photo')}.", grid, *study.problems())
+
+
+@app.command()
+def retest(
+    folder: StudyFolder,
+    percent: Annotated[int, typer.Option(min=1, max=100, help="How many of the photos read so far.")] = 10,
+    as_json: AsJson = False,
+) -> None:
+    """Add a round in which some photos are read again."""
+    from napari_dental.study import Study
+    from napari_dental.study.planning import plan_retest
+
+    study = Study(folder)
+    _announce(study, plan_retest(study, percent / 100), as_json)
+
+
+@app.command()
+def calibration(
+    folder: StudyFolder,
+    benchmark: Annotated[str, typer.Option(help="The examiner whose readings are the right answers.")],
+    photos: Annotated[int, typer.Option(min=1, help="How many photos; they leave the study proper.")] = 20,
+    as_json: AsJson = False,
+) -> None:
+    """Add a round that shows the right answer after each photo."""
+    from napari_dental.study import Study
+    from napari_dental.study.planning import plan_calibration
+
+    study = Study(folder)
+    _announce(study, plan_calibration(study, benchmark, photos), as_json)
+
+
+@app.command()
+def pack(
+    folder: StudyFolder,
+    out: Pack,
+    readings_of: Annotated[str, typer.Option(help="Pack this examiner's readings instead.")] = "",
+    as_json: AsJson = False,
+) -> None:
+    """Pack the blinded photos for a colleague with no shared drive."""
+    from napari_dental.study import Study
+    from napari_dental.study.packs import pack_photos, pack_readings
+
+    study, what = Study(folder), "reading" if readings_of else "photo"
+    with progress_bar() as progress:
+        packed = pack_readings(study, readings_of, out) if readings_of else pack_photos(study, out, progress)
+    answer(as_json, {f"{what}s": packed}, f"Packed {count(packed, what)} into {out}.")
+
+
+@app.command()
+def unpack(pack: Pack, folder: StudyFolder, as_json: AsJson = False) -> None:
+    """Make or update a study from a pack of photos."""
+    from napari_dental.study.packs import unpack_photos
+
+    with progress_bar() as progress:
+        photos = len(unpack_photos(pack, folder, progress).photos.ids())
+    answer(as_json, {"photos": photos}, f"{folder} has {count(photos, 'photo')} to read.")
+
+
+@app.command()
+def collect(folder: StudyFolder, pack: Pack, as_json: AsJson = False) -> None:
+    """Bring a pack of readings into the study."""
+    from napari_dental.study import Study
+    from napari_dental.study.packs import collect_readings
+
+    with progress_bar() as progress:
+        collected = collect_readings(Study(folder), pack, progress)
+    answer(as_json, dict(collected), collected.summary())
+
+
+def _announce(study: "Study", number: int, as_json: bool) -> None:
+    photos = len(study.rounds()[number].photos)
+    answer(as_json, {"round": number, "photos": photos}, f"Round {number} has {count(photos, 'photo')}.")

@@ -1,14 +1,13 @@
 """One fact, one file: how a study's records are read and atomically replaced."""
 
 import os
-import secrets
 from dataclasses import dataclass
 from pathlib import Path
 from typing import Generic, TypeVar
 
 from pydantic import BaseModel, ValidationError
-from tenacity import retry, retry_if_exception_type, stop_after_attempt, wait_exponential
 
+from napari_dental.atomic import replacing
 from napari_dental.errors import UserError
 
 Record = TypeVar("Record", bound=BaseModel)
@@ -21,27 +20,13 @@ class Damaged(UserError):
         super().__init__(f"{path} is damaged; restore it from a backup or your shared folder's history.")
 
 
-# A sync tool or a virus scanner can hold a file for a moment.
-@retry(
-    retry=retry_if_exception_type(PermissionError),
-    wait=wait_exponential(0.02),
-    stop=stop_after_attempt(5),
-    reraise=True,
-)
 def write_file(root: Path, path: Path, content: bytes) -> None:
     """Write a file under the study's `root`, so that after any failure it is the old or the new one."""
     # Never remake `root` itself: if the drive has gone, the work would land where nobody looks.
     for folder in reversed(path.relative_to(root).parents[:-1]):
         (root / folder).mkdir(exist_ok=True)
-    aside = path.with_name(f".{secrets.token_hex(6)}.tmp")
-    try:
-        with aside.open("wb") as file:
-            file.write(content)
-            file.flush()
-            os.fsync(file.fileno())
-        aside.replace(path)
-    finally:
-        aside.unlink(missing_ok=True)
+    with replacing(path) as file:
+        file.write(content)
 
 
 def read_record(path: Path, kind: type[Record]) -> Record | None:

@@ -1,5 +1,6 @@
 """A study: a folder that its examiners share."""
 
+import secrets
 from pathlib import Path
 from typing import Any, Self
 
@@ -29,7 +30,8 @@ class Study:
         if set(names_in(folder)) - {"desktop.ini", "Thumbs.db"}:
             raise UserError(f"{folder} is not empty; choose a new folder for the study.")
         folder.mkdir(parents=True, exist_ok=True)
-        write_protocol(folder, protocol or Protocol())
+        protocol = protocol or Protocol()
+        write_protocol(folder, protocol.but(id=protocol.id or secrets.token_hex(6)))
         return cls(folder)
 
     @property

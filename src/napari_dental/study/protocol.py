@@ -22,11 +22,15 @@ DetectorMethod = Literal["network", "threshold"]
 
 class Protocol(Frozen):
     format: Literal[1] = 1
+    id: str = ""
+    """Tells this study's reading packs from another's."""
     scale: ScaleName = "icdas"
     consensus: ConsensusMethod = "majority"
     quorum: PositiveInt | None = None
     """Readings that a consensus needs; None is more than half of the study's examiners."""
     detector: DetectorMethod = "threshold"
+    tuned_model: str | None = Field(None, pattern=r"^[0-9a-f]{16}$")
+    """The result that holds the fine-tuned network to use in place of the shipped one."""
     overlap: Measure = "dice"
     overlap_above: float = Field(0.6, ge=0, lt=1)
     """A detection is correct when it overlaps the reference by more than this."""

@@ -1,13 +1,13 @@
 """Examiners' answers: one file for each examiner, round and photo."""
 
 import hashlib
-from collections import defaultdict
+from collections import Counter, defaultdict
 from contextlib import suppress
 from dataclasses import dataclass, field
 from pathlib import Path
 from typing import Literal, Self
 
-from pydantic import PositiveFloat, model_validator
+from pydantic import Field, PositiveFloat, model_validator
 
 from napari_dental.frozen import Frozen
 from napari_dental.marking import Marking
@@ -48,6 +48,12 @@ class Reading(Marking):
     """The first digit of a two-digit ICDAS code."""
     saw: tuple[str, ...] = ()
     """What the examiner had seen of others' answers beforehand. Empty for a blind reading."""
+    edits: dict[str, int] = Field(default_factory=dict)
+    """How often each sitting has saved it: a version vector, which needs no trust in laptops' clocks."""
+
+    def follows(self, other: "Reading") -> bool:
+        """Whether this was made by editing `other`, so that nothing is lost if it takes its place."""
+        return bool(other.edits) and Counter(self.edits) > Counter(other.edits)
 
     @model_validator(mode="after")
     def _grade_fits(self) -> Self:
@@ -94,6 +100,14 @@ class Readings:
     def photos_opened(self, examiner: str, round: int = 1) -> list[str]:
         """The ids of the photos on which an examiner has a file."""
         return self._records(examiner, round).keys()
+
+    def last_saved(self, examiner: str, round: int = 1) -> str | None:
+        """The id of the photo that an examiner worked on last."""
+        records = self._records(examiner, round)
+        return max(records.keys(), key=lambda photo: records.path(photo).stat().st_mtime_ns, default=None)
+
+    def path(self, examiner: str, photo: str, round: int = 1) -> Path:
+        return self._records(examiner, round).path(photo)
 
     def answers(self, round: int = 1, progress: Progress = silent) -> Answers:
         answers = Answers(self.examiners())

@@ -16,6 +16,8 @@ from napari_dental.outline import Outline
 PHOTO = "photo"
 TAG = "napari-dental"
 """In the metadata of the dock's layers, with the name that the dock knows them by."""
+COLOURS = "colours"
+"""In the metadata of a Labels layer: the colour of each label, which tells a scale's grades from other labels."""
 
 
 @dataclass(frozen=True)
@@ -89,7 +91,11 @@ class Canvas:
         for overlay in overlays:
             layer = self._area(overlay) if isinstance(overlay, Area) else self._contours(overlay)
             layer.editable = False
-        self.viewer.reset_view(layers=[photo])
+        self.fit()
+
+    def fit(self) -> None:
+        if (photo := self.layer(PHOTO)) is not None:
+            self.viewer.reset_view(layers=[photo])
 
     def clear(self, keep: Sequence[str] = ()) -> None:
         self.remove(*{layer.metadata.get(TAG) for layer in self.viewer.layers} - {None, *keep})
@@ -111,10 +117,12 @@ class Canvas:
     def _area(self, area: Area) -> Layer:
         labels, colours = area.outline.to_array(), colormap(area.colours)
         if (layer := self.layer(area.name)) is None:
-            return self.add(
+            layer = self.add(
                 Labels(labels, name=area.name, colormap=colours, opacity=area.opacity, visible=area.visible)
             )
-        layer.data, layer.colormap = labels, colours
+        else:
+            layer.data, layer.colormap = labels, colours
+        layer.metadata[COLOURS] = area.colours
         return layer
 
     def _contours(self, contours: Contours) -> Layer:

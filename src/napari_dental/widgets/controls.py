@@ -17,7 +17,6 @@ from qtpy.QtWidgets import (
     QVBoxLayout,
     QWidget,
 )
-from superqt import QCollapsible
 
 ACCENT = "#0072b2"
 ALARM = "background: #a8321e; color: white; padding: 5px; border-radius: 3px;"
@@ -61,14 +60,18 @@ def column(*widgets: QWidget) -> QWidget:
     return _pack(QVBoxLayout(), widgets)
 
 
-def fold(title: str, *widgets: QWidget) -> QCollapsible:
+def fold(title: str, *widgets: QWidget) -> QWidget:
     """A section that is a click away."""
-    section = QCollapsible(title)
-    section.setDuration(0)
-    section.layout().setContentsMargins(0, 0, 0, 0)
-    section.content().layout().setContentsMargins(0, 4, 0, 4)
-    for widget in widgets:
-        section.addWidget(widget)
+    toggle, content = QPushButton(checkable=True), column(*widgets)
+    toggle.setStyleSheet("text-align: left; background: transparent; font-weight: bold; padding: 3px 0;")
+    section = column(toggle, content)
+
+    def unfold(shown: bool) -> None:
+        toggle.setText(f"{'▼' if shown else '►'} {title}")
+        content.setVisible(shown)
+
+    toggle.toggled.connect(unfold)
+    unfold(False)
     return section
 
 

@@ -89,9 +89,17 @@ class Dock(QWidget):
     def showEvent(self, event: QShowEvent) -> None:
         self.window().installEventFilter(self)
 
+    def changeEvent(self, event: QEvent) -> None:
+        """napari takes a closed dock away without asking. Its layers go too, as nothing would save them."""
+        if event.type() == QEvent.Type.ParentChange and self.parent() is None:
+            while not self._leave():
+                pass
+            self.tasks.stop()
+            self._canvas.clear()
+
     def eventFilter(self, watched: QObject, event: QEvent) -> bool:
         """Keep the window open for as long as a step has unsaved work."""
-        if event.type() != QEvent.Type.Close:
+        if event.type() != QEvent.Type.Close or watched is not self.window():
             return False
         if not self._leave():
             event.ignore()

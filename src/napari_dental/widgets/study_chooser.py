@@ -7,6 +7,7 @@ from typing import TYPE_CHECKING
 from qtpy.QtWidgets import QComboBox, QFormLayout, QLineEdit, QVBoxLayout, QWidget
 
 from napari_dental.study import Protocol, Study
+from napari_dental.study.packs import SUFFIX, unpack_photos
 from napari_dental.widgets.controls import ask_file, ask_folder, button, fold, row, text
 from napari_dental.widgets.tasks import Tasks
 
@@ -14,6 +15,7 @@ if TYPE_CHECKING:
     from napari_dental.formats.photo_import import Added
     from napari_dental.progress import Progress
 
+PACKS = f"Reading packs (*{SUFFIX})"
 SCALE_CHOICES = {
     "ICDAS codes 0–6": "icdas",
     "Sound, non-cavitated, cavitated": "merged",
@@ -44,7 +46,9 @@ class StudyChooser(QWidget):
 
         layout = QVBoxLayout(self)
         layout.setContentsMargins(0, 0, 0, 0)
-        layout.addWidget(button("Open a study…", self._open))
+        layout.addWidget(
+            row(button("Open a study…", self._open), button("Open a reading pack…", self._unpack))
+        )
         advice = text("The photos are copied into the study; your originals are never changed.")
         layout.addWidget(
             fold("New study", fields, advice, button("Make the study", self._make, primary=True))
@@ -53,6 +57,11 @@ class StudyChooser(QWidget):
     def _open(self) -> None:
         if folder := ask_folder(self, "The study's folder"):
             self._tasks.run(lambda _: Study(folder), self._opened)
+
+    def _unpack(self) -> None:
+        pack = ask_file(self, "The reading pack", PACKS)
+        if pack and (folder := ask_folder(self, "A new folder for it, or that of an earlier pack")):
+            self._tasks.run(lambda progress: unpack_photos(pack, folder, progress), self._opened)
 
     def _make(self) -> None:
         photos, table, folder = (_path(line) for line in (self.photos, self.table, self.folder))

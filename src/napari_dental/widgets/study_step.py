@@ -1,11 +1,53 @@
-"""Step 1: who has read what."""
+"""Step 1: who has read what, and all that comes into the study or goes out of it."""
 
-from napari_dental.widgets.controls import heading
+from napari_dental.study.overview import COLUMNS, Overview, overview
+from napari_dental.widgets.controls import ALARM, Table, fold, heading, tell, text
+from napari_dental.widgets.packs_panel import PacksPanel
+from napari_dental.widgets.packs_panel import PacksPanel as ExchangePanel
+from napari_dental.widgets.rounds_panel import RoundsPanel
 from napari_dental.widgets.step import Step
+from napari_dental.widgets.study_chooser import SCALE_CHOICES
 from napari_dental.widgets.workspace import Workspace
+from napari_dental.wording import count
 
 
 class StudyStep(Step):
     def __init__(self, workspace: Workspace) -> None:
         super().__init__(workspace)
-        self.stack(heading(self.study.folder.name))
+        self._summary, self._problems, self.progress = text(), text(style=ALARM), Table()
+        self._problems.hide()
+        self.exchange, self.rounds, self.packs = (
+            ExchangePanel(workspace),
+            RoundsPanel(workspace),
+            PacksPanel(workspace),
+        )
+        for panel in (self.exchange, self.rounds, self.packs):
+            panel.changed.connect(self.enter)
+        self.stack(
+            heading(self.study.folder.name),
+            self._summary,
+            self.progress,
+            self._problems,
+            fold("Add photos, import, export", self.exchange),
+            fold("Re-test and calibration rounds", self.rounds),
+            fold("Examiners with no shared drive", self.packs),
+        )
+
+    def enter(self) -> None:
+        self.rounds.refresh()
+        self.packs.refresh()
+        self.tasks.run(lambda progress: overview(self.study, progress), self._show, key="overview")
+
+    def leave(self) -> bool:
+        self.tasks.cancel("overview")
+        return True
+
+    def _show(self, study: Overview) -> None:
+        scale = next(words for words, name in SCALE_CHOICES.items() if name == self.study.scale.name)
+        aside = f" ({study.set_aside} more set aside)" if study.set_aside else ""
+        advice = "" if study.rows() else " Nobody has read a photo yet: go to Annotate."
+        self._summary.setText(f"{count(len(study.cases), 'photo')}{aside}. Scale: {scale}.{advice}")
+        self.progress.fill(["Examiner", "Round", *map(str.capitalize, COLUMNS)], study.rows())
+        tell(self._problems, "\n".join(study.problems()))
+        if study.cases and self.isVisible():
+            self.workspace.show(study.cases[0], reveals=None)

@@ -67,6 +67,9 @@ class Tasks(QWidget):
         self._ticker.start()
         self._pool.submit(work, task.progress).add_done_callback(lambda done: self._finished.emit(task, done))
 
+    def running(self, key: str) -> bool:
+        return any(task.key == key for task in self._running)
+
     def cancel(self, key: str | None = None) -> None:
         for task in self._running:
             if key in (None, task.key):

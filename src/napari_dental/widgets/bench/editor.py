@@ -5,7 +5,7 @@ from functools import partial
 from typing import NamedTuple
 
 from qtpy.QtCore import Signal
-from qtpy.QtGui import QColor, QIcon, QPixmap
+from qtpy.QtGui import QColor, QIcon, QPainter, QPixmap
 from qtpy.QtWidgets import QButtonGroup, QPushButton, QVBoxLayout, QWidget
 
 from napari_dental.marking import Marking
@@ -13,7 +13,7 @@ from napari_dental.outline import Shape
 from napari_dental.scales import Scale
 from napari_dental.widgets.bench.keys import bind, keyed
 from napari_dental.widgets.bench.sheet import Point, Sheet
-from napari_dental.widgets.controls import ACCENT, row
+from napari_dental.widgets.controls import ACCENT, row, text
 from napari_dental.widgets.workspace import Workspace
 
 LESIONS, TOOTH = "lesions", "tooth"
@@ -49,7 +49,7 @@ class OutlineEditor(QWidget):
         self._workspace, self._canvas = workspace, workspace.canvas
         scale = scale or workspace.study.scale
         self._lesions = Sheet(self._canvas, LESIONS, scale.colours, 0.55, self.changed.emit, self._click)
-        self._tooth = Sheet(self._canvas, TOOTH, {1: "#7fd8c8"}, 0.2, self.changed.emit, self._click)
+        self._tooth = Sheet(self._canvas, TOOTH, {1: "#7fd8c8"}, 0.3, self.changed.emit, self._click)
         self._shape: Shape | None = None
         self._tool = "Brush"
 
@@ -82,6 +82,9 @@ class OutlineEditor(QWidget):
         tools = [*self._tools.values(), self._on_tooth]
         for line in (tools[:4], tools[4:], (undo, redo, self._hidden)):
             layout.addWidget(row(*line))
+        layout.addWidget(
+            text("[ and ] size the brush. Hold Space and drag to move; the wheel zooms.", "font-size: 11px;")
+        )
         bind(self, "[", lambda: self._resize_brush(0.8), repeat=True)
         bind(self, "]", lambda: self._resize_brush(1.25), repeat=True)
 
@@ -89,12 +92,9 @@ class OutlineEditor(QWidget):
         """Start on a photo that the canvas is showing."""
         fresh = self._canvas.layer(LESIONS) is None or self._shape != shape
         self._shape = shape
-        if not marking.tooth:
-            self._canvas.remove(TOOTH)  # a second full-size layer would slow every change of photo
+        self._canvas.remove(TOOTH)  # shown only on request, as its tint would mislead the eye
         self._tooth.load(marking.tooth, shape)
         self._lesions.load(marking.lesions, shape)
-        if marking.tooth:
-            self._tooth.layer.visible = True
         if fresh:
             self._lesions.layer.brush_size = max(max(shape) // 60, 3)
         self._on_tooth.setChecked(False)
@@ -130,9 +130,13 @@ class OutlineEditor(QWidget):
         polygon.add_polygon_to_labels(layer)
         return True
 
-    def use(self, tool: str) -> None:
-        self._tool = tool
+    def use(self, tool: str | None = None) -> None:
+        """Take up a tool, or the present one again after another layer was selected."""
+        self._tool = tool or self._tool
         self._apply()
+
+    def choose_grade(self, grade: int) -> None:
+        self._grades.button(grade).click()
 
     def outline_tooth(self) -> None:
         self._on_tooth.setChecked(True)
@@ -149,6 +153,8 @@ class OutlineEditor(QWidget):
         if not self._shape:
             return
         layer = self._sheet.layer
+        if self._sheet is not self._tooth and (tooth := self._canvas.layer(TOOTH)) is not None:
+            tooth.visible = False
         if self._hidden.isChecked():
             self._hidden.click()
         if not layer.visible:
@@ -184,14 +190,17 @@ class OutlineEditor(QWidget):
         layer.brush_size = max(round(layer.brush_size * factor) + (factor > 1), 1)
 
     def _show_outlines(self) -> None:
-        for name in (LESIONS, TOOTH):
+        for name in (LESIONS, self._sheet.name):
             if (layer := self._canvas.layer(name)) is not None:
                 layer.visible = not self._hidden.isChecked()
 
 
 def _swatch(colour: str) -> QIcon:
     patch = QPixmap(14, 14)
-    patch.fill(QColor(colour))
+    patch.fill(QColor("white"))
+    painter = QPainter(patch)
+    painter.fillRect(1, 1, 12, 12, QColor(colour))
+    painter.end()
     icon = QIcon(patch)
     icon.addPixmap(patch, QIcon.Mode.Disabled)
     return icon

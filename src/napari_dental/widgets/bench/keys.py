@@ -21,13 +21,22 @@ def bind(owner: QWidget, keys: str, action: Callable[[], object], *, repeat: boo
 
 
 def keyed(
-    label: str, keys: str, action: Callable[[], object], tip: str = "", *, primary: bool = False
+    label: str,
+    keys: str,
+    action: Callable[[], object],
+    tip: str = "",
+    *,
+    primary: bool = False,
+    keys_of: QWidget | None = None,
 ) -> QWidget:
-    """A button labelled with the first of its `keys`. Only arrow keys repeat when held."""
+    """A button labelled with the first of its `keys`. Only arrow keys repeat when held.
+
+    The keys of a button that may be folded away work for as long as `keys_of` is in view.
+    """
     first = keys.split()[0]
     shown = {"Left": "←", "Right": "→"}.get(first, first)
     pressed = button(f"{label} ({shown})", action, tip=tip, primary=primary)
     pressed.setMinimumWidth(40)
     for key in keys.split():
-        bind(pressed, key, pressed.click, repeat=key in ("Left", "Right"))
+        bind(keys_of or pressed, key, pressed.click, repeat=key in ("Left", "Right"))
     return pressed

@@ -9,7 +9,7 @@ from napari.layers import Labels
 from skimage.segmentation import flood
 
 from napari_dental.outline import Box, Outline, Shape
-from napari_dental.widgets.canvas import Canvas, colormap
+from napari_dental.widgets.canvas import COLOURS, Canvas, colormap
 
 Point = tuple[int, int]
 
@@ -53,7 +53,7 @@ class Sheet:
             layer = Labels(
                 self._labels, name=self.name, colormap=colormap(self._colours), opacity=self._opacity
             )
-            layer.locked = True
+            layer.locked, layer.metadata[COLOURS] = True, self._colours
             layer.events.paint.connect(self._painted)
             layer.events.labels_update.connect(self._painted)  # during a long stroke
             layer.events.set_data.connect(self._redrawn)  # undo and redo emit no paint event

@@ -1,0 +1,39 @@
+"""Writing a file so that after any failure, even a power cut, it is whole: the old one or the new one."""
+
+import os
+import secrets
+from collections.abc import Iterator
+from contextlib import contextmanager
+from pathlib import Path
+from typing import BinaryIO
+
+from tenacity import retry, retry_if_exception_type, stop_after_attempt, wait_exponential
+
+
+@contextmanager
+def replacing(path: Path) -> Iterator[BinaryIO]:
+    """Open a hidden file beside `path`, which takes its place if the block ends well."""
+    aside = path.with_name(f".{secrets.token_hex(6)}.tmp")
+    try:
+        with aside.open("wb") as file:
+            yield file
+            file.flush()
+            os.fsync(file.fileno())
+        _rename(aside, path)
+    except OSError as error:
+        if error.filename in (None, str(aside)):
+            error.filename = str(path)  # the name that the user knows
+        raise
+    finally:
+        aside.unlink(missing_ok=True)
+
+
+# A sync tool or a virus scanner can hold a file for a moment.
+@retry(
+    retry=retry_if_exception_type(PermissionError),
+    wait=wait_exponential(0.02),
+    stop=stop_after_attempt(5),
+    reraise=True,
+)
+def _rename(old: Path, new: Path) -> None:
+    old.replace(new)

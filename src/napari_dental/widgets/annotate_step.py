@@ -1,0 +1,92 @@
+"""Step 2: say who you are, and read."""
+
+from qtpy.QtWidgets import QComboBox
+
+from napari_dental.progress import Progress
+from napari_dental.study.worklist import Worklist
+from napari_dental.widgets.bench.desk import Desk
+from napari_dental.widgets.controls import button, column, heading, row, text
+from napari_dental.widgets.step import Step
+from napari_dental.widgets.workspace import Workspace
+
+
+class AnnotateStep(Step):
+    def __init__(self, workspace: Workspace) -> None:
+        super().__init__(workspace)
+        self.desk: Desk | None = None
+        self.name, self.round = (
+            QComboBox(editable=True, insertPolicy=QComboBox.InsertPolicy.NoInsert),
+            QComboBox(),
+        )
+        self.name.setCompleter(None)  # or a new "Ana" would become the "Anabel" who is already there
+        self.name.lineEdit().setPlaceholderText("Choose your name, or type it")
+        self.name.lineEdit().returnPressed.connect(self._start)
+        self._signing_in = column(
+            heading("Who is reading?"),
+            self.name,
+            self.round,
+            button("Start reading", self._start, primary=True),
+            text(
+                "You read blind: you see no file names, and nothing of your colleagues' or the detector's "
+                "answers. Every change is saved at once, and you carry on where you stopped."
+            ),
+        )
+        self._who = text()
+        self._signed_in = row(self._who, button("Change", self._sign_out, tip="Another examiner or round"))
+        self._signed_in.layout().setStretch(0, 1)
+        self.stack(self._signing_in, self._signed_in)
+
+    def enter(self) -> None:
+        # Even in the same sitting a colleague may have taken the chair, so the name is asked again.
+        self._close_desk()
+        self.name.clear()
+        self.name.addItems(self.study.readings.examiners())
+        self.name.setEditText(self.workspace.examiner)
+        chosen = max(self.round.currentIndex(), 0)
+        self.round.clear()
+        self.round.addItem("Round 1: the study", 1)
+        for number, round in self.study.rounds().items():
+            self.round.addItem(f"Round {number}: {round.kind}", number)
+        self.round.setCurrentIndex(chosen)
+        self.round.setVisible(self.round.count() > 1)
+
+    def leave(self) -> bool:
+        return self.desk is None or self.desk.leave()
+
+    def hideEvent(self, event: object) -> None:
+        if self.isHidden():  # another step has taken its place, as opposed to the window being minimised
+            self._close_desk()
+
+    def _start(self) -> None:
+        name, round = self.name.currentText(), self.round.currentData()
+        if not name.strip():
+            self.tasks.complain("Type your name first.")
+            return
+
+        def prepare(_: Progress) -> tuple[Worklist, int]:
+            worklist = Worklist(self.study, name, round)
+            return worklist, worklist.resume()
+
+        self.tasks.run(prepare, lambda prepared: self._open_desk(*prepared), key="photo")
+
+    def _open_desk(self, worklist: Worklist, position: int) -> None:
+        self.workspace.examiner = worklist.examiner
+        self.name.clearFocus()
+        self._who.setText(f"{worklist.examiner}. {self.round.currentText()}")
+        self.desk = Desk(self.workspace, worklist, position)
+        self.layout().insertWidget(2, self.desk)
+        self._signing_in.hide()
+        self._signed_in.show()
+
+    def _sign_out(self) -> None:
+        if self.leave():
+            self.tasks.say("")
+            self.enter()
+
+    def _close_desk(self) -> None:
+        if self.desk:
+            self.desk.close_down()
+            self.workspace.canvas.clear()
+        self.desk = None
+        self._signed_in.hide()
+        self._signing_in.show()

@@ -1,0 +1,203 @@
+"""One examiner reading one round: the photo, the editor, the verdicts and the way from photo to photo."""
+
+from collections.abc import Callable
+from functools import partial
+
+from qtpy.QtCore import QTimer
+from qtpy.QtWidgets import QLineEdit, QPushButton
+
+from napari_dental.agreement.calibration import calibration_score
+from napari_dental.errors import UserError
+from napari_dental.formats.fdi import tooth_name
+from napari_dental.progress import Progress
+from napari_dental.study.sitting import Verdict
+from napari_dental.study.worklist import FINISHED, Standing, Worklist
+from napari_dental.widgets.bench.autosave import Autosave, Job
+from napari_dental.widgets.bench.editor import LESIONS, OutlineEditor
+from napari_dental.widgets.bench.keys import bind, keyed
+from napari_dental.widgets.bench.light import Light
+from napari_dental.widgets.bench.notices import Notices, describe
+from napari_dental.widgets.bench.page import Page
+from napari_dental.widgets.bench.photo_list import PhotoList
+from napari_dental.widgets.bench.prefetch import Prefetcher
+from napari_dental.widgets.bench.rescue import may_leave
+from napari_dental.widgets.bench.ruler import RulerControl
+from napari_dental.widgets.controls import column, fold, heading, row, tell, text
+from napari_dental.widgets.step import Step
+from napari_dental.widgets.workspace import Workspace
+
+
+class Desk(Step):
+    def __init__(self, workspace: Workspace, worklist: Worklist, position: int) -> None:
+        super().__init__(workspace)
+        self.worklist = worklist
+        self.page: Page | None = None
+        self._prefetcher = Prefetcher(self.study)
+        self._title, self._tooth, self._notices = heading(), text(), Notices(self.study.scale)
+        self.editor, self.autosave = OutlineEditor(workspace), Autosave(self._capture)
+        self.ruler, self._light = RulerControl(workspace, self.editor), Light(workspace.canvas, self)
+        self.note = QLineEdit(placeholderText="Note (N)")
+        self.photos = PhotoList()
+        self.photos.start(len(worklist.photos))
+
+        verdicts = row(
+            keyed("Sound", "0", partial(self._decide, "sound"), "No lesion; go to the next photo."),
+            keyed("Cannot assess", "X", partial(self._decide, "cannot assess")),
+            keyed("Done", "Enter Return", self._done, "The lesions are outlined; go on.", primary=True),
+        )
+        self._answer = column(self.editor, verdicts, self.note, self.ruler)
+        self._answer.setEnabled(False)
+        paging = row(
+            keyed("Previous", "Left", partial(self._turn, -1)), keyed("Next", "Right", partial(self._turn, 1))
+        )
+        listed = fold("Photo list (L)", self.photos)
+        light = fold("Brightness and contrast", self._light)
+        self.stack(
+            self._title, self._tooth, self.autosave, self._notices, self._answer, paging, listed, light
+        )
+        bind(self, "N", self.note.setFocus)
+        bind(self, "L", listed.findChild(QPushButton).click)
+
+        for signal in (self.editor.changed, self.ruler.changed, self.note.textEdited):
+            signal.connect(lambda *_: self.autosave.touch())
+        self.autosave.saved.connect(self._show_standing)
+        self.photos.chosen.connect(lambda position: self._go(position, "moving on"))
+        self._notices.repair.connect(lambda repair: self.page and self._go(self.page.position, first=repair))
+        # Other work waits until the photo is drawn: on two cores it would hold the frame up.
+        self._idle = QTimer(self, singleShot=True, interval=60)
+        self._idle.timeout.connect(self._look_ahead)
+        self._standings_known = False
+        self._go(position)
+
+    def leave(self) -> bool:
+        self.tasks.cancel("photo")
+        error = self.autosave.flush()
+        if (
+            isinstance(error, OSError)
+            and self.page
+            and not may_leave(self, self.study, self.page.sitting, error)
+        ):
+            return False
+        if error and not isinstance(error, OSError):
+            raise error
+        return True
+
+    def close_down(self) -> None:
+        """After `leave`: stop retrying, and take no further part."""
+        self.page = None
+        self.autosave.give_up()
+        self.tasks.cancel("standings")
+        self.setParent(None)
+        self.deleteLater()
+
+    def _capture(self, verdict: Verdict | None = None) -> Job:
+        if not self.page or self.page.locked:
+            return lambda: None
+        sitting, drawn, note, ruler = (
+            self.page.sitting,
+            self.editor.snapshot(),
+            self.note.text(),
+            self.ruler.ruler,
+        )
+        return lambda: sitting.save(drawn(), verdict, note=note, ruler=ruler)
+
+    def _done(self) -> None:
+        if self.note.hasFocus() or self.ruler.length.hasFocus():  # Enter only ends the typing
+            self.focusWidget().clearFocus()
+        elif not self.editor.finish_polygon():
+            self._decide("done")
+
+    def _decide(self, verdict: Verdict) -> None:
+        calibrating = self.worklist.plan and self.worklist.plan.benchmark
+        self._turn(0 if calibrating else 1, verdict)
+
+    def _turn(self, step: int, verdict: Verdict = "moving on") -> None:
+        # A key pressed before a photo is on screen was not meant for that photo.
+        if not self.page or self.tasks.running("photo") or self.editor.drawing:
+            return
+        self.editor.finish_polygon()
+        here = self.page.position
+        there = self.photos.beside(here, step) if step else here
+        if there is None and step > 0:
+            there = self.photos.unfinished(but=here)
+        self._go(here if there is None else there, verdict)
+
+    def _go(
+        self, position: int, verdict: Verdict | None = None, first: Callable[[], object] | None = None
+    ) -> None:
+        """Save, and only if that worked show the photo at `position`."""
+        self.tasks.say("")
+        saving, levels = (
+            self.autosave.save(self._capture(verdict)),
+            self._prefetcher.fetch(self.worklist.photos[position]),
+        )
+
+        def gather(_: Progress) -> Page | None:
+            if isinstance(saving.exception(), OSError):
+                return None  # the autosave says so, and keeps trying
+            saving.result()
+            if first:
+                first()
+            return Page.gather(self.worklist, position, levels.result)
+
+        self.tasks.run(gather, self._show, key="photo")
+
+    def _show(self, page: Page | None) -> None:
+        if not page or self.editor.drawing:
+            return
+        if self.autosave.waiting:  # something was painted while the photo loaded
+            self._go(page.position, "moving on")
+            return
+        self._show_standing()
+        self.page, reading, canvas = page, page.sitting.reading, self.workspace.canvas
+        self._answer.setEnabled(not page.locked)
+        if isinstance(page.levels, UserError):
+            canvas.clear()
+        else:
+            canvas.show(page.levels, page.overlays(), keep=[LESIONS])
+            self.editor.load(reading, page.sitting.photo.shape)
+            self.ruler.load(reading.ruler)
+            self._light.apply()
+        self.note.setText(reading.note)
+        self.note.clearFocus()
+        self._notices.describe(page)
+        self._show_standing()
+        self._idle.start()
+
+    def _show_standing(self) -> None:
+        if page := self.page:
+            self.photos.mark(page.position, page.standing)
+            said = (
+                describe(page.sitting.reading, self.study.scale) if page.standing == "done" else page.standing
+            )
+            tooth = f"Tooth {number}, {tooth_name(number)}" if (number := page.sitting.photo.tooth) else ""
+            finished = f" {self.photos.finished} finished." if self._standings_known else ""
+            self._title.setText(
+                f"Photo {page.position + 1} of {len(self.worklist.photos)}: {said}.{finished}"
+            )
+            tell(self._tooth, tooth)
+
+    def _look_ahead(self) -> None:
+        if not self.page:
+            return
+        here, photos = self.page.position, self.worklist.photos
+        near = (here, self.photos.beside(here, 1), self.photos.beside(here, -1))
+        self._prefetcher.hold([photos[position] for position in near if position is not None])
+        if not self._standings_known and not self.tasks.running("standings"):
+            self.tasks.run(self.worklist.standings, self._fill_in, key="standings")
+        elif self.photos.finished == len(photos) and self.page.standing in FINISHED:
+            self._conclude()
+
+    def _fill_in(self, standings: dict[str, Standing]) -> None:
+        self._standings_known = True
+        self.photos.fill_in([standings[photo.id] for photo in self.worklist.photos])
+        self._show_standing()
+        self._idle.start()
+
+    def _conclude(self) -> None:
+        if self.page and self.page.benchmark:
+            self.tasks.run(
+                lambda _: calibration_score(self.worklist).summary(), self.tasks.say, key="standings"
+            )
+        else:
+            self.tasks.say("You have read every photo of this round, and all is saved.")

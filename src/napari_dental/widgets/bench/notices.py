@@ -1,0 +1,64 @@
+"""What an examiner must know, or settle, about the photo in front of them."""
+
+from functools import partial
+
+from qtpy.QtCore import Signal
+from qtpy.QtWidgets import QVBoxLayout, QWidget
+
+from napari_dental.scales import Scale
+from napari_dental.study import Reading
+from napari_dental.widgets.bench.page import Page
+from napari_dental.widgets.controls import ALARM, button, row, tell, text
+from napari_dental.wording import listing
+
+
+def describe(reading: Reading, scale: Scale) -> str:
+    if reading.status != "done":
+        return reading.status
+    name = scale.names[reading.grade or 0]
+    return f"ICDAS {name}" if scale.name == "icdas" else name
+
+
+class Notices(QWidget):
+    repair = Signal(object)
+    """With the function that carries out the examiner's choice."""
+
+    def __init__(self, scale: Scale) -> None:
+        super().__init__()
+        self._scale = scale
+        self._page: Page
+        self._alarm, self._remark = text(style=ALARM), text(style="font-weight: bold;")
+        self._choice = row(
+            button("Keep mine", partial(self._settle, take=False)),
+            button("Use the other", partial(self._settle, take=True)),
+        )
+        self._afresh = button(
+            "Set it aside and read again", lambda: self.repair.emit(self._page.sitting.start_afresh)
+        )
+        layout = QVBoxLayout(self)
+        layout.setContentsMargins(0, 0, 0, 0)
+        for widget in (self._alarm, self._choice, self._afresh, self._remark):
+            layout.addWidget(widget)
+            widget.hide()
+
+    def describe(self, page: Page) -> None:
+        self._page, alarm, remark = page, str(page.trouble or ""), ""
+        if page.rivals:
+            rival = next(iter(page.rivals.values()))
+            says = f"{describe(rival, self._scale)}, outlined in white" if rival else "unreadable"
+            alarm += f" Conflict: there is another version of your reading ({says})."
+        if page.benchmark:
+            mine, right = (
+                describe(reading, self._scale) for reading in (page.sitting.reading, page.benchmark)
+            )
+            remark = f"You: {mine}. Benchmark: {right}, outlined in white. Press Next to go on."
+        elif page.sitting.saw:
+            remark = f"You have seen {listing(page.sitting.saw)} on this photo. "
+            remark += "An answer that you give or change now is left out of agreement."
+        tell(self._alarm, alarm.strip())
+        tell(self._remark, remark)
+        self._choice.setVisible(bool(page.rivals))
+        self._afresh.setVisible(bool(page.sitting.damage))
+
+    def _settle(self, take: bool) -> None:
+        self.repair.emit(partial(self._page.sitting.settle, next(iter(self._page.rivals)), take=take))

@@ -1,0 +1,55 @@
+"""One photo as the bench shows it."""
+
+from collections.abc import Callable
+from dataclasses import dataclass, field
+from pathlib import Path
+
+from napari_dental.agreement.calibration import benchmark_reading
+from napari_dental.errors import UserError
+from napari_dental.imaging import Pixels
+from napari_dental.study import Reading
+from napari_dental.study.exposure import record_exposure
+from napari_dental.study.sitting import Sitting
+from napari_dental.study.worklist import FINISHED, Worklist
+from napari_dental.widgets.canvas import Contours
+
+
+@dataclass(frozen=True)
+class Page:
+    """All that the bench shows for one photo, gathered off the GUI thread."""
+
+    position: int
+    sitting: Sitting
+    levels: list[Pixels] | UserError
+    rivals: dict[Path, Reading | None] = field(default_factory=dict)
+    benchmark: Reading | None = None
+    """Only once the examiner's own answer is in."""
+
+    @classmethod
+    def gather(cls, worklist: Worklist, position: int, levels: Callable[[], list[Pixels]]) -> "Page":
+        sitting = Sitting(worklist, photo := worklist.photos[position])
+        if benchmark := benchmark_reading(worklist, photo.id) if sitting.reading.status in FINISHED else None:
+            record_exposure(worklist.study, worklist.examiner, photo.id, "the benchmark examiner")
+        try:
+            return cls(position, sitting, levels(), sitting.rivals(), benchmark)
+        except UserError as unreadable:
+            return cls(position, sitting, unreadable)
+
+    @property
+    def trouble(self) -> UserError | None:
+        return self.levels if isinstance(self.levels, UserError) else self.sitting.damage
+
+    @property
+    def locked(self) -> bool:
+        return bool(self.trouble or self.benchmark)
+
+    @property
+    def standing(self) -> str:
+        if self.rivals or self.sitting.damage:
+            return "conflict" if self.rivals else "damaged"
+        return self.sitting.reading.status if self.sitting.stored else "not read"
+
+    def overlays(self) -> list[Contours]:
+        other = self.benchmark or next(iter(self.rivals.values()), None)
+        name = "benchmark" if self.benchmark else "other version"
+        return [Contours(name, [(other.lesions, "white")])] if other else []

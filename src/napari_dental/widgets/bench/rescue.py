@@ -1,0 +1,33 @@
+"""The last word before unsaved work would be left behind."""
+
+from qtpy.QtCore import Qt
+from qtpy.QtWidgets import QMessageBox, QWidget
+
+from napari_dental.errors import explain
+from napari_dental.study import Study
+from napari_dental.study.packs import SUFFIX, PackedReading, write_readings
+from napari_dental.study.sitting import Sitting
+from napari_dental.widgets.controls import ask_save
+from napari_dental.widgets.study_chooser import PACKS
+
+
+def may_leave(parent: QWidget, study: Study, sitting: Sitting, error: OSError) -> bool:
+    """Ask what to do with a reading that cannot be saved. True if it is safe elsewhere, or given up."""
+    box = QMessageBox(
+        QMessageBox.Icon.Warning, "Not saved", "Your work on this photo is not saved.", parent=parent
+    )
+    box.setTextFormat(Qt.TextFormat.PlainText)
+    box.setInformativeText(f"{explain(error)}\n\nA copy can be brought in later with 'Collect readings'.")
+    stay = box.addButton("Keep trying", QMessageBox.ButtonRole.RejectRole)
+    copy = box.addButton("Save a copy…", QMessageBox.ButtonRole.AcceptRole)
+    discard = box.addButton("Discard it", QMessageBox.ButtonRole.DestructiveRole)
+    box.setDefaultButton(stay)
+    box.exec()
+    if box.clickedButton() is copy and (out := ask_save(parent, "Save a copy", f"unsaved{SUFFIX}", PACKS)):
+        try:
+            unsaved = PackedReading(photo=sitting.photo.id, round=sitting.round, reading=sitting.reading)
+            write_readings(out, study, [unsaved])
+        except OSError as again:
+            return may_leave(parent, study, sitting, again)
+        return True
+    return box.clickedButton() is discard

@@ -1,0 +1,40 @@
+"""Opening napari with the dock."""
+
+import os
+import sys
+from typing import TYPE_CHECKING
+
+from napari_dental.errors import UserError
+from napari_dental.study import Study
+
+if TYPE_CHECKING:
+    from napari import Viewer
+
+    from napari_dental.widgets.dock import Dock
+
+
+def has_display() -> bool:
+    return sys.platform != "linux" or bool(os.environ.get("DISPLAY") or os.environ.get("WAYLAND_DISPLAY"))
+
+
+def dock_in(viewer: "Viewer") -> "Dock":
+    """The viewer's dock, which is added if it is not there yet."""
+    frame, dock = viewer.window.add_plugin_dock_widget("napari-dental", "Caries study")
+    frame.show()
+    return dock
+
+
+def launch(study: Study | None) -> None:
+    """Run napari until its window is closed."""
+    if not has_display():
+        raise UserError("There is no display to open napari on; run this on a computer with a screen.")
+    import napari
+
+    try:
+        import qtpy  # noqa: F401
+    except ImportError as error:
+        raise UserError('The window needs Qt; in the project\'s folder, run: pip install ".[all]"') from error
+    dock = dock_in(napari.Viewer(title="napari-dental"))
+    if study:
+        dock.open(study)
+    napari.run()
