@@ -93,4 +93,4 @@ class Unmapped(UserError):
             f'{message}; say what is meant with --map "{example}", where GRADE is one of '
             f"{', '.join(choices(scale))}."
         )
-        self.cause, self.classes = message, classes
+        self.classes = classes
