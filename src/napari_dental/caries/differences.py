@@ -21,6 +21,14 @@ def differences(case: Scored) -> Outline:
     return Outline.from_runs(case.photo.shape, (reference > 0) + 2 * (found > 0), lengths)
 
 
+def caption(study: Study, case: Scored) -> str:
+    names, grade = study.scale.merged.names, case.reference.grade
+    reference = "caries, class tied" if grade is None else names[grade]
+    found = "a lesion" if case.found else "no lesion" if case.answer.tooth else "no tooth"
+    overlap = f", overlap {case.overlap:.0%}" if case.found and case.overlap is not None else ""
+    return f"Reference: {reference}. Found {found}{overlap}."
+
+
 def thumbnail(study: Study, case: Scored, side: int) -> Pixels:
     """The tooth, with its differences tinted and edged."""
     both = differences(case)

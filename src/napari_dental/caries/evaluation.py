@@ -9,7 +9,7 @@ from typing import Any, Self
 import numpy as np
 
 from napari_dental.agreement.reference import References, references
-from napari_dental.caries.batch import detect_study, detector_for
+from napari_dental.caries.batch import TRAINED_ON, detect_study, study_detector
 from napari_dental.caries.detection import Detection, Detector
 from napari_dental.caries.predictions import Metrics, Predictions
 from napari_dental.errors import UserError
@@ -20,6 +20,7 @@ from napari_dental.progress import Progress, silent
 from napari_dental.study import Photo, Protocol, Study
 from napari_dental.wording import count
 
+SYNTHETIC = "Synthetic sample: generated teeth, simulated examiners."
 MEASURES = {"dice": "Dice", "iou": "IoU", "share": "share of the reference"}
 
 
@@ -114,6 +115,13 @@ class Evaluation:
     def by_presence(self) -> Tally:
         return Tally.of(self.cases, self.protocol.seed, by_overlap=False)
 
+    @property
+    def matrices(self) -> dict[str, Predictions]:
+        return {
+            "Detector, by overlap": self.by_overlap.predictions,
+            "Detector, by presence": self.by_presence.predictions,
+        }
+
     @cached_property
     def mean_overlap(self) -> Estimate:
         overlaps = np.array([case.overlap for case in self.cases], float)
@@ -167,13 +175,25 @@ class Evaluation:
             "No tooth found, which counts as no lesion found": sum(
                 c.answer.tooth is None for c in self.cases
             ),
+            "Several teeth found, and scored as one": sum(
+                self.detections[c.photo.id].teeth > 1 for c in self.cases
+            ),
             "Reference made or changed after the detector's answer was seen": self.after_detector,
             "No patient given, so each counts as a patient of its own": sum(
                 not case.photo.patient for case in self.cases
             ),
         }
         said = [f"{what}: {count(number, 'photo')}." for what, number in counts.items() if number]
-        return [note for note in (self.references.omissions(), *said, *self.references.problems) if note]
+        return [
+            note
+            for note in (
+                SYNTHETIC * self.protocol.synthetic,
+                self.references.omissions(),
+                *said,
+                *self.references.problems,
+            )
+            if note
+        ]
 
     def as_json(self) -> dict[str, Any]:
         return self.by_overlap.as_json() | {
@@ -199,6 +219,11 @@ class Evaluation:
 class NothingToScore(UserError):
     """No photo has both a reference and a detection."""
 
+    def __init__(self, study: Study, reference: References) -> None:
+        problem = f"{study.folder.name} has no reference to score the detector on"
+        super().__init__(f"{problem}; annotate photos or import readings. {reference.omissions()}".strip())
+        self.left_out = Counter(reference.left_out.values())
+
 
 def evaluate(
     study: Study,
@@ -207,23 +232,21 @@ def evaluate(
     progress: Progress = silent,
 ) -> Evaluation:
     """Score the study's own detector on all its cases, detecting where that is not yet done."""
-    protocol, detector = study.protocol, detector or detector_for(study.protocol.detector)
+    protocol, detector = study.protocol, detector or study_detector(study)
     reference = references(study, progress)
     photos = [
         photo for photo in (study.cases() if photos is None else photos) if photo.id in reference.by_photo
     ]
     found = detect_study(study, detector, photos, progress)
     reference.left_out.update(dict.fromkeys(found.unreadable, "unreadable"))
+    reference.left_out.update(dict.fromkeys(found.trained_on, TRAINED_ON))
     cases = [
         Scored.of(photo, reference.by_photo[photo.id], found.by_photo[photo.id], protocol)
         for photo in photos
         if photo.id in found.by_photo
     ]
     if not cases:
-        raise NothingToScore(
-            f"{study.folder.name} has no reference to score the detector on; annotate some photos "
-            f"or import readings first. {reference.omissions()}".strip()
-        )
+        raise NothingToScore(study, reference)
     return Evaluation(
         study, protocol, detector, reference, found.by_photo, cases, list(found.unreadable.values())
     )

@@ -3,7 +3,7 @@
 from typing import NamedTuple
 
 from napari_dental.agreement.cases import load_cases
-from napari_dental.agreement.consensus import consensus_of
+from napari_dental.agreement.consensus import consensus_of, default_quorum
 from napari_dental.caries.batch import detect_study
 from napari_dental.caries.evaluation import Evaluation, Scored, Tally
 from napari_dental.progress import Progress, silent, track
@@ -23,7 +23,7 @@ def beside_examiners(evaluation: Evaluation, progress: Progress = silent) -> dic
     # Photos on which all four tie have no reference, yet any three of them have a consensus.
     shared = [case.photo for case in cases.all if len(case.readings) > 1]
     detections = detect_study(study, evaluation.detector, shared, progress).by_photo
-    quorum = (len(cases.examiners) - 1) // 2 + 1
+    quorum = default_quorum(len(cases.examiners) - 1)
     for who in track(cases.examiners, progress, "Scoring the examiners"):
         own, detector = [], []
         for case in cases.all:
@@ -31,7 +31,7 @@ def beside_examiners(evaluation: Evaluation, progress: Progress = silent) -> dic
             reading, detection = blind.pop(who, None), detections.get(case.photo.id)
             if not (reading and reading.lesions and detection):
                 continue
-            others = consensus_of(tuple(blind.values()), study.scale, protocol.consensus, quorum)
+            others = consensus_of(blind.values(), study.scale, protocol.consensus, quorum)
             if others.lesions:
                 own.append(Scored.of(case.photo, others, reading, protocol))
                 detector.append(Scored.of(case.photo, others, detection, protocol))

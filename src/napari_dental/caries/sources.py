@@ -4,7 +4,7 @@ from collections.abc import Mapping
 from dataclasses import dataclass
 
 from napari_dental.agreement.reference import references
-from napari_dental.caries.batch import detect_study
+from napari_dental.caries.batch import TRAINED_ON, detect_study
 from napari_dental.errors import UserError
 from napari_dental.marking import Marking
 from napari_dental.progress import Progress, silent
@@ -40,6 +40,7 @@ def markings_of(study: Study, of: str, progress: Progress = silent) -> Markings:
     if name == "detector":
         found = detect_study(study, progress=progress)
         left_out = study.set_aside() | dict.fromkeys(found.unreadable, "unreadable")
+        left_out |= dict.fromkeys(found.trained_on, TRAINED_ON)
         return Markings(name, study.scale.merged, found.by_photo, left_out, list(found.unreadable.values()))
     if name in SHARED:
         agreed = references(study, progress, panel=name == "reference")

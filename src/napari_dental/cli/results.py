@@ -76,11 +76,13 @@ def train(
         Literal["detector", "reference"] | None,
         typer.Option(help="Whose outlines the as-published view measures. Becomes the study's setting."),
     ] = None,
+    cnn: Annotated[bool, typer.Option("--cnn", help="Also compare three CNNs; needs TensorFlow.")] = False,
     as_json: AsJson = False,
 ) -> None:
     """Cross-validate the classifiers by patient, and save the best in the study."""
     from napari_dental.caries import evaluation
     from napari_dental.learning import training
+    from napari_dental.learning.cnn import compare_cnns
     from napari_dental.report import tables
     from napari_dental.study import Study
 
@@ -91,15 +93,19 @@ def train(
     with progress_bar() as progress:
         scored = evaluation.evaluate(study, progress=progress)
         trained = training.train(scored, progress)
+        cnns = compare_cnns(scored, progress) if cnn else {}
     notes = [*scored.notes, *trained.notes]
     answer(
         as_json,
-        trained.as_json() | {"left_out": scored.left_out, "notes": notes},
+        trained.as_json()
+        | {"left_out": scored.left_out, "notes": notes}
+        | {"cnns": {name: each.as_json() for name, each in cnns.items()}},
         tables.training_summary(trained),
         *(
             _shown(tables.metrics(title, view.by_title), trained.describe(view))
             for title, view in trained.views.items()
         ),
+        _shown(tables.cnns(cnns.values())),
         *notes,
         failures=scored.unreadable,
     )
@@ -128,4 +134,29 @@ def grade(
         {"classifier": grading.classifier, "photos": [photo._asdict() for photo in grading.photos]},
         table(grading.HEADER, grading.rows()),
         failures=grading.unreadable,
+    )
+
+
+@app.command()
+def report(
+    folder: StudyFolder,
+    out: Annotated[Path, typer.Argument(metavar="OUT", help="An .html file.")],
+    as_json: AsJson = False,
+) -> None:
+    """Write the report, and beside it a folder with its tables and figures."""
+    from napari_dental.report.findings import gather
+    from napari_dental.report.page import check_name, write_report
+    from napari_dental.study import Study
+
+    study = Study(folder)
+    check_name(out)
+    with progress_bar() as progress:
+        findings = gather(study, progress)
+        extras = write_report(findings, out, progress)
+    answer(
+        as_json,
+        {"report": out, "tables_and_figures": extras} | findings.as_json(),
+        *findings.summary(),
+        f"Wrote {out}, with its tables and figures in {extras}",
+        failures=findings.unreadable,
     )

@@ -1,7 +1,7 @@
 """The classifiers: the five of Duong et al., and one on richer features."""
 
 from collections.abc import Callable, Mapping, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 
 import numpy as np
 from numpy.typing import NDArray
@@ -32,7 +32,7 @@ def _svm(x: Table, y: Grades, weights: Table, setting: float, seed: int) -> Scor
 
 
 def _forest(x: Table, y: Grades, weights: Table, setting: float, seed: int) -> Scorer:
-    model = RandomForestClassifier(60, min_samples_leaf=int(setting), random_state=seed)
+    model = RandomForestClassifier(50, min_samples_leaf=int(setting), random_state=seed)
     return model.fit(x, y, sample_weight=weights).predict_proba
 
 
@@ -72,6 +72,8 @@ class Classifier:
     """The values of its one setting among which tuning chooses. The first wins a tie."""
     emphasis: Mapping[str, float]
     """The groups of features that it reads, each with the spread that its columns are scaled to."""
+    overrules: bool = True
+    """Whether it may call a tooth sound on which a lesion was found."""
 
     def columns(self, sizes: Mapping[str, int]) -> list[str]:
         """The group of each column, given the size of each group on offer."""
@@ -86,7 +88,7 @@ class Classifier:
 
     def fit(self, x: Table, y: Grades, columns: list[str], classes: int, setting: float, seed: int) -> Scorer:
         """Scale, balance and learn, from these teeth alone. A tooth with no lesion found is called sound."""
-        found = ~np.isnan(x[:, 0])
+        found = ~np.isnan(x[:, 0]) & (self.overrules | (y > 0))
         # Each class weighs the same in all, counting the teeth that are called sound without being shown.
         weights = 1 / np.bincount(y)[y[found]]
         x, y = x[found], y[found]
@@ -119,3 +121,5 @@ CLASSIFIERS = {
     "gbt": Classifier(_boosting, (2,), _FIVE),
     "lr": Classifier(_logistic, (1, 0.1), _FIVE),
 }
+PAPERS = replace(CLASSIFIERS["svm"], overrules=False)
+"""The SVM of Duong et al., which only tells non-cavitated from cavitated."""

@@ -3,13 +3,14 @@
 import numpy as np
 from numpy.typing import NDArray
 from pydantic import Field
+from sklearn import config_context
 from threadpoolctl import threadpool_limits
 
 from napari_dental.caries.predictions import Metrics, Predictions
 from napari_dental.errors import UserError
 from napari_dental.estimate import Bootstrap
 from napari_dental.frozen import Frozen
-from napari_dental.learning.classifiers import CLASSIFIERS
+from napari_dental.learning.classifiers import CLASSIFIERS, PAPERS
 from napari_dental.learning.descriptions import Teeth
 from napari_dental.learning.folds import assign_folds, rarest_grade
 from napari_dental.learning.validation import cross_validate
@@ -24,8 +25,8 @@ TITLES = {
     "gbt": "Gradient boosted trees",
     "lr": "Logistic regression",
     "rich": "Richer features",
-    "chosen": "Best of these, chosen in training",
-    "paper": "Paper's pipeline (threshold, SVM)",
+    "chosen": "Best in training",
+    "paper": "Paper's pipeline",
     "majority": "Majority class",
 }
 
@@ -107,8 +108,9 @@ def compare(teeth: Teeth, protocol: Protocol, progress: Progress, paper: Teeth |
     folds, judge = assign_folds(teeth.grades, teeth.units, number, protocol.seed), Judge(teeth, protocol)
     runs = {name: (classifier, teeth) for name, classifier in CLASSIFIERS.items()}
     if paper:
-        runs["paper"] = CLASSIFIERS["svm"], paper
-    with threadpool_limits(1):  # on tables this small, threads only wait for one another
+        runs["paper"] = PAPERS, paper
+    # On tables this small, threads only wait for one another, and checking takes longer than fitting.
+    with threadpool_limits(1), config_context(assume_finite=True, skip_parameter_validation=True):
         done = {
             name: cross_validate(classifier, table, folds, protocol.seed, progress, TITLES[name])
             for name, (classifier, table) in runs.items()

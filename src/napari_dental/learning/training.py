@@ -1,5 +1,6 @@
 """Training and judging a study's classifiers, in both views. The result is kept in the study."""
 
+from collections import Counter
 from typing import Any
 
 import numpy as np
@@ -7,6 +8,7 @@ import numpy as np
 from napari_dental.caries.batch import detect_study
 from napari_dental.caries.evaluation import Evaluation, Scored
 from napari_dental.caries.features import with_teeth
+from napari_dental.caries.predictions import Predictions
 from napari_dental.caries.threshold import ThresholdDetector
 from napari_dental.frozen import Frozen
 from napari_dental.learning.comparison import Comparison, TooFewTeeth, compare, possible_folds
@@ -30,6 +32,8 @@ class Training(Frozen):
     as_published: Comparison | None
     outlines: str
     """Whose the as-published view measures."""
+    dropped: dict[str, int]
+    """How many teeth the as-published view leaves out, for each reason."""
     notes: list[str]
     teeth: Teeth
     """With `end_to_end.best`, this is the saved classifier: fitting it again takes a moment."""
@@ -38,6 +42,15 @@ class Training(Frozen):
     def views(self) -> dict[str, Comparison]:
         """Those that could be computed, by title."""
         return {title: view for name, title in VIEWS.items() if (view := getattr(self, name))}
+
+    @property
+    def matrices(self) -> dict[str, Predictions]:
+        """Every classifier's out-of-fold predictions in every view, by title."""
+        return {
+            f"{name}, {title.lower()}": model.predictions
+            for title, view in self.views.items()
+            for name, model in view.by_title.items()
+        }
 
     def describe(self, view: Comparison) -> str:
         """Which teeth a view has, and its positive class."""
@@ -98,8 +111,9 @@ def train(evaluation: Evaluation, progress: Progress = silent) -> Training:
     notes = list(end_to_end.notes)
     if tied := len(evaluation.cases) - len(cases):
         notes.append(f"Also left out of the classifiers: {count(tied, 'photo')} with a tie on class.")
+    published, dropped = _published(evaluation, cases, teeth, progress)
     try:
-        as_published = compare(_published(evaluation, cases, teeth, progress), protocol, progress)
+        as_published = compare(published, protocol, progress)
         notes += [f"As published: {note}" for note in as_published.notes]
     except TooFewTeeth:
         as_published = None
@@ -111,6 +125,7 @@ def train(evaluation: Evaluation, progress: Progress = silent) -> Training:
         end_to_end=end_to_end,
         as_published=as_published,
         outlines=protocol.published_outlines,
+        dropped=dropped,
         notes=notes,
         teeth=teeth,
     )
@@ -133,6 +148,15 @@ def _describe(
     study = evaluation.study
     stored = study.result("descriptions").records(Description)
 
+    @property
+    def matrices(self) -> dict[str, Predictions]:
+        """Every classifier's out-of-fold predictions in every view, by title."""
+        return {
+            f"{name}, {title.lower()}": model.predictions
+            for title, view in self.views.items()
+            for name, model in view.by_title.items()
+        }
+
     def describe(pair: tuple[Scored, Marking]) -> Description:
         case, marking = pair
         if not marking.grade:
@@ -144,7 +168,9 @@ def _describe(
     return list(in_threads(describe, list(zip(cases, markings, strict=True)), progress, "Measuring"))
 
 
-def _published(evaluation: Evaluation, cases: list[Scored], teeth: Teeth, progress: Progress) -> Teeth:
+def _published(
+    evaluation: Evaluation, cases: list[Scored], teeth: Teeth, progress: Progress
+) -> tuple[Teeth, dict[str, int]]:
     """As in Duong et al.: the correctly detected carious teeth, with the larger class cut at random."""
     if evaluation.protocol.published_outlines == "reference":
         reference = evaluation.references
@@ -153,9 +179,16 @@ def _published(evaluation: Evaluation, cases: list[Scored], teeth: Teeth, progre
         )
         teeth = teeth.but(descriptions=_describe(evaluation, cases, list(drawn.values()), progress))
         usable = [bool(description.groups) for description in teeth.descriptions]
+        unusable = "with no outline to measure"
     else:
-        usable = [bool(case.correct) for case in cases]
+        usable, unusable = [bool(case.correct) for case in cases], "not correctly detected"
     rng = np.random.default_rng(evaluation.protocol.seed)
     classes = [rng.permutation(np.flatnonzero(np.equal(teeth.grades, grade) & usable)) for grade in (1, 2)]
     kept = teeth.only(sorted(row for rows in classes for row in rows[: min(map(len, classes))]))
-    return kept.but(classes=teeth.classes[1:], grades=[grade - 1 for grade in kept.grades])
+    sound, usable_caries = teeth.grades.count(0), sum(map(len, classes))
+    dropped = {
+        "sound": sound,
+        unusable: len(cases) - sound - usable_caries,
+        "cut at random, to make the classes equal": usable_caries - len(kept.photos),
+    }
+    return kept.but(classes=teeth.classes[1:], grades=[grade - 1 for grade in kept.grades]), +Counter(dropped)

@@ -1,8 +1,10 @@
 """The tables of results, which the commands, the dock and the report all show."""
 
 from collections import Counter
-from collections.abc import Mapping, Sequence
+from collections.abc import Iterable, Mapping, Sequence
 from typing import TYPE_CHECKING, NamedTuple
+
+import numpy as np
 
 from napari_dental.caries.evaluation import Evaluation
 from napari_dental.caries.peers import Peer
@@ -11,17 +13,17 @@ from napari_dental.estimate import Estimate
 from napari_dental.wording import count
 
 if TYPE_CHECKING:  # these bring scikit-learn, which scoring a detector does not need
+    from napari_dental.learning.cnn import Cnn
     from napari_dental.learning.comparison import Model
     from napari_dental.learning.training import Training
 
 METRICS = {
     "balanced_accuracy": "Balanced accuracy",
     "accuracy": "Accuracy",
-    "recall": "Recall",
+    "sensitivity": "Sensitivity (recall)",
+    "specificity": "Specificity",
     "precision": "Precision",
     "f1": "F1",
-    "sensitivity": "Sensitivity",
-    "specificity": "Specificity",
     "auc": "AUC",
 }
 
@@ -53,6 +55,15 @@ def confusion(title: str, predictions: Predictions) -> Table:
     return Table(title, header, [[name, *counts] for name, counts in rows])
 
 
+def counts(matrices: Mapping[str, Predictions]) -> Table:
+    rows = [
+        [title, said.classes[truth], said.classes[called], int(teeth)]
+        for title, said in matrices.items()
+        for (truth, called), teeth in np.ndenumerate(said.matrix())
+    ]
+    return Table("Confusion matrices", ["Matrix", "Reference", "Called", "Teeth"], rows)
+
+
 def detection_summary(evaluation: Evaluation) -> str:
     by_overlap = evaluation.by_overlap.metrics.accuracy.n
     tally = evaluation.by_overlap if by_overlap else evaluation.by_presence
@@ -68,7 +79,7 @@ def detection(evaluation: Evaluation) -> Table:
     tallies = evaluation.by_overlap, evaluation.by_presence
     names = ("accuracy", "sensitivity", "specificity", "balanced_accuracy", "precision", "f1")
     rows = [[METRICS[name], *(getattr(tally.metrics, name) for tally in tallies)] for name in names]
-    return Table("Detection", ["", "By overlap", "By presence"], rows)
+    return Table("Detection", ["Measure", "By overlap", "By presence"], rows)
 
 
 def by_grade(evaluation: Evaluation) -> Table:
@@ -87,7 +98,7 @@ def peers(scored: Mapping[str, Peer]) -> Table:
         for who, peer in scored.items()
         for name, tally in ((who, peer.examiner), ("↳ detector", peer.detector))
     ]
-    return Table("Against the other examiners", ["", "n", "Sensitivity", "Specificity"], rows)
+    return Table("Against the other examiners", ["Reader", "n", "Sensitivity", "Specificity"], rows)
 
 
 def metrics(title: str, models: Mapping[str, "Model"]) -> Table:
@@ -106,6 +117,29 @@ def training_summary(training: "Training") -> str:
         f"balanced accuracy of {percent(best)}. The paper's pipeline has {percent(paper)}, and always "
         f"answering the commonest class {majority.value:.1%}."
     )
+
+
+def cnns(networks: Iterable["Cnn"]) -> Table:
+    header = [
+        "Network",
+        "Start",
+        "Validation accuracy",
+        "Test accuracy",
+        "Test balanced accuracy",
+        "CPU minutes",
+    ]
+    rows = [
+        [
+            cnn.title,
+            "ImageNet" if cnn.pretrained else "from scratch",
+            cnn.validation.metrics.accuracy,
+            cnn.test.metrics.accuracy,
+            cnn.test.metrics.balanced_accuracy,
+            round(cnn.cpu_seconds / 60, 1),
+        ]
+        for cnn in networks
+    ]
+    return Table("CNN comparison", header, rows)
 
 
 def causes(tagged: Counter[str]) -> Table:

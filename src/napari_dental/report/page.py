@@ -1,0 +1,123 @@
+"""Writing the report: one HTML file that needs no other, and a folder of its tables and figures."""
+
+import io
+from base64 import b64encode
+from collections import Counter
+from datetime import date
+from pathlib import Path
+from typing import Any, get_args
+
+from jinja2 import Environment, PackageLoader, StrictUndefined
+from pandas import DataFrame
+from PIL import Image
+
+from napari_dental import __version__
+from napari_dental.agreement import result
+from napari_dental.agreement.spreadsheets import _numbers as as_numbers
+from napari_dental.agreement.spreadsheets import agreement_sheets
+from napari_dental.atomic import replacing
+from napari_dental.caries.differences import COLOURS, KINDS, caption, thumbnail
+from napari_dental.caries.evaluation import SYNTHETIC
+from napari_dental.errors import UserError
+from napari_dental.formats.tables import write_tables
+from napari_dental.progress import Progress, silent, track
+from napari_dental.report import tables
+from napari_dental.report.findings import Findings
+from napari_dental.report.sections import Examples, Part, Plot, PlotName, sections
+from napari_dental.report.tables import Table
+
+DPI = 300
+
+
+def check_name(out: Path) -> None:
+    if out.suffix.lower() not in (".html", ".htm") or out.is_dir():
+        raise UserError(f"{out} is not a name for the report; give a file name that ends in .html.")
+
+
+def write_report(findings: Findings, out: Path, progress: Progress = silent) -> Path:
+    """Write the report to `out`, and return the folder that has its tables and figures."""
+    check_name(out)
+    said, files = sections(findings), dict[str, bytes]()
+    shown: dict[str, list[dict[str, Any]]] = {heading: [] for heading in said}
+    parts = [(heading, part) for heading, each in said.items() for part in each]
+    for heading, part in track(parts, progress, "Writing the report"):
+        shown[heading].append(_render(part, findings, files))
+    templates = Environment(
+        loader=PackageLoader(__package__, "."), autoescape=True, undefined=StrictUndefined
+    )
+    page = templates.get_template("report.html.jinja").render(
+        sections=shown,
+        summary=[line for line in findings.summary() if line != SYNTHETIC],
+        notice=SYNTHETIC if findings.study.protocol.synthetic else "",
+        key={kind: COLOURS[label] for label, kind in KINDS.items()},
+        version=__version__,
+        today=date.today(),
+    )
+
+    folder = out.with_name(f"{out.stem}-tables-and-figures")
+    write_tables(folder / "tables.xlsx", _sheets(findings, [part for _, part in parts]))
+    for stale in folder.glob("figure-[0-9][0-9]-*"):  # an earlier report may have had other figures
+        if stale.suffix in (".png", ".svg") and stale.stem.split("-", 2)[2] in get_args(PlotName):
+            stale.unlink()
+    for path, content in (
+        {folder / name: content for name, content in files.items()} | {out: page.encode()}
+    ).items():
+        with replacing(path) as file:
+            file.write(content)
+    return folder
+
+
+def _render(part: Part, findings: Findings, files: dict[str, bytes]) -> dict[str, Any]:
+    """What the template needs of a part. A figure's files are added to `files`."""
+    if isinstance(part, str):
+        return {"kind": "text", "text": part}
+    if isinstance(part, Table):
+        return {"kind": "table", "title": part.title, "header": part.header, "rows": part.text()}
+    if isinstance(part, Examples):
+        pictures = []
+        for heading, case in part.cases:
+            Image.fromarray(thumbnail(findings.study, case, 320)).save(
+                jpeg := io.BytesIO(), "jpeg", quality=88
+            )
+            pictures.append((heading, caption(findings.study, case), _inline("jpeg", jpeg.getvalue())))
+        return {"kind": "examples", "pictures": pictures}
+    number = len(files) // 2 + 1
+    png, svg, inches = _draw(part, findings.study.protocol.synthetic)
+    files |= {f"figure-{number:02}-{part.name}.png": png, f"figure-{number:02}-{part.name}.svg": svg}
+    picture = _inline("svg+xml", svg)
+    return {"kind": "figure", "number": number, "caption": part.caption, "picture": picture, "inches": inches}
+
+
+def _draw(plot: Plot, synthetic: bool) -> tuple[bytes, bytes, float]:
+    figure, png, svg = plot.draw(), io.BytesIO(), io.BytesIO()
+    if synthetic:  # the files travel without the report
+        figure.text(0.995, 0.005, "Synthetic sample", ha="right", va="bottom", size=6, color="#777777")
+    figure.savefig(png, format="png", dpi=DPI, pil_kwargs={"compress_level": 2})
+    figure.set_layout_engine("none")  # laying out is most of the work, and once is enough
+    figure.savefig(svg, format="svg", metadata={"Date": None})
+    return png.getvalue(), svg.getvalue(), figure.get_figwidth()
+
+
+def _inline(kind: str, content: bytes) -> str:
+    return f"data:image/{kind};base64,{b64encode(content).decode()}"
+
+
+def _sheets(findings: Findings, parts: list[Part]) -> dict[str, DataFrame]:
+    """The report's words and tables, and the numbers behind its figures."""
+    flow = [
+        row
+        for stage in findings.flow()
+        for row in (*([f"Left out: {why}", n] for why, n in stage.lost.items()), [stage.name, stage.photos])
+    ]
+    words = dict.fromkeys([*findings.summary(), *(part for part in parts if isinstance(part, str))])
+    every = [
+        Table("In words", ["Summary"], [[line] for line in words]),
+        Table("Flow of photos", ["Stage", "Photos"], flow),
+        *(part for part in parts if isinstance(part, Table)),
+        tables.causes(Counter(findings.causes.values())),
+    ]
+    if evaluation := findings.evaluation:
+        matrices = evaluation.matrices | (findings.training.matrices if findings.training else {})
+        every += [tables.by_cut_off(evaluation), tables.counts(matrices)]
+    sheets = {t.title: DataFrame(as_numbers(result.Table(t.header, list(t.rows)))) for t in every if t.rows}
+    return sheets | agreement_sheets(findings.agreement)

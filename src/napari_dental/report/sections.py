@@ -1,0 +1,162 @@
+"""What the report says, section by section."""
+
+from collections import Counter
+from collections.abc import Callable, Iterable, Iterator, Mapping
+from functools import partial
+from typing import Literal, NamedTuple
+
+from matplotlib.figure import Figure
+
+from napari_dental.caries.card import CAVEAT
+from napari_dental.caries.evaluation import SYNTHETIC, Evaluation, Scored
+from napari_dental.caries.peers import Peer
+from napari_dental.learning.cnn import Cnn
+from napari_dental.learning.training import Training
+from napari_dental.report import charts, tables
+from napari_dental.report.agreement_figures import heat_map
+from napari_dental.report.findings import Findings
+from napari_dental.report.methods import methods
+from napari_dental.report.tables import Table
+from napari_dental.wording import count
+
+EXAMPLES = 3
+
+
+PlotName = Literal[
+    "flow",
+    "agreement",
+    "detection",
+    "cut-off",
+    "classifiers",
+    "end-to-end",
+    "as-published",
+    "roc",
+    "importance",
+    "learning-curves",
+    "cnns",
+    "causes",
+]
+
+
+class Plot(NamedTuple):
+    name: PlotName
+    """That of its files."""
+    caption: str
+    draw: Callable[[], Figure]
+
+
+class Examples(NamedTuple):
+    """Teeth to picture, each with a heading."""
+
+    cases: list[tuple[str, Scored]]
+
+
+Part = str | Table | Plot | Examples
+
+
+def sections(findings: Findings) -> dict[str, list[Part]]:
+    """By heading. A section with nothing to say is left out."""
+    evaluation, training = findings.evaluation, findings.training
+    parts: dict[str, Iterable[Part]] = {
+        "Flow of photos": _flow(findings),
+        "Agreement between examiners": _agreement(findings),
+        "Detection": detection_parts(evaluation, findings.peers) if evaluation else [],
+        "Classifiers": classifier_parts(training, findings.cnns) if training else [findings.unfinished],
+        "Causes of error": _errors(findings, evaluation) if evaluation else [],
+        "Methods": [methods(findings)],
+    }
+    said = {heading: list(filter(None, each)) for heading, each in parts.items()}
+    return {heading: each for heading, each in said.items() if each}
+
+
+def _flow(findings: Findings) -> Iterator[Part]:
+    yield Plot(
+        "flow",
+        "The photos at each stage, and why the others were left out.",
+        partial(charts.flow, findings.flow()),
+    )
+
+
+def _agreement(findings: Findings) -> Iterator[Part]:
+    agreement = findings.agreement
+    yield " ".join([agreement.headline, *agreement.notes])
+    if agreement.own.fleiss_kappa.n:
+        caption = (
+            "Agreement within each pair of examiners. The diagonal holds an examiner's own re-test, if any."
+        )
+        yield Plot("agreement", caption, partial(heat_map, agreement))
+    yield from (Table(title, *table, percent=False) for title, table in agreement.tables().items())
+
+
+def detection_parts(evaluation: Evaluation, peers: Mapping[str, Peer]) -> Iterator[Part]:
+    overlap = f"The mean overlap on carious teeth is {tables.percent(evaluation.mean_overlap)}."
+    yield f"{tables.detection_summary(evaluation)} {overlap} The positive class is caries."
+    yield " ".join(note for note in evaluation.notes if note != SYNTHETIC)
+    if evaluation.protocol.detector == "network":
+        yield CAVEAT
+    caption = (
+        "By overlap, a lesion found in the wrong place is a miss. By presence, its place does not matter."
+    )
+    yield Plot("detection", caption, partial(charts.confusions, evaluation.matrices))
+    yield from (tables.detection(evaluation), tables.by_grade(evaluation))
+    if evaluation.mean_overlap.n:
+        caption = (
+            "Sensitivity, with its interval, had the cut-off been another. The dashed line is the study's."
+        )
+        yield Plot("cut-off", caption, partial(charts.cut_off, evaluation))
+    if peers:
+        yield "Each examiner, and the detector on the same teeth, by overlap with the others' consensus:"
+        yield tables.peers(peers)
+
+
+def classifier_parts(training: Training, networks: Mapping[str, Cnn]) -> Iterator[Part]:
+    yield " ".join([tables.training_summary(training), *training.notes])
+    caption = "Balanced accuracy on unseen patients, with its interval. The dotted line is chance."
+    yield Plot("classifiers", caption, partial(charts.balanced_accuracies, training.views))
+    for title, view in training.views.items():
+        yield f"{title}. {training.describe(view)}"
+        yield tables.metrics(title, view.by_title)
+        matrices = {name: model.predictions for name, model in list(view.by_title.items())[:-1]}
+        name: PlotName = "end-to-end" if view is training.end_to_end else "as-published"
+        yield Plot(name, f"{title}: out-of-fold predictions.", partial(charts.confusions, matrices))
+    yield Plot(
+        "roc",
+        "ROC curves, for the positive class against the rest.",
+        partial(charts.roc_curves, training.views),
+    )
+    if any(model.importance for model in training.end_to_end.models.values()):
+        caption = "Feature importance, end to end. Features that say much the same share it."
+        yield Plot("importance", caption, partial(charts.importances, training.end_to_end))
+    if cnns := list(networks.values()):
+        sizes = (part.metrics.accuracy.n for part in (cnns[0].validation, cnns[0].test))
+        yield "The CNNs were trained on {:,} teeth, validated on {:,} and tested on {:,}.".format(
+            cnns[0].trained_on, *sizes
+        )
+        yield tables.cnns(cnns)
+        yield Plot("learning-curves", "The CNNs' learning curves.", partial(charts.learning_curves, cnns))
+        matrices = {cnn.title: cnn.test.predictions for cnn in cnns}
+        yield Plot("cnns", "The CNNs on their test teeth.", partial(charts.confusions, matrices))
+
+
+def _errors(findings: Findings, evaluation: Evaluation) -> Iterator[Part]:
+    causes, said = findings.causes, evaluation.by_overlap.predictions
+    missed, extra = said.cell(1, 0), said.cell(0, 1)
+    untagged = [id for id in missed + extra if id not in causes]
+    yield (
+        f"By overlap, the detector is wrong on {count(len(missed + extra), 'tooth', 'teeth')}, "
+        f"{len(untagged):,} of them not yet given a cause. References made or changed after the detector's "
+        f"answer was seen: {evaluation.after_detector:,}."
+    )
+    tagged = Counter(causes.values())
+    if tagged:
+        yield Plot("causes", "The causes given in the review.", partial(charts.causes, tagged))
+    groups = {cause: [id for id in causes if causes[id] == cause] for cause, _ in tagged.most_common(8)}
+    # A photo in which no tooth is outlined cannot be cropped, and may show a face.
+    cases = {case.photo.id: case for case in evaluation.cases if case.reference.tooth or case.answer.tooth}
+    pictured = [
+        (heading, cases[id])
+        for heading, ids in (groups or {"false negative": missed, "false positive": extra}).items()
+        for id in [id for id in ids if id in cases][:EXAMPLES]
+    ]
+    if pictured:
+        yield Examples(pictured)

@@ -1,0 +1,54 @@
+"""Grading a folder of new photos with the study's classifier."""
+
+from typing import TYPE_CHECKING
+
+from qtpy.QtWidgets import QVBoxLayout, QWidget
+
+from napari_dental.formats.tables import write_tables
+from napari_dental.progress import Progress
+from napari_dental.widgets.controls import Table, ask_folder, ask_save, button, row, text
+from napari_dental.widgets.results.feature_panel import TABLES
+from napari_dental.widgets.workspace import Workspace
+from napari_dental.wording import count
+
+if TYPE_CHECKING:
+    from napari_dental.learning.grading import Grading
+
+
+class GradingPanel(QWidget):
+    def __init__(self, workspace: Workspace) -> None:
+        super().__init__()
+        self._study, self._tasks = workspace.study, workspace.tasks
+        self._grading: Grading | None = None
+        self.table, self._saver = Table(), button("Save the grades…", self._save)
+        self._saver.setEnabled(False)
+        advice = text("The best classifier grades photos of one tooth each. They are not added to the study.")
+        layout = QVBoxLayout(self)
+        layout.setContentsMargins(0, 0, 0, 0)
+        for widget in (advice, row(button("Choose a folder…", self._grade), self._saver), self.table):
+            layout.addWidget(widget)
+
+    def _grade(self) -> None:
+        if not (folder := ask_folder(self, "The folder with the photos to grade")):
+            return
+
+        def grade(progress: Progress) -> "Grading":
+            from napari_dental.learning.grading import grade_photos
+
+            return grade_photos(self._study, folder, progress)
+
+        self._tasks.run(grade, self._present, key="grading")
+
+    def _present(self, grading: "Grading") -> None:
+        self._grading = grading
+        self._saver.setEnabled(True)
+        self.table.fill(grading.HEADER, grading.rows())
+        if failed := grading.unreadable:
+            self._tasks.complain(f"{count(len(failed), 'photo')} could not be read. {failed[0]}")
+
+    def _save(self) -> None:
+        if (grading := self._grading) and (out := ask_save(self, "Save the grades", "grades.xlsx", TABLES)):
+            self._tasks.run(
+                lambda _: write_tables(out, {"grades": grading.table()}),
+                lambda _: self._tasks.say(f"Wrote {out}."),
+            )

@@ -1,0 +1,53 @@
+"""A confusion matrix whose cells open their photos."""
+
+from qtpy.QtCore import Qt, Signal
+from qtpy.QtGui import QColor
+from qtpy.QtWidgets import QAbstractItemView, QHeaderView, QWidget
+
+from napari_dental.caries.predictions import Predictions
+from napari_dental.report.tables import confusion
+from napari_dental.widgets.controls import Table
+from napari_dental.widgets.dock import Dock
+
+RIGHT, WRONG = QColor(0, 158, 115, 70), QColor(213, 94, 0, 70)
+
+
+class Matrix(Table):
+    chosen = Signal(str, int, int)
+    """With the matrix's title, the true class and the predicted one."""
+
+    def __init__(self) -> None:
+        super().__init__()
+        self._title = ""
+        self.setSelectionBehavior(QAbstractItemView.SelectionBehavior.SelectItems)
+        self.horizontalHeader().setSectionResizeMode(QHeaderView.ResizeMode.Stretch)
+        self.setToolTip("Click a number to review those photos.")
+        self.viewport().setCursor(Qt.CursorShape.PointingHandCursor)
+        self.cellClicked.connect(self._clicked)
+
+    def present(self, title: str, predictions: Predictions) -> None:
+        self._title, table = title, confusion(title, predictions)
+        self.fill([name.replace("Called ", "Called\n") for name in table.header], table.rows)
+        for truth, row in enumerate(table.rows):
+            self.item(truth, 0).setFlags(Qt.ItemFlag.ItemIsEnabled)
+            for called, teeth in enumerate(row[1:]):
+                cell = self.item(truth, called + 1)
+                cell.setTextAlignment(Qt.AlignmentFlag.AlignCenter)
+                if teeth:
+                    cell.setBackground(RIGHT if truth == called else WRONG)
+
+    def lead_to_review(self) -> None:
+        """For a matrix outside the Review step."""
+        self.chosen.connect(self._review)
+
+    def _clicked(self, row: int, column: int) -> None:
+        if column:
+            self.chosen.emit(self._title, row, column - 1)
+
+    def _review(self, title: str, truth: int, called: int) -> None:
+        dock: QWidget = self
+        while not isinstance(dock, Dock):
+            dock = dock.parentWidget()
+        dock.go("Review")
+        if open_cell := getattr(dock.step, "open_cell", None):  # the step that is open may refuse to leave
+            open_cell(title, truth, called)

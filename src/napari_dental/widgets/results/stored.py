@@ -1,0 +1,33 @@
+"""The results that a study already holds."""
+
+from typing import TYPE_CHECKING, NamedTuple
+
+from napari_dental.caries.evaluation import Evaluation
+from napari_dental.caries.predictions import Predictions
+
+if TYPE_CHECKING:
+    from napari_dental.learning.cnn import Cnn
+    from napari_dental.learning.training import Training
+
+
+class Stored(NamedTuple):
+    evaluation: Evaluation
+    training: "Training | None"
+    cnns: "dict[str, Cnn]"
+
+    @property
+    def matrices(self) -> dict[str, Predictions]:
+        """By title. None holds a prediction for a patient that its model was trained on."""
+        classifiers = self.training.matrices if self.training else {}
+        networks = {f"{cnn.title}, test teeth": cnn.test.predictions for cnn in self.cnns.values()}
+        return self.evaluation.matrices | classifiers | networks
+
+
+def look_up(evaluation: Evaluation | str) -> Stored | str:
+    """Passes on the reason why there is no evaluation. Not for the GUI thread."""
+    if isinstance(evaluation, str):
+        return evaluation
+    from napari_dental.learning.cnn import stored_cnns
+    from napari_dental.learning.training import stored_training
+
+    return Stored(evaluation, stored_training(evaluation), stored_cnns(evaluation))

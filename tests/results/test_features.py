@@ -1,0 +1,108 @@
+import cv2
+import numpy as np
+import pandas as pd
+import pytest
+from hypothesis import given
+from hypothesis import strategies as st
+from results.graded import bar, plain_teeth, study_of
+from studies import SHAPE, read, square
+
+from napari_dental.caries.features import measures
+from napari_dental.caries.shape import lesions_in, tooth_form
+from napari_dental.outline import Outline
+from napari_dental.study.readings import Ruler
+
+# Lesions on a round tooth of area 1, each as a test of a point and with its true measures.
+SHAPES = {
+    "rectangle": (
+        lambda x, y: (abs(x) < 0.25) & (abs(y) < 0.1),
+        {
+            "length": 0.5,
+            "width": 0.2,
+            "smoothness": 1,
+            "area_ratio": 0.1,
+            "convex_area": 0.1,
+            "thickness": 0.2,
+        },
+    ),
+    "disc": (
+        lambda x, y: np.hypot(x, y) < 0.2,
+        {
+            "length": 0.4,
+            "width": 0.4,
+            "smoothness": 1,
+            "area_ratio": 0.04 * np.pi,
+            "convex_area": 0.04 * np.pi,
+        },
+    ),
+    "notched": (
+        lambda x, y: (abs(x) < 0.3) & (abs(y) < 0.2) & ~((abs(x) < 0.1) & (y > -0.1)),
+        {"length": 0.6, "width": 0.4, "smoothness": 2 / 2.6, "area_ratio": 0.18, "convex_area": 0.24},
+    ),
+}
+
+
+@pytest.mark.parametrize(("inside", "expected"), SHAPES.values(), ids=SHAPES)
+@given(angle=st.floats(0, 2 * np.pi), size=st.integers(200, 700))
+def test_known_shapes_measure_the_same_at_any_rotation_and_resolution(inside, expected, angle, size):
+    axis = ((np.arange(size) - size / 2 + 0.3) / size).astype(np.float32)
+    x, y = (
+        axis * np.cos(angle) + axis[:, None] * np.sin(angle),
+        axis[:, None] * np.cos(angle) - axis * np.sin(angle),
+    )
+    got = measures(tooth_form(lesions_in(Outline.from_array(inside(x, y)))), tooth=size**2)
+    assert {name: got[name] for name in expected} == pytest.approx(expected, rel=0.04)
+
+
+@given(st.integers(0, 10_000))
+def test_any_scribble_has_sane_measures_and_its_lesions_add_up(seed):
+    marks = (np.random.default_rng(seed).random((12, 15)) < 0.4).astype(np.uint8)
+    lesions = lesions_in(Outline.from_array(marks))
+    assert np.array_equal(sum(lesion.outline.to_array() for lesion in lesions), marks)
+    for _, _, form in lesions:
+        assert 1 <= form.width <= form.length
+        assert 0 < form.smoothness <= 1 + 1e-6
+        assert form.area <= form.convex_area
+
+
+def two_lesions():
+    grades = bar(30, 10, 1).to_array()
+    cv2.rectangle(grades, (50, 60), (54, 63), 5, cv2.FILLED)
+    return Outline.from_array(grades)
+
+
+def test_the_workbook_has_teeth_lesions_and_a_dictionary_of_every_column(tmp_path, cli):
+    study = study_of(tmp_path, [(None, None, "007"), (None, None, "=1+1")], scale="icdas")
+    read(study, "Ana", study.cases()[1], two_lesions(), tooth=square(20, 30, 50))
+    cli("features", study.folder, tmp_path / "out.xlsx", "--of", "ana")
+    teeth, lesions, dictionary = pd.read_excel(tmp_path / "out.xlsx", None, dtype={"patient": str}).values()
+    assert teeth[["photo", "patient", "grade", "reference_grade", "lesions"]].to_numpy().tolist() == [
+        ["Smith-00", "007", 0, "sound", 0],
+        ["Smith-01", "=1+1", 5, "cavitated", 2],
+    ]
+    five = teeth[["length", "width", "smoothness", "area_ratio", "convex_area"]].to_numpy()
+    assert five == pytest.approx(np.array([[0] * 5, [30 / 50, 10 / 50, 1, 320 / 2500, 300 / 2500]]))
+    assert lesions[["grade", "area_ratio"]].to_numpy().tolist() == [[1, 300 / 2500], [5, 20 / 2500]]
+    assert set(dictionary["column"]) == {*teeth, *lesions}
+
+
+def test_millimetres_are_used_only_when_every_photo_has_a_scale(tmp_path, cli):
+    lesion, ruler = bar(30, 10, 1), Ruler(start=(0, 0), end=(0, 100), millimetres=10)
+    study, out = study_of(tmp_path, [(lesion, lesion, None)] * 2), tmp_path / "out.csv"
+    detectors_tooth = (SHAPE[0] * 3 / 4) * (SHAPE[1] * 3 / 4)
+    for photo, units, length in zip(
+        study.cases(), ("tooth", "mm"), (30 / detectors_tooth**0.5, 3), strict=True
+    ):
+        read(study, "Ana", photo, lesion, ruler=ruler)
+        cli("features", study.folder, out, "--of", "consensus")
+        table = pd.read_csv(out)
+        assert (list(table["units"]), list(table["length"])) == (
+            [units] * 2,
+            pytest.approx([length] * 2, rel=0.01),
+        )
+
+
+def test_an_unknown_examiner_is_told_the_choices(tmp_path, cli):
+    study = study_of(tmp_path, plain_teeth(1))
+    said = cli("features", study.folder, tmp_path / "out.csv", "--of", "Bob", status=2).stderr
+    assert "detector, reference, consensus and Ana" in said

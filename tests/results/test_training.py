@@ -1,0 +1,119 @@
+import shutil
+
+import numpy as np
+import pytest
+from hypothesis import given
+from hypothesis import strategies as st
+from PIL import Image
+from results.graded import bar, mistaken_teeth, plain_teeth, study_of
+from studies import read, write_photo
+
+from napari_dental.learning.classifiers import CLASSIFIERS
+from napari_dental.learning.descriptions import Description, Teeth
+from napari_dental.learning.folds import assign_folds
+from napari_dental.learning.validation import cross_validate
+from napari_dental.progress import silent
+
+
+def test_both_views_are_cross_validated_and_the_same_seed_gives_the_same_numbers(tmp_path, cli):
+    more_cavities = [(bar(20, 20, 2), bar(20, 20, 2), "e")] * 2
+    study = study_of(tmp_path, plain_teeth(6) + more_cavities + mistaken_teeth(), folds=3)
+    got = cli("train", study.folder, "--json")
+    published = got["as_published"]
+    for name in ("svm", "rf", "knn", "gbt", "lr", "rich", "chosen"):
+        assert got["models"][name]["balanced_accuracy"]["n"] == 24
+        assert got["models"][name]["balanced_accuracy"]["value"] > 0.6
+        assert got["models"][name]["confusion"][1][0] >= 1  # the lesion that was not found is called sound
+        assert np.sum(published["models"][name]["confusion"], axis=1).tolist() == [6, 6]
+    assert published["models"]["svm"]["accuracy"]["value"] == 1
+    assert got["models"]["majority"]["balanced_accuracy"]["value"] == pytest.approx(1 / 3)
+    assert (got["positive_class"], got["folds"]) == ("cavitated", 3)
+    assert max(published["models"]["lr"]["importance"].values()) > 0
+
+    shutil.rmtree(study.folder / "results")
+    assert cli("train", study.folder, "--json") == got
+    from_reference = cli("train", study.folder, "--outlines", "reference", "--json")
+    assert from_reference["as_published"]["models"]["svm"]["accuracy"]["n"] == 14
+    assert from_reference["models"] == got["models"]
+
+
+def test_a_small_class_gets_fewer_folds_and_a_changed_reading_new_results(tmp_path, cli):
+    study = study_of(tmp_path, plain_teeth(2))
+    assert (
+        "2 folds instead of 10, as the class 'sound' has only 2 patients" in cli("train", study.folder).stdout
+    )
+    read(study, "Ana", study.cases()[-1])
+    assert "the class 'cavitated' has only 1 patient;" in cli("train", study.folder, status=2).stderr
+
+
+def test_a_binary_study_has_no_published_view(tmp_path, cli):
+    got = cli("train", study_of(tmp_path, plain_teeth(2)[:4], scale="binary").folder, "--json")
+    assert (got["classes"], got["positive_class"], got["as_published"]) == (
+        ["sound", "caries"],
+        "caries",
+        None,
+    )
+
+
+def test_a_detector_that_finds_nothing_calls_every_tooth_sound(tmp_path, cli):
+    study = study_of(tmp_path, [(None, outlined, patient) for _, outlined, patient in plain_teeth(2)])
+    models = cli("train", study.folder, "--json")["models"]
+    assert {str(model["confusion"]) for model in models.values()} == {str([[2, 0, 0]] * 3)}
+    cli("report", study.folder, tmp_path / "report.html")
+
+
+def test_the_saved_classifier_grades_new_photos_and_is_plain_json(tmp_path, cli):
+    study, new = study_of(tmp_path, plain_teeth(4), folds=3), tmp_path / "new"
+    for name, lesion in {"cavity": bar(17, 17, 2), "fissure": bar(24, 3, 1), "healthy": None}.items():
+        write_photo(new / f"{name}.png", 99, lesion)
+    Image.new("RGB", (60, 60)).save(new / "lens cap.png")
+    (new / "torn.jpg").write_bytes(b"torn")
+    got = cli("grade", study.folder, new, "--out", tmp_path / "grades.csv", "--json", status=1)
+    assert {photo["photo"]: photo["grade"] for photo in got["photos"]} == {
+        "cavity": "cavitated",
+        "fissure": "non-cavitated",
+        "healthy": "sound",
+        "lens cap": None,
+    }
+    assert "no tooth found" in (tmp_path / "grades.csv").read_text()
+    assert {path.suffix for path in (study.folder / "results").rglob("*.*")} == {".json"}
+
+
+@given(
+    st.lists(st.tuples(st.integers(0, 2), st.integers(0, 30)), min_size=1),
+    st.integers(2, 10),
+    st.integers(0, 9),
+)
+def test_folds_never_part_a_patient_and_none_is_empty(teeth, folds, seed):
+    grades, units = [grade for grade, _ in teeth], [str(patient) for _, patient in teeth]
+    assigned = assign_folds(grades, units, folds, seed)
+    assert len(set(zip(units, assigned, strict=True))) == len(set(units))
+    assert set(assigned) == set(range(min(folds, len(set(units)))))
+
+
+def test_folds_are_stratified():
+    grades = np.repeat([0, 1, 2], [50, 10, 30])
+    assigned = assign_folds(grades.tolist(), list(map(str, range(90))), 10, seed=1)
+    assert {tuple(np.bincount(grades[assigned == fold])) for fold in range(10)} == {(5, 1, 3)}
+
+
+@pytest.mark.parametrize("name", ["svm", "knn", "lr"])
+def test_a_fold_is_scored_without_its_own_grades_or_its_other_teeth(name):
+    rng, classifier = np.random.default_rng(0), CLASSIFIERS[name]
+    grades, table, folds = rng.integers(0, 3, 90), rng.normal(size=(90, 5)), np.arange(90) % 10
+
+    def first_tooth():
+        rows = [
+            Description(groups=dict(zip(classifier.emphasis, row[:, None].tolist(), strict=True)))
+            for row in table
+        ]
+        names = list(map(str, range(90)))
+        teeth = Teeth(
+            classes=tuple("abc"), photos=names, units=names, grades=grades.tolist(), descriptions=rows
+        )
+        run = cross_validate(classifier, teeth, folds, 0, silent, "")
+        return run.scores[0].tolist(), run.promise[0]
+
+    before = first_tooth()
+    grades[folds == 0], table[10::10] = (grades[folds == 0] + 1) % 3, 1000
+    assert first_tooth() == before
