@@ -110,14 +110,11 @@ def _headline(ratings: Ratings, grades: GradeAgreement) -> str:
         return "No photo has been read by two examiners, so there is no agreement to measure yet."
     photos = count(kappa.n, "photo")
     if kappa.value is None:
-        grade = ratings.scale.names[ratings.grades.max()]
-        return (
-            f"Every reading of {photos} has the grade '{grade}', so kappa cannot tell agreement from chance."
-        )
-    shown = round(kappa.value, 2)
+        return f"All readings of {photos} give the same grade, so kappa cannot tell agreement from chance."
+    shown, grade = round(kappa.value, 2), "ICDAS code" if ratings.scale.name == "icdas" else "grade"
     strength = next(word for most, word in STRENGTHS.items() if shown <= most)
     return (
         f"The {examiners} examiners' agreement on {photos} is "
         f"{strength if shown > 0 else 'no better than chance'}: Fleiss' kappa is {kappa}, "
-        f"and any two give the same grade {grades.percent_agreement.value:.0%} of the time."
+        f"and any two give the same {grade} {grades.percent_agreement.value:.0%} of the time."
     )

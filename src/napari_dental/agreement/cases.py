@@ -5,6 +5,7 @@ from functools import cached_property
 
 from napari_dental.agreement.consensus import Consensus, consensus_of, default_quorum
 from napari_dental.errors import UserError
+from napari_dental.outline import Outline
 from napari_dental.progress import Progress, silent, track
 from napari_dental.study import Photo, Reading, Study
 from napari_dental.study.decisions import Minute, Minutes
@@ -27,6 +28,10 @@ class Case:
     def state(self) -> str:
         """That of its consensus, unless it can never have one."""
         return "not assessable" if self.unassessable else self.consensus.state
+
+    @property
+    def outlines(self) -> list[Outline]:
+        return [reading.lesions for reading in self.readings.values() if reading.lesions]
 
     @property
     def decision(self) -> Minute | None:

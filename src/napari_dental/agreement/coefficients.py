@@ -28,6 +28,11 @@ def counts_of(ratings: Array, grades: int) -> Array:
     return (ratings[:, :, None] == np.arange(grades)).sum(axis=1)
 
 
+def pairable(counts: Array) -> Array:
+    """Without any reading that is its photo's only one."""
+    return counts * (counts.sum(axis=1, keepdims=True) > 1)
+
+
 def observed(counts: Array, credit: Array) -> Array:
     """Each photo's mean credit over its pairs of readings; 0 where it has no pair."""
     readings = counts.sum(axis=1)
@@ -43,7 +48,8 @@ def cohen_kappa(tables: Array, credit: Array) -> Array:
 def fleiss_kappa(weights: Weights, counts: Array) -> Array:
     """In Gwet's form, which allows missing readings and is Fleiss' own where none is."""
     agreement, shares = _agreement_and_shares(weights, counts, np.eye(counts.shape[1]))
-    return _beyond_chance(agreement, (shares**2).sum(axis=1))
+    varied = np.count_nonzero(weights @ pairable(counts), axis=1) > 1
+    return np.where(varied, _beyond_chance(agreement, (shares**2).sum(axis=1)), np.nan)
 
 
 def gwet_ac(weights: Weights, counts: Array, credit: Array) -> Array:
@@ -55,11 +61,11 @@ def gwet_ac(weights: Weights, counts: Array, credit: Array) -> Array:
 
 def krippendorff_alpha(weights: Weights, counts: Array, *, ordinal: bool) -> Array:
     readings, grades = counts.sum(axis=1), counts.shape[1]
-    pairable = counts * (readings > 1)[:, None]
+    counts = pairable(counts)
     # The diagonal, where a reading is paired with itself, is left wrong: its distance is 0.
-    pairs = pairable[:, :, None] * pairable[:, None, :] / np.maximum(readings - 1, 1)[:, None, None]
+    pairs = counts[:, :, None] * counts[:, None, :] / np.maximum(readings - 1, 1)[:, None, None]
     coincidences = (weights @ pairs.reshape(-1, grades**2)).reshape(-1, grades, grades)
-    totals = weights @ pairable
+    totals = weights @ counts
     ranks = totals.cumsum(axis=1) - totals / 2
     distance = (ranks[:, :, None] - ranks[:, None, :]) ** 2 if ordinal else 1 - np.eye(grades)
     by_chance = (totals[:, :, None] * totals[:, None, :] * distance).sum(axis=(1, 2))
@@ -76,9 +82,8 @@ def icc(weights: Weights, values: Array) -> Array:
     examiners = n * (examiner_means**2).sum(axis=1) - centre
     error = (weights @ (values**2).sum(axis=1) - centre - photos - examiners) / ((n - 1) * (k - 1))
     photos, examiners = photos / (n - 1), examiners / (k - 1)
-    return np.where(
-        n > 1, (photos - error) / (photos + (k - 1) * error + k * (examiners - error) / n), np.nan
-    )
+    total = photos + (k - 1) * error + k * (examiners - error) / n
+    return np.where(n > 1, (photos - error) / total, np.nan)
 
 
 def _agreement_and_shares(weights: Weights, counts: Array, credit: Array) -> tuple[Array, Array]:

@@ -52,7 +52,7 @@ class GradeAgreement(Frozen):
     scale: str
     grades: tuple[str, ...]
     percent_agreement: Estimate
-    unanimous: Estimate
+    all_agree: Estimate
     fleiss_kappa: Estimate
     krippendorff_alpha_nominal: Estimate
     krippendorff_alpha_ordinal: Estimate
@@ -81,7 +81,7 @@ def grade_agreement(ratings: Ratings, bootstrap: Bootstrap) -> GradeAgreement:
         scale=ratings.scale.name,
         grades=ratings.scale.names,
         percent_agreement=bootstrap.share(agreeing, paired, NOTHING_SHARED),
-        unanimous=bootstrap.proportion(agreeing == 1, paired, NOTHING_SHARED),
+        all_agree=bootstrap.proportion(agreeing == 1, paired, NOTHING_SHARED),
         fleiss_kappa=estimate(lambda w: formula.fleiss_kappa(w, counts)),
         krippendorff_alpha_nominal=estimate(lambda w: formula.krippendorff_alpha(w, counts, ordinal=False)),
         krippendorff_alpha_ordinal=estimate(lambda w: formula.krippendorff_alpha(w, counts, ordinal=True)),

@@ -12,8 +12,10 @@ from scipy.sparse.csgraph import maximum_bipartite_matching
 from scipy.spatial import KDTree
 
 from napari_dental.agreement.consensus import REMEMBERED
-from napari_dental.outline import Box, Outline, align
+from napari_dental.outline import Outline, align
 from napari_dental.overlap import Overlap
+
+STRIDE = 12
 
 
 class Likeness(NamedTuple):
@@ -41,15 +43,19 @@ class _Drawing:
     """An outline's separate lesions and its edge, worked out once for all its pairs."""
 
     def __init__(self, outline: Outline) -> None:
-        self.outline, self.box = outline, outline.box or Box(0, 0, 1, 1)
-        marked = outline.to_array(self.box)
-        regions, self.numbers = cv2.connectedComponents(marked, connectivity=8)
-        self.lesions = regions - 1
-        if self.lesions:
-            contours, _ = cv2.findContours(marked, cv2.RETR_LIST, cv2.CHAIN_APPROX_NONE)
-            columns, rows = np.concatenate(contours)[:, 0].T + np.array([[self.box.left], [self.box.top]])
-            edge = np.divmod(np.unique(rows * outline.width + columns), outline.width)
-            self.edge = KDTree(np.column_stack(edge), leafsize=32, balanced_tree=False)
+        self.outline, self.lesions = outline, 0
+        if not (box := outline.box):
+            return
+        contours, family = cv2.findContours(
+            outline.to_array(box), cv2.RETR_CCOMP, cv2.CHAIN_APPROX_NONE, offset=(box.left, box.top)
+        )
+        around = family[0, :, 3]  # for a hole, the contour of its lesion
+        self.lesions = int((around < 0).sum())
+        owners = np.where(around < 0, np.arange(len(around)), around).repeat([len(each) for each in contours])
+        points = np.concatenate(contours)[:, 0]
+        self.edge_pixels, once = np.unique(points @ np.array([1, outline.width]), return_index=True)
+        self.owners = owners[once]
+        self.edge = KDTree(points[np.sort(once)], leafsize=32, balanced_tree=False)
 
     def likeness(self, other: "_Drawing") -> Likeness:
         overlap = Overlap.of(self.outline, other.outline)
@@ -66,8 +72,19 @@ class _Drawing:
         )
 
     def _distance_to(self, other: "_Drawing") -> float:
-        """Within which 95% of this edge's pixels have the other's edge."""
-        return float(np.percentile(other.edge.query(self.edge.data)[0], 95))
+        """Within which 95% of this edge's pixels have the other's edge.
+
+        A pixel is as far off as its neighbour along the edge, give or take the gap between them. So a
+        few pixels rule out most of the rest, and only those that could be among the farthest are measured.
+        """
+        points = self.edge.data
+        landmarks = points[::STRIDE]
+        nearest = np.minimum((np.arange(len(points)) + STRIDE // 2) // STRIDE, len(landmarks) - 1)
+        roughly, gap = other.edge.query(landmarks)[0][nearest], np.hypot(*(points - landmarks[nearest]).T)
+        distances = roughly + gap
+        far = distances >= np.quantile(roughly - gap, 0.95, method="lower")
+        distances[far] = other.edge.query(points[far])[0]
+        return float(np.quantile(distances, 0.95))
 
     def _partners(self, other: "_Drawing") -> int:
         """The most pairs of overlapping lesions that use no lesion twice."""
@@ -77,7 +94,6 @@ class _Drawing:
         overlapping = csr_array((np.ones(len(pixels), bool), (self._at(pixels), other._at(pixels))))
         return int((maximum_bipartite_matching(overlapping) >= 0).sum())
 
-    def _at(self, pixels: NDArray[np.int64]) -> NDArray[np.int32]:
-        """The number of the lesion at each pixel, counted along the photo's rows."""
-        rows, columns = np.divmod(pixels, self.outline.width)
-        return np.asarray(self.numbers[rows - self.box.top, columns - self.box.left], np.int32)
+    def _at(self, pixels: NDArray[np.int64]) -> NDArray[np.intp]:
+        """The lesion that holds each pixel, which is that of the last edge pixel before it in its row."""
+        return self.owners[np.searchsorted(self.edge_pixels, pixels, side="right") - 1]

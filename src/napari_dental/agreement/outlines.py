@@ -43,12 +43,19 @@ class OutlineComparison(Frozen):
     area_icc: Estimate
 
 
+class Specificity(Estimate):
+    """Nearly all of a photo is background, so examiners differ only in the later decimals."""
+
+    def __format__(self, spec: str) -> str:
+        return super().__format__(spec or ".4f")
+
+
 class Skill(Frozen):
     """STAPLE's estimate for an examiner, by pixel, averaged over the carious photos."""
 
     examiner: str
     sensitivity: Estimate
-    specificity: Estimate
+    specificity: Specificity
 
 
 class OutlineAgreement(Frozen):
@@ -112,7 +119,7 @@ def outline_agreement(
             Skill(
                 examiner=who,
                 sensitivity=bootstrap.mean(skill[:, 0, column], why),
-                specificity=bootstrap.mean(skill[:, 1, column], why),
+                specificity=Specificity(**dict(bootstrap.mean(skill[:, 1, column], why))),
             )
             for column, who in enumerate(examiners)
         ],

@@ -39,13 +39,12 @@ def queue(cases: Iterable[Case], dice_below: float = 0) -> list[Dispute]:
     """The photos that wait for the panel, with any whose outlines' Dice is below `dice_below`."""
     disputes = []
     for case in cases:
-        reason = _reason(case)
-        if reason or (
-            dice_below and not case.decision and case.consensus.state == "agreed" and case.consensus.grade
-        ):
+        if reason := _reason(case):
+            disputes.append(Dispute(case, reason, _dice(case)))
+        elif dice_below and case.consensus.grade and not case.decision:
             dice = _dice(case)
-            if reason or (dice is not None and dice < dice_below):
-                disputes.append(Dispute(case, reason or "outlines differ", dice))
+            if dice is not None and dice < dice_below:
+                disputes.append(Dispute(case, "outlines differ", dice))
     return sorted(disputes, key=_rank)
 
 
@@ -68,7 +67,7 @@ def _reason(case: Case) -> str | None:
 
 
 def _dice(case: Case) -> float | None:
-    outlines = [reading.lesions for reading in case.readings.values() if reading.lesions and reading.grade]
+    outlines = [outline for outline in case.outlines if outline.area]
     pairs = [Overlap.of(*pair).by("dice") or 0 for pair in combinations(outlines, 2)]
     return fmean(pairs) if pairs else None
 

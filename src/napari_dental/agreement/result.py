@@ -11,7 +11,7 @@ from napari_dental.frozen import Frozen
 
 OVERALL = {
     "percent_agreement": "Observed agreement",
-    "unanimous": "Unanimous photos",
+    "all_agree": "Photos where all agree",
     "fleiss_kappa": "Fleiss' kappa",
     "krippendorff_alpha_nominal": "Krippendorff's alpha, nominal",
     "krippendorff_alpha_ordinal": "Krippendorff's alpha, ordinal",

@@ -1,3 +1,122 @@
+"""The commands for agreement, the consensus and the panel's decisions."""
+
+from collections import Counter
+from pathlib import Path
+from typing import Annotated, Literal
+
 import typer
 
+from napari_dental.cli.output import AsJson, StudyFolder, answer, progress_bar, table
+from napari_dental.errors import UserError
+from napari_dental.scales import ScaleName
+
 app = typer.Typer()
+
+
+@app.command()
+def agreement(
+    source: Annotated[
+        Path,
+        typer.Argument(
+            metavar="STUDY|TABLE", help="A study, or a table with a photo column and one for each examiner."
+        ),
+    ],
+    scale: Annotated[ScaleName | None, typer.Option(help="A table's scale; a study has its own.")] = None,
+    out: Annotated[Path | None, typer.Option(help="Also write every table to this .xlsx file.")] = None,
+    as_json: AsJson = False,
+) -> None:
+    """Measure how far the examiners agree, on grades and on outlines."""
+    from napari_dental.agreement.analysis import analyse
+    from napari_dental.agreement.spreadsheets import agreement_sheets, analyse_table
+    from napari_dental.study import Study
+
+    if out and out.resolve() == source.resolve():
+        raise UserError(f"{out} is the table of grades itself; give --out another name.")
+    if source.is_dir():
+        study = Study(source)
+        if scale not in (None, study.scale.name):
+            raise UserError(
+                f"{source} is on the {study.scale.name} scale; --scale is for tables, so leave it out."
+            )
+        with progress_bar() as progress:
+            found = analyse(study, progress)
+    else:
+        found = analyse_table(source, scale)
+    if out:
+        from napari_dental.formats.tables import write_tables
+
+        write_tables(out, agreement_sheets(found))
+    tables = (
+        [] if as_json else [f"\n{title}\n{table(*each).rstrip()}" for title, each in found.tables().items()]
+    )
+    answer(as_json, found.as_json(), found.headline, *found.notes, *tables)
+
+
+@app.command()
+def consensus(
+    folder: StudyFolder,
+    method: Annotated[
+        Literal["majority", "staple"] | None, typer.Option(help="Becomes the study's rule for outlines.")
+    ] = None,
+    as_json: AsJson = False,
+) -> None:
+    """Find the consensus, and list the photos that wait for the panel."""
+    from napari_dental.agreement.cases import load_cases
+    from napari_dental.agreement.panel import queue, standing, tally
+    from napari_dental.study import Study
+
+    study = Study(folder)
+    if method:
+        study.amend(consensus=method)
+    with progress_bar() as progress:
+        cases = load_cases(study, progress)
+    waiting = queue(cases.all)
+    classes = dict(enumerate(study.scale.merged.names))
+    rows = [
+        {
+            "photo": case.photo.name,
+            "why": reason,
+            "grades": {who: study.scale.names[r.grade or 0] for who, r in case.readings.items()},
+        }
+        for case, reason, _ in waiting
+    ]
+    data = {
+        "method": study.protocol.consensus,
+        "quorum": cases.quorum,
+        "counts": Counter(map(standing, cases.all)),
+        "disputed": rows,
+        "photos": [
+            {
+                "photo": case.photo.name,
+                "state": standing(case),
+                "consensus": classes.get(case.consensus.grade),
+            }
+            for case in cases.all
+        ],
+        "problems": cases.problems,
+    }
+    shown = [
+        [row["photo"], row["why"], *(row["grades"].get(who, "") for who in cases.examiners)] for row in rows
+    ]
+    listed = table(["Photo", "For the panel", *cases.examiners], shown) if rows else ""
+    answer(as_json, data, tally(cases), *cases.problems, listed)
+
+
+@app.command()
+def decide(
+    folder: StudyFolder,
+    grades: Annotated[
+        Path, typer.Argument(metavar="TABLE", help="A photo column, and one column of grades.")
+    ],
+    by: Annotated[str, typer.Option(help="Who is entering them.")],
+    why: Annotated[str, typer.Option(help="Where they come from; by default, the column's heading.")] = "",
+    withdraw: Annotated[bool, typer.Option("--withdraw", help="Take the table's grades back.")] = False,
+    as_json: AsJson = False,
+) -> None:
+    """Enter an outside reference, such as histology, as the panel's decisions."""
+    from napari_dental.agreement.outside_reference import enter_reference
+    from napari_dental.study import Study
+
+    with progress_bar() as progress:
+        entered = enter_reference(Study(folder), grades, by, why, progress, withdraw=withdraw)
+    answer(as_json, entered._asdict(), entered.summary())

@@ -1,0 +1,91 @@
+"""Step 3: how far the examiners agree, and the panel meeting that settles the rest."""
+
+from collections.abc import Callable
+
+from napari_dental.agreement.analysis import analyse_cases
+from napari_dental.agreement.cases import Cases, load_cases
+from napari_dental.progress import Progress
+from napari_dental.widgets.controls import button, column, row, text
+from napari_dental.widgets.panel.figures import Figures
+from napari_dental.widgets.panel.queue import Queue
+from napari_dental.widgets.panel.sitting import Sitting
+from napari_dental.widgets.step import Step
+from napari_dental.widgets.workspace import Workspace
+
+
+class AgreementStep(Step):
+    def __init__(self, workspace: Workspace) -> None:
+        super().__init__(workspace)
+        self._cases: Cases | None = None
+        self._agenda: list[str] = []
+        self._place = 0
+        self.figures = Figures(self.tasks)
+        self.queue = Queue(workspace, self._start_meeting, self.refresh)
+        self.sitting = Sitting(
+            workspace, lambda settled: self._load(lambda _: self._sit(self._place + settled))
+        )
+        self._count = text()
+        self._overview = column(self.figures, self.queue)
+        self._meeting = column(
+            row(
+                button("Back to the list", lambda: self._sit(-1)),
+                button("‹ Previous", lambda: self._sit(self._place - 1)),
+                button("Next ›", lambda: self._sit(self._place + 1)),
+                self._count,
+            ),
+            self.sitting,
+        )
+        self.stack(self._overview, self._meeting)
+
+    def enter(self) -> None:
+        self._meeting.hide()
+        self._overview.show()
+        self.refresh()
+
+    def leave(self) -> bool:
+        if self.sitting.leave():
+            self.tasks.cancel("agreement")
+            return True
+        return False
+
+    def refresh(self) -> None:
+        def analyse(cases: Cases) -> None:
+            self.queue.present(cases)
+            self.tasks.run(
+                lambda progress: analyse_cases(cases, progress), self.figures.present, key="agreement"
+            )
+
+        self._load(analyse)
+
+    def _load(self, then: Callable[[Cases], None]) -> None:
+        def load(progress: Progress) -> Cases:
+            self.study.amend()  # takes in a rule that a colleague has changed
+            return load_cases(self.study, progress)
+
+        def keep(cases: Cases) -> None:
+            self._cases, self.sitting.views.examiners = cases, cases.examiners
+            then(cases)
+
+        self.tasks.run(load, keep, key="agreement")
+
+    def _start_meeting(self, place: int) -> None:
+        """The agenda is fixed now, so that a photo just decided is still one step back."""
+        self.tasks.cancel("agreement")
+        self._agenda = [case.photo.id for case in self.queue.listed]
+        self._sit(place)
+
+    def _sit(self, place: int) -> None:
+        """Open a photo of the agenda, or go back to the list from beyond either end."""
+        if not self._cases or not self.sitting.leave():
+            return
+        by_id = {case.photo.id: case for case in self._cases.all}
+        if 0 <= place < len(self._agenda) and (case := by_id.get(self._agenda[place])):
+            self._place = place
+            self._count.setText(f"{place + 1} of {len(self._agenda)}")
+            self._overview.hide()
+            self._meeting.show()
+            self.sitting.open(case)
+        else:
+            self.tasks.cancel("photo")
+            self.workspace.canvas.clear()
+            self.enter()

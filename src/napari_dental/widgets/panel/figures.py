@@ -1,0 +1,103 @@
+"""How far the examiners agree: one sentence and a heat map, with the rest a click away."""
+
+from html import escape
+from itertools import product
+
+from qtpy.QtCore import Qt
+from qtpy.QtGui import QColor
+from qtpy.QtWidgets import QComboBox, QDialog, QHeaderView, QScrollArea, QVBoxLayout, QWidget
+
+from napari_dental.agreement.result import Agreement
+from napari_dental.agreement.spreadsheets import agreement_sheets
+from napari_dental.estimate import Estimate
+from napari_dental.progress import Progress
+from napari_dental.widgets.controls import Table, ask_save, button, column, heading, row, tell, text
+from napari_dental.widgets.tasks import Tasks
+from napari_dental.wording import count, listing
+
+
+class Figures(QWidget):
+    def __init__(self, tasks: Tasks) -> None:
+        super().__init__()
+        self._tasks = tasks
+        self._agreement: Agreement | None = None
+        self._headline, self._notes = heading(), text()
+        self.measure = QComboBox()
+        self.measure.activated.connect(self._colour)
+        self.heat_map = Table()
+        self.heat_map.setSelectionMode(Table.SelectionMode.NoSelection)
+        self.heat_map.verticalHeader().show()
+        self.heat_map.horizontalHeader().setSectionResizeMode(QHeaderView.ResizeMode.Stretch)
+        self.heat_map.cellClicked.connect(self._explain)
+        self._details = column(
+            row(self.measure, button("All figures…", self._show_all), button("Export…", self._export)),
+            self.heat_map,
+        )
+        self._details.hide()
+        layout = QVBoxLayout(self)
+        layout.setContentsMargins(0, 0, 0, 0)
+        for widget in (self._headline, self._details, self._notes):
+            layout.addWidget(widget)
+
+    def present(self, agreement: Agreement) -> None:
+        self._agreement = agreement
+        self._headline.setText(agreement.headline)
+        tell(self._notes, " ".join(agreement.notes))
+        chosen = self.measure.currentText()
+        self.measure.clear()
+        self.measure.addItems(agreement.matrices())
+        self.measure.setCurrentText(chosen)
+        self._details.setVisible(bool(agreement.own.fleiss_kappa.n or agreement.own.retests))
+        self._colour()
+
+    def _colour(self) -> None:
+        assert self._agreement
+        examiners, matrix = self._agreement.examiners, self._agreement.matrices()[self.measure.currentText()]
+        self.heat_map.fill(examiners, [[""] * len(examiners)] * len(examiners))
+        self.heat_map.setVerticalHeaderLabels(examiners)
+        for (r, first), (c, second) in product(enumerate(examiners), repeat=2):
+            cell, figure = self.heat_map.item(r, c), matrix.get((first, second))
+            cell.setTextAlignment(Qt.AlignmentFlag.AlignCenter)
+            if figure:
+                cell.setText("–" if figure.value is None else f"{figure.value:.2f}")
+                cell.setData(Qt.ItemDataRole.UserRole, said := self._sentence(first, second, figure))
+                cell.setToolTip(f"<p>{escape(said)}</p>")
+            if figure and figure.value is not None:
+                depth = max(figure.value, 0)
+                cell.setBackground(QColor.fromHslF(0.57, 0.8, 0.97 - 0.72 * depth))
+                cell.setForeground(QColor("white" if depth > 0.72 else "black"))
+
+    def _sentence(self, first: str, second: str, figure: Estimate) -> str:
+        who = f"{first} on re-test" if first == second else f"{first} and {second}"
+        return f"{who}, on {count(figure.n, 'photo')}: {self.measure.currentText()} is {figure}."
+
+    def _explain(self, row: int, column: int) -> None:
+        self._tasks.say(self.heat_map.item(row, column).data(Qt.ItemDataRole.UserRole) or "")
+
+    def _show_all(self) -> None:
+        assert self._agreement
+        parts: list[QWidget] = [
+            text("Each figure is followed by its 95% interval, from resampling patients.")
+        ]
+        for title, table in (self._agreement.tables() | self._agreement.cross_tables()).items():
+            parts += [heading(title), shown := Table(most_rows=14)]
+            shown.setParent(self)  # or filling it would open a window of its own
+            shown.fill(*table)
+        dialog = QDialog(self, windowTitle="Agreement")
+        dialog.setAttribute(Qt.WidgetAttribute.WA_DeleteOnClose)
+        QVBoxLayout(dialog).addWidget(scroller := QScrollArea(widgetResizable=True))
+        scroller.setWidget(column(*parts))
+        dialog.resize(1050, 640)
+        dialog.show()
+
+    def _export(self) -> None:
+        agreement = self._agreement
+        if not agreement or not (path := ask_save(self, "Export", "agreement.xlsx", "Excel (*.xlsx)")):
+            return
+
+        def write(_: Progress) -> str:
+            from napari_dental.formats.tables import write_tables
+
+            return f"Wrote {listing(write_tables(path, agreement_sheets(agreement)))}."
+
+        self._tasks.run(write, self._tasks.say)

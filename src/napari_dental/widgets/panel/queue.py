@@ -1,0 +1,103 @@
+"""The list of photos for the panel, and the rule that makes the consensus."""
+
+from collections.abc import Callable
+
+from qtpy.QtWidgets import QCheckBox, QComboBox, QDoubleSpinBox, QLineEdit, QVBoxLayout, QWidget
+
+from napari_dental.agreement.cases import Case, Cases
+from napari_dental.agreement.panel import queue, standing, tally
+from napari_dental.widgets.controls import Table, ask_file, button, fold, heading, row, tell, text
+from napari_dental.widgets.workspace import Workspace
+
+WAITING, DECIDED, ALL = "Waiting for the panel", "Decided", "All photos"
+RULES = {"majority": "Outline by majority", "staple": "Outline by STAPLE"}
+
+
+class Queue(QWidget):
+    """`listed` holds the photos in the list, in its order."""
+
+    def __init__(self, workspace: Workspace, sit: Callable[[int], None], refresh: Callable[[], None]) -> None:
+        super().__init__()
+        self._study, self._tasks, self._refresh = workspace.study, workspace.tasks, refresh
+        self._cases: Cases | None = None
+        self.listed: list[Case] = []
+        self._tally, self._empty = text(), text()
+        self.rule, self.which = QComboBox(), QComboBox()
+        self.rule.addItems(RULES.values())
+        self.rule.activated.connect(self._change_rule)
+        self.which.addItems([WAITING, DECIDED, ALL])
+        self.which.activated.connect(lambda: self.relist())
+        self._differing = QCheckBox("Also where outlines differ: Dice below")
+        self._differing.toggled.connect(lambda: self.relist())
+        self.dice = QDoubleSpinBox(minimum=0.05, maximum=1, singleStep=0.05, value=0.6)
+        self.dice.valueChanged.connect(lambda: self.relist())
+        self._widening = row(self._differing, self.dice)
+        self.table = Table(most_rows=5)
+        self.table.cellClicked.connect(lambda place, _: sit(place))
+        self._start = button("Start the panel meeting", lambda: sit(0), primary=True)
+        self.enterer = QLineEdit(workspace.examiner, placeholderText="Who is entering it")
+
+        layout = QVBoxLayout(self)
+        layout.setContentsMargins(0, 0, 0, 0)
+        layout.setSpacing(4)
+        for widget in (
+            heading("Consensus"),
+            self._tally,
+            row(self.which, self.rule, button("Refresh", refresh, tip="Take in colleagues' new readings.")),
+            self._widening,
+            self.table,
+            self._empty,
+            self._start,
+            fold(
+                "Outside reference",
+                text("Grades from histology, say: a table with a photo column and one column of grades."),
+                self.enterer,
+                row(
+                    button("Enter a table…", lambda: self._enter_reference(withdraw=False)),
+                    button("Take a table back…", lambda: self._enter_reference(withdraw=True)),
+                ),
+            ),
+        ):
+            layout.addWidget(widget)
+
+    def present(self, cases: Cases) -> None:
+        self._cases = cases
+        self._tally.setText(tally(cases))
+        self.rule.setCurrentText(RULES[cases.study.protocol.consensus])
+        self.relist()
+
+    def relist(self) -> None:
+        if not (cases := self._cases):
+            return
+        which, below = self.which.currentText(), self.dice.value() * self._differing.isChecked()
+        self._widening.setVisible(which == WAITING)
+
+        def find(_: object) -> list[tuple[Case, str]]:
+            if which == WAITING:
+                return [(dispute.case, dispute.reason) for dispute in queue(cases.all, below)]
+            return [(case, standing(case)) for case in cases.all if case.decision or which == ALL]
+
+        def fill(found: list[tuple[Case, str]]) -> None:
+            self.listed = [case for case, _ in found]
+            self.table.fill(["Photo", "Standing"], [[case.photo.name, why] for case, why in found])
+            self._start.setVisible(bool(found) and which == WAITING)
+            tell(self._empty, "" if found else "No photo is in this list.")
+
+        self._tasks.run(find, fill, key="queue")
+
+    def _change_rule(self, place: int) -> None:
+        self._tasks.run(lambda _: self._study.amend(consensus=list(RULES)[place]), lambda _: self._refresh())
+
+    def _enter_reference(self, *, withdraw: bool) -> None:
+        from napari_dental.agreement.outside_reference import Entered, enter_reference
+
+        def report(entered: Entered) -> None:
+            self._tasks.say(entered.summary())
+            self._refresh()
+
+        who = self.enterer.text()
+        if path := ask_file(self, "The outside reference", "Tables (*.xlsx *.csv)"):
+            self._tasks.run(
+                lambda progress: enter_reference(self._study, path, who, "", progress, withdraw=withdraw),
+                report,
+            )
