@@ -21,8 +21,9 @@ _NOT_GRADES: dict[str, Meaning] = {
 
 
 def class_key(name: str) -> str:
-    """Equal for "Non-cavitated", "non_cavitated" and "noncavitated"."""
-    return re.sub(r"(?<=.)[\s_–-]|^[\s_]+", "", unicodedata.normalize("NFKC", name).casefold()) or name
+    """Equal for "Non-cavitated", "non_cavitated" and "noncavitated", but not for "1-2" and "12"."""
+    folded = unicodedata.normalize("NFKC", name).casefold().strip()
+    return re.sub(r"(?<=[a-z])[\s_–-]+|^_", "", folded)
 
 
 def class_names(scale: Scale) -> list[str]:

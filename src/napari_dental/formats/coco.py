@@ -1,19 +1,18 @@
 """COCO instance segmentation. Polygons and RLE are read; RLE is written, as it is exact and keeps holes."""
 
 import json
+import re
 from collections.abc import Iterable, Sequence
 from functools import partial
 from pathlib import Path
 from typing import Any
 
-import numpy as np
-from pycocotools import mask as rle
 from pydantic import Field, NonNegativeInt
 
 from napari_dental.errors import UserError
 from napari_dental.formats.classes import mask_classes
 from napari_dental.formats.drawing import Drawing, Entry, Exported, Files, Foreign, graded, read_json
-from napari_dental.formats.geometry import Piece, fill, paste, pieces, union
+from napari_dental.formats.geometry import Piece, alternating, fill, paste, pieces, union
 from napari_dental.outline import Outline, Shape
 from napari_dental.scales import Scale
 
@@ -81,16 +80,37 @@ def _draw(annotation: _Annotation, shape: Shape) -> Outline:
         polygons: Any = segmentation if isinstance(segmentation[0], list) else [segmentation]
         # Converters leave a stray one- or two-point polygon beside the real one.
         return union([fill(polygon, shape) for polygon in [p for p in polygons if len(p) >= 6] or polygons])
-    runs = segmentation.model_dump()
-    if segmentation.size == shape and (
-        isinstance(runs["counts"], str) or sum(runs["counts"]) == np.prod(shape)
-    ):
-        packed = runs if isinstance(runs["counts"], str) else rle.frPyObjects(runs, *shape)
-        pixels = rle.decode(packed)
-        if pixels.sum() == rle.area(packed):
-            left, top, width, height = rle.toBbox(packed).astype(int)
-            return paste(pixels[top : top + height + 1, left : left + width + 1], top, left, shape)
-    raise ValueError("has run lengths that do not fit its size")
+    if segmentation.size != shape:
+        raise ValueError("has run lengths that do not fit its size")
+    counts = _unpack(segmentation.counts) if isinstance(segmentation.counts, str) else segmentation.counts
+    sideways = alternating(counts, shape[::-1])  # COCO's runs go down the columns
+    box = sideways.box
+    return paste(sideways.to_array(box).T > 0, box.left, box.top, shape) if box else Outline.empty(shape)
+
+
+def _unpack(text: str) -> list[int]:
+    """Counts from their compressed form.
+
+    Each is a signed number, five bits to a character from "0" on, lowest first; a sixth bit says that
+    more follow. From the fourth on, the number is the difference from the count two before.
+    """
+    counts: list[int] = []
+    for word in re.findall("[P-o]*[0-O]", text):
+        number = sum((ord(character) - 48) % 32 * 32**place for place, character in enumerate(word))
+        negative = word[-1] >= "@"
+        counts.append(number - negative * 32 ** len(word) + (counts[-2] if len(counts) > 2 else 0))
+    return counts
+
+
+def _pack(counts: Sequence[int]) -> str:
+    codes = []
+    for position, length in enumerate(counts):
+        number = length - (counts[position - 2] if position > 2 else 0)
+        while not -16 <= number < 16:
+            number, low = divmod(number, 32)
+            codes.append(low + 32)
+        codes.append(number % 32)
+    return "".join(chr(48 + code) for code in codes)
 
 
 def write(photos: Iterable[Exported], scale: Scale) -> Files:
@@ -117,12 +137,11 @@ def write(photos: Iterable[Exported], scale: Scale) -> Files:
 
 
 def _annotation(piece: Piece, shape: Shape) -> dict[str, object]:
-    # COCO's runs go down the columns, and begin with an unmarked one even if it is empty.
     labels, lengths = Outline.from_patch(piece.patch.T, piece.left, piece.top, shape[::-1]).decode()
-    packed = rle.frPyObjects({"size": shape, "counts": [0] * int(labels[0]) + lengths.tolist()}, *shape)
+    counts = [0] * int(labels[0]) + lengths.tolist()  # the first run is unmarked, even if it is empty
     return {
         "category_id": piece.value,
-        "segmentation": {"size": shape, "counts": packed["counts"].decode()},
+        "segmentation": {"size": shape, "counts": _pack(counts)},
         "area": int(piece.patch.sum()),
         "bbox": [piece.left, piece.top, *piece.patch.shape[::-1]],
         "iscrowd": 0,

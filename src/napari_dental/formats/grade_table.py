@@ -10,11 +10,15 @@ from napari_dental.errors import UserError
 from napari_dental.formats.classes import Meaning, class_key, meaning_of, resolve_map
 from napari_dental.formats.tables import Row, Table, read_table
 from napari_dental.scales import SCALES, Scale, ScaleName
-from napari_dental.study.examiners import RESERVED
+from napari_dental.study.examiners import RESERVED, name_key
 from napari_dental.wording import listing
 
-_NOT_EXAMINERS = {"origin", "surface", "date", "note", "notes", "comment", "comments", "remarks", *RESERVED}
-_NOT_EXAMINERS |= {"#", "no", "no.", "row", "index"}
+_NOT_EXAMINERS = {
+    *RESERVED,
+    *("#", "id", "index", "no", "no.", "row"),
+    *("age", "date", "origin", "quadrant", "round", "sex", "surface"),
+    *("comment", "comments", "note", "notes", "remarks"),
+}
 _SUMMARY_ROWS = {"total", "totals", "grandtotal", "sum", "mean", "average", "median", "count"}
 _MISSING = {"", "na", "n/a", "#n/a", "nan", "null"}
 
@@ -28,6 +32,7 @@ class Score(NamedTuple):
 class GradedPhoto(NamedTuple):
     photo: str
     patient: str | None
+    """In one spelling, whatever the letter case."""
     scores: dict[str, Score]
     """By examiner. One who left the cell empty is absent."""
 
@@ -47,6 +52,7 @@ def read_grade_table(
     """Read grades onto `scale`; by default, the finest one that the table's entries allow."""
     table = read_table(path)
     columns = [heading for heading in table.headings if heading not in {"photo", "patient", "tooth"}]
+    columns = [heading for heading in columns if any(row.cells[heading] for row in table.rows)]
     examiners = [heading for heading in columns if class_key(heading) not in _NOT_EXAMINERS]
     examiners = examiners or [heading for heading in columns if class_key(heading) in RESERVED]
     summaries = [row for row in table.rows if class_key(row.cells["photo"]).strip(":") in _SUMMARY_ROWS]
@@ -60,7 +66,9 @@ def read_grade_table(
     mapped = {_entry(old): new for old, new in resolve_map(mapping or {}, onto).items()}
     numbers = {int(entry) for entry in entries - set(mapped) if entry.isdecimal()}
     icdas = onto.name == "icdas" or any(len(onto.grades) <= number < 90 for number in numbers)
-    scores = {entry: _score(entry, onto, mapped, icdas=icdas) for entry in entries}
+    scores = {
+        entry: _score(entry, onto, mapped, icdas=icdas) for entry in entries if mapped.get(entry) != "ignore"
+    }
 
     def graded(row: Row) -> GradedPhoto:
         given = {}
@@ -69,7 +77,7 @@ def read_grade_table(
                 if not (score := scores[entry]):
                     raise _unknown(table, row, who, onto)
                 given[who] = score
-        return GradedPhoto(row.cells["photo"], row.cells.get("patient") or None, given)
+        return GradedPhoto(row.cells["photo"], name_key(row.cells.get("patient", "")) or None, given)
 
     notes = [f"Not taken for an examiner: {heading}." for heading in columns if heading not in examiners]
     notes += [f"Not taken for a photo: {row.cells['photo']}." for row in summaries]

@@ -78,8 +78,8 @@ def _draw(drawn: _Shape, shape: Shape) -> Outline:
 def write(photos: Iterable[Exported], scale: Scale) -> Files:
     names = mask_classes(scale)
     for photo in photos:
-        plain = {"group_id": None, "shape_type": "polygon", "flags": {}}
-        document = {
+        plain: dict[str, object] = {"group_id": None, "shape_type": "polygon", "flags": {}}
+        document: dict[str, object] = {
             "version": "5.5.0",
             "flags": {},
             "shapes": [

@@ -129,11 +129,12 @@ def _legend(source: Path, regions: Sequence[Region], mapping: Mapping[str, str],
     if unknown and (not given or any(map(_MAY_BE_A_LESION.search, unknown))):
         cause = f"{source} does not say what {listing(unknown)} would be on the study's {scale.name} scale"
         raise Unmapped(cause, unknown, scale)
-    return dict.fromkeys(classes, "ignore") | legend
+    return {named: legend.get(named, "ignore") for named in classes}
 
 
 def _describe(regions: Sequence[Region], legend: _Legend, scale: Scale) -> list[str]:
-    used, left_out = {}, Counter[str]()
+    used: dict[str, None] = {}
+    left_out = Counter[str]()
     for (label, _), meaning in legend.items():
         if meaning != "ignore":
             used[f"{label} as {class_names(scale)[meaning] if isinstance(meaning, int) else meaning}"] = None

@@ -131,7 +131,8 @@ def _from_table(
     table = read_grade_table(source, plan.study.scale.name, mapping)
     columns = {column: column for column in table.examiners}
     if examiner:
-        columns = {c: examiner for c in columns if len(columns) == 1 or name_key(c) == name_key(examiner)}
+        only = dict.fromkeys(columns, examiner) if len(columns) == 1 else {}
+        columns = {column: column for column in columns if name_key(column) == name_key(examiner)} or only
         if not columns:
             raise UserError(
                 f"{source} has no column for {examiner}; name one of {listing(table.examiners)}, "
@@ -158,7 +159,7 @@ def _from_outlines(
     progress: Progress,
 ) -> list[tuple[Photo, Reading]]:
     if plan.format == "masks":
-        # A mask that records no scale is taken to be merged, unless the user's own map says otherwise.
+        # A mask that records no scale is taken to be merged, unless the map makes 1 a lesion.
         usual = class_key(mapping.get("1", "tooth")) in ("tooth", "ignore")
         entries = masks.read(files, assumed=mask_classes(SCALES["merged"]) if usual else ["background"])
     else:

@@ -1,6 +1,5 @@
 """YOLO segmentation: a text file for each photo, with a class number and a polygon on each line."""
 
-import re
 from collections.abc import Iterable, Sequence
 from functools import partial
 from pathlib import Path
@@ -14,12 +13,6 @@ from napari_dental.formats.drawing import Drawing, Entry, Exported, Files, Regio
 from napari_dental.formats.geometry import Points, fill, pieces, trace
 from napari_dental.outline import Outline, Shape
 from napari_dental.scales import Scale
-
-_NOT_LABELS = re.compile(r"classes|train|val|valid|test|readme.*|licen[cs]e", re.IGNORECASE)
-
-
-def label_files(files: Sequence[Path]) -> list[Path]:
-    return [file for file in files if file.suffix.lower() == ".txt" and not _NOT_LABELS.fullmatch(file.stem)]
 
 
 def read(files: Sequence[Path]) -> list[Entry]:

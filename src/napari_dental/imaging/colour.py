@@ -3,6 +3,7 @@
 import io
 from collections.abc import Callable
 from functools import lru_cache, partial
+from typing import Any
 
 import numpy as np
 from numpy.typing import NDArray
@@ -66,9 +67,9 @@ def _converter(profile: bytes) -> Callable[[Pixels], Pixels] | None:
     return exact
 
 
-def _primaries(profile: ImageCms.core.CmsProfile) -> NDArray[np.float64]:
+def _primaries(profile: Any) -> NDArray[np.float64]:
     colorants = (profile.red_colorant, profile.green_colorant, profile.blue_colorant)
-    return np.transpose([colorant[0] for colorant in colorants if colorant])
+    return np.transpose([colorant[0] for colorant in colorants])
 
 
 @lru_cache(1)
@@ -80,7 +81,7 @@ def _srgb_curve() -> tuple[NDArray[np.uint16], NDArray[np.uint8]]:
     return light.round().astype(np.uint16), back.round().astype(np.uint8)
 
 
-def _change_primaries(matrix: NDArray[np.float64], pixels: Pixels) -> Pixels:
+def _change_primaries(matrix: NDArray[Any], pixels: Pixels) -> Pixels:
     """Display P3, which iPhones write, differs from sRGB by a matrix alone."""
     import cv2
 

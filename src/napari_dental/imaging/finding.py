@@ -31,15 +31,19 @@ def find_files(source: Path, suffixes: Collection[str]) -> list[Path]:
     if not source.exists():
         raise UserError(f"{source} does not exist; check its spelling.")
     found = [source] if source.is_file() else []
-    for folder, folders, files in os.walk(source):
+    for folder, folders, files in () if found else os.walk(source, onerror=_refuse):
         # A study kept among the originals holds copies of them.
         folders[:] = [
             name
             for name in folders
-            if not name.startswith(_CLUTTER) and not os.path.exists(Path(folder, name, "study.toml"))  # noqa: PTH110
+            if not name.startswith(_CLUTTER) and not Path(folder, name, "study.toml").exists()
         ]
         found += [Path(folder, name) for name in files if not name.startswith(_CLUTTER)]
     return sorted(path for path in found if path.suffix.lower() in suffixes)
+
+
+def _refuse(error: OSError) -> None:
+    raise error  # or a folder that cannot be opened would pass for an empty one
 
 
 def find_photos(source: Path) -> list[Path]:

@@ -79,9 +79,9 @@ def _is_heading(cell: str, meaning: str) -> bool:
 
 
 def _header_row(grid: Grid) -> int | None:
-    """A title may say "Photos" too, so the header is the fullest such row."""
+    """A title may say "Photos" too, so the header is such a row with most words."""
     found = [n for n, cells in enumerate(grid[:100]) if any(_is_heading(cell, "photo") for cell in cells)]
-    return max(found, key=lambda n: sum(map(bool, grid[n])), default=None)
+    return max(found, key=lambda n: sum(any(map(str.isalpha, cell)) for cell in grid[n]), default=None)
 
 
 def _headings(path: Path, cells: list[str]) -> list[str]:
