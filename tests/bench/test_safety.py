@@ -5,6 +5,7 @@ import os
 
 import pytest
 from qtpy.QtCore import Qt
+from qtpy.QtGui import QOpenGLContext
 from qtpy.QtWidgets import QMessageBox
 from studies import make_study, read, square
 
@@ -174,3 +175,12 @@ def test_calibration_shows_the_benchmark_after_each_answer_and_a_score_at_the_en
     user.drag((45, 55), (45, 65))
     user.key(ENTER)
     user.qtbot.waitUntil(lambda: "Same grade as the benchmark: 50%" in user.reads())
+
+
+def test_layers_are_freed_in_the_canvas_own_opengl_context(user, study):
+    """Freed in any other, they crash napari at a later frame."""
+    contexts = []
+    user.viewer.layers.events.removed.connect(lambda: contexts.append(QOpenGLContext.currentContext()))
+    user.canvas.doneCurrent()
+    user.viewer.layers.pop()
+    assert contexts == [user.canvas.context()]

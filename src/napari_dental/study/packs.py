@@ -53,9 +53,9 @@ class Collected(Frozen):
     conflicts: int = 0
 
     def summary(self) -> str:
-        said = f"Collected {count(self.new, 'new reading')}; {self.updated} updated, {self.unchanged} already here."
+        said = f"{count(self.new, 'new reading')}, {self.updated} updated, {self.unchanged} already here."
         if self.conflicts:
-            said += f" {self.conflicts} had also been changed here: both versions are kept, to settle under Annotate."
+            said += f" {self.conflicts} also changed here: both versions are kept, to settle under Annotate."
         return said
 
 
@@ -174,7 +174,7 @@ def _opened(pack: Path) -> Iterator[tuple[ZipFile, Contents]]:
             yield archive, Contents.model_validate_json(_member(archive, _CONTENTS))
     except (BadZipFile, ZlibError, KeyError, ValidationError) as error:
         raise UserError(
-            f"{pack} is not a whole reading pack, or is from a newer napari-dental; ask for it again, or update."
+            f"{pack} is not a whole reading pack, or is from a newer version; ask for it again, or update."
         ) from error
 
 

@@ -38,7 +38,7 @@ def plan_calibration(study: Study, benchmark: str, photos: int = 20) -> int:
     }
     if len(graded) < photos:
         raise UserError(
-            f"{benchmark} has finished {len(graded)} photos; they must read {photos}, or choose fewer."
+            f"{benchmark} has finished {len(graded)} photos, not {photos}; choose fewer, or read more."
         )
     return study.add_round(
         Round(kind="calibration", photos=_stratified(study, graded, photos), benchmark=benchmark)

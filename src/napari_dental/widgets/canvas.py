@@ -9,6 +9,7 @@ import numpy as np
 from napari import Viewer
 from napari.layers import Image, Labels, Layer, Shapes
 from napari.utils.colormaps import DirectLabelColormap
+from qtpy.QtWidgets import QWidget
 
 from napari_dental.imaging import Pixels
 from napari_dental.outline import Outline
@@ -17,7 +18,7 @@ PHOTO = "photo"
 TAG = "napari-dental"
 """In the metadata of the dock's layers, with the name that the dock knows them by."""
 COLOURS = "colours"
-"""In the metadata of a Labels layer: the colour of each label, which tells a scale's grades from other labels."""
+"""In a Labels layer's metadata: each label's colour, which tells a scale's grades from other labels."""
 
 
 @dataclass(frozen=True)
@@ -76,6 +77,14 @@ class Canvas:
 
     def __init__(self, viewer: Viewer) -> None:
         self.viewer = viewer
+        self.surface: QWidget | None = None
+        """napari's OpenGL widget, once the dock is in a window."""
+        viewer.layers.events.removing.connect(self._claim_the_surface)
+
+    def _claim_the_surface(self) -> None:
+        """napari frees a removed layer's buffers in whichever context is current, and can then crash."""
+        if self.surface:
+            self.surface.makeCurrent()
 
     def show(self, levels: list[Pixels], overlays: Sequence[Overlay] = (), keep: Sequence[str] = ()) -> None:
         """Replace all that the dock shows, but for the layers named in `keep`."""
@@ -101,10 +110,11 @@ class Canvas:
         self.remove(*{layer.metadata.get(TAG) for layer in self.viewer.layers} - {None, *keep})
 
     def remove(self, *names: str) -> None:
-        for layer in list(self.viewer.layers):
-            if layer.metadata.get(TAG) in names:
-                layer.locked = False
-                self.viewer.layers.remove(layer)
+        if doomed := [layer for layer in self.viewer.layers if layer.metadata.get(TAG) in names]:
+            with self.viewer.layers.batched_update():  # napari collects garbage after each batch
+                for layer in doomed:
+                    layer.locked = False
+                    self.viewer.layers.remove(layer)
 
     def layer(self, name: str) -> Any:
         """The dock's layer of that name, or None if it is not there."""

@@ -5,7 +5,7 @@ from importlib import import_module
 from napari import Viewer
 from qtpy.QtCore import QEvent, QObject
 from qtpy.QtGui import QShowEvent
-from qtpy.QtWidgets import QButtonGroup, QFrame, QPushButton, QScrollArea, QVBoxLayout, QWidget
+from qtpy.QtWidgets import QButtonGroup, QFrame, QMainWindow, QOpenGLWidget, QPushButton, QScrollArea, QVBoxLayout, QWidget
 
 from napari_dental.study import Study
 from napari_dental.widgets.canvas import Canvas
@@ -88,6 +88,8 @@ class Dock(QWidget):
 
     def showEvent(self, event: QShowEvent) -> None:
         self.window().installEventFilter(self)
+        if isinstance(self.window(), QMainWindow):
+            self._canvas.surface = self.window().centralWidget().findChild(QOpenGLWidget)
 
     def changeEvent(self, event: QEvent) -> None:
         """napari takes a closed dock away without asking. Its layers go too, as nothing would save them."""

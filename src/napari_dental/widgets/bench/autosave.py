@@ -13,7 +13,7 @@ Job = Callable[[], object]
 
 
 class Autosave(QWidget):
-    """Shows itself only while work is unsaved. `capture` runs on the GUI thread and returns the saving job."""
+    """Shows itself only while work is unsaved. `capture`, on the GUI thread, returns the saving job."""
 
     saved = Signal()
     _finished = Signal(object)

@@ -1,4 +1,4 @@
-"""An examiner's photos by number, with how each stands. Names stay out: they often give the diagnosis away."""
+"""An examiner's photos by number, with how each stands. Names often give the diagnosis away."""
 
 from collections.abc import Sequence
 from typing import Any, get_args
