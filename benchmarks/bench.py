@@ -129,9 +129,7 @@ def paging(window, study, *_):
     until(lambda: not window.dock.tasks.busy)
     stock = paced(lambda number: window.stock(paths[number]), 8)
     window.viewer.layers.clear()
-    print(
-        f"Next photo at 12 MP, one a second: {ours:.3f} s; stock {stock:.3f} s ({stock / ours:.1f} times)"
-    )
+    print(f"Next photo at 12 MP, one a second: {ours:.3f} s; stock {stock:.3f} s ({stock / ours:.1f} times)")
     print(f"With the key held down: {held:.3f} s a photo")
 
 
@@ -163,9 +161,7 @@ def large(window, *studies):
     desk = window.start(Study(studies[2].folder), "A")
     first = time.perf_counter() - started
     until(lambda: desk.photos.finished > 1000)
-    print(
-        f"6,000 photos: first photo {first:.2f} s, statuses {time.perf_counter() - started:.2f} s"
-    )
+    print(f"6,000 photos: first photo {first:.2f} s, statuses {time.perf_counter() - started:.2f} s")
     desk.photos.chosen.emit(0)
     until(lambda: desk.page.position == 0)
     memory = []

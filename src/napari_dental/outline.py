@@ -5,6 +5,7 @@ never needs the pixels.
 """
 
 from collections.abc import Mapping, Sequence
+from functools import lru_cache
 from typing import Any, NamedTuple, Self
 
 import numpy as np
@@ -75,7 +76,7 @@ class Outline(Frozen):
 
     def decode(self) -> tuple[NDArray[np.int64], NDArray[np.int64]]:
         """The label and the length of each run."""
-        numbers = np.fromstring(self.runs, np.int64, sep=" ")
+        numbers = _numbers(self.runs)
         return numbers[::2], numbers[1::2]
 
     @property
@@ -136,6 +137,13 @@ def align(outlines: Sequence[Outline]) -> tuple[NDArray[np.int64], NDArray[np.in
     shared = shared[_changes(shared)]
     labels = np.stack([labels[np.searchsorted(ends, shared)] for labels, ends in runs])
     return labels, np.diff(shared, prepend=0)
+
+
+@lru_cache(64)  # an analysis asks for the same few outlines' runs many times over
+def _numbers(runs: str) -> NDArray[np.int64]:
+    numbers = np.fromstring(runs, np.int64, sep=" ")
+    numbers.flags.writeable = False
+    return numbers
 
 
 def _changes(values: NDArray[Any]) -> NDArray[np.intp]:

@@ -15,6 +15,7 @@ from napari_dental.study.files import Damaged, write_file
 
 FORMAT = 1
 FILE = "study.toml"
+SYNTHETIC = "Synthetic sample: generated teeth, simulated examiners."
 
 ConsensusMethod = Literal["majority", "staple"]
 DetectorMethod = Literal["network", "threshold"]
@@ -42,6 +43,8 @@ class Protocol(Frozen):
     cnn_learning_rate: float = Field(1e-4, gt=0, le=0.1)
     cnn_pixels: int = Field(96, ge=32, le=448)
     seed: NonNegativeInt = 0
+    click_to_outline: bool = True
+    """Whether examiners may have an outline proposed from their clicks."""
     synthetic: bool = False
     """The photos are generated and the examiners simulated, and every view must say so."""
 

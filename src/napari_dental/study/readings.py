@@ -48,6 +48,8 @@ class Reading(Marking):
     """The first digit of a two-digit ICDAS code."""
     saw: tuple[str, ...] = ()
     """What the examiner had seen of others' answers beforehand. Empty for a blind reading."""
+    clicked_outline: bool = False
+    """Whether an outline that was proposed from the examiner's clicks was accepted."""
     edits: dict[str, int] = Field(default_factory=dict)
     """How often each sitting has saved it: a version vector, which needs no trust in laptops' clocks."""
 

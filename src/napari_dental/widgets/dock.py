@@ -5,9 +5,19 @@ from importlib import import_module
 from napari import Viewer
 from qtpy.QtCore import QEvent, QObject
 from qtpy.QtGui import QShowEvent
-from qtpy.QtWidgets import QButtonGroup, QFrame, QMainWindow, QOpenGLWidget, QPushButton, QScrollArea, QVBoxLayout, QWidget
+from qtpy.QtWidgets import (
+    QButtonGroup,
+    QFrame,
+    QMainWindow,
+    QOpenGLWidget,
+    QPushButton,
+    QScrollArea,
+    QVBoxLayout,
+    QWidget,
+)
 
 from napari_dental.study import Study
+from napari_dental.study.protocol import SYNTHETIC
 from napari_dental.widgets.canvas import Canvas
 from napari_dental.widgets.controls import ACCENT, column, row, tell, text
 from napari_dental.widgets.step import Step
@@ -63,8 +73,7 @@ class Dock(QWidget):
         self.workspace = Workspace(self._viewer, study, self.tasks, self._canvas)
         for tab in self._tabs.buttons():
             tab.setEnabled(True)
-        synthetic = "Synthetic sample: generated teeth, simulated examiners."
-        tell(self._notice, synthetic if study.protocol.synthetic else "")
+        tell(self._notice, SYNTHETIC if study.protocol.synthetic else "")
         self.go("Study")
 
     def go(self, name: str) -> None:

@@ -2,8 +2,8 @@
 
 from napari_dental.study.overview import COLUMNS, Overview, overview
 from napari_dental.widgets.controls import ALARM, Table, fold, heading, tell, text
+from napari_dental.widgets.exchange import ExchangePanel
 from napari_dental.widgets.packs_panel import PacksPanel
-from napari_dental.widgets.packs_panel import PacksPanel as ExchangePanel
 from napari_dental.widgets.rounds_panel import RoundsPanel
 from napari_dental.widgets.step import Step
 from napari_dental.widgets.study_chooser import SCALE_CHOICES
