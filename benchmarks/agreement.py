@@ -16,8 +16,9 @@ from pathlib import Path
 import cv2
 import numpy as np
 
-from napari_dental.agreement.analysis import analyse
-from napari_dental.agreement.reference import references
+from napari_dental.agreement.analysis import analyse_cases
+from napari_dental.agreement.cases import load_cases
+from napari_dental.agreement.panel import queue
 from napari_dental.agreement.staple import staple
 from napari_dental.outline import Outline
 from napari_dental.study import Photo, Reading, Study
@@ -72,14 +73,14 @@ def time_study():
     study = Study(FOLDER)
 
     def run():
+        """What the dock's Refresh does."""
         start = time.perf_counter()
-        found, reference = analyse(study), references(study)
-        return time.perf_counter() - start, found.outlines.overall.dice.value, len(reference.by_photo)
+        cases = load_cases(study)
+        found, disputed = analyse_cases(cases), queue(cases.all)
+        return time.perf_counter() - start, found.outlines.overall.dice.value, len(disputed)
 
-    seconds, dice, settled = run()
-    print(
-        f"Agreement and consensus, {PHOTOS} photos: {seconds:.1f} s (Dice {dice:.3f}, {settled} with a reference)"
-    )
+    seconds, dice, disputed = run()
+    print(f"Agreement and consensus: {seconds:.1f} s (Dice {dice:.3f}; {disputed} of {PHOTOS} disputed)")
     old = study.readings.get("A", photo := f"{2:012}")
     study.readings.save(photo, new := next(readings(PHOTOS + 2)), replacing=old)
     try:
@@ -113,9 +114,7 @@ def time_staple():
         return sitk.GetArrayFromImage(sitk.STAPLE(images, 1.0) > 0.5)
 
     quick, slow = (min(timeit.repeat(each, number=1, repeat=3)) for each in (ours, peer))
-    print(
-        f"STAPLE, masks to mask: {quick * 1000:.0f} ms; SimpleITK {slow:.2f} s; {slow / quick:.0f} times as quick"
-    )
+    print(f"STAPLE: {quick * 1000:.0f} ms; SimpleITK {slow:.2f} s; {slow / quick:.0f} times as quick")
     print(f"Pixels that differ: {(ours() != peer()).sum()}")
 
 

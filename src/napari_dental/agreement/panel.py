@@ -56,8 +56,10 @@ def standing(case: Case) -> str:
 def tally(cases: Cases) -> str:
     """How many photos stand where, as a sentence."""
     counts = listing(f"{n:,} {state}" for state, n in Counter(map(standing, cases.all)).most_common())
-    rule = f"{cases.study.protocol.consensus} of at least {count(cases.quorum, 'reading')}"
-    return f"Consensus by {rule}: {counts or 'the study has no photos'}."
+    quorum = f"A consensus needs {count(cases.quorum, 'reading')}."
+    return (
+        f"Of {count(len(cases.all), 'photo')}: {counts}. {quorum}" if counts else "The study has no photos."
+    )
 
 
 def _reason(case: Case) -> str | None:

@@ -28,6 +28,7 @@ class Figures(QWidget):
         self.heat_map.setSelectionMode(Table.SelectionMode.NoSelection)
         self.heat_map.verticalHeader().show()
         self.heat_map.horizontalHeader().setSectionResizeMode(QHeaderView.ResizeMode.Stretch)
+        self.heat_map.horizontalHeader().setStretchLastSection(False)
         self.heat_map.cellClicked.connect(self._explain)
         self._details = column(
             row(self.measure, button("All figures…", self._show_all), button("Export…", self._export)),

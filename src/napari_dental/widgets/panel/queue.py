@@ -27,7 +27,7 @@ class Queue(QWidget):
         self.rule.activated.connect(self._change_rule)
         self.which.addItems([WAITING, DECIDED, ALL])
         self.which.activated.connect(lambda: self.relist())
-        self._differing = QCheckBox("Also where outlines differ: Dice below")
+        self._differing = QCheckBox("Also outlines with Dice below")
         self._differing.toggled.connect(lambda: self.relist())
         self.dice = QDoubleSpinBox(minimum=0.05, maximum=1, singleStep=0.05, value=0.6)
         self.dice.valueChanged.connect(lambda: self.relist())
@@ -41,9 +41,9 @@ class Queue(QWidget):
         layout.setContentsMargins(0, 0, 0, 0)
         layout.setSpacing(4)
         for widget in (
-            heading("Consensus"),
+            row(heading("Consensus"), button("Refresh", refresh, tip="Take in colleagues' new readings.")),
             self._tally,
-            row(self.which, self.rule, button("Refresh", refresh, tip="Take in colleagues' new readings.")),
+            row(self.which, self.rule),
             self._widening,
             self.table,
             self._empty,

@@ -10,10 +10,9 @@ from qtpy.QtWidgets import QButtonGroup, QComboBox, QLabel, QLineEdit, QPushButt
 from napari_dental.agreement.cases import Case
 from napari_dental.agreement.panel import computed, decide, regraded, standing, withdraw
 from napari_dental.marking import Marking
-from napari_dental.outline import Outline
 from napari_dental.study.decisions import Minute
 from napari_dental.widgets.bench.editor import OutlineEditor
-from napari_dental.widgets.controls import ACCENT, Table, button, heading, row, tell, text
+from napari_dental.widgets.controls import ACCENT, Table, button, column, heading, row, tell, text
 from napari_dental.widgets.panel.views import TOGETHER, VIEWS, Views
 from napari_dental.widgets.workspace import Workspace
 from napari_dental.wording import listing
@@ -29,7 +28,7 @@ class Sitting(QWidget):
         self._study, self._tasks, self._canvas = workspace.study, workspace.tasks, workspace.canvas
         self._recorded, self.views = recorded, Views(workspace)
         self._case: Case | None = None
-        self._before_editing: Outline | None = None
+        self._before_editing = Marking()
         self._title, self._minutes, self._legend = heading(), text(), QLabel(wordWrap=True)
         self._view = QButtonGroup(self)
         for name in VIEWS:
@@ -47,12 +46,13 @@ class Sitting(QWidget):
             self.grade.addItem(f"{grade.name}: {grade.description}")
         for choice in (self.source, self.grade):
             choice.setMinimumWidth(100)  # their longest entries must not widen the dock
-        self._choices = row(self.source, self.grade)
+        self._choices = column(self.source, self.grade)
         self.editor = OutlineEditor(workspace)
         self.editor.hide()
         self._edit = button("Edit the outline", self._toggle_editor)
         self.who = QLineEdit(workspace.examiner, placeholderText="Who is deciding")
         self.why = QLineEdit(placeholderText="Why")
+        self._actions = row(self._edit, button("Record the decision", self._decide, primary=True))
         self._withdraw = button("Withdraw the decision", self._take_back)
 
         layout = QVBoxLayout(self)
@@ -61,7 +61,7 @@ class Sitting(QWidget):
         for widget in (
             *(self._title, self._views, self._legend, self.readings, self._minutes),
             *(heading("The panel's decision"), self._choices, self.editor, row(self.who, self.why)),
-            row(self._edit, button("Record the decision", self._decide, primary=True)),
+            self._actions,
             self._withdraw,
         ):
             layout.addWidget(widget)
@@ -89,11 +89,12 @@ class Sitting(QWidget):
         self.why.clear()
         self._withdraw.setVisible(bool(case.decision))
         self._set_editing(False)
+        self._actions.setEnabled(False)  # until the canvas shows this photo, and not the last
         self._draw()
 
     def leave(self) -> bool:
         """False while an edited outline has been neither recorded nor discarded."""
-        if not self.editor.isHidden() and self.editor.marking().lesions != self._before_editing:
+        if not self.editor.isHidden() and self.editor.marking() != self._before_editing:
             self._tasks.complain("The outline was edited: record the decision, or discard the edit.")
             return False
         self._set_editing(False)
@@ -116,6 +117,7 @@ class Sitting(QWidget):
     def _draw(self) -> None:
         def explain(legend: list[tuple[str, str]]) -> None:
             tell(self._legend, " &nbsp; ".join(f"<font color='{c}'>■</font> {words}" for c, words in legend))
+            self._actions.setEnabled(True)
 
         if self._case:
             self.views.show(self._case, self._view.checkedButton().text(), explain)
@@ -157,8 +159,8 @@ class Sitting(QWidget):
         self._tasks.say("")
         self._canvas.remove("decision", "consensus", "computed outline")
         self._set_editing(True)
-        self._before_editing = marking.lesions
         self.editor.load(marking, self._case.photo.shape)
+        self._before_editing = self.editor.marking()
         self.editor.choose_grade(marking.grade or 1)
 
     def _set_editing(self, editing: bool) -> None:

@@ -1,0 +1,110 @@
+import openpyxl
+import pytest
+from qtpy.QtWidgets import QDialog, QScrollArea, QTableWidget
+from studies import make_study, read, square
+
+from napari_dental.agreement.reference import references
+from napari_dental.study import Study
+from napari_dental.study.decisions import Minutes
+from napari_dental.study.exposure import seen_by
+
+
+@pytest.fixture
+def study(tmp_path):
+    """t00 is tied on presence, t01 on class, and t02 is agreed."""
+    study = make_study(tmp_path)
+    for photo, codes in zip(study.cases(), ([0, 2, 0, 2], [1, 2, 3, 4], [5] * 4), strict=True):
+        for n, (who, code) in enumerate(zip(["Ana", "Ben", "Cy", "Di"], codes, strict=True)):
+            read(study, who, photo, square(left=50 + n, label=code))
+    return study
+
+
+def choose(user, box, words):
+    box.setCurrentIndex(next(n for n in range(box.count()) if box.itemText(n).startswith(words)))
+    box.activated.emit(box.currentIndex())
+    user.wait()
+
+
+def layers(user):
+    return [layer.name for layer in user.viewer.layers]
+
+
+def test_the_step_gives_the_commands_figures(user, study, cli, tmp_path):
+    found = cli("agreement", study.folder, "--json")
+    user.open(study, "Agreement")
+    figures, queue = user.step.figures, user.step.queue
+    assert found["headline"] in user.reads()
+    assert not user.dock.findChild(QScrollArea).horizontalScrollBar().isVisible()
+
+    choose(user, figures.measure, "Dice")
+    user.click_cell(figures.heat_map, 1, 0)
+    dice = found["outlines"]["pairs"][0]["dice"]["value"]
+    assert f"Ben and Ana, on 3 photos: Dice is {dice:.2f}" in user.reads()
+    user.press("All figures")
+    assert figures.findChild(QDialog).findChild(QTableWidget).item(2, 0).text() == "Fleiss' kappa"
+    figures.findChild(QDialog).close()
+    user.will_choose(tmp_path / "agreement.xlsx")
+    user.press("Export")
+    sheet = openpyxl.load_workbook(tmp_path / "agreement.xlsx")["All examiners"]
+    assert sheet["B4"].value == pytest.approx(found["fleiss_kappa"]["value"])
+
+    choose(user, queue.rule, "Outline by STAPLE")
+    assert Study(study.folder).protocol.consensus == "staple"
+    queue.dice.setValue(0.95)
+    user.press("Also outlines")
+    assert [case.photo.name for case in queue.listed] == ["t00", "t01", "t02"]
+    (table := tmp_path / "histology.csv").write_text("photo,histology\nt00,0\n")
+    user.press("Outside reference")
+    user.type(queue.enterer, "Ana")
+    user.will_choose(table)
+    user.press("Enter a table")
+    assert [case.photo.name for case in queue.listed] == ["t01", "t02"]
+
+
+def test_a_panel_meeting(user, study):
+    tied, classes, _ = study.cases()
+    user.open(study, "Agreement")
+    user.dock.workspace.examiner, sitting = "Ana", user.step.sitting
+    user.press("Start the panel meeting")
+    assert layers(user) == [
+        "photo",
+        "computed outline",
+        *(f"{w}'s reading" for w in study.readings.examiners()),
+    ]
+    assert seen_by(study, "Ana", tied.id) == ("the other examiners",)
+    user.press("Votes")
+    assert user.viewer.layers["votes"].data[50, [45, 51, 60]].tolist() == [0, 1, 2]
+
+    user.type(sitting.who, "All four")
+    user.press("Record the decision")
+    assert "Choose the grade" in user.reads()
+    user.click_cell(sitting.readings, 1)
+    user.type(sitting.why, "Wider than the <b>fissure")
+    user.press("Record the decision")
+    minute = Minutes(study).ruling(tied.id)
+    assert (minute.who, minute.why) == ("All four", "Ben's reading. Wider than the <b>fissure")
+    assert minute.marking.lesions == square(left=51, label=2)
+
+    assert "t01: tie on class" in user.reads()
+    choose(user, sitting.grade, "3")
+    user.press("Edit the outline")
+    user.drag((20, 20), (20, 30))
+    user.press("Next")
+    assert "record the decision, or discard the edit" in user.reads()
+    user.press("Record the decision")
+    edited = Minutes(study).ruling(classes.id).marking.lesions.to_array()
+    assert (edited[20, 25], edited[50, 60]) == (3, 3)
+    assert "1 agreed" in user.reads()
+    assert "No photo is in this list" in user.reads()
+
+    choose(user, user.step.queue.which, "Decided")
+    user.click_cell(user.step.queue.table, 0)
+    assert "Graded 2 by All four" in user.reads()
+    user.press("Withdraw the decision")
+    assert references(study).left_out == {tied.id: "disputed (tie on presence)"}
+
+    user.press("Side by side")
+    assert layers(user)[:4] == ["Ana: 0", "Ana's reading", "Ben: 2", "Ben's reading"]
+    assert user.viewer.canvas.grid.actual_shape(user.viewer.layers) == (2, 2)
+    user.press("1 Study")
+    assert not user.viewer.canvas.grid.enabled
