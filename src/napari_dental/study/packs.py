@@ -82,6 +82,7 @@ def unpack_photos(pack: Path, folder: Path, progress: Progress = silent) -> Stud
             raise UserError(f"{pack} holds readings, not photos; collect it into the main study.")
         study = Study(folder) if (folder / FILE).exists() else Study.create(folder, contents.protocol)
         _check_belongs(pack, contents, study)
+        study.amend(click_to_outline=contents.protocol.click_to_outline)
         for photo in track(contents.photos, progress, "Unpacking"):
             if not study.photos.get(photo.id):
                 copy = CleanCopy(_member(archive, photo.id + photo.suffix), photo.suffix, photo.shape)

@@ -37,9 +37,7 @@ def plan_calibration(study: Study, benchmark: str, photos: int = 20) -> int:
         if (reading := answers.done(photo.id).get(benchmark))
     }
     if len(graded) < photos:
-        raise UserError(
-            f"{benchmark} has finished {len(graded)} photos, not {photos}; choose fewer, or read more."
-        )
+        raise UserError(f"{benchmark} has finished {len(graded)} photos; choose no more than that.")
     return study.add_round(
         Round(kind="calibration", photos=_stratified(study, graded, photos), benchmark=benchmark)
     )

@@ -64,6 +64,7 @@ class AnnotateStep(Step):
             return
 
         def prepare(_: Progress) -> tuple[Worklist, int]:
+            self.study.amend()  # a colleague may have changed the rules
             worklist = Worklist(self.study, name, round)
             return worklist, worklist.resume()
 

@@ -5,6 +5,7 @@ from napari_dental.widgets.controls import ALARM, Table, fold, heading, tell, te
 from napari_dental.widgets.exchange import ExchangePanel
 from napari_dental.widgets.packs_panel import PacksPanel
 from napari_dental.widgets.rounds_panel import RoundsPanel
+from napari_dental.widgets.rules_panel import RulesPanel
 from napari_dental.widgets.step import Step
 from napari_dental.widgets.study_chooser import SCALE_CHOICES
 from napari_dental.widgets.workspace import Workspace
@@ -16,6 +17,7 @@ class StudyStep(Step):
         super().__init__(workspace)
         self._summary, self._problems, self.progress = text(), text(style=ALARM), Table()
         self._problems.hide()
+        self.rules = RulesPanel(workspace)
         self.exchange, self.rounds, self.packs = (
             ExchangePanel(workspace),
             RoundsPanel(workspace),
@@ -31,6 +33,7 @@ class StudyStep(Step):
             fold("Add photos, import, export", self.exchange),
             fold("Re-test and calibration rounds", self.rounds),
             fold("Examiners with no shared drive", self.packs),
+            fold("Rules", self.rules),
         )
 
     def enter(self) -> None:

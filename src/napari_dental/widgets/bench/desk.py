@@ -13,7 +13,7 @@ from napari_dental.progress import Progress
 from napari_dental.study.sitting import Verdict
 from napari_dental.study.worklist import FINISHED, Standing, Worklist
 from napari_dental.widgets.bench.autosave import Autosave, Job
-from napari_dental.widgets.bench.editor import LESIONS, OutlineEditor
+from napari_dental.widgets.bench.editor import LAYERS, OutlineEditor
 from napari_dental.widgets.bench.keys import bind, keyed
 from napari_dental.widgets.bench.light import Light
 from napari_dental.widgets.bench.notices import Notices, describe
@@ -34,7 +34,7 @@ class Desk(Step):
         self.page: Page | None = None
         self._prefetcher = Prefetcher(self.study)
         self._title, self._tooth, self._notices = heading(), text(), Notices(self.study.scale)
-        self.editor, self.autosave = OutlineEditor(workspace), Autosave(self._capture)
+        self.editor, self.autosave = OutlineEditor(workspace, own_enter=False), Autosave(self._capture)
         self.ruler, self._light = RulerControl(workspace, self.editor), Light(workspace.canvas, self)
         self.note = QLineEdit(placeholderText="Note (N)")
         self.photos = PhotoList()
@@ -93,18 +93,15 @@ class Desk(Step):
     def _capture(self, verdict: Verdict | None = None) -> Job:
         if not self.page or self.page.locked:
             return lambda: None
-        sitting, drawn, note, ruler = (
-            self.page.sitting,
-            self.editor.snapshot(),
-            self.note.text(),
-            self.ruler.ruler,
-        )
-        return lambda: sitting.save(drawn(), verdict, note=note, ruler=ruler)
+        sitting, drawn = self.page.sitting, self.editor.snapshot()
+        clicked = self.editor.used_clicks or sitting.reading.clicked_outline
+        details = {"note": self.note.text(), "ruler": self.ruler.ruler, "clicked_outline": clicked}
+        return lambda: sitting.save(drawn(), verdict, **details)
 
     def _done(self) -> None:
         if self.note.hasFocus() or self.ruler.length.hasFocus():  # Enter only ends the typing
             self.focusWidget().clearFocus()
-        elif not self.editor.finish_polygon():
+        elif not self.editor.finish():
             self._decide("done")
 
     def _decide(self, verdict: Verdict) -> None:
@@ -115,7 +112,7 @@ class Desk(Step):
         # A key pressed before a photo is on screen was not meant for that photo.
         if not self.page or self.tasks.running("photo") or self.editor.drawing:
             return
-        self.editor.finish_polygon()
+        self.editor.finish()
         here = self.page.position
         there = self.photos.beside(here, step) if step else here
         if there is None and step > 0:
@@ -154,7 +151,7 @@ class Desk(Step):
         if isinstance(page.levels, UserError):
             canvas.clear()
         else:
-            canvas.show(page.levels, page.overlays(), keep=[LESIONS])
+            canvas.show(page.levels, page.overlays(), keep=LAYERS)
             self.editor.load(reading, page.sitting.photo.shape)
             self.ruler.load(reading.ruler)
             self._light.apply()

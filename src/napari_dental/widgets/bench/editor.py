@@ -2,7 +2,7 @@
 
 from collections.abc import Callable
 from functools import partial
-from typing import NamedTuple
+from typing import Any, NamedTuple
 
 from qtpy.QtCore import Signal
 from qtpy.QtGui import QColor, QIcon, QPainter, QPixmap
@@ -11,12 +11,15 @@ from qtpy.QtWidgets import QButtonGroup, QPushButton, QVBoxLayout, QWidget
 from napari_dental.marking import Marking
 from napari_dental.outline import Shape
 from napari_dental.scales import Scale
+from napari_dental.widgets.bench.click_tool import PROPOSAL, ClickTool
 from napari_dental.widgets.bench.keys import bind, keyed
 from napari_dental.widgets.bench.sheet import Point, Sheet
 from napari_dental.widgets.controls import ACCENT, row, text
 from napari_dental.widgets.workspace import Workspace
 
 LESIONS, TOOTH = "lesions", "tooth"
+LAYERS = (LESIONS, PROPOSAL)
+"""Those that are worth keeping from one photo to the next."""
 
 
 class Tool(NamedTuple):
@@ -27,6 +30,7 @@ class Tool(NamedTuple):
 
 
 TOOLS = {
+    "Click": Tool("C", "pan_zoom", "Click inside a lesion for its outline; Shift+click cuts from it."),
     "Brush": Tool("B", "paint", "Paint; [ and ] change the size. Hold Space to move the photo."),
     "Polygon": Tool("P", "polygon", "Click around the lesion, and double-click to close it."),
     "Fill": Tool("F", "pan_zoom", "Click inside a closed outline."),
@@ -44,14 +48,17 @@ class OutlineEditor(QWidget):
     clicked = Signal(object)
     """A click, as (row, column), that no tool has a use for."""
 
-    def __init__(self, workspace: Workspace, scale: Scale | None = None) -> None:
+    def __init__(self, workspace: Workspace, scale: Scale | None = None, *, own_enter: bool = True) -> None:
+        """Without `own_enter`, the owner binds Enter and tries `finish` first."""
         super().__init__()
         self._workspace, self._canvas = workspace, workspace.canvas
         scale = scale or workspace.study.scale
         self._lesions = Sheet(self._canvas, LESIONS, scale.colours, 0.55, self.changed.emit, self._click)
         self._tooth = Sheet(self._canvas, TOOTH, {1: "#7fd8c8"}, 0.3, self.changed.emit, self._click)
         self._shape: Shape | None = None
-        self._tool = "Brush"
+        self._tool, self._clicks, self._clicks_on = "Brush", ClickTool(workspace), self._lesions
+        self.used_clicks = False
+        """Whether a proposed outline has been accepted on this photo."""
 
         layout = QVBoxLayout(self)
         layout.setContentsMargins(0, 0, 0, 0)
@@ -80,8 +87,12 @@ class OutlineEditor(QWidget):
         undo = keyed("Undo", "Ctrl+Z", lambda: self._step_through_history("undo"))
         redo = keyed("Redo", "Ctrl+Y Ctrl+Shift+Z", lambda: self._step_through_history("redo"))
         tools = [*self._tools.values(), self._on_tooth]
-        for line in (tools[:4], tools[4:], (undo, redo, self._hidden)):
+        for line in (tools[:4], tools[4:8], (tools[8], self._hidden, undo, redo)):
             layout.addWidget(row(*line))
+        self._tools["Click"].setVisible(workspace.study.protocol.click_to_outline)
+        bind(self, "Esc", self._drop)
+        if own_enter:
+            bind(self, "Enter Return", self.finish)
         layout.addWidget(
             text("[ and ] size the brush. Hold Space and drag to move; the wheel zooms.", "font-size: 11px;")
         )
@@ -91,7 +102,8 @@ class OutlineEditor(QWidget):
     def load(self, marking: Marking, shape: Shape) -> None:
         """Start on a photo that the canvas is showing."""
         fresh = self._canvas.layer(LESIONS) is None or self._shape != shape
-        self._shape = shape
+        self._shape, self.used_clicks = shape, False
+        self._clicks.take()
         self._canvas.remove(TOOTH)  # shown only on request, as its tint would mislead the eye
         self._tooth.load(marking.tooth, shape)
         self._lesions.load(marking.lesions, shape)
@@ -120,15 +132,20 @@ class OutlineEditor(QWidget):
         """Whether a stroke is under way."""
         return self._lesions.pressed or self._tooth.pressed
 
-    def finish_polygon(self) -> bool:
-        """Close a polygon that is being drawn, and say whether there was one."""
-        layer = self._canvas.layer(self._sheet.name)
-        polygon = layer is not None and layer._overlays["polygon"]  # napari has no public way to it
-        if not (polygon and polygon.points):
-            return False
-        polygon.points = polygon.points[:-1]  # the last point only follows the mouse
-        polygon.add_polygon_to_labels(layer)
-        return True
+    def finish(self) -> bool:
+        """Accept a proposed outline or close a half-drawn polygon, and say whether there was one."""
+        if self._clicks.active:
+            if proposal := self._clicks.take():
+                sheet, self.used_clicks = self._clicks_on, True
+                sheet.stamp(*proposal, 1 if sheet is self._tooth else self._grades.checkedId())
+            return True
+        if (polygon := self._polygon) and polygon.points:
+            polygon.points = polygon.points[:-1]  # the last point only follows the mouse
+            polygon.add_polygon_to_labels(self._sheet.layer)
+            return True
+        return False
+
+    finish_polygon = finish
 
     def use(self, tool: str | None = None) -> None:
         """Take up a tool, or the present one again after another layer was selected."""
@@ -146,8 +163,20 @@ class OutlineEditor(QWidget):
     def _sheet(self) -> Sheet:
         return self._tooth if self._on_tooth.isChecked() else self._lesions
 
+    @property
+    def _polygon(self) -> Any:
+        layer = self._canvas.layer(self._sheet.name)
+        return layer is not None and layer._overlays["polygon"]  # napari has no public way to it
+
+    def _drop(self) -> None:
+        self._clicks.take()
+        if polygon := self._polygon:
+            polygon.points = []
+
     def _apply(self) -> None:
         """Bring the buttons and the layer into line with the chosen tool and grade."""
+        if self._clicks.active and (self._tool != "Click" or self._clicks_on is not self._sheet):
+            self.finish()  # so that the brush can go on from it
         for name, toggle in self._tools.items():
             toggle.setChecked(name == self._tool)
         if not self._shape:
@@ -159,6 +188,8 @@ class OutlineEditor(QWidget):
             self._hidden.click()
         if not layer.visible:
             layer.visible = True
+        if self._tool == "Click":
+            self._clicks.prepare()
         layer.editable = self.isEnabled()
         layer.selected_label = 1 if self._sheet is self._tooth else self._grades.checkedId()
         layer.mode = TOOLS[self._tool].mode if self.isEnabled() else "pan_zoom"
@@ -168,12 +199,15 @@ class OutlineEditor(QWidget):
         self._on_tooth.setChecked(False)
         self.use("Brush" if self._tool in ("Eraser", "Delete", "Move") else self._tool)
 
-    def _click(self, point: Point) -> None:
+    def _click(self, point: Point, modified: bool) -> None:
         sheet = self._sheet
         if not self.isEnabled() or sheet.layer.mode != "pan_zoom":
             return
         label = 0 if self._tool == "Delete" else sheet.layer.selected_label
-        if self._tool == "Fill" and not sheet.recolour(point, label):
+        if self._tool == "Click":
+            self._clicks_on = sheet
+            self._clicks.click(point, inside=not modified, whole_tooth=sheet is self._tooth)
+        elif self._tool == "Fill" and not sheet.recolour(point, label):
             self._workspace.tasks.say("Nothing to fill there: draw a closed outline, then click inside it.")
         elif self._tool in ("Regrade", "Delete") and sheet.label_at(point):
             sheet.recolour(point, label)
@@ -181,7 +215,9 @@ class OutlineEditor(QWidget):
             self.clicked.emit(point)
 
     def _step_through_history(self, direction: str) -> None:
-        if self._shape and not self.drawing:
+        if self._clicks.active:
+            self._drop()
+        elif self._shape and not self.drawing:
             self._apply()  # a hidden layer would change without a word
             getattr(self._sheet.layer, direction)()
 

@@ -24,7 +24,7 @@ class Sheet:
         colours: Mapping[int, str],
         opacity: float,
         changed: Callable[[], object],
-        clicked: Callable[[Point], object],
+        clicked: Callable[[Point, bool], object],
     ) -> None:
         self._canvas, self.name, self._colours, self._opacity = canvas, name, colours, opacity
         self._changed, self._clicked = changed, clicked
@@ -98,7 +98,7 @@ class Sheet:
             self.layer.selected_label = highest
 
     def _follow_mouse(self, layer: Any, event: Any) -> Iterator[None]:
-        start, left = np.array(event.pos), event.button == 1
+        start, left, modified = np.array(event.pos), event.button == 1, bool(event.modifiers)
         row, column = np.round(layer.world_to_data(event.position)).astype(int).tolist()
         self.pressed = True
         try:
@@ -109,4 +109,4 @@ class Sheet:
             self.pressed = False
         inside = 0 <= row < self._labels.shape[0] and 0 <= column < self._labels.shape[1]
         if left and inside and np.abs(event.pos - start).max() < 4:
-            self._clicked((row, column))
+            self._clicked((row, column), modified)

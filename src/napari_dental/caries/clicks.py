@@ -1,0 +1,182 @@
+"""Click to outline: the lesion, or the tooth, that an examiner has pointed at.
+
+This model shares no trained weights with the detector, and knows nothing of grades. It only ever sees
+small views around the clicks, so the photo's size does not matter.
+"""
+
+from collections.abc import Sequence
+from functools import cache
+from importlib.resources import files
+from typing import NamedTuple
+
+import cv2
+import numpy as np
+import onnxruntime
+from numpy.typing import ArrayLike, NDArray
+
+from napari_dental.caries.maps import around, box_of, cut
+from napari_dental.imaging import Pixels
+from napari_dental.outline import Box
+
+SIDE = 96
+FAR = 1000.0
+"""The distance to the nearest click when there is none."""
+
+Clicks = Sequence[ArrayLike]
+
+
+class Proposal(NamedTuple):
+    region: NDArray[np.bool_]
+    """The pixels of `box`, which lies within the photo."""
+    box: Box
+
+
+def outline_lesion(image: ArrayLike, inside: Clicks, outside: Clicks = ()) -> NDArray[np.bool_]:
+    """The lesion that holds the `inside` clicks and none of the `outside` ones.
+
+    `image` is RGB, shaped (height, width, 3), in 8 or 16 bits or from 0 to 1. A click is (row, column), and
+    one beyond the photo is ignored. The mask is empty if the first click is not on a tooth.
+    """
+    from skimage.util import img_as_ubyte
+
+    pixels = np.asarray(image)
+    if pixels.ndim != 3 or pixels.shape[2] not in (3, 4):
+        raise ValueError(f"The image must be RGB, shaped (height, width, 3), not {pixels.shape}.")
+    mask = np.zeros(pixels.shape[:2], bool)
+    if proposal := propose(img_as_ubyte(pixels[..., :3]), inside, outside):
+        mask[proposal.box.slices] = proposal.region
+    return mask
+
+
+def propose(
+    pixels: Pixels, inside: Clicks, outside: Clicks = (), *, whole_tooth: bool = False
+) -> Proposal | None:
+    """Find the tooth under the first click, look at the lesion within it, then look again more closely."""
+    shape = pixels.shape[:2]
+    ins, outs = (np.reshape(clicks, (-1, 2)).round().astype(int) for clicks in (inside, outside))
+    ins, outs = (clicks[((clicks >= 0) & (clicks < shape)).all(1)] for clicks in (ins, outs))
+    if not len(ins) or not (tooth := _find_tooth(pixels, ins[:1])):
+        return None
+    window = _square(_including(tooth, ins), 1.25 if whole_tooth else 1.12)
+    logits = _look(pixels, window, ins, outs, whole_tooth)
+    if not whole_tooth:
+        lesion = _including(box_of(_clicked(logits, window, ins), window), ins)
+        window = _square(lesion, 1.7, least=0.45 * _side(tooth))
+        logits = _look(pixels, window, ins, outs, whole_tooth)
+    return _enlarged(logits, window, shape, ins, outs)
+
+
+@cache
+def load_model() -> onnxruntime.InferenceSession:
+    options = onnxruntime.SessionOptions()
+    options.add_session_config_entry(
+        "session.intra_op.allow_spinning", "0"
+    )  # the canvas needs the cores next
+    return onnxruntime.InferenceSession((files("napari_dental") / "models/clicks.onnx").read_bytes(), options)
+
+
+def _find_tooth(pixels: Pixels, click: np.ndarray) -> Box | None:
+    """Zoom in from the whole photo until the clicked tooth fills a good part of the view."""
+    window, tooth, none = _square(Box(0, 0, *pixels.shape[:2]), 1), None, click[:0]
+    for attempt in range(3):
+        logits = _network(pixels, window, click, none, whole_tooth=True, mirrored=False)
+        if logits[tuple(_within(window, click)[0].round().astype(int).clip(0, SIDE - 1))] > 0:
+            tooth = box_of(_clicked(logits, window, click), window)
+            if _side(tooth) > 0.4 * _side(window):
+                break
+            window = _square(tooth, 1.6)
+        elif attempt:
+            break
+        else:
+            window = _square(Box(*click[0], *click[0] + 1), 1, least=_side(window) / 3)
+    return tooth
+
+
+def _look(pixels: Pixels, window: Box, ins: np.ndarray, outs: np.ndarray, whole_tooth: bool) -> np.ndarray:
+    """The network's logits, bent where they must be so that every click is obeyed."""
+    logits = _network(pixels, window, ins, outs, whole_tooth, mirrored=True)
+    for clicks, sign in ((ins, 1), (outs, -1)):
+        for click in _within(window, clicks):
+            if ((click > -0.5) & (click < SIDE - 0.5)).all():
+                shortfall = max(2 - sign * logits[tuple(click.round().astype(int))], 0)
+                logits += sign * shortfall * np.exp(-(_distance(click[None]) ** 2) / 12)
+    return logits
+
+
+def _network(
+    pixels: Pixels, window: Box, ins: np.ndarray, outs: np.ndarray, whole_tooth: bool, mirrored: bool
+) -> np.ndarray:
+    step = max(_side(window) // (3 * SIDE), 1)  # skipping pixels first keeps a 48-megapixel photo as quick
+    photo = cut(np.ascontiguousarray(_thinned(pixels, window, step)), _thinned_box(window, step), SIDE, SIDE)
+    distances = [_distance(_within(window, clicks)) for clicks in (ins, outs)]
+    views = np.dstack([photo, *distances, np.full((SIDE, SIDE), whole_tooth)])[None].astype(np.float32)
+    if mirrored:
+        views = np.concatenate([views, views[:, ::-1, ::-1]])
+    (logits,) = load_model().run(None, {"photo": views[..., :3], "prompts": views[..., 3:]})
+    return (logits[0] + logits[1, ::-1, ::-1]) / 2 if mirrored else logits[0]
+
+
+def _thinned(pixels: Pixels, window: Box, step: int) -> Pixels:
+    top, left = (edge if edge >= 0 else edge % step for edge in window[:2])
+    return pixels[top : window.bottom : step, left : window.right : step]
+
+
+def _thinned_box(window: Box, step: int) -> Box:
+    top, left, side = min(window.top, 0) // step, min(window.left, 0) // step, round(_side(window) / step)
+    return Box(top, left, top + side, left + side)
+
+
+def _enlarged(
+    logits: np.ndarray, window: Box, shape: Sequence[int], ins: np.ndarray, outs: np.ndarray
+) -> Proposal:
+    """The clicked region at the photo's resolution."""
+    nearby = cv2.dilate(_clicked(logits, window, ins).view(np.uint8), np.ones((3, 3)))
+    found = _including(box_of(nearby, window), ins)
+    box = Box(max(found.top, 0), max(found.left, 0), min(found.bottom, shape[0]), min(found.right, shape[1]))
+    zoom, origin = SIDE / _side(window), _within(window, np.array(box[:2]))
+    region = (
+        cv2.warpAffine(
+            np.where(nearby, logits, np.minimum(logits, -1)).astype(np.float32),
+            np.array([[zoom, 0, origin[1]], [0, zoom, origin[0]]]),
+            (box.right - box.left, box.bottom - box.top),
+            flags=cv2.INTER_LINEAR | cv2.WARP_INVERSE_MAP,
+            borderMode=cv2.BORDER_REPLICATE,
+        )
+        > 0
+    )
+    for clicks, marked in ((ins, True), (outs, False)):  # clicks closer together than the network can see
+        within = clicks[((clicks >= box[:2]) & (clicks < box[2:])).all(1)] - box[:2]
+        region[tuple(within.T)] = marked
+    return Proposal(region, box)
+
+
+def _clicked(logits: np.ndarray, window: Box, clicks: np.ndarray) -> NDArray[np.bool_]:
+    """The regions that hold a click, and no others."""
+    at = tuple(_within(window, clicks).round().astype(int).clip(0, SIDE - 1).T)
+    marked = logits > 0
+    marked[at] = True
+    _, regions = cv2.connectedComponents(marked.view(np.uint8))
+    return np.isin(regions, regions[at])
+
+
+def _within(window: Box, points: np.ndarray) -> np.ndarray:
+    """Points of the photo, as points of the view of `window`."""
+    return (points - window[:2] + 0.5) * SIDE / _side(window) - 0.5
+
+
+def _distance(points: np.ndarray) -> np.ndarray:
+    rows, columns = np.ogrid[:SIDE, :SIDE]
+    return np.hypot(rows - points[:, :1, None], columns - points[:, 1:, None]).min(0, initial=FAR)
+
+
+def _side(box: Box) -> int:
+    return max(box.bottom - box.top, box.right - box.left)
+
+
+def _square(box: Box, zoom: float, least: float = 0) -> Box:
+    side = max(zoom * _side(box), least, 8)
+    return around(box, side, side)
+
+
+def _including(box: Box, points: np.ndarray) -> Box:
+    return Box(*np.minimum(box[:2], points.min(0)).tolist(), *np.maximum(box[2:], points.max(0) + 1).tolist())
