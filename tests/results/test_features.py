@@ -102,6 +102,11 @@ def test_millimetres_are_used_only_when_every_photo_has_a_scale(tmp_path, cli):
         )
 
 
+def test_the_threshold_method_is_not_credited_with_a_class(tmp_path, cli):
+    cli("features", study_of(tmp_path, plain_teeth(1)).folder, tmp_path / "out.csv")
+    assert pd.read_csv(tmp_path / "out.csv")["grade"].tolist() == ["sound", "caries", "caries"]
+
+
 def test_an_unknown_examiner_is_told_the_choices(tmp_path, cli):
     study = study_of(tmp_path, plain_teeth(1))
     said = cli("features", study.folder, tmp_path / "out.csv", "--of", "Bob", status=2).stderr

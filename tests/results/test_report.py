@@ -20,6 +20,7 @@ def test_the_report_stands_alone_gives_nobody_away_and_keeps_text_as_text(tmp_pa
     photos = study.cases()
     for photo in photos[1:]:
         read(study, AWKWARD, photo, study.readings.get("Ana", photo.id).lesions)
+    read(study, "Ana", photos[0], clicked_outline=True)
     causes = [
         "stain",
         "=HYPERLINK(1) <script>$x^$</script>",
@@ -47,6 +48,7 @@ def test_the_report_stands_alone_gives_nobody_away_and_keeps_text_as_text(tmp_pa
     assert {cell.data_type for cell in cells if cell.value in (AWKWARD, causes[1])} == {"s"}
     assert "1 awaiting readings" in drawings
     assert "Of the references, 1 had been made or changed after" in words
+    assert "Click-to-outline was used in 1 of 25 finished readings" in words
     assert "2-fold cross-validation" in words
     assert page.count("data:image/jpeg") == 3
 

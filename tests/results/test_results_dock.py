@@ -24,7 +24,7 @@ def test_train_shows_the_commands_numbers_and_its_cells_open_in_review(user, tmp
     study = study_of(tmp_path, plain_teeth(4) + mistaken_teeth())
     user.open(study, "5 Train")
     train = user.step
-    assert "minute" in train.cnns.text()
+    assert "(about 1 min)" in train.cnns.text()
     user.press("Advanced")
     train.settings.fields["folds"].setValue(3)
     user.press("Train and evaluate")
@@ -94,7 +94,7 @@ def test_review_pages_through_a_cell_and_one_key_tags_the_cause(user, tmp_path):
     user.click_cell(review.matrix, 1, 1)  # words that were typed but not entered are kept
     assert tags(study) == {large.id: "stain", small.id: "Blur"}
 
-    while misplaced.name not in user.reads():
+    if misplaced.name not in user.reads():
         user.press("Next")
     assert "overlap 0%" in user.reads()
     assert "Ana: cavitated; Ben: cavitated" in user.reads()

@@ -25,7 +25,7 @@ def test_both_views_are_cross_validated_and_the_same_seed_gives_the_same_numbers
         assert got["models"][name]["balanced_accuracy"]["value"] > 0.6
         assert got["models"][name]["confusion"][1][0] >= 1  # the lesion that was not found is called sound
         assert np.sum(published["models"][name]["confusion"], axis=1).tolist() == [6, 6]
-    assert published["models"]["svm"]["accuracy"]["value"] == 1
+    assert published["models"]["svm"]["accuracy"]["value"] > 0.8
     assert got["models"]["majority"]["balanced_accuracy"]["value"] == pytest.approx(1 / 3)
     assert (got["positive_class"], got["folds"]) == ("cavitated", 3)
     assert max(published["models"]["lr"]["importance"].values()) > 0

@@ -22,7 +22,7 @@ class Cutout(NamedTuple):
     def of(cls, path: Path, outlines: Sequence[Outline], side: int, margin: float = 0.06) -> Self:
         """Around all that the `outlines` mark, or the whole photo where they mark nothing."""
         height, width = outlines[0].shape
-        boxes = np.array([box for outline in outlines if (box := outline.box)] or [(0, 0, height, width)])
+        boxes = np.array([box for outline in outlines if (box := outline.box)] or [Box(0, 0, height, width)])
         first, last = boxes[:, :2].min(0), boxes[:, 2:].max(0)
         half = (last - first).max() * (0.5 + margin)
         corners = np.round([(first + last) / 2 - half, (first + last) / 2 + half]).clip(0, (height, width))

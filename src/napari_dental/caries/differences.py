@@ -12,7 +12,7 @@ from napari_dental.study import Study
 
 # By label: 1 is in the reference alone, 2 in the detection alone, and 3 in both.
 KINDS = {1: "missed", 2: "extra", 3: "agreed"}
-COLOURS = {1: "#ff3ea5", 2: "#f0e442", 3: "#00b4ff"}
+COLOURS = {1: "#ff2d3d", 2: "#3d7bff", 3: "#00e5b0"}
 
 
 def differences(case: Scored) -> Outline:

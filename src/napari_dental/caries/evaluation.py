@@ -20,7 +20,6 @@ from napari_dental.progress import Progress, silent
 from napari_dental.study import Photo, Protocol, Study
 from napari_dental.wording import count
 
-SYNTHETIC = "Synthetic sample: generated teeth, simulated examiners."
 MEASURES = {"dice": "Dice", "iou": "IoU", "share": "share of the reference"}
 
 
@@ -168,35 +167,24 @@ class Evaluation:
     @property
     def notes(self) -> list[str]:
         """What a reader of these figures must be told."""
+        cases, found = self.cases, self.detections.values()
         counts = {
-            "Graded without an outline, and so left out of the overlap rule": sum(
-                case.correct is None for case in self.cases
+            "Graded without an outline, so left out of the overlap rule": sum(
+                c.correct is None for c in cases
             ),
-            "No tooth found, which counts as no lesion found": sum(
-                c.answer.tooth is None for c in self.cases
-            ),
-            "Several teeth found, and scored as one": sum(
-                self.detections[c.photo.id].teeth > 1 for c in self.cases
-            ),
+            "No tooth found, which counts as no lesion found": sum(not each.tooth for each in found),
+            "Several teeth found, and scored as one": sum(each.teeth > 1 for each in found),
             "Reference made or changed after the detector's answer was seen": self.after_detector,
             "No patient given, so each counts as a patient of its own": sum(
-                not case.photo.patient for case in self.cases
+                not c.photo.patient for c in cases
             ),
         }
         said = [f"{what}: {count(number, 'photo')}." for what, number in counts.items() if number]
-        return [
-            note
-            for note in (
-                SYNTHETIC * self.protocol.synthetic,
-                self.references.omissions(),
-                *said,
-                *self.references.problems,
-            )
-            if note
-        ]
+        return [note for note in (self.references.omissions(), *said, *self.references.problems) if note]
 
     def as_json(self) -> dict[str, Any]:
         return self.by_overlap.as_json() | {
+            "synthetic": self.protocol.synthetic,
             "detector": self.protocol.detector,
             "rule": self.rule,
             "positive_class": "caries",

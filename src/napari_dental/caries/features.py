@@ -9,6 +9,7 @@ import pandas as pd
 
 from napari_dental.agreement.reference import References, references
 from napari_dental.caries.batch import detect_study
+from napari_dental.caries.detection import Detection
 from napari_dental.caries.shape import Form, Lesion, lesions_in, tooth_area, tooth_form
 from napari_dental.caries.sources import markings_of
 from napari_dental.errors import UserError
@@ -119,16 +120,15 @@ def features_of(study: Study, of: str = "detector", progress: Progress = silent)
     scales = _scales(study, photos, progress)
     units, teeth, lesions = "mm" if scales else "tooth", [], []
     for photo in track(photos, progress, "Measuring"):
-        marking, truth = outlined[photo.id], reference.by_photo.get(photo.id, Marking())
+        marking, truth = outlined[photo.id], reference.by_photo.get(photo.id)
         own = lesions_in(marking.lesions) if marking.lesions else []
         size = tooth_area(marking), scales.get(photo.id)
         cells = {"photo": photo.name, "patient": photo.patient, "tooth": photo.tooth, "units": units}
-        cells["reference_grade"] = _name(study.scale.merged, truth.grade)
-        graded = marking.grade is not None  # after a tie on class, the lesions' labels are no grades
-        whole = {"grade": _name(markings.scale, marking.grade), "lesions": len(own)}
+        cells["reference_grade"] = _name(study.scale.merged, truth, truth.grade) if truth else None
+        whole = {"grade": _name(markings.scale, marking, marking.grade), "lesions": len(own)}
         teeth.append(Row(photo, marking, None, cells | whole | measures(tooth_form(own), *size)))
         for number, lesion in enumerate(own, 1):
-            part = {"grade": _name(markings.scale, lesion.grade if graded else None), "lesion": number}
+            part = {"grade": _name(markings.scale, marking, lesion.grade), "lesion": number}
             lesions.append(Row(photo, marking, lesion, cells | part | measures(lesion.form, *size)))
     notes = [omissions]
     if blank := sum(pd.isna(row.cells["area_ratio"]) for row in teeth):
@@ -151,8 +151,10 @@ def with_teeth(
     return {id: markings[id].model_copy(update={"tooth": tooth}) for id, tooth in drawn.items()}
 
 
-def _name(scale: Scale, grade: int | None) -> str | None:
-    return None if grade is None else scale.names[grade]
+def _name(scale: Scale, marking: Marking, grade: int | None) -> str:
+    """A tie on class and the threshold method both say that there is caries, and no more."""
+    classless = marking.grade is None or (isinstance(marking, Detection) and not marking.probabilities)
+    return "caries" if classless and grade != 0 else scale.names[grade or 0]
 
 
 def _scales(study: Study, photos: list[Photo], progress: Progress) -> dict[str, float]:

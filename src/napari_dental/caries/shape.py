@@ -45,9 +45,9 @@ class Form(NamedTuple):
             thickness=2 * float(cv2.distanceTransform(region, cv2.DIST_L2, cv2.DIST_MASK_PRECISE).max()) - 1,
         )
 
-    def scaled(self, pixel: float) -> Self:
+    def scaled(self, pixel: float) -> "Form":
         """In the unit in which a pixel is `pixel` long."""
-        return self._make(value * pixel**power for value, power in zip(self, (1, 1, 0, 2, 2, 1), strict=True))
+        return Form._make(value * pixel**power for value, power in zip(self, (1, 1, 0, 2, 2, 1), strict=True))
 
 
 class Lesion(NamedTuple):

@@ -24,6 +24,7 @@ def evaluate(folder: StudyFolder, as_json: AsJson = False) -> None:
     from napari_dental.caries.peers import beside_examiners
     from napari_dental.report import tables
     from napari_dental.study import Study
+    from napari_dental.study.protocol import SYNTHETIC
 
     with progress_bar() as progress:
         scored = evaluation.evaluate(Study(folder), progress=progress)
@@ -34,6 +35,7 @@ def evaluate(folder: StudyFolder, as_json: AsJson = False) -> None:
     answer(
         as_json,
         scored.as_json() | {"against_other_examiners": beside},
+        SYNTHETIC * scored.protocol.synthetic,
         tables.detection_summary(scored),
         _shown(tables.confusion(f"By {scored.rule}", scored.by_overlap.predictions)),
         _shown(tables.detection(scored), "Positive class: caries."),
@@ -85,6 +87,7 @@ def train(
     from napari_dental.learning.cnn import compare_cnns
     from napari_dental.report import tables
     from napari_dental.study import Study
+    from napari_dental.study.protocol import SYNTHETIC
 
     study = Study(folder)
     study.amend(
@@ -98,8 +101,9 @@ def train(
     answer(
         as_json,
         trained.as_json()
-        | {"left_out": scored.left_out, "notes": notes}
+        | {"synthetic": scored.protocol.synthetic, "left_out": scored.left_out, "notes": notes}
         | {"cnns": {name: each.as_json() for name, each in cnns.items()}},
+        SYNTHETIC * scored.protocol.synthetic,
         tables.training_summary(trained),
         *(
             _shown(tables.metrics(title, view.by_title), trained.describe(view))

@@ -32,7 +32,9 @@ def _svm(x: Table, y: Grades, weights: Table, setting: float, seed: int) -> Scor
 
 
 def _forest(x: Table, y: Grades, weights: Table, setting: float, seed: int) -> Scorer:
-    model = RandomForestClassifier(50, min_samples_leaf=int(setting), random_state=seed)
+    model = RandomForestClassifier(
+        50, min_samples_leaf=min(int(setting), len(y) // 20 + 1), random_state=seed
+    )
     return model.fit(x, y, sample_weight=weights).predict_proba
 
 
@@ -52,7 +54,7 @@ def _boosting(x: Table, y: Grades, weights: Table, setting: float, seed: int) ->
         max_iter=20,
         learning_rate=0.2,
         max_depth=int(setting),
-        min_samples_leaf=min(10, len(y) // 4 + 1),
+        min_samples_leaf=min(10, len(y) // 10 + 1),
         max_bins=32,
         early_stopping=False,
         random_state=seed,

@@ -13,7 +13,7 @@ def assign_folds(grades: Sequence[int], units: Sequence[str], folds: int, seed: 
     """
     patients, patient = np.unique(units, return_inverse=True)
     shares = np.zeros((len(patients), max(grades) + 1))
-    np.add.at(shares, (patient, grades), 1 / np.bincount(grades)[list(grades)])
+    np.add.at(shares, (patient, np.array(grades)), 1 / np.bincount(grades)[list(grades)])
     shuffled = np.random.default_rng(seed).permutation(len(patients))
     held, fold_of = np.zeros((folds, shares.shape[1])), np.zeros(len(patients), np.intp)
     for next_patient in shuffled[np.argsort(-np.bincount(patient)[shuffled], kind="stable")]:

@@ -11,7 +11,7 @@ from napari_dental.caries.features import with_teeth
 from napari_dental.caries.predictions import Predictions
 from napari_dental.caries.threshold import ThresholdDetector
 from napari_dental.frozen import Frozen
-from napari_dental.learning.comparison import Comparison, TooFewTeeth, compare, possible_folds
+from napari_dental.learning.comparison import TITLES, Comparison, TooFewTeeth, compare, possible_folds
 from napari_dental.learning.descriptions import Description, Teeth
 from napari_dental.marking import Marking
 from napari_dental.progress import Progress, in_threads, silent, track
@@ -108,7 +108,7 @@ def train(evaluation: Evaluation, progress: Progress = silent) -> Training:
     found = detect_study(study, ThresholdDetector(), [case.photo for case in cases], progress).by_photo
     five = [Description.of(found.get(id, Marking())) for id in track(bare.photos, progress, "Measuring")]
     end_to_end = compare(teeth, protocol, progress, paper=bare.but(descriptions=five))
-    notes = list(end_to_end.notes)
+    notes = [f"The classifier kept for new photos: {TITLES[end_to_end.best[0]]}.", *end_to_end.notes]
     if tied := len(evaluation.cases) - len(cases):
         notes.append(f"Also left out of the classifiers: {count(tied, 'photo')} with a tie on class.")
     published, dropped = _published(evaluation, cases, teeth, progress)
@@ -147,15 +147,6 @@ def _describe(
     """Each tooth's features. They need its photo decoded, so they are kept."""
     study = evaluation.study
     stored = study.result("descriptions").records(Description)
-
-    @property
-    def matrices(self) -> dict[str, Predictions]:
-        """Every classifier's out-of-fold predictions in every view, by title."""
-        return {
-            f"{name}, {title.lower()}": model.predictions
-            for title, view in self.views.items()
-            for name, model in view.by_title.items()
-        }
 
     def describe(pair: tuple[Scored, Marking]) -> Description:
         case, marking = pair

@@ -23,7 +23,7 @@ BLUE, ORANGE, GREY = "#0072b2", "#d55e00", "#777777"
 PALETTE = (BLUE, "#56b4e9", "#009e73", "#e69f00", "#cc79a7", ORANGE)
 
 
-def _panels(rows: int, columns: int, width: float, height: float, **shared: bool) -> tuple[Figure, list[Any]]:
+def _panels(rows: int, columns: int, width: float, height: float, **shared: Any) -> tuple[Figure, list[Any]]:
     figure = Figure((width, height), layout="constrained")
     panels = list(figure.subplots(rows, columns, squeeze=False, **shared).flat)
     for axes in panels:

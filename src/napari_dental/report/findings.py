@@ -8,7 +8,7 @@ from typing import Any, NamedTuple
 
 from napari_dental.agreement.analysis import analyse
 from napari_dental.agreement.result import Agreement
-from napari_dental.caries.evaluation import SYNTHETIC, Evaluation, NothingToScore, evaluate
+from napari_dental.caries.evaluation import Evaluation, NothingToScore, evaluate
 from napari_dental.caries.peers import Peer, beside_examiners
 from napari_dental.learning.cnn import Cnn, stored_cnns
 from napari_dental.learning.comparison import TooFewTeeth
@@ -16,6 +16,7 @@ from napari_dental.learning.training import Training, train
 from napari_dental.progress import Progress, silent
 from napari_dental.report import tables
 from napari_dental.study import Study
+from napari_dental.study.protocol import SYNTHETIC
 from napari_dental.study.tags import CAUSES, Tag, Tags
 
 

@@ -6,6 +6,7 @@ from napari_dental import __version__
 from napari_dental.agreement.consensus import default_quorum
 from napari_dental.estimate import SAMPLES
 from napari_dental.report.findings import Findings
+from napari_dental.study import Study
 from napari_dental.wording import count, listing
 
 SCALES = {
@@ -32,7 +33,7 @@ def _reading(findings: Findings) -> list[str]:
     protocol, examiners = findings.study.protocol, len(findings.study.readings.examiners())
     who = count(examiners, "simulated examiner" if protocol.synthetic else "examiner")
     what = "Synthetic photos" if protocol.synthetic else "Photos"
-    said = [f"{what} were graded by {who} on {SCALES[protocol.scale]}."]
+    said = [f"{what} were graded by {who} on {SCALES[protocol.scale]}.", _clicking(findings.study)]
     if examiners < 2:
         return [
             *said,
@@ -46,6 +47,15 @@ def _reading(findings: Findings) -> list[str]:
         f"and the lesion's outline was {OUTLINES[protocol.consensus]}.",
         "The reference was the panel's decision where there was one, else the consensus.",
     ]
+
+
+def _clicking(study: Study) -> str:
+    answers = study.readings.answers()
+    readings = [reading for photo in study.cases() for reading in answers.done(photo.id).values()]
+    clicked = sum(reading.clicked_outline for reading in readings)
+    if not clicked and not study.protocol.click_to_outline:
+        return "Click-to-outline was switched off."
+    return f"Click-to-outline was used in {clicked:,} of {count(len(readings), 'finished reading')}."
 
 
 def _detection(findings: Findings) -> list[str]:
@@ -84,6 +94,8 @@ def _classification(findings: Findings) -> list[str]:
             f"They were evaluated by {training.end_to_end.folds}-fold cross-validation, stratified by class "
             "and grouped by patient, with scaling, class weights, tuning and the choice of the best "
             "classifier confined to the training folds.",
+            "The paper's pipeline, run on the same folds, is the threshold method and support vector machine "
+            "of Duong et al. (2021).",
         ]
     if findings.cnns:
         networks = listing(

@@ -17,7 +17,6 @@ from napari_dental.agreement.spreadsheets import _numbers as as_numbers
 from napari_dental.agreement.spreadsheets import agreement_sheets
 from napari_dental.atomic import replacing
 from napari_dental.caries.differences import COLOURS, KINDS, caption, thumbnail
-from napari_dental.caries.evaluation import SYNTHETIC
 from napari_dental.errors import UserError
 from napari_dental.formats.tables import write_tables
 from napari_dental.progress import Progress, silent, track
@@ -25,6 +24,7 @@ from napari_dental.report import tables
 from napari_dental.report.findings import Findings
 from napari_dental.report.sections import Examples, Part, Plot, PlotName, sections
 from napari_dental.report.tables import Table
+from napari_dental.study.protocol import SYNTHETIC
 
 DPI = 300
 

@@ -8,7 +8,7 @@ from typing import Literal, NamedTuple
 from matplotlib.figure import Figure
 
 from napari_dental.caries.card import CAVEAT
-from napari_dental.caries.evaluation import SYNTHETIC, Evaluation, Scored
+from napari_dental.caries.evaluation import Evaluation, Scored
 from napari_dental.caries.peers import Peer
 from napari_dental.learning.cnn import Cnn
 from napari_dental.learning.training import Training
@@ -91,7 +91,7 @@ def _agreement(findings: Findings) -> Iterator[Part]:
 def detection_parts(evaluation: Evaluation, peers: Mapping[str, Peer]) -> Iterator[Part]:
     overlap = f"The mean overlap on carious teeth is {tables.percent(evaluation.mean_overlap)}."
     yield f"{tables.detection_summary(evaluation)} {overlap} The positive class is caries."
-    yield " ".join(note for note in evaluation.notes if note != SYNTHETIC)
+    yield " ".join(evaluation.notes)
     if evaluation.protocol.detector == "network":
         yield CAVEAT
     caption = (

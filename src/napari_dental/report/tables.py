@@ -114,8 +114,8 @@ def training_summary(training: "Training") -> str:
     )
     return (
         f"End to end, on {count(best.n, 'tooth', 'teeth')} in {view.folds} folds, the best classifier has a "
-        f"balanced accuracy of {percent(best)}. The paper's pipeline has {percent(paper)}, and always "
-        f"answering the commonest class {majority.value:.1%}."
+        f"balanced accuracy of {percent(best)}. The pipeline of Duong et al. has {percent(paper)}, and "
+        f"always answering the commonest class {majority.value:.1%}."
     )
 
 

@@ -5,7 +5,7 @@ scikit-learn takes seconds to load, so all that needs it is imported off the GUI
 
 from typing import TYPE_CHECKING
 
-from qtpy.QtWidgets import QCheckBox, QComboBox
+from qtpy.QtWidgets import QCheckBox, QComboBox, QHeaderView
 
 from napari_dental.caries.evaluation import Evaluation, evaluate
 from napari_dental.progress import Progress
@@ -46,16 +46,18 @@ class TrainStep(Step):
         self.cnns, self.settings = QCheckBox("Also compare three CNNs"), Settings()
         self.settings.changed.connect(self._estimate)
         self.view, self.table, self.matrix = QComboBox(), Table(9), Matrix()
+        self.table.horizontalHeader().setHighlightSections(False)
+        self.table.setWordWrap(False)
         self.view.activated.connect(lambda: self._fill())
         self.table.currentCellChanged.connect(lambda number, *_: self._select(number))
         self.matrix.lead_to_review()
         self._headline, self._about, self._model, self._notes = text(), text(), text(), text()
         self._results = column(
             row(self.view, button("Intervals and charts…", self._open_charts), report_button(workspace)),
+            self._about,
             self.table,
             self._model,
             self.matrix,
-            self._about,
             self._notes,
         )
         self.features, self.grading = FeaturePanel(workspace), GradingPanel(workspace)
@@ -108,7 +110,7 @@ class TrainStep(Step):
         def minutes(_: Progress) -> str:
             from napari_dental.learning.cnn import minutes_needed
 
-            return f"Also three CNNs (about {count(minutes_needed(self._teeth, protocol), 'minute')})"
+            return f"Also three CNNs (about {minutes_needed(self._teeth, protocol):,} min)"
 
         if self._teeth:
             protocol = self.study.protocol.but(**self.settings.values())
@@ -152,6 +154,8 @@ class TrainStep(Step):
             )
         first = "Bal.\nacc." if view is training.end_to_end else "End to\nend"
         self.table.fill(["Classifier (%)", first, *COLUMNS.values()], rows)
+        self.table.horizontalHeader().setStretchLastSection(False)
+        self.table.horizontalHeader().setSectionResizeMode(0, QHeaderView.ResizeMode.Stretch)
         self._about.setText(training.describe(view))
         self.table.selectRow(list(view.models).index("chosen"))
 

@@ -62,7 +62,7 @@ class FeaturePanel(QWidget):
         self._features = features
         tell(self._summary, " ".join([features.summary(), *features.problems[:1]]) if features else "")
         rows = [
-            [each.photo.name, each.cells["grade"] or "", *(_short(each.cells[name]) for name in MEASURED)]
+            [each.photo.name, each.cells["grade"], *(_short(each.cells[name]) for name in MEASURED)]
             for each in self._rows
         ]
         self.table.fill([name.replace("_", " ").capitalize() for name in ("photo", "grade", *MEASURED)], rows)
