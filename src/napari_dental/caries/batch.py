@@ -1,14 +1,24 @@
 """Running a detector over a study's photos."""
 
+from collections import Counter
 from collections.abc import Sequence
 from dataclasses import dataclass, field
+from functools import cache
 
+from napari_dental.caries.card import Tuning, read_card
 from napari_dental.caries.detection import Detection, Detector
+from napari_dental.caries.network import NetworkDetector
 from napari_dental.caries.threshold import ThresholdDetector
 from napari_dental.errors import UserError
 from napari_dental.progress import Progress, in_threads, silent
+from napari_dental.scales import Scale
 from napari_dental.study import Photo, Study
 from napari_dental.study.protocol import DetectorMethod
+from napari_dental.study.results import Result
+from napari_dental.wording import count, listing
+
+TUNED_FILE = "detector.onnx"
+TRAINED_ON = "of patients that the detector was tuned on"
 
 
 @dataclass(frozen=True)
@@ -17,10 +27,38 @@ class Detections:
     """By photo id, with lesions graded on the study's merged scale."""
     unreadable: dict[str, str] = field(default_factory=dict)
     """Why a photo has no detection, by id."""
+    trained_on: list[str] = field(default_factory=list)
+    """The ids of photos that were passed over, because the detector has learnt from their patients."""
+
+    def summary(self, scale: Scale) -> str:
+        others = [TRAINED_ON] * len(self.trained_on) + ["unreadable"] * len(self.unreadable)
+        return summarise([*(detection.answer(scale).label for detection in self.by_photo.values()), *others])
 
 
+def summarise(labels: Sequence[str | None]) -> str:
+    """How many photos got each answer."""
+    counts = [f"{n:,} {label or 'with no tooth found'}" for label, n in Counter(labels).most_common()]
+    return f"{count(len(labels), 'photo')}: {listing(counts) or 'nothing to detect'}."
+
+
+@cache
 def detector_for(method: DetectorMethod) -> Detector:
-    return ThresholdDetector()
+    return NetworkDetector() if method == "network" else ThresholdDetector()
+
+
+def tuned_models(study: Study) -> dict[str, Tuning]:
+    """The study's fine-tuned models by their result's key, newest first."""
+    paths = study.folder.glob(f"results/*/{TUNED_FILE}")
+    found = [(path.parent.name, tuning) for path in paths if (tuning := read_card(path).tuning)]
+    return dict(sorted(found, key=lambda item: item[1].made, reverse=True))
+
+
+def study_detector(study: Study) -> Detector:
+    """The detector that the study's protocol names."""
+    protocol = study.protocol
+    if protocol.detector == "network" and protocol.tuned_model:
+        return NetworkDetector(Result(study.folder, protocol.tuned_model).folder / TUNED_FILE)
+    return detector_for(protocol.detector)
 
 
 def detect_study(
@@ -30,7 +68,7 @@ def detect_study(
     progress: Progress = silent,
 ) -> Detections:
     """The detections of the study's own detector on its cases. Each is computed once and kept."""
-    detector = detector or detector_for(study.protocol.detector)
+    detector = detector or study_detector(study)
     stored = study.result("detections", detector.identity, study.scale.merged.name).records(Detection)
 
     def detect(photo: Photo) -> tuple[str, Detection | str]:
@@ -44,8 +82,10 @@ def detect_study(
             stored.put(photo.id, detection)
         return photo.id, detection
 
-    found = Detections()
-    for id, answer in in_threads(detect, study.cases() if photos is None else photos, progress, "Detecting"):
+    photos = study.cases() if photos is None else photos
+    found = Detections(trained_on=[photo.id for photo in photos if detector.trained_on(photo)])
+    unseen = [photo for photo in photos if not detector.trained_on(photo)]
+    for id, answer in in_threads(detect, unseen, progress, "Detecting"):
         if isinstance(answer, str):
             found.unreadable[id] = answer
         else:

@@ -3,8 +3,31 @@
 from pathlib import Path
 from typing import Protocol
 
+from napari_dental.frozen import Frozen
 from napari_dental.marking import Marking
 from napari_dental.outline import Outline
+from napari_dental.scales import Scale
+from napari_dental.study import Photo
+
+
+class Answer(Frozen):
+    """A detection without its outlines. With several teeth, it is that of the worst."""
+
+    label: str | None
+    probability: float | None = None
+    """Of caries, if the method gives one."""
+    teeth: int
+    why: str | None = None
+
+    def __str__(self) -> str:
+        said = f"{self.teeth} teeth; the worst is {self.label}" if self.teeth > 1 else self.label or self.why
+        # A few hundred teeth cannot calibrate anything finer, and a photo never gives certainty.
+        chance = (
+            ""
+            if self.probability is None
+            else f" Probability of caries: {min(max(self.probability, 0.01), 0.99):.0%}."
+        )
+        return f"{said}.".capitalize() + chance
 
 
 class Detection(Marking):
@@ -20,11 +43,23 @@ class Detection(Marking):
     teeth: int = 1
     """How many were found, if any was. With several, the probabilities and embedding are the worst one's."""
 
+    def answer(self, scale: Scale) -> Answer:
+        """On a merged scale."""
+        if self.grade is None:
+            return Answer(label=None, teeth=0, why="no tooth found")
+        if not self.probabilities:
+            return Answer(label="caries" if self.grade else "sound", teeth=self.teeth)
+        probability = round(1 - self.probabilities[0], 5)
+        return Answer(label=scale.names[self.grade], probability=probability, teeth=self.teeth)
+
 
 class Detector(Protocol):
     @property
     def identity(self) -> object:
         """The method, settings and weights, in a JSON form: all that its answers depend on."""
+
+    def trained_on(self, photo: Photo) -> bool:
+        """Whether it has learnt from this photo, or from another of the same patient."""
 
     def detect(self, path: Path) -> Detection:
         """Look at one photo file. Several threads may call this at once."""

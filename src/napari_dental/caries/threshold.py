@@ -1,17 +1,17 @@
 """The detector of Duong et al. (2021): a lesion is the largest dark hole in a bright tooth."""
 
 from pathlib import Path
-from typing import Any
 
 import cv2
 import numpy as np
-from numpy.typing import NDArray
 from pydantic import Field
 
 from napari_dental.caries.detection import Detection
+from napari_dental.caries.regions import largest_filled
 from napari_dental.frozen import Frozen
 from napari_dental.imaging import Pixels, read_photo
 from napari_dental.outline import Outline
+from napari_dental.study import Photo
 
 
 class ThresholdDetector(Frozen):
@@ -26,6 +26,9 @@ class ThresholdDetector(Frozen):
     def identity(self) -> object:
         return "threshold", self
 
+    def trained_on(self, photo: Photo) -> bool:
+        return False
+
     def detect(self, path: Path) -> Detection:
         return self.detect_pixels(read_photo(path))
 
@@ -35,18 +38,10 @@ class ThresholdDetector(Frozen):
         stretch = np.clip(mean + self.contrast * (np.arange(256) - mean), 0, 255).astype(np.uint8)
         grey = cv2.cvtColor(cv2.LUT(pixels, stretch), cv2.COLOR_RGB2GRAY)
         bright = cv2.equalizeHist(grey) > self.threshold
-        tooth = _largest_filled(bright)
+        tooth = largest_filled(bright)
         if not tooth.any() or tooth.all():
             return Detection(lesions=Outline.empty(grey.shape))
-        lesion = _largest_filled(tooth & ~bright)
+        lesion = largest_filled(tooth & ~bright)
         lesion &= np.count_nonzero(lesion) > self.smallest_lesion * np.count_nonzero(tooth)
         lesions = Outline.from_array(lesion)
         return Detection(grade=lesions.highest, lesions=lesions, tooth=Outline.from_array(tooth))
-
-
-def _largest_filled(mask: NDArray[Any]) -> NDArray[np.bool_]:
-    contours, _ = cv2.findContours(mask.view(np.uint8), cv2.RETR_EXTERNAL, cv2.CHAIN_APPROX_SIMPLE)
-    filled = np.zeros(mask.shape, np.uint8)
-    if contours:
-        cv2.drawContours(filled, [max(contours, key=cv2.contourArea)], -1, (1,), cv2.FILLED)
-    return filled.view(bool)

@@ -29,7 +29,7 @@ class Protocol(Frozen):
     consensus: ConsensusMethod = "majority"
     quorum: PositiveInt | None = None
     """Readings that a consensus needs; None is more than half of the study's examiners."""
-    detector: DetectorMethod = "threshold"
+    detector: DetectorMethod = "network"
     tuned_model: str | None = Field(None, pattern=r"^[0-9a-f]{16}$")
     """The result that holds the fine-tuned network to use in place of the shipped one."""
     overlap: Measure = "dice"

@@ -1,0 +1,69 @@
+"""What is kept beside a detector's weights: its calibration, and what it learnt from."""
+
+from datetime import datetime
+from pathlib import Path
+
+import numpy as np
+
+from napari_dental.estimate import Estimate
+from napari_dental.frozen import Frozen
+from napari_dental.study.files import Damaged, read_record
+from napari_dental.wording import count
+
+SHIPPED = Path(__file__).parents[1] / "models" / "detector.onnx"
+CAVEAT = "Trained on public intraoral photos; not validated against ICDAS or histology; may miss white spots."
+
+Weights = tuple[float, float, float, float, float]
+
+
+class Calibration(Frozen):
+    """A multinomial regression from a tooth's four scores to sound, non-cavitated and cavitated."""
+
+    weights: tuple[Weights, Weights, Weights] = ((1, 0, 0, 0, 0), (0, 1, 0, 0, 0), (0, 0, 1, 0, 0))
+    """The last of each row is the intercept."""
+
+    def probabilities(self, scores: np.ndarray) -> np.ndarray:
+        logits = np.array(self.weights) @ np.r_[scores, 1]
+        odds = np.exp(logits - logits.max())
+        return odds / odds.sum()
+
+
+class Tuning(Frozen):
+    """How a study's own model was made from the shipped one."""
+
+    made: datetime
+    photos: tuple[str, ...]
+    """The ids of those that it trained on."""
+    units: tuple[str, ...]
+    """Their patients, as `Photo.unit`."""
+    losses: tuple[float, ...]
+    judged_on: int
+    """How many photos, all of other patients, gave the figures."""
+    figures: dict[str, tuple[Estimate, Estimate]]
+    """The shipped model's, then this one's."""
+
+    @property
+    def note(self) -> str:
+        return (
+            f"Judged on {count(self.judged_on, 'photo')} of other patients. A study that uses this model "
+            f"leaves the {len(self.photos):,} that it was tuned on out of every result."
+        )
+
+    def table(self) -> tuple[list[str], list[tuple[str, Estimate, Estimate]]]:
+        return ["", "Shipped", "Fine-tuned"], [(name, *pair) for name, pair in self.figures.items()]
+
+
+class Card(Frozen):
+    sha256: str
+    """Of the ONNX file, so that a half-copied one is never run."""
+    calibration: Calibration = Calibration()
+    credit: str = "Trained on Pawan Valluri's Dentalai Computer Vision Project (2023, CC BY 4.0)."
+    caveat: str = CAVEAT
+    tuning: Tuning | None = None
+
+
+def read_card(model: Path) -> Card:
+    card = read_record(model.with_suffix(".json"), Card)
+    if card is None:
+        raise Damaged(model.with_suffix(".json"))
+    return card

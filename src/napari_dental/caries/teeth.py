@@ -1,0 +1,94 @@
+"""Finding each tooth in a photo: a survey of the whole frame, then a close-up of every candidate."""
+
+from dataclasses import dataclass
+
+import cv2
+import numpy as np
+
+from napari_dental.caries.maps import FILL, TURNS, Maps, Network, around, box_of, cut
+from napari_dental.caries.regions import largest_filled, nearest_region
+from napari_dental.imaging import Pixels
+from napari_dental.outline import Box
+
+GLANCE, SURVEY = 160, 288  # pixels along the frame's longer side
+SIDE, ARCH_SIDE = 160, 128  # of a close-up
+LONE_TURNS = 2
+MOST_TEETH = 32
+LEAST_CERTAINTY = 0.8
+
+
+@dataclass(frozen=True)
+class CloseUp:
+    """One tooth, as the network sees it in a square `window` of the photo."""
+
+    window: Box
+    maps: Maps
+    tooth: np.ndarray
+    """Its pixels, apart from its neighbours'."""
+
+    @property
+    def box(self) -> Box:
+        return box_of(self.tooth, self.window)
+
+    @property
+    def certainty(self) -> float:
+        return float(self.maps.tooth[self.tooth].mean()) if self.tooth.any() else 0
+
+
+def _nearest_core(maps: Maps) -> np.ndarray:
+    """For every pixel, the number of the nearest tooth's core; 0 throughout if there is none."""
+    _, cores, sizes, _ = cv2.connectedComponentsWithStats((maps.core > 0.5).view(np.uint8), connectivity=4)
+    areas = sizes[1:, cv2.CC_STAT_AREA]
+    kept = np.r_[False, areas >= max(3, 0.02 * areas.max(initial=0))][cores]
+    if not kept.any():
+        return np.zeros_like(cores)
+    return nearest_region(kept)
+
+
+def _survey(network: Network, pixels: Pixels, region: Box, side: int, turns: int) -> list[Box]:
+    """Roughly where the teeth in a region are."""
+    size = np.array([region.bottom - region.top, region.right - region.left])
+    zoom = side / size.max()
+    height, width = (32 * np.ceil(size * zoom / 32 - 0.25).clip(1).astype(int)).tolist()
+    window = around(region, *np.maximum(size, np.array([height, width]) / zoom))
+    maps = network.look(cut(pixels, window, height, width), [(0, False), (0, True)][:turns])
+    teeth = _nearest_core(maps) * (maps.tooth > 0.5)
+    areas = np.bincount(teeth.ravel())[1:]
+    largest = [number + 1 for number in np.argsort(-areas)[:MOST_TEETH] if areas[number] >= 12]
+    return [box_of(largest_filled(teeth == number), window) for number in largest]
+
+
+def _width(box: Box) -> int:
+    return max(box.bottom - box.top, box.right - box.left)
+
+
+def _close_up(network: Network, pixels: Pixels, box: Box, side: int, turns: int) -> CloseUp:
+    window = around(box, _width(box) / FILL, _width(box) / FILL)
+    maps = network.look(cut(pixels, window, side, side), TURNS[:turns])
+    nearest, middle = _nearest_core(maps), slice(side // 4, -side // 4)
+    votes = np.bincount(nearest[middle, middle].ravel(), maps.core[middle, middle].ravel())
+    return CloseUp(window, maps, largest_filled((nearest == votes.argmax()) & (maps.tooth > 0.5)))
+
+
+def _lone_tooth(network: Network, pixels: Pixels, box: Box) -> CloseUp:
+    """A close-up, taken again if the survey misjudged the tooth's place or size."""
+    for _ in range(3):
+        close_up = _close_up(network, pixels, box, SIDE, LONE_TURNS)
+        if not close_up.tooth.any() or np.abs(np.subtract(close_up.box, box)).max() < 0.07 * _width(box):
+            break
+        box = close_up.box
+    return close_up
+
+
+def find_teeth(network: Network, pixels: Pixels) -> list[CloseUp]:
+    """The teeth of a photo, largest first."""
+    frame = Box(0, 0, *pixels.shape[:2])
+    boxes = _survey(network, pixels, frame, GLANCE, 1)
+    if len(boxes) != 1:
+        boxes = _survey(network, pixels, frame, SURVEY, 2) or boxes
+    if len(boxes) == 1:
+        found = [_lone_tooth(network, pixels, boxes[0])]
+    else:
+        side, turns = (SIDE, 4) if len(boxes) <= 8 else (ARCH_SIDE, 2)
+        found = [_close_up(network, pixels, box, side, turns) for box in boxes]
+    return [close_up for close_up in found if close_up.certainty > LEAST_CERTAINTY]

@@ -1,0 +1,97 @@
+"""Correcting the outlines of an arch's teeth, before each becomes a case."""
+
+from collections.abc import Callable
+
+from qtpy.QtCore import Signal
+from qtpy.QtWidgets import QButtonGroup, QVBoxLayout, QWidget
+
+from napari_dental.caries.splitting import propose_teeth, split_into_teeth
+from napari_dental.outline import Outline
+from napari_dental.study import Photo
+from napari_dental.widgets.bench.keys import keyed
+from napari_dental.widgets.bench.sheet import Point, Sheet
+from napari_dental.widgets.controls import ACCENT, button, heading, row, text
+from napari_dental.widgets.workspace import Workspace
+from napari_dental.wording import count
+
+TOOLS = {"Brush": ("B", "paint"), "Eraser": ("E", "erase"), "Delete a tooth": ("D", "pan_zoom")}
+
+
+class SplitPanel(QWidget):
+    ended = Signal(str)
+    """With a sentence that says what happened."""
+
+    def __init__(self, workspace: Workspace) -> None:
+        super().__init__()
+        self._workspace, self._tasks = workspace, workspace.tasks
+        self._photo: Photo | None = None
+        self._corrected = False
+        self._sheet = Sheet(workspace.canvas, "teeth", {1: "#00c8a0"}, 0.4, self._note_change, self._click)
+        self._title, self._tools = heading(), QButtonGroup(self)
+        for name, (key, mode) in TOOLS.items():
+            tool = keyed(name, key, lambda mode=mode: setattr(self._sheet.layer, "mode", mode))  # type: ignore[misc]
+            tool.setCheckable(True)
+            tool.setStyleSheet(f"QPushButton:checked {{ background: {ACCENT}; color: white; }}")
+            self._tools.addButton(tool)
+        layout = QVBoxLayout(self)
+        layout.setContentsMargins(0, 0, 0, 0)
+        for widget in (
+            self._title,
+            text(
+                "Each green area becomes a photo of its own, for the same patient. Paint what is missing, "
+                "and rub out a line between teeth that touch. Hold Space to move the photo."
+            ),
+            row(*self._tools.buttons()),
+            text("The whole photo then leaves the queues and the statistics. This cannot be undone."),
+            row(
+                keyed("Undo", "Ctrl+Z", lambda: self._sheet.layer.undo()),
+                button("Don't split", lambda: self._end("")),
+                button("Make the cases", self._split, primary=True),
+            ),
+        ):
+            layout.addWidget(widget)
+
+    def begin(self, photo: Photo, started: Callable[[], object]) -> None:
+        def load(teeth: Outline) -> None:
+            self._sheet.load(teeth, photo.shape)
+            self._photo, self._corrected = photo, False
+            self._title.setText(f"Split {photo.name} into teeth")
+            self._sheet.layer.brush_size = max(max(photo.shape) // 80, 3)
+            self._tools.buttons()[0].click()
+            self._workspace.viewer.layers.selection.active = self._sheet.layer
+            self._tasks.say("" if teeth.area else "No tooth found; paint each tooth yourself.")
+            started()
+            self.show()
+
+        self._tasks.run(
+            lambda _: propose_teeth(self._workspace.study, photo),
+            lambda teeth: self._workspace.show(photo, reveals=None, then=lambda: load(teeth)),
+            key="photo",
+        )
+
+    def may_leave(self) -> bool:
+        if unsaved := self._photo is not None and self._corrected:
+            self._tasks.complain("Your corrections are not saved yet; press Make the cases, or Don't split.")
+        return not unsaved
+
+    def _note_change(self) -> None:
+        self._corrected = True
+
+    def _click(self, point: Point) -> None:
+        if self._tools.checkedButton() is self._tools.buttons()[-1] and self._sheet.label_at(point):
+            self._sheet.recolour(point, 0)
+
+    def _split(self) -> None:
+        if (photo := self._photo) and not self._tasks.busy:
+            study, teeth = self._workspace.study, self._sheet.snapshot()
+            self._tasks.run(
+                lambda progress: split_into_teeth(
+                    study, photo, teeth() or Outline.empty(photo.shape), progress
+                ),
+                lambda cases: self._end(f"Split {photo.name} into {count(len(cases), 'tooth', 'teeth')}."),
+            )
+
+    def _end(self, message: str) -> None:
+        self._photo = None
+        self._workspace.canvas.clear()
+        self.ended.emit(message)

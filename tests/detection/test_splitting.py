@@ -1,0 +1,49 @@
+import numpy as np
+import pytest
+from studies import make_study, read, square
+
+from napari_dental.caries.splitting import propose_teeth, split_into_teeth
+from napari_dental.errors import UserError
+from napari_dental.outline import Outline
+
+
+def test_an_arch_is_corrected_and_split_in_the_dock(user, arch_study, detector):
+    (arch,) = arch_study.cases()
+    user.open(arch_study, "Detect")
+    user.press("Detect this photo")
+    assert "3 teeth; the worst is cavitated" in user.reads()
+    user.press("Split into teeth")
+    user.press("Delete a tooth")
+    user.drag((arch.height // 2, arch.width * 5 // 6))
+    user.press("Study")
+    assert "corrections are not saved" in user.reads()
+    user.press("Make the cases")
+    cases = arch_study.cases()
+    assert [case.name for case in cases] == ["arch_tooth01", "arch_tooth02"]
+    assert {(case.patient, case.tooth, case.split_from, case.columns["clinic"]) for case in cases} == {
+        ("P7", None, arch.id, "North")
+    }
+    assert [detector.detect(arch_study.photos.path(case)).grade for case in cases] == [0, 2]
+    assert arch_study.set_aside() == {arch.id: "split into teeth"}
+    assert user.step.photo.count() == 2
+
+
+def test_a_photo_that_gains_a_reading_meanwhile_is_not_split(arch_study):
+    (arch,) = arch_study.cases()
+    teeth = propose_teeth(arch_study, arch)
+    read(arch_study, "Ana", arch)
+    with pytest.raises(UserError, match="readings by Ana"):
+        split_into_teeth(arch_study, arch, teeth)
+    assert arch_study.photos.all() == [arch]
+
+
+def test_specks_make_no_case_and_nothing_is_split_twice(tmp_path):
+    study = make_study(tmp_path, 1)
+    (photo,) = study.cases()
+    with pytest.raises(UserError, match="paint each tooth"):
+        split_into_teeth(study, photo, Outline.empty(photo.shape))
+    painted = np.maximum(square(0, 0, 50).to_array(), square(80, 100, 1).to_array())
+    (tooth,) = split_into_teeth(study, photo, Outline.from_array(painted))
+    for again in (photo, tooth):
+        with pytest.raises(UserError, match="cannot be split"):
+            split_into_teeth(study, again, square(shape=again.shape))
