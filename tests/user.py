@@ -67,6 +67,17 @@ class User:
         self.qtbot.mouseClick(table.viewport(), LEFT, pos=table.visualRect(index).center())
         self.wait()
 
+    def choose(self, box, words):
+        """Pick the first entry of a drop-down list that has these words."""
+        box.setCurrentIndex(next(n for n in range(box.count()) if words in box.itemText(n)))
+        box.activated.emit(box.currentIndex())
+        self.wait()
+
+    def cells(self, table):
+        return [
+            [table.item(r, c).text() for c in range(table.columnCount())] for r in range(table.rowCount())
+        ]
+
     def type(self, line, words):
         line.clear()
         self.qtbot.keyClicks(line, str(words))

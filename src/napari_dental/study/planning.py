@@ -44,7 +44,7 @@ def plan_calibration(study: Study, benchmark: str, photos: int = 20) -> int:
 
 
 def _stratified(study: Study, graded: dict[str, int], size: int) -> tuple[str, ...]:
-    """A seeded sample in which each merged class has its own share, and at least one photo if there is room."""
+    """A seeded sample in which each merged class has its share, and one photo at least if it fits."""
     cases = [photo for photo in study.cases() if photo.id in graded]
     classes: dict[int, list[Photo]] = defaultdict(list)
     for photo in shuffled(cases, study.protocol.seed, "round", len(study.rounds())):

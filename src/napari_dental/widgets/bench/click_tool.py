@@ -67,7 +67,7 @@ class ClickTool:
             self._tasks.say("No tooth there: click inside the lesion, or use the brush.")
 
     def _draw(self) -> None:
-        """The layer holds only the proposal's own rectangle, which is what makes it quick on a large photo."""
+        """The layer holds only the proposal's own rectangle, which keeps it quick on a large photo."""
         layer: Any = self._canvas.layer(PROPOSAL)
         if layer is not None:
             layer.data = self._proposal.region.view(np.uint8) if self._proposal else _NOTHING
