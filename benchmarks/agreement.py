@@ -19,6 +19,7 @@ import numpy as np
 from napari_dental.agreement.analysis import analyse_cases
 from napari_dental.agreement.cases import load_cases
 from napari_dental.agreement.panel import queue
+from napari_dental.agreement.reference import references
 from napari_dental.agreement.staple import staple
 from napari_dental.outline import Outline
 from napari_dental.study import Photo, Reading, Study
@@ -89,6 +90,9 @@ def time_study():
         study.readings.save(photo, old, replacing=new)
     assert changed != dice
     print(f"Again after one reading changed: {seconds:.2f} s")
+    start = time.perf_counter()
+    references(study)
+    print(f"The reference with its tooth outlines, after that: {time.perf_counter() - start:.1f} s")
     print(f"Peak memory: {resource.getrusage(resource.RUSAGE_SELF).ru_maxrss / 1024:.0f} MB")
 
 

@@ -7,7 +7,16 @@ from hypothesis import strategies as st
 from hypothesis.extra.numpy import arrays
 from sklearn.metrics import cohen_kappa_score
 
-from napari_dental.agreement.coefficients import MISSING, counts_of, fleiss_kappa, icc
+from napari_dental.agreement.coefficients import (
+    MISSING,
+    cohen_kappa,
+    counts_of,
+    credit_for,
+    fleiss_kappa,
+    gwet_ac,
+    icc,
+    krippendorff_alpha,
+)
 from napari_dental.agreement.grades import Ratings, against_others, grade_agreement
 from napari_dental.estimate import Bootstrap, Estimate, wilson
 from napari_dental.scales import SCALES, Grade, Scale
@@ -163,14 +172,27 @@ def mouths(random, patients):
     return np.where(random.random(grades.shape) < 0.1, MISSING, grades), patient
 
 
+def statistics(grades):
+    counts = counts_of(grades, 3)
+    cells = (grades[:, 0, None, None] == np.arange(3)[:, None]) & (grades[:, 1, None, None] == np.arange(3))
+    return {
+        "Fleiss' kappa": lambda w: fleiss_kappa(w, counts),
+        "AC1": lambda w: gwet_ac(w, counts, np.eye(3)),
+        "ordinal alpha": lambda w: krippendorff_alpha(w, counts, ordinal=True),
+        "quadratic kappa": lambda w: cohen_kappa(np.tensordot(w, cells, 1), credit_for(3, "quadratic")),
+    }
+
+
 def test_intervals_cover_the_truth_where_patients_have_several_teeth():
     random, studies = np.random.default_rng(0), 400
     population, _ = mouths(random, 100_000)
-    truth = fleiss_kappa(np.ones((1, len(population))), counts_of(population, 3))[0]
-    covered = 0
+    truth = {name: each(np.ones((1, len(population))))[0] for name, each in statistics(population).items()}
+    covered = dict.fromkeys(truth, 0)
     for seed in range(studies):
         grades, patient = mouths(random, 100)
-        counts = counts_of(grades, 3)
-        kappa = Bootstrap(patient, seed).estimate(lambda w, counts=counts: fleiss_kappa(w, counts), 0, "")
-        covered += kappa.low <= truth <= kappa.high
-    assert 0.92 <= covered / studies <= 0.98
+        bootstrap = Bootstrap(patient, seed)
+        for name, statistic in statistics(grades).items():
+            found = bootstrap.estimate(statistic, len(grades), "")
+            covered[name] += found.low <= truth[name] <= found.high
+    print({name: f"{hits / studies:.1%}" for name, hits in covered.items()})
+    assert all(0.92 <= hits / studies <= 0.98 for hits in covered.values())

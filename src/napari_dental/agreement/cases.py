@@ -3,7 +3,7 @@
 from dataclasses import dataclass
 from functools import cached_property
 
-from napari_dental.agreement.consensus import Consensus, consensus_of, default_quorum
+from napari_dental.agreement.consensus import Consensus, consensus_of, default_quorum, majority
 from napari_dental.errors import UserError
 from napari_dental.outline import Outline
 from napari_dental.progress import Progress, silent, track
@@ -32,6 +32,12 @@ class Case:
     @property
     def outlines(self) -> list[Outline]:
         return [reading.lesions for reading in self.readings.values() if reading.lesions]
+
+    @property
+    def tooth(self) -> Outline | None:
+        """What at least half of those who outlined the tooth marked."""
+        teeth = tuple(reading.tooth for reading in self.readings.values() if reading.tooth)
+        return majority(teeth) if teeth else None
 
     @property
     def decision(self) -> Minute | None:

@@ -6,8 +6,9 @@ from functools import lru_cache
 from typing import Literal
 
 import numpy as np
+from numpy.typing import NDArray
 
-from napari_dental.agreement.staple import staple
+from napari_dental.agreement.staple import staple_runs
 from napari_dental.marking import Marking
 from napari_dental.outline import Outline, align
 from napari_dental.scales import Scale
@@ -45,11 +46,6 @@ def vote(classes: Collection[int]) -> tuple[State, int | None]:
     return ("agreed", commonest) if 2 * most > len(seen) else ("tie on class", None)
 
 
-def bare(reading: Marking) -> Marking:
-    """Without all that has no bearing on a comparison, so that it can be the key to a remembered one."""
-    return Marking.model_construct(grade=reading.grade, lesions=reading.lesions, tooth=reading.tooth)
-
-
 def merged(marking: Marking, scale: Scale) -> Marking:
     """A marking on `scale`, put on its merged form."""
     grade = None if marking.grade is None else scale.merging[marking.grade]
@@ -60,45 +56,44 @@ def merged(marking: Marking, scale: Scale) -> Marking:
 def consensus_of(
     readings: Collection[Marking], scale: Scale, method: ConsensusMethod = "majority", quorum: int = 1
 ) -> Consensus:
-    """The consensus of one photo's finished readings, which are on `scale`."""
+    """The consensus on the lesions of one photo, from its finished readings, which are on `scale`."""
     if len(readings) < quorum:
         return Consensus(state="awaiting readings")
-    return _consensus(tuple(map(bare, readings)), scale, method)
+    state, grade = vote([scale.merging[reading.grade or 0] for reading in readings])
+    if state == "tie on presence":
+        return Consensus(state=state)
+    lesions = shared_lesions(readings, grade, method, scale)
+    if grade != 0 and lesions and not lesions.highest:
+        return Consensus(state="no shared outline")
+    return Consensus(state=state, grade=grade, lesions=lesions)
+
+
+def shared_lesions(
+    readings: Collection[Marking], grade: int | None, method: ConsensusMethod, merge: Scale | None = None
+) -> Outline | None:
+    """The outline of those who saw caries, for a tooth of `grade`; None if only grades were given.
+
+    With `merge`, the readings are on that scale while `grade` and the answer are on its merged form.
+    """
+    outlines = tuple(each.lesions for each in readings if each.lesions and (each.grade or grade == 0))
+    if not outlines:
+        return None
+    return Outline.empty(outlines[0].shape) if grade == 0 else _shared(outlines, grade or 1, method, merge)
 
 
 @lru_cache(REMEMBERED)
-def _consensus(readings: tuple[Marking, ...], scale: Scale, method: ConsensusMethod) -> Consensus:
-    markings = [merged(reading, scale) for reading in readings]
-    state, grade = vote([marking.grade or 0 for marking in markings])
-    teeth = [marking.tooth for marking in markings if marking.tooth]
-    tooth = majority(teeth) if teeth else None
-    if state == "tie on presence":
-        return Consensus(state=state, tooth=tooth)
-    lesions = shared_lesions(markings, grade, method)
-    if grade != 0 and lesions and not lesions.area:
-        return Consensus(state="no shared outline", tooth=tooth)
-    return Consensus(state=state, grade=grade, lesions=lesions, tooth=tooth)
-
-
-def shared_lesions(markings: Sequence[Marking], grade: int | None, method: ConsensusMethod) -> Outline | None:
-    """The outline of those who saw caries, for a tooth of `grade`; None if only grades were given."""
-    drawn = [(each.grade, each.lesions) for each in markings if each.lesions and (each.grade or grade == 0)]
-    if not drawn:
-        return None
-    outlines = [lesions for _, lesions in drawn]
-    if grade == 0:
-        return Outline.empty(outlines[0].shape)
-    region = staple(outlines).outline if method == "staple" else majority(outlines)
-    return _graded(region, [lesions for given, lesions in drawn if given == grade], grade or 1)
-
-
-def _graded(region: Outline, outlines: Sequence[Outline], grade: int) -> Outline:
-    """Give a region the tooth's grade, but for the milder lesions of those who chose that grade."""
-    labels, lengths = align([region, *outlines])
+def _shared(
+    outlines: tuple[Outline, ...], grade: int, method: ConsensusMethod, merge: Scale | None
+) -> Outline:
+    """All of it has the tooth's grade, but for the milder lesions of those who chose that grade."""
+    labels, lengths = align(outlines)
+    inside = staple_runs(labels > 0, lengths)[0] if method == "staple" else _at_least_half(labels)
+    if merge:
+        labels = np.take(list(merge.merging.values()), labels)
     downwards = np.arange(grade, 0, -1)  # so that a tie, or no vote at all, gives the tooth's grade
-    support = (labels[1:] == downwards[:, None, None]).sum(axis=1)
-    grades = labels[0] * downwards[support.argmax(axis=0)]
-    return Outline.from_runs(region.shape, grades, lengths) if grade in grades else region.relabel(grade)
+    support = (labels[labels.max(axis=1) == grade] == downwards[:, None, None]).sum(axis=1)
+    grades = inside * downwards[support.argmax(axis=0)]
+    return Outline.from_runs(outlines[0].shape, grades if grade in grades else inside * grade, lengths)
 
 
 def votes(outlines: Sequence[Outline]) -> Outline:
@@ -107,7 +102,11 @@ def votes(outlines: Sequence[Outline]) -> Outline:
     return Outline.from_runs(outlines[0].shape, np.count_nonzero(labels, axis=0), lengths)
 
 
-def majority(outlines: Sequence[Outline]) -> Outline:
-    """What at least half of the outlines mark."""
+@lru_cache(REMEMBERED)
+def majority(outlines: tuple[Outline, ...]) -> Outline:
     labels, lengths = align(outlines)
-    return Outline.from_runs(outlines[0].shape, 2 * np.count_nonzero(labels, axis=0) >= len(labels), lengths)
+    return Outline.from_runs(outlines[0].shape, _at_least_half(labels), lengths)
+
+
+def _at_least_half(labels: NDArray[np.int64]) -> NDArray[np.bool_]:
+    return 2 * np.count_nonzero(labels, axis=0) >= len(labels)

@@ -80,14 +80,18 @@ class _Drawing:
         points = self.edge.data
         landmarks = points[::STRIDE]
         nearest = np.minimum((np.arange(len(points)) + STRIDE // 2) // STRIDE, len(landmarks) - 1)
-        roughly, gap = other.edge.query(landmarks)[0][nearest], np.hypot(*(points - landmarks[nearest]).T)
+        roughly = other.edge.query(landmarks)[0][nearest]
+        gap = np.sqrt((points - landmarks.take(nearest, axis=0)) ** 2 @ np.ones(2))
         distances = roughly + gap
-        far = distances >= np.quantile(roughly - gap, 0.95, method="lower")
+        rank = 0.95 * (len(points) - 1)
+        far = distances >= np.sort(roughly - gap)[int(rank)]
         distances[far] = other.edge.query(points[far])[0]
-        return float(np.quantile(distances, 0.95))
+        return float(np.interp(rank, np.arange(len(points)), np.sort(distances)))
 
     def _partners(self, other: "_Drawing") -> int:
-        """The most pairs of overlapping lesions that use no lesion twice."""
+        """The most pairs of overlapping lesions that use no lesion twice, given that some overlap."""
+        if 1 in (self.lesions, other.lesions):
+            return 1
         labels, lengths = align([self.outline, other.outline])
         both, ends = labels.all(axis=0), lengths.cumsum()
         pixels = np.r_[(ends - lengths)[both], ends[both] - 1]  # a run may pass from one row into the next

@@ -9,12 +9,13 @@ from typing import NamedTuple
 import numpy as np
 
 from napari_dental.agreement.coefficients import Array, icc
-from napari_dental.agreement.consensus import REMEMBERED, bare, vote
+from napari_dental.agreement.consensus import REMEMBERED, vote
 from napari_dental.agreement.likeness import Likeness, likenesses
-from napari_dental.agreement.staple import staple
+from napari_dental.agreement.staple import staple_runs
 from napari_dental.estimate import Bootstrap, Estimate
 from napari_dental.frozen import Frozen
 from napari_dental.marking import Marking
+from napari_dental.outline import align
 from napari_dental.progress import Progress, in_threads
 from napari_dental.study import Reading
 
@@ -84,7 +85,7 @@ def outline_agreement(
 
     def measure(photo: Mapping[str, Reading]) -> _Measured:
         rulers = tuple(reading.ruler.mm_per_pixel for reading in photo.values() if reading.ruler)
-        return _measure(tuple(bare(photo[who]) if who in photo else None for who in examiners), rulers)
+        return _measure(tuple(_bare(photo[who]) if who in photo else None for who in examiners), rulers)
 
     measured = list(in_threads(measure, first, progress, "Comparing outlines"))
     pairs = {
@@ -101,7 +102,7 @@ def outline_agreement(
     if np.isnan(everything).all():
         return None
     pixels = np.array([photo.pixel for photo in measured])
-    compared = (Likeness(*np.transpose(everything)).lesions > 0).any(axis=1)
+    compared = np.any(Likeness(*np.transpose(everything)).lesions > 0, axis=1)
     unit = int(np.isfinite(pixels[compared]).all(axis=0).argmax()) if compared.any() else -1
     summary = _Summary(bootstrap, pixels[:, unit])
     skill = np.array([photo.skill for photo in measured])
@@ -134,10 +135,16 @@ def _measure(readings: tuple[Marking | None, ...], rulers: tuple[float, ...]) ->
     skill = np.full((2, len(readings)), np.nan)
     drawn = [outline for outline in outlines if outline]
     if len(drawn) > 1 and vote([bool(reading.grade) for reading in given])[1]:
-        skill[:, np.isfinite(areas)] = staple(drawn)[1:]
+        labels, lengths = align(drawn)
+        skill[:, np.isfinite(areas)] = staple_runs(labels > 0, lengths)[1]
     teeth = [100 / area**0.5 for reading in given if reading.tooth and (area := reading.tooth.area)]
     pixel = tuple(fmean(sides or [np.nan]) for sides in (rulers, teeth, [1.0]))
     return _Measured(likenesses(outlines), areas, skill, pixel)
+
+
+def _bare(reading: Reading) -> Marking:
+    """Only what bears on a comparison, so that it can be the key to a remembered one."""
+    return Marking.model_construct(grade=reading.grade, lesions=reading.lesions, tooth=reading.tooth)
 
 
 def _repeat(first: Mapping[str, Reading], again: Mapping[str, Reading], who: str) -> Likeness:

@@ -83,7 +83,7 @@ def _rank(dispute: Dispute) -> tuple[int, int, float]:
 def computed(case: Case, study: Study, grade: int) -> Marking:
     """The outline that the study's rule makes of those who saw caries, as a tooth of the panel's `grade`."""
     lesions = shared_lesions(list(case.readings.values()), grade, study.protocol.consensus)
-    return Marking(grade=grade, lesions=lesions, tooth=case.consensus.tooth)
+    return Marking(grade=grade, lesions=lesions)
 
 
 def regraded(marking: Marking, grade: int) -> Marking:

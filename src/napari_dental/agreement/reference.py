@@ -64,13 +64,12 @@ def _decided(case: Case, study: Study) -> Reference | None:
     decided = merged(case.decision.marking, study.scale)
     lesions = decided.lesions if decided.grade else Outline.empty(case.photo.shape)
     if lesions is None:  # an outside reference says what is there, and the examiners say where
-        readings = [merged(reading, study.scale) for reading in case.readings.values()]
-        shared = shared_lesions(readings, decided.grade, study.protocol.consensus)
+        shared = shared_lesions(case.readings.values(), decided.grade, study.protocol.consensus, study.scale)
         lesions = shared if shared and shared.area else None
     return Reference(
         grade=decided.grade,
         lesions=lesions,
-        tooth=decided.tooth or case.consensus.tooth,
+        tooth=decided.tooth or case.tooth,
         source="panel",
         after_detector=case.decision.after_detector,
     )
@@ -85,7 +84,7 @@ def _undecided(case: Case, cases: Cases) -> Reference | None:
     return Reference(
         grade=marking.grade,
         lesions=marking.lesions,
-        tooth=marking.tooth,
+        tooth=case.tooth,
         source="examiner" if alone else "consensus",
         after_detector=any(DETECTOR in reading.saw for reading in case.readings.values())
         or bool(case.ruling and case.ruling.act == "withdrawn" and case.ruling.after_detector),

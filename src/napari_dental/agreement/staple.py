@@ -21,19 +21,28 @@ class Staple(NamedTuple):
 
 
 def staple(outlines: Sequence[Outline]) -> Staple:
-    """Estimate over the whole photo.
+    """Estimate over the whole photo."""
+    labels, lengths = align(outlines)
+    inside, skill = staple_runs(labels > 0, lengths)
+    return Staple(Outline.from_runs(outlines[0].shape, inside, lengths), *skill)
+
+
+def staple_runs(
+    marked: NDArray[np.bool_], lengths: NDArray[np.int64]
+) -> tuple[NDArray[np.bool_], NDArray[np.float64]]:
+    """Which of some aligned runs are lesion, and the examiners' sensitivities and specificities.
 
     Pixels that the same examiners marked are alike to the algorithm, so it runs over the patterns
     of votes, of which four examiners make sixteen, weighted by how many pixels have each.
     """
-    labels, lengths = align(outlines)
-    packed = np.ascontiguousarray(np.packbits(labels > 0, axis=0).T)
-    _, first, pattern = np.unique(packed.view(f"V{packed.shape[1]}")[:, 0], True, True)
-    votes, pixels = labels[:, first] > 0, np.bincount(pattern, lengths)
+    packed = np.ascontiguousarray(np.packbits(marked, axis=0).T)
+    rows = packed.view(f"S{packed.shape[1]}")[:, 0]
+    _, first, pattern = np.unique(rows, return_index=True, return_inverse=True)
+    votes, pixels = marked[:, first], np.bincount(pattern, lengths)
 
     lesion = votes.mean(axis=0)
     prior = lesion @ pixels / pixels.sum()
-    skill = np.full((2, len(outlines)), np.nan)
+    skill = np.full((2, len(marked)), np.nan)
     for _ in range(MOST_STEPS if 0 < prior < 1 else 0):
         inside, outside = lesion * pixels, (1 - lesion) * pixels
         before, skill = skill, np.array([votes @ inside / inside.sum(), ~votes @ outside / outside.sum()])
@@ -43,4 +52,4 @@ def staple(outlines: Sequence[Outline]) -> Staple:
         lesion = if_lesion / (if_lesion + if_not)
         if np.abs(skill - before).max() < SETTLED:
             break
-    return Staple(Outline.from_runs(outlines[0].shape, (lesion > 0.5)[pattern], lengths), *skill.clip(0, 1))
+    return (lesion > 0.5)[pattern], skill.clip(0, 1)

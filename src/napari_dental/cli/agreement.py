@@ -70,35 +70,28 @@ def consensus(
         study.amend(consensus=method)
     with progress_bar() as progress:
         cases = load_cases(study, progress)
-    waiting = queue(cases.all)
-    classes = dict(enumerate(study.scale.merged.names))
-    rows = [
-        {
-            "photo": case.photo.name,
-            "why": reason,
-            "grades": {who: study.scale.names[r.grade or 0] for who, r in case.readings.items()},
-        }
-        for case, reason, _ in waiting
+    classes: dict[int | None, str] = dict(enumerate(study.scale.merged.names))
+    waiting = [
+        (case.photo.name, why, {who: study.scale.names[r.grade or 0] for who, r in case.readings.items()})
+        for case, why, _ in queue(cases.all)
     ]
     data = {
         "method": study.protocol.consensus,
         "quorum": cases.quorum,
         "counts": Counter(map(standing, cases.all)),
-        "disputed": rows,
+        "disputed": [{"photo": photo, "why": why, "grades": grades} for photo, why, grades in waiting],
         "photos": [
             {
-                "photo": case.photo.name,
-                "state": standing(case),
-                "consensus": classes.get(case.consensus.grade),
+                "photo": each.photo.name,
+                "state": standing(each),
+                "consensus": classes.get(each.consensus.grade),
             }
-            for case in cases.all
+            for each in cases.all
         ],
         "problems": cases.problems,
     }
-    shown = [
-        [row["photo"], row["why"], *(row["grades"].get(who, "") for who in cases.examiners)] for row in rows
-    ]
-    listed = table(["Photo", "For the panel", *cases.examiners], shown) if rows else ""
+    rows = [[photo, why, *(grades.get(who, "") for who in cases.examiners)] for photo, why, grades in waiting]
+    listed = table(["Photo", "For the panel", *cases.examiners], rows) if rows else ""
     answer(as_json, data, tally(cases), *cases.problems, listed)
 
 

@@ -159,7 +159,7 @@ class Sitting(QWidget):
         self._tasks.say("")
         self._canvas.remove("decision", "consensus", "computed outline")
         self._set_editing(True)
-        self.editor.load(marking, self._case.photo.shape)
+        self.editor.load(marking.but(tooth=marking.tooth or self._case.tooth), self._case.photo.shape)
         self._before_editing = self.editor.marking()
         self.editor.choose_grade(marking.grade or 1)
 
