@@ -69,8 +69,6 @@ def accuracy(method, cnn):
 
 def prepare():
     """600 teeth, whose outlines are imported as four examiners'. Nothing is chosen from them."""
-    if FOLDER.exists():
-        return
     with tempfile.TemporaryDirectory() as folder:
         photos, masks, study = (Path(folder, name) for name in ("photos", "masks", "study"))
         photos.mkdir(), masks.mkdir()
@@ -80,7 +78,6 @@ def prepare():
         command("new", study, photos, "--table", TEETH / "teeth.csv", "--scale", "merged")
         for examiner in "ABCD":
             command("import", study, masks, "--examiner", examiner)
-        command("detect", study, "--method", "network")
         shutil.move(study, FOLDER)
 
 
@@ -169,7 +166,9 @@ if __name__ == "__main__":
     if asked.what == "accuracy":
         accuracy(asked.method, asked.cnn)
     else:
-        prepare()
+        if not FOLDER.exists():
+            prepare()
+        command("detect", FOLDER, "--method", "network")
         if not asked.prepare:
             with tempfile.TemporaryDirectory() as scratch:
                 speed(shutil.copytree(FOLDER, Path(scratch, "study")))

@@ -8,6 +8,7 @@ from PIL import Image
 from studies import read
 
 from napari_dental.caries.evaluation import evaluate
+from napari_dental.caries.features import features_of
 from napari_dental.learning.training import train
 from napari_dental.learning.tuning import fine_tune
 from napari_dental.outline import Outline
@@ -53,6 +54,7 @@ def test_every_model_scores_at_chance_before_and_after_fine_tuning(tmp_path, sam
     key, tuning = fine_tune(study, steps=10)
     study.amend(tuned_model=key)
     assert max(above_chance(study).values()) < 2.5
+    assert not features_of(study, "Ana").tables()["teeth"]["area_ratio"].isna().any()
     evaluation = evaluate(study)
     assert {case.photo.unit for case in evaluation.cases}.isdisjoint(tuning.units)
     assert set(train(evaluation).teeth.units).isdisjoint(tuning.units)

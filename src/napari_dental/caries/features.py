@@ -8,7 +8,7 @@ from typing import Any, NamedTuple
 import pandas as pd
 
 from napari_dental.agreement.reference import References, references
-from napari_dental.caries.batch import detect_study
+from napari_dental.caries.batch import detect_study, detector_for
 from napari_dental.caries.detection import Detection
 from napari_dental.caries.shape import Form, Lesion, lesions_in, tooth_area, tooth_form
 from napari_dental.caries.sources import markings_of
@@ -146,7 +146,8 @@ def with_teeth(
     """The markings, each with a tooth outline: its own, else the examiners' majority, else the detector's."""
     drawn = {p.id: markings[p.id].tooth or reference.by_photo.get(p.id, Marking()).tooth for p in photos}
     lacking = [photo for photo in photos if not drawn[photo.id] and markings[photo.id].grade != 0]
-    found = detect_study(study, photos=lacking, progress=progress).by_photo if lacking else {}
+    # Never a tuned model, which would pass over the patients that it learnt from.
+    found = detect_study(study, detector_for(study.protocol.detector), lacking, progress).by_photo
     drawn |= {id: detection.tooth for id, detection in found.items()}
     return {id: markings[id].model_copy(update={"tooth": tooth}) for id, tooth in drawn.items()}
 

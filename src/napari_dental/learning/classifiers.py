@@ -33,7 +33,7 @@ def _svm(x: Table, y: Grades, weights: Table, setting: float, seed: int) -> Scor
 
 def _forest(x: Table, y: Grades, weights: Table, setting: float, seed: int) -> Scorer:
     model = RandomForestClassifier(
-        50, min_samples_leaf=min(int(setting), len(y) // 20 + 1), random_state=seed
+        40, min_samples_leaf=min(int(setting), len(y) // 20 + 1), random_state=seed
     )
     return model.fit(x, y, sample_weight=weights).predict_proba
 
@@ -55,11 +55,11 @@ def _boosting(x: Table, y: Grades, weights: Table, setting: float, seed: int) ->
         learning_rate=0.2,
         max_depth=int(setting),
         min_samples_leaf=min(10, len(y) // 10 + 1),
-        max_bins=32,
         early_stopping=False,
         random_state=seed,
     )
-    return model.fit(x, y, sample_weight=weights).predict_proba
+    # Bins of a tenth of a standard deviation spare it the weighted quantiles that take most of its time.
+    return model.fit(x.round(1), y, sample_weight=weights).predict_proba
 
 
 def _logistic(x: Table, y: Grades, weights: Table, setting: float, seed: int) -> Scorer:
@@ -113,7 +113,8 @@ class Classifier:
 
 
 _FIVE = dict.fromkeys(FIVE, 1.0)
-_RICH = {"shape": 0.3, "colour": 0.3, "texture": 0.3, "detector's grade": 2.0, "detector's embedding": 0.15}
+# A wider spread is a weaker penalty. Chosen on DentalAI training patients that the detector never saw.
+_RICH = {"shape": 0.3, "colour": 0.15, "texture": 0.4, "detector's grade": 2.0, "detector's embedding": 0.07}
 
 CLASSIFIERS = {
     "rich": Classifier(_logistic, (0.3,), _RICH),

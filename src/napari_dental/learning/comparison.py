@@ -102,6 +102,7 @@ def possible_folds(teeth: Teeth, wanted: int) -> tuple[int, list[str]]:
     )
 
 
+@threadpool_limits.wrap(1)  # on tables this small, threads only wait for one another
 def compare(teeth: Teeth, protocol: Protocol, progress: Progress, paper: Teeth | None = None) -> Comparison:
     """`paper` holds the same teeth as the threshold detector sees them."""
     number, notes = possible_folds(teeth, protocol.folds)
@@ -109,8 +110,7 @@ def compare(teeth: Teeth, protocol: Protocol, progress: Progress, paper: Teeth |
     runs = {name: (classifier, teeth) for name, classifier in CLASSIFIERS.items()}
     if paper:
         runs["paper"] = PAPERS, paper
-    # On tables this small, threads only wait for one another, and checking takes longer than fitting.
-    with threadpool_limits(1), config_context(assume_finite=True, skip_parameter_validation=True):
+    with config_context(assume_finite=True, skip_parameter_validation=True):  # checks cost more than fits
         done = {
             name: cross_validate(classifier, table, folds, protocol.seed, progress, TITLES[name])
             for name, (classifier, table) in runs.items()

@@ -42,7 +42,7 @@ class Grading:
 
 def grade_photos(study: Study, photos: Path, progress: Progress = silent) -> Grading:
     """Grade one photo, or all in a folder. The study is trained again only if it has changed."""
-    paths = [photos] if photos.is_file() else find_photos(photos)
+    paths = find_photos(photos)
     evaluation = evaluate(study, progress=progress)
     training, detector, seed = train(evaluation, progress), evaluation.detector, evaluation.protocol.seed
     (name, setting), teeth = training.end_to_end.best, training.teeth

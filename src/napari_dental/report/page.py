@@ -2,7 +2,6 @@
 
 import io
 from base64 import b64encode
-from collections import Counter
 from datetime import date
 from pathlib import Path
 from typing import Any, get_args
@@ -114,7 +113,6 @@ def _sheets(findings: Findings, parts: list[Part]) -> dict[str, DataFrame]:
         Table("In words", ["Summary"], [[line] for line in words]),
         Table("Flow of photos", ["Stage", "Photos"], flow),
         *(part for part in parts if isinstance(part, Table)),
-        tables.causes(Counter(findings.causes.values())),
     ]
     if evaluation := findings.evaluation:
         matrices = evaluation.matrices | (findings.training.matrices if findings.training else {})

@@ -150,6 +150,7 @@ def _errors(findings: Findings, evaluation: Evaluation) -> Iterator[Part]:
     tagged = Counter(causes.values())
     if tagged:
         yield Plot("causes", "The causes given in the review.", partial(charts.causes, tagged))
+        yield tables.causes(tagged)
     groups = {cause: [id for id in causes if causes[id] == cause] for cause, _ in tagged.most_common(8)}
     # A photo in which no tooth is outlined cannot be cropped, and may show a face.
     cases = {case.photo.id: case for case in evaluation.cases if case.reference.tooth or case.answer.tooth}
