@@ -28,7 +28,7 @@ def test_the_table_describes_the_photos_that_are_there(new, tmp_path):
     names = ["IMG_1.jpg", "007.png", unicodedata.normalize("NFD", "Zoë.jpg"), "v1.2.jpg", "extra.jpg"]
     table = (
         "Photo;Patient ID;Tooth;Origin;Age\n"
-        "img_1.JPG;p01;36,0;clinic;9\n007;P01 ;55;;\nZoë;007;;;\nv1.2;7;;;\ngone;x;not looked at;;\n"
+        "img_1.JPG;p01;36,0;clinic;9\n007;P01 ;55;;\nZoë;007;n/a;;\nv1.2;7;;;\ngone;x;not looked at;;\n"
     )
     answer = new(names, table, "--scale", "merged", "--json")
     assert (answer["added"], answer["rows_skipped"], answer["photos_without_a_row"]) == (5, 1, ["extra"])

@@ -153,10 +153,9 @@ def test_a_map_that_leaves_the_convention_must_name_every_value(study, bring):
 )
 def test_the_value_3_is_read_on_the_scale_that_the_mask_records(tmp_path, bring, recorded, scale, grade):
     study = make_study(tmp_path, 1, scale=scale)
-    if recorded:
-        (tmp_path / "in").mkdir()
-        write_mask(tmp_path / "in/t00.png", Outline.from_array(MASK), SCALES[recorded])
-    result = bring({} if recorded else {"t00.png": MASK}, status=0 if grade else 2)
+    (tmp_path / "in").mkdir()
+    write_mask(tmp_path / "in/t00.png", Outline.from_array(MASK), SCALES.get(recorded), {"note": "any"})
+    result = bring({}, status=0 if grade else 2)
     if not grade:
         assert '--map "3=GRADE"' in result.stderr
         bring({}, "--map", "3=5")

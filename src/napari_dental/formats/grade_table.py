@@ -8,7 +8,7 @@ from typing import NamedTuple
 
 from napari_dental.errors import UserError
 from napari_dental.formats.classes import Meaning, class_key, meaning_of, resolve_map
-from napari_dental.formats.tables import Row, Table, read_table
+from napari_dental.formats.tables import MISSING, Row, Table, read_table
 from napari_dental.scales import SCALES, Scale, ScaleName
 from napari_dental.study.examiners import RESERVED, name_key
 from napari_dental.wording import listing
@@ -20,7 +20,6 @@ _NOT_EXAMINERS = {
     *("comment", "comments", "note", "notes", "remarks"),
 }
 _SUMMARY_ROWS = {"total", "totals", "grandtotal", "sum", "mean", "average", "median", "count"}
-_MISSING = {"", "na", "n/a", "#n/a", "nan", "null"}
 
 
 class Score(NamedTuple):
@@ -61,7 +60,7 @@ def read_grade_table(
         raise UserError(f"{path} has no grades; give each examiner a column, headed with their name.")
     _check_repeats(table, rows)
 
-    entries = {_entry(row.cells[who]) for row in rows for who in examiners} - _MISSING
+    entries = {_entry(row.cells[who]) for row in rows for who in examiners} - MISSING
     onto = SCALES[scale or _finest_scale(entries)]
     mapped = {_entry(old): new for old, new in resolve_map(mapping or {}, onto).items()}
     numbers = {int(entry) for entry in entries - set(mapped) if entry.isdecimal()}

@@ -1,7 +1,7 @@
 """Mask files: 0 background, 1 tooth, 1 + grade for a lesion."""
 
 import io
-from collections.abc import Iterable, Sequence
+from collections.abc import Iterable, Mapping, Sequence
 from functools import partial
 from pathlib import Path
 from typing import Any
@@ -25,10 +25,12 @@ _SCALE_KEY = "napari-dental scale"
 _COLOURED = 1 << 40  # added to a colour, to set it apart from any grey level
 
 
-def write_mask(path: Path, mask: Outline, scale: Scale) -> None:
-    """Write the values of `Marking.mask` as a PNG that records their scale."""
+def write_mask(
+    path: Path, mask: Outline, scale: Scale | None, notes: Mapping[str, str] | None = None
+) -> None:
+    """Write the values of `Marking.mask` as a PNG that records their scale, if known, and any `notes`."""
     with replacing(path) as file:
-        file.write(_png(mask, scale))
+        file.write(_png(mask, scale, notes))
 
 
 def write(photos: Iterable[Exported], scale: Scale) -> Files:
@@ -37,11 +39,12 @@ def write(photos: Iterable[Exported], scale: Scale) -> Files:
             yield f"{photo.stem}.png", _png(mask, scale)
 
 
-def _png(mask: Outline, scale: Scale) -> bytes:
-    if mask.highest > len(scale.grades):
+def _png(mask: Outline, scale: Scale | None, notes: Mapping[str, str] | None = None) -> bytes:
+    if scale and mask.highest > len(scale.grades):
         raise UserError(f"A mask on the {scale.name} scale cannot hold the value {mask.highest}; erase it.")
     recorded = PngInfo()
-    recorded.add_text(_SCALE_KEY, scale.name)
+    for key, note in {**(notes or {}), **({_SCALE_KEY: scale.name} if scale else {})}.items():
+        recorded.add_text(key, note)
     # Grey, as OpenCV and imageio would give a palette's colours instead of its values.
     Image.fromarray(mask.to_array()).save(content := io.BytesIO(), "PNG", pnginfo=recorded, compress_level=3)
     return content.getvalue()

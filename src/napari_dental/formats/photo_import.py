@@ -9,7 +9,7 @@ from typing import Any
 from napari_dental.errors import UserError
 from napari_dental.formats.fdi import parse_tooth
 from napari_dental.formats.names import Known, match_names
-from napari_dental.formats.tables import Row, Table, read_table
+from napari_dental.formats.tables import MISSING, Row, Table, read_table
 from napari_dental.imaging import clean_copy, find_photos
 from napari_dental.progress import Progress, in_threads, silent
 from napari_dental.study import Photo, Protocol, Study
@@ -107,7 +107,7 @@ def _survey(folder: Path, table_file: Path | None, added: Added, progress: Progr
 def _details(table: Table, row: Row) -> dict[str, Any]:
     own = {heading: cell for heading, cell in row.cells.items() if heading != "photo"}
     patient, tooth, origin = (own.pop(heading, None) or None for heading in ("patient", "tooth", "origin"))
-    if tooth and not parse_tooth(tooth):
+    if tooth and tooth.casefold() not in MISSING and not parse_tooth(tooth):
         raise table.fault(row, "tooth", "enter one FDI number, 11–48 or 51–85, or leave the cell empty")
     return {"patient": patient, "tooth": tooth and parse_tooth(tooth), "origin": origin, "columns": own}
 

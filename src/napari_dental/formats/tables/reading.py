@@ -23,6 +23,8 @@ _HEADINGS = {
     "tooth": r"tooth(no|nr|number)?(fdi)?|fdi(tooth|number)?",
     "origin": r"origin",
 }
+MISSING = frozenset({"", "na", "n/a", "#n/a", "nan", "null"})
+"""How a number that is not there is written, in lower case. In an id these are ordinary text."""
 _SAVE_AS = "in Excel choose Save As, then 'Excel Workbook' or 'CSV UTF-8'"
 
 
