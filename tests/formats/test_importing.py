@@ -4,6 +4,7 @@ import base64
 import io
 import json
 
+import cv2
 import numpy as np
 import pytest
 from PIL import ExifTags, Image
@@ -124,6 +125,7 @@ def test_every_kind_of_mask_file_gives_the_same_reading(study, bring, name, mask
         (LESION, "255"),
         (LESION, "1"),
         (with_palette(~LESION, [255, 255, 255, 0, 0, 0]), "255"),
+        (with_palette(~LESION, [255, 0, 0, 0, 0, 0]), "#ff0000"),
         (LESION[..., None] * np.uint8([255, 0, 16]), "#ff0010"),
         (LESION[..., None] * np.uint8([0, 0, 0, 255]), "#000000"),
     ],
@@ -133,6 +135,13 @@ def test_a_two_valued_mask_needs_a_map(study, bring, mask, value):
     assert not study.readings.examiners()
     bring({}, "--map", f"{value}=cavitated")
     assert np.array_equal(readings(study)["t00"].lesions.to_array(), 2 * LESION)
+
+
+@pytest.mark.parametrize("suffix", [".png", ".tif"])
+def test_a_mask_in_16_bit_colour_is_not_taken_for_an_empty_one(study, bring, tmp_path, suffix):
+    (tmp_path / "in").mkdir()
+    cv2.imencode(suffix, np.dstack([MASK] * 3).astype(np.uint16))[1].tofile(tmp_path / f"in/t00{suffix}")
+    assert "16-bit colour" in bring({}, status=2).stderr
 
 
 def test_a_map_that_leaves_the_convention_must_name_every_value(study, bring):
@@ -219,12 +228,12 @@ def test_stray_and_tiny_polygons_are_kept_and_the_worst_grade_wins(study, bring)
 
 
 def test_a_class_that_may_be_a_lesion_is_never_dropped(study, bring):
-    files = {"data.yaml": "names: [tooth, caries, cavity, crack]", "t00.txt": "".join(map(yolo, range(4)))}
+    files = {"data.yaml": "names: [tooth, caries, severe, crack]", "t00.txt": "".join(map(yolo, range(4)))}
     assert "caries" in bring(files, status=2).stderr
-    assert "cavity" in bring({}, "--map", "caries=non-cavitated", status=2).stderr
-    assert "no grade of the merged scale" in bring({}, "--map", "cavity=deep", status=2).stderr
+    assert "severe" in bring({}, "--map", "caries=non-cavitated", status=2).stderr
+    assert "no grade of the merged scale" in bring({}, "--map", "severe=deep", status=2).stderr
     assert (
-        "Leaving out 1 shape of crack" in bring({}, "--map", "caries=non-cavitated,cavity=cavitated").stderr
+        "Leaving out 1 shape of crack" in bring({}, "--map", "caries=non-cavitated,severe=cavitated").stderr
     )
     assert readings(study)["t00"].grade == 2
 

@@ -59,6 +59,10 @@ def _read_mask(path: Path, assumed: Sequence[str]) -> Drawing:
     with open_image(path) as image:
         if getattr(image, "n_frames", 1) > 1:
             raise UserError(f"{path} has several pages; save one mask for each photo.")
+        if len(image.getbands()) > 1 and ";16" in str(
+            getattr(image, "tile", "")
+        ):  # Pillow drops the low byte
+            raise UserError(f"{path} is in 16-bit colour; save it in grey, or with 8 bits.")
         orientation = orientation_of(image)
         values = _values(image)
         scale = SCALES.get(image.info.get(_SCALE_KEY, ""))
@@ -87,7 +91,7 @@ def _values(image: Image.Image) -> NDArray[Any]:
     """A number for each pixel: its grey level, its palette index, or `_COLOURED` plus its colour."""
     if image.mode == "1" or (image.mode == "P" and _is_packed_grey(image)):
         return np.asarray(image.convert("L"))
-    if len(image.getbands()) == 1:
+    if len(image.getbands()) == 1 and not (image.mode == "P" and _is_packed_colour(image)):
         return np.asarray(image)
     red, green, blue, alpha = np.moveaxis(np.asarray(image.convert("RGBA")), -1, 0)
     coloured = (red != green) | (red != blue)
@@ -97,6 +101,13 @@ def _values(image: Image.Image) -> NDArray[Any]:
     values[coloured] = _COLOURED + (values[coloured] << 16) + green[coloured] * np.int64(256) + blue[coloured]
     values[alpha == 0] = 0
     return values
+
+
+def _is_packed_colour(image: Image.Image) -> bool:
+    """Whether the black background has an index other than 0, so that the indices are no mask values."""
+    palette, pixels = image.getpalette() or [], image.histogram()
+    black = [index for index in range(len(palette) // 3) if not any(palette[3 * index : 3 * index + 3])]
+    return 0 not in black and any(pixels[index] for index in black)
 
 
 def _is_packed_grey(image: Image.Image) -> bool:

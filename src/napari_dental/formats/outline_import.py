@@ -21,8 +21,8 @@ from napari_dental.scales import Scale
 from napari_dental.study import Photo, Study
 from napari_dental.wording import count, listing
 
-# A class like these is never left out just because --map does not mention it.
-_MAY_BE_A_LESION = re.compile(r"[ck][aá]ri|cavit|lesi|decay|icdas|\d|^#", re.IGNORECASE)
+# Only these may go unmentioned in a map: to drop any other class might turn a carious tooth sound.
+_NOT_CARIES = re.compile(r"(calculus|crack|crown|filling|gingiva|gum|plaque|restoration|sealant|stain)s?")
 
 
 class _Drawn(NamedTuple):
@@ -126,7 +126,7 @@ def _legend(source: Path, regions: Sequence[Region], mapping: Mapping[str, str],
         if (meaning := next((meaning for meaning in meanings if meaning is not None), None)) is not None:
             legend[label, says] = meaning
     unknown = list(dict.fromkeys(label for label, says in classes if (label, says) not in legend))
-    if unknown and (not given or any(map(_MAY_BE_A_LESION.search, unknown))):
+    if unknown and (not given or not all(_NOT_CARIES.fullmatch(class_key(name)) for name in unknown)):
         cause = f"{source} does not say what {listing(unknown)} would be on the study's {scale.name} scale"
         raise Unmapped(cause, unknown, scale)
     return {named: legend.get(named, "ignore") for named in classes}

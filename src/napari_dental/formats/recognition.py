@@ -42,7 +42,7 @@ def recognise(source: Path) -> tuple[Format, list[Path]]:
     yolo = _YOLO_LINE if images and not (source / "data.yaml").exists() else rf"{_YOLO_LINE}|{_EMPTY}"
     # Of a format with a file for each photo, all are read: a damaged one must not pass for an unread photo.
     found: dict[Format, list[Path]] = {
-        "labelme": json if any(_has(file, r'"(shapes|imagePath)"\s*:') for file in json) else [],
+        "labelme": json if any(_has(file, r'"(shapes|imageData)"\s*:') for file in json) else [],
         "coco": [file for file in json if _has(file, r'"(images|annotations|categories)"\s*:\s*\[')],
         "cvat": [file for file in xml if _has(file, r"<annotations\b")],
         "yolo": labels if any(_has(file, yolo) for file in labels) else [],

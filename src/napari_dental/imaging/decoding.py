@@ -1,5 +1,6 @@
 """From an image file to upright pixels."""
 
+import struct
 import warnings
 from collections.abc import Iterator
 from contextlib import contextmanager, suppress
@@ -50,7 +51,7 @@ def orientation_of(image: Image.Image) -> int:
     """The EXIF orientation that decoded pixels still need: 1 is upright, and 5 to 8 lie on their side."""
     if image.format == "TIFF":  # Pillow turns these itself
         return 1
-    with suppress(SyntaxError):  # the photo is still good when its EXIF is not
+    with suppress(SyntaxError, struct.error):  # the photo is still good when its EXIF is not
         # A PNG's own getexif would decode the pixels.
         if (orientation := Image.Image.getexif(image).get(ExifTags.Base.Orientation, 1)) in range(1, 9):
             return int(orientation)
