@@ -6,6 +6,7 @@ from hypothesis import given
 from hypothesis import strategies as st
 from hypothesis.extra.numpy import arrays
 from sklearn.metrics import cohen_kappa_score
+from threadpoolctl import threadpool_limits
 
 from napari_dental.agreement.coefficients import (
     MISSING,
@@ -183,6 +184,7 @@ def statistics(grades):
     }
 
 
+@threadpool_limits.wrap(1)  # many small products, which threads only slow down
 def test_intervals_cover_the_truth_where_patients_have_several_teeth():
     random, studies = np.random.default_rng(0), 400
     population, _ = mouths(random, 100_000)

@@ -112,6 +112,12 @@ def test_histology_is_entered_from_a_table_and_can_be_taken_back(study, tmp_path
     assert references(study) == before
 
 
+def test_a_laboratorys_own_codes_can_be_mapped(study, tmp_path, cli):
+    (table := tmp_path / "histology.csv").write_text("photo,Histology\nt00,D3\n")
+    cli("decide", study.folder, table, "--by", "Ana", "--map", "D3=4")
+    assert case(study).decision.marking.grade == 4
+
+
 def test_a_faulty_table_enters_nothing(study, tmp_path, cli):
     for content, cause in [
         ("photo,Histology\nt00,4\nt01,8\n", "row 3"),

@@ -54,7 +54,7 @@ def analyse_cases(cases: Cases, progress: Progress = silent) -> Agreement:
         notes.append(f"The figures on outlines leave out {count(bare, 'reading')} with a grade alone.")
     retests = {number: _grades(sheet, examiners) for number, sheet in blind.items()}
     ratings = Ratings(study.scale, examiners, _grades(first, examiners), retests)
-    return _assemble(ratings, bootstrap, notes, outlines, unblinded)
+    return _assemble(ratings, bootstrap, notes, outlines, unblinded).but(synthetic=study.protocol.synthetic)
 
 
 def analyse_ratings(ratings: Ratings, photos: Sequence[str], patients: Sequence[str | None]) -> Agreement:

@@ -1,5 +1,6 @@
 """Grades from outside the study, such as histology, entered as the panel's decisions."""
 
+from collections.abc import Mapping
 from pathlib import Path
 from typing import NamedTuple
 
@@ -26,10 +27,17 @@ class Entered(NamedTuple):
 
 
 def enter_reference(
-    study: Study, path: Path, who: str, why: str = "", progress: Progress = silent, *, withdraw: bool = False
+    study: Study,
+    path: Path,
+    who: str,
+    why: str = "",
+    progress: Progress = silent,
+    *,
+    mapping: Mapping[str, str] | None = None,
+    withdraw: bool = False,
 ) -> Entered:
     """Make a table's grades the decisions in force, or `withdraw` those of them that are."""
-    who, table = signature(who), read_grade_table(path, study.scale.name)
+    who, table = signature(who), read_grade_table(path, study.scale.name, mapping)
     if len(table.examiners) > 1:
         raise UserError(
             f"{path} has grades under {listing(table.examiners)}; keep only the reference's column."

@@ -8,6 +8,7 @@ from napari_dental.agreement.grades import Comparison, GradeAgreement
 from napari_dental.agreement.outlines import OutlineAgreement
 from napari_dental.estimate import Estimate
 from napari_dental.frozen import Frozen
+from napari_dental.study.protocol import SYNTHETIC
 
 OVERALL = {
     "percent_agreement": "Observed agreement",
@@ -51,6 +52,11 @@ class Agreement(Frozen):
     """On the merged classes, where the study's scale is finer."""
     against_others: list[Comparison]
     outlines: OutlineAgreement | None
+    synthetic: bool = False
+
+    def summary(self) -> list[str]:
+        """The sentences that must go wherever the figures do."""
+        return [SYNTHETIC] * self.synthetic + [self.headline, *self.notes]
 
     def as_json(self) -> dict[str, Any]:
         """With the figures on the study's own scale at the top."""

@@ -1,5 +1,6 @@
 """Agreement from a team's own table of grades, and into a workbook."""
 
+from collections.abc import Mapping
 from pathlib import Path
 from typing import TYPE_CHECKING
 
@@ -17,8 +18,10 @@ if TYPE_CHECKING:
     from pandas import DataFrame
 
 
-def analyse_table(path: Path, scale: ScaleName | None = None) -> Agreement:
-    table = read_grade_table(path, scale)
+def analyse_table(
+    path: Path, scale: ScaleName | None = None, mapping: Mapping[str, str] | None = None
+) -> Agreement:
+    table = read_grade_table(path, scale, mapping)
     given = [
         {who: score.grade for who, score in row.scores.items() if score.grade is not None}
         for row in table.rows
@@ -37,7 +40,7 @@ def agreement_sheets(agreement: Agreement) -> "dict[str, DataFrame]":
     """Every table, with each figure as a number beside its interval."""
     from pandas import DataFrame  # only here, as it takes longer to load than a table takes to analyse
 
-    summary = Table(["Summary"], [[line] for line in (agreement.headline, *agreement.notes)])
+    summary = Table(["Summary"], [[line] for line in agreement.summary()])
     tables = agreement.tables() | agreement.cross_tables() | {"Agreement in words": summary}
     return {title: DataFrame(_numbers(table)) for title, table in tables.items()}
 

@@ -12,6 +12,10 @@ from napari_dental.scales import ScaleName
 
 app = typer.Typer()
 
+Entries = Annotated[
+    str, typer.Option("--map", metavar="FROM=TO,...", help="What a table's own entries mean.")
+]
+
 
 @app.command()
 def agreement(
@@ -22,26 +26,26 @@ def agreement(
         ),
     ],
     scale: Annotated[ScaleName | None, typer.Option(help="A table's scale; a study has its own.")] = None,
+    entries: Entries = "",
     out: Annotated[Path | None, typer.Option(help="Also write every table to this .xlsx file.")] = None,
     as_json: AsJson = False,
 ) -> None:
     """Measure how far the examiners agree, on grades and on outlines."""
     from napari_dental.agreement.analysis import analyse
     from napari_dental.agreement.spreadsheets import agreement_sheets, analyse_table
+    from napari_dental.formats.classes import parse_map
     from napari_dental.study import Study
 
     if out and out.resolve() == source.resolve():
         raise UserError(f"{out} is the table of grades itself; give --out another name.")
     if source.is_dir():
         study = Study(source)
-        if scale not in (None, study.scale.name):
-            raise UserError(
-                f"{source} is on the {study.scale.name} scale; --scale is for tables, so leave it out."
-            )
+        if entries or scale not in (None, study.scale.name):
+            raise UserError(f"{source} is on the {study.scale.name} scale; --scale and --map are for tables.")
         with progress_bar() as progress:
             found = analyse(study, progress)
     else:
-        found = analyse_table(source, scale)
+        found = analyse_table(source, scale, parse_map(entries))
     if out:
         from napari_dental.formats.tables import write_tables
 
@@ -49,7 +53,7 @@ def agreement(
     tables = (
         [] if as_json else [f"\n{title}\n{table(*each).rstrip()}" for title, each in found.tables().items()]
     )
-    answer(as_json, found.as_json(), found.headline, *found.notes, *tables)
+    answer(as_json, found.as_json(), *found.summary(), *tables)
 
 
 @app.command()
@@ -64,6 +68,7 @@ def consensus(
     from napari_dental.agreement.cases import load_cases
     from napari_dental.agreement.panel import queue, standing, tally
     from napari_dental.study import Study
+    from napari_dental.study.protocol import SYNTHETIC
 
     study = Study(folder)
     if method:
@@ -92,7 +97,7 @@ def consensus(
     }
     rows = [[photo, why, *(grades.get(who, "") for who in cases.examiners)] for photo, why, grades in waiting]
     listed = table(["Photo", "For the panel", *cases.examiners], rows) if rows else ""
-    answer(as_json, data, tally(cases), *cases.problems, listed)
+    answer(as_json, data, SYNTHETIC * study.protocol.synthetic, tally(cases), *cases.problems, listed)
 
 
 @app.command()
@@ -103,13 +108,17 @@ def decide(
     ],
     by: Annotated[str, typer.Option(help="Who is entering them.")],
     why: Annotated[str, typer.Option(help="Where they come from; by default, the column's heading.")] = "",
+    entries: Entries = "",
     withdraw: Annotated[bool, typer.Option("--withdraw", help="Take the table's grades back.")] = False,
     as_json: AsJson = False,
 ) -> None:
     """Enter an outside reference, such as histology, as the panel's decisions."""
     from napari_dental.agreement.outside_reference import enter_reference
+    from napari_dental.formats.classes import parse_map
     from napari_dental.study import Study
 
     with progress_bar() as progress:
-        entered = enter_reference(Study(folder), grades, by, why, progress, withdraw=withdraw)
+        entered = enter_reference(
+            Study(folder), grades, by, why, progress, mapping=parse_map(entries), withdraw=withdraw
+        )
     answer(as_json, entered._asdict(), entered.summary())
