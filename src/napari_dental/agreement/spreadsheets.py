@@ -42,10 +42,10 @@ def agreement_sheets(agreement: Agreement) -> "dict[str, DataFrame]":
 
     summary = Table(["Summary"], [[line] for line in agreement.summary()])
     tables = agreement.tables() | agreement.cross_tables() | {"Agreement in words": summary}
-    return {title: DataFrame(_numbers(table)) for title, table in tables.items()}
+    return {title: DataFrame(as_numbers(table)) for title, table in tables.items()}
 
 
-def _numbers(table: Table) -> dict[str, list[object]]:
+def as_numbers(table: Table) -> dict[str, list[object]]:
     columns: dict[str, list[object]] = {}
     for heading, cells in zip(table.header, zip(*table.rows, strict=True), strict=True):
         if isinstance(cells[0], Estimate):

@@ -20,7 +20,8 @@ from napari_dental.study import Protocol
 from napari_dental.study.files import Records
 
 SETTINGS = {"scale", "positive_class", "cnn_epochs", "cnn_learning_rate", "cnn_pixels", "seed"}
-PARTS = ["test", "validation", *["training"] * 8]
+PARTS = [*["training"] * 8, "validation", "test"]
+"""By fold. The first folds take the patients with most teeth, any one of whom could swamp a small part."""
 
 
 class Architecture(NamedTuple):
@@ -78,7 +79,7 @@ def compare_cnns(evaluation: Evaluation, progress: Progress = silent) -> dict[st
     if len(set(teeth.units)) < len(PARTS):
         raise TooFewTeeth("The CNN comparison splits patients 80/10/10, so it needs ten; read more photos.")
     part = np.take(PARTS, assign_folds(teeth.grades, teeth.units, len(PARTS), protocol.seed))
-    judges = [Judge(teeth.only(np.flatnonzero(part == name).tolist()), protocol) for name in PARTS[1::-1]]
+    judges = [Judge(teeth.only(np.flatnonzero(part == name).tolist()), protocol) for name in PARTS[-2:]]
 
     def cut_out(case: Scored) -> np.ndarray:
         return Cutout.of(study.photos.path(case.photo), [_tooth(case)], protocol.cnn_pixels).pixels

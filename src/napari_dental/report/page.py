@@ -12,8 +12,7 @@ from PIL import Image
 
 from napari_dental import __version__
 from napari_dental.agreement import result
-from napari_dental.agreement.spreadsheets import _numbers as as_numbers
-from napari_dental.agreement.spreadsheets import agreement_sheets
+from napari_dental.agreement.spreadsheets import agreement_sheets, as_numbers
 from napari_dental.atomic import replacing
 from napari_dental.caries.differences import COLOURS, KINDS, caption, thumbnail
 from napari_dental.errors import UserError
