@@ -14,7 +14,7 @@ import numpy as np
 import onnxruntime
 from numpy.typing import ArrayLike, NDArray
 
-from napari_dental.caries.maps import around, box_of, cut
+from napari_dental.caries.maps import around, box_of
 from napari_dental.imaging import Pixels
 from napari_dental.outline import Box
 
@@ -43,7 +43,7 @@ def outline_lesion(image: ArrayLike, inside: Clicks, outside: Clicks = ()) -> ND
     if pixels.ndim != 3 or pixels.shape[2] not in (3, 4):
         raise ValueError(f"The image must be RGB, shaped (height, width, 3), not {pixels.shape}.")
     mask = np.zeros(pixels.shape[:2], bool)
-    if proposal := propose(img_as_ubyte(pixels[..., :3]), inside, outside):
+    if proposal := propose(np.ascontiguousarray(img_as_ubyte(pixels[..., :3])), inside, outside):
         mask[proposal.box.slices] = proposal.region
     return mask
 
@@ -106,8 +106,7 @@ def _look(pixels: Pixels, window: Box, ins: np.ndarray, outs: np.ndarray, whole_
 def _network(
     pixels: Pixels, window: Box, ins: np.ndarray, outs: np.ndarray, whole_tooth: bool, mirrored: bool
 ) -> np.ndarray:
-    step = max(_side(window) // (3 * SIDE), 1)  # skipping pixels first keeps a 48-megapixel photo as quick
-    photo = cut(np.ascontiguousarray(_thinned(pixels, window, step)), _thinned_box(window, step), SIDE, SIDE)
+    photo = _view(pixels, window)
     distances = [_distance(_within(window, clicks)) for clicks in (ins, outs)]
     views = np.dstack([photo, *distances, np.full((SIDE, SIDE), whole_tooth)])[None].astype(np.float32)
     if mirrored:
@@ -116,14 +115,17 @@ def _network(
     return (logits[0] + logits[1, ::-1, ::-1]) / 2 if mirrored else logits[0]
 
 
-def _thinned(pixels: Pixels, window: Box, step: int) -> Pixels:
-    top, left = (edge if edge >= 0 else edge % step for edge in window[:2])
-    return pixels[top : window.bottom : step, left : window.right : step]
+def _view(pixels: Pixels, window: Box) -> np.ndarray:
+    """Nine samples for each pixel of the view, which costs the same on a photo of any size."""
+    step = _side(window) / (3 * SIDE)
+    matrix = np.array([[step, 0, window.left + (step - 1) / 2], [0, step, window.top + (step - 1) / 2]])
+    fine = _sampled(pixels, matrix, 3 * SIDE, 3 * SIDE)
+    return cv2.resize(fine, (SIDE, SIDE), interpolation=cv2.INTER_AREA)
 
 
-def _thinned_box(window: Box, step: int) -> Box:
-    top, left, side = min(window.top, 0) // step, min(window.left, 0) // step, round(_side(window) / step)
-    return Box(top, left, top + side, left + side)
+def _sampled(source: np.ndarray, matrix: np.ndarray, height: int, width: int) -> np.ndarray:
+    flags = cv2.INTER_LINEAR | cv2.WARP_INVERSE_MAP
+    return cv2.warpAffine(source, matrix, (width, height), flags=flags, borderMode=cv2.BORDER_REPLICATE)
 
 
 def _enlarged(
@@ -134,16 +136,9 @@ def _enlarged(
     found = _including(box_of(nearby, window), ins)
     box = Box(max(found.top, 0), max(found.left, 0), min(found.bottom, shape[0]), min(found.right, shape[1]))
     zoom, origin = SIDE / _side(window), _within(window, np.array(box[:2]))
-    region = (
-        cv2.warpAffine(
-            np.where(nearby, logits, np.minimum(logits, -1)).astype(np.float32),
-            np.array([[zoom, 0, origin[1]], [0, zoom, origin[0]]]),
-            (box.right - box.left, box.bottom - box.top),
-            flags=cv2.INTER_LINEAR | cv2.WARP_INVERSE_MAP,
-            borderMode=cv2.BORDER_REPLICATE,
-        )
-        > 0
-    )
+    matrix = np.array([[zoom, 0, origin[1]], [0, zoom, origin[0]]])
+    kept = np.where(nearby, logits, np.minimum(logits, -1)).astype(np.float32)
+    region = _sampled(kept, matrix, box.bottom - box.top, box.right - box.left) > 0
     for clicks, marked in ((ins, True), (outs, False)):  # clicks closer together than the network can see
         within = clicks[((clicks >= box[:2]) & (clicks < box[2:])).all(1)] - box[:2]
         region[tuple(within.T)] = marked

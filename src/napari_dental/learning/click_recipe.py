@@ -16,7 +16,7 @@ from napari_dental.learning.worker import Report
 
 SIDE, FAR = 96, 1000.0
 PHASES = [
-    Phase(steps, first, last, side=SIDE, close_ups=10, frames=3, frame_side=SIDE)
+    Phase(steps, first, last, side=SIDE, close_ups=10, frames=3)
     for steps, first, last in ((150, 1e-4, 3e-3), (2850, 3e-3, 3e-3), (3000, 3e-3, 5e-5))
 ]
 SEED = 1
