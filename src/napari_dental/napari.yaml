@@ -6,6 +6,9 @@ contributions:
     - id: napari-dental.dock
       title: Caries study
       python_name: napari_dental.widgets.dock:Dock
+    - id: napari-dental.smile_dock
+      title: Smile study
+      python_name: napari_dental.widgets.dock:SmileDock
     - id: napari-dental.read
       title: Open a study, or a photo upright
       python_name: napari_dental.widgets.contributions:get_reader
@@ -18,6 +21,8 @@ contributions:
   widgets:
     - command: napari-dental.dock
       display_name: Caries study
+    - command: napari-dental.smile_dock
+      display_name: Smile study
   readers:
     - command: napari-dental.read
       accepts_directories: true

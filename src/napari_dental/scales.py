@@ -3,7 +3,7 @@
 from dataclasses import dataclass
 from typing import Literal, NamedTuple
 
-ScaleName = Literal["icdas", "merged", "binary"]
+ScaleName = Literal["icdas", "merged", "binary", "smile"]
 
 
 class Grade(NamedTuple):
@@ -32,6 +32,16 @@ class Scale:
     def merged(self) -> "Scale":
         """The scale of the consensus and the detector: this one, unless it is ICDAS."""
         return SCALES["merged"] if self.name == "icdas" else self
+
+    @property
+    def outlined(self) -> bool:
+        """Whether its readings outline lesions. A smile is only labelled."""
+        return self.name != "smile"
+
+    @property
+    def model(self) -> str:
+        """What answers by itself on this scale, as it is named in what an examiner has seen."""
+        return "the detector" if self.outlined else "the CNN"
 
     @property
     def merging(self) -> dict[int, int]:
@@ -73,4 +83,11 @@ SCALES: dict[ScaleName, Scale] = {
         ),
     ),
     "binary": Scale("binary", (_SOUND, Grade("caries", "Any lesion (ICDAS 1–6)", _ORANGE, 1))),
+    "smile": Scale(
+        "smile",
+        (
+            Grade("normal", "Little or no gum above the upper teeth", _SKY, 0),
+            Grade("gummy", "More gum than the study's definition allows", _ORANGE, 1),
+        ),
+    ),
 }

@@ -24,7 +24,10 @@ def analyse(study: Study, progress: Progress = silent) -> Agreement:
 
 def analyse_cases(cases: Cases, progress: Progress = silent) -> Agreement:
     study, notes = cases.study, list(cases.problems)
-    read = [case for case in cases.all if case.readings]
+    real = [case for case in cases.all if study.scale.outlined or not case.photo.generated]
+    if generated := len(cases.all) - len(real):
+        notes.append(f"Left out {count(generated, 'generated photo')}, as such are for training only.")
+    read = [case for case in real if case.readings]
     rounds: dict[int, Sheet] = {1: [case.readings for case in read]}
     for number, round in study.rounds().items():
         if round.kind == "re-test":
@@ -45,7 +48,7 @@ def analyse_cases(cases: Cases, progress: Progress = silent) -> Agreement:
     examiners = [who for who in cases.examiners if any(who in photo for photo in first)]
     if absent := [who for who in cases.examiners if who not in examiners]:
         notes.append(f"There is no finished, blind reading by {listing(absent)}.")
-    notes += _unpaired(sum(len(photo) > 1 for photo in first), len(cases.all))
+    notes += _unpaired(sum(len(photo) > 1 for photo in first), len(real))
     notes += _unlinked(sum(not case.photo.patient for case in read), len(read))
 
     bootstrap = Bootstrap([case.photo.unit for case in read], study.protocol.seed)

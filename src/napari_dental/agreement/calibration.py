@@ -20,8 +20,8 @@ class CalibrationScore(Frozen):
         return (
             f"Your score on {count(self.same_grade.n, 'photo')}, with 95% intervals. "
             f"Same grade as the benchmark: {self.same_grade:.0%}. "
-            f"Weighted kappa: {self.linear_kappa}. Overlap of outlines (Dice): {self.dice}."
-        )
+            f"Weighted kappa: {self.linear_kappa}."
+        ) + f" Overlap of outlines (Dice): {self.dice}." * bool(self.dice.n)
 
 
 def benchmark_reading(worklist: Worklist, photo: str) -> Reading | None:

@@ -8,7 +8,6 @@ from typing import NamedTuple
 
 from napari_dental.agreement.cases import Case, Cases
 from napari_dental.agreement.consensus import shared_lesions
-from napari_dental.agreement.reference import DETECTOR
 from napari_dental.errors import UserError
 from napari_dental.marking import Marking
 from napari_dental.overlap import Overlap
@@ -122,6 +121,8 @@ def signature(who: str) -> str:
 
 
 def _record(study: Study, photo: str, act: str, who: str, why: str, **decided: object) -> None:
-    seen = any(DETECTOR in seen_by(study, examiner, photo) for examiner in study.readings.examiners())
+    seen = any(
+        study.scale.model in seen_by(study, examiner, photo) for examiner in study.readings.examiners()
+    )
     minute = {"photo": photo, "act": act, "who": signature(who), "why": why, "after_detector": seen}
     Minutes(study).add(Minute.model_validate(minute | decided))

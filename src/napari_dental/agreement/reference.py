@@ -62,7 +62,9 @@ def _decided(case: Case, study: Study) -> Reference | None:
     if not case.decision or not case.decision.marking:
         return None
     decided = merged(case.decision.marking, study.scale)
-    lesions = decided.lesions if decided.grade else Outline.empty(case.photo.shape)
+    lesions = (
+        decided.lesions if decided.grade or not study.scale.outlined else Outline.empty(case.photo.shape)
+    )
     if lesions is None:  # an outside reference says what is there, and the examiners say where
         shared = shared_lesions(case.readings.values(), decided.grade, study.protocol.consensus, study.scale)
         lesions = shared if shared and shared.area else None
@@ -86,6 +88,6 @@ def _undecided(case: Case, cases: Cases) -> Reference | None:
         lesions=marking.lesions,
         tooth=case.tooth,
         source="examiner" if alone else "consensus",
-        after_detector=any(DETECTOR in reading.saw for reading in case.readings.values())
+        after_detector=any(cases.study.scale.model in reading.saw for reading in case.readings.values())
         or bool(case.ruling and case.ruling.act == "withdrawn" and case.ruling.after_detector),
     )

@@ -14,6 +14,7 @@ from napari_dental.errors import UserError, explain
 from napari_dental.progress import Progress
 
 StudyFolder = Annotated[Path, typer.Argument(metavar="STUDY", help="The study's folder.")]
+Cropped = Annotated[bool, typer.Option("--cropped", help="The files are mouth crops already, not faces.")]
 AsJson = Annotated[bool, typer.Option("--json", help="Print one JSON object instead of text.")]
 
 

@@ -46,10 +46,12 @@ def meaning_of(name: str, scale: Scale) -> Meaning | None:
     key = class_key(name)
     if key in _NOT_GRADES:
         return _NOT_GRADES[key]
-    if key == "sound":
-        return 0
     if key in (own := [class_key(name) for name in scale.names]):
         return own.index(key)
+    if not scale.outlined:
+        return None
+    if key == "sound":
+        return 0
     for finer in (SCALES["icdas"], SCALES["merged"]):
         keys = [class_key(name) for name in class_names(finer)]
         if key in keys and len(finer.grades) >= len(scale.grades):

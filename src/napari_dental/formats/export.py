@@ -5,15 +5,18 @@ from dataclasses import dataclass
 from pathlib import Path
 from typing import Literal
 
+from pandas import DataFrame
+
 from napari_dental.atomic import replacing
 from napari_dental.errors import UserError
 from napari_dental.formats import coco, labelme, masks, yolo
 from napari_dental.formats.drawing import Exported
 from napari_dental.formats.names import file_stems
+from napari_dental.formats.tables import write_tables
 from napari_dental.marking import Marking
 from napari_dental.progress import Progress, silent, track
 from napari_dental.scales import Scale
-from napari_dental.study import Study
+from napari_dental.study import Reading, Study
 from napari_dental.wording import count, listing
 
 ExportFormat = Literal["masks", "coco", "yolo", "labelme"]
@@ -47,6 +50,8 @@ def export_markings(
 
     No file is ever replaced: it might be an original photo, or somebody's later work.
     """
+    if not scale.outlined:
+        return _export_labels(study, markings, out, left_out or {})
     photos = study.photos.all()
     stems, chosen, export = file_stems(photos), [], Export(out, [], {})
     for photo in photos:
@@ -78,6 +83,31 @@ def export_markings(
         path.parent.mkdir(parents=True, exist_ok=True)
         with replacing(path) as file:
             file.write(_bytes(content))
+    return export
+
+
+def _export_labels(
+    study: Study, markings: Mapping[str, Marking], out: Path, left_out: Mapping[str, str]
+) -> Export:
+    """A smile study has no outlines, so whatever the format, it gives a table."""
+    export, rows = Export(out / "labels.csv", [], {}), []
+    for photo in study.photos.all():
+        if not (said := markings.get(photo.id)) or said.grade is None:
+            export.left_out.setdefault(left_out.get(photo.id, "no label"), []).append(photo.name)
+            continue
+        export.photos.append(photo.name)
+        row: dict[str, object] = {"photo": photo.name, "patient": photo.patient, "origin": photo.origin}
+        row["label"] = study.scale.names[said.grade]
+        if isinstance(said, Reading):
+            row["gum_mm"] = said.gum_mm and round(said.gum_mm, 2)
+            row["gum_mm_is_estimate"] = said.ruler.assumed if said.gum and said.ruler else None
+            row["assisted"] = study.scale.model in said.saw
+        rows.append(row)
+    if not rows:
+        raise UserError(f"There are no labels to export to {out}; choose another source.")
+    if export.out.exists():
+        raise UserError(f"{export.out} exists and would be replaced; export into a new folder.")
+    write_tables(export.out, {"labels": DataFrame(rows)})
     return export
 
 

@@ -17,6 +17,7 @@ _NOT_EXAMINERS = {
     *RESERVED,
     *("#", "id", "index", "no", "no.", "row"),
     *("age", "date", "origin", "quadrant", "round", "sex", "surface"),
+    *("assisted", "gummm", "gummmisestimate"),  # beside exported smile labels
     *("comment", "comments", "note", "notes", "remarks"),
 }
 _SUMMARY_ROWS = {"total", "totals", "grandtotal", "sum", "mean", "average", "median", "count"}
@@ -92,6 +93,8 @@ def _entry(cell: str) -> str:
 
 
 def _finest_scale(entries: set[str]) -> ScaleName:
+    if entries & set(SCALES["smile"].names):
+        return "smile"
     return (
         "binary" if "caries" in entries else "merged" if {"cavitated", "noncavitated"} & entries else "icdas"
     )

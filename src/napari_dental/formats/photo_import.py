@@ -2,6 +2,7 @@
 
 import os
 from collections import defaultdict
+from collections.abc import Callable
 from dataclasses import dataclass, field
 from pathlib import Path
 from typing import Any
@@ -10,11 +11,14 @@ from napari_dental.errors import UserError
 from napari_dental.formats.fdi import parse_tooth
 from napari_dental.formats.names import Known, match_names
 from napari_dental.formats.tables import MISSING, Row, Table, read_table
-from napari_dental.imaging import clean_copy, find_photos
+from napari_dental.imaging import CleanCopy, clean_copy, find_photos
 from napari_dental.progress import Progress, in_threads, silent
 from napari_dental.study import Photo, Protocol, Study
 from napari_dental.study.photos import file_id, spelling
 from napari_dental.wording import count, listing
+
+Copier = Callable[[Path], CleanCopy | None]
+"""What a study is to store of a file, if anything."""
 
 
 @dataclass(frozen=True)
@@ -28,9 +32,10 @@ class Added:
     """The names in the table that no file has."""
     unlisted: list[str] = field(default_factory=list)
     """The new photos that the table has no row for."""
+    remarks: list[str] = field(default_factory=list)
 
     def lines(self) -> list[str]:
-        lines = [f"Added {count(len(self.photos), 'photo')}."]
+        lines = [f"Added {count(len(self.photos), 'photo')}.", *self.remarks]
         if self.duplicates:
             copies = listing((f"{file} (as {name})" for file, name in self.duplicates.items()), 4)
             lines.append(f"Skipped {count(len(self.duplicates), 'duplicate')} that the study has: {copies}.")
@@ -56,10 +61,19 @@ class _Original:
     details: dict[str, Any] = field(default_factory=dict)
 
 
-def add_photos(study: Study, folder: Path, table: Path | None = None, progress: Progress = silent) -> Added:
+def add_photos(
+    study: Study,
+    folder: Path,
+    table: Path | None = None,
+    progress: Progress = silent,
+    *,
+    copy: Copier | None = None,
+    origin: str | None = None,
+) -> Added:
     """Add the photos in `folder` that the study lacks. A fault in the table stops it before any is added."""
-    added = Added()
-    _copy(study, _survey(folder, table, added, progress), added, progress, listed=bool(table))
+    added, copy = Added(), _copier(study.protocol, copy)
+    originals = _survey(folder, table, added, progress)
+    _copy(study, originals, copy, added, progress, listed=bool(table), origin=origin)
     return added
 
 
@@ -69,15 +83,23 @@ def new_study(
     table: Path | None = None,
     protocol: Protocol | None = None,
     progress: Progress = silent,
+    *,
+    copy: Copier | None = None,
 ) -> tuple[Study, Added]:
     """Make a study of the photos in a folder. If the input is at fault, no study is left behind."""
-    added = Added()
+    added, copy = Added(), _copier(protocol, copy)
     originals = _survey(photos, table, added, progress)
     if not originals:
         raise UserError(f"No photo in {photos} is readable: {added.unreadable[0]}")
     study = Study.create(folder, protocol)
-    _copy(study, originals, added, progress, listed=bool(table))
+    _copy(study, originals, copy, added, progress, listed=bool(table))
     return study, added
+
+
+def _copier(protocol: Protocol | None, copy: Copier | None) -> Copier:
+    if protocol and protocol.scale == "smile" and not copy:
+        raise UserError("A smile study stores mouths and never faces; add photos to it under Crop.")
+    return copy or clean_copy
 
 
 def _survey(folder: Path, table_file: Path | None, added: Added, progress: Progress) -> list[_Original]:
@@ -113,7 +135,14 @@ def _details(table: Table, row: Row) -> dict[str, Any]:
 
 
 def _copy(
-    study: Study, originals: list[_Original], added: Added, progress: Progress, *, listed: bool
+    study: Study,
+    originals: list[_Original],
+    copier: Copier,
+    added: Added,
+    progress: Progress,
+    *,
+    listed: bool,
+    origin: str | None = None,
 ) -> None:
     copies = defaultdict(list)
     # Of identical files, keep the one in the table, or else "IMG_1" rather than "IMG_1 - Copy".
@@ -124,11 +153,14 @@ def _copy(
         if not (photo := study.photos.get(same[0].known.id)):
             kept, *same = same
             try:
-                copy = clean_copy(kept.path)
+                copy = copier(kept.path)
             except UserError as error:
                 added.unreadable.append(str(error))
                 return
-            photo = study.photos.store(copy=copy, **kept.known._asdict(), **kept.details)
+            if not copy:
+                return
+            details = kept.details | ({"origin": origin} if origin else {})
+            photo = study.photos.store(copy=copy, **kept.known._asdict(), **details)
             added.photos.append(photo)
             if listed and not kept.details:
                 added.unlisted.append(photo.name)

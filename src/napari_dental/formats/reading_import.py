@@ -39,9 +39,10 @@ class ImportPlan:
     def lines(self) -> list[str]:
         examiners = dict.fromkeys(reading.examiner for _, reading in self.new)
         grades = [reading.grade for _, reading in self.new]
+        without, having = ("sound", "carious") if self.study.scale.outlined else self.study.scale.names
         tally = {
-            "sound": grades.count(0),
-            "carious": sum(map(bool, grades)),
+            without: grades.count(0),
+            having: sum(map(bool, grades)),
             "not assessable": grades.count(None),
         }
         kinds = ", ".join(f"{n:,} {kind}" for kind, n in tally.items() if n)
@@ -82,6 +83,8 @@ def plan_import(
     """Read and check `source`. A table of grades names its own examiners, and `examiner` picks one."""
     format, files = recognise(source)
     plan = ImportPlan(study, format, round)
+    if format != "table":
+        study.need_teeth()
     if format == "table":
         readings = _from_table(plan, source, examiner, mapping or {})
     elif examiner:

@@ -1,8 +1,17 @@
 """The one place where image files are decoded, so that everything sees the same upright pixels."""
 
 from napari_dental.imaging.colour import Pixels
-from napari_dental.imaging.copying import CleanCopy, clean_copy
+from napari_dental.imaging.copying import CleanCopy, clean_copy, png_copy
 from napari_dental.imaging.decoding import photo_shape, read_photo
 from napari_dental.imaging.finding import SUFFIXES, find_photos
 
-__all__ = ["SUFFIXES", "CleanCopy", "Pixels", "clean_copy", "find_photos", "photo_shape", "read_photo"]
+__all__ = [
+    "SUFFIXES",
+    "CleanCopy",
+    "Pixels",
+    "clean_copy",
+    "find_photos",
+    "photo_shape",
+    "png_copy",
+    "read_photo",
+]

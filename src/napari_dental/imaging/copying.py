@@ -9,6 +9,7 @@ from typing import Literal, NamedTuple
 import simplejpeg
 from PIL import ExifTags, Image
 
+from napari_dental.imaging.colour import Pixels
 from napari_dental.imaging.decoding import JPEG, open_image, orientation_of, read_photo, shape_of
 from napari_dental.outline import Shape
 
@@ -29,9 +30,12 @@ def clean_copy(path: Path) -> CleanCopy:
             content = b"".join(_picture_segments(path.read_bytes(), orientation_of(image)))
             _check_decodes(content)
             return CleanCopy(content, ".jpg", shape_of(image))
+    return png_copy(read_photo(path))
+
+
+def png_copy(pixels: Pixels) -> CleanCopy:
     import cv2
 
-    pixels = read_photo(path)
     _, encoded = cv2.imencode(".png", cv2.cvtColor(pixels, cv2.COLOR_RGB2BGR))  # quicker than Pillow's
     return CleanCopy(encoded.tobytes(), ".png", pixels.shape[:2])
 

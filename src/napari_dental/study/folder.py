@@ -38,6 +38,14 @@ class Study:
     def scale(self) -> Scale:
         return SCALES[self.protocol.scale]
 
+    def need_teeth(self) -> None:
+        """For whatever only a caries study can do."""
+        if not self.scale.outlined:
+            raise UserError(
+                f"{self.folder.name} is a smile study, which has labels and no teeth or outlines; import a "
+                "table of labels, or use evaluate, train, export or report."
+            )
+
     def amend(self, **settings: Any) -> None:
         """Change some of the protocol's settings, keeping what colleagues have changed meanwhile."""
         stored = read_protocol(self.folder)

@@ -15,6 +15,7 @@ from napari_dental.study.examiners import name_key
 from napari_dental.study.files import Records, write_file
 
 ID_LENGTH = 12
+GENERATED = "generated"
 PhotoId = Annotated[str, Field(pattern=rf"^[0-9a-f]{{{ID_LENGTH}}}$")]
 
 
@@ -40,6 +41,11 @@ class Photo(Frozen):
     @property
     def shape(self) -> Shape:
         return self.height, self.width
+
+    @property
+    def generated(self) -> bool:
+        """Whether its origin marks it as drawn by a program. A smile study only trains on those."""
+        return name_key(self.origin or "") in (GENERATED, "synthetic", "ai")
 
     @property
     def unit(self) -> str:

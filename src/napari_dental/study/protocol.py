@@ -41,10 +41,15 @@ class Protocol(Frozen):
     """Whose outlines the as-published view measures. End to end, they are always the detector's."""
     cnn_epochs: int = Field(10, ge=1, le=200)
     cnn_learning_rate: float = Field(1e-4, gt=0, le=0.1)
-    cnn_pixels: int = Field(96, ge=32, le=448)
+    cnn_pixels: int = Field(80, ge=32, le=448)
     seed: NonNegativeInt = 0
     click_to_outline: bool = True
     """Whether examiners may have an outline proposed from their clicks."""
+    gummy: str = (
+        "3 mm or more from the gum margin of the upper central incisors to the lower edge of the upper lip, "
+        "at the widest smile"
+    )
+    """What the examiners of a smile study are to call gummy."""
     synthetic: bool = False
     """The photos are generated and the examiners simulated, and every view must say so."""
 

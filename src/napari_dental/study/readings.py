@@ -1,6 +1,7 @@
 """Examiners' answers: one file for each examiner, round and photo."""
 
 import hashlib
+import math
 from collections import Counter, defaultdict
 from contextlib import suppress
 from dataclasses import dataclass, field
@@ -25,6 +26,8 @@ class Ruler(Frozen):
     start: tuple[float, float]
     end: tuple[float, float]
     millimetres: PositiveFloat
+    assumed: bool = False
+    """The length is a usual one, not this patient's, so whatever is measured by it is an estimate."""
 
     @model_validator(mode="after")
     def _has_a_length(self) -> Self:
@@ -44,6 +47,8 @@ class Reading(Marking):
     status: Status
     note: str = ""
     ruler: Ruler | None = None
+    gum: tuple[tuple[float, float], tuple[float, float]] | None = None
+    """On a smile, the gum margin and the edge of the upper lip, each as (row, column)."""
     restoration: int | None = None
     """The first digit of a two-digit ICDAS code."""
     saw: tuple[str, ...] = ()
@@ -52,6 +57,17 @@ class Reading(Marking):
     """Whether an outline that was proposed from the examiner's clicks was accepted."""
     edits: dict[str, int] = Field(default_factory=dict)
     """How often each sitting has saved it: a version vector, which needs no trust in laptops' clocks."""
+
+    @property
+    def gum_mm(self) -> float | None:
+        return math.dist(*self.gum) * self.ruler.mm_per_pixel if self.gum and self.ruler else None
+
+    @property
+    def gum_display(self) -> str:
+        """In words; empty if it was not measured."""
+        if self.gum_mm is None or not self.ruler:
+            return ""
+        return f"{self.gum_mm:.1f} mm of gum" + " (an estimate)" * self.ruler.assumed
 
     def follows(self, other: "Reading") -> bool:
         """Whether this was made by editing `other`, so that nothing is lost if it takes its place."""

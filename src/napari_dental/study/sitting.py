@@ -9,13 +9,14 @@ from typing import Any, Literal
 from napari_dental.errors import UserError
 from napari_dental.marking import Marking
 from napari_dental.outline import Outline
+from napari_dental.scales import SCALES
 from napari_dental.study.exposure import seen_by
 from napari_dental.study.files import Damaged, read_record
 from napari_dental.study.photos import Photo
 from napari_dental.study.readings import Reading
 from napari_dental.study.worklist import Worklist
 
-Verdict = Literal["sound", "done", "cannot assess", "moving on"]
+Verdict = Literal["sound", "done", "normal", "gummy", "cannot assess", "moving on"]
 
 
 class Sitting:
@@ -56,6 +57,8 @@ class Sitting:
             objection = "There are lesions on this tooth. Delete them before calling it sound."
         elif verdict == "sound":
             answer = {"status": "done", "grade": 0, "lesions": Outline.empty(self.photo.shape)}
+        elif verdict in SCALES["smile"].names:
+            answer = {"status": "done", "grade": SCALES["smile"].names.index(verdict)}
         elif verdict == "cannot assess":
             answer |= {"status": verdict, "grade": None}
         elif painted and (verdict == "done" or (verdict == "moving on" and status == "draft")):

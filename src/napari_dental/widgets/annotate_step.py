@@ -1,17 +1,21 @@
 """Step 2: say who you are, and read."""
 
-from qtpy.QtWidgets import QComboBox
+from collections.abc import Callable
+from functools import partial
+
+from qtpy.QtWidgets import QComboBox, QWidget
 
 from napari_dental.progress import Progress
 from napari_dental.study.worklist import Worklist
 from napari_dental.widgets.bench.desk import Desk
+from napari_dental.widgets.bench.outline_desk import OutlineDesk
 from napari_dental.widgets.controls import button, column, heading, row, text
 from napari_dental.widgets.step import Step
 from napari_dental.widgets.workspace import Workspace
 
 
 class AnnotateStep(Step):
-    def __init__(self, workspace: Workspace) -> None:
+    def __init__(self, workspace: Workspace, *choices: QWidget) -> None:
         super().__init__(workspace)
         self.desk: Desk | None = None
         self.name, self.round = (
@@ -25,10 +29,12 @@ class AnnotateStep(Step):
             heading("Who is reading?"),
             self.name,
             self.round,
+            *choices,
             button("Start reading", self._start, primary=True),
             text(
-                "You read blind: you see no file names, and nothing of your colleagues' or the detector's "
-                "answers. Every change is saved at once, and you carry on where you stopped."
+                "Reading blind, you see no file names, and nothing of your colleagues' or "
+                f"{self.study.scale.model}'s answers. Every change is saved at once, and you carry on where "
+                "you stopped."
             ),
         )
         self._who = text()
@@ -63,18 +69,21 @@ class AnnotateStep(Step):
             self.tasks.complain("Type your name first.")
             return
 
-        def prepare(_: Progress) -> tuple[Worklist, int]:
+        def prepare(progress: Progress) -> Callable[[], Desk]:
             self.study.amend()  # a colleague may have changed the rules
-            worklist = Worklist(self.study, name, round)
-            return worklist, worklist.resume()
+            return self._prepare_desk(Worklist(self.study, name, round), progress)
 
-        self.tasks.run(prepare, lambda prepared: self._open_desk(*prepared), key="photo")
+        self.tasks.run(prepare, self._open_desk, key="photo")
 
-    def _open_desk(self, worklist: Worklist, position: int) -> None:
-        self.workspace.examiner = worklist.examiner
+    def _prepare_desk(self, worklist: Worklist, progress: Progress) -> Callable[[], Desk]:
+        """Do the slow part off the GUI thread, and return what makes the desk."""
+        return partial(OutlineDesk, self.workspace, worklist, worklist.resume())
+
+    def _open_desk(self, make: Callable[[], Desk]) -> None:
         self.name.clearFocus()
-        self._who.setText(f"{worklist.examiner}. {self.round.currentText()}")
-        self.desk = Desk(self.workspace, worklist, position)
+        self.desk = make()
+        self.workspace.examiner = self.desk.worklist.examiner
+        self._who.setText(f"{self.workspace.examiner}. {self.round.currentText()}")
         self.layout().insertWidget(2, self.desk)
         self._signing_in.hide()
         self._signed_in.show()

@@ -3,7 +3,9 @@
 from collections.abc import Callable, Iterable, Sequence
 from pathlib import Path
 
+import numpy as np
 from qtpy.QtCore import Qt
+from qtpy.QtGui import QImage, QPixmap
 from qtpy.QtWidgets import (
     QAbstractItemView,
     QBoxLayout,
@@ -50,6 +52,13 @@ def button(label: str, action: Callable[[], object], *, primary: bool = False, t
     if primary:
         pressed.setStyleSheet(f"QPushButton:enabled {{ background: {ACCENT}; color: white; }}")
     return pressed
+
+
+def pixmap(rgb: np.ndarray) -> QPixmap:
+    height, width = rgb.shape[:2]
+    return QPixmap.fromImage(
+        QImage(rgb.tobytes(), width, height, 3 * width, QImage.Format.Format_RGB888).copy()
+    )
 
 
 def row(*widgets: QWidget) -> QWidget:

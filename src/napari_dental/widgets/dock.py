@@ -1,6 +1,7 @@
 """The dock: a button and a page for each step of a study."""
 
 from importlib import import_module
+from pathlib import Path
 
 from napari import Viewer
 from qtpy.QtCore import QEvent, QObject
@@ -19,14 +20,24 @@ from qtpy.QtWidgets import (
 from napari_dental.study import Study
 from napari_dental.study.protocol import SYNTHETIC
 from napari_dental.widgets.canvas import Canvas
-from napari_dental.widgets.controls import ACCENT, column, row, tell, text
+from napari_dental.widgets.controls import ACCENT, button, column, row, tell, text
 from napari_dental.widgets.step import Step
-from napari_dental.widgets.study_chooser import StudyChooser
+from napari_dental.widgets.study_chooser import SCALE_CHOICES, StudyChooser
 from napari_dental.widgets.tasks import Tasks
 from napari_dental.widgets.workspace import Workspace
 
-# Each lives in widgets/<name>_step.py, imported on first use so that the dock opens at once.
-STEPS = ("Study", "Annotate", "Agreement", "Detect", "Train", "Review")
+# Each is <Name>Step in this module under widgets/, imported on first use so that the dock opens at once.
+CARIES_STEPS = {
+    name: f"{name.lower()}_step" for name in ("Study", "Annotate", "Agreement", "Detect", "Train", "Review")
+}
+SMILE_STEPS = {
+    "Study": "study_step",
+    "Crop": "smile.crop_step",
+    "Label": "smile.label_step",
+    "Agreement": "agreement_step",
+    "Train": "smile.train_step",
+    "Review": "review_step",
+}
 
 
 class Dock(QWidget):
@@ -39,15 +50,17 @@ class Dock(QWidget):
         self._steps: dict[str, Step] = {}
 
         self._tabs = QButtonGroup(self)
-        for number, name in enumerate(STEPS):
-            tab = QPushButton(f"{number + 1} {name}", self, checkable=True, enabled=not number)
+        for number in range(len(CARIES_STEPS)):
+            tab = QPushButton(self, checkable=True, enabled=not number)
             tab.setChecked(not number)
             tab.setStyleSheet(f"QPushButton:checked {{ background: {ACCENT}; color: white; }}")
             self._tabs.addButton(tab, number)
-        self._tabs.idClicked.connect(lambda number: self.go(STEPS[number]))
+        self._tabs.idClicked.connect(lambda number: self.go(list(self._modules)[number]))
+        self._mirror = button("Open the mirror", self._open_mirror)
         self._notice = text(style="font-style: italic;")
         self._notice.hide()
         self._chooser = StudyChooser(self.tasks, self.open)
+        self._chooser.to_crop.connect(self._crop)
         self._pages = column(self._chooser)
         self._pages.layout().addStretch(1)
         scroller = QScrollArea(widgetResizable=True, frameShape=QFrame.Shape.NoFrame)
@@ -57,9 +70,10 @@ class Dock(QWidget):
         layout.setContentsMargins(6, 4, 6, 4)
         layout.setSpacing(4)
         tabs = self._tabs.buttons()
-        for widget in (row(*tabs[:3]), row(*tabs[3:]), self._notice, scroller, self.tasks):
+        for widget in (row(*tabs[:3]), row(*tabs[3:]), self._mirror, self._notice, scroller, self.tasks):
             layout.addWidget(widget)
         self.setMinimumWidth(430)
+        self._offer(smiles=False)
 
     def open(self, study: Study) -> None:
         """Make `study` the dock's, unless the present one has unsaved work."""
@@ -71,6 +85,7 @@ class Dock(QWidget):
             step.deleteLater()
         self.step, self._steps = None, {}
         self.workspace = Workspace(self._viewer, study, self.tasks, self._canvas)
+        self._offer(smiles=not study.scale.outlined)
         for tab in self._tabs.buttons():
             tab.setEnabled(True)
         tell(self._notice, SYNTHETIC if study.protocol.synthetic else "")
@@ -85,7 +100,7 @@ class Dock(QWidget):
             self.tasks.say("")
             self._canvas.clear()
             if name not in self._steps:
-                module = import_module(f"{__package__}.{name.lower()}_step")
+                module = import_module(f"{__package__}.{self._modules[name]}")
                 self._steps[name] = getattr(module, f"{name}Step")(self.workspace)
                 self._pages.layout().insertWidget(0, self._steps[name])
             self._chooser.setVisible(name == "Study")
@@ -93,7 +108,7 @@ class Dock(QWidget):
             self.step.show()
             self.step.enter()
         shown = next((name for name, step in self._steps.items() if step is self.step), "Study")
-        self._tabs.button(STEPS.index(shown)).setChecked(True)
+        self._tabs.button(list(self._modules).index(shown)).setChecked(True)
 
     def showEvent(self, event: QShowEvent) -> None:
         self.window().installEventFilter(self)
@@ -120,3 +135,28 @@ class Dock(QWidget):
 
     def _leave(self) -> bool:
         return self.step is None or self.step.leave()
+
+    def _offer(self, *, smiles: bool) -> None:
+        self._modules = SMILE_STEPS if smiles else CARIES_STEPS
+        for number, name in enumerate(self._modules):
+            self._tabs.button(number).setText(f"{number + 1} {name}")
+        self._mirror.setVisible(smiles)
+
+    def _crop(self, photos: Path, table: Path | None) -> None:
+        self.go("Crop")
+        if look_at := getattr(self.step, "look_at", None):
+            look_at(photos, table)
+
+    def _open_mirror(self) -> None:
+        from napari_dental.widgets.smile.mirror import MirrorWindow
+
+        MirrorWindow(self, self.workspace and self.workspace.study).show()
+
+
+class SmileDock(Dock):
+    """The same dock, set out for smiles until a study is opened."""
+
+    def __init__(self, napari_viewer: Viewer) -> None:
+        super().__init__(napari_viewer)
+        self._offer(smiles=True)
+        self._chooser.scale.setCurrentIndex(list(SCALE_CHOICES.values()).index("smile"))

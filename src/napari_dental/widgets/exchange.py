@@ -44,24 +44,28 @@ class ExchangePanel(QWidget):
         layout = QVBoxLayout(self)
         layout.setContentsMargins(0, 0, 0, 0)
         layout.setSpacing(4)
+        adding = row(
+            button("Add photos…", lambda: self._add(with_table=False)),
+            button("Add photos with a table…", lambda: self._add(with_table=True)),
+        )
         for widget in (
-            row(
-                button("Add photos…", lambda: self._add(with_table=False)),
-                button("Add photos with a table…", lambda: self._add(with_table=True)),
-            ),
+            adding,
             heading("Import readings"),
             self.importer,
-            heading("Export outlines"),
+            heading("Export outlines" if self._study.scale.outlined else "Export labels"),
             row(self.of, self.format, button("Export…", self._export)),
         ):
             layout.addWidget(widget)
+        for for_caries in (adding, self.format):
+            for_caries.setVisible(self._study.scale.outlined)
 
     def showEvent(self, event: QShowEvent) -> None:
         self.refresh()
 
     def refresh(self) -> None:
         examiners = self._study.readings.examiners()
-        for box, names in ((self.of, [*RESERVED, *examiners]), (self.importer.examiner, ["", *examiners])):
+        shared = [name for name in RESERVED if self._study.scale.outlined or name != "detector"]
+        for box, names in ((self.of, [*shared, *examiners]), (self.importer.examiner, ["", *examiners])):
             chosen = box.currentText()
             box.blockSignals(True)
             box.clear()
@@ -90,13 +94,14 @@ class ExchangePanel(QWidget):
         if not (parent := ask_folder(self, "Where to put the export's folder")):
             return
         of, format = self.of.currentText(), EXPORT_FORMATS[self.format.currentText()]
+        what = format if self._study.scale.outlined else "labels"
 
         def export(progress: Progress) -> "tuple[Export, list[str]]":
             from napari_dental.caries.sources import markings_of
             from napari_dental.formats.export import export_markings
 
             found = markings_of(self._study, of, progress)
-            folders = (parent / f"{of} {format}{f' {n}' if n > 1 else ''}" for n in numbers(1))
+            folders = (parent / f"{of} {what}{f' {n}' if n > 1 else ''}" for n in numbers(1))
             out = next(folder for folder in folders if not folder.exists())
             done = export_markings(
                 self._study, found.by_photo, found.scale, out, format, found.left_out, progress

@@ -1,6 +1,6 @@
 """The protocol's rules that belong to no single step."""
 
-from qtpy.QtWidgets import QCheckBox, QComboBox, QSpinBox
+from qtpy.QtWidgets import QCheckBox, QComboBox, QPlainTextEdit, QSpinBox
 
 from napari_dental.widgets.controls import button, row, text
 from napari_dental.widgets.step import Step
@@ -20,10 +20,11 @@ class RulesPanel(Step):
             self.overlap.addItem(words, measure)
         self.overlap.setCurrentText(MEASURES[protocol.overlap])
         self.above = QSpinBox(prefix="above ", suffix="%", value=round(100 * protocol.overlap_above))
+        self.gummy = QPlainTextEdit(protocol.gummy, maximumHeight=64)
+        for_caries = self.clicks, row(text("A correct detection"), self.overlap, self.above)
         self.stack(
-            self.clicks,
+            *(for_caries if self.study.scale.outlined else (text("A gummy smile has"), self.gummy)),
             row(text("Readings for a consensus"), self.quorum),
-            row(text("A correct detection"), self.overlap, self.above),
             button("Change the rules for everybody", self._amend),
         )
 
@@ -33,5 +34,6 @@ class RulesPanel(Step):
             "quorum": self.quorum.value() or None,
             "overlap": self.overlap.currentData(),
             "overlap_above": self.above.value() / 100,
+            "gummy": " ".join(self.gummy.toPlainText().split()) or self.study.protocol.gummy,
         }
         self.tasks.run(lambda _: self.study.amend(**rules), lambda _: self.tasks.say("The rules are saved."))

@@ -4,8 +4,10 @@ from collections.abc import Callable
 from pathlib import Path
 from typing import TYPE_CHECKING
 
+from qtpy.QtCore import Signal
 from qtpy.QtWidgets import QComboBox, QFormLayout, QLineEdit, QVBoxLayout, QWidget
 
+from napari_dental.imaging import find_photos
 from napari_dental.study import Protocol, Study
 from napari_dental.study.packs import SUFFIX, unpack_photos
 from napari_dental.widgets.controls import ask_file, ask_folder, button, fold, row, text
@@ -20,10 +22,14 @@ SCALE_CHOICES = {
     "ICDAS codes 0–6": "icdas",
     "Sound, non-cavitated, cavitated": "merged",
     "Sound, caries": "binary",
+    "Normal or gummy smile": "smile",
 }
 
 
 class StudyChooser(QWidget):
+    to_crop = Signal(object, object)
+    """With the photos and table of a new smile study, which is empty until its crops have been checked."""
+
     def __init__(self, tasks: Tasks, opened: Callable[[Study], None]) -> None:
         super().__init__()
         self._tasks, self._opened = tasks, opened
@@ -69,6 +75,9 @@ class StudyChooser(QWidget):
             self._tasks.complain("Choose the folder of photos and a new folder for the study.")
             return
         protocol = Protocol(scale=SCALE_CHOICES[self.scale.currentText()])
+        if protocol.scale == "smile":
+            self._make_for_smiles(folder, protocol, photos, table)
+            return
 
         def make(progress: "Progress") -> "tuple[Study, Added]":
             from napari_dental.formats.photo_import import new_study
@@ -79,6 +88,17 @@ class StudyChooser(QWidget):
             study, added = result
             self._opened(study)
             (self._tasks.complain if added.unreadable else self._tasks.say)(added.summary())
+
+        self._tasks.run(make, made)
+
+    def _make_for_smiles(self, folder: Path, protocol: Protocol, photos: Path, table: Path | None) -> None:
+        def make(_: "Progress") -> Study:
+            find_photos(photos)  # so that a mistyped folder leaves no study behind
+            return Study.create(folder, protocol)
+
+        def made(study: Study) -> None:
+            self._opened(study)
+            self.to_crop.emit(photos, table)
 
         self._tasks.run(make, made)
 

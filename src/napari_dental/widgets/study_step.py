@@ -30,7 +30,9 @@ class StudyStep(Step):
             self._summary,
             self.progress,
             self._problems,
-            fold("Add photos, import, export", self.exchange),
+            fold(
+                "Add photos, import, export" if self.study.scale.outlined else "Import, export", self.exchange
+            ),
             fold("Re-test and calibration rounds", self.rounds),
             fold("Examiners with no shared drive", self.packs),
             fold("Rules", self.rules),
@@ -48,7 +50,8 @@ class StudyStep(Step):
     def _show(self, study: Overview) -> None:
         scale = next(words for words, name in SCALE_CHOICES.items() if name == self.study.scale.name)
         aside = f" ({study.set_aside} more set aside)" if study.set_aside else ""
-        advice = "" if study.rows() else " Nobody has read a photo yet: go to Annotate."
+        step = "Annotate" if self.study.scale.outlined else "Label" if study.cases else "Crop"
+        advice = "" if study.rows() else f" Nobody has read a photo yet: go to {step}."
         self._summary.setText(f"{count(len(study.cases), 'photo')}{aside}. Scale: {scale}.{advice}")
         self.progress.fill(["Examiner", "Round", *map(str.capitalize, COLUMNS)], study.rows())
         tell(self._problems, "\n".join(study.problems()))

@@ -1,19 +1,19 @@
-"""One examiner reading one round: the photo, the editor, the verdicts and the way from photo to photo."""
+"""One examiner reading one round: the photo, the saving and the way from photo to photo."""
 
 from collections.abc import Callable
 from functools import partial
 
 from qtpy.QtCore import QTimer
-from qtpy.QtWidgets import QLineEdit, QPushButton
+from qtpy.QtWidgets import QLineEdit, QPushButton, QWidget
 
 from napari_dental.agreement.calibration import calibration_score
 from napari_dental.errors import UserError
 from napari_dental.formats.fdi import tooth_name
+from napari_dental.imaging import Pixels
 from napari_dental.progress import Progress
-from napari_dental.study.sitting import Verdict
+from napari_dental.study.sitting import Sitting, Verdict
 from napari_dental.study.worklist import FINISHED, Standing, Worklist
 from napari_dental.widgets.bench.autosave import Autosave, Job
-from napari_dental.widgets.bench.editor import LAYERS, OutlineEditor
 from napari_dental.widgets.bench.keys import bind, keyed
 from napari_dental.widgets.bench.light import Light
 from napari_dental.widgets.bench.notices import Notices, describe
@@ -21,31 +21,26 @@ from napari_dental.widgets.bench.page import Page
 from napari_dental.widgets.bench.photo_list import PhotoList
 from napari_dental.widgets.bench.prefetch import Prefetcher
 from napari_dental.widgets.bench.rescue import may_leave
-from napari_dental.widgets.bench.ruler import RulerControl
 from napari_dental.widgets.controls import column, fold, heading, row, tell, text
 from napari_dental.widgets.step import Step
 from napari_dental.widgets.workspace import Workspace
 
 
 class Desk(Step):
+    """A subclass gives the controls with which a photo is answered."""
+
     def __init__(self, workspace: Workspace, worklist: Worklist, position: int) -> None:
         super().__init__(workspace)
         self.worklist = worklist
         self.page: Page | None = None
         self._prefetcher = Prefetcher(self.study)
         self._title, self._tooth, self._notices = heading(), text(), Notices(self.study.scale)
-        self.editor, self.autosave = OutlineEditor(workspace, own_enter=False), Autosave(self._capture)
-        self.ruler, self._light = RulerControl(workspace, self.editor), Light(workspace.canvas, self)
+        self.autosave, self._light = Autosave(self._capture), Light(workspace.canvas, self)
         self.note = QLineEdit(placeholderText="Note (N)")
         self.photos = PhotoList()
         self.photos.start(len(worklist.photos))
 
-        verdicts = row(
-            keyed("Sound", "0", partial(self._decide, "sound"), "No lesion; go to the next photo."),
-            keyed("Cannot assess", "X", partial(self._decide, "cannot assess")),
-            keyed("Done", "Enter Return", self._done, "The lesions are outlined; go on.", primary=True),
-        )
-        self._answer = column(self.editor, verdicts, self.note, self.ruler)
+        self._answer = column(*self._controls())
         self._answer.setEnabled(False)
         paging = row(
             keyed("Previous", "Left", partial(self._turn, -1)), keyed("Next", "Right", partial(self._turn, 1))
@@ -58,8 +53,7 @@ class Desk(Step):
         bind(self, "N", self.note.setFocus)
         bind(self, "L", listed.findChild(QPushButton).click)
 
-        for signal in (self.editor.changed, self.ruler.changed, self.note.textEdited):
-            signal.connect(lambda *_: self.autosave.touch())
+        self.note.textEdited.connect(lambda _: self.autosave.touch())
         self.autosave.saved.connect(self._show_standing)
         self.photos.chosen.connect(lambda position: self._go(position, "moving on"))
         self._notices.repair.connect(lambda repair: self.page and self._go(self.page.position, first=repair))
@@ -90,19 +84,33 @@ class Desk(Step):
         self.setParent(None)
         self.deleteLater()
 
+    def _controls(self) -> list[QWidget]:
+        """Make them, from the top down and with `note` among them. They tell `autosave` of each change."""
+        raise NotImplementedError
+
+    def _saving(self, sitting: Sitting, verdict: Verdict | None) -> Job:
+        """The job that stores what the controls hold now."""
+        raise NotImplementedError
+
+    def _present(self, page: Page, levels: list[Pixels]) -> None:
+        """Put a photo on the canvas, and its reading into the controls."""
+        raise NotImplementedError
+
+    def _gather(self, position: int, levels: Callable[[], list[Pixels]]) -> Page:
+        """Off the GUI thread."""
+        return Page.gather(self.worklist, position, levels)
+
+    def _finish(self) -> None:
+        """Complete whatever is half drawn."""
+
+    @property
+    def _drawing(self) -> bool:
+        return False
+
     def _capture(self, verdict: Verdict | None = None) -> Job:
         if not self.page or self.page.locked:
             return lambda: None
-        sitting, drawn = self.page.sitting, self.editor.snapshot()
-        clicked = self.editor.used_clicks or sitting.reading.clicked_outline
-        details = {"note": self.note.text(), "ruler": self.ruler.ruler, "clicked_outline": clicked}
-        return lambda: sitting.save(drawn(), verdict, **details)
-
-    def _done(self) -> None:
-        if self.note.hasFocus() or self.ruler.length.hasFocus():  # Enter only ends the typing
-            self.focusWidget().clearFocus()
-        elif not self.editor.finish():
-            self._decide("done")
+        return self._saving(self.page.sitting, verdict)
 
     def _decide(self, verdict: Verdict) -> None:
         calibrating = self.worklist.plan and self.worklist.plan.benchmark
@@ -110,9 +118,9 @@ class Desk(Step):
 
     def _turn(self, step: int, verdict: Verdict = "moving on") -> None:
         # A key pressed before a photo is on screen was not meant for that photo.
-        if not self.page or self.tasks.running("photo") or self.editor.drawing:
+        if not self.page or self.tasks.running("photo") or self._drawing:
             return
-        self.editor.finish()
+        self._finish()
         here = self.page.position
         there = self.photos.beside(here, step) if step else here
         if there is None and step > 0:
@@ -135,12 +143,12 @@ class Desk(Step):
             saving.result()
             if first:
                 first()
-            return Page.gather(self.worklist, position, levels.result)
+            return self._gather(position, levels.result)
 
         self.tasks.run(gather, self._show, key="photo")
 
     def _show(self, page: Page | None) -> None:
-        if not page or self.editor.drawing:
+        if not page or self._drawing:
             return
         if self.autosave.waiting:  # something was painted while the photo loaded
             self._go(page.position, "moving on")
@@ -151,9 +159,7 @@ class Desk(Step):
         if isinstance(page.levels, UserError):
             canvas.clear()
         else:
-            canvas.show(page.levels, page.overlays(), keep=LAYERS)
-            self.editor.load(reading, page.sitting.photo.shape)
-            self.ruler.load(reading.ruler)
+            self._present(page, page.levels)
             self._light.apply()
         self.note.setText(reading.note)
         self.note.clearFocus()

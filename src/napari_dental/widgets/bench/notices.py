@@ -43,15 +43,16 @@ class Notices(QWidget):
 
     def describe(self, page: Page) -> None:
         self._page, alarm, remark = page, str(page.trouble or ""), ""
+        drawn = ", outlined in white" if self._scale.outlined else ""
         if page.rivals:
             rival = next(iter(page.rivals.values()))
-            says = f"{describe(rival, self._scale)}, outlined in white" if rival else "unreadable"
+            says = f"{describe(rival, self._scale)}{drawn}" if rival else "unreadable"
             alarm += f" Conflict: there is another version of your reading ({says})."
         if page.benchmark:
             mine, right = (
                 describe(reading, self._scale) for reading in (page.sitting.reading, page.benchmark)
             )
-            remark = f"You: {mine}. Benchmark: {right}, outlined in white. Press Next to go on."
+            remark = f"You: {mine}. Benchmark: {right}{drawn}. Press Next to go on."
         elif page.sitting.saw:
             remark = f"You have seen {listing(page.sitting.saw)} on this photo. "
             remark += "An answer that you give or change now is left out of agreement."

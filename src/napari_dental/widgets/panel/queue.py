@@ -64,13 +64,14 @@ class Queue(QWidget):
         self._cases = cases
         self._tally.setText(tally(cases))
         self.rule.setCurrentText(RULES[cases.study.protocol.consensus])
+        self.rule.setVisible(self._study.scale.outlined)
         self.relist()
 
     def relist(self) -> None:
         if not (cases := self._cases):
             return
         which, below = self.which.currentText(), self.dice.value() * self._differing.isChecked()
-        self._widening.setVisible(which == WAITING)
+        self._widening.setVisible(which == WAITING and self._study.scale.outlined)
 
         def find(_: object) -> list[tuple[Case, str]]:
             if which == WAITING:

@@ -65,6 +65,8 @@ class Sitting(QWidget):
             self._withdraw,
         ):
             layout.addWidget(widget)
+        for for_caries in (self._views, self.source, self._edit):
+            for_caries.setVisible(self._study.scale.outlined)
 
     def open(self, case: Case) -> None:
         self._case, names = case, self._study.scale.names
@@ -72,7 +74,7 @@ class Sitting(QWidget):
         self.readings.fill(
             ["Examiner", "Grade", "Note"],
             [
-                [who, names[r.grade or 0], r.note + " (not blind)" * bool(r.saw)]
+                [who, names[r.grade or 0], f"{r.gum_display} {r.note}".strip() + " (not blind)" * bool(r.saw)]
                 for who, r in case.readings.items()
             ],
         )
@@ -166,20 +168,20 @@ class Sitting(QWidget):
     def _set_editing(self, editing: bool) -> None:
         self.editor.setVisible(editing)
         self._edit.setText("Discard the edit" if editing else "Edit the outline")
-        for widget in (self._choices, self._views):
-            widget.setVisible(not editing)
+        self._choices.setVisible(not editing)
+        self._views.setVisible(not editing and self._study.scale.outlined)
         self.readings.blockSignals(editing)  # a click on a reading would otherwise choose it
         self._legend.setVisible(not editing and bool(self._legend.text()))
 
     def _decide(self) -> None:
         assert self._case
-        grade, basis = self.grade.currentIndex(), self.source.currentText()
+        grade, basis = self.grade.currentIndex(), self.source.currentText() * self._study.scale.outlined
         if not self.editor.isHidden():
             self.editor.finish_polygon()
             marking, basis = self.editor.marking(), f"{basis}, edited"
         else:
             marking = self._chosen(grade) if grade >= 0 else Marking()
-        why = ". ".join(filter(None, [basis, self.why.text().strip()]))
+        why = ". ".join(filter(None, [basis, self.why.text().strip()])) or "No reason given"
         self._record(partial(decide, self._study, self._case, marking, self.who.text(), why), settles=True)
 
     def _take_back(self) -> None:

@@ -34,7 +34,7 @@ class Views:
             Contours(f"{who}'s reading", [(reading.lesions, self.colour(who))])
             for who, reading in case.readings.items()
         ]
-        overlays: list[Overlay] = [*contours]
+        overlays: list[Overlay] = [*contours] if scale.outlined else []
         legend: list[tuple[str, str]] = []
         if view == VOTES and case.outlines:
             colours = _ramp(len(case.outlines))
