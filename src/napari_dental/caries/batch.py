@@ -2,6 +2,7 @@
 
 from collections import Counter
 from collections.abc import Sequence
+from contextlib import suppress
 from dataclasses import dataclass, field
 from functools import cache
 
@@ -13,6 +14,7 @@ from napari_dental.errors import UserError
 from napari_dental.progress import Progress, in_threads, silent
 from napari_dental.scales import Scale
 from napari_dental.study import Photo, Study
+from napari_dental.study.files import Damaged
 from napari_dental.study.protocol import DetectorMethod
 from napari_dental.study.results import Result
 from napari_dental.wording import count, listing
@@ -48,13 +50,17 @@ def detector_for(method: DetectorMethod) -> Detector:
 
 def tuned_models(study: Study) -> dict[str, Tuning]:
     """The study's fine-tuned models by their result's key, newest first."""
-    paths = study.folder.glob(f"results/*/{TUNED_FILE}")
-    found = [(path.parent.name, tuning) for path in paths if (tuning := read_card(path).tuning)]
-    return dict(sorted(found, key=lambda item: item[1].made, reverse=True))
+    found = {}
+    for path in study.folder.glob(f"results/*/{TUNED_FILE}"):
+        with suppress(Damaged):  # perhaps still on its way through a sync tool
+            if tuning := read_card(path).tuning:
+                found[path.parent.name] = tuning
+    return dict(sorted(found.items(), key=lambda item: item[1].made, reverse=True))
 
 
 def study_detector(study: Study) -> Detector:
     """The detector that the study's protocol names."""
+    study.need_teeth()
     protocol = study.protocol
     if protocol.detector == "network" and protocol.tuned_model:
         return NetworkDetector(Result(study.folder, protocol.tuned_model).folder / TUNED_FILE)

@@ -24,6 +24,8 @@ def differences(case: Scored) -> Outline:
 def caption(study: Study, case: Scored) -> str:
     names, grade = study.scale.merged.names, case.reference.grade
     reference = "caries, class tied" if grade is None else names[grade]
+    if not study.scale.outlined:
+        return f"Reference: {reference}. CNN: {names[case.found]}, probability of gummy {case.belief:.2f}."
     found = "a lesion" if case.found else "no lesion" if case.answer.tooth else "no tooth"
     overlap = f", overlap {case.overlap:.0%}" if case.found and case.overlap is not None else ""
     return f"Reference: {reference}. Found {found}{overlap}."

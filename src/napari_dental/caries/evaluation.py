@@ -73,13 +73,20 @@ class Tally:
     metrics: Metrics
 
     @classmethod
-    def of(cls, cases: Sequence[Scored], seed: int, *, by_overlap: bool) -> Self:
+    def of(
+        cls,
+        cases: Sequence[Scored],
+        seed: int,
+        *,
+        by_overlap: bool,
+        classes: tuple[str, ...] = ("sound", "caries"),
+    ) -> Self:
         """With `by_overlap`, a lesion found in the wrong place is a false negative."""
         cases = [case for case in cases if not by_overlap or case.correct is not None]
         placed = [by_overlap and case.carious for case in cases]
         beliefs = [c.belief * (c.overlap or 0) if p else c.belief for c, p in zip(cases, placed, strict=True)]
         predictions = Predictions(
-            classes=("sound", "caries"),
+            classes=classes,
             photos=[case.photo.id for case in cases],
             truth=[int(case.carious) for case in cases],
             predicted=[int(bool(c.correct) if p else c.found) for c, p in zip(cases, placed, strict=True)],
@@ -208,7 +215,7 @@ class NothingToScore(UserError):
     """No photo has both a reference and a detection."""
 
     def __init__(self, study: Study, reference: References) -> None:
-        problem = f"{study.folder.name} has no reference to score the detector on"
+        problem = f"{study.folder.name} has no reference to score {study.scale.model} on"
         super().__init__(f"{problem}; annotate photos or import readings. {reference.omissions()}".strip())
         self.left_out = Counter(reference.left_out.values())
 

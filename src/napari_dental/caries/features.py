@@ -104,6 +104,7 @@ def _frame(rows: list[Row], without: str) -> pd.DataFrame:
 
 def features_of(study: Study, of: str = "detector", progress: Progress = silent) -> Features:
     """Measure the outlines of an examiner, the consensus, the reference or the detector."""
+    study.need_teeth()
     markings, reference = markings_of(study, of, progress), references(study, progress)
     left_out = markings.left_out | {
         id: "graded without an outline" for id, marking in markings.by_photo.items() if not marking.lesions

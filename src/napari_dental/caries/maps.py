@@ -9,14 +9,14 @@ import numpy as np
 import onnxruntime
 
 from napari_dental.imaging import Pixels
-from napari_dental.outline import Box
+from napari_dental.outline import Box, Shape
 from napari_dental.progress import THREADS
 
 FILL = 0.88  # the share of a close-up's side that its tooth spans
 DARK = 12  # the level of whatever lies beyond a photo's edge, here and in training
 
-# Quarter turns, and whether mirrored; in an order whose every start is varied.
-TURNS = [(0, False), (2, False), (1, True), (3, True), (0, True), (2, True), (1, False), (3, False)]
+# Quarter turns, and whether mirrored.
+TURNS = [(0, False), (1, True), (2, False), (3, True)]
 
 
 class Maps(NamedTuple):
@@ -33,7 +33,9 @@ class Maps(NamedTuple):
 
 def cut(pixels: Pixels, box: Box, height: int, width: int) -> Pixels:
     """The box, which may reach beyond the photo, resized."""
-    inside = pixels[max(box.top, 0) : box.bottom, max(box.left, 0) : box.right]
+    inside = pixels[within(box, pixels.shape[:2]).slices]
+    if not inside.size:
+        return np.full((height, width, 3), DARK, np.uint8)
     beyond = -box.top, box.bottom - pixels.shape[0], -box.left, box.right - pixels.shape[1]
     if max(beyond) > 0:
         top, bottom, left, right = (max(side, 0) for side in beyond)
@@ -42,6 +44,15 @@ def cut(pixels: Pixels, box: Box, height: int, width: int) -> Pixels:
         inside = cv2.resize(inside, None, fx=0.5, fy=0.5, interpolation=cv2.INTER_AREA)
     method = cv2.INTER_AREA if inside.shape[1] > width else cv2.INTER_LINEAR
     return cv2.resize(inside, (width, height), interpolation=method)
+
+
+def longer_side(box: Box) -> int:
+    return max(box.bottom - box.top, box.right - box.left)
+
+
+def within(box: Box, shape: Shape) -> Box:
+    """The part of a box that lies inside a photo."""
+    return Box(*np.clip(box, 0, shape * 2).tolist())
 
 
 def around(box: Box, height: float, width: float) -> Box:

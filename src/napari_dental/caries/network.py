@@ -9,7 +9,7 @@ import numpy as np
 
 from napari_dental.caries.card import SHIPPED, Card, read_card
 from napari_dental.caries.detection import Detection
-from napari_dental.caries.maps import Network
+from napari_dental.caries.maps import Network, within
 from napari_dental.caries.regions import nearest_region
 from napari_dental.caries.teeth import CloseUp, find_teeth
 from napari_dental.imaging import Pixels, photo_shape, read_photo
@@ -48,18 +48,14 @@ def _lesions(close_up: CloseUp, grade: int) -> tuple[np.ndarray, np.ndarray]:
         numbers, None, 1
     ).clip(1)
     grades = np.where(cavitated >= min(0.5, cavitated.max()), grade, 1)  # the worst has the tooth's grade
-    return margin, grades.astype(np.uint8)[nearest]
+    return margin, grades[nearest]
 
 
-def _enlarged(values: np.ndarray, window: Box, shape: Shape) -> tuple[np.ndarray, Box]:
-    """A close-up's map at the photo's resolution, cut off at the photo's edges; and where it lies."""
+def _enlarged(values: np.ndarray, window: Box, box: Box, method: int = cv2.INTER_LINEAR) -> np.ndarray:
+    """A close-up's map at the photo's resolution, within `box`. As bytes: it may be 48 megapixels."""
     size = window.right - window.left, window.bottom - window.top
-    method = cv2.INTER_NEAREST_EXACT if values.dtype == np.uint8 else cv2.INTER_LINEAR
-    box = Box(
-        max(window.top, 0), max(window.left, 0), min(window.bottom, shape[0]), min(window.right, shape[1])
-    )
-    within = Box(*np.subtract(box, window[:2] * 2))
-    return cv2.resize(values, size, interpolation=method)[within.slices], box
+    enlarged = cv2.resize(values.clip(0, 255).astype(np.uint8), size, interpolation=method)
+    return enlarged[Box(*np.subtract(box, window[:2] * 2)).slices]
 
 
 class NetworkDetector:
@@ -100,11 +96,13 @@ class NetworkDetector:
         scores, embedding = evidence_of(close_up)
         sound, *carious = self.card.calibration.probabilities(scores)
         grade = 1 + int(np.argmax(carious)) if sum(carious) > CARIES_ABOVE else 0
-        edge, box = _enlarged(cv2.blur(close_up.tooth.astype(np.float32), (3, 3)), window, shape)
-        tooth, lesions = edge > 0.5, Outline.empty(shape)
+        box, lesions = within(window, shape), Outline.empty(shape)
+        tooth = _enlarged(cv2.blur(255.0 * close_up.tooth, (3, 3)), window, box) > 127
         if grade:
-            margin, grades = (_enlarged(values, window, shape)[0] for values in _lesions(close_up, grade))
-            lesions = Outline.from_patch(grades * (tooth & (margin > 0)), box.top, box.left, shape)
+            margin, grades = _lesions(close_up, grade)
+            inside = tooth & (_enlarged(128 + 255 * margin, window, box) > 127)
+            grades = _enlarged(grades, window, box, cv2.INTER_NEAREST) * inside
+            lesions = Outline.from_patch(grades, box.top, box.left, shape)
         return Detection(
             grade=lesions.highest,
             lesions=lesions,

@@ -1,17 +1,14 @@
 """Turning a photo of an arch or a quadrant into single-tooth cases."""
 
-from io import BytesIO
-
 import cv2
 import numpy as np
-from PIL import Image
 from scipy import ndimage
 
-from napari_dental.caries.maps import DARK
+from napari_dental.caries.maps import DARK, within
 from napari_dental.caries.network import NetworkDetector
 from napari_dental.caries.regions import nearest_region
 from napari_dental.errors import UserError
-from napari_dental.imaging import CleanCopy, Pixels
+from napari_dental.imaging import CleanCopy, Pixels, png_copy
 from napari_dental.outline import Box, Outline, Shape
 from napari_dental.progress import Progress, silent, track
 from napari_dental.study import Photo, Study
@@ -54,11 +51,13 @@ def propose_teeth(study: Study, photo: Photo) -> Outline:
 
 def split_into_teeth(study: Study, photo: Photo, teeth: Outline, progress: Progress = silent) -> list[Photo]:
     """Add a photo for each separate region of `teeth`, numbered from the left."""
-    marked = teeth.to_array() > 0
-    if not marked.any():
+    if not (extent := teeth.box):
         raise UserError(f"No tooth is outlined on {photo.name}; paint each tooth first.")
-    regions = nearest_region(marked) * cv2.dilate(marked.view(np.uint8), _gap(photo.shape))
-    areas, pixels = np.bincount(regions.ravel())[1:], study.photos.pixels(photo)
+    gap = _gap(photo.shape)
+    extent = within(Box(*np.add(extent, len(gap) * np.array([-1, -1, 1, 1]))), photo.shape)
+    marked, pixels = teeth.to_array(extent) > 0, study.photos.pixels(photo)[extent.slices]
+    regions = nearest_region(marked) * cv2.dilate(marked.view(np.uint8), gap)
+    areas = np.bincount(regions[marked])[1:]
     places = sorted(
         (columns.start + columns.stop, number, Box(rows.start, columns.start, rows.stop, columns.stop))
         for number, (rows, columns) in enumerate(ndimage.find_objects(regions), 1)
@@ -88,5 +87,4 @@ def _cut_out(pixels: Pixels, tooth: np.ndarray) -> CleanCopy:
     alone = np.where(ndimage.binary_fill_holes(tooth)[..., None], pixels, DARK)
     margin = max(tooth.shape) // 8
     framed = np.pad(alone, ((margin, margin), (margin, margin), (0, 0)), constant_values=DARK)
-    Image.fromarray(framed).save(file := BytesIO(), "PNG", compress_level=1)
-    return CleanCopy(file.getvalue(), ".png", framed.shape[:2])
+    return png_copy(framed)

@@ -5,7 +5,7 @@ from dataclasses import dataclass
 import cv2
 import numpy as np
 
-from napari_dental.caries.maps import FILL, TURNS, Maps, Network, around, box_of, cut
+from napari_dental.caries.maps import FILL, TURNS, Maps, Network, around, box_of, cut, longer_side
 from napari_dental.caries.regions import largest_filled, nearest_region
 from napari_dental.imaging import Pixels
 from napari_dental.outline import Box
@@ -58,12 +58,8 @@ def _survey(network: Network, pixels: Pixels, region: Box, side: int, turns: int
     return [box_of(largest_filled(teeth == number), window) for number in largest]
 
 
-def _width(box: Box) -> int:
-    return max(box.bottom - box.top, box.right - box.left)
-
-
 def _close_up(network: Network, pixels: Pixels, box: Box, side: int, turns: int) -> CloseUp:
-    window = around(box, _width(box) / FILL, _width(box) / FILL)
+    window = around(box, longer_side(box) / FILL, longer_side(box) / FILL)
     maps = network.look(cut(pixels, window, side, side), TURNS[:turns])
     nearest, middle = _nearest_core(maps), slice(side // 4, -side // 4)
     votes = np.bincount(nearest[middle, middle].ravel(), maps.core[middle, middle].ravel())
@@ -74,7 +70,7 @@ def _lone_tooth(network: Network, pixels: Pixels, box: Box) -> CloseUp:
     """A close-up, taken again if the survey misjudged the tooth's place or size."""
     for _ in range(3):
         close_up = _close_up(network, pixels, box, SIDE, LONE_TURNS)
-        if not close_up.tooth.any() or np.abs(np.subtract(close_up.box, box)).max() < 0.07 * _width(box):
+        if not close_up.tooth.any() or np.abs(np.subtract(close_up.box, box)).max() < 0.07 * longer_side(box):
             break
         box = close_up.box
     return close_up

@@ -31,6 +31,7 @@ def detect(
         if out:
             raise UserError(f"{source} is a study; for mask files, use: export STUDY DIR --of detector")
         study = Study(source)
+        study.need_teeth()
         if method:
             study.amend(detector=method, tuned_model=None)
         with progress_bar() as progress:

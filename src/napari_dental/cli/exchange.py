@@ -5,7 +5,9 @@ from typing import TYPE_CHECKING, Annotated, Literal
 
 import typer
 
-from napari_dental.cli.output import AsJson, StudyFolder, answer, progress_bar, say
+from napari_dental.cli.output import AsJson, Cropped, StudyFolder, answer, progress_bar, say
+from napari_dental.errors import UserError
+from napari_dental.progress import Progress
 from napari_dental.scales import ScaleName
 from napari_dental.wording import count
 
@@ -31,7 +33,10 @@ def new(
     folder: StudyFolder,
     photos: PhotoFolder,
     table: PhotoTable = None,
-    scale: Annotated[ScaleName, typer.Option(help="What the examiners grade on.")] = "icdas",
+    scale: Annotated[
+        ScaleName | None, typer.Option(help="What the examiners grade on: icdas, or smile with --cropped.")
+    ] = None,
+    cropped: Cropped = False,
     as_json: AsJson = False,
 ) -> None:
     """Make a study from a folder of photos."""
@@ -39,20 +44,46 @@ def new(
     from napari_dental.study import Protocol
 
     with progress_bar() as progress:
-        study, added = new_study(folder, photos, table, Protocol(scale=scale), progress)
+        if _for_smiles(scale := scale or ("smile" if cropped else "icdas"), cropped):
+            study, added = _add_mouths(folder, photos, table, cropped, progress)
+        else:
+            study, added = new_study(folder, photos, table, Protocol(scale=scale), progress)
     _report(study, added, as_json)
 
 
 @app.command()
-def add(folder: StudyFolder, photos: PhotoFolder, table: PhotoTable = None, as_json: AsJson = False) -> None:
+def add(
+    folder: StudyFolder,
+    photos: PhotoFolder,
+    table: PhotoTable = None,
+    cropped: Cropped = False,
+    as_json: AsJson = False,
+) -> None:
     """Add photos to a study."""
     from napari_dental.formats.photo_import import add_photos
     from napari_dental.study import Study
 
     study = Study(folder)
     with progress_bar() as progress:
-        added = add_photos(study, photos, table, progress)
+        if _for_smiles(study.scale.name, cropped):
+            _, added = _add_mouths(study, photos, table, cropped, progress)
+        else:
+            added = add_photos(study, photos, table, progress)
     _report(study, added, as_json)
+
+
+def _for_smiles(scale: ScaleName, cropped: bool) -> bool:
+    if cropped and scale != "smile":
+        raise UserError(f"--cropped is for a smile study's mouths, not the {scale} scale; leave one out.")
+    return scale == "smile"
+
+
+def _add_mouths(
+    study: "Study | Path", photos: Path, table: Path | None, cropped: bool, progress: Progress
+) -> "tuple[Study, Added]":
+    from napari_dental.smile.intake import add_crops, propose
+
+    return add_crops(study, photos, propose(photos, cropped=cropped, progress=progress), table, progress)
 
 
 def _report(study: "Study", added: "Added", as_json: bool) -> None:
@@ -65,6 +96,7 @@ def _report(study: "Study", added: "Added", as_json: bool) -> None:
         "unreadable": added.unreadable,
         "rows_skipped": len(added.absent),
         "photos_without_a_row": added.unlisted,
+        "remarks": added.remarks,
     }
     answer(as_json, data, *added.lines(), failures=added.unreadable)
 
@@ -121,7 +153,7 @@ def export(
     ] = "masks",
     as_json: AsJson = False,
 ) -> None:
-    """Export outlines for another tool. A file that exists is never replaced."""
+    """Export outlines for another tool, or a smile study's labels. A file that exists is never replaced."""
     from napari_dental.caries.sources import markings_of
     from napari_dental.formats.export import export_markings
     from napari_dental.study import Study

@@ -6,6 +6,7 @@ from typing import TYPE_CHECKING, Annotated, Literal
 import typer
 
 from napari_dental.cli.output import AsJson, StudyFolder, answer, progress_bar, table
+from napari_dental.cli.smile import score_smiles
 
 if TYPE_CHECKING:
     from napari_dental.report.tables import Table
@@ -19,15 +20,18 @@ def _shown(shown: "Table", *captions: str) -> str:
 
 @app.command()
 def evaluate(folder: StudyFolder, as_json: AsJson = False) -> None:
-    """Score the study's detector against the reference."""
+    """Score the study's detector, or a smile study's CNN, against the reference."""
     from napari_dental.caries import evaluation
     from napari_dental.caries.peers import beside_examiners
     from napari_dental.report import tables
     from napari_dental.study import Study
     from napari_dental.study.protocol import SYNTHETIC
 
+    if not (study := Study(folder)).scale.outlined:
+        score_smiles(study, as_json, retrain=False)
+        return
     with progress_bar() as progress:
-        scored = evaluation.evaluate(Study(folder), progress=progress)
+        scored = evaluation.evaluate(study, progress=progress)
         peers = beside_examiners(scored, progress)
     beside = {
         who: {side: tally.as_json() for side, tally in peer._asdict().items()} for who, peer in peers.items()
@@ -79,9 +83,12 @@ def train(
         typer.Option(help="Whose outlines the as-published view measures. Becomes the study's setting."),
     ] = None,
     cnn: Annotated[bool, typer.Option("--cnn", help="Also compare three CNNs; needs TensorFlow.")] = False,
+    use: Annotated[
+        bool, typer.Option("--use", help="In a smile study, make the new CNN the study's.")
+    ] = False,
     as_json: AsJson = False,
 ) -> None:
-    """Cross-validate the classifiers by patient, and save the best in the study."""
+    """Cross-validate the classifiers by patient, and save the best; or train a smile study's CNN."""
     from napari_dental.caries import evaluation
     from napari_dental.learning import training
     from napari_dental.learning.cnn import compare_cnns
@@ -89,7 +96,10 @@ def train(
     from napari_dental.study import Study
     from napari_dental.study.protocol import SYNTHETIC
 
-    study = Study(folder)
+    if not (study := Study(folder)).scale.outlined and not (folds or outlines or cnn):
+        score_smiles(study, as_json, retrain=True, use=use)
+        return
+    study.need_teeth()
     study.amend(
         **{name: value for name, value in {"folds": folds, "published_outlines": outlines}.items() if value}
     )

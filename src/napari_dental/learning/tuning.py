@@ -13,13 +13,14 @@ from napari_dental.agreement.reference import Reference, references
 from napari_dental.caries.batch import TUNED_FILE
 from napari_dental.caries.card import Tuning
 from napari_dental.caries.evaluation import Evaluation, evaluate
+from napari_dental.caries.maps import around, longer_side, within
 from napari_dental.caries.network import NetworkDetector
 from napari_dental.errors import UserError
 from napari_dental.estimate import Estimate
 from napari_dental.learning.folds import assign_folds
 from napari_dental.learning.scenes import UNGRADED, Scene
 from napari_dental.learning.worker import run_job
-from napari_dental.outline import Box, Outline, align
+from napari_dental.outline import Outline, align
 from napari_dental.progress import Progress, in_threads, silent
 from napari_dental.study import Photo, Study
 from napari_dental.wording import count
@@ -36,6 +37,7 @@ def fine_tune(
     steps: int | None = None,
 ) -> tuple[str, Tuning]:
     """Save a tuned model in the study, and return its key. The study's detector stays as it is."""
+    study.need_teeth()
     known = {id: known for id, known in references(study, progress).by_photo.items() if known.lesions}
     photos = [photo for photo in study.cases() if photo.id in known]
     carious = {photo.unit for photo in photos if known[photo.id].carious}
@@ -113,10 +115,10 @@ def _scene(study: Study, photo: Photo, reference: Reference, shipped: NetworkDet
     teeth = Outline.from_runs(photo.shape, np.argmax([np.zeros_like(lesions), *members], axis=0), lengths)
     if not (box := teeth.box):
         return None
-    margin = max(box.bottom - box.top, box.right - box.left) // 2
-    box = Box(*np.clip(np.add(box, margin * np.array([-1, -1, 1, 1])), 0, photo.shape * 2).tolist())
+    width = longer_side(box)
+    box = within(around(box, 2 * width, 2 * width), photo.shape)
     pixels = study.photos.pixels(photo)[box.slices]
-    zoom = min(1.0, (200 if len(outlines) == 1 else 400) / max(margin * 2, 1))
+    zoom = min(1.0, (200 if len(outlines) == 1 else 400) / width)
     size = np.maximum(np.multiply(pixels.shape[1::-1], zoom).astype(int), 1).tolist()
     labels = (
         cv2.resize(outline.to_array(box), size, interpolation=cv2.INTER_NEAREST_EXACT)

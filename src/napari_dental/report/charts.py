@@ -15,7 +15,6 @@ from napari_dental.caries.predictions import Predictions
 from napari_dental.estimate import Estimate
 
 if TYPE_CHECKING:
-    from napari_dental.learning.cnn import Cnn
     from napari_dental.learning.comparison import Comparison
 
 WIDTH = 7.0  # inches: the text of an A4 page
@@ -125,17 +124,34 @@ def importances(view: "Comparison") -> Figure:
     return figure
 
 
-def learning_curves(cnns: Sequence["Cnn"]) -> Figure:
-    figure, panels = _panels(1, 2, WIDTH, 2.8)
+def learning_curves(
+    cnns: Mapping[str, Mapping[str, list[float]]], width: float = WIDTH, height: float = 2.8
+) -> Figure:
+    """By title, then by measure."""
+    figure, panels = _panels(1, 2, width, height)
     for axes, measure in zip(panels, ("accuracy", "loss"), strict=True):
-        for colour, cnn in zip(cycle((BLUE, ORANGE, "#009e73")), cnns):
-            epochs = np.arange(len(cnn.curves[measure])) + 1
-            axes.plot(epochs, cnn.curves[measure], "--", color=colour, linewidth=1)
-            axes.plot(epochs, cnn.curves[f"val_{measure}"], ".-", color=colour, label=cnn.title)
-        axes.set(xlabel="Epoch (dashed: training; solid: validation)", ylabel=measure.capitalize())
+        for colour, (title, curves) in zip(cycle((BLUE, ORANGE, "#009e73")), cnns.items()):
+            epochs = np.arange(len(curves[measure])) + 1
+            axes.plot(epochs, curves[measure], "--", color=colour, linewidth=1)
+            axes.plot(epochs, curves[f"val_{measure}"], ".-", color=colour, label=title)
+        axes.set_ylabel(measure.capitalize())
         axes.set_ylim(0, 1.02 if measure == "accuracy" else None)
         axes.xaxis.set_major_locator(MaxNLocator(integer=True))
     panels[0].legend(fontsize=8, frameon=False, loc="lower right")
+    figure.supxlabel("Epoch (dashed: training; solid: validation)", size=9)
+    return figure
+
+
+def box_plots(accuracies: Mapping[str, list[float]]) -> Figure:
+    """With a dot for each trial."""
+    figure, (axes,) = _panels(1, 1, 4.6, 2.8)
+    axes.boxplot(
+        list(accuracies.values()), tick_labels=list(accuracies), sym="", medianprops={"color": ORANGE}
+    )
+    for place, trials in enumerate(accuracies.values(), 1):
+        axes.scatter(place + np.linspace(-0.1, 0.1, len(trials)), trials, 10, BLUE, zorder=3)
+    axes.set(xlabel="Trained on", ylabel="Accuracy on unseen real crops")
+    axes.yaxis.set_major_formatter(PercentFormatter(1, 0))
     return figure
 
 

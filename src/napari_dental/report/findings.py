@@ -8,13 +8,16 @@ from typing import Any, NamedTuple
 
 from napari_dental.agreement.analysis import analyse
 from napari_dental.agreement.result import Agreement
-from napari_dental.caries.evaluation import Evaluation, NothingToScore, evaluate
+from napari_dental.caries.evaluation import Evaluation, NothingToScore
 from napari_dental.caries.peers import Peer, beside_examiners
 from napari_dental.learning.cnn import Cnn, stored_cnns
 from napari_dental.learning.comparison import TooFewTeeth
+from napari_dental.learning.smile_experiment import Experiment, stored_experiments
+from napari_dental.learning.smile_training import Labelled
 from napari_dental.learning.training import Training, train
 from napari_dental.progress import Progress, silent
-from napari_dental.report import tables
+from napari_dental.report import smile, tables
+from napari_dental.smile.evaluation import SmileEvaluation, evaluate_study
 from napari_dental.study import Study
 from napari_dental.study.protocol import SYNTHETIC
 from napari_dental.study.tags import CAUSES, Tag, Tags
@@ -40,6 +43,7 @@ class Findings:
     peers: dict[str, Peer] = field(default_factory=dict)
     training: Training | None = None
     cnns: dict[str, Cnn] = field(default_factory=dict)
+    experiments: list[Experiment] = field(default_factory=list)
     causes: dict[str, str] = field(default_factory=dict)
     """The review's tags by photo id, fit to publish."""
     unfinished: str = ""
@@ -50,9 +54,10 @@ class Findings:
 
     def flow(self) -> list[Stage]:
         cases = self.evaluation.cases if self.evaluation else []
+        model = "Detector" if self.study.scale.outlined else "CNN"
         stages = [
             Stage("Photos in the study", len(cases) + self.left_out.total(), {}),
-            Stage("Detector scored against a reference", len(cases), dict(self.left_out.most_common())),
+            Stage(f"{model} scored against a reference", len(cases), dict(self.left_out.most_common())),
         ]
         if self.training:
             graded = len(self.training.teeth.photos)
@@ -65,6 +70,8 @@ class Findings:
         return stages
 
     def summary(self) -> list[str]:
+        if isinstance(self.evaluation, SmileEvaluation):
+            return [self.agreement.headline, smile.summary(self.evaluation)]
         lines = [
             SYNTHETIC if self.study.protocol.synthetic else "",
             self.agreement.headline,
@@ -87,13 +94,16 @@ def gather(study: Study, progress: Progress = silent) -> Findings:
     """Detect and train where that is not yet done. The CNNs, which take minutes, are only looked up."""
     agreement = analyse(study, progress)
     try:
-        evaluation = evaluate(study, progress=progress)
+        evaluation = evaluate_study(study, progress)
     except NothingToScore as nothing:
-        why = "No photo has a reference to score the detector on, so nothing was detected or classified."
+        why = f"No photo has a reference to score {study.scale.model} on, so nothing was classified."
         return Findings(study, agreement, nothing.left_out, unfinished=why)
     findings = Findings(study, agreement, evaluation.left_out, evaluation)
-    findings.peers, findings.cnns = beside_examiners(evaluation, progress), stored_cnns(evaluation)
     findings.causes = _withholding(study, Tags(study, evaluation.detector.identity).all())
+    if not study.scale.outlined:
+        findings.experiments = list(stored_experiments(Labelled.of(study, progress)).all().values())
+        return findings
+    findings.peers, findings.cnns = beside_examiners(evaluation, progress), stored_cnns(evaluation)
     try:
         findings.training = train(evaluation, progress)
     except TooFewTeeth as error:

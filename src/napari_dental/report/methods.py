@@ -5,7 +5,9 @@ from importlib.metadata import version
 from napari_dental import __version__
 from napari_dental.agreement.consensus import default_quorum
 from napari_dental.estimate import SAMPLES
+from napari_dental.report import smile
 from napari_dental.report.findings import Findings
+from napari_dental.smile.evaluation import SmileEvaluation
 from napari_dental.study import Study
 from napari_dental.wording import count, listing
 
@@ -13,6 +15,7 @@ SCALES = {
     "icdas": "ICDAS codes 0–6, merged for analysis into sound (0), non-cavitated (1–2) and cavitated (3–6)",
     "merged": "three classes: sound, non-cavitated and cavitated",
     "binary": "two classes: sound and caries",
+    "smile": "two classes: normal and gummy",
 }
 OUTLINES = {"majority": "what at least half of those who saw caries marked", "staple": "estimated by STAPLE"}
 LIBRARIES = {"NumPy": "numpy", "OpenCV": "opencv-python-headless", "scikit-learn": "scikit-learn"}
@@ -33,18 +36,27 @@ def _reading(findings: Findings) -> list[str]:
     protocol, examiners = findings.study.protocol, len(findings.study.readings.examiners())
     who = count(examiners, "simulated examiner" if protocol.synthetic else "examiner")
     what = "Synthetic photos" if protocol.synthetic else "Photos"
-    said = [f"{what} were graded by {who} on {SCALES[protocol.scale]}.", _clicking(findings.study)]
+    said = [f"{what} were graded by {who} on {SCALES[protocol.scale]}."]
+    outlined = findings.study.scale.outlined
+    said.append(
+        _clicking(findings.study) if outlined else f"Gummy was defined as {protocol.gummy.rstrip('.')}."
+    )
     if examiners < 2:
         return [
             *said,
             "The reference was the panel's decision where there was one, else the examiner's reading.",
         ]
     quorum = count(protocol.quorum or default_quorum(examiners), "reading")
+    rule = (
+        "presence and then class were settled by more than half of the votes, "
+        f"and the lesion's outline was {OUTLINES[protocol.consensus]}"
+        if outlined
+        else "the class was settled by more than half of the votes"
+    )
     return [
         *said,
         "Agreement was computed on blind readings, before any discussion.",
-        f"A consensus needed {quorum}; presence and then class were settled by more than half of the votes, "
-        f"and the lesion's outline was {OUTLINES[protocol.consensus]}.",
+        f"A consensus needed {quorum}; {rule}.",
         "The reference was the panel's decision where there was one, else the consensus.",
     ]
 
@@ -61,6 +73,8 @@ def _clicking(study: Study) -> str:
 def _detection(findings: Findings) -> list[str]:
     if not (evaluation := findings.evaluation):
         return []
+    if isinstance(evaluation, SmileEvaluation):
+        return smile.methods(evaluation)
     if evaluation.protocol.detector == "threshold":
         detector = "the threshold method of Duong et al. (2021)"
     elif evaluation.protocol.tuned_model:

@@ -20,7 +20,8 @@ from napari_dental.formats.tables import write_tables
 from napari_dental.progress import Progress, silent, track
 from napari_dental.report import tables
 from napari_dental.report.findings import Findings
-from napari_dental.report.sections import Examples, Part, Plot, PlotName, sections
+from napari_dental.report.parts import Examples, Part, Plot, PlotName
+from napari_dental.report.sections import sections
 from napari_dental.report.tables import Table
 from napari_dental.study.protocol import SYNTHETIC
 
@@ -44,6 +45,7 @@ def write_report(findings: Findings, out: Path, progress: Progress = silent) -> 
         loader=PackageLoader(__package__, "."), autoescape=True, undefined=StrictUndefined
     )
     page = templates.get_template("report.html.jinja").render(
+        kind="Caries" if findings.study.scale.outlined else "Smile",
         sections=shown,
         summary=[line for line in findings.summary() if line != SYNTHETIC],
         notice=SYNTHETIC if findings.study.protocol.synthetic else "",
@@ -115,6 +117,6 @@ def _sheets(findings: Findings, parts: list[Part]) -> dict[str, DataFrame]:
     ]
     if evaluation := findings.evaluation:
         matrices = evaluation.matrices | (findings.training.matrices if findings.training else {})
-        every += [tables.by_cut_off(evaluation), tables.counts(matrices)]
+        every += [tables.by_cut_off(evaluation)] * findings.study.scale.outlined + [tables.counts(matrices)]
     sheets = {t.title: DataFrame(as_numbers(result.Table(t.header, list(t.rows)))) for t in every if t.rows}
     return sheets | agreement_sheets(findings.agreement)

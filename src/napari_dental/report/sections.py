@@ -1,66 +1,39 @@
 """What the report says, section by section."""
 
 from collections import Counter
-from collections.abc import Callable, Iterable, Iterator, Mapping
+from collections.abc import Iterable, Iterator, Mapping
 from functools import partial
-from typing import Literal, NamedTuple
-
-from matplotlib.figure import Figure
 
 from napari_dental.caries.card import CAVEAT
-from napari_dental.caries.evaluation import Evaluation, Scored
+from napari_dental.caries.evaluation import Evaluation
 from napari_dental.caries.peers import Peer
 from napari_dental.learning.cnn import Cnn
 from napari_dental.learning.training import Training
-from napari_dental.report import charts, tables
+from napari_dental.report import charts, smile, tables
 from napari_dental.report.agreement_figures import heat_map
 from napari_dental.report.findings import Findings
 from napari_dental.report.methods import methods
+from napari_dental.report.parts import Examples, Part, Plot, PlotName
 from napari_dental.report.tables import Table
+from napari_dental.smile.evaluation import SmileEvaluation
 from napari_dental.wording import count
 
 EXAMPLES = 3
 
 
-PlotName = Literal[
-    "flow",
-    "agreement",
-    "detection",
-    "cut-off",
-    "classifiers",
-    "end-to-end",
-    "as-published",
-    "roc",
-    "importance",
-    "learning-curves",
-    "cnns",
-    "causes",
-]
-
-
-class Plot(NamedTuple):
-    name: PlotName
-    """That of its files."""
-    caption: str
-    draw: Callable[[], Figure]
-
-
-class Examples(NamedTuple):
-    """Teeth to picture, each with a heading."""
-
-    cases: list[tuple[str, Scored]]
-
-
-Part = str | Table | Plot | Examples
-
-
 def sections(findings: Findings) -> dict[str, list[Part]]:
     """By heading. A section with nothing to say is left out."""
     evaluation, training = findings.evaluation, findings.training
+    if isinstance(evaluation, SmileEvaluation):
+        models = {"The CNN": smile.cnn_parts(evaluation, findings.experiments)}
+    elif evaluation:
+        models = {"Detection": detection_parts(evaluation, findings.peers)}
+    else:
+        models = {}
     parts: dict[str, Iterable[Part]] = {
         "Flow of photos": _flow(findings),
         "Agreement between examiners": _agreement(findings),
-        "Detection": detection_parts(evaluation, findings.peers) if evaluation else [],
+        **models,
         "Classifiers": classifier_parts(training, findings.cnns) if training else [findings.unfinished],
         "Causes of error": _errors(findings, evaluation) if evaluation else [],
         "Methods": [methods(findings)],
@@ -133,18 +106,25 @@ def classifier_parts(training: Training, networks: Mapping[str, Cnn]) -> Iterato
             cnns[0].trained_on, *sizes
         )
         yield tables.cnns(cnns)
-        yield Plot("learning-curves", "The CNNs' learning curves.", partial(charts.learning_curves, cnns))
+        curves = {cnn.title: cnn.curves for cnn in cnns}
+        yield Plot("learning-curves", "The CNNs' learning curves.", partial(charts.learning_curves, curves))
         matrices = {cnn.title: cnn.test.predictions for cnn in cnns}
         yield Plot("cnns", "The CNNs on their test teeth.", partial(charts.confusions, matrices))
 
 
 def _errors(findings: Findings, evaluation: Evaluation) -> Iterator[Part]:
-    causes, said = findings.causes, evaluation.by_overlap.predictions
+    scale, causes = findings.study.scale, findings.causes
+    said = (evaluation.by_overlap if scale.outlined else evaluation.by_presence).predictions
     missed, extra = said.cell(1, 0), said.cell(0, 1)
     untagged = [id for id in missed + extra if id not in causes]
+    wrong = (
+        f"By overlap, the detector is wrong on {count(len(missed + extra), 'tooth', 'teeth')}"
+        if scale.outlined
+        else f"The CNN is wrong on {count(len(missed + extra), 'smile')}"
+    )
     yield (
-        f"By overlap, the detector is wrong on {count(len(missed + extra), 'tooth', 'teeth')}, "
-        f"{len(untagged):,} of them not yet given a cause. References made or changed after the detector's "
+        f"{wrong}, "
+        f"{len(untagged):,} of them not yet given a cause. References made or changed after {scale.model}'s "
         f"answer was seen: {evaluation.after_detector:,}."
     )
     tagged = Counter(causes.values())

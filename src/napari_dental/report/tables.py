@@ -61,7 +61,7 @@ def counts(matrices: Mapping[str, Predictions]) -> Table:
         for title, said in matrices.items()
         for (truth, called), teeth in np.ndenumerate(said.matrix())
     ]
-    return Table("Confusion matrices", ["Matrix", "Reference", "Called", "Teeth"], rows)
+    return Table("Confusion matrices", ["Matrix", "Reference", "Called", "Photos"], rows)
 
 
 def detection_summary(evaluation: Evaluation) -> str:

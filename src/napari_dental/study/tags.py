@@ -16,6 +16,16 @@ CAUSES = (
     WRONG_REFERENCE,
 )
 """The first seven are those of Duong et al."""
+SMILE_CAUSES = (
+    "borderline",
+    "blurred",
+    "poor crop",
+    "lipstick",
+    "shadow",
+    "beard",
+    "braces",
+    WRONG_REFERENCE,
+)
 
 
 class Tag(Frozen):

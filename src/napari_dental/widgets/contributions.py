@@ -61,7 +61,7 @@ def write_mask(path: str, labels: Any, attributes: dict[str, Any]) -> list[str]:
 
 def _open_study(study: Study) -> list[LayerData]:
     if viewer := napari.current_viewer():
-        dock_in(viewer).open(study)
+        dock_in(viewer, study).open(study)
     first = study.cases()[:1]
     return [_photo(study.photos.pixels(photo)) for photo in first] or [(None,)]
 

@@ -5,7 +5,7 @@ from pathlib import Path
 
 import numpy as np
 from qtpy.QtCore import Qt
-from qtpy.QtGui import QImage, QPixmap
+from qtpy.QtGui import QIcon, QImage, QPixmap
 from qtpy.QtWidgets import (
     QAbstractItemView,
     QBoxLayout,
@@ -59,6 +59,13 @@ def pixmap(rgb: np.ndarray) -> QPixmap:
     return QPixmap.fromImage(
         QImage(rgb.tobytes(), width, height, 3 * width, QImage.Format.Format_RGB888).copy()
     )
+
+
+def icon(rgb: np.ndarray) -> QIcon:
+    """One that keeps its colours when it is selected."""
+    both = QIcon(picture := pixmap(rgb))
+    both.addPixmap(picture, QIcon.Mode.Selected)
+    return both
 
 
 def row(*widgets: QWidget) -> QWidget:

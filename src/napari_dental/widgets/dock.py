@@ -4,7 +4,7 @@ from importlib import import_module
 from pathlib import Path
 
 from napari import Viewer
-from qtpy.QtCore import QEvent, QObject
+from qtpy.QtCore import QEvent, QObject, QTimer
 from qtpy.QtGui import QShowEvent
 from qtpy.QtWidgets import (
     QButtonGroup,
@@ -112,6 +112,12 @@ class Dock(QWidget):
 
     def showEvent(self, event: QShowEvent) -> None:
         self.window().installEventFilter(self)
+        # With two docks on one canvas, a key meant for one's photo could answer the other's.
+        for other in self.window().findChildren(Dock):
+            if other is not self and other.isVisible():
+                yielding = other if other._leave() else self
+                QTimer.singleShot(0, yielding.parent().hide)
+                yielding.go("Study")
         if isinstance(self.window(), QMainWindow):
             self._canvas.surface = self.window().centralWidget().findChild(QOpenGLWidget)
 
@@ -150,7 +156,7 @@ class Dock(QWidget):
     def _open_mirror(self) -> None:
         from napari_dental.widgets.smile.mirror import MirrorWindow
 
-        MirrorWindow(self, self.workspace and self.workspace.study).show()
+        MirrorWindow(self, self.workspace.study if self.workspace else None).show()
 
 
 class SmileDock(Dock):

@@ -2,9 +2,10 @@
 
 from qtpy.QtWidgets import QVBoxLayout, QWidget
 
-from napari_dental.caries.evaluation import Evaluation, NothingToScore, evaluate
+from napari_dental.caries.evaluation import Evaluation, NothingToScore
 from napari_dental.progress import Progress
 from napari_dental.report import tables
+from napari_dental.smile.evaluation import evaluate_study
 from napari_dental.widgets.controls import Table, heading, tell, text
 from napari_dental.widgets.results.matrix import Matrix
 from napari_dental.widgets.workspace import Workspace
@@ -14,7 +15,7 @@ def scored(workspace: Workspace, progress: Progress) -> Evaluation | str:
     """The study's evaluation, with its figures worked out, or why there is none. Not for the GUI thread."""
     workspace.study.amend()  # takes in a rule that a colleague has changed
     try:
-        evaluation = evaluate(workspace.study, progress=progress)
+        evaluation = evaluate_study(workspace.study, progress)
     except NothingToScore as nothing:
         return str(nothing)
     evaluation.matrices  # noqa: B018

@@ -17,9 +17,10 @@ def has_display() -> bool:
     return sys.platform != "linux" or bool(os.environ.get("DISPLAY") or os.environ.get("WAYLAND_DISPLAY"))
 
 
-def dock_in(viewer: "Viewer") -> "Dock":
-    """The viewer's dock, which is added if it is not there yet."""
-    frame, dock = viewer.window.add_plugin_dock_widget("napari-dental", "Caries study")
+def dock_in(viewer: "Viewer", study: Study | None = None) -> "Dock":
+    """The viewer's dock for that kind of study, which is added if it is not there yet."""
+    name = "Smile study" if study and not study.scale.outlined else "Caries study"
+    frame, dock = viewer.window.add_plugin_dock_widget("napari-dental", name)
     frame.show()
     return dock
 
@@ -34,7 +35,7 @@ def launch(study: Study | None) -> None:
         import qtpy  # noqa: F401
     except ImportError as error:
         raise UserError('The window needs Qt; in the project\'s folder, run: pip install ".[all]"') from error
-    dock = dock_in(napari.Viewer(title="napari-dental"))
+    dock = dock_in(napari.Viewer(title="napari-dental"), study)
     if study:
         dock.open(study)
     napari.run()

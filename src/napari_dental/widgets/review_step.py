@@ -4,7 +4,6 @@ from typing import TYPE_CHECKING, NamedTuple
 
 from qtpy.QtWidgets import QComboBox
 
-from napari_dental.agreement.reference import DETECTOR
 from napari_dental.caries.differences import COLOURS, KINDS, caption, differences
 from napari_dental.caries.evaluation import Scored
 from napari_dental.caries.peers import beside_examiners
@@ -28,7 +27,7 @@ from napari_dental.widgets.workspace import Workspace
 if TYPE_CHECKING:
     from collections.abc import Iterator
 
-    from napari_dental.report.sections import Part
+    from napari_dental.report.parts import Part
 
 
 class _Loaded(NamedTuple):
@@ -52,6 +51,7 @@ class ReviewStep(Step):
         self.gallery.chosen.connect(self._turn_to)
         self._advice, self._position, self._verdict, self._said = text(), text(), text(), text()
         legend = [text(f"■ {kind}", f"color: {COLOURS[label]};") for label, kind in KINDS.items()]
+        charts = button("Grades, cut-off, examiners…", self._open_charts)
         for label in (*legend, self._position):
             label.setWordWrap(False)
         self._case = column(
@@ -69,12 +69,11 @@ class ReviewStep(Step):
         self._top = column(self.which, self.matrix)
         self._foot = column(
             self.tagger.chart,
-            row(
-                button("Grades, cut-off, examiners…", self._open_charts),
-                report_button(workspace, primary=True),
-            ),
+            row(charts, report_button(workspace, primary=True)),
         )
         self.stack(self._top, self._advice, self._case, self._foot)
+        for for_caries in (*legend, charts):
+            for_caries.setVisible(self.study.scale.outlined)
 
     def enter(self) -> None:
         def load(progress: Progress) -> _Loaded | str:
@@ -148,12 +147,13 @@ class ReviewStep(Step):
         self._case.show()
         self._position.setText(f"{place + 1} of {len(self._cases)}")
         self.gallery.present(self._cases, place)
-        overlay = Area("missed, extra, agreed", differences(case), COLOURS)
-        self.workspace.show(case.photo, [overlay], reveals=DETECTOR, then=shown)
+        scale, overlay = self.study.scale, Area("missed, extra, agreed", differences(case), COLOURS)
+        self.workspace.show(case.photo, [overlay] * scale.outlined, reveals=scale.model, then=shown)
 
     def _answer(self, reading: Reading) -> str:
         answer = self.study.scale.names[reading.grade or 0] if reading.status == "done" else reading.status
-        return f"{answer} ({reading.note})" if reading.note else answer
+        remarks = ", ".join(filter(None, [reading.gum_display, reading.note]))
+        return f"{answer} ({remarks})" if remarks else answer
 
     def _open_charts(self) -> None:
         if not (loaded := self._loaded):

@@ -26,7 +26,7 @@ from napari_dental.wording import count
 if TYPE_CHECKING:
     from collections.abc import Iterator
 
-    from napari_dental.report.sections import Part
+    from napari_dental.report.parts import Part
 
 COLUMNS = {
     "accuracy": "Acc.",

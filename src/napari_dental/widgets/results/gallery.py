@@ -1,15 +1,14 @@
 """Thumbnails of one cell's cases, a page at a time."""
 
 from qtpy.QtCore import QSize, Qt, Signal
-from qtpy.QtGui import QIcon, QImage, QPixmap
 from qtpy.QtWidgets import QListView, QListWidget
 
-from napari_dental.agreement.reference import DETECTOR
 from napari_dental.caries.differences import thumbnail
 from napari_dental.caries.evaluation import Scored
 from napari_dental.errors import UserError
 from napari_dental.imaging import Pixels
 from napari_dental.progress import Progress, in_threads
+from napari_dental.widgets.controls import icon
 from napari_dental.widgets.workspace import Workspace
 
 SIDE, COLUMNS, PAGE = 68, 5, 10
@@ -55,7 +54,7 @@ class Gallery(QListWidget):
 
     def _load(self, page: list[Scored], progress: Progress) -> list[Pixels | None]:
         def load(case: Scored) -> Pixels | None:
-            for what in (DETECTOR, REFERENCE):
+            for what in (self._workspace.study.scale.model, REFERENCE):
                 self._workspace.reveal(case.photo, what)
             try:
                 return thumbnail(self._workspace.study, case, 2 * SIDE)
@@ -67,10 +66,4 @@ class Gallery(QListWidget):
     def _draw(self, thumbnails: list[Pixels | None]) -> None:
         for number, pixels in enumerate(thumbnails):
             if pixels is not None:
-                side = len(pixels)
-                picture = QPixmap.fromImage(
-                    QImage(pixels.data, side, side, 3 * side, QImage.Format.Format_RGB888)
-                )
-                icon = QIcon(picture)
-                icon.addPixmap(picture, QIcon.Mode.Selected)  # or Qt would tint the three colours
-                self.item(number).setIcon(icon)
+                self.item(number).setIcon(icon(pixels))

@@ -16,7 +16,7 @@ from napari_dental.widgets.tasks import Tasks
 if TYPE_CHECKING:
     from matplotlib.figure import Figure
 
-    from napari_dental.report.sections import Part
+    from napari_dental.report.parts import Part
 
 SHARPNESS = 2  # pixels to each of the screen's, for high-density displays
 
@@ -43,7 +43,7 @@ def open_sheet(
     owner: QWidget, tasks: Tasks, title: str, parts: Callable[[Progress], Iterable["Part"]]
 ) -> None:
     def draw(progress: Progress) -> list[Any]:
-        from napari_dental.report.sections import Plot
+        from napari_dental.report.parts import Plot
 
         return [
             piece

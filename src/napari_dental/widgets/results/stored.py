@@ -27,6 +27,8 @@ def look_up(evaluation: Evaluation | str) -> Stored | str:
     """Passes on the reason why there is no evaluation. Not for the GUI thread."""
     if isinstance(evaluation, str):
         return evaluation
+    if not evaluation.study.scale.outlined:
+        return Stored(evaluation, None, {})
     from napari_dental.learning.cnn import stored_cnns
     from napari_dental.learning.training import stored_training
 

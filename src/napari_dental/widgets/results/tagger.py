@@ -7,7 +7,7 @@ from qtpy.QtWidgets import QLineEdit, QVBoxLayout, QWidget
 
 from napari_dental.agreement.panel import refer
 from napari_dental.progress import Progress
-from napari_dental.study.tags import CAUSES, WRONG_REFERENCE, Tag, Tags
+from napari_dental.study.tags import CAUSES, SMILE_CAUSES, WRONG_REFERENCE, Tag, Tags
 from napari_dental.widgets.bench.keys import keyed
 from napari_dental.widgets.controls import ACCENT, row
 from napari_dental.widgets.results.sheet import Picture, as_png
@@ -24,9 +24,10 @@ class Tagger(QWidget):
         self._causes: dict[str, str] = {}
         self._photo: str | None = None
         self.chart = Picture()
+        causes = CAUSES if workspace.study.scale.outlined else SMILE_CAUSES
         self._buttons = {
             cause: keyed(cause.capitalize(), str(key), partial(self._tag, cause))
-            for key, cause in enumerate(CAUSES, 1)
+            for key, cause in enumerate(causes, 1)
         }
         self.words = QLineEdit(placeholderText="Another cause, in your words", maxLength=200)
         self.words.editingFinished.connect(self._take_words)
@@ -59,7 +60,7 @@ class Tagger(QWidget):
             words = " ".join(self.words.text().split())
             self.words.setModified(False)
             # "Shadow" and "shadow" are one bar of the chart.
-            known = {cause.casefold(): cause for cause in (*self._causes.values(), *CAUSES)}
+            known = {cause.casefold(): cause for cause in (*self._causes.values(), *self._buttons)}
             self._tag(known.get(words.casefold(), words))
 
     def _tag(self, cause: str) -> None:
@@ -82,7 +83,7 @@ class Tagger(QWidget):
 
     def _mark(self) -> None:
         given = self._causes.get(self._photo or "", "")
-        self.words.setText("" if given in CAUSES else given)
+        self.words.setText("" if given in self._buttons else given)
         for cause, pressed in self._buttons.items():
             pressed.setStyleSheet(f"background: {ACCENT}; color: white;" * (cause == given))
 

@@ -1,0 +1,1 @@
+"""Gummy smiles: finding the mouth, the classifier, and capture from a camera."""

@@ -1,0 +1,124 @@
+"""The classifier on a study's crops, and against its reference."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass
+from functools import cached_property
+from pathlib import Path
+from typing import Any
+
+from napari_dental.agreement.reference import references
+from napari_dental.caries.batch import Detections, detect_study
+from napari_dental.caries.detection import Detection
+from napari_dental.caries.evaluation import Evaluation, NothingToScore, Scored, Tally, evaluate
+from napari_dental.caries.predictions import Predictions
+from napari_dental.imaging import read_photo
+from napari_dental.outline import Outline
+from napari_dental.progress import Progress, silent
+from napari_dental.smile.classifier import CLASSES, NO_TEETH, Classifier, Smile, study_classifier
+from napari_dental.study import Photo, Study
+from napari_dental.wording import count
+
+MATRIX = "CNN"
+
+
+@dataclass(frozen=True)
+class SmileDetector:
+    """A classifier as a `Detector`, so that its answers are kept, scored and reviewed like a detector's."""
+
+    classifier: Classifier
+
+    @property
+    def identity(self) -> object:
+        return "smile", self.classifier.identity
+
+    def trained_on(self, photo: Photo) -> bool:
+        """Never so as to matter: for a crop that it learnt from, it answers as it did in cross-validation."""
+        return False
+
+    def detect(self, path: Path) -> Detection:
+        crop, held_out = read_photo(path), self.classifier.held_out.get(path.stem)  # the stem is the id
+        gummy = self.classifier.classify(crop).probability if held_out is None else held_out
+        nothing = Outline.empty(crop.shape[:2])
+        if gummy is None:
+            return Detection(lesions=nothing)
+        return Detection(grade=int(gummy > 0.5), lesions=nothing, probabilities=(1 - gummy, gummy, 0))
+
+
+def smile_of(detection: Detection) -> Smile:
+    return Smile.of(detection.probabilities[1]) if detection.probabilities else Smile(why=NO_TEETH)
+
+
+def classify_study(
+    study: Study, classifier: Classifier, photos: Sequence[Photo] | None = None, progress: Progress = silent
+) -> Detections:
+    """Each answer is computed once and kept."""
+    return detect_study(study, SmileDetector(classifier), photos, progress)
+
+
+@dataclass(frozen=True)
+class SmileEvaluation(Evaluation):
+    classifier: Classifier
+
+    @cached_property
+    def by_presence(self) -> Tally:
+        return Tally.of(self.cases, self.protocol.seed, by_overlap=False, classes=CLASSES)
+
+    @property
+    def matrices(self) -> dict[str, Predictions]:
+        return {MATRIX: self.by_presence.predictions}
+
+    @property
+    def notes(self) -> list[str]:
+        counts = {
+            "Among the CNN's training crops, so scored by cross-validation": sum(
+                case.photo.id in self.classifier.held_out for case in self.cases
+            ),
+            "Reference made or changed after the CNN's answer was seen": self.after_detector,
+            "No patient given, so each counts as a patient of its own": sum(
+                not case.photo.patient for case in self.cases
+            ),
+        }
+        said = [f"{what}: {count(number, 'photo')}." for what, number in counts.items() if number]
+        caveat = self.classifier.caveat
+        return list(filter(None, [self.references.omissions(), *said, *self.references.problems, caveat]))
+
+    def as_json(self) -> dict[str, Any]:
+        return self.by_presence.as_json() | {
+            "auc": self.by_presence.metrics.auc,
+            "positive_class": CLASSES[1],
+            "left_out": self.left_out,
+            "references_after_detector": self.after_detector,
+            "notes": self.notes,
+        }
+
+
+def evaluate_study(study: Study, progress: Progress = silent) -> Evaluation:
+    """A study of either kind, with its own detector or classifier."""
+    return (evaluate if study.scale.outlined else evaluate_smiles)(study, progress=progress)
+
+
+def evaluate_smiles(
+    study: Study, classifier: Classifier | None = None, progress: Progress = silent
+) -> SmileEvaluation:
+    """Score a classifier, by default the study's, on the real crops that have a reference."""
+    classifier, reference = classifier or study_classifier(study), references(study, progress)
+    photos, patients = [], set(classifier.units)
+    for photo in study.cases():
+        if photo.generated:
+            reference.left_out[photo.id] = "generated, and so for training only"
+        elif photo.unit in patients and classifier.held_out.get(photo.id) is None:
+            reference.left_out[photo.id] = "of patients that the CNN was trained on"
+        elif photo.id in reference.by_photo:
+            photos.append(photo)
+    found, cases = classify_study(study, classifier, photos, progress), []
+    for photo in photos:
+        if (answer := found.by_photo.get(photo.id)) and answer.grade is not None:
+            cases.append(Scored(photo, reference.by_photo[photo.id], answer, None, None))
+        else:
+            reference.left_out[photo.id] = f"with {NO_TEETH}" if answer else "unreadable"
+    if not cases:
+        raise NothingToScore(study, reference)
+    detector, unreadable = SmileDetector(classifier), list(found.unreadable.values())
+    return SmileEvaluation(
+        study, study.protocol, detector, reference, found.by_photo, cases, unreadable, classifier
+    )

@@ -1,0 +1,101 @@
+"""Measuring the gum that a smile shows, in millimetres."""
+
+from collections.abc import Iterator
+from typing import Any
+
+import numpy as np
+from qtpy.QtCore import QObject, Signal
+from qtpy.QtWidgets import QCheckBox, QVBoxLayout, QWidget
+
+from napari_dental.study import Reading
+from napari_dental.widgets.bench.keys import keyed
+from napari_dental.widgets.bench.ruler import Line, Point, RulerControl
+from napari_dental.widgets.canvas import PHOTO
+from napari_dental.widgets.controls import row, text
+from napari_dental.widgets.workspace import Workspace
+
+INCISOR = 8.5  # millimetres: the usual width of an upper central incisor
+
+
+class Clicks(QObject):
+    """Clicks on the photo, as opposed to drags."""
+
+    clicked = Signal(object)
+
+    def __init__(self, workspace: Workspace) -> None:
+        super().__init__()
+        self._workspace = workspace
+
+    def use(self, tool: str | None = None) -> None:
+        if (photo := self._workspace.canvas.layer(PHOTO)) is not None:
+            if self._follow not in photo.mouse_drag_callbacks:
+                photo.mouse_drag_callbacks.append(self._follow)
+            self._workspace.viewer.layers.selection.active = photo
+
+    def _follow(self, layer: Any, event: Any) -> Iterator[None]:
+        start, left, point = np.array(event.pos), event.button == 1, np.round(event.position, 2).tolist()
+        yield
+        while event.type == "mouse_move":
+            yield
+        if left and np.abs(event.pos - start).max() < 4:
+            self.clicked.emit(tuple(point))
+
+
+class GumRuler(QWidget):
+    changed = Signal()
+
+    def __init__(self, workspace: Workspace) -> None:
+        super().__init__()
+        self._clicks = Clicks(workspace)
+        self._gum: tuple[Point, Point] | None = None
+        self.scale = RulerControl(workspace, self._clicks)
+        self._line = Line(workspace.canvas, self._clicks, "gum display", "cyan")
+        self.assumed = QCheckBox("That length is assumed, not measured on this patient")
+        self._state = text()
+        measure = row(keyed("Measure gum", "D", self._begin), self._state)
+        measure.layout().setStretch(1, 1)
+        layout = QVBoxLayout(self)
+        layout.setContentsMargins(0, 0, 0, 0)
+        advice = text("To measure, first set the scale on a known length, such as a central incisor's width.")
+        for widget in (advice, self.scale, self.assumed, measure):
+            layout.addWidget(widget)
+
+        self.scale.line.asks.connect(self._redraw)  # a click belongs to one line only
+        self._line.asks.connect(self._ask)
+        self._line.drawn.connect(self._measure)
+        for signal in (self.scale.changed, self.assumed.clicked):
+            signal.connect(self._amend)
+
+    def load(self, reading: Reading) -> None:
+        """A length that was known for the last patient says nothing about this one."""
+        self._gum = reading.gum
+        self.scale.load(reading.ruler)
+        if not reading.ruler:
+            self.scale.length.setValue(INCISOR)
+        self.assumed.setChecked(not reading.ruler or reading.ruler.assumed)
+        self._redraw()
+
+    def details(self) -> dict[str, Any]:
+        """The reading's fields."""
+        ruler = self.scale.ruler
+        return {"ruler": ruler and ruler.but(assumed=self.assumed.isChecked()), "gum": self._gum}
+
+    def _begin(self) -> None:
+        self.scale.load(self.scale.ruler)
+        self._line.begin()
+
+    def _ask(self, made: int) -> None:
+        self._state.setText("click the edge of the upper lip" if made else "click the gum margin")
+
+    def _measure(self, margin: Point, lip: Point) -> None:
+        self._gum = margin, lip
+        self._amend()
+
+    def _amend(self) -> None:
+        self._redraw()
+        self.changed.emit()
+
+    def _redraw(self) -> None:
+        self._line.show(self._gum)
+        measured = Reading(examiner="", status="draft", **self.details()).gum_display
+        self._state.setText(measured or ("set the scale, to have millimetres" if self._gum else ""))

@@ -1,0 +1,128 @@
+"""Labelling smiles with one key each: blind, or assisted by the CNN."""
+
+from collections.abc import Callable
+from functools import partial
+from typing import NamedTuple
+
+import numpy as np
+from napari.layers import Image
+from napari.utils import Colormap
+from qtpy.QtWidgets import QRadioButton, QWidget
+
+from napari_dental.imaging import Pixels
+from napari_dental.marking import Marking
+from napari_dental.progress import Progress
+from napari_dental.smile.classifier import Classifier, Smile, study_classifier
+from napari_dental.smile.evaluation import classify_study, smile_of
+from napari_dental.study.exposure import record_exposure
+from napari_dental.study.sitting import Sitting, Verdict
+from napari_dental.study.worklist import FINISHED, Worklist
+from napari_dental.widgets.annotate_step import AnnotateStep
+from napari_dental.widgets.bench.autosave import Job
+from napari_dental.widgets.bench.desk import Desk
+from napari_dental.widgets.bench.keys import keyed
+from napari_dental.widgets.bench.page import Page
+from napari_dental.widgets.controls import ACCENT, row, text
+from napari_dental.widgets.smile.gum_ruler import GumRuler
+from napari_dental.widgets.workspace import Workspace
+
+HEAT = "what the CNN looked at"
+GLOW = [[0, 0.4, 1, 0], [0, 0.6, 1, 0.15], [0, 1, 0.8, 0.55]]  # far from the colour of gums
+
+
+class Assistance(NamedTuple):
+    classifier: Classifier
+    smiles: dict[str, Smile]
+    """By photo id."""
+
+
+class SmileDesk(Desk):
+    def __init__(
+        self, workspace: Workspace, worklist: Worklist, position: int, assistance: Assistance | None = None
+    ) -> None:
+        self._assistance = assistance
+        self._heat: dict[int, np.ndarray] = {}
+        super().__init__(workspace, worklist, position)
+
+    def _controls(self) -> list[QWidget]:
+        self.ruler = GumRuler(self.workspace)
+        self.ruler.changed.connect(self.autosave.touch)
+        self.note.returnPressed.connect(self.note.clearFocus)
+        self._opinion = text(style="font-weight: bold;")
+        self._show_heat = keyed("Heat map", "H", self._toggle_heat, "Where the CNN found its answer.")
+        self._show_heat.setCheckable(True)
+        self._show_heat.setChecked(True)
+        self._show_heat.setStyleSheet(f"QPushButton:checked {{ background: {ACCENT}; color: white; }}")
+        verdicts = row(
+            keyed("Normal", "0", partial(self._decide, "normal"), primary=True),
+            keyed("Gummy", "1", partial(self._decide, "gummy"), primary=True),
+            keyed(
+                "Cannot assess", "X", partial(self._decide, "cannot assess"), "Braces or closed lips, say."
+            ),
+        )
+        controls = [text(f"Gummy: {self.study.protocol.gummy.rstrip('.')}."), verdicts, self.note, self.ruler]
+        if self._assistance:
+            opinion = row(self._opinion, self._show_heat)
+            opinion.layout().setStretch(0, 1)
+            controls[1:1] = [opinion, text(self._assistance.classifier.caveat)]
+        return controls
+
+    def _saving(self, sitting: Sitting, verdict: Verdict | None) -> Job:
+        return partial(sitting.save, Marking(), verdict, note=self.note.text(), **self.ruler.details())
+
+    def _gather(self, position: int, levels: Callable[[], list[Pixels]]) -> Page:
+        photo = self.worklist.photos[position]
+        if not self._assistance or photo.id not in self._assistance.smiles:
+            return super()._gather(position, levels)
+        record_exposure(self.study, self.worklist.examiner, photo.id, self.study.scale.model)
+        page = super()._gather(position, levels)
+        if (label := self._assistance.smiles[photo.id].label) and isinstance(page.levels, list):
+            self._heat[position] = self._assistance.classifier.heat_map(page.levels[0], label)
+        return page
+
+    def _present(self, page: Page, levels: list[Pixels]) -> None:
+        canvas, heat, photo = self.workspace.canvas, self._heat.pop(page.position, None), page.sitting.photo
+        canvas.show(levels, keep=[] if heat is None else [HEAT])
+        if self._assistance:
+            self._opinion.setText(f"CNN: {self._assistance.smiles.get(photo.id, 'no answer.')}")
+        if heat is not None:
+            if (layer := canvas.layer(HEAT)) is None:
+                look = {"colormap": Colormap(GLOW), "contrast_limits": (0, 1), "interpolation2d": "linear"}
+                layer = canvas.add(Image(heat, name=HEAT, visible=self._show_heat.isChecked(), **look))
+            zoom = photo.width / len(heat)
+            layer.data, layer.scale = heat, (zoom, zoom)
+            layer.translate = np.array([photo.height - photo.width, 0]) / 2 + (zoom - 1) / 2
+        self.ruler.load(page.sitting.reading)
+
+    def _toggle_heat(self) -> None:
+        if (layer := self.workspace.canvas.layer(HEAT)) is not None:
+            layer.visible = self._show_heat.isChecked()
+
+
+class LabelStep(AnnotateStep):
+    def __init__(self, workspace: Workspace) -> None:
+        self._blind = QRadioButton("Blind: the CNN is hidden", checked=True)
+        assisted = QRadioButton("Assisted by the CNN: left out of agreement")
+        assisted.setToolTip("Shows the CNN's answer, and its least certain photos first.")
+        super().__init__(workspace, self._blind, assisted)
+        self._assisted = False
+        assisted.toggled.connect(self._choose)
+
+    def enter(self) -> None:
+        self._blind.setChecked(True)  # nobody loses their blindness to a colleague's choice
+        super().enter()
+
+    def _choose(self, assisted: bool) -> None:
+        self._assisted = assisted
+
+    def _prepare_desk(self, worklist: Worklist, progress: Progress) -> Callable[[], Desk]:
+        if not self._assisted:
+            return partial(SmileDesk, self.workspace, worklist, worklist.resume())
+        classifier = study_classifier(self.study)
+        answers = classify_study(self.study, classifier, worklist.photos, progress).by_photo
+        smiles = {id: smile_of(answer) for id, answer in answers.items()}
+        sureness = {id: abs(s.probability - 0.5) for id, s in smiles.items() if s.probability is not None}
+        worklist.photos.sort(key=lambda photo: sureness.get(photo.id, 0))
+        standings = enumerate(worklist.standings(progress).values())
+        start = next((position for position, standing in standings if standing not in FINISHED), 0)
+        return partial(SmileDesk, self.workspace, worklist, start, Assistance(classifier, smiles))

@@ -1,0 +1,77 @@
+import numpy as np
+import pytest
+from scipy import stats
+from smiles import crop, label, save, smile_study
+
+from napari_dental.imaging import png_copy
+from napari_dental.learning import smile_experiment
+from napari_dental.learning.smile_experiment import corrected_t_test, run_experiment
+from napari_dental.learning.smile_layer import Examples
+from napari_dental.study import Study
+
+
+def test_a_study_trains_its_own_cnn_which_is_scored_by_cross_validation(cli, tmp_path):
+    study = smile_study(tmp_path / "study", real=10, generated=2, examiners=["Ana"])
+    trained = cli("train", study.folder, "--use", "--json")
+    assert trained["accuracy"]["n"] == 10
+    assert trained["accuracy"]["value"] >= 0.9
+    assert trained["curves"]["loss"][-1] < trained["curves"]["loss"][0]
+    assert Study(study.folder).protocol.tuned_model == trained["model"]
+
+    again = study.photos.store("a" * 12, png_copy(crop(50)), name="again")
+    label(study, "Ana", again, 0)
+    assert cli("evaluate", study.folder, "--json")["accuracy"]["n"] == 11
+    new = save(tmp_path / "new" / "gummy.png", crop(99, gummy=True))
+    assert cli("smile", new, "--cropped", "--study", study.folder, "--json")["photos"][0]["label"] == "gummy"
+
+    cli("report", study.folder, tmp_path / "report.html")
+    page = (tmp_path / "report.html").read_text()
+    assert "Smile study report" in page
+    assert "3 mm or more" in page
+    assert "scored by cross-validation: 10 photos" in page
+    assert not [word for word in ("caries", "lesion", "detector", "tooth", "s01.") if word in page.lower()]
+
+
+def test_too_few_labels_are_said_in_words(cli, tmp_path):
+    study = smile_study(tmp_path / "study", real=4, examiners=["Ana"])
+    assert "training needs 5 of each class" in cli("train", study.folder, status=2).stderr
+    assert "generated photos of both classes" in cli("smile-experiment", study.folder, status=2).stderr
+
+
+def test_a_fold_learns_nothing_from_its_held_out_crops():
+    rng, folds = np.random.default_rng(0), np.arange(40) % 2
+    described, wobble = rng.normal(size=(40, 30)).astype("f"), rng.normal(size=(40, 4, 30)).astype("f")
+    labels = rng.integers(2, size=40)
+    first = next(Examples(described, wobble, labels).fit_folds(folds))
+    np.testing.assert_allclose(
+        first.layer.probability(described), 1 / (1 + np.exp(-first.steps[-1])), atol=0.01
+    )
+    described[::2] += 5
+    wobble[::2] *= 3
+    labels[::2] ^= 1
+    second = next(Examples(described, wobble, labels).fit_folds(folds))
+    np.testing.assert_allclose(second.layer.weights, first.layer.weights, atol=0.01)
+
+
+def test_the_corrected_t_is_the_plain_one_shrunk_for_overlapping_training_sets():
+    gains = np.random.default_rng(0).normal(0.03, 0.04, 10)
+    shrunk = stats.ttest_1samp(gains, 0).statistic / np.sqrt(1 + 10 * 0.2 / 0.8)
+    assert corrected_t_test(gains) == pytest.approx(2 * stats.t.sf(abs(shrunk), 9))
+    assert corrected_t_test(np.zeros(10)) is None
+
+
+def test_each_trial_tests_three_trainings_on_one_fifth_of_the_real_crops(tmp_path, monkeypatch):
+    pytest.importorskip("tf2onnx")
+    study, asked = smile_study(tmp_path / "study", real=10, generated=4, examiners=["Ana"]), []
+    train = smile_experiment.paper_cnn
+    monkeypatch.setattr(smile_experiment, "paper_cnn", lambda *a, **k: asked.extend(a[1]) or train(*a, **k))
+    experiment = run_experiment(study, grey=True, epochs=2)
+    assert [len(trials) for trials in experiment.accuracies.values()] == [10, 10, 10]
+    real, generated, both = np.reshape(asked, (3, 10, 14))
+    assert (real.sum(1) == 8).all()
+    assert not real[:, 10:].any()
+    assert (generated == (np.arange(14) >= 10)).all()
+    assert (both == real | generated).all()
+    assert len(np.unique(real, axis=0)) > 1
+    assert run_experiment(study, grey=True, epochs=2) == experiment
+    assert len(asked) == 30
