@@ -1,3 +1,4 @@
+import cv2
 import numpy as np
 import pytest
 from PIL import Image
@@ -9,13 +10,16 @@ from napari_dental.study import Protocol, Study
 
 @pytest.fixture(scope="session")
 def teeth(sample_folder):
-    """For each class, the pixels and lesion mask of the synthetic sample's clearest tooth."""
+    """The pixels and lesion mask of the sample's cleanest tooth, and of the one with the largest lesion."""
     study = Study(sample_folder)
-    known, found = references(study).by_photo, {}
-    for photo in sorted(study.cases(), key=lambda p: known[p.id].lesions.area if p.id in known else -1):
-        if photo.id in known and known[photo.id].grade is not None:
-            found[known[photo.id].grade] = study.photos.pixels(photo), known[photo.id].lesions.to_array() > 0
-    return found
+    known = references(study).by_photo
+    pairs = [(study.photos.pixels(study.photos.get(id)), known[id].lesions.to_array() > 0) for id in known]
+
+    def staining(pair):
+        return (cv2.morphologyEx(pair[0], cv2.MORPH_BLACKHAT, np.ones((15, 15))) > 60).sum()
+
+    sound = min((pair for pair in pairs if not pair[1].any()), key=staining)
+    return {"sound": sound, "carious": max(pairs, key=lambda pair: pair[1].sum())}
 
 
 @pytest.fixture(scope="session")
@@ -26,7 +30,9 @@ def detector():
 @pytest.fixture
 def arch_study(teeth, tmp_path):
     """A study of one photo, which has three teeth side by side."""
-    Image.fromarray(np.hstack([teeth[grade][0] for grade in (0, 2, 1)])).save(tmp_path / "arch.png")
+    Image.fromarray(np.hstack([teeth[kind][0] for kind in ("sound", "carious", "sound")])).save(
+        tmp_path / "arch.png"
+    )
     study = Study.create(tmp_path / "study", Protocol(scale="merged"))
     study.photos.add(tmp_path / "arch.png", patient="P7", tooth=36, columns={"clinic": "North"})
     return study

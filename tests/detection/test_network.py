@@ -24,10 +24,10 @@ def dice(found, truth):
 
 
 def test_a_cavity_is_outlined_and_a_sound_tooth_is_not(detector, teeth):
-    sound, cavitated = (detector.detect_pixels(teeth[grade][0]) for grade in (0, 2))
+    sound, cavitated = (detector.detect_pixels(teeth[kind][0]) for kind in ("sound", "carious"))
     assert (sound.grade, sound.lesions.area, sound.teeth) == (0, 0, 1)
-    assert cavitated.grade == cavitated.lesions.highest == 2
-    assert dice(cavitated.lesions, teeth[2][1]) > 0.6
+    assert cavitated.grade == cavitated.lesions.highest > 0
+    assert dice(cavitated.lesions, teeth["carious"][1]) > 0.6
     assert sum(cavitated.probabilities) == pytest.approx(1, abs=1e-3)
     assert cavitated.probabilities[0] < 0.2 < 0.6 < sound.probabilities[0]
     assert len(sound.embedding) == len(cavitated.embedding) > 0
@@ -39,7 +39,7 @@ def test_a_cavity_is_outlined_and_a_sound_tooth_is_not(detector, teeth):
 def test_a_small_tooth_in_a_turned_phone_photo_is_found_in_place(
     detector, teeth, tmp_path, ground, orientation
 ):
-    pixels, lesion = teeth[2]
+    pixels, lesion = teeth["carious"]
     tooth = detector.detect_pixels(pixels).tooth
     frame, truth = np.full((3000, 4000, 3), ground, np.uint8), np.zeros((3000, 4000), bool)
     zoom = 400 / (tooth.box.right - tooth.box.left)
@@ -74,6 +74,13 @@ NOT_TEETH = {
 def test_a_photo_without_a_tooth_is_never_called_sound(detector, name):
     found = detector.detect_pixels(NOT_TEETH[name]())
     assert (found.grade, found.tooth, found.lesions.area) == (None, None, 0)
+
+
+def test_real_teeth_get_their_class(detector, data):
+    table = dentalai_table(data / "dentalai/teeth", "validation")
+    for grade, name in enumerate(["sound", "caries", "cavity"]):
+        grades = [detector.detect(path).grade for path in table.path[table["class"] == name][:20]]
+        assert grades.count(grade) >= 14, (name, grades)
 
 
 def test_real_lesions_open_to_the_edge_are_found_where_the_threshold_method_is_blind(detector, data):

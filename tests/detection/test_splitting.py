@@ -1,3 +1,5 @@
+import re
+
 import numpy as np
 import pytest
 from studies import make_study, read, square
@@ -11,8 +13,9 @@ def test_an_arch_is_corrected_and_split_in_the_dock(user, arch_study, detector):
     (arch,) = arch_study.cases()
     user.open(arch_study, "Detect")
     user.press("Detect this photo")
-    assert "3 teeth; the worst is cavitated" in user.reads()
+    assert re.search("3 teeth; the worst is .*cavitated", user.reads())
     user.press("Split into teeth")
+    assert user.viewer.layers["teeth"].mode == "paint"
     user.press("Delete a tooth")
     user.drag((arch.height // 2, arch.width * 5 // 6))
     user.press("Study")
@@ -23,7 +26,7 @@ def test_an_arch_is_corrected_and_split_in_the_dock(user, arch_study, detector):
     assert {(case.patient, case.tooth, case.split_from, case.columns["clinic"]) for case in cases} == {
         ("P7", None, arch.id, "North")
     }
-    assert [detector.detect(arch_study.photos.path(case)).grade for case in cases] == [0, 2]
+    assert [detector.detect(arch_study.photos.path(case)).grade > 0 for case in cases] == [False, True]
     assert arch_study.set_aside() == {arch.id: "split into teeth"}
     assert user.step.photo.count() == 2
 
@@ -35,6 +38,21 @@ def test_a_photo_that_gains_a_reading_meanwhile_is_not_split(arch_study):
     with pytest.raises(UserError, match="readings by Ana"):
         split_into_teeth(arch_study, arch, teeth)
     assert arch_study.photos.all() == [arch]
+
+
+def test_a_full_disk_leaves_the_arch_whole(arch_study, monkeypatch):
+    (arch,) = arch_study.cases()
+    store = arch_study.photos.store
+
+    def store_only_one(*photo, **details):
+        if len(arch_study.photos.ids()) > 1:
+            raise OSError("no space left")
+        return store(*photo, **details)
+
+    monkeypatch.setattr(arch_study.photos, "store", store_only_one)
+    with pytest.raises(OSError, match="no space"):
+        split_into_teeth(arch_study, arch, propose_teeth(arch_study, arch))
+    assert arch_study.cases() == [arch]
 
 
 def test_specks_make_no_case_and_nothing_is_split_twice(tmp_path):

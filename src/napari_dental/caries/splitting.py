@@ -68,18 +68,17 @@ def split_into_teeth(study: Study, photo: Photo, teeth: Outline, progress: Progr
         for _, number, box in track(places, progress, "Cutting out teeth")
     ]
     check_splittable(study, photo)  # only now, as a colleague may have begun to read it meanwhile
-    return [
-        study.photos.store(
-            photo_id(f"{photo.id} {number}".encode() + copy.content),
-            copy,
-            name=f"{photo.name}_tooth{number:02}",
-            patient=photo.patient,
-            origin=photo.origin,
-            columns=photo.columns,
-            split_from=photo.id,
-        )
-        for number, copy in enumerate(copies, 1)
-    ]
+    cases: list[Photo] = []
+    inherited = photo.model_dump(include={"patient", "origin", "columns"}) | {"split_from": photo.id}
+    try:
+        for number, copy in enumerate(copies, 1):
+            id = photo_id(f"{photo.id} {number}".encode() + copy.content)
+            cases.append(study.photos.store(id, copy, name=f"{photo.name}_tooth{number:02}", **inherited))
+    except OSError:  # a single stored tooth would set the source aside, and the others would be lost
+        for case in cases:
+            study.records("photos", Photo).remove(case.id)
+        raise
+    return cases
 
 
 def _cut_out(pixels: Pixels, tooth: np.ndarray) -> CleanCopy:

@@ -34,6 +34,18 @@ class CloseUp:
     def certainty(self) -> float:
         return float(self.maps.tooth[self.tooth].mean()) if self.tooth.any() else 0
 
+    def repeats(self, other: "CloseUp") -> bool:
+        """Whether it lies largely within another tooth, as when the survey saw two in one."""
+        zoom = longer_side(self.window) / len(self.tooth)
+        places = np.argwhere(self.tooth[::4, ::4]) * 4 * zoom + np.subtract(self.window[:2], other.window[:2])
+        rows, columns = (
+            (1 + places * len(other.tooth) / longer_side(other.window))
+            .astype(int)
+            .clip(0, len(other.tooth) + 1)
+            .T
+        )
+        return bool(np.pad(other.tooth, 1)[rows, columns].mean() > 0.4)
+
 
 def _nearest_core(maps: Maps) -> np.ndarray:
     """For every pixel, the number of the nearest tooth's core; 0 throughout if there is none."""
@@ -87,4 +99,8 @@ def find_teeth(network: Network, pixels: Pixels) -> list[CloseUp]:
     else:
         side, turns = (SIDE, 4) if len(boxes) <= 8 else (ARCH_SIDE, 2)
         found = [_close_up(network, pixels, box, side, turns) for box in boxes]
-    return [close_up for close_up in found if close_up.certainty > LEAST_CERTAINTY]
+    teeth: list[CloseUp] = []
+    for close_up in found:
+        if close_up.certainty > LEAST_CERTAINTY and not any(close_up.repeats(tooth) for tooth in teeth):
+            teeth.append(close_up)
+    return teeth

@@ -24,8 +24,8 @@ def to_onnx(network: keras.Model) -> onnx.ModelProto:
         nodes.append(helper.make_node(kind, inputs, [name or f"{kind}{len(nodes)}"], **attributes))
         return nodes[-1].output[0]
 
-    def constant(name: str, value: Any) -> str:
-        constants.append(numpy_helper.from_array(np.asarray(value, np.float32), name))
+    def constant(name: str, value: Any, precision: type = np.float32) -> str:
+        constants.append(numpy_helper.from_array(np.asarray(value, precision), name))
         return name
 
     def convolution(layer: keras.Layer, x: str) -> str:
@@ -34,7 +34,8 @@ def to_onnx(network: keras.Model) -> onnx.ModelProto:
         kernel = kernel.reshape(*layer.kernel_size, -1, len(bias)).transpose(3, 2, 0, 1)
         padding = layer.kernel_size[0] - layer.strides[0]
         pads = [padding // 2] * 2 + [padding - padding // 2] * 2
-        weights = constant(f"{layer.name}/kernel", kernel), constant(f"{layer.name}/bias", bias)
+        halved = constant(f"{layer.name}/kernel", kernel, np.float16)  # widened once, as the model loads
+        weights = node("Cast", halved, to=onnx.TensorProto.FLOAT), constant(f"{layer.name}/bias", bias)
         x = node("Conv", x, *weights, group=groups, strides=layer.strides, pads=pads)
         if layer.activation is keras.activations.silu:
             return node("Mul", x, node("Sigmoid", x))

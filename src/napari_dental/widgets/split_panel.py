@@ -1,6 +1,7 @@
 """Correcting the outlines of an arch's teeth, before each becomes a case."""
 
 from collections.abc import Callable
+from functools import partial
 
 from qtpy.QtCore import Signal
 from qtpy.QtWidgets import QButtonGroup, QVBoxLayout, QWidget
@@ -28,8 +29,8 @@ class SplitPanel(QWidget):
         self._corrected = False
         self._sheet = Sheet(workspace.canvas, "teeth", {1: "#00c8a0"}, 0.4, self._note_change, self._click)
         self._title, self._tools = heading(), QButtonGroup(self)
-        for name, (key, mode) in TOOLS.items():
-            tool = keyed(name, key, lambda mode=mode: setattr(self._sheet.layer, "mode", mode))  # type: ignore[misc]
+        tools = [keyed(name, key, partial(self._use, mode)) for name, (key, mode) in TOOLS.items()]
+        for tool in tools:
             tool.setCheckable(True)
             tool.setStyleSheet(f"QPushButton:checked {{ background: {ACCENT}; color: white; }}")
             self._tools.addButton(tool)
@@ -41,7 +42,7 @@ class SplitPanel(QWidget):
                 "Each green area becomes a photo of its own, for the same patient. Paint what is missing, "
                 "and rub out a line between teeth that touch. Hold Space to move the photo."
             ),
-            row(*self._tools.buttons()),
+            row(*tools),
             text("The whole photo then leaves the queues and the statistics. This cannot be undone."),
             row(
                 keyed("Undo", "Ctrl+Z", lambda: self._sheet.layer.undo()),
@@ -73,6 +74,9 @@ class SplitPanel(QWidget):
         if unsaved := self._photo is not None and self._corrected:
             self._tasks.complain("Your corrections are not saved yet; press Make the cases, or Don't split.")
         return not unsaved
+
+    def _use(self, mode: str) -> None:
+        self._sheet.layer.mode = mode
 
     def _note_change(self) -> None:
         self._corrected = True
