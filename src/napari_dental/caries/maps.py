@@ -31,9 +31,9 @@ class Maps(NamedTuple):
     """For each 16-pixel square: three logits for its tooth's class, then the features behind them."""
 
 
-def cut(pixels: Pixels, box: Box, height: int, width: int) -> Pixels:
+def cut(pixels: Pixels, box: Box, height: int, width: int) -> np.ndarray:
     """The box, which may reach beyond the photo, resized."""
-    inside = pixels[within(box, pixels.shape[:2]).slices]
+    inside: np.ndarray = pixels[within(box, pixels.shape[:2]).slices]
     if not inside.size:
         return np.full((height, width, 3), DARK, np.uint8)
     beyond = -box.top, box.bottom - pixels.shape[0], -box.left, box.right - pixels.shape[1]
@@ -79,8 +79,8 @@ class Network:
     def look(self, view: Pixels, turns: Sequence[tuple[int, bool]]) -> Maps:
         """The mean over turned copies of a view, whose sides are multiples of 32."""
         maps, cells = zip(*self._pool.map(lambda turn: self._look(view, *turn), turns), strict=True)
-        tooth, core, lesion, cavitated = sum(maps) / len(turns)
-        return Maps(tooth, core, lesion, cavitated, sum(cells) / len(turns))
+        tooth, core, lesion, cavitated = np.mean(maps, axis=0)
+        return Maps(tooth, core, lesion, cavitated, np.mean(cells, axis=0))
 
     def _look(self, view: Pixels, quarters: int, mirrored: bool) -> list[np.ndarray]:
         step = -1 if mirrored else 1

@@ -52,13 +52,13 @@ def _patch(rng: Generator, photo: np.ndarray, side: int, smallest: int = 64) -> 
     size = rng.integers(smallest, min(photo.shape[:2]))
     y, x = (rng.integers(extent - size) for extent in photo.shape[:2])
     patch = cv2.resize(photo[y : y + size, x : x + size], (side, side))
-    return np.rot90(patch, rng.integers(4)) * rng.uniform(0.7, 1.3, 3).astype(np.float32)
+    return np.rot90(patch, int(rng.integers(4))) * rng.uniform(0.7, 1.3, 3).astype(np.float32)
 
 
 def decoy(rng: Generator, side: int, toothless: Sequence[np.ndarray]) -> np.ndarray:
     """Part of a photo that shows no tooth, half of the time in the colours of one."""
     faces = toothless and rng.random() < 0.55
-    photo = toothless[rng.integers(len(toothless))] if faces else _still_life(rng.choice(STILL_LIFES))
+    photo = toothless[int(rng.integers(len(toothless)))] if faces else _still_life(rng.choice(STILL_LIFES))
     patch = _patch(rng, photo, side, smallest=24)
     if rng.random() < 0.5:
         ivory = np.array([1.15, rng.uniform(0.7, 1.1), rng.uniform(0.4, 1)], np.float32)
@@ -72,7 +72,7 @@ def ground(rng: Generator, side: int) -> np.ndarray:
         return _patch(rng, _still_life(rng.choice(STILL_LIFES)), side)
     shade = 1 + _clouds(rng, side, 3) * rng.uniform(0, 0.1)
     if rng.random() < 0.5:
-        shade += _clouds(rng, side, rng.integers(6, side)) * rng.uniform(0, 0.15)
+        shade += _clouds(rng, side, int(rng.integers(6, side))) * rng.uniform(0, 0.15)
     if rng.random() < 0.3:
         shade += _weave(rng, side) * rng.uniform(0.03, 0.3)
     picture = (shade * _colour(rng, CLOTHS)).clip(0, 255).astype(np.uint8)
@@ -97,9 +97,9 @@ def with_mount(rng: Generator, picture: np.ndarray, centre: np.ndarray, width: f
     angles = np.linspace(0, 2 * np.pi, 4 if gauze else 40, endpoint=False) + rng.uniform(0, np.pi)
     reach = width * (rng.uniform(0.9, 2) if gauze else rng.uniform(0.6, 1.2))
     radii = reach * (1 + sum(rng.normal(0, 0.06) * np.sin(k * angles + rng.uniform(0, 6)) for k in (1, 2, 3)))
-    corners = centre + np.stack([np.cos(angles), np.sin(angles)], 1) * radii[:, None]
+    corners = centre + np.stack([np.cos(angles), np.sin(angles)], 1) * np.reshape(radii, (-1, 1))
     share = cv2.fillPoly(np.zeros((side, side), np.float32), [corners.astype(np.int32)], [1])
-    shade = 1 + _clouds(rng, side, rng.integers(4, 24)) * rng.uniform(0, 0.08)
+    shade = 1 + _clouds(rng, side, int(rng.integers(4, 24))) * rng.uniform(0, 0.08)
     if gauze:
         shade += _weave(rng, side) * rng.uniform(0.03, 0.25)
     colour = _colour(rng, CLOTHS[1:2] if gauze else WAXES)

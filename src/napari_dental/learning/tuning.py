@@ -106,7 +106,7 @@ def _figures(evaluation: Evaluation) -> dict[str, Estimate]:
 def _scene(study: Study, photo: Photo, reference: Reference, shipped: NetworkDetector) -> Scene | None:
     """The photo around its teeth, reduced. Where nobody outlined the teeth, the shipped detector does."""
     found = shipped.detect_teeth(study.photos.path(photo)) if not reference.tooth else []
-    outlines = [tooth for marking in found or [reference] if (tooth := marking.tooth)]
+    outlines = [reference.tooth] if reference.tooth else [one.tooth for one in found if one.tooth]
     if not outlines or not reference.lesions:
         return None
     (*members, lesions), lengths = align([*outlines, reference.lesions])
@@ -120,8 +120,8 @@ def _scene(study: Study, photo: Photo, reference: Reference, shipped: NetworkDet
     pixels = study.photos.pixels(photo)[box.slices]
     zoom = min(1.0, (200 if len(outlines) == 1 else 400) / width)
     size = np.maximum(np.multiply(pixels.shape[1::-1], zoom).astype(int), 1).tolist()
-    labels = (
+    teeth_map, lesion_map = (
         cv2.resize(outline.to_array(box), size, interpolation=cv2.INTER_NEAREST_EXACT)
         for outline in (teeth, Outline.from_runs(photo.shape, lesions, lengths))
     )
-    return Scene(cv2.resize(pixels, size, interpolation=cv2.INTER_AREA), *labels)
+    return Scene(cv2.resize(pixels, size, interpolation=cv2.INTER_AREA), teeth_map, lesion_map)

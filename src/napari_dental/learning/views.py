@@ -54,7 +54,7 @@ def _extracted(
     rng: Generator, photo: np.ndarray, tooth: np.ndarray, centre: np.ndarray, width: float
 ) -> np.ndarray:
     """The tooth alone, laid on a new ground."""
-    share = tooth.astype(np.float32)
+    share: np.ndarray = tooth.astype(np.float32)
     if rng.random() < 0.35:
         ground = np.full_like(photo, DARK)
     else:

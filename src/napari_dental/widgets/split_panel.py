@@ -81,7 +81,7 @@ class SplitPanel(QWidget):
     def _note_change(self) -> None:
         self._corrected = True
 
-    def _click(self, point: Point) -> None:
+    def _click(self, point: Point, _: bool) -> None:
         if self._tools.checkedButton() is self._tools.buttons()[-1] and self._sheet.label_at(point):
             self._sheet.recolour(point, 0)
 
