@@ -8,6 +8,7 @@ import resource
 import sys
 import tempfile
 import time
+import timeit
 from collections import Counter
 from pathlib import Path
 
@@ -95,8 +96,13 @@ def speed():
         sight = mirror.see(Frame(frame.seconds, cv2.copyMakeBorder(frame.pixels, 60, 60, 0, 0, 0)))
         seconds.append(time.perf_counter() - began)
         if sight.capture:
-            captures.append((round(frame.seconds, 2), round(1000 * seconds[-1])))
-    print(f"640x480: {1 / np.mean(seconds):.0f} frames a second; captures as (s, ms to result): {captures}")
+            captures.append((frame.seconds, seconds[-1], sight))
+            pixels = cv2.copyMakeBorder(frame.pixels, 60, 60, 0, 0, 0)
+    print(f"640x480: {1 / np.mean(seconds):.0f} frames a second; first capture at {captures[0][0]:.1f} s")
+    mouth = captures[-1][2].face.mouth
+    results = timeit.repeat(lambda: classifier.classify(mouth.crop(pixels)), number=1, repeat=20)
+    print(f"capture to result: median {1000 * np.median(results):.0f} ms, worst {1000 * max(results):.0f} ms")
+    print(f"the whole of that frame, with finding the face: {1000 * captures[0][1]:.0f} ms")
     empty, began = Frame(0, cv2.resize(frame.pixels[:, :120], (640, 480))), time.perf_counter()
     for _ in range(30):
         mirror.see(empty)

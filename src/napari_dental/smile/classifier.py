@@ -21,7 +21,7 @@ from napari_dental.study.results import Result, fingerprint
 
 CLASSES = SCALES["smile"].names
 NO_TEETH = "no smile with teeth showing"
-CAVEAT = "The shipped CNN learnt from labels that were judged by eye, not measured in millimetres."
+CAVEAT = "The shipped CNN's training labels were not measured in millimetres."
 NO_DIAGNOSIS = "This is not a diagnosis."
 TEETH_ABOVE = 0.5
 

@@ -20,7 +20,7 @@ SHAPE = ("stage_2", "stage_3")
 @cache
 def _session() -> onnxruntime.InferenceSession:
     options = onnxruntime.SessionOptions()
-    options.intra_op_num_threads = 1  # the pictures are tiny, and callers work on several photos at once
+    options.intra_op_num_threads = 1  # the pictures are tiny, and callers work on several at once
     return onnxruntime.InferenceSession(MODELS / "smile.onnx", options, ["CPUExecutionProvider"])
 
 

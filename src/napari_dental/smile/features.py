@@ -7,6 +7,7 @@ import cv2
 import numpy as np
 
 from napari_dental.imaging import Pixels
+from napari_dental.progress import in_threads, silent
 from napari_dental.smile.encoder import TEXTURE, encode, exposed
 from napari_dental.smile.mouth import Mouth, view
 
@@ -29,13 +30,7 @@ def reduced(crop: Pixels) -> Pixels:
 def features(crop: Pixels, views: int = VIEWS, seed: int = 0) -> np.ndarray:
     """A row for each slightly different view. They come in mirrored pairs, so left and right count alike."""
     small, rng = exposed(reduced(crop)), np.random.default_rng(seed)
-    pictures = [each for _ in range(views // 2) for each in _varied(small, rng)]
-    return np.hstack(
-        [
-            (maps.reshape(-1, maps[0, 0].size) @ _bands(*maps.shape[2:])).reshape(views, -1)
-            for maps in encode(pictures, TEXTURE)
-        ]
-    )
+    return np.vstack(list(in_threads(_pooled, [_varied(small, rng) for _ in range(views // 2)], silent, "")))
 
 
 def evidence(crop: Pixels, weights: Sequence[float]) -> np.ndarray:
@@ -49,6 +44,11 @@ def evidence(crop: Pixels, weights: Sequence[float]) -> np.ndarray:
         total[:HEIGHT] += cv2.resize(cells.reshape(rows, columns) * len(cells), (SIDE, HEIGHT))
         first += channels
     return cv2.resize(cv2.GaussianBlur(total, (0, 0), 4), (PAPER_SIDE, PAPER_SIDE)) / PAPER_SIDE**2
+
+
+def _pooled(pair: list[np.ndarray]) -> np.ndarray:
+    banded = [maps.reshape(-1, maps[0, 0].size) @ _bands(*maps.shape[2:]) for maps in encode(pair, TEXTURE)]
+    return np.hstack([each.reshape(len(pair), -1) for each in banded])
 
 
 def _varied(small: np.ndarray, rng: np.random.Generator) -> list[np.ndarray]:

@@ -12,7 +12,7 @@ from qtpy.QtWidgets import QRadioButton, QWidget
 from napari_dental.imaging import Pixels
 from napari_dental.marking import Marking
 from napari_dental.progress import Progress
-from napari_dental.smile.classifier import Classifier, Smile, study_classifier
+from napari_dental.smile.classifier import CAVEAT, Classifier, Smile, study_classifier
 from napari_dental.smile.evaluation import classify_study, smile_of
 from napari_dental.study.exposure import record_exposure
 from napari_dental.study.sitting import Sitting, Verdict
@@ -104,7 +104,7 @@ class LabelStep(AnnotateStep):
         self._blind = QRadioButton("Blind: the CNN is hidden", checked=True)
         assisted = QRadioButton("Assisted by the CNN: left out of agreement")
         assisted.setToolTip("Shows the CNN's answer, and its least certain photos first.")
-        super().__init__(workspace, self._blind, assisted)
+        super().__init__(workspace, self._blind, assisted, text(CAVEAT))
         self._assisted = False
         assisted.toggled.connect(self._choose)
 
