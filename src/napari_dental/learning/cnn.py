@@ -29,13 +29,13 @@ class Architecture(NamedTuple):
     weights: str | None
     """Where its ImageNet weights are on Hugging Face. None were to be had for GoogLeNet."""
     seconds: float
-    """On one core, for one photo of 96 pixels in one epoch."""
+    """On one core, for one photo of 80 pixels in one epoch."""
 
 
 ARCHITECTURES = {
-    "resnet18": Architecture("ResNet-18", "timm/resnet18.a1_in1k", 0.04),
-    "resnet50": Architecture("ResNet-50", "timm/resnet50.a1_in1k", 0.1),
-    "googlenet": Architecture("GoogLeNet", None, 0.04),
+    "resnet18": Architecture("ResNet-18", "timm/resnet18.a1_in1k", 0.034),
+    "resnet50": Architecture("ResNet-50", "timm/resnet50.a1_in1k", 0.083),
+    "googlenet": Architecture("GoogLeNet", None, 0.043),
 }
 
 
@@ -57,7 +57,7 @@ class Cnn(Frozen):
 def minutes_needed(teeth: int, protocol: Protocol) -> int:
     """Roughly, for all three networks on this computer without a GPU."""
     each = (
-        sum(architecture.seconds for architecture in ARCHITECTURES.values()) * (protocol.cnn_pixels / 96) ** 2
+        sum(architecture.seconds for architecture in ARCHITECTURES.values()) * (protocol.cnn_pixels / 80) ** 2
     )
     speed_up = min(os.cpu_count() or 1, 8) ** 0.6
     return round(1 + 0.8 * teeth * protocol.cnn_epochs * each / speed_up / 60)

@@ -21,8 +21,8 @@ from napari_dental.wording import count
 TITLES = {
     "svm": "SVM",
     "rf": "Random forest",
-    "knn": "k nearest neighbours",
-    "gbt": "Gradient boosted trees",
+    "knn": "Nearest neighbours",
+    "gbt": "Boosted trees",
     "lr": "Logistic regression",
     "rich": "Richer features",
     "chosen": "Best in training",
