@@ -2,6 +2,7 @@
 
 import errno
 import os
+import threading
 
 import pytest
 from qtpy.QtCore import Qt
@@ -40,6 +41,20 @@ def test_the_bench_shows_no_name_and_nobody_elses_answer(user, study):
     assert [layer.name for layer in shown] == ["photo", "lesions"]
     assert not shown[1].data.any()
     assert not [secret for secret in ("t00", "t01", "t02", "Ben", "originals") if secret in user.reads()]
+
+
+def test_work_begun_in_another_step_shows_nothing_until_the_reading_is_over(user, study):
+    go_on, shown = threading.Event(), []
+    user.press("2 Annotate")
+    user.type(user.step.name.lineEdit(), "Ana")
+    user.dock.tasks.run(lambda _: go_on.wait(60), shown.append)
+    user.button("Start reading").click()
+    user.qtbot.waitUntil(lambda: user.step.desk is not None)
+    go_on.set()
+    user.wait()
+    assert not shown
+    user.press("1 Study")
+    assert shown
 
 
 def test_only_an_answer_given_after_seeing_others_is_left_out(user, study, cli):

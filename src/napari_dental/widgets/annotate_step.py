@@ -81,6 +81,7 @@ class AnnotateStep(Step):
 
     def _open_desk(self, make: Callable[[], Desk]) -> None:
         self.name.clearFocus()
+        self.tasks.hold()  # or a detection begun in another step could be drawn over a blind reading
         self.desk = make()
         self.workspace.examiner = self.desk.worklist.examiner
         self._who.setText(f"{self.workspace.examiner}. {self.round.currentText()}")
@@ -97,6 +98,7 @@ class AnnotateStep(Step):
         if self.desk:
             self.desk.close_down()
             self.workspace.canvas.clear()
+            self.tasks.release()
         self.desk = None
         self._signed_in.hide()
         self._signing_in.show()

@@ -17,7 +17,7 @@ Result = TypeVar("Result")
 
 class _Task:
     def __init__(self, then: Callable[[Any], object], key: str | None) -> None:
-        self.then, self.key = then, key
+        self.then, self.key, self.held = then, key, False
         self.cancelled = threading.Event()
         self.state = ("Working", 0, 0)
 
@@ -36,6 +36,7 @@ class Tasks(QWidget):
         super().__init__()
         self._pool = ThreadPoolExecutor(4)
         self._running: list[_Task] = []
+        self._held: list[tuple[_Task, Future[Any]]] = []
         self.message = text()
         self._bar = QProgressBar()
         self._working = row(self._bar, button("Cancel", self.cancel))
@@ -75,9 +76,21 @@ class Tasks(QWidget):
             if key in (None, task.key):
                 task.cancelled.set()
 
+    def hold(self) -> None:
+        """Let the work that is under way go on, but show none of its results until `release`."""
+        for task in self._running:
+            task.held = True
+
+    def release(self) -> None:
+        for task in self._running:
+            task.held = False
+        while self._held:
+            self._deliver(*self._held.pop(0))
+
     def stop(self) -> None:
         """Cancel everything, and wait until it has ended."""
         self.cancel()
+        self._held.clear()
         self._pool.shutdown()
         self._pool = ThreadPoolExecutor(4)
 
@@ -102,6 +115,12 @@ class Tasks(QWidget):
         if not self._running:
             self._ticker.stop()
             self._working.hide()
+        if task.held:
+            self._held.append((task, future))
+        else:
+            self._deliver(task, future)
+
+    def _deliver(self, task: _Task, future: Future[Any]) -> None:
         if not task.cancelled.is_set():
             try:
                 task.then(future.result())
