@@ -156,7 +156,8 @@ def saving(window, *studies):
 
 
 def large(window, *studies):
-    window.dock.go("Study")
+    window.dock.go("Annotate")  # the last study's layers are no part of opening this one
+    pause(1)
     started = time.perf_counter()
     desk = window.start(Study(studies[2].folder), "A")
     first = time.perf_counter() - started

@@ -73,15 +73,18 @@ def speed():
     window.start(make("small", 12, 60), "Clicker")
     QTest.keyClick(window.canvas, Qt.Key.Key_C)
     pause(2)
+    frames = []  # when each frame reached the screen, once the outline had been computed
+    window.canvas.frameSwapped.connect(lambda: window.dock.tasks.busy or frames.append(time.perf_counter()))
     for click in range(12):
         place = window.canvas.rect().center() + QPoint(8 * (click % 4), 6 * (click // 4))
         QTest.mousePress(window.canvas, Qt.MouseButton.LeftButton, pos=place)
         pause(0.08)
+        frames.clear()
         started = time.perf_counter()
         QTest.mouseRelease(window.canvas, Qt.MouseButton.LeftButton, pos=place)
         until(lambda: not window.dock.tasks.busy)
-        window.draw()
-        taken.append(1000 * (time.perf_counter() - started))
+        until(lambda: frames)
+        taken.append(1000 * (frames[0] - started))
         assert window.viewer.layers["proposal"].data.any()
         if click % 3 == 2:
             QTest.keyClick(window.canvas, Qt.Key.Key_Escape)

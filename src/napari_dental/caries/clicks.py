@@ -5,6 +5,7 @@ small views around the clicks, so the photo's size does not matter.
 """
 
 from collections.abc import Sequence
+from concurrent.futures import ThreadPoolExecutor
 from functools import cache
 from importlib.resources import files
 from typing import NamedTuple
@@ -17,10 +18,13 @@ from numpy.typing import ArrayLike, NDArray
 from napari_dental.caries.maps import around, box_of
 from napari_dental.imaging import Pixels
 from napari_dental.outline import Box
+from napari_dental.progress import THREADS
 
 SIDE = 96
 FAR = 1000.0
 """The distance to the nearest click when there is none."""
+
+_POOL = ThreadPoolExecutor(THREADS)
 
 Clicks = Sequence[ArrayLike]
 
@@ -58,20 +62,18 @@ def propose(
     if not len(ins) or not (tooth := _find_tooth(pixels, ins[:1])):
         return None
     window = _square(_including(tooth, ins), 1.25 if whole_tooth else 1.12)
-    logits = _look(pixels, window, ins, outs, whole_tooth)
+    logits = _look(pixels, window, ins, outs, whole_tooth, turns=2)
     if not whole_tooth:
         lesion = _including(box_of(_clicked(logits, window, ins), window), ins)
-        window = _square(lesion, 1.7, least=0.45 * _side(tooth))
-        logits = _look(pixels, window, ins, outs, whole_tooth)
+        window = _square(lesion, 1.55, least=0.55 * _side(tooth))
+        logits = _look(pixels, window, ins, outs, whole_tooth, turns=4)
     return _enlarged(logits, window, shape, ins, outs)
 
 
 @cache
-def load_model() -> onnxruntime.InferenceSession:
+def _model() -> onnxruntime.InferenceSession:
     options = onnxruntime.SessionOptions()
-    options.add_session_config_entry(
-        "session.intra_op.allow_spinning", "0"
-    )  # the canvas needs the cores next
+    options.intra_op_num_threads = 1  # views are too small to share; each gets a core of its own
     return onnxruntime.InferenceSession((files("napari_dental") / "models/clicks.onnx").read_bytes(), options)
 
 
@@ -79,22 +81,29 @@ def _find_tooth(pixels: Pixels, click: np.ndarray) -> Box | None:
     """Zoom in from the whole photo until the clicked tooth fills a good part of the view."""
     window, tooth, none = _square(Box(0, 0, *pixels.shape[:2]), 1), None, click[:0]
     for attempt in range(3):
-        logits = _network(pixels, window, click, none, whole_tooth=True, mirrored=False)
+        logits = _network(pixels, window, click, none, whole_tooth=True, turns=1)
         if logits[tuple(_within(window, click)[0].round().astype(int).clip(0, SIDE - 1))] > 0:
             tooth = box_of(_clicked(logits, window, click), window)
-            if _side(tooth) > 0.4 * _side(window):
+            if _side(tooth) > 0.25 * _side(window):
                 break
             window = _square(tooth, 1.6)
         elif attempt:
             break
         else:
             window = _square(Box(*click[0], *click[0] + 1), 1, least=_side(window) / 3)
-    return tooth
+    return tooth if tooth and not _is_plain(_view(pixels, _square(tooth, 1.3))) else None
 
 
-def _look(pixels: Pixels, window: Box, ins: np.ndarray, outs: np.ndarray, whole_tooth: bool) -> np.ndarray:
+def _is_plain(view: np.ndarray) -> bool:
+    """On a bare, pale ground the network can imagine a small tooth around the click."""
+    return bool(cv2.resize(view, (12, 12), interpolation=cv2.INTER_AREA).std(axis=(0, 1)).max() < 3)
+
+
+def _look(
+    pixels: Pixels, window: Box, ins: np.ndarray, outs: np.ndarray, whole_tooth: bool, turns: int
+) -> np.ndarray:
     """The network's logits, bent where they must be so that every click is obeyed."""
-    logits = _network(pixels, window, ins, outs, whole_tooth, mirrored=True)
+    logits = _network(pixels, window, ins, outs, whole_tooth, turns)
     for clicks, sign in ((ins, 1), (outs, -1)):
         for click in _within(window, clicks):
             if ((click > -0.5) & (click < SIDE - 0.5)).all():
@@ -104,15 +113,19 @@ def _look(pixels: Pixels, window: Box, ins: np.ndarray, outs: np.ndarray, whole_
 
 
 def _network(
-    pixels: Pixels, window: Box, ins: np.ndarray, outs: np.ndarray, whole_tooth: bool, mirrored: bool
+    pixels: Pixels, window: Box, ins: np.ndarray, outs: np.ndarray, whole_tooth: bool, turns: int
 ) -> np.ndarray:
+    """Its logits, averaged over 1, 2 or 4 `turns` of the view."""
     photo = _view(pixels, window)
     distances = [_distance(_within(window, clicks)) for clicks in (ins, outs)]
-    views = np.dstack([photo, *distances, np.full((SIDE, SIDE), whole_tooth)])[None].astype(np.float32)
-    if mirrored:
-        views = np.concatenate([views, views[:, ::-1, ::-1]])
-    (logits,) = load_model().run(None, {"photo": views[..., :3], "prompts": views[..., 3:]})
-    return (logits[0] + logits[1, ::-1, ::-1]) / 2 if mirrored else logits[0]
+    view = np.dstack([photo, *distances, np.full((SIDE, SIDE), whole_tooth)]).astype(np.float32)
+
+    def turned(quarters: int) -> np.ndarray:
+        batch = np.rot90(view, quarters)[None]
+        (logits,) = _model().run(None, {"photo": batch[..., :3], "prompts": batch[..., 3:]})
+        return np.rot90(logits[0], -quarters)
+
+    return np.mean(list(_POOL.map(turned, range(0, 4, 4 // turns))), axis=0)
 
 
 def _view(pixels: Pixels, window: Box) -> np.ndarray:

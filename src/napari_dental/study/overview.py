@@ -43,6 +43,7 @@ _TROUBLES: dict[Standing, str] = {"conflict": "in conflict with another copy", "
 
 def overview(study: Study, progress: Progress = silent) -> Overview:
     cases, examiners = study.cases(), study.readings.examiners()
+    progress("Loading readings", 0, 0)
     rounds = {
         round: {who: Counter(Worklist(study, who, round).standings(progress).values()) for who in examiners}
         for round in (*([1] if cases else []), *study.rounds())

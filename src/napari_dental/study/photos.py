@@ -2,6 +2,7 @@
 
 import hashlib
 import os
+import threading
 import unicodedata
 from pathlib import Path
 from typing import Annotated, Any, Literal
@@ -74,16 +75,22 @@ class Photos:
 
     def __init__(self, root: Path) -> None:
         self._records = Records(root, root / "photos", Photo)
+        self._known: dict[str, Photo] = {}  # a photo never changes, so each record is read once
+        self._loading = threading.Lock()  # two threads that read small files at once are slower than one
 
     def ids(self) -> list[str]:
         return self._records.keys()
 
     def get(self, id: str) -> Photo | None:
-        return self._records.get(id)
+        if id not in self._known and (photo := self._records.get(id)):
+            self._known[id] = photo
+        return self._known.get(id)
 
     def all(self) -> list[Photo]:
         """Every photo, by name. Analyses want `Study.cases`."""
-        return sorted(self._records.all().values(), key=lambda photo: (photo.name, photo.id))
+        with self._loading:
+            photos = list(filter(None, map(self.get, self.ids())))
+        return sorted(photos, key=lambda photo: (photo.name, photo.id))
 
     def path(self, photo: Photo) -> Path:
         return self._records.folder / f"{photo.id}{photo.suffix}"

@@ -33,7 +33,7 @@ class ClickTool:
         if self._canvas.layer(PROPOSAL) is None:
             self._canvas.add(Labels(_NOTHING, name=PROPOSAL, colormap=colormap("#00ffd0"), opacity=0.45))
             self._draw()
-            self._tasks.run(_load_model, lambda _: None)
+            self._tasks.run(_warm_up, lambda _: None)
 
     def click(self, point: Point, *, inside: bool, whole_tooth: bool) -> None:
         if (photo := self._canvas.layer(PHOTO)) is None or not (inside or self._inside):
@@ -70,12 +70,12 @@ class ClickTool:
         """The layer holds only the proposal's own rectangle, which keeps it quick on a large photo."""
         layer: Any = self._canvas.layer(PROPOSAL)
         if layer is not None:
-            layer.data = self._proposal.region.view(np.uint8) if self._proposal else _NOTHING
             layer.translate = self._proposal.box[:2] if self._proposal else (0, 0)
+            layer.data = self._proposal.region.view(np.uint8) if self._proposal else _NOTHING
             layer.editable = False
 
 
-def _load_model(_: Progress) -> None:
-    from napari_dental.caries.clicks import load_model
+def _warm_up(_: Progress) -> None:
+    from napari_dental.caries.clicks import propose
 
-    load_model()
+    propose(np.zeros((8, 8, 3), np.uint8), [(4, 4)])
