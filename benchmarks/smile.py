@@ -10,6 +10,7 @@ import tempfile
 import time
 import timeit
 from collections import Counter
+from functools import partial
 from pathlib import Path
 
 import cv2
@@ -20,7 +21,7 @@ from napari_dental.smile.faces import NoMouth, find_face
 from napari_dental.smile.mirror import Frame, Mirror, frames
 
 DATA = Path(os.environ["NAPARI_DENTAL_DATA"])
-SEEDS = (101, 102, 103)  # no setting was chosen on these folds
+SEEDS = (201, 202, 203)  # no setting was chosen on these folds
 
 
 def mouths():
@@ -51,17 +52,14 @@ def mouths():
 
 def accuracy(smiles):
     from napari_dental.learning.smile_experiment import paper_cnn
-    from napari_dental.learning.smile_layer import Examples
+    from napari_dental.learning.smile_layer import Examples, shifted
     from napari_dental.smile.features import features
 
     crops, real = smiles.crops(), np.flatnonzero(~smiles.generated)
     examples, repeats = Examples.of(crops, smiles.labels), [smiles.folds(seed) for seed in SEEDS]
     changes = {"mirrored": lambda crop: crop[:, ::-1]}
     for name, (x, y) in {"left": (-1, 0), "right": (1, 0), "up": (0, -1), "down": (0, 1)}.items():
-        matrix = np.array([[1, 0, 0.05 * 28 * x], [0, 1, 0.05 * 28 * y]])
-        changes[f"5% {name}"] = lambda crop, m=matrix: cv2.warpAffine(
-            crop, m, (28, 28), borderMode=cv2.BORDER_REPLICATE
-        )
+        changes[f"5% {name}"] = partial(shifted, right=0.05 * 28 * x, down=0.05 * 28 * y)
     seen = {name: [features(change(crops[n])).mean(0) for n in real] for name, change in changes.items()}
     seen = np.array([examples.described[real], *seen.values()])
     gummy = []

@@ -8,10 +8,8 @@ import tensorflow as tf
 from keras import layers
 
 from napari_dental.learning.worker import Report
-from napari_dental.smile.mouth import view
 
 BATCH = 32
-VARIANTS = 7
 
 
 def build(channels: int) -> keras.Model:
@@ -30,12 +28,21 @@ def build(channels: int) -> keras.Model:
     )
 
 
-def augmented(crop: np.ndarray, rng: np.random.Generator) -> np.ndarray:
-    """The paper's seven, from 0 to 1: as it is, flipped, three zooms, less contrast and other brightness."""
-    zooms = [view(crop, 13.5 + 13.5j, 28 * rng.uniform(0.8, 1.2), 28) for _ in range(3)]
-    mean = crop.mean((0, 1))
-    duller, brighter = mean + (crop - mean) * rng.uniform(0.25, 0.75), crop + 255 * rng.uniform(-0.5, 0.5)
-    return np.array([crop, crop[:, ::-1], *zooms, duller, brighter], np.float32).clip(0, 255) / 255
+def augmented(pictures: Any) -> Any:
+    """The paper's flip, zoom, contrast and brightness, drawn afresh for each picture of a batch."""
+
+    def draw(low: float, high: float, share: float = 1, otherwise: float = 0) -> Any:
+        drawn = tf.random.uniform([BATCH], low, high)
+        return tf.where(tf.random.uniform([BATCH]) < share, drawn, otherwise)
+
+    half, side = draw(0.8, 1.2) / 2, tf.sign(draw(-1, 1))
+    boxes = 0.5 + tf.stack([-half, -half * side, half, half * side], 1)
+    pictures = tf.image.crop_and_resize(pictures, boxes, tf.range(BATCH), (28, 28))
+    # Each of these makes one of the paper's seven copies.
+    contrast, brightness = draw(0.25, 0.75, 1 / 7, 1), draw(-0.5, 0.5, 1 / 7, 0)
+    mean = tf.reduce_mean(pictures, (1, 2), keepdims=True)
+    changed = mean + (pictures - mean) * contrast[:, None, None, None] + brightness[:, None, None, None]
+    return tf.clip_by_value(changed, 0, 1)
 
 
 def fit(data: str, grey: bool, epochs: int, seed: int, report: Report) -> list[list[int]]:
@@ -44,17 +51,19 @@ def fit(data: str, grey: bool, epochs: int, seed: int, report: Report) -> list[l
     tf.config.experimental.enable_op_determinism()
     with np.load(data) as file:
         crops, labels, trainings = file["crops"], file["labels"], file["trainings"]
+    pictures = tf.constant(crops / 255, tf.float32)
+    pictures = tf.image.rgb_to_grayscale(pictures) if grey else pictures
     rng, network, optimizer = np.random.default_rng(seed), build(1 if grey else 3), keras.optimizers.Adam()
     optimizer.build(network.trainable_variables)
     untouched = [variable.numpy() for variable in optimizer.variables]
 
     # One graph serves every training: tracing it again would take longer than the training does.
-    @tf.function(reduce_retracing=True)
-    def learn(pictures: Any, classes: Any, batches: Any) -> None:
+    @tf.function(input_signature=[tf.TensorSpec([None, BATCH], tf.int64)])
+    def learn(batches: Any) -> None:
         for batch in batches:
             with tf.GradientTape() as tape:
-                logits = network(tf.gather(pictures, batch))
-                losses = tf.nn.sparse_softmax_cross_entropy_with_logits(tf.gather(classes, batch), logits)
+                logits = network(augmented(tf.gather(pictures, batch)))
+                losses = tf.nn.sparse_softmax_cross_entropy_with_logits(tf.gather(labels, batch), logits)
                 loss = tf.reduce_mean(losses)
             optimizer.apply(tape.gradient(loss, network.trainable_variables))
 
@@ -63,11 +72,7 @@ def fit(data: str, grey: bool, epochs: int, seed: int, report: Report) -> list[l
         report("Training the paper's CNN", number, len(trainings))
         network.set_weights(build(1 if grey else 3).get_weights())
         optimizer.set_weights(untouched)
-        variants = np.vstack([augmented(crop, rng) for crop in crops])
-        pictures = tf.image.rgb_to_grayscale(variants) if grey else tf.constant(variants)
-        # An epoch shows each crop once, as one of its variants.
         order = np.concatenate([rng.permutation(np.flatnonzero(among)) for _ in range(epochs)])
-        order = VARIANTS * order + rng.integers(VARIANTS, size=len(order))
-        learn(pictures, np.repeat(labels, VARIANTS), np.resize(order, (-(-len(order) // BATCH), BATCH)))
-        answers.append(np.argmax(network(pictures[::VARIANTS]), 1).tolist())
+        learn(np.resize(order, (-(-len(order) // BATCH), BATCH)))
+        answers.append(np.argmax(network(pictures), 1).tolist())
     return answers

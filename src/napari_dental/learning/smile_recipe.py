@@ -33,11 +33,11 @@ def teeth_examples(faces: list[Portrait], smiles: Labelled, rng: np.random.Gener
     faces = [face for face in faces if face.expression != "unclear"]
     crops = [astray(face.mouth, 0.04, rng).crop(face.pixels) for face in faces]
     showing = [int(face.expression == "smiling") for face in faces]
-    return Examples.of(crops + smiles.crops(), showing + [1] * len(smiles.photos), further=2)
+    return Examples.of(crops + smiles.crops(), showing + [1] * len(smiles.photos), further=2, shifts=0)
 
 
 def fit_teeth(examples: Examples) -> Layer:
-    return next(examples.fit_folds(np.full(len(examples.labels), ALWAYS_TRAINING))).layer
+    return next(examples.fit_folds(np.full(len(examples.labels), ALWAYS_TRAINING), ridge=0.3)).layer
 
 
 def make_models(data: Path) -> None:
