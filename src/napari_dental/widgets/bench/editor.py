@@ -145,8 +145,6 @@ class OutlineEditor(QWidget):
             return True
         return False
 
-    finish_polygon = finish
-
     def use(self, tool: str | None = None) -> None:
         """Take up a tool, or the present one again after another layer was selected."""
         self._tool = tool or self._tool

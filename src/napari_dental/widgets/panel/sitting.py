@@ -177,7 +177,7 @@ class Sitting(QWidget):
         assert self._case
         grade, basis = self.grade.currentIndex(), self.source.currentText() * self._study.scale.outlined
         if not self.editor.isHidden():
-            self.editor.finish_polygon()
+            self.editor.finish()
             marking, basis = self.editor.marking(), f"{basis}, edited"
         else:
             marking = self._chosen(grade) if grade >= 0 else Marking()
