@@ -19,6 +19,7 @@ from napari_dental.study.files import Damaged
 
 DECODED = 1200  # a tooth a tenth as wide as the frame still fills a close-up
 LESION_ABOVE = 0.5
+SURE_SOMEWHERE = 0.9  # a region is a speck unless it comes this near to the tooth's highest probability
 CARIES_ABOVE = 0.35  # a missed lesion costs more than a second look at a sound tooth
 
 
@@ -43,10 +44,10 @@ def _lesions(close_up: CloseUp, grade: int) -> tuple[np.ndarray, np.ndarray]:
     lesion = close_up.maps.lesion * close_up.tooth
     margin = lesion - min(LESION_ABOVE, 0.6 * lesion.max())  # a carious tooth always has an outline
     nearest = nearest_region(margin > 0)
-    numbers = nearest[margin > 0]
-    cavitated = np.bincount(numbers, close_up.maps.cavitated[margin > 0], 1) / np.bincount(
-        numbers, None, 1
-    ).clip(1)
+    margin[~np.isin(nearest, nearest[lesion >= SURE_SOMEWHERE * lesion.max()])] = -1
+    numbers, regions = nearest[margin > 0], nearest.max() + 1
+    areas = np.bincount(numbers, minlength=regions).clip(1)
+    cavitated = np.bincount(numbers, close_up.maps.cavitated[margin > 0], regions) / areas
     grades = np.where(cavitated >= min(0.5, cavitated.max()), grade, 1)  # the worst has the tooth's grade
     return margin, grades[nearest]
 
@@ -76,7 +77,8 @@ class NetworkDetector:
         return tuning is not None and (photo.id in tuning.photos or photo.unit in tuning.units)
 
     def detect(self, path: Path) -> Detection:
-        return merged(self.detect_teeth(path), photo_shape(path))
+        shape = photo_shape(path)
+        return merged(self._teeth(read_photo(path, DECODED), shape), shape)
 
     def detect_pixels(self, pixels: Pixels) -> Detection:
         return merged(self._teeth(pixels, pixels.shape[:2]), pixels.shape[:2])

@@ -1,6 +1,7 @@
 """Finding each tooth in a photo: a survey of the whole frame, then a close-up of every candidate."""
 
 from dataclasses import dataclass
+from functools import cached_property
 
 import cv2
 import numpy as np
@@ -10,11 +11,11 @@ from napari_dental.caries.regions import largest_filled, nearest_region
 from napari_dental.imaging import Pixels
 from napari_dental.outline import Box
 
-GLANCE, SURVEY = 160, 288  # pixels along the frame's longer side
+GLANCE, SURVEY = 96, 288  # pixels along the frame's longer side
 SIDE, ARCH_SIDE = 160, 128  # of a close-up
-LONE_TURNS = 2
 MOST_TEETH = 32
-LEAST_CERTAINTY = 0.8
+BEYOND_DOUBT = 0.97
+FIRST_CERTAINTY, LEAST_CERTAINTY = 0.9, 0.8  # a doubtful tooth counts only beside a clear one
 
 
 @dataclass(frozen=True)
@@ -26,11 +27,11 @@ class CloseUp:
     tooth: np.ndarray
     """Its pixels, apart from its neighbours'."""
 
-    @property
+    @cached_property
     def box(self) -> Box:
         return box_of(self.tooth, self.window)
 
-    @property
+    @cached_property
     def certainty(self) -> float:
         return float(self.maps.tooth[self.tooth].mean()) if self.tooth.any() else 0
 
@@ -78,10 +79,10 @@ def _close_up(network: Network, pixels: Pixels, box: Box, side: int, turns: int)
     return CloseUp(window, maps, largest_filled((nearest == votes.argmax()) & (maps.tooth > 0.5)))
 
 
-def _lone_tooth(network: Network, pixels: Pixels, box: Box) -> CloseUp:
+def _lone_tooth(network: Network, pixels: Pixels, box: Box, turns: int) -> CloseUp:
     """A close-up, taken again if the survey misjudged the tooth's place or size."""
     for _ in range(3):
-        close_up = _close_up(network, pixels, box, SIDE, LONE_TURNS)
+        close_up = _close_up(network, pixels, box, SIDE, turns)
         if not close_up.tooth.any() or np.abs(np.subtract(close_up.box, box)).max() < 0.07 * longer_side(box):
             break
         box = close_up.box
@@ -92,13 +93,18 @@ def find_teeth(network: Network, pixels: Pixels) -> list[CloseUp]:
     """The teeth of a photo, largest first."""
     frame = Box(0, 0, *pixels.shape[:2])
     boxes = _survey(network, pixels, frame, GLANCE, 1)
-    if len(boxes) != 1:
-        boxes = _survey(network, pixels, frame, SURVEY, 2) or boxes
+    if len(boxes) == 1 and longer_side(boxes[0]) >= longer_side(frame) / 2:
+        quick = _lone_tooth(network, pixels, boxes[0], 2)
+        if quick.certainty > BEYOND_DOUBT:  # one big, clear tooth needs no closer survey
+            return [quick]
+    boxes = _survey(network, pixels, frame, SURVEY, 2) or boxes
     if len(boxes) == 1:
-        found = [_lone_tooth(network, pixels, boxes[0])]
+        found = [_lone_tooth(network, pixels, boxes[0], 4)]
     else:
         side, turns = (SIDE, 4) if len(boxes) <= 8 else (ARCH_SIDE, 2)
         found = [_close_up(network, pixels, box, side, turns) for box in boxes]
+    if all(close_up.certainty < FIRST_CERTAINTY for close_up in found):
+        return []
     teeth: list[CloseUp] = []
     for close_up in found:
         if close_up.certainty > LEAST_CERTAINTY and not any(close_up.repeats(tooth) for tooth in teeth):

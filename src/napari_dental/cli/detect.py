@@ -83,7 +83,7 @@ def train_detector(
     out: Annotated[Path, typer.Argument(help="For the model, and the checkpoint that it resumes from.")],
     as_json: AsJson = False,
 ) -> None:
-    """Train the shipped detector from the start, which takes hours."""
+    """Train the shipped detector from the start, which takes about an hour of one core."""
     from napari_dental.learning.worker import run_job
 
     with progress_bar() as progress:

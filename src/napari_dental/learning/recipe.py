@@ -20,7 +20,17 @@ from napari_dental.learning.views import Views
 from napari_dental.learning.worker import Report
 from napari_dental.study.files import write_file
 
-PHASES = [Phase(200, 1e-4, 3e-3), Phase(20000, 3e-3, 3e-3)]
+# Steps; first and last learning rate; the close-ups' side; close-ups, frames and decoys in each step.
+PHASES = [
+    Phase(200, 1e-4, 3e-3, 128, 10, 4, 0),
+    Phase(3400, 3e-3, 3e-3, 128, 10, 4, 0),
+    Phase(200, 3e-3, 2.946e-3, 128, 12, 3, 0),
+    Phase(1800, 2.9e-3, 2.36e-3, 128, 12, 3, 1),
+    Phase(700, 2e-3, 1.51e-3, 128, 12, 2, 1),
+    Phase(700, 1.4e-3, 5e-4, 128, 12, 2, 1),
+    Phase(400, 7e-4, 5.137e-4, 160, 12, 2, 1),
+    Phase(800, 5e-4, 0, 160, 12, 2, 1),
+]
 SEED = 0
 
 

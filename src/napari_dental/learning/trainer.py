@@ -31,9 +31,9 @@ class Phase:
     steps: int
     first_rate: float
     last_rate: float
-    side: int = 128
-    close_ups: int = 10
-    frames: int = 4
+    side: int
+    close_ups: int
+    frames: int
     decoys: int = 0
 
 
