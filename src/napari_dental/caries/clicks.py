@@ -57,7 +57,7 @@ def propose(
 ) -> Proposal | None:
     """Find the tooth under the first click, look at the lesion within it, then look again more closely."""
     shape = pixels.shape[:2]
-    ins, outs = (np.reshape(clicks, (-1, 2)).round().astype(int) for clicks in (inside, outside))
+    ins, outs = (np.asarray(clicks, float).reshape(-1, 2).round().astype(int) for clicks in (inside, outside))
     ins, outs = (clicks[((clicks >= 0) & (clicks < shape)).all(1)] for clicks in (ins, outs))
     if not len(ins) or not (tooth := _find_tooth(pixels, ins[:1])):
         return None

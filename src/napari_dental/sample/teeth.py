@@ -1,6 +1,7 @@
 """Synthetic occlusal views: a relief of cusps and fissures, coloured, decayed and lit."""
 
 from dataclasses import dataclass
+from typing import Any
 
 import cv2
 import numpy as np
@@ -11,7 +12,7 @@ from scipy.interpolate import splev, splprep
 from napari_dental.imaging import Pixels
 
 SIDE = 448
-Field = NDArray[np.float32]
+Field = NDArray[np.floating[Any]]
 Point = NDArray[np.float64]
 _Y, _X = np.mgrid[:SIDE, :SIDE].astype(np.float32)
 

@@ -110,7 +110,7 @@ class TrainStep(Step):
         def minutes(_: Progress) -> str:
             from napari_dental.learning.cnn import minutes_needed
 
-            return f"Also three CNNs (about {minutes_needed(self._teeth, protocol):,} min)"
+            return f"Also CNNs (about {minutes_needed(self._teeth, protocol):,} min)"
 
         if self._teeth:
             protocol = self.study.protocol.but(**self.settings.values())

@@ -31,7 +31,7 @@ class ClickTool:
     def prepare(self) -> None:
         """Do the slow parts before the first click."""
         if self._canvas.layer(PROPOSAL) is None:
-            self._canvas.add(Labels(_NOTHING, name=PROPOSAL, colormap=colormap("#00ffd0"), opacity=0.45))
+            self._canvas.add(Labels(_NOTHING, name=PROPOSAL, colormap=colormap("#7b2cff"), opacity=0.45))
             self._draw()
             self._tasks.run(_warm_up, lambda _: None)
 
