@@ -118,7 +118,7 @@ def test_cancel_stops_a_cnn_and_keeps_the_classifiers_in_view(user, tmp_path, mo
     (tmp_path / "keras.py").write_text(f"import time; open({str(started)!r}, 'w'); time.sleep(600)")
     monkeypatch.setenv("PYTHONPATH", str(tmp_path))
     user.open(study_of(tmp_path, plain_teeth(4), folds=2), "5 Train")
-    user.press("three CNNs")
+    user.press("Also CNNs")
     user.button("Train and evaluate").click()
     user.qtbot.waitUntil(lambda: started.exists() and user.button("Cancel").isEnabled(), timeout=60_000)
     user.press("Cancel")

@@ -43,7 +43,7 @@ class TrainStep(Step):
         super().__init__(workspace)
         self._stored: Stored | None = None
         self._teeth = 0
-        self.cnns, self.settings = QCheckBox("Also compare three CNNs"), Settings()
+        self.cnns, self.settings = QCheckBox("Also CNNs"), Settings()
         self.settings.changed.connect(self._estimate)
         self.view, self.table, self.matrix = QComboBox(), Table(9), Matrix()
         self.table.horizontalHeader().setHighlightSections(False)
