@@ -83,7 +83,7 @@ def main(arguments: list[str]) -> int:
         return 1
     install_python_packages("all,train,test")
     screen = ["xvfb-run", "-a", "-s", "-screen 0 1600x1000x24"] if shutil.which("xvfb-run") and linux else []
-    return subprocess.call([*screen, PYTHON, "-m", "pytest", *arguments[1:]], cwd=HERE)
+    return subprocess.call([*screen, PYTHON, "-m", "pytest", "-n", "2", *arguments[1:]], cwd=HERE)
 
 
 if __name__ == "__main__":

@@ -15,6 +15,14 @@ settings.register_profile("quick", max_examples=40, deadline=None, derandomize=T
 settings.load_profile("quick")
 
 
+@pytest.hookimpl(tryfirst=True)
+def pytest_collection_modifyitems(items):
+    """A display has one keyboard focus, so all the tests that open a window share a process."""
+    for item in items:
+        if "qtbot" in item.fixturenames:
+            item.add_marker(pytest.mark.xdist_group("window"))
+
+
 @pytest.fixture(scope="session")
 def data():
     """The folder of public data sets."""

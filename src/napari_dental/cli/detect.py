@@ -77,15 +77,17 @@ def fine_tune(
     answer(as_json, data, table(*made.table()), made.note)
 
 
-@app.command("train-detector")
-def train_detector(
+@app.command("train-model")
+def train_model(
+    model: Annotated[Literal["detector", "clicks"], typer.Argument(help="Which shipped model.")],
     data: Annotated[Path, typer.Argument(help="The folder that holds dentalai/ and faces/.")],
     out: Annotated[Path, typer.Argument(help="For the model, and the checkpoint that it resumes from.")],
     as_json: AsJson = False,
 ) -> None:
-    """Train the shipped detector from the start, which takes about an hour of one core."""
+    """Train a shipped model from the start, which takes up to an hour."""
     from napari_dental.learning.worker import run_job
 
+    recipe, made = {"detector": "recipe", "clicks": "click_recipe"}[model], out / f"{model}.onnx"
     with progress_bar() as progress:
-        run_job("napari_dental.learning.recipe:train", {"data": data, "out": out}, progress)
-    answer(as_json, {"model": out / "detector.onnx"}, f"The model is {out / 'detector.onnx'}.")
+        run_job(f"napari_dental.learning.{recipe}:train", {"data": data, "out": out}, progress)
+    answer(as_json, {"model": made}, f"The model is {made}.")

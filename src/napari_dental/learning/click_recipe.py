@@ -8,13 +8,13 @@ import numpy as np
 import tensorflow as tf
 from keras import layers, ops
 
+from napari_dental.caries.clicks import FAR, SIDE
 from napari_dental.learning import unet
 from napari_dental.learning.click_views import ClickViews
-from napari_dental.learning.scenes import dentalai_scene, dentalai_table
-from napari_dental.learning.trainer import AVERAGING, Phase, Trainer
+from napari_dental.learning.scenes import training_scenes
+from napari_dental.learning.trainer import Phase, Trainer
 from napari_dental.learning.worker import Report
 
-SIDE, FAR = 96, 1000.0
 PHASES = [
     Phase(steps, first, last, side=SIDE, close_ups=10, frames=3)
     for steps, first, last in ((150, 1e-4, 3e-3), (2850, 3e-3, 3e-3), (3000, 3e-3, 5e-5))
@@ -51,7 +51,7 @@ def _decoder(encoder: keras.Model) -> keras.Model:
 
 
 def build() -> keras.Model:
-    """From a photo and its prompts, as `napari_dental.clicks` makes them, to the logits of the region."""
+    """From a photo and its prompts, as `caries.clicks` makes them, to the logits of the region."""
     pretrained = unet.from_imagenet()
 
     def skip(name: str, channels: int, stride: int = 1) -> Any:
@@ -102,33 +102,12 @@ class ClickTrainer(Trainer):
             inside, outside = _correct(logits, wanted, inside, outside)
         return total
 
-    @tf.function
-    def _step(self, close_ups: Any, frames: Any) -> tf.Tensor:
-        with tf.GradientTape() as tape:
-            loss = self.loss(close_ups, frames)
-        self.optimiser.apply(tape.gradient(loss, self.variables), self.variables)
-        done = tf.cast(self.optimiser.iterations, tf.float32)
-        pull = tf.maximum(1 - AVERAGING, 9 / (8 + done))
-        for average, variable in zip(self.averages, self.variables, strict=True):
-            average.assign_add(pull * (variable - average))
-        return loss
-
 
 def train(data: str, out: str, report: Report) -> None:
     """Write clicks.onnx into `out`, going on from the checkpoint there, if any."""
     keras.utils.set_random_seed(SEED)
-    teeth, photos, folder = Path(data, "teeth"), Path(data, "photos"), Path(out)
-    scenes = [dentalai_scene(path) for path in dentalai_table(teeth, "fit").path] + [
-        dentalai_scene(row.path, row.view == "occlusal") for row in dentalai_table(photos, "fit").itertuples()
-    ]
-    trainer = ClickTrainer(build(), ClickViews(scenes), SEED)
-    folder.mkdir(parents=True, exist_ok=True)
-    if (checkpoint := folder / "checkpoint.npz").exists():
-        trainer.restore(checkpoint)
-    for loss in trainer.run(PHASES):
-        report("Training", trainer.steps_done, sum(phase.steps for phase in PHASES), loss=loss)
-        if trainer.steps_done % 200 == 0:
-            checkpoint.write_bytes(trainer.checkpoint())
+    trainer = ClickTrainer(build(), ClickViews(training_scenes(Path(data, "dentalai"))), SEED)
+    trainer.run_in(folder := Path(out), PHASES, report)
     network = trainer.settle()
     network([np.zeros((1, SIDE, SIDE, 3), np.float32)] * 2)  # Keras exports only a model that has been called
     network.export(str(folder / "clicks.onnx"), format="onnx", verbose=False)

@@ -6,9 +6,10 @@ import cv2
 import numpy as np
 from numpy.random import Generator
 
+from napari_dental.caries.clicks import SIDE
 from napari_dental.learning import grounds
 from napari_dental.learning.scenes import Tooth
-from napari_dental.learning.views import Views, _extracted, _place, _turn, _warp
+from napari_dental.learning.views import Views, extracted, placed, random_turn, warped
 
 View = tuple[np.ndarray, np.ndarray, np.ndarray]
 
@@ -19,8 +20,9 @@ class ClickViews(Views):
     def close_ups(self, rng: Generator, count: int, side: int) -> Any:
         return _batch([self._lesion(rng, side) for _ in range(count)])
 
-    def frames(self, rng: Generator, count: int, side: int) -> Any:
-        return _batch([self._whole_tooth(rng, side) for _ in range(count)])
+    def frames(self, rng: Generator, count: int, side: int, decoys: int) -> Any:
+        """Of the same size as the close-ups, whatever the detector's `side`."""
+        return _batch([self._whole_tooth(rng, SIDE) for _ in range(count)])
 
     def _lesion(self, rng: Generator, side: int) -> View:
         while True:
@@ -37,10 +39,10 @@ class ClickViews(Views):
     def _whole_tooth(self, rng: Generator, side: int) -> View:
         tooth, centre = self._tooth(rng), side * rng.uniform(0.3, 0.7, 2)
         width = side * (rng.uniform(0.6, 1) if rng.random() < 0.4 else np.exp(rng.uniform(-2.7, 0.3)))
-        photo, teeth, lesions = _place(rng, tooth, side, centre, width)
+        photo, teeth, lesions = placed(rng, tooth, side, centre, width)
         wanted = teeth == tooth.number
         if alone := tooth.scene.cut_out or rng.random() < 0.3:
-            photo = _extracted(rng, photo, wanted, centre, width)
+            photo = extracted(rng, photo, wanted, centre, width)
         photo, ground = (
             grounds.photographed(rng, photo),
             cv2.dilate(wanted.view(np.uint8), np.ones((9, 9))) == 0,
@@ -63,11 +65,11 @@ def _real_lesion(rng: Generator, tooth: Tooth, side: int) -> tuple[np.ndarray, n
     else:
         middle = (points.min(0) + points.max(0)) / 2
         span = max(np.ptp(points, axis=0).max() * rng.uniform(1.3, 2.5), tooth.width * rng.uniform(0.35, 0.6))
-    turn = side / span * _turn(rng, rng.uniform(0, 2 * np.pi))
+    turn = side / span * random_turn(rng, rng.uniform(0, 2 * np.pi))
     matrix = np.column_stack([turn, side * rng.normal(0.5, 0.05, 2) - turn @ middle])
-    photo, teeth, _ = _warp(rng, scene, matrix, side)
+    photo, teeth, _ = warped(rng, scene, matrix, side)
     if rng.random() < 0.2:
-        photo = _extracted(rng, photo, teeth == tooth.number, np.full(2, side / 2), side * tooth.width / span)
+        photo = extracted(rng, photo, teeth == tooth.number, np.full(2, side / 2), side * tooth.width / span)
     lesion = np.zeros(scene.teeth.shape, np.uint8)
     lesion[points[:, 1], points[:, 0]] = 255
     return photo, cv2.warpAffine(lesion, matrix, (side, side)) > 127
@@ -75,12 +77,14 @@ def _real_lesion(rng: Generator, tooth: Tooth, side: int) -> tuple[np.ndarray, n
 
 def _invented_lesion(rng: Generator, tooth: Tooth, side: int) -> tuple[np.ndarray, np.ndarray]:
     """A pale or a dark patch on a sound tooth. The data has no white spots, but examiners will click them."""
-    photo, teeth, _ = _place(rng, tooth, side, np.full(2, side / 2), side * rng.uniform(0.8, 2))
+    photo, teeth, _ = placed(rng, tooth, side, np.full(2, side / 2), side * rng.uniform(0.8, 2))
     offsets = (np.indices((side, side)).T - side * rng.normal(0.5, 0.08, 2)) / (
         side * rng.uniform(0.07, 0.25, 2)
     )
     ragged = cv2.resize(rng.normal(0, 0.25, (9, 9)), (side, side), interpolation=cv2.INTER_CUBIC)
-    wanted = (np.linalg.norm(offsets @ _turn(rng, rng.uniform(0, np.pi)), axis=-1) + ragged < 1) & (teeth > 0)
+    wanted = (np.linalg.norm(offsets @ random_turn(rng, rng.uniform(0, np.pi)), axis=-1) + ragged < 1) & (
+        teeth > 0
+    )
     colour = np.full_like(photo, (250, 250, 245) if rng.random() < 0.7 else (150, 110, 60))
     cover = cv2.GaussianBlur(wanted.astype(np.float32), (0, 0), rng.uniform(0.7, 2)) * rng.uniform(0.35, 0.8)
     return grounds.blend(photo, colour, cover), wanted

@@ -13,7 +13,7 @@ from napari_dental.caries.maps import Network
 from napari_dental.caries.network import evidence_of
 from napari_dental.caries.teeth import find_teeth
 from napari_dental.learning import unet
-from napari_dental.learning.scenes import dentalai_scene, dentalai_table, upper_faces
+from napari_dental.learning.scenes import dentalai_scene, dentalai_table, training_scenes, upper_faces
 from napari_dental.learning.trainer import Phase, Trainer, share_cores
 from napari_dental.learning.unet_export import to_onnx
 from napari_dental.learning.views import Views
@@ -56,18 +56,10 @@ def train(data: str, out: str, report: Report) -> None:
     """Write detector.onnx and detector.json into `out`, going on from the checkpoint there, if any."""
     share_cores()
     keras.utils.set_random_seed(SEED)
-    teeth, photos, folder = Path(data, "dentalai/teeth"), Path(data, "dentalai/photos"), Path(out)
-    scenes = [dentalai_scene(path) for path in dentalai_table(teeth, "fit").path] + [
-        dentalai_scene(row.path, row.view == "occlusal") for row in dentalai_table(photos, "fit").itertuples()
-    ]
-    trainer = Trainer(unet.from_imagenet(), Views(scenes, upper_faces(Path(data, "faces"))), SEED)
-    folder.mkdir(parents=True, exist_ok=True)
-    if (checkpoint := folder / "checkpoint.npz").exists():
-        trainer.restore(checkpoint)
-    for loss in trainer.run(PHASES):
-        report("Training", trainer.steps_done, sum(phase.steps for phase in PHASES), loss=loss)
-        if trainer.steps_done % 200 == 0:
-            write_file(folder, checkpoint, trainer.checkpoint())
+    teeth, folder = Path(data, "dentalai/teeth"), Path(out)
+    views = Views(training_scenes(Path(data, "dentalai")), upper_faces(Path(data, "faces")))
+    trainer = Trainer(unet.from_imagenet(), views, SEED)
+    trainer.run_in(folder, PHASES, report)
     model = to_onnx(trainer.settle()).SerializeToString()
     card = Card(sha256=hashlib.sha256(model).hexdigest(), calibration=calibrate(model, teeth))
     write_file(folder, folder / "detector.onnx", model)

@@ -79,3 +79,10 @@ def dentalai_scene(path: Path, occlusal: bool = True) -> Scene:
         elif kind != "3":  # a crack is no lesion
             ImageDraw.Draw(lesions).polygon(points, fill=int(kind))
     return Scene(np.asarray(photo), np.asarray(teeth), np.asarray(lesions), occlusal=occlusal)
+
+
+def training_scenes(dentalai: Path) -> list[Scene]:
+    """The single teeth and the whole photos of the `fit` patients."""
+    teeth, photos = (dentalai_table(dentalai / folder, "fit") for folder in ("teeth", "photos"))
+    whole = [dentalai_scene(row.path, row.view == "occlusal") for row in photos.itertuples()]
+    return [*map(dentalai_scene, teeth.path), *whole]

@@ -12,6 +12,8 @@ import numpy as np
 import tensorflow as tf
 
 from napari_dental.learning.views import Views
+from napari_dental.learning.worker import Report
+from napari_dental.study.files import write_file
 
 FROZEN = ("conv_stem", "blocks_0", "blocks_1")  # generic features, and the dearest to differentiate
 AVERAGING = 0.997
@@ -120,10 +122,13 @@ class Trainer:
     def steps_done(self) -> int:
         return int(self.optimiser.iterations.numpy())
 
+    def loss(self, close_ups: Any, frames: Any) -> tf.Tensor:
+        return _loss(self.network, *close_ups) + _loss(self.network, *frames)
+
     @tf.function
     def _step(self, close_ups: Any, frames: Any) -> tf.Tensor:
         with tf.GradientTape() as tape:
-            loss = _loss(self.network, *close_ups) + _loss(self.network, *frames)
+            loss = self.loss(close_ups, frames)
         self.optimiser.apply(tape.gradient(loss, self.variables), self.variables)
         done = tf.cast(self.optimiser.iterations, tf.float32)
         pull = tf.maximum(1 - AVERAGING, 9 / (8 + done))
@@ -143,6 +148,16 @@ class Trainer:
             self.optimiser.learning_rate = rate
             close_ups = self.views.close_ups(rng, phase.close_ups, phase.side)
             yield float(self._step(close_ups, self.views.frames(rng, phase.frames, FRAME_SIDE, phase.decoys)))
+
+    def run_in(self, folder: Path, phases: list[Phase], report: Report) -> None:
+        """Take all the steps, keeping a checkpoint in `folder` and going on from one that is there."""
+        folder.mkdir(parents=True, exist_ok=True)
+        if (checkpoint := folder / "checkpoint.npz").exists():
+            self.restore(checkpoint)
+        for loss in self.run(phases):
+            report("Training", self.steps_done, sum(phase.steps for phase in phases), loss=loss)
+            if self.steps_done % 200 == 0:
+                write_file(folder, checkpoint, self.checkpoint())
 
     def settle(self) -> keras.Model:
         """End training: the network, with its averaged weights."""

@@ -16,7 +16,7 @@ from napari_dental.learning import grounds
 from napari_dental.learning.scenes import UNGRADED, Scene, Tooth, teeth_of
 
 
-def _warp(
+def warped(
     rng: Generator, scene: Scene, matrix: np.ndarray, side: int
 ) -> tuple[np.ndarray, np.ndarray, np.ndarray]:
     teeth, lesions = (
@@ -31,26 +31,26 @@ def _warp(
     return photo.astype(np.float32), teeth, lesions
 
 
-def _turn(rng: Generator, angle: float) -> np.ndarray:
+def random_turn(rng: Generator, angle: float) -> np.ndarray:
     stretch = np.diag([rng.choice([-1, 1]), np.exp(rng.normal(0, 0.1))])
     return np.array([[np.cos(angle), -np.sin(angle)], [np.sin(angle), np.cos(angle)]]) @ stretch
 
 
-def _place(
+def placed(
     rng: Generator, tooth: Tooth, side: int, centre: np.ndarray, width: float
 ) -> tuple[np.ndarray, np.ndarray, np.ndarray]:
     """The tooth's scene, turned at random, with the tooth at this centre and width."""
     rows, columns = tooth.box
     pixels = (tooth.scene.teeth[tooth.box] == tooth.number).astype(np.uint8)
     edge = np.concatenate(cv2.findContours(pixels, cv2.RETR_EXTERNAL, cv2.CHAIN_APPROX_SIMPLE)[0])[:, 0]
-    turn = _turn(rng, rng.uniform(0, 2 * np.pi))
+    turn = random_turn(rng, rng.uniform(0, 2 * np.pi))
     edge = (edge + np.array([columns.start, rows.start])) @ turn.T
     zoom = width / (np.ptp(edge, axis=0).max() + 1)
     shift = centre - zoom * (edge.min(0) + edge.max(0)) / 2
-    return _warp(rng, tooth.scene, np.column_stack([zoom * turn, shift]), side)
+    return warped(rng, tooth.scene, np.column_stack([zoom * turn, shift]), side)
 
 
-def _extracted(
+def extracted(
     rng: Generator, photo: np.ndarray, tooth: np.ndarray, centre: np.ndarray, width: float
 ) -> np.ndarray:
     """The tooth alone, laid on a new ground."""
@@ -105,10 +105,10 @@ class Views:
 
     def _close_up(self, rng: Generator, tooth: Tooth, side: int) -> tuple[np.ndarray, np.ndarray]:
         centre, width = side * rng.normal(0.5, 0.025, 2), side * FILL * rng.uniform(0.82, 1.12)
-        photo, teeth, lesions = _place(rng, tooth, side, centre, width)
+        photo, teeth, lesions = placed(rng, tooth, side, centre, width)
         subject = teeth == tooth.number
         if tooth.scene.cut_out or rng.random() < 0.25:
-            photo = _extracted(rng, photo, subject, centre, width)
+            photo = extracted(rng, photo, subject, centre, width)
             teeth, lesions = teeth * subject, lesions * subject
         return grounds.photographed(rng, photo), _target(teeth, lesions, subject)
 
@@ -120,14 +120,18 @@ class Views:
             scene = self.scenes[rng.integers(len(self.scenes))]
             size = np.array(scene.teeth.shape[::-1])
             zoom = rng.uniform(170, 300) / size.max()
-            turn = zoom * _turn(rng, rng.normal(0, 0.15) + np.pi / 2 * rng.choice([0, 0, 0, 0, 1, 2, 3]))
+            turn = zoom * random_turn(
+                rng, rng.normal(0, 0.15) + np.pi / 2 * rng.choice([0, 0, 0, 0, 1, 2, 3])
+            )
             middle = size / 2 + rng.uniform(-0.5, 0.5, 2) * np.maximum(size - 0.85 * side / zoom, 0)
-            photo, teeth, lesions = _warp(rng, scene, np.column_stack([turn, side / 2 - turn @ middle]), side)
+            photo, teeth, lesions = warped(
+                rng, scene, np.column_stack([turn, side / 2 - turn @ middle]), side
+            )
         elif kind < 0.93:
             tooth = self._tooth(rng)
-            photo, teeth, lesions = _place(rng, tooth, side, centre, width)
+            photo, teeth, lesions = placed(rng, tooth, side, centre, width)
             subject = teeth == tooth.number
-            photo = _extracted(rng, photo, subject, centre, width)
+            photo = extracted(rng, photo, subject, centre, width)
             teeth, lesions = teeth * subject, lesions * subject
         else:
             photo, teeth, lesions = grounds.ground(rng, side), nothing, nothing
