@@ -5,6 +5,7 @@ import numpy as np
 import pytest
 from PIL import Image
 from qtpy.QtCore import Qt
+from studies import read, square
 
 from napari_dental import Study, outline_lesion
 from napari_dental.sample.teeth import draw_tooth
@@ -105,6 +106,20 @@ def test_clicks_propose_enter_accepts_and_escape_drops(user, study, tooth):
     assert (reading.status, reading.grade, reading.clicked_outline, reading.saw) == ("done", 5, True, ())
     assert reading.lesions.area > np.count_nonzero(accepted)
     assert dice(reading.tooth.to_array() > 0, tooth.crown) > 0.9
+
+
+def test_the_panel_can_click_too(user, study, tooth):
+    photo, click = study.cases()[0], middle(tooth.decay > 0)
+    read(study, "Ana", photo, square(label=5, shape=photo.shape))
+    read(study, "Ben", photo)
+    user.press("3 Agreement")
+    user.press("Start the panel meeting")
+    user.choose(user.step.sitting.grade, "5")
+    user.press("Edit the outline")
+    user.key("C")
+    user.drag(click)
+    user.key(Qt.Key.Key_Return)
+    assert user.step.sitting.editor.marking().lesions.to_array()[tuple(click)] == 5
 
 
 def test_the_protocol_can_switch_it_off(user, study, tooth):
