@@ -9,6 +9,7 @@ from studies import read, square
 
 from napari_dental import Study, outline_lesion
 from napari_dental.sample.teeth import draw_tooth
+from napari_dental.study.decisions import Minutes
 
 SHIFT, CTRL = Qt.KeyboardModifier.ShiftModifier, Qt.KeyboardModifier.ControlModifier
 
@@ -119,7 +120,9 @@ def test_the_panel_can_click_too(user, study, tooth):
     user.key("C")
     user.drag(click)
     user.key(Qt.Key.Key_Return)
-    assert user.step.sitting.editor.marking().lesions.to_array()[tuple(click)] == 5
+    user.type(user.step.sitting.who, "Both")
+    user.press("Record the decision")
+    assert Minutes(study).ruling(photo.id).marking.lesions.to_array()[tuple(click)] == 5
 
 
 def test_the_protocol_can_switch_it_off(user, study, tooth):
