@@ -59,7 +59,7 @@ def draw_tooth(rng: Generator, grade: int, molar: bool) -> SyntheticTooth:
     relief -= hole * (3 * grade + 0.8 * noise(rng, 60))
 
     stained = grade > 0 or rng.random() < 0.45
-    colour = _planes(np.array([232, 219, 190]) + rng.normal(0, 1.5, 3)) + 3 * noise(rng, 9)
+    colour: Field = _planes(np.array([232, 219, 190]) + rng.normal(0, 1.5, 3)) + 3 * noise(rng, 9)
     colour = _tint(colour, (208, 178, 122), 0.65 * np.exp(-to_fissure / 26))
     colour = _tint(colour, (128, 92, 52), np.exp(-((to_fissure / 2.3) ** 2)) * (0.9 if stained else 0.45))
     if grade:
