@@ -49,6 +49,7 @@ def fill(polygon: ArrayLike, shape: Shape) -> Outline:
 
 def alternating(lengths: ArrayLike, shape: Shape) -> Outline:
     """From runs along the rows that are unmarked and marked in turn."""
+    lengths = np.asarray(lengths)
     if np.sum(lengths) != shape[0] * shape[1] or np.min(lengths) < 0:
         raise ValueError("has run lengths that do not fit its size")
     return Outline.from_runs(shape, np.arange(np.size(lengths)) % 2, lengths)

@@ -104,7 +104,7 @@ class Classifier:
             answer, shown = np.zeros((len(new), classes)), ~np.isnan(new[:, 0]) & (len(present) > 0)
             answer[~shown, 0] = 1
             if shown.any():
-                answer[np.ix_(shown, present)] = (
+                answer[np.flatnonzero(shown)[:, None], present] = (
                     scorer((new[shown] - centre) * gain) if len(present) > 1 else 1
                 )
             return answer

@@ -48,7 +48,7 @@ class ClickViews(Views):
             cv2.dilate(wanted.view(np.uint8), np.ones((9, 9))) == 0,
         )
         if alone and ground.any() and rng.random() < 0.15:  # a click on the ground must propose nothing
-            return photo, np.zeros_like(wanted), rng.choice(np.argwhere(ground))
+            return photo, np.zeros_like(wanted), np.asarray(rng.choice(np.argwhere(ground)))
         lesion = wanted & (lesions > 0)
         return photo, wanted, _click_in(rng, lesion if lesion.any() and rng.random() < 0.7 else wanted)
 
@@ -93,7 +93,7 @@ def _invented_lesion(rng: Generator, tooth: Tooth, side: int) -> tuple[np.ndarra
 def _click_in(rng: Generator, region: np.ndarray) -> np.ndarray:
     """A (row, column) that is usually near the middle, as a person's click is."""
     depth = cv2.distanceTransform(region.astype(np.uint8), cv2.DIST_L2, 3)
-    return rng.choice(np.argwhere(depth >= depth.max() * rng.choice([0.3, 0.7, 0.95])))
+    return np.asarray(rng.choice(np.argwhere(depth >= depth.max() * rng.choice([0.3, 0.7, 0.95]))))
 
 
 def _batch(views: list[View]) -> tuple[np.ndarray, ...]:

@@ -72,7 +72,7 @@ def _shuffled(x: Table, columns: NDArray[np.bool_], seed: int) -> list[Table]:
     rng, rows = np.random.default_rng(seed), np.flatnonzero(~np.isnan(x[:, 0]))
     copies = [x.copy() for _ in range(SHUFFLES)]
     for copy in copies:
-        copy[np.ix_(rows, columns)] = x[np.ix_(rng.permutation(rows), columns)]
+        copy[rows[:, None], columns] = x[rng.permutation(rows)[:, None], columns]
     return copies
 
 
