@@ -17,6 +17,7 @@ from numpy.typing import ArrayLike, NDArray
 
 from napari_dental.caries.maps import around, box_of
 from napari_dental.imaging import Pixels
+from napari_dental.inference import load_network
 from napari_dental.outline import Box
 from napari_dental.progress import THREADS
 
@@ -72,9 +73,7 @@ def propose(
 
 @cache
 def _model() -> onnxruntime.InferenceSession:
-    options = onnxruntime.SessionOptions()
-    options.intra_op_num_threads = 1  # views are too small to share; each gets a core of its own
-    return onnxruntime.InferenceSession((files("napari_dental") / "models/clicks.onnx").read_bytes(), options)
+    return load_network((files("napari_dental") / "models/clicks.onnx").read_bytes())
 
 
 def _find_tooth(pixels: Pixels, click: np.ndarray) -> Box | None:

@@ -6,9 +6,9 @@ from typing import NamedTuple
 
 import cv2
 import numpy as np
-import onnxruntime
 
 from napari_dental.imaging import Pixels
+from napari_dental.inference import load_network
 from napari_dental.outline import Box, Shape
 from napari_dental.progress import THREADS
 
@@ -71,9 +71,7 @@ def box_of(mask: np.ndarray, window: Box) -> Box:
 
 class Network:
     def __init__(self, model: bytes) -> None:
-        options = onnxruntime.SessionOptions()
-        options.intra_op_num_threads = 1  # views are too small to share; each gets a core of its own
-        self._session = onnxruntime.InferenceSession(model, options, ["CPUExecutionProvider"])
+        self._session = load_network(model)
         self._pool = ThreadPoolExecutor(THREADS)
 
     def look(self, view: Pixels, turns: Sequence[tuple[int, bool]]) -> Maps:

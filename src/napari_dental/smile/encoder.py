@@ -10,6 +10,8 @@ from pathlib import Path
 import numpy as np
 import onnxruntime
 
+from napari_dental.inference import load_network
+
 MODELS = Path(__file__).parents[1] / "models"
 TEXTURE = ("blocks_1_1", "blocks_2_0", "blocks_2_1", "blocks_3_0", "blocks_3_1", "blocks_4_0")
 """The wide maps inside each block, which keep fine differences of colour."""
@@ -19,9 +21,7 @@ SHAPE = ("stage_2", "stage_3")
 
 @cache
 def _session() -> onnxruntime.InferenceSession:
-    options = onnxruntime.SessionOptions()
-    options.intra_op_num_threads = 1  # the pictures are tiny, and callers work on several at once
-    return onnxruntime.InferenceSession(MODELS / "smile.onnx", options, ["CPUExecutionProvider"])
+    return load_network((MODELS / "smile.onnx").read_bytes())
 
 
 def encode(pictures: Sequence[np.ndarray], maps: Sequence[str]) -> list[np.ndarray]:
