@@ -6,8 +6,8 @@ from typing import Any
 
 import numpy as np
 from napari.layers import Labels
-from skimage.segmentation import flood
 
+from napari_dental.caries.regions import closed_region
 from napari_dental.outline import Box, Outline, Shape
 from napari_dental.widgets.canvas import COLOURS, Canvas, colormap
 
@@ -67,17 +67,9 @@ class Sheet:
 
     def recolour(self, point: Point, label: int) -> bool:
         """Give the region at `point` a label, as one undo step. False if it is not a closed region."""
-        if not (box := Outline.from_array(self._labels).box):
-            return False
-        patch = np.pad(self._labels[box.slices], 1)
-        seed = np.subtract(point, box[:2]) + 1
-        if (seed < 0).any() or (seed >= patch.shape).any():
-            return False
-        region = flood(patch, tuple(seed), connectivity=2 if self.label_at(point) else 1)
-        if region[0, 0]:
-            return False
-        self.stamp(region[1:-1, 1:-1], box, label)
-        return True
+        if found := closed_region(self._labels, point):
+            self.stamp(*found, label)
+        return found is not None
 
     def stamp(self, region: Any, box: Box, label: int) -> None:
         """Paint a boolean `region`, which covers `box`, as one undo step."""
