@@ -1,6 +1,7 @@
 """A figure with its 95% interval, from one seeded bootstrap over patients."""
 
 from collections.abc import Callable, Sequence
+from functools import lru_cache
 from typing import Any, Self
 
 import numpy as np
@@ -9,6 +10,7 @@ from numpy.typing import ArrayLike, NDArray
 from napari_dental.frozen import Frozen
 
 SAMPLES = 2000
+BLOCK = 500_000  # weights that are worked on at once, so that memory stays level
 Z = 1.959963984540054
 
 Weights = NDArray[np.float64]
@@ -45,14 +47,21 @@ def wilson(hits: int, n: int) -> Estimate:
     return Estimate(value=hits / n, low=low, high=high, n=n)
 
 
+@lru_cache(2)
+def _drawn(patients: int, seed: int) -> NDArray[np.uint8]:
+    """How often each sample holds each patient. Row 0 is the data itself."""
+    rng, counts = np.random.default_rng(seed), np.ones((1 + SAMPLES, patients), np.uint8)
+    for block in np.array_split(counts[1:], 1 + counts.size // BLOCK):
+        block[:] = rng.multinomial(patients, np.full(patients, 1 / patients), len(block))
+    return counts
+
+
 class Bootstrap:
     """Resamples whole patients, given the patient of each photo."""
 
     def __init__(self, patients: Sequence[str], seed: int) -> None:
         names, self._patient = np.unique(patients, return_inverse=True)
-        number = max(len(names), 1)
-        drawn = np.random.default_rng(seed).multinomial(number, np.full(number, 1 / number), SAMPLES)
-        self._weights = np.vstack([np.ones(number), drawn])[:, self._patient]  # row 0 is the data itself
+        self._counts = _drawn(max(len(names), 1), seed).take(self._patient, axis=1)
 
     def estimate(self, statistic: Statistic, n: int, why: str, among: NDArray[Any] | None = None) -> Estimate:
         """`statistic` gives one value for each row of weights, and NaN (for the reason `why`) if it can't.
@@ -60,7 +69,8 @@ class Bootstrap:
         `among` has a boolean for each photo, where the statistic rests on only some of them.
         """
         with np.errstate(invalid="ignore", divide="ignore"):
-            values = statistic(self._weights)
+            blocks = np.array_split(self._counts, 1 + self._counts.size // BLOCK)
+            values = np.concatenate([statistic(block.astype(float)) for block in blocks])
         if not np.isfinite(values[0]):
             return Estimate.undefined(why, n)
         if len(np.unique(self._patient if among is None else self._patient[among])) < 2:

@@ -5,7 +5,6 @@ never needs the pixels.
 """
 
 from collections.abc import Mapping, Sequence
-from functools import lru_cache
 from typing import Any, NamedTuple, Self
 
 import numpy as np
@@ -13,6 +12,7 @@ from numpy.typing import ArrayLike, NDArray
 from pydantic import Field, PositiveInt, model_validator
 
 from napari_dental.frozen import Frozen
+from napari_dental.runs import Runs, pack, unpack
 
 Shape = tuple[int, int]
 
@@ -26,6 +26,10 @@ class Box(NamedTuple):
     right: int
 
     @property
+    def shape(self) -> Shape:
+        return self.bottom - self.top, self.right - self.left
+
+    @property
     def slices(self) -> tuple[slice, slice]:
         return slice(self.top, self.bottom), slice(self.left, self.right)
 
@@ -35,13 +39,12 @@ class Outline(Frozen):
 
     height: PositiveInt
     width: PositiveInt
-    runs: str = Field(pattern=r"^[0-9]+ [0-9]+( [0-9]+ [0-9]+)*$", repr=False)
+    runs: Runs = Field(repr=False)
     """Pairs of label and length, along each row from the top left."""
 
     @model_validator(mode="after")
     def _covers_the_photo(self) -> Self:
-        labels, lengths = self.decode()
-        if lengths.min() < 1 or lengths.sum(dtype=float) != self.height * self.width or labels.max() > 255:
+        if self.decode()[1].sum() != self.height * self.width:
             raise ValueError("the runs do not cover the photo")
         return self
 
@@ -52,7 +55,7 @@ class Outline(Frozen):
         labels, lengths = np.asarray(labels, np.int64)[lengths > 0], lengths[lengths > 0]
         starts = _changes(labels)
         pairs = np.column_stack([labels[starts], np.add.reduceat(lengths, starts)])
-        return cls(height=shape[0], width=shape[1], runs=" ".join(map(str, pairs.ravel().tolist())))
+        return cls(height=shape[0], width=shape[1], runs=pack(pairs.ravel()))
 
     @classmethod
     def empty(cls, shape: Shape) -> Self:
@@ -76,7 +79,7 @@ class Outline(Frozen):
 
     def decode(self) -> tuple[NDArray[np.int64], NDArray[np.int64]]:
         """The label and the length of each run."""
-        numbers = _numbers(self.runs)
+        numbers = unpack(self.runs)
         return numbers[::2], numbers[1::2]
 
     @property
@@ -137,13 +140,6 @@ def align(outlines: Sequence[Outline]) -> tuple[NDArray[np.int64], NDArray[np.in
     shared = shared[_changes(shared)]
     labels = np.stack([labels[np.searchsorted(ends, shared)] for labels, ends in runs])
     return labels, np.diff(shared, prepend=0)
-
-
-@lru_cache(64)  # an analysis asks for the same few outlines' runs many times over
-def _numbers(runs: str) -> NDArray[np.int64]:
-    numbers = np.fromstring(runs, np.int64, sep=" ")
-    numbers.flags.writeable = False
-    return numbers
 
 
 def _changes(values: NDArray[Any]) -> NDArray[np.intp]:

@@ -8,6 +8,7 @@ from hypothesis.extra.numpy import arrays
 from sklearn.metrics import cohen_kappa_score
 from threadpoolctl import threadpool_limits
 
+from napari_dental import estimate
 from napari_dental.agreement.coefficients import (
     MISSING,
     cohen_kappa,
@@ -198,3 +199,13 @@ def test_intervals_cover_the_truth_where_patients_have_several_teeth():
             covered[name] += found.low <= truth[name] <= found.high
     print({name: f"{hits / studies:.1%}" for name, hits in covered.items()})
     assert all(0.92 <= hits / studies <= 0.98 for hits in covered.values())
+
+
+def test_an_interval_is_the_same_however_few_samples_are_worked_on_at_once(monkeypatch):
+    def mean():
+        estimate._drawn.cache_clear()
+        return Bootstrap(np.arange(90) // 3, 0).mean(np.random.default_rng(0).random(90), "")
+
+    whole = mean()
+    monkeypatch.setattr(estimate, "BLOCK", 1000)
+    assert dict(mean()) == pytest.approx(dict(whole))

@@ -118,7 +118,7 @@ def test_a_reading_changed_in_both_places_keeps_both_until_it_is_settled(apart, 
     assert collect() == {"unchanged": 1}
     assert study.readings.get("Dee", photo.id).lesions == (theirs if take else ours).lesions
     kept = [path.read_text() for path in study.folder.glob("readings/Dee/round-1/set-aside/*")]
-    assert any((ours if take else theirs).lesions.runs in content for content in kept)
+    assert any((ours if take else theirs).lesions.model_dump()["runs"] in content for content in kept)
 
 
 def test_a_later_pack_brings_new_photos_and_a_round_and_keeps_the_readings(apart, send, tmp_path, cli):
