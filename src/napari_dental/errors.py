@@ -1,8 +1,15 @@
 """Failures that the user can put right, as opposed to faults in the program."""
 
+import sys
+
 
 class UserError(Exception):
     """A problem told in one sentence that names the file and the cure."""
+
+
+def how_to_add(extra: str) -> str:
+    """The command that installs an extra's packages into this very environment."""
+    return f'{sys.executable} -m pip install "napari-dental[{extra}]"'
 
 
 def explain(error: UserError | OSError) -> str:

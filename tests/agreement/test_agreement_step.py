@@ -19,12 +19,6 @@ def study(tmp_path):
     return study
 
 
-def choose(user, box, words):
-    box.setCurrentIndex(next(n for n in range(box.count()) if box.itemText(n).startswith(words)))
-    box.activated.emit(box.currentIndex())
-    user.wait()
-
-
 def layers(user):
     return [layer.name for layer in user.viewer.layers]
 
@@ -36,7 +30,7 @@ def test_the_step_gives_the_commands_figures(user, study, cli, tmp_path):
     assert found["headline"] in user.reads()
     assert not user.dock.findChild(QScrollArea).horizontalScrollBar().isVisible()
 
-    choose(user, figures.measure, "Dice")
+    user.choose(figures.measure, "Dice")
     user.click_cell(figures.heat_map, 1, 0)
     dice = found["outlines"]["pairs"][0]["dice"]["value"]
     assert f"Ben and Ana, on 3 photos: Dice is {dice:.2f}" in user.reads()
@@ -48,7 +42,7 @@ def test_the_step_gives_the_commands_figures(user, study, cli, tmp_path):
     sheet = openpyxl.load_workbook(tmp_path / "agreement.xlsx")["All examiners"]
     assert sheet["B4"].value == pytest.approx(found["fleiss_kappa"]["value"])
 
-    choose(user, queue.rule, "Outline by STAPLE")
+    user.choose(queue.rule, "Outline by STAPLE")
     assert Study(study.folder).protocol.consensus == "staple"
     queue.dice.setValue(0.95)
     user.press("Also outlines")
@@ -86,7 +80,7 @@ def test_a_panel_meeting(user, study):
     assert minute.marking.lesions == square(left=51, label=2)
 
     assert "t01: tie on class" in user.reads()
-    choose(user, sitting.grade, "3")
+    user.choose(sitting.grade, "3")
     user.press("Edit the outline")
     user.drag((20, 20), (20, 30))
     user.press("Next")
@@ -97,7 +91,7 @@ def test_a_panel_meeting(user, study):
     assert "1 agreed" in user.reads()
     assert "No photo is in this list" in user.reads()
 
-    choose(user, user.step.queue.which, "Decided")
+    user.choose(user.step.queue.which, "Decided")
     user.click_cell(user.step.queue.table, 0)
     assert "Graded 2 by All four" in user.reads()
     user.press("Withdraw the decision")

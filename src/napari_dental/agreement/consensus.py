@@ -14,7 +14,7 @@ from napari_dental.outline import Outline, align
 from napari_dental.scales import Scale
 from napari_dental.study.protocol import ConsensusMethod
 
-State = Literal["agreed", "awaiting readings", "tie on presence", "tie on class", "no shared outline"]
+State = Literal["agreed", "awaiting readings", "tie", "tie on presence", "tie on class", "no shared outline"]
 
 REMEMBERED = 4096
 """Photos whose outline work is kept, so that a refresh redoes only those whose readings changed."""
@@ -61,7 +61,7 @@ def consensus_of(
         return Consensus(state="awaiting readings")
     state, grade = vote([scale.merging[reading.grade or 0] for reading in readings])
     if state == "tie on presence":
-        return Consensus(state=state)
+        return Consensus(state=state if scale.outlined else "tie")
     lesions = shared_lesions(readings, grade, method, scale)
     if grade != 0 and lesions and not lesions.highest:
         return Consensus(state="no shared outline")

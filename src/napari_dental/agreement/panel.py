@@ -17,6 +17,7 @@ from napari_dental.study.exposure import seen_by
 from napari_dental.wording import count, listing
 
 WORST_FIRST = (
+    "tie",
     "tie on presence",
     "no shared outline",
     "tie on class",

@@ -5,7 +5,7 @@ import numpy as np
 from PIL import ImageColor
 
 from napari_dental.caries.cutout import Cutout
-from napari_dental.caries.evaluation import Scored
+from napari_dental.caries.scoring import Scored
 from napari_dental.imaging import Pixels
 from napari_dental.outline import Outline, align
 from napari_dental.study import Study

@@ -5,7 +5,8 @@ from typing import NamedTuple
 from napari_dental.agreement.cases import load_cases
 from napari_dental.agreement.consensus import consensus_of, default_quorum
 from napari_dental.caries.batch import detect_study
-from napari_dental.caries.evaluation import Evaluation, Scored, Tally
+from napari_dental.caries.evaluation import Evaluation
+from napari_dental.caries.scoring import Scored, Tally
 from napari_dental.progress import Progress, silent, track
 
 

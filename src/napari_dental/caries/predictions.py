@@ -61,16 +61,16 @@ class Metrics(Frozen):
     def of(cls, predictions: Predictions, positive: int, bootstrap: Bootstrap) -> Self:
         truth, predicted = np.array(predictions.truth, int), np.array(predictions.predicted, int)
         name, has, called = predictions.classes[positive], truth == positive, predicted == positive
-        none_has = f"no tooth is {name}" if name != "caries" else "no tooth has caries"
+        none_has = f"none is {name}" if name != "caries" else "none has caries"
         recall = bootstrap.proportion(called, has, none_has)
         return cls(
-            accuracy=bootstrap.proportion(truth == predicted, np.ones_like(has), "no tooth was scored"),
+            accuracy=bootstrap.proportion(truth == predicted, np.ones_like(has), "none was scored"),
             balanced_accuracy=_balanced_accuracy(truth, predicted, bootstrap),
             recall=recall,
-            precision=bootstrap.proportion(has, called, f"no tooth was called {name}"),
+            precision=bootstrap.proportion(has, called, f"none was called {name}"),
             f1=_f1(bootstrap.proportion(has & called, has | called, none_has)),
             sensitivity=recall,
-            specificity=bootstrap.proportion(~called, ~has, "no tooth is of another class"),
+            specificity=bootstrap.proportion(~called, ~has, "none is of another class"),
             auc=_auc(has, predictions.score_of(positive), bootstrap),
         )
 
@@ -82,7 +82,7 @@ def _balanced_accuracy(
     members = (truth[:, None] == np.unique(truth)).astype(float)
     right = truth == predicted
     if members.shape[1] < 2:
-        return Estimate.undefined("it needs teeth of two classes", len(truth))
+        return Estimate.undefined("it needs cases of two classes", len(truth))
     if right.all() or not right.any():  # every resample would agree, and the interval would have no width
         each = [wilson(int(size) * int(right[0]), int(size)) for size in members.sum(0)]
         low, high = np.array([(recall.low, recall.high) for recall in each]).mean(0)
@@ -100,7 +100,7 @@ def _f1(jaccard: Estimate) -> Estimate:
 def _auc(positive: NDArray[np.bool_], score: NDArray[np.float64], bootstrap: Bootstrap) -> Estimate:
     """The chance that a positive tooth outscores a negative one, with ties counting half."""
     if positive.all() or not positive.any():
-        return Estimate.undefined("it needs teeth of the positive class and of another", len(score))
+        return Estimate.undefined("it needs cases of the positive class and of another", len(score))
     order = np.flatnonzero(~positive)[np.argsort(score[~positive])]
     below, up_to = (np.searchsorted(score[order], score[positive], side) for side in ("left", "right"))
 

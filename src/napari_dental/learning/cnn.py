@@ -8,7 +8,8 @@ from typing import NamedTuple
 import numpy as np
 
 from napari_dental.caries.cutout import Cutout
-from napari_dental.caries.evaluation import Evaluation, Scored
+from napari_dental.caries.evaluation import Evaluation
+from napari_dental.caries.scoring import Scored
 from napari_dental.frozen import Frozen
 from napari_dental.learning.comparison import Judge, Model, TooFewTeeth, possible_folds
 from napari_dental.learning.folds import assign_folds

@@ -6,9 +6,10 @@ from typing import Any
 import numpy as np
 
 from napari_dental.caries.batch import detect_study
-from napari_dental.caries.evaluation import Evaluation, Scored
+from napari_dental.caries.evaluation import Evaluation
 from napari_dental.caries.features import with_teeth
 from napari_dental.caries.predictions import Predictions
+from napari_dental.caries.scoring import Scored
 from napari_dental.caries.threshold import ThresholdDetector
 from napari_dental.frozen import Frozen
 from napari_dental.learning.comparison import TITLES, Comparison, TooFewTeeth, compare, possible_folds

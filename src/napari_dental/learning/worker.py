@@ -18,7 +18,7 @@ from typing import IO, Any, Protocol
 
 from pydantic_core import to_json
 
-from napari_dental.errors import UserError, explain
+from napari_dental.errors import UserError, explain, how_to_add
 from napari_dental.progress import Progress, silent
 
 TRAINING_PACKAGES = {"huggingface_hub", "keras", "keras_hub", "onnx", "safetensors", "tensorflow", "tf2onnx"}
@@ -123,7 +123,7 @@ def _serve(job: str) -> None:
     except ModuleNotFoundError as error:
         if (error.name or "").partition(".")[0] not in TRAINING_PACKAGES:
             raise
-        send(error='Training a network needs TensorFlow; add it with: pip install "napari-dental[train]"')
+        send(error=f"Training a network needs TensorFlow; add it with: {how_to_add('train')}")
 
 
 if __name__ == "__main__":

@@ -5,7 +5,7 @@ from typing import Literal, NamedTuple
 
 from matplotlib.figure import Figure
 
-from napari_dental.caries.evaluation import Scored
+from napari_dental.caries.scoring import Scored
 from napari_dental.report.tables import Table
 
 PlotName = Literal[

@@ -9,8 +9,9 @@ from typing import Any
 from napari_dental.agreement.reference import references
 from napari_dental.caries.batch import Detections, detect_study
 from napari_dental.caries.detection import Detection
-from napari_dental.caries.evaluation import Evaluation, NothingToScore, Scored, Tally, evaluate
+from napari_dental.caries.evaluation import Evaluation, NothingToScore, evaluate
 from napari_dental.caries.predictions import Predictions
+from napari_dental.caries.scoring import Scored, Tally
 from napari_dental.imaging import read_photo
 from napari_dental.outline import Outline
 from napari_dental.progress import Progress, silent

@@ -6,7 +6,7 @@ from dataclasses import dataclass
 from napari_dental.progress import Progress, silent
 from napari_dental.study.folder import Study
 from napari_dental.study.photos import Photo
-from napari_dental.study.worklist import Standing, Worklist
+from napari_dental.study.worklist import FINISHED, Standing, Worklist
 
 COLUMNS: tuple[Standing, ...] = ("done", "draft", "cannot assess", "not read")
 
@@ -28,9 +28,19 @@ class Overview:
             for examiner, counts in examiners.items()
         ]
 
+    @property
+    def unfinished(self) -> int:
+        """How many readings of round 1 the examiners so far have still to give."""
+        return sum(
+            n
+            for counts in self.rounds.get(1, {}).values()
+            for how, n in counts.items()
+            if how not in FINISHED
+        )
+
     def problems(self) -> list[str]:
         return [
-            f"{examiner}, round {round}: {counts[trouble]} {words}, to settle under Annotate."
+            f"{examiner}, round {round}: {counts[trouble]} {words}, to settle from their photo list."
             for round, examiners in self.rounds.items()
             for examiner, counts in examiners.items()
             for trouble, words in _TROUBLES.items()

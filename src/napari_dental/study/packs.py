@@ -55,7 +55,9 @@ class Collected(Frozen):
     def summary(self) -> str:
         said = f"{count(self.new, 'new reading')}, {self.updated} updated, {self.unchanged} already here."
         if self.conflicts:
-            said += f" {self.conflicts} also changed here: both versions are kept, to settle under Annotate."
+            said += (
+                f" {self.conflicts} also changed here: both versions are kept, for the examiner to settle."
+            )
         return said
 
 

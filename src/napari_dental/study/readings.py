@@ -137,7 +137,7 @@ class Readings:
             except Damaged:
                 answers.problems.append(f"{who}'s reading of photo {photo} is damaged and was left out.")
         answers.problems.extend(
-            f"{who} has a conflicting copy of their reading of photo {photo}, to settle under Annotate."
+            f"{who} has a conflicting copy of their reading of photo {photo}, for them to settle."
             for who in answers.examiners
             for photo in self.conflicts(who, round)
         )

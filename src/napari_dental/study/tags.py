@@ -1,6 +1,7 @@
 """Why a detector went wrong on a photo, as judged in the review."""
 
 from napari_dental.frozen import Frozen
+from napari_dental.study.files import names_in
 from napari_dental.study.folder import Study
 from napari_dental.study.results import fingerprint
 
@@ -39,6 +40,15 @@ class Tags:
 
     def __init__(self, study: Study, detector: object) -> None:
         self._records = study.records(f"tags/{fingerprint(detector)}", Tag)
+        self._others = [
+            study.records(f"tags/{name}", Tag)
+            for name in names_in(study.folder / "tags")
+            if name != fingerprint(detector) and name.isalnum()
+        ]
+
+    def of_other_detectors(self) -> dict[str, str]:
+        """The causes given to their answers, by photo id. An update may bring a new detector."""
+        return {photo: tag.cause for other in self._others for photo, tag in other.all().items()}
 
     def all(self) -> dict[str, Tag]:
         """By photo id."""

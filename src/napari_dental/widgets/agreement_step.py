@@ -87,5 +87,5 @@ class AgreementStep(Step):
             self.sitting.open(case)
         else:
             self.tasks.cancel("photo")
-            self.workspace.canvas.clear()
+            self.workspace.canvas.blank()
             self.enter()

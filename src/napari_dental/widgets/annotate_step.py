@@ -97,7 +97,7 @@ class AnnotateStep(Step):
     def _close_desk(self) -> None:
         if self.desk:
             self.desk.close_down()
-            self.workspace.canvas.clear()
+            self.workspace.canvas.blank()
             self.tasks.release()
         self.desk = None
         self._signed_in.hide()

@@ -1,6 +1,6 @@
 """What napari shows: one photo, and the outlines over it."""
 
-from collections.abc import Mapping, Sequence
+from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import dataclass
 from typing import Any
 
@@ -8,7 +8,7 @@ import cv2
 import numpy as np
 from napari import Viewer
 from napari.layers import Image, Labels, Layer, Shapes
-from napari.utils.colormaps import DirectLabelColormap
+from napari.utils.colormaps import DirectLabelColormap, label_colormap
 from qtpy.QtWidgets import QWidget
 
 from napari_dental.imaging import Pixels
@@ -72,6 +72,11 @@ def colormap(colours: str | Mapping[int, str]) -> DirectLabelColormap:
     return DirectLabelColormap(color_dict=by_label | {0: "transparent"})
 
 
+def warm_up() -> None:
+    """Off the GUI thread: napari's first Labels layer would spend a quarter of a second on imports."""
+    label_colormap(2)
+
+
 class Canvas:
     """Owns the dock's layers. It reuses them, which is far quicker, and remakes any that were deleted."""
 
@@ -88,19 +93,38 @@ class Canvas:
 
     def show(self, levels: list[Pixels], overlays: Sequence[Overlay] = (), keep: Sequence[str] = ()) -> None:
         """Replace all that the dock shows, but for the layers named in `keep`."""
+        for _ in self.showing(levels, overlays, keep):
+            pass
+
+    def showing(
+        self, levels: list[Pixels], overlays: Sequence[Overlay] = (), keep: Sequence[str] = ()
+    ) -> Iterator[None]:
+        """The same, yielding before each new layer: napari takes a tenth of a second to make one."""
         self.clear(keep=[PHOTO, *keep, *(overlay.name for overlay in overlays)])
         if (photo := self.layer(PHOTO)) is None:
             photo = self.add(Image(levels, **photo_options()))
             self.viewer.layers.move(len(self.viewer.layers) - 1, 0)
         else:
             photo.data = levels
+            if not photo.visible:
+                photo.visible = True
         for other in self.viewer.layers:
             if TAG not in other.metadata and other.visible:
                 other.visible = False  # it belongs to another picture, and would cover this one
-        for overlay in overlays:
+        self.fit()
+        # Those that are there come first, so that no outline is ever seen on the wrong photo.
+        for overlay in sorted(overlays, key=lambda overlay: self.layer(overlay.name) is None):
+            if self.layer(overlay.name) is None:
+                yield
             layer = self._area(overlay) if isinstance(overlay, Area) else self._contours(overlay)
             layer.editable = False
-        self.fit()
+
+    def blank(self) -> None:
+        """Show nothing, but keep the photo's layer for the next one."""
+        self.clear(keep=[PHOTO])
+        if (photo := self.layer(PHOTO)) is not None:
+            photo.visible, photo.gamma, photo.contrast_limits = False, 1, (0, 255)
+            photo.data = pyramid(np.zeros((2, 2, 3), np.uint8))
 
     def fit(self) -> None:
         if (photo := self.layer(PHOTO)) is not None:

@@ -1,26 +1,24 @@
 """Small building blocks that give the steps one look. All of them show users' text as plain text."""
 
-from collections.abc import Callable, Iterable, Sequence
+from collections.abc import Callable, Iterable
 from pathlib import Path
 
 import numpy as np
 from qtpy.QtCore import Qt
 from qtpy.QtGui import QIcon, QImage, QPixmap
 from qtpy.QtWidgets import (
-    QAbstractItemView,
     QBoxLayout,
+    QComboBox,
     QFileDialog,
     QHBoxLayout,
-    QHeaderView,
     QLabel,
     QPushButton,
-    QTableWidget,
-    QTableWidgetItem,
     QVBoxLayout,
     QWidget,
 )
 
 ACCENT = "#0072b2"
+PRESSED = f"QPushButton:checked {{ background: {ACCENT}; color: white; }}"
 ALARM = "background: #a8321e; color: white; padding: 5px; border-radius: 3px;"
 
 
@@ -36,6 +34,11 @@ def text(words: str = "", style: str = "") -> QLabel:
 
 def heading(words: str = "") -> QLabel:
     return text(words, "font-weight: bold; margin-top: 4px;")
+
+
+def swatches(colours: Iterable[tuple[str, str]]) -> str:
+    """A legend in rich text, from colours and words of ours."""
+    return " &nbsp; ".join(f"<font color='{colour}'>■</font>&nbsp;{words}" for colour, words in colours)
 
 
 def tell(label: QLabel, words: str) -> None:
@@ -54,6 +57,13 @@ def button(label: str, action: Callable[[], object], *, primary: bool = False, t
     return pressed
 
 
+def choice() -> QComboBox:
+    """A drop-down list that a long entry cannot make wider than the dock."""
+    box = QComboBox(minimumContentsLength=10)
+    box.setSizeAdjustPolicy(QComboBox.SizeAdjustPolicy.AdjustToMinimumContentsLengthWithIcon)
+    return box
+
+
 def pixmap(rgb: np.ndarray) -> QPixmap:
     height, width = rgb.shape[:2]
     return QPixmap.fromImage(
@@ -69,69 +79,46 @@ def icon(rgb: np.ndarray) -> QIcon:
 
 
 def row(*widgets: QWidget) -> QWidget:
-    return _pack(QHBoxLayout(), widgets)
+    _pack(QHBoxLayout(holder := QWidget()), widgets)
+    return holder
 
 
 def column(*widgets: QWidget) -> QWidget:
-    return _pack(QVBoxLayout(), widgets)
+    stack(holder := QWidget(), *widgets)
+    return holder
 
 
-def fold(title: str, *widgets: QWidget) -> QWidget:
+def stack(holder: QWidget, *widgets: QWidget, hidden: bool = False) -> QBoxLayout:
+    """Lay widgets out in `holder` from the top down; `hidden` ones wait until they have something to show."""
+    _pack(layout := QVBoxLayout(holder), widgets)
+    for widget in widgets if hidden else ():
+        widget.hide()
+    return layout
+
+
+class Fold(QWidget):
     """A section that is a click away."""
-    toggle, content = QPushButton(checkable=True), column(*widgets)
-    toggle.setStyleSheet("text-align: left; background: transparent; font-weight: bold; padding: 3px 0;")
-    section = column(toggle, content)
 
-    def unfold(shown: bool) -> None:
-        toggle.setText(f"{'▼' if shown else '►'} {title}")
-        content.setVisible(shown)
+    def __init__(self, title: str, *widgets: QWidget) -> None:
+        super().__init__()
+        self._title, self._content, self.toggle = title, column(*widgets), QPushButton(checkable=True)
+        self.toggle.setStyleSheet(
+            "text-align: left; background: transparent; font-weight: bold; padding: 3px 0;"
+        )
+        self.toggle.toggled.connect(self._unfold)
+        stack(self, self.toggle, self._content)
+        self._unfold(False)
 
-    toggle.toggled.connect(unfold)
-    unfold(False)
-    return section
+    def _unfold(self, shown: bool) -> None:
+        self.toggle.setText(f"{'▼' if shown else '►'} {self._title}")
+        self._content.setVisible(shown)
 
 
-def _pack(layout: QBoxLayout, widgets: Iterable[QWidget]) -> QWidget:
-    holder = QWidget()
-    holder.setLayout(layout)
+def _pack(layout: QBoxLayout, widgets: Iterable[QWidget]) -> None:
     layout.setContentsMargins(0, 0, 0, 0)
     layout.setSpacing(4)
     for widget in widgets:
         layout.addWidget(widget)
-    return holder
-
-
-class Table(QTableWidget):
-    """A read-only table that is as tall as its rows, up to `most_rows`."""
-
-    def __init__(self, most_rows: int = 8) -> None:
-        super().__init__()
-        self._most_rows = most_rows
-        self.setEditTriggers(QAbstractItemView.EditTrigger.NoEditTriggers)
-        self.setSelectionBehavior(QAbstractItemView.SelectionBehavior.SelectRows)
-        self.setSelectionMode(QAbstractItemView.SelectionMode.SingleSelection)
-        self.verticalHeader().hide()
-        self.verticalHeader().setDefaultSectionSize(self.fontMetrics().height() + 8)
-        self.horizontalHeader().setSectionResizeMode(QHeaderView.ResizeMode.ResizeToContents)
-        self.horizontalHeader().setResizeContentsPrecision(50)
-        self.horizontalHeader().setStretchLastSection(True)
-        self.hide()
-
-    def fill(self, header: Sequence[str], rows: Iterable[Sequence[object]]) -> None:
-        rows = list(rows)
-        self.setRowCount(0)
-        self.setColumnCount(len(header))
-        self.setHorizontalHeaderLabels(header)
-        self.setRowCount(len(rows))
-        self.model().blockSignals(True)  # or the columns are measured again for every cell
-        for r, cells in enumerate(rows):
-            for c, cell in enumerate(cells):
-                self.setItem(r, c, QTableWidgetItem(format(cell)))
-        self.model().blockSignals(False)
-        self.resizeColumnsToContents()
-        body = min(len(rows), self._most_rows) * self.verticalHeader().defaultSectionSize()
-        self.setFixedHeight(self.horizontalHeader().sizeHint().height() + body + 16)
-        self.setVisible(bool(rows))
 
 
 def ask_folder(parent: QWidget, title: str) -> Path | None:

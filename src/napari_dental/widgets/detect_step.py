@@ -1,13 +1,13 @@
 """Step 4: find lesions, and see how well that went."""
 
-from qtpy.QtWidgets import QComboBox
+from qtpy.QtWidgets import QComboBox, QLabel
 
 from napari_dental.agreement.reference import DETECTOR
 from napari_dental.caries.batch import Detections, detect_study, tuned_models
 from napari_dental.caries.card import CAVEAT
 from napari_dental.study import Photo
 from napari_dental.widgets.canvas import Contours
-from napari_dental.widgets.controls import button, column, fold, row, tell, text
+from napari_dental.widgets.controls import Fold, button, choice, column, row, swatches, tell, text
 from napari_dental.widgets.evaluation_panel import EvaluationPanel
 from napari_dental.widgets.split_panel import SplitPanel
 from napari_dental.widgets.step import Step
@@ -23,11 +23,12 @@ class DetectStep(Step):
         super().__init__(workspace)
         self._photos: list[Photo] = []
         self._detecting = False
-        self.method, self.photo = QComboBox(), QComboBox()
-        self.photo.setSizeAdjustPolicy(QComboBox.SizeAdjustPolicy.AdjustToMinimumContentsLengthWithIcon)
+        self.method, self.photo = QComboBox(), choice()
         self.method.activated.connect(self._choose_method)
         self.photo.activated.connect(lambda: self._show())
         self._caveat, self._verdict = text(CAVEAT, "font-style: italic;"), text(style="font-weight: bold;")
+        grades = [(grade.colour, grade.name) for grade in self.study.scale.merged.grades[1:]]
+        self._legend = QLabel(swatches([(TOOTH_COLOUR, "tooth"), *grades]))
         self.evaluation = EvaluationPanel(workspace)
         self.splitter, self.tuner = SplitPanel(workspace), TuningPanel(workspace)
         self.splitter.ended.connect(self._resume)
@@ -45,17 +46,21 @@ class DetectStep(Step):
                 ),
             ),
             self._verdict,
+            self._legend,
             self._caveat,
             self.evaluation,
-            fold("Fine-tune the detector on this study", self.tuner),
+            Fold("Fine-tune the detector on this study", self.tuner),
         )
         self.stack(self._page, self.splitter)
+        self.evaluation.hide()
 
     def enter(self) -> None:
         self._page.show()
         self.splitter.hide()
         self._list_methods()
         self.tasks.run(lambda _: self.study.cases(), self._list_photos, key="photo")
+        if not self.evaluation.isHidden():
+            self.evaluation.refresh()  # the reference may have changed
 
     def leave(self) -> bool:
         self.tasks.cancel("detection")
@@ -126,6 +131,7 @@ class DetectStep(Step):
     def _show(self) -> None:
         """The chosen photo; with the detector's answer only once that was asked for, as it ends blindness."""
         tell(self._verdict, "" if self._photos else "This study has no photos yet.")
+        self._legend.setVisible(self._detecting and self.study.protocol.detector == "network")
         if not self._photos:
             return
         photo = self._photos[self.photo.currentIndex()]

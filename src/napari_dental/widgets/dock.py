@@ -1,14 +1,19 @@
 """The dock: a button and a page for each step of a study."""
 
+import gc
+from collections.abc import Callable
 from importlib import import_module
-from pathlib import Path
+from types import ModuleType
+from typing import Any
 
 from napari import Viewer
 from qtpy.QtCore import QEvent, QObject, QTimer
 from qtpy.QtGui import QShowEvent
 from qtpy.QtWidgets import (
     QButtonGroup,
+    QDockWidget,
     QFrame,
+    QLabel,
     QMainWindow,
     QOpenGLWidget,
     QPushButton,
@@ -19,8 +24,9 @@ from qtpy.QtWidgets import (
 
 from napari_dental.study import Study
 from napari_dental.study.protocol import SYNTHETIC
-from napari_dental.widgets.canvas import Canvas
-from napari_dental.widgets.controls import ACCENT, button, column, row, tell, text
+from napari_dental.widgets import study_step
+from napari_dental.widgets.canvas import Canvas, warm_up
+from napari_dental.widgets.controls import PRESSED, button, column, row, tell, text
 from napari_dental.widgets.step import Step
 from napari_dental.widgets.study_chooser import SCALE_CHOICES, StudyChooser
 from napari_dental.widgets.tasks import Tasks
@@ -48,19 +54,20 @@ class Dock(QWidget):
         self.workspace: Workspace | None = None
         self.step: Step | None = None
         self._steps: dict[str, Step] = {}
+        self._imported: dict[str, ModuleType] = {study_step.__name__: study_step}
 
         self._tabs = QButtonGroup(self)
         for number in range(len(CARIES_STEPS)):
             tab = QPushButton(self, checkable=True, enabled=not number)
             tab.setChecked(not number)
-            tab.setStyleSheet(f"QPushButton:checked {{ background: {ACCENT}; color: white; }}")
+            tab.setStyleSheet(PRESSED)
             self._tabs.addButton(tab, number)
         self._tabs.idClicked.connect(lambda number: self.go(list(self._modules)[number]))
         self._mirror = button("Open the mirror", self._open_mirror)
         self._notice = text(style="font-style: italic;")
         self._notice.hide()
         self._chooser = StudyChooser(self.tasks, self.open)
-        self._chooser.to_crop.connect(self._crop)
+        self._chooser.to_crop.connect(lambda *source: self.go("Crop", lambda step: step.look_at(*source)))
         self._pages = column(self._chooser)
         self._pages.layout().addStretch(1)
         scroller = QScrollArea(widgetResizable=True, frameShape=QFrame.Shape.NoFrame)
@@ -74,6 +81,9 @@ class Dock(QWidget):
             layout.addWidget(widget)
         self.setMinimumWidth(430)
         self._offer(smiles=False)
+        # napari collects all garbage whenever a layer goes, and would walk its own million objects each time.
+        if not napari_viewer.layers:
+            gc.freeze()
 
     def open(self, study: Study) -> None:
         """Make `study` the dock's, unless the present one has unsaved work."""
@@ -88,25 +98,30 @@ class Dock(QWidget):
         self._offer(smiles=not study.scale.outlined)
         for tab in self._tabs.buttons():
             tab.setEnabled(True)
+        self._chooser.put_away(study)
         tell(self._notice, SYNTHETIC if study.protocol.synthetic else "")
         self.go("Study")
 
-    def go(self, name: str) -> None:
-        """Show a step, unless the present one has unsaved work."""
-        if self.workspace and self._leave():
+    def go(self, name: str, then: Callable[[Any], object] = lambda step: None) -> None:
+        """Show a step and pass it to `then`, unless the present one has unsaved work."""
+        module = f"{__package__}.{self._modules[name]}"
+        self.tasks.cancel("step")
+        if self.workspace and module not in self._imported:  # which can take a second
+            self.tasks.run(lambda _: self._import(module), lambda _: self.go(name, then), key="step")
+        elif self.workspace and self._leave():
             if self.step:
                 self.step.hide()
             self.tasks.cancel("photo")
             self.tasks.say("")
-            self._canvas.clear()
+            self._canvas.blank()
             if name not in self._steps:
-                module = import_module(f"{__package__}.{self._modules[name]}")
-                self._steps[name] = getattr(module, f"{name}Step")(self.workspace)
+                self._steps[name] = getattr(self._imported[module], f"{name}Step")(self.workspace)
                 self._pages.layout().insertWidget(0, self._steps[name])
             self._chooser.setVisible(name == "Study")
             self.step = self._steps[name]
             self.step.show()
             self.step.enter()
+            then(self.step)
         shown = next((name for name, step in self._steps.items() if step is self.step), "Study")
         self._tabs.button(list(self._modules).index(shown)).setChecked(True)
 
@@ -126,7 +141,7 @@ class Dock(QWidget):
         if event.type() == QEvent.Type.ParentChange and self.parent() is None:
             while not self._leave():
                 pass
-            self.tasks.stop()
+            self._shut_down()
             self._canvas.clear()
 
     def eventFilter(self, watched: QObject, event: QEvent) -> bool:
@@ -136,8 +151,16 @@ class Dock(QWidget):
         if not self._leave():
             event.ignore()
             return True
-        self.tasks.stop()
+        self._shut_down()
         return False
+
+    def _shut_down(self) -> None:
+        self.tasks.stop()
+        gc.unfreeze()
+
+    def _import(self, module: str) -> None:
+        warm_up()
+        self._imported[module] = import_module(module)
 
     def _leave(self) -> bool:
         return self.step is None or self.step.leave()
@@ -147,16 +170,15 @@ class Dock(QWidget):
         for number, name in enumerate(self._modules):
             self._tabs.button(number).setText(f"{number + 1} {name}")
         self._mirror.setVisible(smiles)
-
-    def _crop(self, photos: Path, table: Path | None) -> None:
-        self.go("Crop")
-        if look_at := getattr(self.step, "look_at", None):
-            look_at(photos, table)
+        if isinstance(frame := self.parent(), QDockWidget) and (bar := frame.titleBarWidget()):
+            bar.findChild(QLabel).setText(f"{'Smile' if smiles else 'Caries'} study (napari-dental)")
 
     def _open_mirror(self) -> None:
-        from napari_dental.widgets.smile.mirror import MirrorWindow
-
-        MirrorWindow(self, self.workspace.study if self.workspace else None).show()
+        study = self.workspace.study if self.workspace else None
+        self.tasks.run(
+            lambda _: import_module(f"{__package__}.smile.mirror"),
+            lambda mirror: mirror.MirrorWindow(self, study).show(),
+        )
 
 
 class SmileDock(Dock):

@@ -1,13 +1,14 @@
 """The detector against the reference, within the Detect step."""
 
-from qtpy.QtWidgets import QVBoxLayout, QWidget
+from qtpy.QtWidgets import QWidget
 
 from napari_dental.caries.evaluation import Evaluation, NothingToScore
 from napari_dental.progress import Progress
 from napari_dental.report import tables
 from napari_dental.smile.evaluation import evaluate_study
-from napari_dental.widgets.controls import Table, heading, tell, text
+from napari_dental.widgets.controls import heading, stack, tell, text
 from napari_dental.widgets.results.matrix import Matrix
+from napari_dental.widgets.table import Table
 from napari_dental.widgets.workspace import Workspace
 
 
@@ -28,12 +29,7 @@ class EvaluationPanel(QWidget):
         self._workspace = workspace
         self._rule, self.matrix, self.figures, self._notes = heading(), Matrix(), Table(), text()
         self.matrix.lead_to_review()
-        layout = QVBoxLayout(self)
-        layout.setContentsMargins(0, 0, 0, 0)
-        layout.setSpacing(4)
-        for widget in (self._rule, self.matrix, self.figures, self._notes):
-            layout.addWidget(widget)
-            widget.hide()
+        stack(self, self._rule, self.matrix, self.figures, self._notes, hidden=True)
 
     def refresh(self) -> None:
         """Score the study's detector, detecting where that is not yet done."""

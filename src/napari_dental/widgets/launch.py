@@ -4,7 +4,7 @@ import os
 import sys
 from typing import TYPE_CHECKING
 
-from napari_dental.errors import UserError
+from napari_dental.errors import UserError, how_to_add
 from napari_dental.study import Study
 
 if TYPE_CHECKING:
@@ -34,7 +34,7 @@ def launch(study: Study | None) -> None:
     try:
         import qtpy  # noqa: F401
     except ImportError as error:
-        raise UserError('The window needs Qt; in the project\'s folder, run: pip install ".[all]"') from error
+        raise UserError(f"The window needs Qt; add it with: {how_to_add('all')}") from error
     dock = dock_in(napari.Viewer(title="napari-dental"), study)
     if study:
         dock.open(study)

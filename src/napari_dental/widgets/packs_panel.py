@@ -1,10 +1,9 @@
 """Reading packs, out and back."""
 
 from qtpy.QtCore import Signal
-from qtpy.QtWidgets import QComboBox
 
 from napari_dental.study.packs import SUFFIX, Collected, collect_readings, pack_photos, pack_readings
-from napari_dental.widgets.controls import ask_file, ask_save, button, row, text
+from napari_dental.widgets.controls import ask_file, ask_save, button, choice, row, text
 from napari_dental.widgets.step import Step
 from napari_dental.widgets.study_chooser import PACKS
 from napari_dental.widgets.workspace import Workspace
@@ -16,7 +15,7 @@ class PacksPanel(Step):
 
     def __init__(self, workspace: Workspace) -> None:
         super().__init__(workspace)
-        self.examiner = QComboBox()
+        self.examiner = choice()
         self.stack(
             text("Give your colleague a pack: the photos, without names, patients or anybody's answers."),
             row(button("Make a reading pack…", self._pack), button("Collect readings…", self._collect)),
@@ -38,7 +37,7 @@ class PacksPanel(Step):
 
     def _send(self) -> None:
         if not (examiner := self.examiner.currentText()):
-            self.tasks.complain("There are no readings to send yet; read the photos under Annotate.")
+            self.tasks.complain("There are no readings to send yet; read some photos first.")
         elif out := ask_save(self, "Send my readings", f"readings of {examiner}{SUFFIX}", PACKS):
             self.tasks.run(
                 lambda _: pack_readings(self.study, examiner, out),

@@ -2,18 +2,18 @@
 
 from typing import TYPE_CHECKING, NamedTuple
 
-from qtpy.QtWidgets import QComboBox
+from qtpy.QtWidgets import QComboBox, QLabel
 
 from napari_dental.caries.differences import COLOURS, KINDS, caption, differences
-from napari_dental.caries.evaluation import Scored
 from napari_dental.caries.peers import beside_examiners
+from napari_dental.caries.scoring import Scored
 from napari_dental.progress import Progress
 from napari_dental.study import Reading
 from napari_dental.study.readings import Answers
 from napari_dental.study.tags import Tag, Tags
 from napari_dental.widgets.bench.keys import keyed
 from napari_dental.widgets.canvas import Area
-from napari_dental.widgets.controls import button, column, row, tell, text
+from napari_dental.widgets.controls import button, column, row, swatches, tell, text
 from napari_dental.widgets.evaluation_panel import scored
 from napari_dental.widgets.results.gallery import Gallery
 from napari_dental.widgets.results.matrix import Matrix
@@ -35,6 +35,7 @@ class _Loaded(NamedTuple):
     answers: Answers
     tags: Tags
     tagged: dict[str, Tag]
+    tagged_for_others: dict[str, str]
 
 
 class ReviewStep(Step):
@@ -50,17 +51,16 @@ class ReviewStep(Step):
         self.matrix.chosen.connect(self.open_cell)
         self.gallery.chosen.connect(self._turn_to)
         self._advice, self._position, self._verdict, self._said = text(), text(), text(), text()
-        legend = [text(f"■ {kind}", f"color: {COLOURS[label]};") for label, kind in KINDS.items()]
+        legend = QLabel(swatches((COLOURS[label], kind) for label, kind in KINDS.items()))
         charts = button("Grades, cut-off, examiners…", self._open_charts)
-        for label in (*legend, self._position):
-            label.setWordWrap(False)
+        self._position.setWordWrap(False)
         self._case = column(
             self.gallery,
             row(
                 keyed("Back", "Left", lambda: self._turn_to(self._place - 1)),
                 keyed("Next", "Right", lambda: self._turn_to(self._place + 1)),
                 self._position,
-                *legend,
+                legend,
             ),
             self._verdict,
             self._said,
@@ -72,7 +72,7 @@ class ReviewStep(Step):
             row(charts, report_button(workspace, primary=True)),
         )
         self.stack(self._top, self._advice, self._case, self._foot)
-        for for_caries in (*legend, charts):
+        for for_caries in (legend, charts):
             for_caries.setVisible(self.study.scale.outlined)
 
     def enter(self) -> None:
@@ -81,7 +81,9 @@ class ReviewStep(Step):
             if isinstance(stored, str):
                 return stored
             tags = Tags(self.study, stored.evaluation.detector.identity)
-            return _Loaded(stored, self.study.readings.answers(1, progress), tags, tags.all())
+            return _Loaded(
+                stored, self.study.readings.answers(1, progress), tags, tags.all(), tags.of_other_detectors()
+            )
 
         self._loaded = self._wanted = None
         for part in (self._top, self._advice, self._case, self._foot):
@@ -137,9 +139,11 @@ class ReviewStep(Step):
             return
         self._place, case = place, self._cases[place]
         readings = self._loaded.answers.by_photo.get(case.photo.id, {})
+        cause = self._loaded.tagged_for_others.get(case.photo.id)
+        earlier = f" Tagged for another model: {cause}." if cause else ""
 
         def shown() -> None:
-            self._verdict.setText(f"{case.photo.name}. {caption(self.study, case)}")
+            self._verdict.setText(f"{case.photo.name}. {caption(self.study, case)}{earlier}")
             self._said.setText("; ".join(f"{who}: {self._answer(each)}" for who, each in readings.items()))
             self.tagger.turn_to(case.photo.id)
 

@@ -3,10 +3,10 @@
 from collections.abc import Callable
 
 from qtpy.QtCore import Signal
-from qtpy.QtWidgets import QComboBox, QSpinBox
+from qtpy.QtWidgets import QSpinBox
 
 from napari_dental.study.planning import plan_calibration, plan_retest
-from napari_dental.widgets.controls import button, row, text
+from napari_dental.widgets.controls import button, choice, row, text
 from napari_dental.widgets.step import Step
 from napari_dental.widgets.workspace import Workspace
 from napari_dental.wording import count
@@ -19,7 +19,8 @@ class RoundsPanel(Step):
         super().__init__(workspace)
         self.share = QSpinBox(minimum=1, maximum=100, value=10, suffix="% of the photos")
         self.photos = QSpinBox(minimum=1, maximum=1000, value=20, suffix=" photos")
-        self.benchmark = QComboBox(toolTip="The benchmark examiner")
+        self.benchmark = choice()
+        self.benchmark.setToolTip("The benchmark examiner")
         self.stack(
             text("A re-test shows some photos again, reshuffled and without the first answers."),
             row(self.share, button("Add a re-test", self._retest)),
@@ -43,12 +44,12 @@ class RoundsPanel(Step):
             photos = self.photos.value()
             self._add(lambda: plan_calibration(self.study, benchmark, photos))
         else:
-            self.tasks.complain("The benchmark examiner must read some photos first, under Annotate.")
+            self.tasks.complain("The benchmark examiner must read some photos first.")
 
     def _add(self, plan: Callable[[], int]) -> None:
         def added(number: int) -> None:
             photos = count(len(self.study.rounds()[number].photos), "photo")
-            self.tasks.say(f"Round {number} has {photos}. Examiners choose it under Annotate.")
+            self.tasks.say(f"Round {number} has {photos}. Examiners choose it below their name.")
             self.changed.emit()
 
         self.tasks.run(lambda _: plan(), added)

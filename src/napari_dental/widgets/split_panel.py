@@ -4,14 +4,14 @@ from collections.abc import Callable
 from functools import partial
 
 from qtpy.QtCore import Signal
-from qtpy.QtWidgets import QButtonGroup, QVBoxLayout, QWidget
+from qtpy.QtWidgets import QButtonGroup, QWidget
 
 from napari_dental.caries.splitting import propose_teeth, split_into_teeth
 from napari_dental.outline import Outline
 from napari_dental.study import Photo
 from napari_dental.widgets.bench.keys import keyed
 from napari_dental.widgets.bench.sheet import Point, Sheet
-from napari_dental.widgets.controls import ACCENT, button, heading, row, text
+from napari_dental.widgets.controls import PRESSED, button, heading, row, stack, text
 from napari_dental.widgets.workspace import Workspace
 from napari_dental.wording import count
 
@@ -32,11 +32,10 @@ class SplitPanel(QWidget):
         tools = [keyed(name, key, partial(self._use, mode)) for name, (key, mode) in TOOLS.items()]
         for tool in tools:
             tool.setCheckable(True)
-            tool.setStyleSheet(f"QPushButton:checked {{ background: {ACCENT}; color: white; }}")
+            tool.setStyleSheet(PRESSED)
             self._tools.addButton(tool)
-        layout = QVBoxLayout(self)
-        layout.setContentsMargins(0, 0, 0, 0)
-        for widget in (
+        stack(
+            self,
             self._title,
             text(
                 "Each green area becomes a photo of its own, for the same patient. Paint what is missing, "
@@ -49,8 +48,7 @@ class SplitPanel(QWidget):
                 button("Don't split", lambda: self._end("")),
                 button("Make the cases", self._split, primary=True),
             ),
-        ):
-            layout.addWidget(widget)
+        )
 
     def begin(self, photo: Photo, started: Callable[[], object]) -> None:
         def load(teeth: Outline) -> None:
@@ -97,5 +95,5 @@ class SplitPanel(QWidget):
 
     def _end(self, message: str) -> None:
         self._photo = None
-        self._workspace.canvas.clear()
+        self._workspace.canvas.blank()
         self.ended.emit(message)

@@ -1,7 +1,8 @@
 """One page of the dock."""
 
-from qtpy.QtWidgets import QVBoxLayout, QWidget
+from qtpy.QtWidgets import QWidget
 
+from napari_dental.widgets.controls import stack
 from napari_dental.widgets.workspace import Workspace
 
 
@@ -14,12 +15,7 @@ class Step(QWidget):
 
     def stack(self, *widgets: QWidget) -> None:
         """Lay the page out from the top down."""
-        layout = QVBoxLayout(self)
-        layout.setContentsMargins(0, 0, 0, 0)
-        layout.setSpacing(4)
-        for widget in widgets:
-            layout.addWidget(widget)
-        layout.addStretch()
+        stack(self, *widgets).addStretch()
 
     def enter(self) -> None:
         """The step has come into view, over an empty canvas. The study may have changed meanwhile."""

@@ -5,13 +5,14 @@ from pathlib import Path
 from typing import TYPE_CHECKING
 
 from qtpy.QtCore import Signal
-from qtpy.QtWidgets import QComboBox, QFormLayout, QLineEdit, QVBoxLayout, QWidget
+from qtpy.QtWidgets import QComboBox, QFormLayout, QLineEdit, QWidget
 
 from napari_dental.imaging import find_photos
 from napari_dental.study import Protocol, Study
 from napari_dental.study.packs import SUFFIX, unpack_photos
-from napari_dental.widgets.controls import ask_file, ask_folder, button, fold, row, text
+from napari_dental.widgets.controls import Fold, ask_file, ask_folder, button, column, row, stack, text
 from napari_dental.widgets.tasks import Tasks
+from napari_dental.widgets.workspace import settings
 
 if TYPE_CHECKING:
     from napari_dental.formats.photo_import import Added
@@ -50,18 +51,33 @@ class StudyChooser(QWidget):
             form.addRow(label, row(line, _browse(line, ask)))
         form.addRow("Scale", self.scale)
 
-        layout = QVBoxLayout(self)
-        layout.setContentsMargins(0, 0, 0, 0)
-        layout.addWidget(
-            row(button("Open a study…", self._open), button("Open a reading pack…", self._unpack))
-        )
         advice = text("The photos are copied into the study; your originals are never changed.")
-        layout.addWidget(
-            fold("New study", fields, advice, button("Make the study", self._make, primary=True))
+        self._new = Fold("New study", fields, advice, button("Make the study", self._make, primary=True))
+        last = settings().value("last study", "", str)
+        again = button(f"Go on with {Path(last).name[:40]}", lambda: self._open(Path(last)), primary=True)
+        self._welcome = column(
+            text("A study is a folder that its examiners share. Open one, or make one from your photos."),
+            again,
+        )
+        again.setVisible(bool(last))
+        stack(
+            self,
+            self._welcome,
+            row(
+                button("Open a study…", lambda: self._open(ask_folder(self, "The study's folder"))),
+                button("Open a reading pack…", self._unpack),
+            ),
+            self._new,
         )
 
-    def _open(self) -> None:
-        if folder := ask_folder(self, "The study's folder"):
+    def put_away(self, study: Study) -> None:
+        """`study` is open, and will be offered the next time."""
+        self._welcome.hide()
+        self._new.toggle.setChecked(False)
+        settings().setValue("last study", str(study.folder))
+
+    def _open(self, folder: Path | None) -> None:
+        if folder:
             self._tasks.run(lambda _: Study(folder), self._opened)
 
     def _unpack(self) -> None:

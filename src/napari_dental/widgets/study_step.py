@@ -1,13 +1,14 @@
 """Step 1: who has read what, and all that comes into the study or goes out of it."""
 
 from napari_dental.study.overview import COLUMNS, Overview, overview
-from napari_dental.widgets.controls import ALARM, Table, fold, heading, tell, text
+from napari_dental.widgets.controls import ALARM, Fold, heading, tell, text
 from napari_dental.widgets.exchange import ExchangePanel
 from napari_dental.widgets.packs_panel import PacksPanel
 from napari_dental.widgets.rounds_panel import RoundsPanel
 from napari_dental.widgets.rules_panel import RulesPanel
 from napari_dental.widgets.step import Step
 from napari_dental.widgets.study_chooser import SCALE_CHOICES
+from napari_dental.widgets.table import Table
 from napari_dental.widgets.workspace import Workspace
 from napari_dental.wording import count
 
@@ -30,12 +31,12 @@ class StudyStep(Step):
             self._summary,
             self.progress,
             self._problems,
-            fold(
+            Fold(
                 "Add photos, import, export" if self.study.scale.outlined else "Import, export", self.exchange
             ),
-            fold("Re-test and calibration rounds", self.rounds),
-            fold("Examiners with no shared drive", self.packs),
-            fold("Rules", self.rules),
+            Fold("Re-test and calibration rounds", self.rounds),
+            Fold("Examiners with no shared drive", self.packs),
+            Fold("Rules", self.rules),
         )
 
     def enter(self) -> None:
@@ -50,10 +51,20 @@ class StudyStep(Step):
     def _show(self, study: Overview) -> None:
         scale = next(words for words, name in SCALE_CHOICES.items() if name == self.study.scale.name)
         aside = f" ({study.set_aside} more set aside)" if study.set_aside else ""
-        step = "Annotate" if self.study.scale.outlined else "Label" if study.cases else "Crop"
-        advice = "" if study.rows() else f" Nobody has read a photo yet: go to {step}."
-        self._summary.setText(f"{count(len(study.cases), 'photo')}{aside}. Scale: {scale}.{advice}")
+        self._summary.setText(
+            f"{count(len(study.cases), 'photo')}{aside}. Scale: {scale}. {self._advice(study)}"
+        )
         self.progress.fill(["Examiner", "Round", *map(str.capitalize, COLUMNS)], study.rows())
         tell(self._problems, "\n".join(study.problems()))
         if study.cases and self.isVisible():
             self.workspace.show(study.cases[0], reveals=None)
+
+    def _advice(self, study: Overview) -> str:
+        step = "Annotate" if self.study.scale.outlined else "Label"
+        if not study.cases:
+            return "Add some below." if self.study.scale.outlined else "Go to Crop to add some."
+        if not study.rows():
+            return f"Nobody has read a photo yet: go to {step}."
+        if study.unfinished:
+            return f"{count(study.unfinished, 'reading is', 'readings are')} still to do, under {step}."
+        return f"These examiners have finished. Another can begin under {step}, or else go to Agreement."

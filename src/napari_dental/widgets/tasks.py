@@ -1,18 +1,26 @@
 """Long work, off the GUI thread, with one progress bar, Cancel, and one place for messages."""
 
 import threading
-from collections.abc import Callable
+import time
+from collections.abc import Callable, Generator, Iterator
 from concurrent.futures import Future, ThreadPoolExecutor
+from itertools import islice
 from typing import Any, TypeVar
 
 from qtpy.QtCore import Qt, QTimer, Signal
-from qtpy.QtWidgets import QProgressBar, QVBoxLayout, QWidget
+from qtpy.QtWidgets import QProgressBar, QWidget
 
 from napari_dental.errors import UserError, explain
 from napari_dental.progress import Cancelled, Progress
-from napari_dental.widgets.controls import ALARM, button, row, tell, text
+from napari_dental.widgets.controls import ALARM, button, row, stack, tell, text
 
 Result = TypeVar("Result")
+FRAME = 0.015  # seconds
+
+
+def steps_of(outcome: object) -> Iterator[None]:
+    """For a generator to go on with a callback, which may be a generator too."""
+    return outcome if isinstance(outcome, Generator) else iter(())
 
 
 class _Task:
@@ -40,11 +48,7 @@ class Tasks(QWidget):
         self.message = text()
         self._bar = QProgressBar()
         self._working = row(self._bar, button("Cancel", self.cancel))
-        layout = QVBoxLayout(self)
-        layout.setContentsMargins(0, 0, 0, 0)
-        for widget in (self.message, self._working):
-            layout.addWidget(widget)
-            widget.hide()
+        stack(self, self.message, self._working, hidden=True)
         self._ticker = QTimer(self, interval=150)  # quick work ends before a bar can flash up
         self._ticker.timeout.connect(self._show_progress)
         self._finished.connect(self._finish, Qt.ConnectionType.QueuedConnection)
@@ -59,7 +63,7 @@ class Tasks(QWidget):
         """Call `work` in a thread, and `then` with its result on the GUI thread.
 
         A `UserError` is shown as a message. A task cancels the earlier one with the same `key`,
-        so a stale result is never shown.
+        so a stale result is never shown. If `then` is a generator, the window answers wherever it yields.
         """
         if key:
             self.cancel(key)
@@ -123,6 +127,8 @@ class Tasks(QWidget):
     def _deliver(self, task: _Task, future: Future[Any]) -> None:
         if not task.cancelled.is_set():
             try:
-                task.then(future.result())
+                steps = steps_of(task.then(future.result()))
+                if list(islice(steps, 1)):
+                    self.run(lambda _: time.sleep(FRAME), lambda _: steps, key=task.key)
             except (UserError, OSError) as error:
                 self.complain(error)

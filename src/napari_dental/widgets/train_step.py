@@ -10,7 +10,7 @@ from qtpy.QtWidgets import QCheckBox, QComboBox, QHeaderView
 from napari_dental.caries.evaluation import Evaluation, evaluate
 from napari_dental.progress import Progress
 from napari_dental.report import tables
-from napari_dental.widgets.controls import Table, button, column, fold, row, tell, text
+from napari_dental.widgets.controls import Fold, button, column, row, tell, text
 from napari_dental.widgets.evaluation_panel import scored
 from napari_dental.widgets.results.feature_panel import FeaturePanel
 from napari_dental.widgets.results.grading_panel import GradingPanel
@@ -20,6 +20,7 @@ from napari_dental.widgets.results.settings import Settings
 from napari_dental.widgets.results.sheet import open_sheet
 from napari_dental.widgets.results.stored import Stored, look_up
 from napari_dental.widgets.step import Step
+from napari_dental.widgets.table import Table
 from napari_dental.widgets.workspace import Workspace
 from napari_dental.wording import count
 
@@ -46,7 +47,6 @@ class TrainStep(Step):
         self.cnns, self.settings = QCheckBox("Also CNNs"), Settings()
         self.settings.changed.connect(self._estimate)
         self.view, self.table, self.matrix = QComboBox(), Table(9), Matrix()
-        self.table.horizontalHeader().setHighlightSections(False)
         self.table.setWordWrap(False)
         self.view.activated.connect(lambda: self._fill())
         self.table.currentCellChanged.connect(lambda number, *_: self._select(number))
@@ -63,11 +63,11 @@ class TrainStep(Step):
         self.features, self.grading = FeaturePanel(workspace), GradingPanel(workspace)
         self.stack(
             row(button("Train and evaluate", self._train, primary=True), self.cnns),
-            fold("Advanced", self.settings),
-            fold("Feature tables", self.features),
+            Fold("Advanced", self.settings),
+            Fold("Feature tables", self.features),
             self._headline,
             self._results,
-            fold("Grade new photos", self.grading),
+            Fold("Grade new photos", self.grading),
         )
 
     def enter(self) -> None:

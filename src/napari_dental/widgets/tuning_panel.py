@@ -5,12 +5,13 @@ from collections.abc import Sequence
 import numpy as np
 from qtpy.QtCore import QPointF, Qt, Signal
 from qtpy.QtGui import QColor, QPainter, QPaintEvent, QPen, QPolygonF
-from qtpy.QtWidgets import QVBoxLayout, QWidget
+from qtpy.QtWidgets import QWidget
 
 from napari_dental.caries.batch import tuned_models
 from napari_dental.caries.card import Tuning
 from napari_dental.learning.tuning import fine_tune
-from napari_dental.widgets.controls import Table, button, tell, text
+from napari_dental.widgets.controls import button, stack, tell, text
+from napari_dental.widgets.table import Table
 from napari_dental.widgets.workspace import Workspace
 
 
@@ -53,16 +54,14 @@ class TuningPanel(QWidget):
         self._workspace = workspace
         self.curve, self.table, self._verdict = LossCurve(), Table(), text()
         self._stepped.connect(self.curve.extend)
-        layout = QVBoxLayout(self)
-        layout.setContentsMargins(0, 0, 0, 0)
-        for widget in (
+        stack(
+            self,
             text("Learns from the reference outlines of three patients in four, in up to 10 minutes."),
             button("Start fine-tuning", self._start),
             self.curve,
             self.table,
             self._verdict,
-        ):
-            layout.addWidget(widget)
+        )
         if newest := next(iter(tuned_models(workspace.study).values()), None):
             self._present(newest)
 

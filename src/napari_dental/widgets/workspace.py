@@ -1,6 +1,6 @@
 """What the dock's steps share: the open study, who is at the keyboard, the canvas and the task bar."""
 
-from collections.abc import Callable, Sequence
+from collections.abc import Callable, Iterator, Sequence
 
 from napari import Viewer
 from qtpy.QtCore import QSettings
@@ -11,7 +11,7 @@ from napari_dental.study import Photo, Study
 from napari_dental.study.exposure import record_exposure
 from napari_dental.study.results import fingerprint
 from napari_dental.widgets.canvas import Canvas, Overlay, pyramid
-from napari_dental.widgets.tasks import Tasks
+from napari_dental.widgets.tasks import Tasks, steps_of
 
 
 class Workspace:
@@ -24,11 +24,11 @@ class Workspace:
     @property
     def examiner(self) -> str:
         """Who last read this study on this computer, if anyone did."""
-        return _settings().value(self._key, "", str)
+        return settings().value(self._key, "", str)
 
     @examiner.setter
     def examiner(self, name: str) -> None:
-        _settings().setValue(self._key, name)
+        settings().setValue(self._key, name)
 
     def reveal(self, photo: Photo, what: str) -> None:
         """Call before showing `what` (such as "the detector") said about a photo. Any thread may."""
@@ -50,12 +50,13 @@ class Workspace:
                 self.reveal(photo, reveals)
             return pyramid(self.study.photos.pixels(photo))
 
-        def draw(levels: list[Pixels]) -> None:
-            self.canvas.show(levels, overlays)
-            then()
+        def draw(levels: list[Pixels]) -> Iterator[None]:
+            yield from self.canvas.showing(levels, overlays)
+            yield from steps_of(then())
 
         self.tasks.run(load, draw, key="photo")
 
 
-def _settings() -> QSettings:
+def settings() -> QSettings:
+    """What the dock remembers on this computer."""
     return QSettings(QSettings.Format.IniFormat, QSettings.Scope.UserScope, "napari-dental", "dock")

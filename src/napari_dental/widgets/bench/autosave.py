@@ -4,10 +4,10 @@ from collections.abc import Callable
 from concurrent.futures import Future, ThreadPoolExecutor
 
 from qtpy.QtCore import Qt, QTimer, Signal
-from qtpy.QtWidgets import QVBoxLayout, QWidget
+from qtpy.QtWidgets import QWidget
 
 from napari_dental.errors import explain
-from napari_dental.widgets.controls import ALARM, tell, text
+from napari_dental.widgets.controls import ALARM, stack, tell, text
 
 Job = Callable[[], object]
 
@@ -26,9 +26,7 @@ class Autosave(QWidget):
         self._timer.timeout.connect(self.save)
         self._finished.connect(self._report, Qt.ConnectionType.QueuedConnection)
         self._alarm = text(style=ALARM)
-        layout = QVBoxLayout(self)
-        layout.setContentsMargins(0, 0, 0, 0)
-        layout.addWidget(self._alarm)
+        stack(self, self._alarm)
         self.hide()
 
     @property

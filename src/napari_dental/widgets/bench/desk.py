@@ -4,7 +4,7 @@ from collections.abc import Callable
 from functools import partial
 
 from qtpy.QtCore import QTimer
-from qtpy.QtWidgets import QLineEdit, QPushButton, QWidget
+from qtpy.QtWidgets import QLineEdit, QWidget
 
 from napari_dental.agreement.calibration import calibration_score
 from napari_dental.errors import UserError
@@ -21,7 +21,7 @@ from napari_dental.widgets.bench.page import Page
 from napari_dental.widgets.bench.photo_list import PhotoList
 from napari_dental.widgets.bench.prefetch import Prefetcher
 from napari_dental.widgets.bench.rescue import may_leave
-from napari_dental.widgets.controls import column, fold, heading, row, tell, text
+from napari_dental.widgets.controls import Fold, column, heading, row, tell, text
 from napari_dental.widgets.step import Step
 from napari_dental.widgets.workspace import Workspace
 
@@ -45,13 +45,13 @@ class Desk(Step):
         paging = row(
             keyed("Previous", "Left", partial(self._turn, -1)), keyed("Next", "Right", partial(self._turn, 1))
         )
-        listed = fold("Photo list (L)", self.photos)
-        light = fold("Brightness and contrast", self._light)
+        listed = Fold("Photo list (L)", self.photos)
+        light = Fold("Brightness and contrast", self._light)
         self.stack(
             self._title, self._tooth, self.autosave, self._notices, self._answer, paging, listed, light
         )
         bind(self, "N", self.note.setFocus)
-        bind(self, "L", listed.findChild(QPushButton).click)
+        bind(self, "L", listed.toggle.click)
 
         self.note.textEdited.connect(lambda _: self.autosave.touch())
         self.autosave.saved.connect(self._show_standing)

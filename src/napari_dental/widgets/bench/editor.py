@@ -6,7 +6,7 @@ from typing import Any, NamedTuple
 
 from qtpy.QtCore import Signal
 from qtpy.QtGui import QColor, QIcon, QPainter, QPixmap
-from qtpy.QtWidgets import QButtonGroup, QPushButton, QVBoxLayout, QWidget
+from qtpy.QtWidgets import QButtonGroup, QPushButton, QWidget
 
 from napari_dental.marking import Marking
 from napari_dental.outline import Shape
@@ -14,7 +14,7 @@ from napari_dental.scales import Scale
 from napari_dental.widgets.bench.click_tool import PROPOSAL, ClickTool
 from napari_dental.widgets.bench.keys import bind, keyed
 from napari_dental.widgets.bench.sheet import Point, Sheet
-from napari_dental.widgets.controls import ACCENT, row, text
+from napari_dental.widgets.controls import PRESSED, row, stack, text
 from napari_dental.widgets.workspace import Workspace
 
 LESIONS, TOOTH = "lesions", "tooth"
@@ -60,10 +60,9 @@ class OutlineEditor(QWidget):
         self.used_clicks = False
         """Whether a proposed outline has been accepted on this photo."""
 
-        layout = QVBoxLayout(self)
-        layout.setContentsMargins(0, 0, 0, 0)
+        layout = stack(self)
         layout.setSpacing(2)
-        self.setStyleSheet(f"QPushButton:checked {{ background: {ACCENT}; color: white; }}")
+        self.setStyleSheet(PRESSED)
         self._grades = QButtonGroup(self)
         for code, grade in list(enumerate(scale.grades))[1:]:
             name = "" if grade.name == str(code) else f"{grade.name.capitalize()}: "

@@ -3,12 +3,12 @@
 from functools import partial
 
 from qtpy.QtCore import Signal
-from qtpy.QtWidgets import QVBoxLayout, QWidget
+from qtpy.QtWidgets import QWidget
 
 from napari_dental.scales import Scale
 from napari_dental.study import Reading
 from napari_dental.widgets.bench.page import Page
-from napari_dental.widgets.controls import ALARM, button, row, tell, text
+from napari_dental.widgets.controls import ALARM, button, row, stack, tell, text
 from napari_dental.wording import listing
 
 
@@ -35,24 +35,17 @@ class Notices(QWidget):
         self._afresh = button(
             "Set it aside and read again", lambda: self.repair.emit(self._page.sitting.start_afresh)
         )
-        layout = QVBoxLayout(self)
-        layout.setContentsMargins(0, 0, 0, 0)
-        for widget in (self._alarm, self._choice, self._afresh, self._remark):
-            layout.addWidget(widget)
-            widget.hide()
+        stack(self, self._alarm, self._choice, self._afresh, self._remark, hidden=True)
 
     def describe(self, page: Page) -> None:
         self._page, alarm, remark = page, str(page.trouble or ""), ""
-        drawn = ", outlined in white" if self._scale.outlined else ""
         if page.rivals:
             rival = next(iter(page.rivals.values()))
-            says = f"{describe(rival, self._scale)}{drawn}" if rival else "unreadable"
+            says = self._in_white(rival) if rival else "unreadable"
             alarm += f" Conflict: there is another version of your reading ({says})."
         if page.benchmark:
-            mine, right = (
-                describe(reading, self._scale) for reading in (page.sitting.reading, page.benchmark)
-            )
-            remark = f"You: {mine}. Benchmark: {right}{drawn}. Press Next to go on."
+            mine, right = describe(page.sitting.reading, self._scale), self._in_white(page.benchmark)
+            remark = f"You: {mine}. Benchmark: {right}. Press Next to go on."
         elif page.sitting.saw:
             remark = f"You have seen {listing(page.sitting.saw)} on this photo. "
             remark += "An answer that you give or change now is left out of agreement."
@@ -60,6 +53,11 @@ class Notices(QWidget):
         tell(self._remark, remark)
         self._choice.setVisible(bool(page.rivals))
         self._afresh.setVisible(bool(page.sitting.damage))
+
+    def _in_white(self, other: Reading) -> str:
+        return describe(other, self._scale) + ", outlined in white" * bool(
+            other.lesions and other.lesions.area
+        )
 
     def _settle(self, take: bool) -> None:
         self.repair.emit(partial(self._page.sitting.settle, next(iter(self._page.rivals)), take=take))

@@ -4,10 +4,11 @@ from collections.abc import Sequence
 from typing import Any, get_args
 
 from qtpy.QtCore import QAbstractListModel, QModelIndex, Qt, Signal
-from qtpy.QtWidgets import QComboBox, QListView, QVBoxLayout, QWidget
+from qtpy.QtWidgets import QComboBox, QListView, QWidget
 
 from napari_dental.study.readings import Status
 from napari_dental.study.worklist import FINISHED
+from napari_dental.widgets.controls import stack
 
 ALL = "all photos"
 
@@ -43,10 +44,7 @@ class PhotoList(QWidget):
         self.view.setModel(self._rows)
         self.view.setFixedHeight(130)
         self.view.clicked.connect(lambda index: self.chosen.emit(self._rows.shown[index.row()]))
-        layout = QVBoxLayout(self)
-        layout.setContentsMargins(0, 0, 0, 0)
-        layout.addWidget(self.filter)
-        layout.addWidget(self.view)
+        stack(self, self.filter, self.view)
 
     @property
     def finished(self) -> int:

@@ -5,13 +5,16 @@ from itertools import product
 
 from qtpy.QtCore import Qt
 from qtpy.QtGui import QColor
-from qtpy.QtWidgets import QComboBox, QDialog, QHeaderView, QScrollArea, QVBoxLayout, QWidget
+from qtpy.QtWidgets import QComboBox, QWidget
 
 from napari_dental.agreement.result import Agreement
 from napari_dental.agreement.spreadsheets import agreement_sheets
 from napari_dental.estimate import Estimate
 from napari_dental.progress import Progress
-from napari_dental.widgets.controls import Table, ask_save, button, column, heading, row, tell, text
+from napari_dental.report import tables
+from napari_dental.widgets.controls import ask_save, button, column, heading, row, stack, tell, text
+from napari_dental.widgets.results.sheet import open_sheet
+from napari_dental.widgets.table import Table
 from napari_dental.widgets.tasks import Tasks
 from napari_dental.wording import count, listing
 
@@ -24,21 +27,16 @@ class Figures(QWidget):
         self._headline, self._notes = heading(), text()
         self.measure = QComboBox()
         self.measure.activated.connect(self._colour)
-        self.heat_map = Table()
+        self.heat_map = Table(10, even=True)
         self.heat_map.setSelectionMode(Table.SelectionMode.NoSelection)
         self.heat_map.verticalHeader().show()
-        self.heat_map.horizontalHeader().setSectionResizeMode(QHeaderView.ResizeMode.Stretch)
-        self.heat_map.horizontalHeader().setStretchLastSection(False)
         self.heat_map.cellClicked.connect(self._explain)
         self._details = column(
             row(self.measure, button("All figures…", self._show_all), button("Export…", self._export)),
             self.heat_map,
         )
         self._details.hide()
-        layout = QVBoxLayout(self)
-        layout.setContentsMargins(0, 0, 0, 0)
-        for widget in (self._headline, self._details, self._notes):
-            layout.addWidget(widget)
+        stack(self, self._headline, self._details, self._notes)
 
     def present(self, agreement: Agreement) -> None:
         self._agreement = agreement
@@ -77,19 +75,12 @@ class Figures(QWidget):
 
     def _show_all(self) -> None:
         assert self._agreement
-        parts: list[QWidget] = [
-            text("Each figure is followed by its 95% interval, from resampling patients.")
+        titled = self._agreement.tables() | self._agreement.cross_tables()
+        parts: list[str | tables.Table] = [
+            "Each figure is followed by its 95% interval, from resampling patients.",
+            *(tables.Table(title, *each, percent=False) for title, each in titled.items()),
         ]
-        for title, table in (self._agreement.tables() | self._agreement.cross_tables()).items():
-            parts += [heading(title), shown := Table(most_rows=14)]
-            shown.setParent(self)  # or filling it would open a window of its own
-            shown.fill(*table)
-        dialog = QDialog(self, windowTitle="Agreement")
-        dialog.setAttribute(Qt.WidgetAttribute.WA_DeleteOnClose)
-        QVBoxLayout(dialog).addWidget(scroller := QScrollArea(widgetResizable=True))
-        scroller.setWidget(column(*parts))
-        dialog.resize(1050, 640)
-        dialog.show()
+        open_sheet(self, self._tasks, "Agreement", lambda _: parts)
 
     def _export(self) -> None:
         agreement = self._agreement

@@ -2,11 +2,12 @@
 
 from collections.abc import Callable
 
-from qtpy.QtWidgets import QCheckBox, QComboBox, QDoubleSpinBox, QLineEdit, QVBoxLayout, QWidget
+from qtpy.QtWidgets import QCheckBox, QComboBox, QDoubleSpinBox, QLineEdit, QWidget
 
 from napari_dental.agreement.cases import Case, Cases
 from napari_dental.agreement.panel import queue, standing, tally
-from napari_dental.widgets.controls import Table, ask_file, button, fold, heading, row, tell, text
+from napari_dental.widgets.controls import Fold, ask_file, button, heading, row, stack, tell, text
+from napari_dental.widgets.table import Table
 from napari_dental.widgets.workspace import Workspace
 
 WAITING, DECIDED, ALL = "Waiting for the panel", "Decided", "All photos"
@@ -37,10 +38,8 @@ class Queue(QWidget):
         self._start = button("Start the panel meeting", lambda: sit(0), primary=True)
         self.enterer = QLineEdit(workspace.examiner, placeholderText="Who is entering it")
 
-        layout = QVBoxLayout(self)
-        layout.setContentsMargins(0, 0, 0, 0)
-        layout.setSpacing(4)
-        for widget in (
+        stack(
+            self,
             row(heading("Consensus"), button("Refresh", refresh, tip="Take in colleagues' new readings.")),
             self._tally,
             row(self.which, self.rule),
@@ -48,7 +47,7 @@ class Queue(QWidget):
             self.table,
             self._empty,
             self._start,
-            fold(
+            Fold(
                 "Outside reference",
                 text("Grades from histology, say: a table with a photo column and one column of grades."),
                 self.enterer,
@@ -57,8 +56,7 @@ class Queue(QWidget):
                     button("Take a table back…", lambda: self._enter_reference(withdraw=True)),
                 ),
             ),
-        ):
-            layout.addWidget(widget)
+        )
 
     def present(self, cases: Cases) -> None:
         self._cases = cases

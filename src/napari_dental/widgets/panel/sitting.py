@@ -1,19 +1,20 @@
 """The panel's sitting on one photo: what each examiner said, and the decision."""
 
-from collections.abc import Callable
+from collections.abc import Callable, Iterator
 from functools import partial
 
 from qtpy.QtCore import Qt
 from qtpy.QtGui import QColor
-from qtpy.QtWidgets import QButtonGroup, QComboBox, QLabel, QLineEdit, QPushButton, QVBoxLayout, QWidget
+from qtpy.QtWidgets import QButtonGroup, QComboBox, QLabel, QLineEdit, QPushButton, QWidget
 
 from napari_dental.agreement.cases import Case
 from napari_dental.agreement.panel import computed, decide, regraded, standing, withdraw
 from napari_dental.marking import Marking
 from napari_dental.study.decisions import Minute
 from napari_dental.widgets.bench.editor import OutlineEditor
-from napari_dental.widgets.controls import ACCENT, Table, button, column, heading, row, tell, text
+from napari_dental.widgets.controls import PRESSED, button, column, heading, row, stack, swatches, tell, text
 from napari_dental.widgets.panel.views import TOGETHER, VIEWS, Views
+from napari_dental.widgets.table import Table
 from napari_dental.widgets.workspace import Workspace
 from napari_dental.wording import listing
 
@@ -36,7 +37,7 @@ class Sitting(QWidget):
         self._view.buttons()[0].setChecked(True)
         self._view.buttonClicked.connect(lambda: self._draw())
         self._views = row(*self._view.buttons())
-        self._views.setStyleSheet(f"QPushButton:checked {{ background: {ACCENT}; color: white; }}")
+        self._views.setStyleSheet(PRESSED)
         self.readings = Table(most_rows=6)
         self.readings.cellClicked.connect(lambda place, _: self._choose(place + 1))
 
@@ -55,16 +56,13 @@ class Sitting(QWidget):
         self._actions = row(self._edit, button("Record the decision", self._decide, primary=True))
         self._withdraw = button("Withdraw the decision", self._take_back)
 
-        layout = QVBoxLayout(self)
-        layout.setContentsMargins(0, 0, 0, 0)
-        layout.setSpacing(4)
-        for widget in (
+        stack(
+            self,
             *(self._title, self._views, self._legend, self.readings, self._minutes),
             *(heading("The panel's decision"), self._choices, self.editor, row(self.who, self.why)),
             self._actions,
             self._withdraw,
-        ):
-            layout.addWidget(widget)
+        )
         for for_caries in (self._views, self.source, self._edit):
             for_caries.setVisible(self._study.scale.outlined)
 
@@ -82,6 +80,7 @@ class Sitting(QWidget):
             self.readings.item(place, 0).setData(
                 Qt.ItemDataRole.DecorationRole, QColor(self.views.colour(who))
             )
+        self.readings.resizeColumnToContents(0)
         tell(self._minutes, " ".join(self._history(case)))
         self.source.clear()
         self.source.addItems([COMPUTED, *(f"{who}'s reading" for who in case.readings)])
@@ -118,7 +117,7 @@ class Sitting(QWidget):
 
     def _draw(self) -> None:
         def explain(legend: list[tuple[str, str]]) -> None:
-            tell(self._legend, " &nbsp; ".join(f"<font color='{c}'>■</font> {words}" for c, words in legend))
+            tell(self._legend, swatches(legend))
             self._actions.setEnabled(True)
 
         if self._case:
@@ -156,10 +155,11 @@ class Sitting(QWidget):
             self._view.buttons()[0].setChecked(True)
             self.views.show(self._case, TOGETHER, lambda _: self._start_editing(self._chosen(grade)))
 
-    def _start_editing(self, marking: Marking) -> None:
+    def _start_editing(self, marking: Marking) -> Iterator[None]:
         assert self._case
         self._tasks.say("")
         self._canvas.remove("decision", "consensus", "computed outline")
+        yield
         self._set_editing(True)
         self.editor.load(marking.but(tooth=marking.tooth or self._case.tooth), self._case.photo.shape)
         self._before_editing = self.editor.marking()

@@ -1,6 +1,6 @@
 """The ways of putting a photo's readings on the canvas."""
 
-from collections.abc import Callable
+from collections.abc import Callable, Iterator
 
 import cv2
 import numpy as np
@@ -10,6 +10,7 @@ from napari_dental.agreement.cases import Case
 from napari_dental.agreement.consensus import votes
 from napari_dental.agreement.panel import computed
 from napari_dental.widgets.canvas import PHOTO, Area, Contours, Overlay, photo_options
+from napari_dental.widgets.tasks import steps_of
 from napari_dental.widgets.workspace import Workspace
 
 TOGETHER, SIDE_BY_SIDE, VOTES = VIEWS = "Together", "Side by side", "Votes"
@@ -44,11 +45,11 @@ class Views:
             overlays.insert(0, shaded)
             legend = [("#ffffff", f"Shaded: the {shaded.name}")]
 
-        def arrange() -> None:
+        def arrange() -> Iterator[None]:
             if view == SIDE_BY_SIDE:
                 grades = [f"{who}: {scale.names[r.grade or 0]}" for who, r in case.readings.items()]
-                self._spread([each.name for each in contours], grades)
-            then(legend)
+                yield from self._spread([each.name for each in contours], grades)
+            yield from steps_of(then(legend))
 
         self.gather()
         self._workspace.show(case.photo, overlays, reveals="the other examiners", then=arrange)
@@ -56,8 +57,8 @@ class Views:
     def gather(self) -> None:
         """Back to a single view."""
         if self._usual_stride is not None:
-            self._grid.enabled, self._grid.stride, self._usual_stride = False, self._usual_stride, None
             self._workspace.canvas.clear()
+            self._grid.enabled, self._grid.stride, self._usual_stride = False, self._usual_stride, None
 
     def _shaded(self, case: Case) -> Area | None:
         decided = case.decision and case.decision.marking
@@ -68,16 +69,18 @@ class Views:
         }
         return next((Area(name, each, "#ffffff", 0.35) for name, each in candidates.items() if each), None)
 
-    def _spread(self, names: list[str], captions: list[str]) -> None:
+    def _spread(self, names: list[str], captions: list[str]) -> Iterator[None]:
         """napari's grid gives every two layers a view, and zooms and pans all the views as one."""
         canvas, layers = self._workspace.canvas, self._workspace.viewer.layers
         photo = canvas.layer(PHOTO)
         for place, (name, caption) in enumerate(zip(names, captions, strict=True)):
+            yield
             copy = canvas.add(Image(list(photo.data), **photo_options() | {"name": caption}))
             copy.name_overlay.visible = True
             layers.move(layers.index(copy), 2 * place)
             layers.move(layers.index(canvas.layer(name)), 2 * place + 1)
         if names:
+            yield
             canvas.remove(PHOTO)
             self._usual_stride, self._grid.stride, self._grid.enabled = self._grid.stride, 2, True
             self._workspace.viewer.reset_view()

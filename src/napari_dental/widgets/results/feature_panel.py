@@ -2,14 +2,15 @@
 
 from collections.abc import Callable
 
-from qtpy.QtWidgets import QComboBox, QVBoxLayout, QWidget
+from qtpy.QtWidgets import QComboBox, QWidget
 
 from napari_dental.caries.features import MEASURED, Features, Row, features_of
 from napari_dental.caries.sources import SHARED, sources
 from napari_dental.formats.tables import write_tables
 from napari_dental.progress import Progress
 from napari_dental.widgets.canvas import Area, Contours
-from napari_dental.widgets.controls import Table, ask_save, button, row, tell, text
+from napari_dental.widgets.controls import ask_save, button, choice, row, stack, tell, text
+from napari_dental.widgets.table import Table
 from napari_dental.widgets.workspace import Workspace
 from napari_dental.wording import listing
 
@@ -21,16 +22,13 @@ class FeaturePanel(QWidget):
         super().__init__()
         self._workspace, self._tasks = workspace, workspace.tasks
         self._features: Features | None = None
-        self.source, self.level, self.table, self._summary = QComboBox(), QComboBox(), Table(7), text()
+        self.source, self.level, self.table, self._summary = choice(), QComboBox(), Table(7), text()
         self.level.addItems(["Each tooth", "Each lesion"])
         self.source.activated.connect(lambda: self._measure(self._present))
         self.level.activated.connect(lambda: self._present(self._features))
         self.table.currentCellChanged.connect(lambda number, *_: self._show(number))
         buttons = button("Measure", lambda: self._measure(self._present)), button("Export…", self._export)
-        layout = QVBoxLayout(self)
-        layout.setContentsMargins(0, 0, 0, 0)
-        for widget in (row(self.source, self.level, *buttons), self._summary, self.table):
-            layout.addWidget(widget)
+        stack(self, row(self.source, self.level), row(*buttons), self._summary, self.table)
 
     def reset(self) -> None:
         """The study may have changed."""

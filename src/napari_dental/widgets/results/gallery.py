@@ -4,11 +4,11 @@ from qtpy.QtCore import QSize, Qt, Signal
 from qtpy.QtWidgets import QListView, QListWidget
 
 from napari_dental.caries.differences import thumbnail
-from napari_dental.caries.evaluation import Scored
+from napari_dental.caries.scoring import Scored
 from napari_dental.errors import UserError
 from napari_dental.imaging import Pixels
 from napari_dental.progress import Progress, in_threads
-from napari_dental.widgets.controls import icon
+from napari_dental.widgets.controls import ACCENT, icon
 from napari_dental.widgets.workspace import Workspace
 
 SIDE, COLUMNS, PAGE = 68, 5, 10
@@ -30,7 +30,7 @@ class Gallery(QListWidget):
         self.setIconSize(QSize(SIDE, SIDE))
         self.setGridSize(QSize(SIDE + 8, SIDE + 8))
         self.setFocusPolicy(Qt.FocusPolicy.NoFocus)
-        self.setStyleSheet("QListView::item:selected { background: white; }")
+        self.setStyleSheet(f"QListView::item:selected {{ background: {ACCENT}; }}")
         self.itemClicked.connect(lambda item: self.chosen.emit(self._first + self.row(item)))
 
     def present(self, cases: list[Scored], place: int) -> None:

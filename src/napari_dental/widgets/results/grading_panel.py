@@ -2,12 +2,13 @@
 
 from typing import TYPE_CHECKING
 
-from qtpy.QtWidgets import QVBoxLayout, QWidget
+from qtpy.QtWidgets import QWidget
 
 from napari_dental.formats.tables import write_tables
 from napari_dental.progress import Progress
-from napari_dental.widgets.controls import Table, ask_folder, ask_save, button, row, text
+from napari_dental.widgets.controls import ask_folder, ask_save, button, row, stack, text
 from napari_dental.widgets.results.feature_panel import TABLES
+from napari_dental.widgets.table import Table
 from napari_dental.widgets.workspace import Workspace
 from napari_dental.wording import count
 
@@ -23,10 +24,7 @@ class GradingPanel(QWidget):
         self.table, self._saver = Table(), button("Save the grades…", self._save)
         self._saver.setEnabled(False)
         advice = text("The best classifier grades photos of one tooth each. They are not added to the study.")
-        layout = QVBoxLayout(self)
-        layout.setContentsMargins(0, 0, 0, 0)
-        for widget in (advice, row(button("Choose a folder…", self._grade), self._saver), self.table):
-            layout.addWidget(widget)
+        stack(self, advice, row(button("Choose a folder…", self._grade), self._saver), self.table)
 
     def _grade(self) -> None:
         if not (folder := ask_folder(self, "The folder with the photos to grade")):

@@ -2,12 +2,12 @@
 
 from qtpy.QtCore import Qt, Signal
 from qtpy.QtGui import QColor
-from qtpy.QtWidgets import QAbstractItemView, QHeaderView, QWidget
+from qtpy.QtWidgets import QAbstractItemView, QWidget
 
 from napari_dental.caries.predictions import Predictions
 from napari_dental.report.tables import confusion
-from napari_dental.widgets.controls import Table
 from napari_dental.widgets.dock import Dock
+from napari_dental.widgets.table import Table
 
 RIGHT, WRONG = QColor(0, 158, 115, 70), QColor(213, 94, 0, 70)
 
@@ -17,12 +17,9 @@ class Matrix(Table):
     """With the matrix's title, the true class and the predicted one."""
 
     def __init__(self) -> None:
-        super().__init__()
+        super().__init__(even=True)
         self._title = ""
         self.setSelectionBehavior(QAbstractItemView.SelectionBehavior.SelectItems)
-        self.horizontalHeader().setSectionResizeMode(QHeaderView.ResizeMode.Stretch)
-        self.horizontalHeader().setStretchLastSection(False)
-        self.horizontalHeader().setHighlightSections(False)
         self.setToolTip("Click a number to review those photos.")
         self.viewport().setCursor(Qt.CursorShape.PointingHandCursor)
         self.cellClicked.connect(self._clicked)
@@ -50,6 +47,4 @@ class Matrix(Table):
         dock: QWidget = self
         while not isinstance(dock, Dock):
             dock = dock.parentWidget()
-        dock.go("Review")
-        if open_cell := getattr(dock.step, "open_cell", None):  # the step that is open may refuse to leave
-            open_cell(title, truth, called)
+        dock.go("Review", lambda step: step.open_cell(title, truth, called))

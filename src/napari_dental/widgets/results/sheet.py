@@ -1,7 +1,7 @@
 """A section of the report in a window of its own, for tables and charts too wide for the dock."""
 
 import io
-from collections.abc import Callable, Iterable
+from collections.abc import Callable, Iterable, Iterator
 from typing import TYPE_CHECKING, Any
 
 from qtpy.QtCore import Qt
@@ -10,7 +10,8 @@ from qtpy.QtWidgets import QDialog, QLabel, QScrollArea, QVBoxLayout, QWidget
 
 from napari_dental.progress import Progress, track
 from napari_dental.report import tables
-from napari_dental.widgets.controls import Table, column, heading, text
+from napari_dental.widgets.controls import column, heading, stack, text
+from napari_dental.widgets.table import Table
 from napari_dental.widgets.tasks import Tasks
 
 if TYPE_CHECKING:
@@ -51,16 +52,19 @@ def open_sheet(
             for piece in ((as_png(part.draw(), 125), part.caption) if isinstance(part, Plot) else (part,))
         ]
 
-    def show(pieces: list[Any]) -> None:
+    def show(pieces: list[Any]) -> Iterator[None]:
         dialog = QDialog(owner, windowTitle=title)
         dialog.setAttribute(Qt.WidgetAttribute.WA_DeleteOnClose)
-        page = column(*map(_widget, pieces))
-        page.layout().setSpacing(10)
-        scroller = QScrollArea(widgetResizable=True)
-        scroller.setWidget(page)
-        QVBoxLayout(dialog).addWidget(scroller)
+        QVBoxLayout(dialog).addWidget(scroller := QScrollArea(widgetResizable=True))
+        scroller.setWidget(page := QWidget())
+        (layout := stack(page)).setSpacing(10)
         dialog.resize(1150, 660)
         dialog.show()
+        for piece in pieces:
+            if dialog not in owner.children():  # closed already
+                return
+            layout.addWidget(_widget(piece))
+            yield
 
     tasks.run(draw, show, key="sheet")
 

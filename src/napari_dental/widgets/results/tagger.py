@@ -3,13 +3,13 @@
 from collections import Counter
 from functools import partial
 
-from qtpy.QtWidgets import QLineEdit, QVBoxLayout, QWidget
+from qtpy.QtWidgets import QLineEdit, QWidget
 
 from napari_dental.agreement.panel import refer
 from napari_dental.progress import Progress
 from napari_dental.study.tags import CAUSES, SMILE_CAUSES, WRONG_REFERENCE, Tag, Tags
 from napari_dental.widgets.bench.keys import keyed
-from napari_dental.widgets.controls import ACCENT, row
+from napari_dental.widgets.controls import ACCENT, row, stack
 from napari_dental.widgets.results.sheet import Picture, as_png
 from napari_dental.widgets.workspace import Workspace
 
@@ -33,16 +33,8 @@ class Tagger(QWidget):
         self.words.editingFinished.connect(self._take_words)
         self.words.returnPressed.connect(self.words.clearFocus)  # so that the keys work again
         buttons = list(self._buttons.values())
-        layout = QVBoxLayout(self)
-        layout.setContentsMargins(0, 0, 0, 0)
-        layout.setSpacing(4)
-        for line in (
-            buttons[:3],
-            buttons[3:6],
-            buttons[6:],
-            [self.words, keyed("No cause", "0", partial(self._tag, ""))],
-        ):
-            layout.addWidget(row(*line))
+        last = row(self.words, keyed("No cause", "0", partial(self._tag, "")))
+        stack(self, row(*buttons[:3]), row(*buttons[3:6]), row(*buttons[6:]), last)
 
     def use(self, tags: Tags, stored: dict[str, Tag]) -> None:
         self._tags, self._causes = tags, {id: tag.cause for id, tag in stored.items()}

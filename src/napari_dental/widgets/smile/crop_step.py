@@ -60,14 +60,17 @@ class CropStep(Step):
         self.sheet.setCurrentRow(-1)
 
     def look_at(self, folder: Path, table: Path | None) -> None:
-        def present(proposals: list[Proposal]) -> None:
+        def present(proposals: list[Proposal]) -> Iterator[None]:
             self.sheet.clear()
             self._source, self._proposals = (folder, table), proposals
             self.sheet.addItems([""] * len(proposals))
-            for number, proposal in enumerate(proposals):
-                self._put(number, proposal)
             self._advice.setText(ADVICE)
+            self._count()
             self._checking.show()
+            for number in range(len(proposals)):
+                self._picture(number)
+                if number % 500 == 499:
+                    yield
 
         self.tasks.say("")
         cropped = self.cropped.isChecked()
@@ -82,10 +85,17 @@ class CropStep(Step):
                 self.look_at(folder, table)
 
     def _put(self, number: int, proposal: Proposal) -> None:
-        self._proposals[number], item = proposal, self.sheet.item(number)
+        self._proposals[number] = proposal
+        self._picture(number)
+        self._count()
+
+    def _picture(self, number: int) -> None:
+        proposal, item = self._proposals[number], self.sheet.item(number)
         blank = np.full((84, 84, 3), 60, np.uint8)
         item.setIcon(icon(blank if proposal.thumbnail is None else proposal.thumbnail))
         item.setText(proposal.remark)
+
+    def _count(self) -> None:
         kept = sum(bool(each.mouth) for each in self._proposals)
         self._store.setText(f"Store {count(kept, 'crop')}")
         self._store.setEnabled(bool(kept))
@@ -94,14 +104,15 @@ class CropStep(Step):
         self._shown = None
         self.tasks.cancel("photo")
         if number < 0:
-            self.workspace.canvas.clear()
+            self.workspace.canvas.blank()
             self._advice.setText(ADVICE)
             return
         path = self._proposals[number].path
 
-        def draw(levels: list[Pixels]) -> None:
+        def draw(levels: list[Pixels]) -> Iterator[None]:
             self._shown = number, levels[0]
             self.workspace.canvas.show(levels)
+            yield
             self._advice.setText(f"{path.name}: drag the two dots to the corners of the mouth.")
             height, width = levels[0].shape[:2]
             middle = Mouth(complex(width / 4, height / 2), complex(3 * width / 4, height / 2))
@@ -148,11 +159,13 @@ class CropStep(Step):
         )
 
         def report(result: tuple[Study, Added]) -> None:
+            self.tasks.cancel("crops")
             self.sheet.clear()
             self._source, self._proposals, added = None, [], result[1]
             self._checking.hide()
             self.generated.setChecked(False)
-            (self.tasks.complain if added.unreadable else self.tasks.say)(added.summary())
+            said = f"{added.summary()} Next, go to Label."
+            (self.tasks.complain if added.unreadable else self.tasks.say)(said)
 
         self.tasks.run(
             lambda progress: add_crops(self.study, folder, proposals, table, progress, generated=generated),

@@ -5,13 +5,13 @@ from typing import Any
 
 import numpy as np
 from qtpy.QtCore import QObject, Signal
-from qtpy.QtWidgets import QCheckBox, QVBoxLayout, QWidget
+from qtpy.QtWidgets import QCheckBox, QWidget
 
 from napari_dental.study import Reading
 from napari_dental.widgets.bench.keys import keyed
 from napari_dental.widgets.bench.ruler import Line, Point, RulerControl
 from napari_dental.widgets.canvas import PHOTO
-from napari_dental.widgets.controls import row, text
+from napari_dental.widgets.controls import row, stack, text
 from napari_dental.widgets.workspace import Workspace
 
 INCISOR = 8.5  # millimetres: the usual width of an upper central incisor
@@ -54,11 +54,8 @@ class GumRuler(QWidget):
         self._state = text()
         measure = row(keyed("Measure gum", "D", self._begin), self._state)
         measure.layout().setStretch(1, 1)
-        layout = QVBoxLayout(self)
-        layout.setContentsMargins(0, 0, 0, 0)
         advice = text("To measure, first set the scale on a known length, such as a central incisor's width.")
-        for widget in (advice, self.scale, self.assumed, measure):
-            layout.addWidget(widget)
+        stack(self, advice, self.scale, self.assumed, measure)
 
         self.scale.line.asks.connect(self._redraw)  # a click belongs to one line only
         self._line.asks.connect(self._ask)

@@ -22,7 +22,7 @@ from napari_dental.widgets.bench.autosave import Job
 from napari_dental.widgets.bench.desk import Desk
 from napari_dental.widgets.bench.keys import keyed
 from napari_dental.widgets.bench.page import Page
-from napari_dental.widgets.controls import ACCENT, row, text
+from napari_dental.widgets.controls import PRESSED, row, text
 from napari_dental.widgets.smile.gum_ruler import GumRuler
 from napari_dental.widgets.workspace import Workspace
 
@@ -52,7 +52,7 @@ class SmileDesk(Desk):
         self._show_heat = keyed("Heat map", "H", self._toggle_heat, "Where the CNN found its answer.")
         self._show_heat.setCheckable(True)
         self._show_heat.setChecked(True)
-        self._show_heat.setStyleSheet(f"QPushButton:checked {{ background: {ACCENT}; color: white; }}")
+        self._show_heat.setStyleSheet(PRESSED)
         verdicts = row(
             keyed("Normal", "0", partial(self._decide, "normal"), primary=True),
             keyed("Gummy", "1", partial(self._decide, "gummy"), primary=True),

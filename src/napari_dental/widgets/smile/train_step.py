@@ -12,7 +12,7 @@ from napari_dental.progress import Progress
 from napari_dental.report import smile
 from napari_dental.smile.classifier import Classifier
 from napari_dental.smile.evaluation import MATRIX, evaluate_smiles
-from napari_dental.widgets.controls import button, column, fold, text
+from napari_dental.widgets.controls import Fold, button, column, text
 from napari_dental.widgets.results.matrix import Matrix
 from napari_dental.widgets.results.sheet import Picture, as_png, open_sheet
 from napari_dental.widgets.step import Step
@@ -48,7 +48,7 @@ class TrainStep(Step):
             self._go_back,
             button("Run the paper's experiment: real, generated or both", self._experiment),
             self.grey,
-            fold("Prompts for generating photos", prompts),
+            Fold("Prompts for generating photos", prompts),
         )
 
     def enter(self) -> None:

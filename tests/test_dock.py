@@ -1,0 +1,83 @@
+"""What the dock does whichever step is open."""
+
+import gc
+import weakref
+
+from qtpy.QtWidgets import QScrollArea
+from smiles import label, smile_study
+from studies import make_study, read, square
+
+from napari_dental.study.tags import Tag, Tags
+from napari_dental.widgets.table import ROWS_AT_ONCE, Table
+
+
+def test_the_next_dock_offers_the_last_study(user, tmp_path):
+    study = make_study(tmp_path)
+    user.open(study)
+    user.viewer.window.remove_dock_widget(user.dock.parent())
+    _, user.dock = user.viewer.window.add_plugin_dock_widget("napari-dental", "Smile study")
+    user.press("Go on with study")
+    assert user.dock.workspace.study.folder == study.folder
+
+
+def test_the_study_step_says_what_comes_next(user, tmp_path):
+    study = make_study(tmp_path, photos=2)
+    for photo, advice in zip(study.cases(), ("Nobody has read", "1 reading is still to do"), strict=True):
+        user.open(study)
+        assert advice in user.reads()
+        read(study, "Ana", photo)
+    user.open(study)
+    assert "go to Agreement" in user.reads()
+
+
+def test_a_smile_study_is_called_one_and_its_ties_are_not_on_presence(user, tmp_path):
+    study = smile_study(tmp_path / "study", real=2, examiners=["Ana", "Ben"])
+    label(study, "Ben", study.cases()[0], 1)
+    user.open(study, "4 Agreement")
+    assert user.dock.parent().title.title.text().startswith("Smile study")
+    assert user.cells(user.step.queue.table) == [["s00", "tie"]]
+
+
+def test_a_step_leaves_nothing_of_its_answers_on_the_canvas_or_in_memory(user, tmp_path):
+    study = make_study(tmp_path, photos=1)
+    for who, lesions in (("Ana", square()), ("Ben", None)):
+        read(study, who, study.cases()[0], lesions)
+    user.open(study, "3 Agreement")
+    user.press("Start the panel meeting")
+    outline = weakref.ref(user.viewer.layers["Ana's reading"])
+    user.press("2 Annotate")
+    assert [(layer.name, layer.visible) for layer in user.viewer.layers] == [("photo", False)]
+    user.qtbot.wait(50)  # Qt deletes the layer's controls a moment later
+    gc.collect()
+    assert outline() is None
+    user.sign_in("Cy")
+    assert user.viewer.layers["photo"].visible
+    assert user.viewer.layers["photo"].data.shape[:2] == study.cases()[0].shape
+
+
+def test_a_long_name_does_not_widen_any_step(user, tmp_path):
+    study = make_study(tmp_path, detector="threshold")
+    read(study, "A simulated examiner whose name goes on and on", study.cases()[0], square())
+    user.open(study)
+    for step, folds in {"1 Study": ["Add photos,", "Re-test", "no shared"], "5 Train": ["Feature"]}.items():
+        for words in (step, *folds):
+            user.press(words)
+        assert user.dock.findChild(QScrollArea).horizontalScrollBar().maximum() == 0, step
+
+
+def test_a_cause_that_was_tagged_for_an_earlier_detector_is_still_shown(user, tmp_path):
+    study = make_study(tmp_path, photos=1, detector="threshold")
+    read(study, "Ana", photo := study.cases()[0], square())
+    Tags(study, "an earlier detector").set(photo.id, Tag(cause="shadow", who="Ana"))
+    user.open(study, "6 Review")
+    user.click_cell(user.step.matrix, 1, 1)
+    assert "Tagged for another model: shadow." in user.reads()
+
+
+def test_a_long_table_gets_all_its_rows_and_none_of_the_last_fill(qtbot):
+    qtbot.addWidget(table := Table())
+    rows = 2 * ROWS_AT_ONCE + 1
+    for words in ("old", "new"):
+        table.fill(["Photo"], [[f"{words} {n}"] for n in range(rows)])
+    qtbot.waitUntil(lambda: table.item(rows - 1, 0) is not None)
+    assert [table.item(n, 0).text() for n in range(rows)] == [f"new {n}" for n in range(rows)]
