@@ -1,0 +1,246 @@
+"""A whole caries study and a whole smile study in the real window, timing every action.
+
+python benchmarks/window.py [--size PHOTOS,MEGAPIXELS,EXAMINERS] [--theme light] [--screenshots DIR]
+
+An action's pause is the longest time for which the window did not answer, drawing included.
+"""
+
+import argparse
+import sys
+import tempfile
+import time
+from contextlib import contextmanager
+from pathlib import Path
+
+import napari
+import numpy as np
+import psutil
+import pytest
+from pytestqt.qt_compat import qt_api
+from pytestqt.qtbot import QtBot
+from qtpy.QtCore import QSettings, Qt, QTimer
+from qtpy.QtWidgets import QDialog
+
+sys.path.append(str(Path(__file__).parents[1] / "tests"))
+from user import User
+
+LONGEST_PAUSE = 0.2
+
+
+class Timed(User):
+    def __init__(self, viewer, screenshots):
+        qt_api.set_qt_api("pyqt6")
+        began = time.perf_counter()
+        super().__init__(viewer, QtBot(None), pytest.MonkeyPatch())
+        self.wait()
+        print(f"Opening the dock: {time.perf_counter() - began:.2f} s (target 1)\n")
+        self.screenshots, self.pauses = screenshots, []
+
+    @contextmanager
+    def doing(self, action, scroll_to=None):
+        self.qtbot.wait(100)
+        ticks, clock = [time.perf_counter()], QTimer(interval=5, timerType=Qt.TimerType.PreciseTimer)
+        clock.timeout.connect(lambda: ticks.append(time.perf_counter()))
+        clock.start()
+        yield
+        self.wait()
+        seconds = time.perf_counter() - ticks[0]
+        self.qtbot.wait(100)  # for the frame that shows the result
+        clock.stop()
+        self.pauses.append(pause := np.diff([*ticks, time.perf_counter()]).max())
+        memory, slow = psutil.Process().memory_info().rss / 1e6, " too long" * int(pause > LONGEST_PAUSE)
+        print(
+            f"{action:38}{seconds:7.2f} s {memory:6.0f} MB   pause {1000 * pause:4.0f} ms{slow}", flush=True
+        )
+        dialogs = [each for each in self.dock.findChildren(QDialog) if each.isVisible()]
+        if self.screenshots:
+            path = self.screenshots / f"{len(self.pauses):02} {action}.png"
+            dialogs[0].grab().save(str(path)) if dialogs else self.screenshot(path, scroll_to)
+        for dialog in dialogs:
+            dialog.close()
+
+    def timed(self, label, action=None, scroll_to=None):
+        with self.doing(action or label, scroll_to):
+            self.press(label)
+
+    def make_study(self, folder, photos, table, scale):
+        from napari_dental.widgets.study_chooser import StudyChooser
+
+        chooser = self.dock.findChild(StudyChooser)
+        with self.doing("New study"):
+            if not chooser.photos.isVisible():
+                self.press("New study")
+            for line, path in ((chooser.folder, folder), (chooser.photos, photos), (chooser.table, table)):
+                line.setText(str(path))
+            self.choose(chooser.scale, scale)
+        self.timed("Make the study")
+        return self.dock.workspace.study
+
+
+def read(user, study, photos):
+    """Click in each lesion that the first examiner saw."""
+    from enlarged import FIRST
+
+    for _ in range(photos):
+        truth = study.readings.get(FIRST, user.step.desk.page.sitting.photo.id)
+        if truth.grade:
+            user.key(str(truth.grade))
+            user.key("C")
+            user.drag(np.median(np.argwhere(truth.lesions.to_array()[::8, ::8]), axis=0) * 8)
+            user.key(Qt.Key.Key_Return)
+        painted = user.step.desk.editor.marking().grade
+        user.key(Qt.Key.Key_Return if painted else "0")
+
+
+def caries_study(user, work, photos, megapixels, examiners):
+    from enlarged import DATA, FIRST, material, simulate, simulated
+
+    source = material(photos, megapixels)
+    study = user.make_study(work / "caries", source / "photos", source / "table.csv", "non-cavitated")
+    user.press("Add photos, import")
+    user.type(user.step.exchange.importer.examiner.lineEdit(), FIRST)
+    user.will_choose(source / "masks")
+    user.timed("From a folder", "Check an import")
+    user.timed(f"Import {photos:,} readings", "Import")
+    user.press("Add photos, import")
+    user.press("Re-test and calibration")
+    user.step.rounds.photos.setValue(4)
+    user.timed("Add a calibration")
+
+    user.timed("2 Annotate")
+    first, *others = simulated(examiners)
+    with user.doing("Start calibrating"):
+        user.sign_in(first, 2)
+    with user.doing("Answer, and see the benchmark"):
+        user.key("0")
+    for who in [first, *others[:2]]:
+        with user.doing(f"Sign in as {who}"):
+            user.sign_in(who)
+        read(user, study, 2)
+    middle = np.divide(user.step.desk.page.sitting.photo.shape, 2)
+    with user.doing("Take the click tool"):
+        user.key("C")
+    with user.doing("Click to outline"):
+        user.drag(middle)
+    with user.doing("Accept the outline"):
+        user.key(Qt.Key.Key_Return)
+    with user.doing("Paint"):
+        user.key("B")
+        user.drag(middle, 1.05 * middle, 1.1 * middle)
+    with user.doing("Set the scale"):
+        user.key("M")
+        user.drag(0.8 * middle), user.drag(1.2 * middle)
+    with user.doing("Next photo"):
+        user.key(Qt.Key.Key_Right)
+    simulate(study, examiners)
+
+    user.timed("1 Study")
+    user.timed("Add a re-test")
+    user.sign_in(first, 3)
+    read(user, study, 3)
+    user.timed("3 Agreement")
+    user.timed("All figures")
+    user.timed("Start the panel meeting")
+    for view in ("Side by side", "Votes", "Together"):
+        user.timed(view)
+    user.choose(user.step.sitting.grade, "non-cavitated")
+    user.timed("Edit the outline")
+    user.timed("Record the decision")
+
+    user.timed("4 Detect")
+    user.timed("Detect this photo")
+    user.timed("›", "Detect the next photo")
+    user.timed("Detect all photos")
+    user.timed("5 Train")
+    user.timed("Train and evaluate")
+    user.timed("Intervals and charts")
+    user.press("Feature tables")
+    user.timed("Measure")
+    with user.doing("Show a lesion's row"):
+        user.choose(user.step.features.level, "lesion")
+        user.click_cell(user.step.features.table, 1)
+    user.timed("6 Review")
+    with user.doing("Open a cell"):
+        user.click_cell(user.step.matrix, 1, 1)
+    with user.doing("Tag a cause"):
+        user.key("5")
+    with user.doing("Next case"):
+        user.key(Qt.Key.Key_Right)
+    user.timed("Grades, cut-off")
+    user.will_choose(work / "report.html")
+    user.timed("Write the report")
+
+    study.photos.add(sorted(DATA.glob("dentalai/photos/images/test/*.jpg"))[3], name="An arch")
+    user.press("4 Detect")
+    user.choose(user.step.photo, "An arch")
+    user.timed("Split into teeth")
+    user.timed("Make the cases")
+    user.press("1 Study")
+
+
+def smile_study(user, work):
+    from enlarged import DATA
+
+    from napari_dental.learning.smile_recipe import paper_study
+    from napari_dental.study import Reading
+    from napari_dental.widgets.smile.mirror import MirrorWindow
+
+    (work / "faces").mkdir()
+    for face in sorted(DATA.glob("faces/london/*.jpg"))[:24]:
+        (work / "faces" / face.name).symlink_to(face)
+    user.make_study(work / "mouths", work / "faces", "", "smile")
+    with user.doing("Open a crop"):
+        user.step.sheet.setCurrentRow(1)
+    user.timed("Store")
+
+    labelled = paper_study(DATA, work / "smiles")
+    for number, (photo, label) in enumerate(zip(labelled.photos, labelled.labels, strict=True)):
+        said = label if number % 15 else 1 - label
+        labelled.study.readings.save(photo.id, Reading(examiner="Simulated B", status="done", grade=said))
+    with user.doing("Open a smile study"):
+        user.press("1 Study")
+        user.open(labelled.study)
+    user.timed("3 Label")
+    user.type(user.step.name.lineEdit(), "Simulated C")
+    user.press("Assisted")
+    user.timed("Start reading", "Start assisted labelling")
+    with user.doing("Label a smile"):
+        user.key("1")
+    user.timed("4 Agreement")
+    user.timed("Start the panel meeting")
+    user.timed("5 Train")
+    user.timed("Train on the study's labels")
+    user.timed("6 Review")
+    with user.doing("Open a cell"):
+        user.click_cell(user.step.matrix, 1, 1)
+    user.will_choose(work / "smiles.html")
+    user.timed("Write the report")
+    with user.doing("Play a video in the mirror"):
+        user.press("Open the mirror")
+        user.dock.findChild(MirrorWindow).watch(DATA / "faces/smile_after_10s.mp4")
+        user.qtbot.wait(3000)
+
+
+if __name__ == "__main__":
+    parser = argparse.ArgumentParser(description=__doc__)
+    parser.add_argument("--size", default="60,12,4")
+    parser.add_argument("--theme", choices=["dark", "light"], default="dark")
+    parser.add_argument("--screenshots", type=Path)
+    parser.add_argument("--only", choices=["caries", "smiles"])
+    asked = parser.parse_args()
+    if asked.screenshots:
+        asked.screenshots.mkdir(parents=True, exist_ok=True)
+    with tempfile.TemporaryDirectory() as folder:
+        QSettings.setPath(QSettings.Format.IniFormat, QSettings.Scope.UserScope, folder)
+        viewer = napari.Viewer()
+        viewer.theme = asked.theme
+        user = Timed(viewer, asked.screenshots)
+        if asked.only != "smiles":
+            caries_study(user, Path(folder), *map(int, asked.size.split(",")))
+        if asked.only != "caries":
+            smile_study(user, Path(folder))
+        over = sum(pause > LONGEST_PAUSE for pause in user.pauses)
+        print(
+            f"\n{over} of {len(user.pauses)} pauses were over 200 ms; the longest, {max(user.pauses):.2f} s"
+        )
+        viewer.close()
