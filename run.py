@@ -55,7 +55,8 @@ def install_python_packages(extras: str) -> None:
         venv.create(ENVIRONMENT, symlinks=os.name != "nt")
     if call(PYTHON, "-m", "ensurepip") and not (sys.platform == "linux" and install_venv_support()):
         sys.exit("This Python cannot install packages; get one from python.org.")
-    if call(PYTHON, "-m", "pip", "install", "--quiet", "--editable", f"{HERE}[{extras}]"):
+    # An older wheel is better than a newer release that needs a compiler.
+    if call(PYTHON, "-m", "pip", "install", "--quiet", "--prefer-binary", "--editable", f"{HERE}[{extras}]"):
         sys.exit("The packages could not be installed; the reason is above.")
     stamp.touch()
 
