@@ -6,7 +6,6 @@ The simulated study is built once, in the temporary folder; --prepare does only 
 """
 
 import resource
-import subprocess
 import sys
 import tempfile
 import time
@@ -15,6 +14,7 @@ from pathlib import Path
 
 import cv2
 import numpy as np
+from measure import command
 
 from napari_dental.agreement.analysis import analyse_cases
 from napari_dental.agreement.cases import load_cases
@@ -97,12 +97,8 @@ def time_study():
 
 
 def time_commands():
-    for command in ("agreement", "consensus"):
-        start = time.perf_counter()
-        subprocess.run(
-            [sys.executable, "-m", "napari_dental", command, FOLDER], check=True, capture_output=True
-        )
-        print(f"`napari-dental {command}`, start to finish: {time.perf_counter() - start:.1f} s")
+    for name in ("agreement", "consensus"):
+        print(f"`napari-dental {name}`, start to finish: {command(name, FOLDER)}")
 
 
 def time_staple():

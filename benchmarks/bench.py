@@ -76,7 +76,9 @@ class Window:
 
     def start(self, study, examiner):
         self.dock.open(study)
-        self.dock.go("Annotate")
+        shown = []
+        self.dock.go("Annotate", shown.append)
+        until(lambda: shown)
         self.dock.step.name.setEditText(examiner)
         QTest.keyClick(self.dock.step.name.lineEdit(), Qt.Key.Key_Return)
         until(lambda: self.dock.step.desk and self.dock.step.desk.page)

@@ -1,19 +1,17 @@
 """The detector's accuracy and speed on DentalAI (NAPARI_DENTAL_DATA), beside the threshold method.
 
 python benchmarks/detector.py accuracy [--part test|validation] [--method network|threshold]
-python benchmarks/detector.py speed
+python benchmarks/detector.py speed|tuning
 """
 
 import argparse
 import os
-import subprocess
-import sys
 import tempfile
 import time
 from pathlib import Path
 
 import numpy as np
-import psutil
+from measure import command
 from PIL import Image
 from scenery import GROUNDS, small_in_frame
 
@@ -106,18 +104,29 @@ def frames(folder, shape, number):
     return sorted(folder.glob("*.jpg"))
 
 
-def command(photos):
-    """Seconds to the first mask and to the last, and the peak memory in MB, of `detect` on a folder."""
+def batch(photos):
+    """`detect` on a folder."""
     with tempfile.TemporaryDirectory() as out:
-        start, first, peak = time.perf_counter(), None, 0
-        words = [sys.executable, "-m", "napari_dental", "detect", photos, "--out", out]
-        child = psutil.Popen(words, stdout=subprocess.DEVNULL)
-        while child.poll() is None:
-            peak = max(peak, child.memory_info().rss)
-            first = first or (any(Path(out).glob("*.png")) and time.perf_counter() - start)
-            time.sleep(0.02)
-        assert child.returncode == 0
-        return f"first mask {first:.2f} s, all {time.perf_counter() - start:.1f} s, peak {peak / 1e6:.0f} MB"
+        first = []
+
+        def watch(seconds):
+            if not first and any(Path(out).glob("*.png")):
+                first.append(seconds)
+
+        run = command("detect", photos, "--out", out, watch=watch)
+    return f"first mask after {first[0]:.2f} s; {run}"
+
+
+def tuning():
+    """Only timed: the shipped network has seen these teeth."""
+    from enlarged import FIRST, material
+
+    source = material(600, 1, "fit")
+    with tempfile.TemporaryDirectory() as study:
+        command("new", study, source / "photos", "--table", source / "table.csv", "--scale", "merged")
+        command("import", study, source / "masks", "--examiner", FIRST)
+        run = command("fine-tune", study)
+    print(f"Fine-tuning on 600 photos: {run.seconds / 60:.1f} minutes (target 10)")
 
 
 def speed():
@@ -139,13 +148,16 @@ def speed():
             median, high, most = np.quantile(times, [0.5, 0.95, 1])
             print(f"{title:17}{method:10} median {median:.0f} ms, 95% {high:.0f}, slowest {most:.0f}")
     for folder in (cache / "12", cache / "48", DATA / "teeth/images/test"):
-        print(f"detect, {len(list(folder.glob('*.jpg')))} photos in {folder.name}: {command(folder)}")
+        print(f"detect, {len(list(folder.glob('*.jpg')))} photos in {folder.name}: {batch(folder)}")
 
 
 if __name__ == "__main__":
     parser = argparse.ArgumentParser(description=__doc__)
-    parser.add_argument("what", choices=["accuracy", "speed"])
+    parser.add_argument("what", choices=["accuracy", "speed", "tuning"])
     parser.add_argument("--part", choices=["test", "validation"], default="test")
     parser.add_argument("--method", choices=["network", "threshold"], default="network")
     options = parser.parse_args()
-    accuracy(options.part, options.method) if options.what == "accuracy" else speed()
+    if options.what == "accuracy":
+        accuracy(options.part, options.method)
+    else:
+        {"speed": speed, "tuning": tuning}[options.what]()

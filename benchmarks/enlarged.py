@@ -1,4 +1,4 @@
-"""Studies of any size: DentalAI's test teeth enlarged to a camera's frame, and simulated examiners."""
+"""Studies of any size: DentalAI's teeth enlarged to a camera's frame, and simulated examiners."""
 
 import os
 import shutil
@@ -21,14 +21,14 @@ FIRST = "DentalAI"
 """The examiner whose readings are the data set's own outlines."""
 
 
-def material(photos, megapixels):
-    """A folder with photos/, masks/ and table.csv, kept for next time. Past 542, the teeth repeat."""
-    folder, (height, width) = CACHE / f"{photos} of {megapixels} MP", FRAMES[megapixels]
+def material(photos, megapixels, part="test"):
+    """A folder with photos/, masks/ and table.csv, kept for next time. Teeth repeat if need be."""
+    folder, (height, width) = CACHE / f"{photos} {part} teeth of {megapixels} MP", FRAMES[megapixels]
     if (folder / "table.csv").exists():
         return folder
     shutil.rmtree(folder, ignore_errors=True)
     (folder / "photos").mkdir(parents=True), (folder / "masks").mkdir()
-    teeth = dentalai_table(DATA / "dentalai/teeth", "test").sample(frac=1, random_state=0)[:photos]
+    teeth = dentalai_table(DATA / "dentalai/teeth", part).sample(frac=1, random_state=0)[:photos]
     grain = np.random.default_rng(0).integers(0, 7, (height, width, 3), np.uint8)
 
     def enlarge(first):

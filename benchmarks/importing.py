@@ -4,13 +4,10 @@ The photos are generated once into the system's temporary folder (2 GB); ``--pre
 """
 
 import io
-import resource
 import shutil
 import struct
-import subprocess
 import sys
 import tempfile
-import time
 import timeit
 import zlib
 from functools import partial
@@ -18,6 +15,7 @@ from pathlib import Path
 
 import cv2
 import numpy as np
+from measure import command
 from PIL import ExifTags, Image, ImageCms, ImageOps
 
 from napari_dental.imaging import read_photo
@@ -59,19 +57,10 @@ def prepare():
 
 
 def new_study(photos, status):
-    """Seconds for the whole command, and the most memory that any command so far has used."""
     with tempfile.TemporaryDirectory() as folder:
-        start = time.perf_counter()
-        done = subprocess.run(
-            [sys.executable, "-m", "napari_dental", "new", folder, photos], capture_output=True
-        )
-        seconds = time.perf_counter() - start
-        assert done.returncode == status, done.stderr
-        assert status or len(list(Path(folder).glob("photos/*.jpg"))) == PHOTOS
-    megabytes = resource.getrusage(resource.RUSAGE_CHILDREN).ru_maxrss / (
-        2**20 if sys.platform == "darwin" else 2**10
-    )
-    return f"{seconds:.2f} s, {megabytes:.0f} MB"
+        run = command("new", folder, photos, status=status)
+    assert status or run.answer["added"] == PHOTOS
+    return run
 
 
 def with_pillow(path):

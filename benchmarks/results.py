@@ -8,26 +8,17 @@ once, in the temporary folder, and --prepare does only that.
 """
 
 import argparse
-import json
 import os
-import resource
 import shutil
-import subprocess
-import sys
 import tempfile
 import time
 from itertools import pairwise
 from pathlib import Path
 
+from measure import command
+
 TEETH = Path(os.environ["NAPARI_DENTAL_DATA"], "dentalai", "teeth")
 FOLDER = Path(tempfile.gettempdir()) / "napari-dental-results-benchmark"
-
-
-def command(*words):
-    """A command's JSON answer and how long it took."""
-    began = time.perf_counter()
-    line = [sys.executable, "-m", "napari_dental", *map(str, words), "--json"]
-    return json.loads(subprocess.check_output(line)), time.perf_counter() - began
 
 
 def shown(estimate):
@@ -47,10 +38,10 @@ def accuracy(method, cnn):
             "train": ["--cnn"] * cnn,
         }
         done = {name: command(name, study, *more) for name, more in steps.items()}
-    times = ", ".join(f"{name} {seconds:.1f}" for name, (_, seconds) in done.items())
-    peak = resource.getrusage(resource.RUSAGE_CHILDREN).ru_maxrss / 1024
-    print(f"{sum(seconds for _, seconds in done.values()):.1f} s ({times}); at most {peak:.0f} MB\n")
-    trained = done["train"][0]
+    times = ", ".join(f"{name} {run.seconds:.1f}" for name, run in done.items())
+    seconds, peak = sum(run.seconds for run in done.values()), max(run.megabytes for run in done.values())
+    print(f"{seconds:.1f} s ({times}); at most {peak:.0f} MB\n")
+    trained = done["train"].answer
     print("| classifier | end to end | teeth wrong | as published |\n|---|---|---|---|")
     for name, model in trained["models"].items():
         published = (trained["as_published"] or {"models": {}})["models"].get(name)
@@ -105,12 +96,13 @@ def plain_scikit_learn(training):
 
 def speed(folder):
     import napari
-    from qtpy.QtCore import QEventLoop, QTimer
+    from qtpy.QtCore import QEventLoop, QSettings, QTimer
     from qtpy.QtWidgets import QPushButton
 
     from napari_dental.study import Study
     from napari_dental.widgets.dock import Dock
 
+    QSettings.setPath(QSettings.Format.IniFormat, QSettings.Scope.UserScope, str(folder.parent))
     viewer = napari.Viewer()
     viewer.window.add_dock_widget(dock := Dock(viewer))
 
@@ -137,7 +129,7 @@ def speed(folder):
     seconds, pause = wait()
     assert dock.step.table.isVisible()
     print(f"Button to table, both views: {seconds:.1f} s (target 10), longest pause {pause:.2f} s")
-    _, seconds = command("report", folder, folder.with_name("report.html"))
+    seconds = command("report", folder, folder.with_name("report.html")).seconds
     print(f"Report, as a command: {seconds:.1f} s (target 15)")
 
     for what, folds, cnns in (("the classifiers", 9, False), ("a CNN", 10, True)):

@@ -12,8 +12,10 @@ from sklearn.datasets import load_sample_images
 from napari_dental.caries.card import SHIPPED
 from napari_dental.caries.maps import DARK, cut
 from napari_dental.caries.network import NetworkDetector
+from napari_dental.caries.teeth import SURVEY, _survey
 from napari_dental.caries.threshold import ThresholdDetector
 from napari_dental.errors import UserError
+from napari_dental.imaging import read_photo
 from napari_dental.learning.scenes import dentalai_scene, dentalai_table
 from napari_dental.outline import Box
 
@@ -79,8 +81,18 @@ def test_a_photo_without_a_tooth_is_never_called_sound(detector, name):
 def test_real_teeth_get_their_class(detector, data):
     table = dentalai_table(data / "dentalai/teeth", "validation")
     for grade, name in enumerate(["sound", "caries", "cavity"]):
-        grades = [detector.detect(path).grade for path in table.path[table["class"] == name][:20]]
-        assert grades.count(grade) >= 14, (name, grades)
+        grades = [detector.detect(path).grade for path in table.path[table["class"] == name]]
+        assert grades.count(grade) >= 0.7 * len(grades), (name, grades)
+
+
+def test_every_real_photo_of_a_mouth_has_a_tooth(detector, data):
+    """Among these are some of which the first survey of the frame is unsure."""
+    table = dentalai_table(data / "dentalai/photos", "validation")
+    unsure = [
+        path for path in table.path if all(t.certainty < 0.9 for t in _survey(read_photo(path), SURVEY, 1))
+    ]
+    assert len(unsure) >= 3
+    assert all(detector.detect(path).tooth for path in unsure)
 
 
 def test_real_lesions_open_to_the_edge_are_found_where_the_threshold_method_is_blind(detector, data):

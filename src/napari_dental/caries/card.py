@@ -21,11 +21,16 @@ class Calibration(Frozen):
 
     weights: tuple[Weights, Weights, Weights] = ((1, 0, 0, 0, 0), (0, 1, 0, 0, 0), (0, 0, 1, 0, 0))
     """The last of each row is the intercept."""
+    crowding: float = 0
+    """Added to the logit of sound for each doubling of the teeth in the photo: most of an arch is sound."""
 
-    def probabilities(self, scores: np.ndarray) -> np.ndarray:
-        logits = np.array(self.weights) @ np.r_[scores, 1]
-        odds = np.exp(logits - logits.max())
-        return odds / odds.sum()
+    def probabilities(self, scores: np.ndarray, teeth: np.ndarray | int) -> np.ndarray:
+        """For one tooth's scores, or for a row of them each."""
+        weights = np.array(self.weights)
+        logits = scores @ weights[:, :-1].T + weights[:, -1]
+        logits[..., 0] += self.crowding * np.log2(teeth)
+        odds = np.exp(logits - logits.max(-1, keepdims=True))
+        return odds / odds.sum(-1, keepdims=True)
 
 
 class Tuning(Frozen):
@@ -56,6 +61,10 @@ class Tuning(Frozen):
 class Card(Frozen):
     sha256: str
     """Of the ONNX file, so that a half-copied one is never run."""
+    side: int = 160
+    """Of the view that it reads a tooth from, in pixels."""
+    with_finder: bool = False
+    """Whether the tooth finder's opinion of the lesions counts for half. A tuned model decides alone."""
     calibration: Calibration = Calibration()
     credit: str = "Trained on Pawan Valluri's Dentalai Computer Vision Project (2023, CC BY 4.0)."
     caveat: str = CAVEAT

@@ -15,7 +15,7 @@ import numpy as np
 import onnxruntime
 from numpy.typing import ArrayLike, NDArray
 
-from napari_dental.caries.maps import around, box_of
+from napari_dental.caries.maps import around, box_of, longer_side
 from napari_dental.imaging import Pixels
 from napari_dental.inference import load_network
 from napari_dental.outline import Box
@@ -66,7 +66,7 @@ def propose(
     logits = _look(pixels, window, ins, outs, whole_tooth, turns=2)
     if not whole_tooth:
         lesion = _including(box_of(_clicked(logits, window, ins), window), ins)
-        window = _square(lesion, 1.55, least=0.55 * _side(tooth))
+        window = _square(lesion, 1.55, least=0.55 * longer_side(tooth))
         logits = _look(pixels, window, ins, outs, whole_tooth, turns=4)
     return _enlarged(logits, window, shape, ins, outs)
 
@@ -83,13 +83,13 @@ def _find_tooth(pixels: Pixels, click: np.ndarray) -> Box | None:
         logits = _network(pixels, window, click, none, whole_tooth=True, turns=1)
         if logits[tuple(_within(window, click)[0].round().astype(int).clip(0, SIDE - 1))] > 0:
             tooth = box_of(_clicked(logits, window, click), window)
-            if _side(tooth) > 0.25 * _side(window):
+            if longer_side(tooth) > 0.25 * longer_side(window):
                 break
             window = _square(tooth, 1.6)
         elif attempt:
             break
         else:
-            window = _square(Box(*click[0], *click[0] + 1), 1, least=_side(window) / 3)
+            window = _square(Box(*click[0], *click[0] + 1), 1, least=longer_side(window) / 3)
     return tooth if tooth and not _is_plain(_view(pixels, _square(tooth, 1.3))) else None
 
 
@@ -129,7 +129,7 @@ def _network(
 
 def _view(pixels: Pixels, window: Box) -> np.ndarray:
     """Nine samples for each pixel of the view, which costs the same on a photo of any size."""
-    step = _side(window) / (3 * SIDE)
+    step = longer_side(window) / (3 * SIDE)
     matrix = np.array([[step, 0, window.left + (step - 1) / 2], [0, step, window.top + (step - 1) / 2]])
     fine = _sampled(pixels, matrix, 3 * SIDE, 3 * SIDE)
     return cv2.resize(fine, (SIDE, SIDE), interpolation=cv2.INTER_AREA)
@@ -147,10 +147,10 @@ def _enlarged(
     nearby = cv2.dilate(_clicked(logits, window, ins).view(np.uint8), np.ones((3, 3)))
     found = _including(box_of(nearby, window), ins)
     box = Box(max(found.top, 0), max(found.left, 0), min(found.bottom, shape[0]), min(found.right, shape[1]))
-    zoom, origin = SIDE / _side(window), _within(window, np.array(box[:2]))
+    zoom, origin = SIDE / longer_side(window), _within(window, np.array(box[:2]))
     matrix = np.array([[zoom, 0, origin[1]], [0, zoom, origin[0]]])
     kept = np.where(nearby, logits, np.minimum(logits, -1)).astype(np.float32)
-    region = _sampled(kept, matrix, box.bottom - box.top, box.right - box.left) > 0
+    region = _sampled(kept, matrix, *box.shape) > 0
     for clicks, marked in ((ins, True), (outs, False)):  # clicks closer together than the network can see
         within = clicks[((clicks >= box[:2]) & (clicks < box[2:])).all(1)] - box[:2]
         region[tuple(within.T)] = marked
@@ -168,7 +168,7 @@ def _clicked(logits: np.ndarray, window: Box, clicks: np.ndarray) -> NDArray[np.
 
 def _within(window: Box, points: np.ndarray) -> np.ndarray:
     """Points of the photo, as points of the view of `window`."""
-    return (points - window[:2] + 0.5) * SIDE / _side(window) - 0.5
+    return (points - window[:2] + 0.5) * SIDE / longer_side(window) - 0.5
 
 
 def _distance(points: np.ndarray) -> np.ndarray:
@@ -176,12 +176,8 @@ def _distance(points: np.ndarray) -> np.ndarray:
     return np.hypot(rows - points[:, :1, None], columns - points[:, 1:, None]).min(0, initial=FAR)
 
 
-def _side(box: Box) -> int:
-    return max(box.bottom - box.top, box.right - box.left)
-
-
 def _square(box: Box, zoom: float, least: float = 0) -> Box:
-    side = max(zoom * _side(box), least, 8)
+    side = max(zoom * longer_side(box), least, 8)
     return around(box, side, side)
 
 

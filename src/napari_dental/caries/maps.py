@@ -1,7 +1,7 @@
-"""Running the detector's network on one part of a photo."""
+"""Running one of the detector's networks on one part of a photo."""
 
 from collections.abc import Sequence
-from concurrent.futures import ThreadPoolExecutor
+from concurrent.futures import Future, ThreadPoolExecutor
 from typing import NamedTuple
 
 import cv2
@@ -13,22 +13,26 @@ from napari_dental.outline import Box, Shape
 from napari_dental.progress import THREADS
 
 FILL = 0.88  # the share of a close-up's side that its tooth spans
+ALONE_FILL = 0.94  # the same, in the view that lesions are read from
 DARK = 12  # the level of whatever lies beyond a photo's edge, here and in training
 
-# Quarter turns, and whether mirrored.
-TURNS = [(0, False), (1, True), (2, False), (3, True)]
+Turn = tuple[int, bool]
+"""Quarter turns, and whether mirrored."""
 
 
 class Maps(NamedTuple):
-    """What the network says of each pixel of a view. The first four are probabilities."""
+    """What a network says of a view."""
 
-    tooth: np.ndarray
-    core: np.ndarray
-    """The inner part of a tooth, which keeps neighbours apart."""
-    lesion: np.ndarray
-    cavitated: np.ndarray
+    chances: np.ndarray
+    """Probabilities for each pixel. The tooth finder's begin with tooth and core, the inner part that keeps
+    neighbours apart. Both networks' end with lesion and cavitated."""
     cells: np.ndarray
-    """For each 16-pixel square: three logits for its tooth's class, then the features behind them."""
+    """For each part of the view: three logits for its tooth's class, then the features behind them."""
+
+    def pooled(self, tooth: np.ndarray) -> np.ndarray:
+        """The mean of the cells, weighted by a map of the tooth."""
+        weights = cv2.resize(tooth, self.cells.shape[:0:-1], interpolation=cv2.INTER_AREA)
+        return np.tensordot(self.cells, weights / weights.sum())
 
 
 def cut(pixels: Pixels, box: Box, height: int, width: int) -> np.ndarray:
@@ -46,8 +50,22 @@ def cut(pixels: Pixels, box: Box, height: int, width: int) -> np.ndarray:
     return cv2.resize(inside, (width, height), interpolation=method)
 
 
+def alone(view: Pixels, tooth: np.ndarray) -> np.ndarray:
+    """The view with all but the tooth darkened. `tooth` is the share of each pixel that is kept."""
+    return DARK + (view - np.float32(DARK)) * tooth[..., None]
+
+
+def moved(values: np.ndarray, source: Box, window: Box, shape: Shape) -> np.ndarray:
+    """A map of the `source` box as a map of `window`, which is 0 beyond the source."""
+    pixel, new_pixel = np.divide(source.shape, values.shape), np.divide(window.shape, shape)
+    down, across = new_pixel / pixel
+    top, left = (np.subtract(window[:2], source[:2]) + new_pixel / 2) / pixel - 0.5
+    matrix = np.array([[across, 0, left], [0, down, top]])
+    return cv2.warpAffine(values, matrix, shape[::-1], flags=cv2.INTER_LINEAR | cv2.WARP_INVERSE_MAP)
+
+
 def longer_side(box: Box) -> int:
-    return max(box.bottom - box.top, box.right - box.left)
+    return max(box.shape)
 
 
 def within(box: Box, shape: Shape) -> Box:
@@ -64,7 +82,7 @@ def around(box: Box, height: float, width: float) -> Box:
 def box_of(mask: np.ndarray, window: Box) -> Box:
     """Where in the photo the marked pixels of a view of `window` lie."""
     left, top, width, height = cv2.boundingRect(mask.astype(np.uint8))
-    zoom = np.divide([window.bottom - window.top, window.right - window.left], mask.shape)
+    zoom = np.divide(window.shape, mask.shape)
     corners = np.array([[top, left], [top + height, left + width]]) * zoom + window[:2]
     return Box(*np.floor(corners[0]).astype(int).tolist(), *np.ceil(corners[1]).astype(int).tolist())
 
@@ -74,15 +92,17 @@ class Network:
         self._session = load_network(model)
         self._pool = ThreadPoolExecutor(THREADS)
 
-    def look(self, view: Pixels, turns: Sequence[tuple[int, bool]]) -> Maps:
-        """The mean over turned copies of a view, whose sides are multiples of 32."""
-        maps, cells = zip(*self._pool.map(lambda turn: self._look(view, *turn), turns), strict=True)
-        tooth, core, lesion, cavitated = np.mean(maps, axis=0)
-        return Maps(tooth, core, lesion, cavitated, np.mean(cells, axis=0))
+    def begin(self, view: Pixels, turn: Turn) -> Future[Maps]:
+        return self._pool.submit(self._look, view, *turn)
 
-    def _look(self, view: Pixels, quarters: int, mirrored: bool) -> list[np.ndarray]:
+    def look(self, view: Pixels, turns: Sequence[Turn]) -> Maps:
+        """The mean over turned copies of a view."""
+        looks = [self.begin(view, turn) for turn in turns]
+        return Maps(*(np.mean(each, axis=0) for each in zip(*map(Future.result, looks), strict=True)))
+
+    def _look(self, view: Pixels, quarters: int, mirrored: bool) -> Maps:
         step = -1 if mirrored else 1
         photo = np.ascontiguousarray(np.rot90(view[:, ::step], quarters)[None], np.float32)
         maps, votes, features = self._session.run(None, {"photo": photo})
         outputs = 0.5 + 0.5 * np.tanh(maps[0] / 2), np.concatenate([votes[0], features[0]])
-        return [np.rot90(output, -quarters, (1, 2))[..., ::step] for output in outputs]
+        return Maps(*(np.rot90(output, -quarters, (1, 2))[..., ::step] for output in outputs))

@@ -9,53 +9,47 @@ import numpy as np
 
 from napari_dental.caries.card import SHIPPED, Card, read_card
 from napari_dental.caries.detection import Detection
-from napari_dental.caries.maps import Network, within
+from napari_dental.caries.maps import ALONE_FILL, Network, alone, around, cut, longer_side, within
 from napari_dental.caries.regions import nearest_region
-from napari_dental.caries.teeth import CloseUp, find_teeth
+from napari_dental.caries.teeth import SIDE, TURNS, Tooth, find_teeth, finder
 from napari_dental.imaging import Pixels, photo_shape, read_photo
 from napari_dental.outline import Box, Outline, Shape, align
 from napari_dental.study import Photo
 from napari_dental.study.files import Damaged
 
 DECODED = 1200  # a tooth a tenth as wide as the frame still fills a close-up
-LESION_ABOVE = 0.5
-SURE_SOMEWHERE = 0.9  # a region is a speck unless it comes this near to the tooth's highest probability
+LESION_ABOVE = 0.45
 CARIES_ABOVE = 0.35  # a missed lesion costs more than a second look at a sound tooth
 
 
-class Evidence(NamedTuple):
-    """What one tooth's class is decided from."""
+class Examined(NamedTuple):
+    """What the networks say of one tooth, in a square `window` of the photo."""
 
+    window: Box
+    tooth: np.ndarray
+    """Above a half within the tooth."""
+    lesion: np.ndarray
+    cavitated: np.ndarray
     scores: np.ndarray
-    """The network's three class logits and the size of the likeliest lesion, before calibration."""
+    """The three class logits and the size of the likeliest lesion, before calibration."""
     embedding: np.ndarray
 
 
-def evidence_of(close_up: CloseUp) -> Evidence:
-    cells = close_up.maps.cells
-    cover = cv2.resize(close_up.tooth.astype(np.float32), cells.shape[:0:-1], interpolation=cv2.INTER_AREA)
-    pooled = np.tensordot(cells, cover / cover.sum())
-    share = np.square(close_up.maps.lesion[close_up.tooth]).mean()
-    return Evidence(np.r_[pooled[:3] - pooled[:3].mean(), np.log(share + 1e-4)], pooled[3:])
-
-
-def _lesions(close_up: CloseUp, grade: int) -> tuple[np.ndarray, np.ndarray]:
+def _lesions(seen: Examined, grade: int) -> tuple[np.ndarray, np.ndarray]:
     """A map that is positive within a carious tooth's lesions, and a map of the nearest lesion's grade."""
-    lesion = close_up.maps.lesion * close_up.tooth
+    lesion = seen.lesion
     margin = lesion - min(LESION_ABOVE, 0.6 * lesion.max())  # a carious tooth always has an outline
     nearest = nearest_region(margin > 0)
-    margin[~np.isin(nearest, nearest[lesion >= SURE_SOMEWHERE * lesion.max()])] = -1
     numbers, regions = nearest[margin > 0], nearest.max() + 1
     areas = np.bincount(numbers, minlength=regions).clip(1)
-    cavitated = np.bincount(numbers, close_up.maps.cavitated[margin > 0], regions) / areas
+    cavitated = np.bincount(numbers, seen.cavitated[margin > 0], regions) / areas
     grades = np.where(cavitated >= min(0.5, cavitated.max()), grade, 1)  # the worst has the tooth's grade
     return margin, grades[nearest]
 
 
 def _enlarged(values: np.ndarray, window: Box, box: Box, method: int = cv2.INTER_LINEAR) -> np.ndarray:
-    """A close-up's map at the photo's resolution, within `box`. As bytes: it may be 48 megapixels."""
-    size = window.right - window.left, window.bottom - window.top
-    enlarged = cv2.resize(values.clip(0, 255).astype(np.uint8), size, interpolation=method)
+    """A window's map at the photo's resolution, within `box`. As bytes: it may be 48 megapixels."""
+    enlarged = cv2.resize(values.clip(0, 255).astype(np.uint8), window.shape[::-1], interpolation=method)
     return enlarged[Box(*np.subtract(box, window[:2] * 2)).slices]
 
 
@@ -84,24 +78,42 @@ class NetworkDetector:
         return merged(self._teeth(pixels, pixels.shape[:2]), pixels.shape[:2])
 
     def detect_teeth(self, path: Path) -> list[Detection]:
-        """One detection for each tooth in the photo, largest first."""
+        """One detection for each tooth in the photo."""
         return self._teeth(read_photo(path, DECODED), photo_shape(path))
 
-    def _teeth(self, pixels: Pixels, shape: Shape) -> list[Detection]:
-        zoom = np.tile(np.divide(shape, pixels.shape[:2]), 2)
-        return [
-            self._read(close_up, Box(*np.round(zoom * close_up.window).astype(int).tolist()), shape)
-            for close_up in find_teeth(self.network, pixels)
-        ]
+    def examine(self, pixels: Pixels, tooth: Tooth) -> Examined:
+        """The lesion network sees the tooth alone, and the finder sees it among its surroundings."""
+        side, span = self.card.side, longer_side(tooth.box) / ALONE_FILL
+        cover = tooth.cover(window := around(tooth.box, span, span), (side, side))
+        view = alone(cut(pixels, window, side, side), (4 * cover - 1.5).clip(0, 1))
+        other, seen = (
+            (finder(), cut(pixels, window, SIDE, SIDE)) if self.card.with_finder else (self.network, view)
+        )
+        looks = self.network.begin(view, TURNS[0]), other.begin(seen, TURNS[1])
+        own, second = (look.result() for look in looks)
+        lesion, cavitated = (
+            (own.chances[n] + cv2.resize(second.chances[n], (side, side))) / 2 for n in (-2, -1)
+        )
+        lesion *= cover > 0.5
+        share = np.square(lesion).sum() / max(np.count_nonzero(cover > 0.5), 1)
+        pooled = own.pooled(cover)
+        votes = (pooled[:3] + second.pooled(cover)[:3]) / 2
+        scores = np.r_[votes - votes.mean(), np.log(share + 1e-4)]
+        return Examined(window, cover, lesion, cavitated, scores, pooled[3:])
 
-    def _read(self, close_up: CloseUp, window: Box, shape: Shape) -> Detection:
-        scores, embedding = evidence_of(close_up)
-        sound, *carious = self.card.calibration.probabilities(scores)
+    def _teeth(self, pixels: Pixels, shape: Shape) -> list[Detection]:
+        zoom, teeth = np.tile(np.divide(shape, pixels.shape[:2]), 2), find_teeth(pixels)
+        return [self._read(self.examine(pixels, tooth), zoom, shape, len(teeth)) for tooth in teeth]
+
+    def _read(self, seen: Examined, zoom: np.ndarray, shape: Shape, teeth: int) -> Detection:
+        """`zoom` leads from the decoded pixels to the photo, which has this `shape` and so many `teeth`."""
+        window = Box(*np.round(zoom * seen.window).astype(int).tolist())
+        sound, *carious = self.card.calibration.probabilities(seen.scores, teeth)
         grade = 1 + int(np.argmax(carious)) if sum(carious) > CARIES_ABOVE else 0
         box, lesions = within(window, shape), Outline.empty(shape)
-        tooth = _enlarged(cv2.blur(255.0 * close_up.tooth, (3, 3)), window, box) > 127
+        tooth = _enlarged(255 * seen.tooth, window, box) > 127
         if grade:
-            margin, grades = _lesions(close_up, grade)
+            margin, grades = _lesions(seen, grade)
             inside = tooth & (_enlarged(128 + 255 * margin, window, box) > 127)
             grades = _enlarged(grades, window, box, cv2.INTER_NEAREST) * inside
             lesions = Outline.from_patch(grades, box.top, box.left, shape)
@@ -110,7 +122,7 @@ class NetworkDetector:
             lesions=lesions,
             tooth=Outline.from_patch(tooth, box.top, box.left, shape),
             probabilities=np.round([sound, *carious], 5).tolist(),
-            embedding=embedding.astype(float).round(3).tolist(),
+            embedding=seen.embedding.astype(float).round(3).tolist(),
         )
 
 

@@ -79,15 +79,15 @@ def fine_tune(
 
 @app.command("train-model")
 def train_model(
-    model: Annotated[Literal["detector", "clicks"], typer.Argument(help="Which shipped model.")],
+    model: Annotated[Literal["detector", "teeth", "clicks"], typer.Argument(help="Which shipped model.")],
     data: Annotated[Path, typer.Argument(help="The folder that holds dentalai/ and faces/.")],
     out: Annotated[Path, typer.Argument(help="For the model, and the checkpoint that it resumes from.")],
     as_json: AsJson = False,
 ) -> None:
-    """Train a shipped model from the start, which takes up to an hour."""
+    """Train a shipped model from the start, which takes an hour or two."""
     from napari_dental.learning.worker import run_job
 
-    recipe, made = {"detector": "recipe", "clicks": "click_recipe"}[model], out / f"{model}.onnx"
+    recipe, made = {"teeth": "finder", "clicks": "click"}.get(model, model), out / f"{model}.onnx"
     with progress_bar() as progress:
-        run_job(f"napari_dental.learning.{recipe}:train", {"data": data, "out": out}, progress)
+        run_job(f"napari_dental.learning.{recipe}_recipe:train", {"data": data, "out": out}, progress)
     answer(as_json, {"model": made}, f"The model is {made}.")

@@ -7,10 +7,11 @@ import keras
 import numpy as np
 import tensorflow as tf
 from keras import layers, ops
+from numpy.random import Generator
 
 from napari_dental.caries.clicks import FAR, SIDE
-from napari_dental.learning import unet
 from napari_dental.learning.click_views import ClickViews
+from napari_dental.learning.finder_net import fresh, from_imagenet
 from napari_dental.learning.scenes import training_scenes
 from napari_dental.learning.trainer import Phase, Trainer
 from napari_dental.learning.worker import Report
@@ -27,37 +28,30 @@ def _decoder(encoder: keras.Model) -> keras.Model:
     photo, prompts = keras.Input((SIDE, SIDE, 3)), keras.Input((SIDE, SIDE, 3))
     skips = [keras.Input(output.shape[1:]) for output in encoder.outputs]
 
-    def conv(x: Any, name: str, channels: int, kernel: int = 1, stride: int = 1, gain: float = 2) -> Any:
-        start = keras.initializers.VarianceScaling(gain)
-        return layers.Conv2D(channels, kernel, stride, "same", kernel_initializer=start, name=f"head_{name}")(
-            x
-        )
-
     distances, colours = prompts[..., :2], photo / 64
     near = ops.exp(-ops.square(distances) / 18)
     clicked = ops.sum(colours * near[..., :1], (1, 2), True) / (ops.sum(near[..., :1], (1, 2), True) + 1e-3)
     hints = ops.concatenate([3 * near, 2 * ops.exp(-distances / 16), prompts[..., 2:], colours - clicked], -1)
-    at_4 = ops.relu(conv(hints, "hints_4", 40, 4, 4))
-    at_8 = ops.relu(conv(at_4, "hints_8", 56, 2, 2))
-    at_16 = ops.relu(conv(at_8, "hints_16", 80, 2, 2))
+    at_4 = ops.relu(fresh(hints, "hints_4", 40, 4, 4))
+    at_8 = ops.relu(fresh(at_4, "hints_8", 56, 2, 2))
+    at_16 = ops.relu(fresh(at_8, "hints_16", 80, 2, 2))
 
-    x = ops.relu(conv(ops.relu(at_16 + skips[2]), "16", 80, 3))
-    x = ops.relu(conv(x, "16_wide", 56, 3, gain=1))
-    x = ops.relu(conv(ops.relu(layers.UpSampling2D()(x) + at_8 + skips[1]), "8", 40, 3, gain=1))
-    x = ops.relu(conv(ops.relu(layers.UpSampling2D()(x) + at_4 + skips[0]), "4", 40, 3, gain=1))
-    cells = ops.reshape(conv(x, "out", 16, gain=0.1), (-1, SIDE // 4, SIDE // 4, 4, 4))
+    x = ops.relu(fresh(ops.relu(at_16 + skips[2]), "16", 80, 3))
+    x = ops.relu(fresh(x, "16_wide", 56, 3, gain=1))
+    x = ops.relu(fresh(ops.relu(layers.UpSampling2D()(x) + at_8 + skips[1]), "8", 40, 3, gain=1))
+    x = ops.relu(fresh(ops.relu(layers.UpSampling2D()(x) + at_4 + skips[0]), "4", 40, 3, gain=1))
+    cells = ops.reshape(fresh(x, "out", 16, gain=0.1), (-1, SIDE // 4, SIDE // 4, 4, 4))
     logits = ops.reshape(ops.transpose(cells, (0, 1, 3, 2, 4)), (-1, SIDE, SIDE))
     return keras.Model([photo, prompts, *skips], logits, name="decoder")
 
 
 def build() -> keras.Model:
     """From a photo and its prompts, as `caries.clicks` makes them, to the logits of the region."""
-    pretrained = unet.from_imagenet()
+    pretrained = from_imagenet()
 
     def skip(name: str, channels: int, stride: int = 1) -> Any:
-        start = keras.initializers.VarianceScaling(0.03)
-        layer = layers.Conv2D(channels, stride, stride, kernel_initializer=start, name=f"head_{name}_skip_")
-        return layer(pretrained.get_layer(f"head_{name}_skip").input)
+        stage = pretrained.get_layer(f"head_{name}_skip").input
+        return fresh(stage, f"{name}_skip_", channels, stride, stride, gain=0.03)
 
     skips = [skip("4", 40) + skip("2", 40, 2), skip("8", 56), skip("16", 80)]
     encoder = keras.Model(pretrained.input, skips, name="encoder")
@@ -83,7 +77,10 @@ def _correct(found: tf.Tensor, wanted: tf.Tensor, inside: tf.Tensor, outside: tf
     )
 
 
-class ClickTrainer(Trainer):
+class ClickTrainer(Trainer[ClickViews]):
+    def draw(self, rng: Generator, phase: Phase) -> tuple[Any, Any]:
+        return self.views.lesions(rng, phase.close_ups), self.views.whole_teeth(rng, phase.frames)
+
     def loss(self, close_ups: Any, frames: Any) -> tf.Tensor:
         """Over three rounds of clicks, each of which corrects the round before."""
         photos, wanted, first = (tf.concat(pair, 0) for pair in zip(close_ups, frames, strict=True))

@@ -1,7 +1,5 @@
 """Random training views for click-to-outline: a picture, the region that is wanted, and where to click."""
 
-from typing import Any
-
 import cv2
 import numpy as np
 from numpy.random import Generator
@@ -15,13 +13,10 @@ View = tuple[np.ndarray, np.ndarray, np.ndarray]
 
 
 class ClickViews(Views):
-    """Close-ups ask for a lesion, and frames for a tooth."""
+    def lesions(self, rng: Generator, count: int) -> tuple[np.ndarray, ...]:
+        return _batch([self._lesion(rng, SIDE) for _ in range(count)])
 
-    def close_ups(self, rng: Generator, count: int, side: int) -> Any:
-        return _batch([self._lesion(rng, side) for _ in range(count)])
-
-    def frames(self, rng: Generator, count: int, side: int, decoys: int) -> Any:
-        """Of the same size as the close-ups, whatever the detector's `side`."""
+    def whole_teeth(self, rng: Generator, count: int) -> tuple[np.ndarray, ...]:
         return _batch([self._whole_tooth(rng, SIDE) for _ in range(count)])
 
     def _lesion(self, rng: Generator, side: int) -> View:

@@ -10,6 +10,8 @@ from PIL import Image, ImageDraw
 from scipy import ndimage
 
 UNGRADED = 3  # a lesion from a study that records no class
+CLASSES = np.array([*np.eye(3), (0, 1, 1)], np.float32)
+"""For each grade, the classes that it may be."""
 
 
 @dataclass(frozen=True)

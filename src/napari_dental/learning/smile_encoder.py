@@ -1,10 +1,10 @@
-"""Cutting the smile encoder out of the detector's network, while that still has ImageNet's weights."""
+"""Cutting the smile encoder out of the tooth finder, while that still has ImageNet's weights."""
 
 import onnx
 from onnx import helper
 
-from napari_dental.learning.unet import from_imagenet
-from napari_dental.learning.unet_export import to_onnx
+from napari_dental.learning.finder_net import from_imagenet
+from napari_dental.learning.onnx_export import to_onnx
 from napari_dental.smile.encoder import SHAPE, TEXTURE
 
 

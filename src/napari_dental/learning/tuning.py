@@ -73,7 +73,7 @@ def fine_tune(
         job = {"scenes": scenes, "out": path, "steps": steps, "seed": study.protocol.seed}
         run_job("napari_dental.learning.tuning_job:train", job, progress, watch)
         model = path.read_bytes()
-        card = shipped.card.but(sha256=hashlib.sha256(model).hexdigest())
+        card = shipped.card.but(sha256=hashlib.sha256(model).hexdigest(), with_finder=False)
         before, after = (
             _figures(evaluate(study, detector, judged, progress))
             for detector in (shipped, NetworkDetector(path, card))
@@ -116,9 +116,9 @@ def _scene(study: Study, photo: Photo, reference: Reference, shipped: NetworkDet
     if not (box := teeth.box):
         return None
     width = longer_side(box)
-    box = within(around(box, 2 * width, 2 * width), photo.shape)
+    box = within(around(box, 1.2 * width, 1.2 * width), photo.shape)
     pixels = study.photos.pixels(photo)[box.slices]
-    zoom = min(1.0, (200 if len(outlines) == 1 else 400) / width)
+    zoom = min(1.0, (240 if len(outlines) == 1 else 720) / width)
     size = np.maximum(np.multiply(pixels.shape[1::-1], zoom).astype(int), 1).tolist()
     teeth_map, lesion_map = (
         cv2.resize(outline.to_array(box), size, interpolation=cv2.INTER_NEAREST_EXACT)

@@ -1,4 +1,4 @@
-"""Random training views: close-ups of one tooth, and whole frames in which to find teeth.
+"""Random training views for the tooth finder: close-ups of one tooth, and whole frames.
 
 A view is an RGB picture and its target, whose channels are tooth, core, lesion, cavitated, graded (where the
 cavitated channel is known) and the tooth that a close-up is of.
@@ -13,7 +13,7 @@ from numpy.random import Generator
 
 from napari_dental.caries.maps import DARK, FILL
 from napari_dental.learning import grounds
-from napari_dental.learning.scenes import UNGRADED, Scene, Tooth, teeth_of
+from napari_dental.learning.scenes import CLASSES, UNGRADED, Scene, Tooth, teeth_of
 
 
 def warped(
@@ -36,18 +36,23 @@ def random_turn(rng: Generator, angle: float) -> np.ndarray:
     return np.array([[np.cos(angle), -np.sin(angle)], [np.sin(angle), np.cos(angle)]]) @ stretch
 
 
+def fitted(
+    rng: Generator, tooth: np.ndarray, corner: tuple[int, int], centre: np.ndarray, width: float
+) -> np.ndarray:
+    """The matrix that turns a mask, whose (x, y) `corner` is given, at random to this centre and width."""
+    contours, _ = cv2.findContours(tooth.view(np.uint8), cv2.RETR_EXTERNAL, cv2.CHAIN_APPROX_SIMPLE)
+    turn = random_turn(rng, rng.uniform(0, 2 * np.pi))
+    edge = (np.concatenate(contours)[:, 0] + corner) @ turn.T
+    zoom = width / (np.ptp(edge, axis=0).max() + 1)
+    return np.column_stack([zoom * turn, centre - zoom * (edge.min(0) + edge.max(0)) / 2])
+
+
 def placed(
     rng: Generator, tooth: Tooth, side: int, centre: np.ndarray, width: float
 ) -> tuple[np.ndarray, np.ndarray, np.ndarray]:
     """The tooth's scene, turned at random, with the tooth at this centre and width."""
-    rows, columns = tooth.box
-    pixels = (tooth.scene.teeth[tooth.box] == tooth.number).astype(np.uint8)
-    edge = np.concatenate(cv2.findContours(pixels, cv2.RETR_EXTERNAL, cv2.CHAIN_APPROX_SIMPLE)[0])[:, 0]
-    turn = random_turn(rng, rng.uniform(0, 2 * np.pi))
-    edge = (edge + np.array([columns.start, rows.start])) @ turn.T
-    zoom = width / (np.ptp(edge, axis=0).max() + 1)
-    shift = centre - zoom * (edge.min(0) + edge.max(0)) / 2
-    return warped(rng, tooth.scene, np.column_stack([zoom * turn, shift]), side)
+    (rows, columns), pixels = tooth.box, tooth.scene.teeth[tooth.box] == tooth.number
+    return warped(rng, tooth.scene, fitted(rng, pixels, (columns.start, rows.start), centre, width), side)
 
 
 def extracted(
@@ -143,8 +148,7 @@ class Views:
         """Pictures, targets, and for each the merged classes that its tooth may have."""
         teeth = [self._tooth(rng) for _ in range(count)]
         photos, targets = zip(*(self._close_up(rng, tooth, side) for tooth in teeth), strict=True)
-        classes = np.array([*np.eye(3), (0, 1, 1)], np.float32)[[tooth.grade for tooth in teeth]]
-        return np.stack(photos), np.stack(targets), classes
+        return np.stack(photos), np.stack(targets), CLASSES[[tooth.grade for tooth in teeth]]
 
     def frames(self, rng: Generator, count: int, side: int, decoys: int) -> tuple[np.ndarray, np.ndarray]:
         views = [self._frame(rng, side) for _ in range(count)]

@@ -152,10 +152,6 @@ class OutlineEditor(QWidget):
     def choose_grade(self, grade: int) -> None:
         self._grades.button(grade).click()
 
-    def outline_tooth(self) -> None:
-        self._on_tooth.setChecked(True)
-        self._apply()
-
     @property
     def _sheet(self) -> Sheet:
         return self._tooth if self._on_tooth.isChecked() else self._lesions

@@ -1,4 +1,4 @@
-"""Writing the detector's network as ONNX.
+"""Writing one of the detector's networks as ONNX.
 
 Keras's own export takes 10 s, and loses the layers' names, by which fine-tuning reads the weights back.
 """
@@ -55,12 +55,15 @@ def to_onnx(network: keras.Model) -> onnx.ModelProto:
                 )
             case layers.Add():
                 return reduce(lambda total, term: node("Add", total, term), more, x)
+            case layers.Concatenate():
+                return node("Concat", x, *more, axis=1)
             case layers.Dropout():
                 return x
         kinds = {
             layers.Multiply: "Mul",
             layers.ReLU: "Relu",
             layers.GlobalAveragePooling2D: "GlobalAveragePool",
+            layers.GlobalMaxPooling2D: "GlobalMaxPool",
         }
         return node(kinds[type(layer)], x, *more)
 

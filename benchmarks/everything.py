@@ -1,0 +1,29 @@
+"""Runs every benchmark in turn: python benchmarks/everything.py [NAME ...]
+
+docs/benchmarks.md says what they need, and what each one does.
+"""
+
+import subprocess
+import sys
+from pathlib import Path
+
+RUNS = {
+    "importing": [[]],
+    "bench": [[]],
+    "clicks": [[]],
+    "agreement": [[]],
+    "detector": [["accuracy"], ["accuracy", "--method", "threshold"], ["speed"], ["tuning"]],
+    "results": [["accuracy", "--cnn"], ["speed"]],
+    "smile": [["mouths"], ["speed"], ["accuracy"], ["experiment"]],
+    "scale": [[]],
+    "window": [["--size", size, "--only", "caries"] for size in ("6000,1,4", "60,48,10")] + [[]],
+}
+
+if __name__ == "__main__":
+    failed = []
+    for name in sys.argv[1:] or RUNS:
+        for words in RUNS[name]:
+            print("\n#", title := " ".join([f"{name}.py", *words]), flush=True)
+            if subprocess.call([sys.executable, Path(__file__).with_name(f"{name}.py"), *words]):
+                failed.append(title)
+    sys.exit(f"Failed: {', '.join(failed)}" if failed else 0)

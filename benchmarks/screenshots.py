@@ -1,0 +1,49 @@
+"""Takes the tutorial's pictures again, of the synthetic sample: python benchmarks/screenshots.py"""
+
+import tempfile
+from pathlib import Path
+
+import napari
+import numpy as np
+from PIL import Image
+from qtpy.QtCore import QSettings, Qt
+from window import Timed
+
+from napari_dental.sample import make_sample
+
+
+def take(name):
+    user.screenshot(path := Path(__file__).parents[1] / "docs/images" / f"{name}.png")
+    Image.open(path).convert("RGB").save(path.with_suffix(".webp"), quality=85)
+    path.unlink()
+
+
+with tempfile.TemporaryDirectory() as folder:
+    QSettings.setPath(QSettings.Format.IniFormat, QSettings.Scope.UserScope, folder)
+    user, study = Timed(napari.Viewer(), None), make_sample(Path(folder, "Sample study"))
+    user.open(study)
+    take("study")
+
+    desk = user.sign_in("Simulated E")
+    while (known := study.readings.get("Simulated A", desk.page.sitting.photo.id)).grade != 5:
+        user.key(Qt.Key.Key_Right)
+    user.key("5"), user.key("C")
+    user.drag(np.argwhere(known.lesions.to_array()).mean(0))
+    take("annotate")
+    user.key(Qt.Key.Key_Escape)
+
+    user.press("3 Agreement")
+    take("agreement")
+    user.click_cell(user.step.queue.table, len(user.step.queue.listed) - 1)
+    take("panel")
+    user.press("4 Detect")
+    user.choose(user.step.photo, "synthetic_07")
+    user.press("Detect all photos")
+    take("detect")
+    user.press("5 Train"), user.press("Train and evaluate")
+    take("train")
+    user.press("6 Review")
+    user.click_cell(user.step.matrix, 1, 1)
+    user.click_cell(user.step.gallery, user.step.gallery.count() - 1)
+    take("review")
+    user.viewer.close()
