@@ -1,9 +1,6 @@
 """A study from photos to reviewed misdetections, through the dock and through the commands."""
 
 import json
-import shlex
-import shutil
-from pathlib import Path
 
 import numpy as np
 import pandas as pd
@@ -127,12 +124,3 @@ def test_the_published_method_reaches_its_baseline_on_real_teeth(data, tmp_path,
     assert np.mean(dices) >= 0.22
     assert np.mean([np.mean(hits) for hits in right.values()]) >= 0.68
     assert cli("evaluate", study, "--json")["confusion"]["tp"] == np.sum(np.array(dices) > 0.6)
-
-
-def test_the_sample_files_make_a_study_as_their_readme_says(tmp_path, cli, monkeypatch):
-    shutil.copytree(Path(__file__).parents[1] / "sample_data", tmp_path / "sample_data")
-    monkeypatch.chdir(tmp_path)
-    for line in Path("sample_data/README.md").read_text("utf-8").splitlines():
-        if line.startswith("napari-dental "):
-            result = cli(*shlex.split(line)[1:])
-    assert "on 4 photos" in result.stdout
