@@ -136,7 +136,7 @@ def learning_curves(
             axes.plot(epochs, curves[f"val_{measure}"], ".-", color=colour, label=title)
         axes.set_ylabel(measure.capitalize())
         axes.set_ylim(0, 1.02 if measure == "accuracy" else None)
-        axes.xaxis.set_major_locator(MaxNLocator(integer=True))
+        axes.xaxis.set_major_locator(MaxNLocator(integer=True, min_n_ticks=1))
     panels[0].legend(fontsize=8, frameon=False, loc="lower right")
     figure.supxlabel("Epoch (dashed: training; solid: validation)", size=9)
     return figure
@@ -165,7 +165,7 @@ def causes(tagged: Counter[str], most: int = 12) -> Figure:
     axes.set_yticks(range(len(counts)), labels, parse_math=False)
     axes.invert_yaxis()
     axes.set_xlabel("Photos")
-    axes.xaxis.set_major_locator(MaxNLocator(integer=True))
+    axes.xaxis.set_major_locator(MaxNLocator(integer=True, min_n_ticks=1))
     return figure
 
 

@@ -82,7 +82,7 @@ def _detection(findings: Findings) -> list[str]:
             "napari-dental's U-Net, fine-tuned on some of the study's patients and scored on the others"
         )
     else:
-        detector = "napari-dental's U-Net, which was not trained on this study"
+        detector = "napari-dental's two U-Nets, which were not trained on this study"
     return [
         f"Lesions were outlined by {detector}.",
         f"A detection was correct on a carious tooth with an {evaluation.rule}, and on a sound tooth if it "
@@ -101,7 +101,7 @@ def _classification(findings: Findings) -> list[str]:
             "and convex area, in fractions of the tooth's size; a further logistic regression also read "
             "colour and texture"
             + (
-                ", and the U-Net's class probabilities and embedding."
+                ", and the detector's class probabilities and embedding."
                 if protocol.detector == "network"
                 else "."
             ),

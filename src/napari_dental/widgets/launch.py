@@ -36,6 +36,7 @@ def launch(study: Study | None) -> None:
     except ImportError as error:
         raise UserError(f"The window needs Qt; add it with: {how_to_add('all')}") from error
     dock = dock_in(napari.Viewer(title="napari-dental"), study)
+    dock.window().showMaximized()  # at napari's own size, the dock leaves little room for the photo
     if study:
         dock.open(study)
     napari.run()
