@@ -2,13 +2,14 @@
 
 from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import dataclass
+from functools import cache
 from typing import Any
 
 import cv2
 import numpy as np
 from napari import Viewer
 from napari.layers import Image, Labels, Layer, Shapes
-from napari.utils.colormaps import DirectLabelColormap, label_colormap
+from napari.utils.colormaps import DirectLabelColormap
 from qtpy.QtWidgets import QWidget
 
 from napari_dental.imaging import Pixels
@@ -19,6 +20,7 @@ TAG = "napari-dental"
 """In the metadata of the dock's layers, with the name that the dock knows them by."""
 COLOURS = "colours"
 """In a Labels layer's metadata: each label's colour, which tells a scale's grades from other labels."""
+_BLANK = np.zeros((2, 2, 3), np.uint8)
 
 
 @dataclass(frozen=True)
@@ -72,9 +74,11 @@ def colormap(colours: str | Mapping[int, str]) -> DirectLabelColormap:
     return DirectLabelColormap(color_dict=by_label | {0: "transparent"})
 
 
+@cache
 def warm_up() -> None:
-    """Off the GUI thread: napari's first Labels layer would spend a quarter of a second on imports."""
-    label_colormap(2)
+    """Off the GUI thread: napari's first layer of each kind spends a quarter of a second on imports."""
+    Image(pyramid(_BLANK), **photo_options())
+    Labels(_BLANK[..., 0])
 
 
 class Canvas:
@@ -124,7 +128,7 @@ class Canvas:
         self.clear(keep=[PHOTO])
         if (photo := self.layer(PHOTO)) is not None:
             photo.visible, photo.gamma, photo.contrast_limits = False, 1, (0, 255)
-            photo.data = pyramid(np.zeros((2, 2, 3), np.uint8))
+            photo.data = pyramid(_BLANK)
 
     def fit(self) -> None:
         if (photo := self.layer(PHOTO)) is not None:

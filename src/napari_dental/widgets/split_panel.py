@@ -1,6 +1,6 @@
 """Correcting the outlines of an arch's teeth, before each becomes a case."""
 
-from collections.abc import Callable
+from collections.abc import Callable, Iterator
 from functools import partial
 
 from qtpy.QtCore import Signal
@@ -51,7 +51,8 @@ class SplitPanel(QWidget):
         )
 
     def begin(self, photo: Photo, started: Callable[[], object]) -> None:
-        def load(teeth: Outline) -> None:
+        def load(teeth: Outline) -> Iterator[None]:
+            yield
             self._sheet.load(teeth, photo.shape)
             self._photo, self._corrected = photo, False
             self._title.setText(f"Split {photo.name} into teeth")

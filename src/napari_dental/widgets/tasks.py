@@ -1,7 +1,6 @@
 """Long work, off the GUI thread, with one progress bar, Cancel, and one place for messages."""
 
 import threading
-import time
 from collections.abc import Callable, Generator, Iterator
 from concurrent.futures import Future, ThreadPoolExecutor
 from itertools import islice
@@ -15,7 +14,7 @@ from napari_dental.progress import Cancelled, Progress
 from napari_dental.widgets.controls import ALARM, button, row, stack, tell, text
 
 Result = TypeVar("Result")
-FRAME = 0.015  # seconds
+FRAME = 15  # milliseconds
 
 
 def steps_of(outcome: object) -> Iterator[None]:
@@ -129,6 +128,14 @@ class Tasks(QWidget):
             try:
                 steps = steps_of(task.then(future.result()))
                 if list(islice(steps, 1)):
-                    self.run(lambda _: time.sleep(FRAME), lambda _: steps, key=task.key)
+                    task.then = lambda _: steps
+                    self._go_on_shortly(task, future)
             except (UserError, OSError) as error:
                 self.complain(error)
+
+    def _go_on_shortly(self, task: _Task, future: Future[Any]) -> None:
+        self._running.append(task)
+        pause = QTimer(self, singleShot=True)
+        pause.timeout.connect(lambda: self._finish(task, future))
+        pause.timeout.connect(pause.deleteLater)
+        pause.start(FRAME)

@@ -10,7 +10,7 @@ from napari_dental.progress import Progress
 from napari_dental.study import Photo, Study
 from napari_dental.study.exposure import record_exposure
 from napari_dental.study.results import fingerprint
-from napari_dental.widgets.canvas import Canvas, Overlay, pyramid
+from napari_dental.widgets.canvas import Canvas, Overlay, pyramid, warm_up
 from napari_dental.widgets.tasks import Tasks, steps_of
 
 
@@ -46,6 +46,7 @@ class Workspace:
         """Load a photo off the GUI thread and show it. `reveals` names whose answer comes with it."""
 
         def load(_: Progress) -> list[Pixels]:
+            warm_up()
             if reveals:
                 self.reveal(photo, reveals)
             return pyramid(self.study.photos.pixels(photo))

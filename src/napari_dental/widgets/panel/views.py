@@ -82,6 +82,7 @@ class Views:
         if names:
             yield
             canvas.remove(PHOTO)
+            yield
             self._usual_stride, self._grid.stride, self._grid.enabled = self._grid.stride, 2, True
             self._workspace.viewer.reset_view()
 
