@@ -28,6 +28,8 @@ LONGEST_PAUSE = 0.2
 
 
 class Timed(User):
+    patience = 3_600_000
+
     def __init__(self, viewer, screenshots):
         qt_api.set_qt_api("pyqt6")
         began = time.perf_counter()

@@ -9,6 +9,8 @@ LEFT, NONE = Qt.MouseButton.LeftButton, Qt.MouseButton.NoButton
 
 
 class User:
+    patience = 180_000  # milliseconds
+
     def __init__(self, viewer, qtbot, monkeypatch):
         self.viewer, self.qtbot, self._monkeypatch = viewer, qtbot, monkeypatch
         self.window = viewer.window._qt_window
@@ -23,7 +25,7 @@ class User:
 
     def wait(self):
         """Until the dock's background work is done."""
-        self.qtbot.waitUntil(lambda: not self.dock.tasks.busy, timeout=180_000)
+        self.qtbot.waitUntil(lambda: not self.dock.tasks.busy, timeout=self.patience)
         QApplication.processEvents()
 
     def open(self, study, step=None):

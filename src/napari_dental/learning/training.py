@@ -135,7 +135,7 @@ def train(evaluation: Evaluation, progress: Progress = silent) -> Training:
 
 
 def _store(evaluation: Evaluation) -> Records[Training]:
-    cases = [(case.photo.id, case.photo.unit, case.reference, case.correct) for case in evaluation.cases]
+    cases = [fingerprint(c.photo.id, c.photo.unit, c.reference, c.correct) for c in evaluation.cases]
     settings = evaluation.protocol.model_dump(include=SETTINGS)
     return evaluation.study.result("training", evaluation.detector.identity, settings, cases).records(
         Training
