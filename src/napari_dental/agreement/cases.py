@@ -1,6 +1,6 @@
 """All that a study holds on each photo, loaded once for agreement, the panel and the reference."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from functools import cached_property
 
 from napari_dental.agreement.consensus import Consensus, consensus_of, default_quorum, majority
@@ -64,6 +64,15 @@ class Cases:
     all: list[Case]
     """The photos of the study proper, by name."""
     problems: list[str]
+
+    def with_latest_minutes(self) -> "Cases":
+        """After the panel has acted. Loading every reading again would take far longer."""
+        minutes = Minutes(self.study)
+        cases = [
+            replace(c, ruling=minutes.ruling(c.photo.id), referral=minutes.referral(c.photo.id))
+            for c in self.all
+        ]
+        return replace(self, all=cases)
 
 
 def load_cases(study: Study, progress: Progress = silent) -> Cases:

@@ -1,7 +1,5 @@
 """Step 3: how far the examiners agree, and the panel meeting that settles the rest."""
 
-from collections.abc import Callable
-
 from napari_dental.agreement.analysis import analyse_cases
 from napari_dental.agreement.cases import Cases, load_cases
 from napari_dental.progress import Progress
@@ -21,9 +19,7 @@ class AgreementStep(Step):
         self._place = 0
         self.figures = Figures(self.tasks)
         self.queue = Queue(workspace, self._start_meeting, self.refresh)
-        self.sitting = Sitting(
-            workspace, lambda settled: self._load(lambda _: self._sit(self._place + settled))
-        )
+        self.sitting = Sitting(workspace, self._go_on)
         self._count = text()
         self._overview = column(self.figures, self.queue)
         self._meeting = column(
@@ -48,25 +44,31 @@ class AgreementStep(Step):
             return True
         return False
 
+    def forget(self) -> None:
+        self._cases = None
+        self.queue.forget()
+
     def refresh(self) -> None:
+        def load(progress: Progress) -> Cases:
+            self.study.amend()  # takes in a rule that a colleague has changed
+            return load_cases(self.study, progress)
+
         def analyse(cases: Cases) -> None:
+            self._cases, self.sitting.views.examiners = cases, cases.examiners
             self.queue.present(cases)
             self.tasks.run(
                 lambda progress: analyse_cases(cases, progress), self.figures.present, key="agreement"
             )
 
-        self._load(analyse)
+        self.tasks.run(load, analyse, key="agreement")
 
-    def _load(self, then: Callable[[Cases], None]) -> None:
-        def load(progress: Progress) -> Cases:
-            self.study.amend()  # takes in a rule that a colleague has changed
-            return load_cases(self.study, progress)
+    def _go_on(self, settled: bool) -> None:
+        def sit(cases: Cases) -> None:
+            self._cases = cases
+            self._sit(self._place + settled)
 
-        def keep(cases: Cases) -> None:
-            self._cases, self.sitting.views.examiners = cases, cases.examiners
-            then(cases)
-
-        self.tasks.run(load, keep, key="agreement")
+        if cases := self._cases:
+            self.tasks.run(lambda _: cases.with_latest_minutes(), sit, key="agreement")
 
     def _start_meeting(self, place: int) -> None:
         """The agenda is fixed now, so that a photo just decided is still one step back."""

@@ -111,6 +111,7 @@ class Dock(QWidget):
         elif self.workspace and self._leave():
             if self.step:
                 self.step.hide()
+                self.step.forget()
             self.tasks.cancel("photo")
             self.tasks.say("")
             self._canvas.blank()

@@ -9,7 +9,6 @@ from napari_dental.caries.peers import beside_examiners
 from napari_dental.caries.scoring import Scored
 from napari_dental.progress import Progress
 from napari_dental.study import Reading
-from napari_dental.study.readings import Answers
 from napari_dental.study.tags import Tag, Tags
 from napari_dental.widgets.bench.keys import keyed
 from napari_dental.widgets.canvas import Area
@@ -32,7 +31,8 @@ if TYPE_CHECKING:
 
 class _Loaded(NamedTuple):
     stored: Stored
-    answers: Answers
+    said: dict[str, str]
+    """What the examiners said, by photo id."""
     tags: Tags
     tagged: dict[str, Tag]
     tagged_for_others: dict[str, str]
@@ -81,11 +81,12 @@ class ReviewStep(Step):
             if isinstance(stored, str):
                 return stored
             tags = Tags(self.study, stored.evaluation.detector.identity)
-            return _Loaded(
-                stored, self.study.readings.answers(1, progress), tags, tags.all(), tags.of_other_detectors()
-            )
+            said = {
+                photo: "; ".join(f"{who}: {self._answer(each)}" for who, each in readings.items())
+                for photo, readings in self.study.readings.answers(1, progress).by_photo.items()
+            }
+            return _Loaded(stored, said, tags, tags.all(), tags.of_other_detectors())
 
-        self._loaded = self._wanted = None
         for part in (self._top, self._advice, self._case, self._foot):
             part.hide()
         self.tasks.run(load, self._present, key="review")
@@ -95,6 +96,9 @@ class ReviewStep(Step):
         for key in ("review", "thumbnails"):
             self.tasks.cancel(key)
         return True
+
+    def forget(self) -> None:
+        self._loaded, self._wanted, self._cases = None, None, []
 
     def open_cell(self, title: str, truth: int, called: int) -> None:
         """Show one cell's cases, as soon as the study's results are loaded."""
@@ -138,13 +142,13 @@ class ReviewStep(Step):
         if not self._loaded or not 0 <= place < len(self._cases):
             return
         self._place, case = place, self._cases[place]
-        readings = self._loaded.answers.by_photo.get(case.photo.id, {})
+        said = self._loaded.said.get(case.photo.id, "")
         cause = self._loaded.tagged_for_others.get(case.photo.id)
         earlier = f" Tagged for another model: {cause}." if cause else ""
 
         def shown() -> None:
             self._verdict.setText(f"{case.photo.name}. {caption(self.study, case)}{earlier}")
-            self._said.setText("; ".join(f"{who}: {self._answer(each)}" for who, each in readings.items()))
+            self._said.setText(said)
             self.tagger.turn_to(case.photo.id)
 
         self.tagger.turn_to(None)

@@ -23,3 +23,6 @@ class Step(QWidget):
     def leave(self) -> bool:
         """The step is about to go out of view. False keeps it there, as it has work that is not saved."""
         return True
+
+    def forget(self) -> None:
+        """The step is out of view, and lets go of what `enter` will load again: it may be a whole study."""

@@ -81,6 +81,11 @@ class TrainStep(Step):
         self.tasks.cancel("stored")
         return True
 
+    def forget(self) -> None:
+        self.features.forget()
+        if not self.tasks.running("training"):
+            self._present("")
+
     def _train(self) -> None:
         settings, with_cnns = self.settings.values(), self.cnns.isChecked()
 

@@ -65,6 +65,12 @@ class Queue(QWidget):
         self.rule.setVisible(self._study.scale.outlined)
         self.relist()
 
+    def forget(self) -> None:
+        self._tasks.cancel("queue")
+        self._cases, self.listed = None, []
+        self.table.hide()
+        self._start.hide()
+
     def relist(self) -> None:
         if not (cases := self._cases):
             return

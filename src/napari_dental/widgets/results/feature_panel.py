@@ -39,8 +39,11 @@ class FeaturePanel(QWidget):
             self.source.addItems(names)
             self.source.setCurrentText(chosen)
 
-        self._present(None)
+        self.forget()
         self._tasks.run(lambda _: sources(self._workspace.study), offer)
+
+    def forget(self) -> None:
+        self._present(None)
 
     @property
     def _rows(self) -> list[Row]:
