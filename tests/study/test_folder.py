@@ -1,3 +1,4 @@
+import os
 import shutil
 import unicodedata
 
@@ -88,3 +89,13 @@ def test_saving_does_not_remake_a_study_whose_drive_has_gone(tmp_path):
     with pytest.raises(FileNotFoundError):
         read(study, "Ana", photo)
     assert not study.folder.exists()
+
+
+def test_a_reading_that_a_sync_tool_rewrote_with_the_same_size_and_date_is_seen(tmp_path):
+    study = make_study(tmp_path, photos=1)
+    read(study, "Ana", photo := study.cases()[0], note="old")
+    assert study.readings.answers().done(photo.id)["Ana"].note == "old"
+    before = (path := study.readings.path("Ana", photo.id)).stat()
+    path.write_bytes(path.read_bytes().replace(b'"old"', b'"new"'))
+    os.utime(path, ns=(before.st_atime_ns, before.st_mtime_ns))
+    assert study.readings.answers().done(photo.id)["Ana"].note == "new"

@@ -32,9 +32,14 @@ def write_file(root: Path, path: Path, content: bytes) -> None:
 def read_record(path: Path, kind: type[Record]) -> Record | None:
     """The record in a JSON file, or None where there is no such file."""
     try:
-        return kind.model_validate_json(path.read_bytes())
+        return parse_record(path.read_bytes(), path, kind)
     except FileNotFoundError:
         return None
+
+
+def parse_record(content: bytes, path: Path, kind: type[Record]) -> Record:
+    try:
+        return kind.model_validate_json(content)
     except ValidationError as error:
         raise Damaged(path) from error
 

@@ -14,7 +14,7 @@ from napari_dental.frozen import Frozen
 from napari_dental.marking import Marking
 from napari_dental.progress import Progress, silent, track
 from napari_dental.study.examiners import folder_name, name_key
-from napari_dental.study.files import Damaged, Records, names_in, read_record, write_file
+from napari_dental.study.files import Damaged, Records, names_in, parse_record, read_record, write_file
 from napari_dental.study.photos import ID_LENGTH
 
 Status = Literal["draft", "done", "cannot assess"]
@@ -102,6 +102,7 @@ class Readings:
 
     def __init__(self, root: Path) -> None:
         self._root, self._folder = root, root / "readings"
+        self._loaded: dict[tuple[str, str, int], tuple[int, Reading]] = {}
 
     def examiners(self) -> list[str]:
         return sorted(set(self._owners().values()), key=name_key)
@@ -132,7 +133,7 @@ class Readings:
         files = [(who, photo) for who in answers.examiners for photo in self.photos_opened(who, round)]
         for who, photo in track(files, progress, "Loading readings"):
             try:
-                if reading := self.get(who, photo, round):
+                if reading := self._as_loaded(who, photo, round):
                     answers.by_photo.setdefault(photo, {})[who] = reading
             except Damaged:
                 answers.problems.append(f"{who}'s reading of photo {photo} is damaged and was left out.")
@@ -183,6 +184,17 @@ class Readings:
         kept = path.parent / "set-aside" / _rival_name(path.name[:ID_LENGTH], content)
         write_file(self._root, kept, content)
         path.unlink()
+
+    def _as_loaded(self, examiner: str, photo: str, round: int) -> Reading | None:
+        """Like `get`, but every analysis shares one copy for as long as the file's content stays the same."""
+        key, path = (examiner, photo, round), self.path(examiner, photo, round)
+        try:
+            content = path.read_bytes()
+        except FileNotFoundError:
+            return None
+        if key not in self._loaded or self._loaded[key][0] != hash(content):
+            self._loaded[key] = hash(content), parse_record(content, path, Reading)
+        return self._loaded[key][1]
 
     def _records(self, examiner: str, round: int) -> Records[Reading]:
         return Records(self._root, self._folder / examiner / f"round-{round}", Reading)
