@@ -5,7 +5,7 @@ import weakref
 
 from qtpy.QtWidgets import QScrollArea
 from smiles import label, smile_study
-from studies import make_study, read, square
+from studies import make_study, read, square, write_photo
 
 from napari_dental.study.tags import Tag, Tags
 from napari_dental.widgets.table import ROWS_AT_ONCE, Table
@@ -53,6 +53,20 @@ def test_a_step_leaves_nothing_of_its_answers_on_the_canvas_or_in_memory(user, t
     user.sign_in("Cy")
     assert user.viewer.layers["photo"].visible
     assert user.viewer.layers["photo"].data.shape[:2] == study.cases()[0].shape
+
+
+def test_a_photo_fills_the_view_whatever_was_shown_or_hidden_before(user, tmp_path):
+    for side in (900, 60, 400):
+        study = make_study(tmp_path / str(side), photos=0)
+        study.photos.add(write_photo(tmp_path / f"{side}.png", shape=(side, side)))
+        user.open(study)
+        user.sign_in("Ana")
+        assert (
+            0.8 < user.viewer.scene.camera.zoom * side / min(user.canvas.width(), user.canvas.height()) <= 1
+        )
+        user.press("1 Study")
+    user.press("2 Annotate")
+    assert not user.viewer.layers["photo"].thumbnail[..., :3].any()
 
 
 def test_a_long_name_does_not_widen_any_step(user, tmp_path):

@@ -127,8 +127,8 @@ class Canvas:
         """Show nothing, but keep the photo's layer for the next one."""
         self.clear(keep=[PHOTO])
         if (photo := self.layer(PHOTO)) is not None:
-            photo.visible, photo.gamma, photo.contrast_limits = False, 1, (0, 255)
-            photo.data = pyramid(_BLANK)
+            photo.data, photo.gamma, photo.contrast_limits = pyramid(_BLANK), 1, (0, 255)
+            photo.visible = False
 
     def fit(self) -> None:
         if (photo := self.layer(PHOTO)) is not None:
@@ -150,6 +150,8 @@ class Canvas:
 
     def add(self, layer: Layer) -> Any:
         layer.metadata[TAG] = layer.name
+        # napari does not notice a change of size while a layer is hidden.
+        layer.events.visible.connect(lambda event: event.source.refresh(data_displayed=False))
         return self.viewer.add_layer(layer)
 
     def _area(self, area: Area) -> Layer:
