@@ -11,7 +11,7 @@ from typing import NamedTuple
 import cv2
 import numpy as np
 from numpy.typing import NDArray
-from scipy.linalg import cholesky, solve_triangular
+from scipy.linalg import solve_triangular
 from scipy.optimize import minimize
 
 from napari_dental.imaging import Pixels
@@ -86,7 +86,7 @@ class Examples:
         scatter /= len(labels) * self.wobble.shape[1]
         variance = scatter.diagonal() + self.described[among].var(0)
         scatter[np.diag_indices_from(scatter)] += SHRINKAGE * variance + 1e-8
-        root = cholesky(scatter.T, lower=True, overwrite_a=True)
+        root = np.linalg.cholesky(scatter)  # SciPy's would hold the window up
         whitened = solve_triangular(root, (self.described - usual).T, lower=True).T
         size = np.sqrt(np.square(whitened[among]).sum(1).mean()) + 1e-8
         rows = np.column_stack([whitened / size, np.full(len(whitened), 0.3)])
