@@ -8,6 +8,7 @@ from smiles import label, smile_study
 from studies import make_study, read, square, write_photo
 
 from napari_dental.study.tags import Tag, Tags
+from napari_dental.widgets import settling
 from napari_dental.widgets.table import ROWS_AT_ONCE, Table
 
 
@@ -53,6 +54,27 @@ def test_a_step_leaves_nothing_of_its_answers_on_the_canvas_or_in_memory(user, t
     user.sign_in("Cy")
     assert user.viewer.layers["photo"].visible
     assert user.viewer.layers["photo"].data.shape[:2] == study.cases()[0].shape
+
+
+def test_settling_keeps_no_closed_study_or_deleted_layer_alive(user, tmp_path, monkeypatch):
+    monkeypatch.setattr(settling, "WORTH_SETTLING", 0)
+    first, second = (make_study(tmp_path / name, photos=1, detector="threshold") for name in "ab")
+    read(first, "Ana", first.cases()[0], square())
+    user.open(first)
+    gone = [weakref.ref(user.dock.workspace.study), weakref.ref(user.viewer.layers["photo"])]
+    frozen = gc.get_freeze_count()
+    for step in ("3 Agreement", "4 Detect", "6 Review", "2 Annotate", "1 Study"):
+        user.press(step)
+        user.qtbot.wait(200)
+    assert gc.get_freeze_count() > frozen
+    user.open(second)
+    user.qtbot.wait(200)
+    gc.collect()
+    assert gone[0]() is None
+    user.viewer.layers.clear()
+    user.qtbot.wait(200)
+    gc.collect()
+    assert gone[1]() is None
 
 
 def test_a_photo_fills_the_view_whatever_was_shown_or_hidden_before(user, tmp_path):

@@ -102,3 +102,4 @@ def test_a_panel_meeting(user, study):
     assert user.viewer.canvas.grid.actual_shape(user.viewer.layers) == (2, 2)
     user.press("1 Study")
     assert not user.viewer.canvas.grid.enabled
+    assert [(layer.name, layer.name_overlay.visible) for layer in user.viewer.layers] == [("photo", False)]

@@ -103,8 +103,9 @@ class Canvas:
     def showing(
         self, levels: list[Pixels], overlays: Sequence[Overlay] = (), keep: Sequence[str] = ()
     ) -> Iterator[None]:
-        """The same, yielding before each new layer: napari takes a tenth of a second to make one."""
-        self.clear(keep=[PHOTO, *keep, *(overlay.name for overlay in overlays)])
+        """The same, yielding as layers come and go: napari takes a tenth of a second over each."""
+        if self.clear(keep=[PHOTO, *keep, *(overlay.name for overlay in overlays)]):
+            yield
         if (photo := self.layer(PHOTO)) is None:
             photo = self.add(Image(levels, **photo_options()))
             self.viewer.layers.move(len(self.viewer.layers) - 1, 0)
@@ -134,15 +135,17 @@ class Canvas:
         if (photo := self.layer(PHOTO)) is not None:
             self.viewer.reset_view(layers=[photo])
 
-    def clear(self, keep: Sequence[str] = ()) -> None:
-        self.remove(*{layer.metadata.get(TAG) for layer in self.viewer.layers} - {None, *keep})
+    def clear(self, keep: Sequence[str] = ()) -> bool:
+        return self.remove(*{layer.metadata.get(TAG) for layer in self.viewer.layers} - {None, *keep})
 
-    def remove(self, *names: str) -> None:
+    def remove(self, *names: str) -> bool:
+        """Whether there was any such layer."""
         if doomed := [layer for layer in self.viewer.layers if layer.metadata.get(TAG) in names]:
             with self.viewer.layers.batched_update():  # napari collects garbage after each batch
                 for layer in doomed:
                     layer.locked = False
                     self.viewer.layers.remove(layer)
+        return bool(doomed)
 
     def layer(self, name: str) -> Any:
         """The dock's layer of that name, or None if it is not there."""

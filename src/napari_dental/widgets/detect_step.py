@@ -146,7 +146,7 @@ class DetectStep(Step):
 
     def _draw(self, photo: Photo, found: Detections) -> None:
         if photo.id in found.unreadable:
-            self.workspace.canvas.clear()
+            self.workspace.canvas.blank()
             self.tasks.complain(found.unreadable[photo.id])
         elif found.trained_on:
             tell(self._verdict, "Not detected: this model was tuned on this patient.")

@@ -1,6 +1,5 @@
 """The dock: a button and a page for each step of a study."""
 
-import gc
 from collections.abc import Callable
 from importlib import import_module
 from types import ModuleType
@@ -27,6 +26,7 @@ from napari_dental.study.protocol import SYNTHETIC
 from napari_dental.widgets import study_step
 from napari_dental.widgets.canvas import Canvas, warm_up
 from napari_dental.widgets.controls import PRESSED, button, column, row, tell, text
+from napari_dental.widgets.settling import Settler
 from napari_dental.widgets.step import Step
 from napari_dental.widgets.study_chooser import SCALE_CHOICES, StudyChooser
 from napari_dental.widgets.tasks import Tasks
@@ -81,9 +81,8 @@ class Dock(QWidget):
             layout.addWidget(widget)
         self.setMinimumWidth(430)
         self._offer(smiles=False)
-        # napari collects all garbage whenever a layer goes, and would walk its own million objects each time.
-        if not napari_viewer.layers:
-            gc.freeze()
+        self._settler = Settler(napari_viewer)
+        self.tasks.idle.connect(self._settler.settle)
 
     def open(self, study: Study) -> None:
         """Make `study` the dock's, unless the present one has unsaved work."""
@@ -93,6 +92,8 @@ class Dock(QWidget):
         for step in self._steps.values():
             step.setParent(None)
             step.deleteLater()
+        if self._steps:
+            self._settler.release()
         self.step, self._steps = None, {}
         self.workspace = Workspace(self._viewer, study, self.tasks, self._canvas)
         self._offer(smiles=not study.scale.outlined)
@@ -157,7 +158,7 @@ class Dock(QWidget):
 
     def _shut_down(self) -> None:
         self.tasks.stop()
-        gc.unfreeze()
+        self._settler.release()
 
     def _import(self, module: str) -> None:
         warm_up()

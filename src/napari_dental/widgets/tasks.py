@@ -37,6 +37,8 @@ class _Task:
 class Tasks(QWidget):
     """The foot of the dock."""
 
+    idle = Signal()
+    """A moment after the last task has ended."""
     _finished = Signal(object, object)
 
     def __init__(self) -> None:
@@ -112,11 +114,13 @@ class Tasks(QWidget):
             self._bar.setRange(0, total)
             self._bar.setValue(done)
             self._bar.setFormat(f"{doing}: %v of %m")
+        else:
+            self._ticker.stop()
+            self.idle.emit()
 
     def _finish(self, task: _Task, future: Future[Any]) -> None:
         self._running.remove(task)
         if not self._running:
-            self._ticker.stop()
             self._working.hide()
         if task.held:
             self._held.append((task, future))

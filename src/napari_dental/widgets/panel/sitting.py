@@ -158,6 +158,7 @@ class Sitting(QWidget):
     def _start_editing(self, marking: Marking) -> Iterator[None]:
         assert self._case
         self._tasks.say("")
+        yield
         self._canvas.remove("decision", "consensus", "computed outline")
         yield
         self._set_editing(True)

@@ -56,8 +56,10 @@ class Views:
 
     def gather(self) -> None:
         """Back to a single view."""
+        if (photo := self._workspace.canvas.layer(PHOTO)) is not None and photo.name_overlay.visible:
+            photo.name, photo.name_overlay.visible = PHOTO, False
         if self._usual_stride is not None:
-            self._workspace.canvas.clear()
+            self._workspace.canvas.blank()
             self._grid.enabled, self._grid.stride, self._usual_stride = False, self._usual_stride, None
 
     def _shaded(self, case: Case) -> Area | None:
@@ -74,14 +76,14 @@ class Views:
         canvas, layers = self._workspace.canvas, self._workspace.viewer.layers
         photo = canvas.layer(PHOTO)
         for place, (name, caption) in enumerate(zip(names, captions, strict=True)):
+            if place:
+                yield
+                photo = canvas.add(Image(list(photo.data), **photo_options() | {"name": caption}))
             yield
-            copy = canvas.add(Image(list(photo.data), **photo_options() | {"name": caption}))
-            copy.name_overlay.visible = True
-            layers.move(layers.index(copy), 2 * place)
+            photo.name, photo.name_overlay.visible = caption, True
+            layers.move(layers.index(photo), 2 * place)
             layers.move(layers.index(canvas.layer(name)), 2 * place + 1)
         if names:
-            yield
-            canvas.remove(PHOTO)
             yield
             self._usual_stride, self._grid.stride, self._grid.enabled = self._grid.stride, 2, True
             self._workspace.viewer.reset_view()
