@@ -16,7 +16,7 @@ RUNS = {
     "results": [["accuracy", "--cnn"], ["speed"]],
     "smile": [["mouths"], ["speed"], ["accuracy"], ["experiment"]],
     "scale": [[]],
-    "window": [["--size", size, "--only", "caries"] for size in ("6000,1,4", "60,48,10")] + [[]],
+    "window": [["--size", size, "--only", "caries"] for size in ("600,1,4", "6000,1,4", "60,48,10")] + [[]],
 }
 
 if __name__ == "__main__":

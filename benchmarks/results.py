@@ -136,7 +136,7 @@ def speed(folder):
         dock.step.settings.fields["folds"].setValue(folds)
         dock.step.cnns.setChecked(cnns)
         train.click()
-        wait(at_most=6 if cnns else 2.5)
+        wait(at_most=6 if cnns else 1)
         assert dock.tasks.busy
         dock.tasks.cancel()
         print(f"Cancelling {what}: {wait()[0]:.2f} s (target 2)")

@@ -142,7 +142,11 @@ def caries_study(user, work, photos, megapixels, examiners):
     read(user, study, 3)
     user.timed("3 Agreement")
     user.timed("All figures")
-    user.timed("Start the panel meeting")
+    if not user.step.queue.listed:  # ten examiners may leave no photo in dispute
+        user.choose(user.step.queue.which, "All")
+    with user.doing("Start the panel meeting"):
+        listed = enumerate(user.step.queue.listed)
+        user.click_cell(user.step.queue.table, next(n for n, case in listed if case.consensus.grade != 0))
     for view in ("Side by side", "Votes", "Together"):
         user.timed(view)
     user.choose(user.step.sitting.grade, "non-cavitated")
