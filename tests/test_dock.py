@@ -101,6 +101,20 @@ def test_a_long_name_does_not_widen_any_step(user, tmp_path):
         assert user.dock.findChild(QScrollArea).horizontalScrollBar().maximum() == 0, step
 
 
+def test_ten_examiners_figures_are_not_cut_short(user, tmp_path):
+    study = make_study(tmp_path, photos=2)
+    for letter in "ABCDEFGHIJ":
+        for photo, lesions in zip(study.cases(), (square(), None), strict=True):
+            read(study, f"Simulated {letter}", photo, lesions)
+    user.open(study, "3 Agreement")
+    table = user.step.figures.heat_map
+    assert (table.horizontalHeaderItem(9).text(), table.verticalHeaderItem(9).text()) == (
+        "10",
+        "10 Simulated J",
+    )
+    assert all(table.columnWidth(n) >= table.sizeHintForColumn(n) for n in range(10))
+
+
 def test_a_cause_that_was_tagged_for_an_earlier_detector_is_still_shown(user, tmp_path):
     study = make_study(tmp_path, photos=1, detector="threshold")
     read(study, "Ana", photo := study.cases()[0], square())

@@ -38,7 +38,10 @@ def heading(words: str = "") -> QLabel:
 
 def swatches(colours: Iterable[tuple[str, str]]) -> str:
     """A legend in rich text, from colours and words of ours."""
-    return " &nbsp; ".join(f"<font color='{colour}'>■</font>&nbsp;{words}" for colour, words in colours)
+    entries = (
+        f"<font color='{colour}'>■</font>&nbsp;{words.replace(' ', '&nbsp;')}" for colour, words in colours
+    )
+    return " &nbsp; ".join(entries)
 
 
 def tell(label: QLabel, words: str) -> None:

@@ -18,6 +18,8 @@ from napari_dental.widgets.table import Table
 from napari_dental.widgets.tasks import Tasks
 from napari_dental.wording import count, listing
 
+NAMES_ACROSS = 4  # more would not fit, so their columns are numbered
+
 
 class Figures(QWidget):
     def __init__(self, tasks: Tasks) -> None:
@@ -30,6 +32,8 @@ class Figures(QWidget):
         self.heat_map = Table(10, even=True)
         self.heat_map.setSelectionMode(Table.SelectionMode.NoSelection)
         self.heat_map.verticalHeader().show()
+        widest = self.fontMetrics().horizontalAdvance("-0.00")
+        self.heat_map.horizontalHeader().setMinimumSectionSize(widest + 10)
         self.heat_map.cellClicked.connect(self._explain)
         self._details = column(
             row(self.measure, button("All figures…", self._show_all), button("Export…", self._export)),
@@ -52,8 +56,12 @@ class Figures(QWidget):
     def _colour(self) -> None:
         assert self._agreement
         examiners, matrix = self._agreement.examiners, self._agreement.matrices()[self.measure.currentText()]
-        self.heat_map.fill(examiners, [[""] * len(examiners)] * len(examiners))
-        self.heat_map.setVerticalHeaderLabels(examiners)
+        across = down = examiners
+        if len(examiners) > NAMES_ACROSS:
+            across = [str(number + 1) for number in range(len(examiners))]
+            down = [f"{number} {name}" for number, name in zip(across, examiners, strict=True)]
+        self.heat_map.fill(across, [[""] * len(examiners)] * len(examiners))
+        self.heat_map.setVerticalHeaderLabels(down)
         for (r, first), (c, second) in product(enumerate(examiners), repeat=2):
             cell, figure = self.heat_map.item(r, c), matrix.get((first, second))
             cell.setTextAlignment(Qt.AlignmentFlag.AlignCenter)

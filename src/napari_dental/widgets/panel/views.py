@@ -15,7 +15,10 @@ from napari_dental.widgets.workspace import Workspace
 
 TOGETHER, SIDE_BY_SIDE, VOTES = VIEWS = "Together", "Side by side", "Votes"
 # Bright, and far from the browns and creams of a tooth.
-_COLOURS = ("#00e5ff", "#ff3df5", "#39ff14", "#ffe600", "#6f8cff", "#ff5544", "#b388ff", "#00bfa5")
+_COLOURS = (
+    *("#00e5ff", "#ff3df5", "#39ff14", "#ffe600", "#6f8cff"),
+    *("#ff5544", "#b388ff", "#00bfa5", "#1a3cff", "#008a1e"),
+)
 
 
 class Views:
@@ -80,6 +83,7 @@ class Views:
                 yield
                 photo = canvas.add(Image(list(photo.data), **photo_options() | {"name": caption}))
             yield
+            photo.name_overlay.font_size = 10 if len(names) <= 4 else 6
             photo.name, photo.name_overlay.visible = caption, True
             layers.move(layers.index(photo), 2 * place)
             layers.move(layers.index(canvas.layer(name)), 2 * place + 1)
