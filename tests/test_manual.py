@@ -61,7 +61,7 @@ def test_the_library_example_runs(clone):
 @pytest.mark.parametrize("page", PAGES, ids=lambda page: page.name)
 def test_a_page_names_only_commands_options_and_pages_that_exist(page):
     words = page.read_text("utf-8")
-    for name, rest in re.findall(r"(?:^ *|`)napari-dental ([a-z-]+)([^`\n]*)", words, re.M):
+    for name, rest in re.findall(r"(?:^ *|`)napari-dental ([a-z][a-z-]*)([^`\n]*)", words, re.M):
         offered = {flag for each in COMMANDS[name].params for flag in (*each.opts, *each.secondary_opts)}
         assert set(re.findall(r"--[a-z-]+", rest)) <= offered, (name, rest)
     for target, _, anchor in (link.partition("#") for link in re.findall(r"\]\((?!http)([^)]+)\)", words)):
