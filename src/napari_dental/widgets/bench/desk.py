@@ -157,7 +157,7 @@ class Desk(Step):
         self.page, reading, canvas = page, page.sitting.reading, self.workspace.canvas
         self._answer.setEnabled(not page.locked)
         if isinstance(page.levels, UserError):
-            canvas.clear()
+            canvas.blank()
         else:
             self._present(page, page.levels)
             self._light.apply()
