@@ -3,6 +3,7 @@
 import gc
 import weakref
 
+import numpy as np
 from qtpy.QtWidgets import QScrollArea
 from smiles import label, smile_study
 from studies import make_study, read, square, write_photo
@@ -89,6 +90,16 @@ def test_a_photo_fills_the_view_whatever_was_shown_or_hidden_before(user, tmp_pa
         user.press("1 Study")
     user.press("2 Annotate")
     assert not user.viewer.layers["photo"].thumbnail[..., :3].any()
+
+
+def test_the_brush_leaves_no_mark_on_the_screen(user, tmp_path):
+    user.open(study := make_study(tmp_path, photos=1))
+    before = user.canvas.grabFramebuffer()
+    user.sign_in("Ana")
+    user.key("T")  # a layer that is added while the brush is in hand
+    user.drag(np.divide(study.cases()[0].shape, 2))
+    user.press("1 Study")
+    assert user.canvas.grabFramebuffer() == before
 
 
 def test_a_long_name_does_not_widen_any_step(user, tmp_path):

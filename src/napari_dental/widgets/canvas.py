@@ -89,6 +89,8 @@ class Canvas:
         self.surface: QWidget | None = None
         """napari's OpenGL widget, once the dock is in a window."""
         viewer.layers.events.removing.connect(self._claim_the_surface)
+        # napari leaves the brush's backdrop behind, where it looks like a spot on the tooth.
+        viewer.canvas.overlays["_brush_circle"].box = False
 
     def _claim_the_surface(self) -> None:
         """napari frees a removed layer's buffers in whichever context is current, and can then crash."""
