@@ -5,48 +5,14 @@ from typing import TYPE_CHECKING, Annotated, Literal
 
 import typer
 
+from napari_dental.cli.evaluation import titled_table
 from napari_dental.cli.output import AsJson, StudyFolder, answer, progress_bar, table
 from napari_dental.cli.smile import score_smiles
 
 if TYPE_CHECKING:
-    from napari_dental.report.tables import Table
+    pass
 
 app = typer.Typer()
-
-
-def _shown(shown: "Table", *captions: str) -> str:
-    return "\n".join(["", shown.title, *captions, table(shown.header, shown.text())]) if shown.rows else ""
-
-
-@app.command()
-def evaluate(folder: StudyFolder, as_json: AsJson = False) -> None:
-    """Score the study's detector, or a smile study's CNN, against the reference."""
-    from napari_dental.caries import evaluation
-    from napari_dental.caries.peers import beside_examiners
-    from napari_dental.report import tables
-    from napari_dental.study import Study
-    from napari_dental.study.protocol import SYNTHETIC
-
-    if not (study := Study(folder)).scale.outlined:
-        score_smiles(study, as_json, retrain=False)
-        return
-    with progress_bar() as progress:
-        scored = evaluation.evaluate(study, progress=progress)
-        peers = beside_examiners(scored, progress)
-    beside = {
-        who: {side: tally.as_json() for side, tally in peer._asdict().items()} for who, peer in peers.items()
-    }
-    answer(
-        as_json,
-        scored.as_json() | {"against_other_examiners": beside},
-        SYNTHETIC * scored.protocol.synthetic,
-        tables.detection_summary(scored),
-        _shown(tables.confusion(f"By {scored.rule}", scored.by_overlap.predictions)),
-        _shown(tables.detection(scored), "Positive class: caries."),
-        *map(_shown, (tables.by_grade(scored), tables.peers(peers))),
-        *scored.notes,
-        failures=scored.unreadable,
-    )
 
 
 @app.command()
@@ -92,7 +58,7 @@ def train(
     from napari_dental.caries import evaluation
     from napari_dental.learning import training
     from napari_dental.learning.cnn import compare_cnns
-    from napari_dental.report import tables
+    from napari_dental.report import classifier_tables
     from napari_dental.study import Study
     from napari_dental.study.protocol import SYNTHETIC
 
@@ -114,12 +80,12 @@ def train(
         | {"synthetic": scored.protocol.synthetic, "left_out": scored.left_out, "notes": notes}
         | {"cnns": {name: each.as_json() for name, each in cnns.items()}},
         SYNTHETIC * scored.protocol.synthetic,
-        tables.training_summary(trained),
+        classifier_tables.training_summary(trained),
         *(
-            _shown(tables.metrics(title, view.by_title), trained.describe(view))
+            titled_table(classifier_tables.metrics(title, view.by_title), trained.describe(view))
             for title, view in trained.views.items()
         ),
-        _shown(tables.cnns(cnns.values())),
+        titled_table(classifier_tables.cnns(cnns.values())),
         *notes,
         failures=scored.unreadable,
     )

@@ -16,7 +16,7 @@ from napari_dental.learning.smile_experiment import Experiment, stored_experimen
 from napari_dental.learning.smile_training import Labelled
 from napari_dental.learning.training import Training, train
 from napari_dental.progress import Progress, silent
-from napari_dental.report import smile, tables
+from napari_dental.report import classifier_tables, smile, tables
 from napari_dental.smile.evaluation import SmileEvaluation, evaluate_study
 from napari_dental.study import Study
 from napari_dental.study.protocol import SYNTHETIC
@@ -76,7 +76,7 @@ class Findings:
             SYNTHETIC if self.study.protocol.synthetic else "",
             self.agreement.headline,
             tables.detection_summary(self.evaluation) if self.evaluation else "",
-            tables.training_summary(self.training) if self.training else self.unfinished,
+            classifier_tables.training_summary(self.training) if self.training else self.unfinished,
         ]
         return [line for line in lines if line]
 

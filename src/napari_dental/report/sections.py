@@ -7,13 +7,12 @@ from functools import partial
 from napari_dental.caries.card import CAVEAT
 from napari_dental.caries.evaluation import Evaluation
 from napari_dental.caries.peers import Peer
-from napari_dental.learning.cnn import Cnn
-from napari_dental.learning.training import Training
 from napari_dental.report import charts, smile, tables
 from napari_dental.report.agreement_figures import heat_map
+from napari_dental.report.classifier_section import classifier_parts
 from napari_dental.report.findings import Findings
 from napari_dental.report.methods import methods
-from napari_dental.report.parts import Examples, Part, Plot, PlotName
+from napari_dental.report.parts import Examples, Part, Plot
 from napari_dental.report.tables import Table
 from napari_dental.smile.evaluation import SmileEvaluation
 from napari_dental.wording import count
@@ -80,36 +79,6 @@ def detection_parts(evaluation: Evaluation, peers: Mapping[str, Peer]) -> Iterat
     if peers:
         yield "Each examiner, and the detector on the same teeth, by overlap with the others' consensus:"
         yield tables.peers(peers)
-
-
-def classifier_parts(training: Training, networks: Mapping[str, Cnn]) -> Iterator[Part]:
-    yield " ".join([tables.training_summary(training), *training.notes])
-    caption = "Balanced accuracy on unseen patients, with its interval. The dotted line is chance."
-    yield Plot("classifiers", caption, partial(charts.balanced_accuracies, training.views))
-    for title, view in training.views.items():
-        yield f"{title}. {training.describe(view)}"
-        yield tables.metrics(title, view.by_title)
-        matrices = {name: model.predictions for name, model in list(view.by_title.items())[:-1]}
-        name: PlotName = "end-to-end" if view is training.end_to_end else "as-published"
-        yield Plot(name, f"{title}: out-of-fold predictions.", partial(charts.confusions, matrices))
-    yield Plot(
-        "roc",
-        "ROC curves, for the positive class against the rest.",
-        partial(charts.roc_curves, training.views),
-    )
-    if any(model.importance for model in training.end_to_end.models.values()):
-        caption = "Feature importance, end to end. Features that say much the same share it."
-        yield Plot("importance", caption, partial(charts.importances, training.end_to_end))
-    if cnns := list(networks.values()):
-        sizes = (part.metrics.accuracy.n for part in (cnns[0].validation, cnns[0].test))
-        yield "The CNNs were trained on {:,} teeth, validated on {:,} and tested on {:,}.".format(
-            cnns[0].trained_on, *sizes
-        )
-        yield tables.cnns(cnns)
-        curves = {cnn.title: cnn.curves for cnn in cnns}
-        yield Plot("learning-curves", "The CNNs' learning curves.", partial(charts.learning_curves, curves))
-        matrices = {cnn.title: cnn.test.predictions for cnn in cnns}
-        yield Plot("cnns", "The CNNs on their test teeth.", partial(charts.confusions, matrices))
 
 
 def _errors(findings: Findings, evaluation: Evaluation) -> Iterator[Part]:

@@ -1,8 +1,8 @@
 """The tables of results, which the commands, the dock and the report all show."""
 
 from collections import Counter
-from collections.abc import Iterable, Mapping, Sequence
-from typing import TYPE_CHECKING, NamedTuple
+from collections.abc import Mapping, Sequence
+from typing import NamedTuple
 
 import numpy as np
 
@@ -11,11 +11,6 @@ from napari_dental.caries.peers import Peer
 from napari_dental.caries.predictions import Predictions
 from napari_dental.estimate import Estimate
 from napari_dental.wording import count
-
-if TYPE_CHECKING:  # these bring scikit-learn, which scoring a detector does not need
-    from napari_dental.learning.cnn import Cnn
-    from napari_dental.learning.comparison import Model
-    from napari_dental.learning.training import Training
 
 METRICS = {
     "balanced_accuracy": "Balanced accuracy",
@@ -99,47 +94,6 @@ def peers(scored: Mapping[str, Peer]) -> Table:
         for name, tally in ((who, peer.examiner), ("↳ detector", peer.detector))
     ]
     return Table("Against the other examiners", ["Reader", "n", "Sensitivity", "Specificity"], rows)
-
-
-def metrics(title: str, models: Mapping[str, "Model"]) -> Table:
-    """`models` is by title."""
-    rows = [[name, *(getattr(model.metrics, key) for key in METRICS)] for name, model in models.items()]
-    return Table(title, ["Classifier", *METRICS.values()], rows)
-
-
-def training_summary(training: "Training") -> str:
-    view = training.end_to_end
-    best, paper, majority = (
-        view.models[name].metrics.balanced_accuracy for name in ("chosen", "paper", "majority")
-    )
-    return (
-        f"End to end, on {count(best.n, 'tooth', 'teeth')} in {view.folds} folds, the best classifier has a "
-        f"balanced accuracy of {percent(best)}. The pipeline of Duong et al. has {percent(paper)}, and "
-        f"always answering the commonest class {majority.value:.1%}."
-    )
-
-
-def cnns(networks: Iterable["Cnn"]) -> Table:
-    header = [
-        "Network",
-        "Start",
-        "Validation accuracy",
-        "Test accuracy",
-        "Test balanced accuracy",
-        "CPU minutes",
-    ]
-    rows = [
-        [
-            cnn.title,
-            "ImageNet" if cnn.pretrained else "from scratch",
-            cnn.validation.metrics.accuracy,
-            cnn.test.metrics.accuracy,
-            cnn.test.metrics.balanced_accuracy,
-            round(cnn.cpu_seconds / 60, 1),
-        ]
-        for cnn in networks
-    ]
-    return Table("CNN comparison", header, rows)
 
 
 def causes(tagged: Counter[str]) -> Table:

@@ -9,7 +9,7 @@ from qtpy.QtWidgets import QCheckBox, QComboBox, QHeaderView
 
 from napari_dental.caries.evaluation import Evaluation, evaluate
 from napari_dental.progress import Progress
-from napari_dental.report import tables
+from napari_dental.report import classifier_tables, tables
 from napari_dental.widgets.controls import Fold, button, column, row, tell, text
 from napari_dental.widgets.evaluation_panel import scored
 from napari_dental.widgets.results.feature_panel import FeaturePanel
@@ -132,7 +132,7 @@ class TrainStep(Step):
         if not (training := stored.training):
             tell(self._headline, f"{count(self._teeth, 'tooth has', 'teeth have')} a reference to train on.")
             return
-        tell(self._headline, tables.training_summary(training))
+        tell(self._headline, classifier_tables.training_summary(training))
         cnns = [
             f"{c.title}: test accuracy {tables.percent(c.test.metrics.accuracy)}."
             for c in stored.cnns.values()
@@ -178,7 +178,7 @@ class TrainStep(Step):
             return
 
         def parts(_: Progress) -> "Iterator[Part]":
-            from napari_dental.report.sections import classifier_parts
+            from napari_dental.report.classifier_section import classifier_parts
 
             return classifier_parts(training, stored.cnns)
 

@@ -1,0 +1,48 @@
+"""The command that scores the detector."""
+
+from typing import TYPE_CHECKING
+
+import typer
+
+from napari_dental.cli.output import AsJson, StudyFolder, answer, progress_bar, table
+from napari_dental.cli.smile import score_smiles
+
+if TYPE_CHECKING:
+    from napari_dental.report.tables import Table
+
+app = typer.Typer()
+
+
+def titled_table(shown: "Table", *captions: str) -> str:
+    return "\n".join(["", shown.title, *captions, table(shown.header, shown.text())]) if shown.rows else ""
+
+
+@app.command()
+def evaluate(folder: StudyFolder, as_json: AsJson = False) -> None:
+    """Score the study's detector, or a smile study's CNN, against the reference."""
+    from napari_dental.caries import evaluation
+    from napari_dental.caries.peers import beside_examiners
+    from napari_dental.report import tables
+    from napari_dental.study import Study
+    from napari_dental.study.protocol import SYNTHETIC
+
+    if not (study := Study(folder)).scale.outlined:
+        score_smiles(study, as_json, retrain=False)
+        return
+    with progress_bar() as progress:
+        scored = evaluation.evaluate(study, progress=progress)
+        peers = beside_examiners(scored, progress)
+    beside = {
+        who: {side: tally.as_json() for side, tally in peer._asdict().items()} for who, peer in peers.items()
+    }
+    answer(
+        as_json,
+        scored.as_json() | {"against_other_examiners": beside},
+        SYNTHETIC * scored.protocol.synthetic,
+        tables.detection_summary(scored),
+        titled_table(tables.confusion(f"By {scored.rule}", scored.by_overlap.predictions)),
+        titled_table(tables.detection(scored), "Positive class: caries."),
+        *map(titled_table, (tables.by_grade(scored), tables.peers(peers))),
+        *scored.notes,
+        failures=scored.unreadable,
+    )
