@@ -31,8 +31,13 @@ FOLDER = Path(tempfile.gettempdir()) / "napari-dental-agreement-benchmark"
 def blob(random, centre, radius):
     """The corners of a wavering outline, as a hand draws one."""
     angle = np.linspace(0, 2 * np.pi, 120, endpoint=False)
-    waves = sum(random.normal(0, 0.08 / n) * np.sin(n * angle + random.uniform(0, 6)) for n in range(1, 12))
-    return (centre + (radius * (1 + waves) * [np.cos(angle), np.sin(angle)]).T).astype(np.int32)
+    waves = sum(
+        random.normal(0, 0.08 / n) * np.sin(n * angle + random.uniform(0, 6))
+        for n in range(1, 12)
+    )
+    return (centre + (radius * (1 + waves) * [np.cos(angle), np.sin(angle)]).T).astype(
+        np.int32
+    )
 
 
 def paint(blobs, label):
@@ -47,13 +52,18 @@ def readings(seed):
     """Each examiner outlines the tooth and, on seven photos in eight, up to three lesions."""
     random = np.random.default_rng(seed)
     centre = np.array([2000, 1500])
-    lesions = [(centre + random.uniform(-500, 500, 2), random.uniform(80, 300)) for _ in range(1 + seed % 3)]
+    lesions = [
+        (centre + random.uniform(-500, 500, 2), random.uniform(80, 300))
+        for _ in range(1 + seed % 3)
+    ]
     code = random.integers(1, 7)
     for who in EXAMINERS:
         grade = int(np.clip(code + random.integers(-1, 2), 0, 6)) if seed % 8 else 0
         drawn = paint([blob(random, *lesion) for lesion in lesions], grade)
         tooth = paint([blob(random, centre, 1000)], 1)
-        yield Reading(examiner=who, status="done", grade=grade, lesions=drawn, tooth=tooth)
+        yield Reading(
+            examiner=who, status="done", grade=grade, lesions=drawn, tooth=tooth
+        )
 
 
 def prepare():
@@ -62,7 +72,12 @@ def prepare():
         study = Study.create(tempfile.mkdtemp())
         for n in range(PHOTOS):
             photo = Photo(
-                id=f"{n:012}", name=str(n), suffix=".jpg", height=3000, width=4000, patient=str(n // 4)
+                id=f"{n:012}",
+                name=str(n),
+                suffix=".jpg",
+                height=3000,
+                width=4000,
+                patient=str(n // 4),
             )
             study.records("photos", Photo).put(photo.id, photo)
             for reading in readings(n):
@@ -78,10 +93,16 @@ def time_study():
         start = time.perf_counter()
         cases = load_cases(study)
         found, disputed = analyse_cases(cases), queue(cases.all)
-        return time.perf_counter() - start, found.outlines.overall.dice.value, len(disputed)
+        return (
+            time.perf_counter() - start,
+            found.outlines.overall.dice.value,
+            len(disputed),
+        )
 
     seconds, dice, disputed = run()
-    print(f"Agreement and consensus: {seconds:.1f} s (Dice {dice:.3f}; {disputed} of {PHOTOS} disputed)")
+    print(
+        f"Agreement and consensus: {seconds:.1f} s (Dice {dice:.3f}; {disputed} of {PHOTOS} disputed)"
+    )
     old = study.readings.get("A", photo := f"{2:012}")
     study.readings.save(photo, new := next(readings(PHOTOS + 2)), replacing=old)
     try:
@@ -92,8 +113,12 @@ def time_study():
     print(f"Again after one reading changed: {seconds:.2f} s")
     start = time.perf_counter()
     references(study)
-    print(f"The reference with its tooth outlines, after that: {time.perf_counter() - start:.1f} s")
-    print(f"Peak memory: {resource.getrusage(resource.RUSAGE_SELF).ru_maxrss / 1024:.0f} MB")
+    print(
+        f"The reference with its tooth outlines, after that: {time.perf_counter() - start:.1f} s"
+    )
+    print(
+        f"Peak memory: {resource.getrusage(resource.RUSAGE_SELF).ru_maxrss / 1024:.0f} MB"
+    )
 
 
 def time_commands():
@@ -113,8 +138,12 @@ def time_staple():
     def peer():
         return sitk.GetArrayFromImage(sitk.STAPLE(images, 1.0) > 0.5)
 
-    quick, slow = (min(timeit.repeat(each, number=1, repeat=3)) for each in (ours, peer))
-    print(f"STAPLE: {quick * 1000:.0f} ms; SimpleITK {slow:.2f} s; {slow / quick:.0f} times as quick")
+    quick, slow = (
+        min(timeit.repeat(each, number=1, repeat=3)) for each in (ours, peer)
+    )
+    print(
+        f"STAPLE: {quick * 1000:.0f} ms; SimpleITK {slow:.2f} s; {slow / quick:.0f} times as quick"
+    )
     print(f"Pixels that differ: {(ours() != peer()).sum()}")
 
 

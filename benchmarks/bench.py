@@ -35,7 +35,11 @@ def make(name, megapixels, photos, examiners=()):
     if (CACHE / name / "ready").exists():
         return Study(CACHE / name)
     shutil.rmtree(CACHE / name, ignore_errors=True)
-    study, shape, rng = Study.create(CACHE / name), SHAPES[megapixels], np.random.default_rng(0)
+    study, shape, rng = (
+        Study.create(CACHE / name),
+        SHAPES[megapixels],
+        np.random.default_rng(0),
+    )
     disc = cv2.circle(np.zeros((400, 400), np.uint8), (200, 200), 190, 2, -1)
     lesions, first = Outline.from_patch(disc, 1300, 1800, shape), []
     for number in range(photos):
@@ -44,19 +48,31 @@ def make(name, megapixels, photos, examiners=()):
             pixels = cv2.resize(draw_tooth(rng, number % 7, True).pixels, shape[::-1])
             grainy = cv2.add(pixels, rng.integers(0, 14, pixels.shape, np.uint8))
             Image.fromarray(grainy).save(jpeg := BytesIO(), "JPEG", quality=92)
-            first.append(study.photos.store(id, CleanCopy(jpeg.getvalue(), ".jpg", shape), name=id))
+            first.append(
+                study.photos.store(
+                    id, CleanCopy(jpeg.getvalue(), ".jpg", shape), name=id
+                )
+            )
         else:
-            path = study.photos.path(study.photos.store(id, CleanCopy(b"", ".jpg", shape), name=id))
+            path = study.photos.path(
+                study.photos.store(id, CleanCopy(b"", ".jpg", shape), name=id)
+            )
             path.unlink()
             path.hardlink_to(study.photos.path(first[number % len(first)]))
         for examiner in examiners if number % 10 else ():
-            study.readings.save(id, Reading(examiner=examiner, status="done", grade=2, lesions=lesions))
+            study.readings.save(
+                id, Reading(examiner=examiner, status="done", grade=2, lesions=lesions)
+            )
     (study.folder / "ready").touch()
     return study
 
 
 def prepare():
-    return make("small", 12, 60), make("huge photos", 48, 3), make("large", 12, 6000, "ABCD")
+    return (
+        make("small", 12, 60),
+        make("huge photos", 48, 3),
+        make("large", 12, 6000, "ABCD"),
+    )
 
 
 class Window:
@@ -126,12 +142,17 @@ def paging(window, study, *_):
     shutil.rmtree(study.folder / "readings", ignore_errors=True)
     paths = [study.photos.path(photo) for photo in study.cases()]
     window.start(study, "A")
-    ours, held = paced(lambda _: window.turn(Qt.Key.Key_0), 8), np.mean([window.turn() for _ in range(12)])
+    ours, held = (
+        paced(lambda _: window.turn(Qt.Key.Key_0), 8),
+        np.mean([window.turn() for _ in range(12)]),
+    )
     window.dock.go("Study")
     until(lambda: not window.dock.tasks.busy)
     stock = paced(lambda number: window.stock(paths[number]), 8)
     window.viewer.layers.clear()
-    print(f"Next photo at 12 MP, one a second: {ours:.3f} s; stock {stock:.3f} s ({stock / ours:.1f} times)")
+    print(
+        f"Next photo at 12 MP, one a second: {ours:.3f} s; stock {stock:.3f} s ({stock / ours:.1f} times)"
+    )
     print(f"With the key held down: {held:.3f} s a photo")
 
 
@@ -152,19 +173,27 @@ def saving(window, *studies):
             clock.stop()
             pauses.append(np.diff(ticks).max())
         photo = desk.page.sitting.photo
-        assert study.readings.get("A", photo.id).lesions == desk.editor.marking().lesions
+        assert (
+            study.readings.get("A", photo.id).lesions == desk.editor.marking().lesions
+        )
         megapixels = photo.height * photo.width / 1e6
-        print(f"Longest pause of the window while saving at {megapixels:.0f} MP: {max(pauses) * 1000:.0f} ms")
+        print(
+            f"Longest pause of the window while saving at {megapixels:.0f} MP: {max(pauses) * 1000:.0f} ms"
+        )
 
 
 def large(window, *studies):
-    window.dock.go("Annotate")  # the last study's layers are no part of opening this one
+    window.dock.go(
+        "Annotate"
+    )  # the last study's layers are no part of opening this one
     pause(1)
     started = time.perf_counter()
     desk = window.start(Study(studies[2].folder), "A")
     first = time.perf_counter() - started
     until(lambda: desk.photos.finished > 1000)
-    print(f"6,000 photos: first photo {first:.2f} s, statuses {time.perf_counter() - started:.2f} s")
+    print(
+        f"6,000 photos: first photo {first:.2f} s, statuses {time.perf_counter() - started:.2f} s"
+    )
     desk.photos.chosen.emit(0)
     until(lambda: desk.page.position == 0)
     memory = []
@@ -180,7 +209,11 @@ def large(window, *studies):
 if __name__ == "__main__":
     QSettings.setPath(QSettings.Format.IniFormat, QSettings.Scope.UserScope, str(CACHE))
     studies = prepare()
-    if parts := [part for part in (paging, saving, large) if part.__name__ in sys.argv or len(sys.argv) == 1]:
+    if parts := [
+        part
+        for part in (paging, saving, large)
+        if part.__name__ in sys.argv or len(sys.argv) == 1
+    ]:
         window = Window()
         for part in parts:
             part(window, *studies)

@@ -25,7 +25,9 @@ def largest(mask):
 
 
 def middle(region):
-    depth = cv2.distanceTransform(np.pad(region, 1).astype(np.uint8), cv2.DIST_L2, 5)[1:-1, 1:-1]
+    depth = cv2.distanceTransform(np.pad(region, 1).astype(np.uint8), cv2.DIST_L2, 5)[
+        1:-1, 1:-1
+    ]
     return np.unravel_index(depth.argmax(), depth.shape)
 
 
@@ -47,20 +49,38 @@ def clicked(photo, lesion, clicks=3):
 
 
 def wand(photo, lesion, tolerance):
-    colours, click = cv2.cvtColor(cv2.GaussianBlur(photo, (5, 5), 0), cv2.COLOR_RGB2LAB), middle(lesion)
+    colours, click = (
+        cv2.cvtColor(cv2.GaussianBlur(photo, (5, 5), 0), cv2.COLOR_RGB2LAB),
+        middle(lesion),
+    )
     alike = np.linalg.norm(colours.astype(float) - colours[click], axis=-1) <= tolerance
     _, regions = cv2.connectedComponents(alike.astype(np.uint8))
     return dice(regions == regions[click], lesion)
 
 
 def accuracy(part):
-    table = dentalai_table(Path(os.environ["NAPARI_DENTAL_DATA"]) / "dentalai/teeth", part)
+    table = dentalai_table(
+        Path(os.environ["NAPARI_DENTAL_DATA"]) / "dentalai/teeth", part
+    )
     table = table[table["class"] != "sound"]
-    teeth = [(scene.photo, largest(scene.lesions > 0)) for scene in map(dentalai_scene, table.path)]
+    teeth = [
+        (scene.photo, largest(scene.lesions > 0))
+        for scene in map(dentalai_scene, table.path)
+    ]
     bootstrap = Bootstrap(list(table.patient), seed=0)
-    for number, scores in enumerate(np.transpose([clicked(*tooth) for tooth in teeth]), 1):
-        print(f"Dice after click {number}, {len(teeth)} {part} teeth: {bootstrap.mean(scores, ''):.3f}")
-    best = max(([wand(*tooth, tolerance) for tooth in teeth] for tolerance in range(20, 90, 10)), key=np.mean)
+    for number, scores in enumerate(
+        np.transpose([clicked(*tooth) for tooth in teeth]), 1
+    ):
+        print(
+            f"Dice after click {number}, {len(teeth)} {part} teeth: {bootstrap.mean(scores, ''):.3f}"
+        )
+    best = max(
+        (
+            [wand(*tooth, tolerance) for tooth in teeth]
+            for tolerance in range(20, 90, 10)
+        ),
+        key=np.mean,
+    )
     print(f"Colour wand, one click: {bootstrap.mean(best, ''):.3f}")
 
 
@@ -74,9 +94,13 @@ def speed():
     QTest.keyClick(window.canvas, Qt.Key.Key_C)
     pause(2)
     frames = []  # when each frame reached the screen, once the outline had been computed
-    window.canvas.frameSwapped.connect(lambda: window.dock.tasks.busy or frames.append(time.perf_counter()))
+    window.canvas.frameSwapped.connect(
+        lambda: window.dock.tasks.busy or frames.append(time.perf_counter())
+    )
     for click in range(12):
-        place = window.canvas.rect().center() + QPoint(8 * (click % 4), 6 * (click // 4))
+        place = window.canvas.rect().center() + QPoint(
+            8 * (click % 4), 6 * (click // 4)
+        )
         QTest.mousePress(window.canvas, Qt.MouseButton.LeftButton, pos=place)
         pause(0.08)
         frames.clear()
@@ -89,7 +113,9 @@ def speed():
         if click % 3 == 2:
             QTest.keyClick(window.canvas, Qt.Key.Key_Escape)
         pause(0.6)
-    print(f"Click to drawn outline at 12 MP: median {np.median(taken):.0f} ms, slowest {max(taken):.0f} ms")
+    print(
+        f"Click to drawn outline at 12 MP: median {np.median(taken):.0f} ms, slowest {max(taken):.0f} ms"
+    )
     window.viewer.close()
 
 

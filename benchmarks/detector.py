@@ -26,7 +26,9 @@ DATA = Path(os.environ["NAPARI_DENTAL_DATA"], "dentalai")
 
 def labelled(path):
     scene = dentalai_scene(path)
-    return scene.photo, np.where(scene.lesions, scene.lesions + 1, scene.teeth > 0).astype(np.uint8)
+    return scene.photo, np.where(
+        scene.lesions, scene.lesions + 1, scene.teeth > 0
+    ).astype(np.uint8)
 
 
 def score(detector, table, small):
@@ -36,11 +38,17 @@ def score(detector, table, small):
         photo, truth = labelled(table.path.iloc[number])
         if small:
             kind = GROUNDS[number % len(GROUNDS)]
-            photo, truth = small_in_frame(photo, truth, kind, np.random.default_rng(number))
+            photo, truth = small_in_frame(
+                photo, truth, kind, np.random.default_rng(number)
+            )
         detection = detector.detect_pixels(photo)
         found = detection.mask().to_array()
         both, either = np.minimum(truth, found), np.maximum(truth, found)
-        areas = [np.count_nonzero(mask >= level) for level in (1, 2) for mask in (both, either)]
+        areas = [
+            np.count_nonzero(mask >= level)
+            for level in (1, 2)
+            for mask in (both, either)
+        ]
         return (
             truth.max(),
             detection.grade or 0,
@@ -51,25 +59,35 @@ def score(detector, table, small):
 
     rows = np.array(list(in_threads(measure, range(len(table)), silent, "")), float)
     truth, grade, tooth_both, tooth_either, both, either, chance, none = rows.T
-    truth, resample = np.maximum(truth - 1, 0), Bootstrap(table.patient.tolist(), seed=0)
+    truth, resample = (
+        np.maximum(truth - 1, 0),
+        Bootstrap(table.patient.tolist(), seed=0),
+    )
     carious, dice = truth > 0, 2 * both / np.maximum(both + either, 1)
 
     def ratio(*pairs):
         """The mean of some ratios of sums."""
         return resample.estimate(
-            lambda weights: np.mean([weights @ (1.0 * a) / (weights @ (1.0 * b)) for a, b in pairs], axis=0),
+            lambda weights: np.mean(
+                [weights @ (1.0 * a) / (weights @ (1.0 * b)) for a, b in pairs], axis=0
+            ),
             len(table),
             "there are no such photos",
         )
 
-    sensitivity, specificity = (carious & (grade > 0), carious), (~carious & (grade == 0), ~carious)
+    sensitivity, specificity = (
+        (carious & (grade > 0), carious),
+        (~carious & (grade == 0), ~carious),
+    )
     figures = {
         "lesion_dice": ratio((dice * carious, carious)),
         "overlap_sensitivity": ratio((dice > 0.6, carious)),
         "sensitivity": ratio(sensitivity),
         "specificity": ratio(specificity),
         "balanced_accuracy": ratio(sensitivity, specificity),
-        "balanced_accuracy_3": ratio(*(((truth == k) & (grade == k), truth == k) for k in range(3))),
+        "balanced_accuracy_3": ratio(
+            *(((truth == k) & (grade == k), truth == k) for k in range(3))
+        ),
         "tooth_iou": ratio((tooth_both, tooth_either)),
         "lesion_iou": ratio((both, either)),
     }
@@ -78,18 +96,29 @@ def score(detector, table, small):
     print(f"  no tooth found        {none.sum():.0f} of {len(table)}")
     if chance.any():
         bins = np.minimum(chance * 10, 9).astype(int)
-        print(f"  calibration error     {np.abs(np.bincount(bins, chance - carious)).sum() / len(table):.3f}")
+        print(
+            f"  calibration error     {np.abs(np.bincount(bins, chance - carious)).sum() / len(table):.3f}"
+        )
     if small:
         kinds = np.arange(len(table)) % len(GROUNDS)
         print(
-            "  missed by ground     ", {kind: int(none[kinds == n].sum()) for n, kind in enumerate(GROUNDS)}
+            "  missed by ground     ",
+            {kind: int(none[kinds == n].sum()) for n, kind in enumerate(GROUNDS)},
         )
 
 
 def accuracy(part, method):
-    for title, folder in (("teeth", "teeth"), ("teeth, small in the frame", "teeth"), ("photos", "photos")):
+    for title, folder in (
+        ("teeth", "teeth"),
+        ("teeth, small in the frame", "teeth"),
+        ("photos", "photos"),
+    ):
         print(f"{title} ({method}, {part})", flush=True)
-        score(detector_for(method), dentalai_table(DATA / folder, part), small="small" in title)
+        score(
+            detector_for(method),
+            dentalai_table(DATA / folder, part),
+            small="small" in title,
+        )
 
 
 def frames(folder, shape, number):
@@ -98,9 +127,13 @@ def frames(folder, shape, number):
     for n, path in enumerate(dentalai_table(DATA / "teeth", "test").path[:number]):
         if not (folder / f"{n}.jpg").exists():
             rng = np.random.default_rng(n)
-            frame, _ = small_in_frame(*labelled(path), GROUNDS[n % len(GROUNDS)], rng, shape)
+            frame, _ = small_in_frame(
+                *labelled(path), GROUNDS[n % len(GROUNDS)], rng, shape
+            )
             grain = rng.integers(0, 7, frame.shape, np.uint8)
-            Image.fromarray(np.minimum(frame, 248) + grain).save(folder / f"{n}.jpg", quality=92)
+            Image.fromarray(np.minimum(frame, 248) + grain).save(
+                folder / f"{n}.jpg", quality=92
+            )
     return sorted(folder.glob("*.jpg"))
 
 
@@ -123,7 +156,15 @@ def tuning():
 
     source = material(600, 1, "fit")
     with tempfile.TemporaryDirectory() as study:
-        command("new", study, source / "photos", "--table", source / "table.csv", "--scale", "merged")
+        command(
+            "new",
+            study,
+            source / "photos",
+            "--table",
+            source / "table.csv",
+            "--scale",
+            "merged",
+        )
         command("import", study, source / "masks", "--examiner", FIRST)
         run = command("fine-tune", study)
     print(f"Fine-tuning on 600 photos: {run.seconds / 60:.1f} minutes (target 10)")
@@ -146,9 +187,13 @@ def speed():
                 detector.detect(path)
                 times.append(1000 * (time.perf_counter() - start))
             median, high, most = np.quantile(times, [0.5, 0.95, 1])
-            print(f"{title:17}{method:10} median {median:.0f} ms, 95% {high:.0f}, slowest {most:.0f}")
+            print(
+                f"{title:17}{method:10} median {median:.0f} ms, 95% {high:.0f}, slowest {most:.0f}"
+            )
     for folder in (cache / "12", cache / "48", DATA / "teeth/images/test"):
-        print(f"detect, {len(list(folder.glob('*.jpg')))} photos in {folder.name}: {batch(folder)}")
+        print(
+            f"detect, {len(list(folder.glob('*.jpg')))} photos in {folder.name}: {batch(folder)}"
+        )
 
 
 if __name__ == "__main__":

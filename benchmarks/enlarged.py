@@ -23,37 +23,57 @@ FIRST = "DentalAI"
 
 def material(photos, megapixels, part="test"):
     """A folder with photos/, masks/ and table.csv, kept for next time. Teeth repeat if need be."""
-    folder, (height, width) = CACHE / f"{photos} {part} teeth of {megapixels} MP", FRAMES[megapixels]
+    folder, (height, width) = (
+        CACHE / f"{photos} {part} teeth of {megapixels} MP",
+        FRAMES[megapixels],
+    )
     if (folder / "table.csv").exists():
         return folder
     shutil.rmtree(folder, ignore_errors=True)
     (folder / "photos").mkdir(parents=True), (folder / "masks").mkdir()
-    teeth = dentalai_table(DATA / "dentalai/teeth", part).sample(frac=1, random_state=0)[:photos]
+    teeth = dentalai_table(DATA / "dentalai/teeth", part).sample(
+        frac=1, random_state=0
+    )[:photos]
     grain = np.random.default_rng(0).integers(0, 7, (height, width, 3), np.uint8)
 
     def enlarge(first):
         scene = dentalai_scene(teeth.path.iloc[first])
         zoom = 0.7 * height / max(scene.teeth.shape)
-        left, top = (np.array([width, height]) - zoom * np.array(scene.teeth.shape[::-1])) / 2
+        left, top = (
+            np.array([width, height]) - zoom * np.array(scene.teeth.shape[::-1])
+        ) / 2
         matrix = np.array([[zoom, 0, left], [0, zoom, top]])
-        photo = cv2.warpAffine(scene.photo, matrix, (width, height), borderMode=cv2.BORDER_REPLICATE)
+        photo = cv2.warpAffine(
+            scene.photo, matrix, (width, height), borderMode=cv2.BORDER_REPLICATE
+        )
         mask = sum(
             cv2.warpAffine(np.uint8(255) * (part > 0), matrix, (width, height)) >> 7
             for part in (scene.teeth, scene.lesions, scene.lesions > 1)
         )
         if scene.lesions.max() == 2:
             mask[mask == 2] = 3
-        jpeg = cv2.imencode(".jpg", cv2.cvtColor(cv2.add(photo, grain), cv2.COLOR_RGB2BGR))[1].tobytes()
+        jpeg = cv2.imencode(
+            ".jpg", cv2.cvtColor(cv2.add(photo, grain), cv2.COLOR_RGB2BGR)
+        )[1].tobytes()
         png, rows = cv2.imencode(".png", mask)[1].tobytes(), []
         for copy, number in enumerate(range(first, photos, len(teeth))):
-            name, comment = f"IMG_{number:04}", b"\xff\xfe\0\6" + number.to_bytes(4)  # so no two are alike
+            name, comment = (
+                f"IMG_{number:04}",
+                b"\xff\xfe\0\6" + number.to_bytes(4),
+            )  # so no two are alike
             (folder / f"photos/{name}.jpg").write_bytes(jpeg[:2] + comment + jpeg[2:])
             (folder / f"masks/{name}.png").write_bytes(png)
             rows.append((name, f"{teeth.patient.iloc[first]} {copy}"))
         return rows
 
-    rows = [row for rows in in_threads(enlarge, range(len(teeth)), silent, "") for row in rows]
-    pd.DataFrame(rows, columns=["photo", "patient"]).to_csv(folder / "table.csv", index=False)
+    rows = [
+        row
+        for rows in in_threads(enlarge, range(len(teeth)), silent, "")
+        for row in rows
+    ]
+    pd.DataFrame(rows, columns=["photo", "patient"]).to_csv(
+        folder / "table.csv", index=False
+    )
     return folder
 
 
@@ -78,6 +98,13 @@ def simulate(study, examiners):
         truth = study.readings.get(FIRST, photo.id)
         for who in simulated(examiners) if truth else ():
             if not study.readings.path(who, photo.id).exists():
-                grade = truth.grade and int((truth.grade + rng.choice(3, p=[0.75, 0.125, 0.125])) % 3)
-                drawn = {"lesions": shifted(truth.lesions).relabel(grade), "tooth": shifted(truth.tooth)}
-                study.readings.save(photo.id, Reading(examiner=who, status="done", grade=grade, **drawn))
+                grade = truth.grade and int(
+                    (truth.grade + rng.choice(3, p=[0.75, 0.125, 0.125])) % 3
+                )
+                drawn = {
+                    "lesions": shifted(truth.lesions).relabel(grade),
+                    "tooth": shifted(truth.tooth),
+                }
+                study.readings.save(
+                    photo.id, Reading(examiner=who, status="done", grade=grade, **drawn)
+                )

@@ -12,11 +12,20 @@ RUNS = {
     "bench": [[]],
     "clicks": [[]],
     "agreement": [[]],
-    "detector": [["accuracy"], ["accuracy", "--method", "threshold"], ["speed"], ["tuning"]],
+    "detector": [
+        ["accuracy"],
+        ["accuracy", "--method", "threshold"],
+        ["speed"],
+        ["tuning"],
+    ],
     "results": [["accuracy", "--cnn"], ["speed"]],
     "smile": [["mouths"], ["speed"], ["accuracy"], ["experiment"]],
     "scale": [[]],
-    "window": [["--size", size, "--only", "caries"] for size in ("600,1,4", "6000,1,4", "60,48,10")] + [[]],
+    "window": [
+        ["--size", size, "--only", "caries"]
+        for size in ("600,1,4", "6000,1,4", "60,48,10")
+    ]
+    + [[]],
 }
 
 if __name__ == "__main__":
@@ -24,6 +33,8 @@ if __name__ == "__main__":
     for name in sys.argv[1:] or RUNS:
         for words in RUNS[name]:
             print("\n#", title := " ".join([f"{name}.py", *words]), flush=True)
-            if subprocess.call([sys.executable, Path(__file__).with_name(f"{name}.py"), *words]):
+            if subprocess.call(
+                [sys.executable, Path(__file__).with_name(f"{name}.py"), *words]
+            ):
                 failed.append(title)
     sys.exit(f"Failed: {', '.join(failed)}" if failed else 0)

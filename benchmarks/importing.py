@@ -28,27 +28,41 @@ SRGB = ImageCms.ImageCmsProfile(ImageCms.createProfile("sRGB"))
 def display_p3():
     """The sRGB profile with the primaries that iPhones use."""
     data = bytearray(SRGB.tobytes())
-    primaries = [(0.5151, 0.2412, -0.0011), (0.2920, 0.6922, 0.0419), (0.1571, 0.0666, 0.7841)]
+    primaries = [
+        (0.5151, 0.2412, -0.0011),
+        (0.2920, 0.6922, 0.0419),
+        (0.1571, 0.0666, 0.7841),
+    ]
     for tag, xyz in zip((b"rXYZ", b"gXYZ", b"bXYZ"), primaries, strict=True):
         (offset,) = struct.unpack_from(">I", data, data.index(tag, 128) + 4)
-        struct.pack_into(">3i", data, offset + 8, *(round(value * 65536) for value in xyz))
+        struct.pack_into(
+            ">3i", data, offset + 8, *(round(value * 65536) for value in xyz)
+        )
     return bytes(data)
 
 
 def prepare():
     random = np.random.default_rng(0)
     smooth = cv2.resize(
-        random.integers(0, 240, (60, 80, 3), np.uint8), (4032, 3024), interpolation=cv2.INTER_CUBIC
+        random.integers(0, 240, (60, 80, 3), np.uint8),
+        (4032, 3024),
+        interpolation=cv2.INTER_CUBIC,
     )
-    image = Image.fromarray(cv2.add(smooth, random.integers(0, 20, smooth.shape, np.uint8)))
+    image = Image.fromarray(
+        cv2.add(smooth, random.integers(0, 20, smooth.shape, np.uint8))
+    )
     (CACHE / "photos").mkdir(parents=True, exist_ok=True)
     image.save(CACHE / "plain.jpg", quality=92)
     image.getexif()[ExifTags.Base.Orientation] = 6
-    image.save(CACHE / "iphone.jpg", quality=92, exif=image.getexif(), icc_profile=display_p3())
+    image.save(
+        CACHE / "iphone.jpg", quality=92, exif=image.getexif(), icc_profile=display_p3()
+    )
     content = (CACHE / "iphone.jpg").read_bytes()
     for number in range(PHOTOS):  # a comment of its own makes each a different file
         comment = b"\xff\xfe\0\6" + number.to_bytes(4)
-        (CACHE / f"photos/IMG_{number:04}.jpg").write_bytes(content[:2] + comment + content[2:])
+        (CACHE / f"photos/IMG_{number:04}.jpg").write_bytes(
+            content[:2] + comment + content[2:]
+        )
     Image.new("RGB", (1, 1)).save(file := io.BytesIO(), "PNG")
     vast = bytearray(file.getvalue())
     struct.pack_into(">II", vast, 16, 20_000, 20_000)
@@ -83,16 +97,24 @@ def main():
         prepare()
     if "--prepare" in sys.argv:
         return
-    print(f"Refusing 400 megapixels: {new_study(CACHE / 'vast.png', status=2)} (target 2 s, 500 MB)")
+    print(
+        f"Refusing 400 megapixels: {new_study(CACHE / 'vast.png', status=2)} (target 2 s, 500 MB)"
+    )
     size = (CACHE / "iphone.jpg").stat().st_size / 1e6
-    print(f"Adding {PHOTOS} JPEGs of {size:.1f} MB: {new_study(CACHE / 'photos', status=0)} (target 30 s)")
+    print(
+        f"Adding {PHOTOS} JPEGs of {size:.1f} MB: {new_study(CACHE / 'photos', status=0)} (target 30 s)"
+    )
     seconds = timeit.timeit(save_again, number=SAMPLE) * PHOTOS / SAMPLE
-    print(f"  saving again with Pillow, one thread, scaled up from {SAMPLE}: {seconds:.0f} s")
+    print(
+        f"  saving again with Pillow, one thread, scaled up from {SAMPLE}: {seconds:.0f} s"
+    )
     readers = {
         "read_photo": read_photo,
         "read_photo, at least 512": partial(read_photo, at_least=512),
         "Pillow": with_pillow,
-        "OpenCV, which ignores profiles": partial(cv2.imread, flags=cv2.IMREAD_COLOR_RGB),
+        "OpenCV, which ignores profiles": partial(
+            cv2.imread, flags=cv2.IMREAD_COLOR_RGB
+        ),
     }
     for name in ("plain.jpg", "iphone.jpg"):
         print(f"Decoding {name}, median of 7:")

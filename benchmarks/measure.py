@@ -25,7 +25,9 @@ def command(*words, status=0, watch=lambda seconds: None):
     with tempfile.TemporaryFile() as out, tempfile.TemporaryFile() as messages:
         line = [sys.executable, "-m", "napari_dental", *map(str, words), "--json"]
         began, peak = time.perf_counter(), 0
-        child = psutil.Popen(line, stdin=subprocess.DEVNULL, stdout=out, stderr=messages)
+        child = psutil.Popen(
+            line, stdin=subprocess.DEVNULL, stdout=out, stderr=messages
+        )
         while child.poll() is None:
             with suppress(psutil.NoSuchProcess):
                 peak = max(peak, child.memory_info().rss)

@@ -30,7 +30,13 @@ def accuracy(method, cnn):
     with tempfile.TemporaryDirectory() as folder:
         study = Path(folder, "study")
         steps = {
-            "new": [TEETH / "images/test", "--table", TEETH / "teeth.csv", "--scale", "merged"],
+            "new": [
+                TEETH / "images/test",
+                "--table",
+                TEETH / "teeth.csv",
+                "--scale",
+                "merged",
+            ],
             "import": [TEETH / "masks/test", "--examiner", "DentalAI"],
             "detect": ["--method", method],
             "evaluate": [],
@@ -39,34 +45,56 @@ def accuracy(method, cnn):
         }
         done = {name: command(name, study, *more) for name, more in steps.items()}
     times = ", ".join(f"{name} {run.seconds:.1f}" for name, run in done.items())
-    seconds, peak = sum(run.seconds for run in done.values()), max(run.megabytes for run in done.values())
+    seconds, peak = (
+        sum(run.seconds for run in done.values()),
+        max(run.megabytes for run in done.values()),
+    )
     print(f"{seconds:.1f} s ({times}); at most {peak:.0f} MB\n")
     trained = done["train"].answer
     print("| classifier | end to end | teeth wrong | as published |\n|---|---|---|---|")
     for name, model in trained["models"].items():
         published = (trained["as_published"] or {"models": {}})["models"].get(name)
         beside = shown(published["balanced_accuracy"]) if published else ""
-        print(f"| `{name}` | {shown(model['balanced_accuracy'])} | {model['errors']} | {beside} |")
+        print(
+            f"| `{name}` | {shown(model['balanced_accuracy'])} | {model['errors']} | {beside} |"
+        )
     if trained["as_published"]:
-        print(f"\nAs published: {trained['as_published']['models']['svm']['accuracy']['n']} teeth")
+        print(
+            f"\nAs published: {trained['as_published']['models']['svm']['accuracy']['n']} teeth"
+        )
     for name in ("rich", "chosen"):
         model, paper = trained["models"][name], trained["models"]["paper"]
-        value, share = model["balanced_accuracy"]["value"], model["errors"] / paper["errors"]
-        print(f"{name}: {value:.3f} (target 0.86), with {share:.2f} of the paper's errors (target 0.5)")
+        value, share = (
+            model["balanced_accuracy"]["value"],
+            model["errors"] / paper["errors"],
+        )
+        print(
+            f"{name}: {value:.3f} (target 0.86), with {share:.2f} of the paper's errors (target 0.5)"
+        )
     for each in trained["cnns"].values():
-        validation, test = (shown(each[part]["accuracy"]) for part in ("validation", "test"))
-        print(f"{each['title']}: {validation}, {test}, {each['cpu_seconds'] / 60:.1f} CPU minutes")
+        validation, test = (
+            shown(each[part]["accuracy"]) for part in ("validation", "test")
+        )
+        print(
+            f"{each['title']}: {validation}, {test}, {each['cpu_seconds'] / 60:.1f} CPU minutes"
+        )
 
 
 def prepare():
     """600 teeth, whose outlines are imported as four examiners'. Nothing is chosen from them."""
     with tempfile.TemporaryDirectory() as folder:
-        photos, masks, study = (Path(folder, name) for name in ("photos", "masks", "study"))
+        photos, masks, study = (
+            Path(folder, name) for name in ("photos", "masks", "study")
+        )
         photos.mkdir(), masks.mkdir()
         for photo in sorted(TEETH.glob("images/*/*.jpg"))[:600]:
             shutil.copy(photo, photos)
-            shutil.copy(TEETH / "masks" / photo.parent.name / f"{photo.stem}.png", masks)
-        command("new", study, photos, "--table", TEETH / "teeth.csv", "--scale", "merged")
+            shutil.copy(
+                TEETH / "masks" / photo.parent.name / f"{photo.stem}.png", masks
+            )
+        command(
+            "new", study, photos, "--table", TEETH / "teeth.csv", "--scale", "merged"
+        )
         for examiner in "ABCD":
             command("import", study, masks, "--examiner", examiner)
         shutil.move(study, FOLDER)
@@ -75,13 +103,28 @@ def prepare():
 def plain_scikit_learn(training):
     """The peer: the five classifiers as they come, on one view, with no tuning, importance or intervals."""
     import numpy as np
-    from sklearn import ensemble, linear_model, model_selection, neighbors, pipeline, preprocessing, svm
+    from sklearn import (
+        ensemble,
+        linear_model,
+        model_selection,
+        neighbors,
+        pipeline,
+        preprocessing,
+        svm,
+    )
 
     from napari_dental.caries.features import FIVE
 
     teeth, began = training.teeth, time.perf_counter()
-    table = np.array([[each.groups.get(name, [0])[0] for name in FIVE] for each in teeth.descriptions])
-    folds = list(model_selection.StratifiedGroupKFold(10).split(table, teeth.grades, teeth.units))
+    table = np.array(
+        [
+            [each.groups.get(name, [0])[0] for name in FIVE]
+            for each in teeth.descriptions
+        ]
+    )
+    folds = list(
+        model_selection.StratifiedGroupKFold(10).split(table, teeth.grades, teeth.units)
+    )
     for model in (
         svm.SVC(),
         ensemble.RandomForestClassifier(),
@@ -102,7 +145,9 @@ def speed(folder):
     from napari_dental.study import Study
     from napari_dental.widgets.dock import Dock
 
-    QSettings.setPath(QSettings.Format.IniFormat, QSettings.Scope.UserScope, str(folder.parent))
+    QSettings.setPath(
+        QSettings.Format.IniFormat, QSettings.Scope.UserScope, str(folder.parent)
+    )
     viewer = napari.Viewer()
     viewer.window.add_dock_widget(dock := Dock(viewer))
 
@@ -118,17 +163,25 @@ def speed(folder):
         timer.timeout.connect(tick)
         timer.start()
         loop.exec()
-        return ticks[-1] - ticks[0], max(later - earlier for earlier, later in pairwise(ticks))
+        return ticks[-1] - ticks[0], max(
+            later - earlier for earlier, later in pairwise(ticks)
+        )
 
     dock.open(Study(folder))
     wait()
     dock.go("Train")
     print("Opening the Train step: {:.1f} s, longest pause {:.2f} s".format(*wait()))
-    (train,) = (each for each in dock.findChildren(QPushButton) if each.text() == "Train and evaluate")
+    (train,) = (
+        each
+        for each in dock.findChildren(QPushButton)
+        if each.text() == "Train and evaluate"
+    )
     train.click()
     seconds, pause = wait()
     assert dock.step.table.isVisible()
-    print(f"Button to table, both views: {seconds:.1f} s (target 10), longest pause {pause:.2f} s")
+    print(
+        f"Button to table, both views: {seconds:.1f} s (target 10), longest pause {pause:.2f} s"
+    )
     seconds = command("report", folder, folder.with_name("report.html")).seconds
     print(f"Report, as a command: {seconds:.1f} s (target 15)")
 
@@ -144,7 +197,9 @@ def speed(folder):
     from napari_dental.caries.evaluation import evaluate
     from napari_dental.learning.training import stored_training
 
-    print(f"Plain scikit-learn: {plain_scikit_learn(stored_training(evaluate(Study(folder)))):.1f} s")
+    print(
+        f"Plain scikit-learn: {plain_scikit_learn(stored_training(evaluate(Study(folder)))):.1f} s"
+    )
     viewer.close()
 
 

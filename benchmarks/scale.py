@@ -24,7 +24,13 @@ SIZES = ["60,1,4", "600,1,4", "6000,1,4", "60,12,4", "60,48,4", "60,1,2", "60,1,
 
 def commands(source, work, examiners):
     steps = {
-        "new": [source / "photos", "--table", source / "table.csv", "--scale", "merged"],
+        "new": [
+            source / "photos",
+            "--table",
+            source / "table.csv",
+            "--scale",
+            "merged",
+        ],
         "import": [source / "masks", "--examiner", FIRST],
         "status": [],
         "agreement": [],
@@ -64,16 +70,25 @@ def library(source, work, examiners):
     from napari_dental.study.packs import pack_photos
 
     began = time.perf_counter()
-    study, _ = new_study(work / "study", source / "photos", source / "table.csv", Protocol(scale="merged"))
+    study, _ = new_study(
+        work / "study",
+        source / "photos",
+        source / "table.csv",
+        Protocol(scale="merged"),
+    )
     taken = {"new": time.perf_counter() - began}
     steps = {
-        "import": lambda: plan_import(study, source / "masks", FIRST, 1, {}).carry_out(),
+        "import": lambda: plan_import(
+            study, source / "masks", FIRST, 1, {}
+        ).carry_out(),
         "status": lambda: overview(study),
         "agreement": lambda: analyse(study),
         "consensus": lambda: references(study),
         "detect": lambda: detect_study(study),
         "evaluate": lambda: evaluate(study).as_json(),
-        "features": lambda: write_tables(work / "features.xlsx", features_of(study).tables()),
+        "features": lambda: write_tables(
+            work / "features.xlsx", features_of(study).tables()
+        ),
         "train": lambda: train(evaluate(study)),
         "report": lambda: write_report(gather(study), work / "report.html"),
         "export": lambda: export_markings(
@@ -91,9 +106,14 @@ def library(source, work, examiners):
 
 
 def start_up():
-    for title, words in (("Python alone", ["-c", ""]), ("--help", ["-m", "napari_dental", "--help"])):
+    for title, words in (
+        ("Python alone", ["-c", ""]),
+        ("--help", ["-m", "napari_dental", "--help"]),
+    ):
         line = [sys.executable, *words]
-        times = timeit.repeat(lambda line=line: subprocess.check_output(line), number=1, repeat=5)
+        times = timeit.repeat(
+            lambda line=line: subprocess.check_output(line), number=1, repeat=5
+        )
         print(f"{title}: {sorted(times)[2]:.2f} s, the median of five")
 
 
@@ -103,13 +123,20 @@ if __name__ == "__main__":
     parser.add_argument("--only", choices=["commands", "library"])
     asked = parser.parse_args()
     start_up()
-    for interface in (each for each in (commands, library) if asked.only in (None, each.__name__)):
+    for interface in (
+        each for each in (commands, library) if asked.only in (None, each.__name__)
+    ):
         columns = {}
         for size in asked.sizes:
             photos, megapixels, examiners = map(int, size.split(","))
             # A process for each size, so that none inherits another's caches.
-            with tempfile.TemporaryDirectory() as work, ProcessPoolExecutor(1, get_context("spawn")) as fresh:
-                run = fresh.submit(interface, material(photos, megapixels), Path(work), examiners)
+            with (
+                tempfile.TemporaryDirectory() as work,
+                ProcessPoolExecutor(1, get_context("spawn")) as fresh,
+            ):
+                run = fresh.submit(
+                    interface, material(photos, megapixels), Path(work), examiners
+                )
                 columns[size] = run.result()
         print(f"\n{interface.__name__}, by photos,megapixels,examiners", flush=True)
         print(pd.DataFrame(columns).to_string(), flush=True)

@@ -19,11 +19,15 @@ def ground(kind, shape, rng):
     height, width = shape
     y, x = np.ogrid[:height, :width]
     if kind == "print":
-        picture = cv2.resize(load_sample_images().images[rng.integers(2)], (width, height))
+        picture = cv2.resize(
+            load_sample_images().images[rng.integers(2)], (width, height)
+        )
     elif kind == "gauze":
         pitch = width // 150
         holes = (x % pitch > pitch // 3) & (y % pitch > pitch // 3)
-        picture = np.where(holes[..., None], np.uint8([178, 180, 176]), np.uint8([240, 238, 232]))
+        picture = np.where(
+            holes[..., None], np.uint8([178, 180, 176]), np.uint8([240, 238, 232])
+        )
     elif kind == "wax":
         smears = cv2.resize(rng.integers(0, 40, (12, 60), np.uint8), (width, height))
         picture = np.uint8([200, 96, 110]) + smears[..., None]
@@ -37,16 +41,26 @@ def small_in_frame(photo, mask, kind, rng, shape=(1500, 2000)):
     zoom = shape[1] * rng.uniform(0.1, 0.3) / max(cv2.boundingRect(mask)[2:])
     photo = cv2.resize(photo, None, fx=zoom, fy=zoom, interpolation=cv2.INTER_CUBIC)
     mask = cv2.resize(mask, photo.shape[1::-1], interpolation=cv2.INTER_NEAREST_EXACT)
-    top, left = (rng.integers(room - size) for room, size in zip(shape, mask.shape, strict=True))
+    top, left = (
+        rng.integers(room - size) for room, size in zip(shape, mask.shape, strict=True)
+    )
     place = np.s_[top : top + mask.shape[0], left : left + mask.shape[1]]
     frame, truth, size = ground(kind, shape, rng), np.zeros(shape, np.uint8), len(mask)
     tooth = (mask > 0).astype(np.float32)
-    shadow = np.roll(cv2.blur(tooth, (size // 12 + 1,) * 2), rng.integers(-size // 20, size // 20, 2), (0, 1))
+    shadow = np.roll(
+        cv2.blur(tooth, (size // 12 + 1,) * 2),
+        rng.integers(-size // 20, size // 20, 2),
+        (0, 1),
+    )
     spot = rng.choice(np.argwhere(mask))
     y, x = np.ogrid[: mask.shape[0], : mask.shape[1]]
     glare = 200 * np.exp(-((y - spot[0]) ** 2 + (x - spot[1]) ** 2) / (size / 30) ** 2)
     cover = cv2.blur(tooth, (3, 3))[..., None]
     shaded = frame[place] * (1 - 0.5 * shadow[..., None])
-    frame[place] = (cover * (photo + glare[..., None]) + (1 - cover) * shaded).clip(0, 255)
+    frame[place] = (cover * (photo + glare[..., None]) + (1 - cover) * shaded).clip(
+        0, 255
+    )
     truth[place] = mask
-    return cv2.transform(frame, np.diag(np.array(LIGHTS[rng.integers(3)], float))), truth
+    return cv2.transform(
+        frame, np.diag(np.array(LIGHTS[rng.integers(3)], float))
+    ), truth

@@ -20,12 +20,17 @@ def take(name):
 
 with tempfile.TemporaryDirectory() as folder:
     QSettings.setPath(QSettings.Format.IniFormat, QSettings.Scope.UserScope, folder)
-    user, study = Timed(napari.Viewer(), None), make_sample(Path(folder, "Sample study"))
+    user, study = (
+        Timed(napari.Viewer(), None),
+        make_sample(Path(folder, "Sample study")),
+    )
     user.open(study)
     take("study")
 
     desk = user.sign_in("Simulated E")
-    while (known := study.readings.get("Simulated A", desk.page.sitting.photo.id)).grade != 5:
+    while (
+        known := study.readings.get("Simulated A", desk.page.sitting.photo.id)
+    ).grade != 5:
         user.key(Qt.Key.Key_Right)
     user.key("5"), user.key("C")
     user.drag(np.argwhere(known.lesions.to_array()).mean(0))

@@ -28,21 +28,37 @@ def mouths():
     from napari_dental.learning.mouth_recipe import portraits
 
     faces, classifier = portraits(DATA / "faces", "london"), shipped_classifier()
-    for condition, tilt, light in (("as they are", 0, 1), ("tilted 15 degrees", 15, 1), ("dim", 0, 0.2)):
+    for condition, tilt, light in (
+        ("as they are", 0, 1),
+        ("tilted 15 degrees", 15, 1),
+        ("dim", 0, 0.2),
+    ):
         errors, tones, labels = [], [], Counter()
         for number, face in enumerate(faces):
             size = face.pixels.shape[1::-1]
-            matrix = cv2.getRotationMatrix2D(np.divide(size, 2), tilt * (-1) ** (number // 2), 1)
-            pixels = cv2.convertScaleAbs(cv2.warpAffine(face.pixels, matrix, size), alpha=light)
+            matrix = cv2.getRotationMatrix2D(
+                np.divide(size, 2), tilt * (-1) ** (number // 2), 1
+            )
+            pixels = cv2.convertScaleAbs(
+                cv2.warpAffine(face.pixels, matrix, size), alpha=light
+            )
             try:
                 found = find_face(pixels).mouth
             except NoMouth as nobody:
                 print(f"  {face.name}: {nobody}")
                 continue
-            truth = [complex(*matrix @ [corner.real, corner.imag, 1]) for corner in face.mouth[:2]]
-            errors.append(np.abs(np.subtract(found[:2], truth)).mean() / abs(face.mouth.across))
+            truth = [
+                complex(*matrix @ [corner.real, corner.imag, 1])
+                for corner in face.mouth[:2]
+            ]
+            errors.append(
+                np.abs(np.subtract(found[:2], truth)).mean() / abs(face.mouth.across)
+            )
             tones.append(face.mouth.crop(face.pixels).mean())
-            labels[face.name.partition("_")[2], classifier.classify(found.crop(pixels)).label] += 1
+            labels[
+                face.name.partition("_")[2],
+                classifier.classify(found.crop(pixels)).label,
+            ] += 1
         darkest = np.array(errors)[np.argsort(tones)[: len(tones) // 5]]
         print(
             f"{condition}: found {len(errors)} of {len(faces)}; corner error median {np.median(errors):.1%}, "
@@ -56,25 +72,54 @@ def accuracy(smiles):
     from napari_dental.smile.features import features
 
     crops, real = smiles.crops(), np.flatnonzero(~smiles.generated)
-    examples, repeats = Examples.of(crops, smiles.labels), [smiles.folds(seed) for seed in SEEDS]
+    examples, repeats = (
+        Examples.of(crops, smiles.labels),
+        [smiles.folds(seed) for seed in SEEDS],
+    )
     changes = {"mirrored": lambda crop: crop[:, ::-1]}
-    for name, (x, y) in {"left": (-1, 0), "right": (1, 0), "up": (0, -1), "down": (0, 1)}.items():
-        changes[f"5% {name}"] = partial(shifted, right=0.05 * 28 * x, down=0.05 * 28 * y)
-    seen = {name: [features(change(crops[n])).mean(0) for n in real] for name, change in changes.items()}
+    for name, (x, y) in {
+        "left": (-1, 0),
+        "right": (1, 0),
+        "up": (0, -1),
+        "down": (0, 1),
+    }.items():
+        changes[f"5% {name}"] = partial(
+            shifted, right=0.05 * 28 * x, down=0.05 * 28 * y
+        )
+    seen = {
+        name: [features(change(crops[n])).mean(0) for n in real]
+        for name, change in changes.items()
+    }
     seen = np.array([examples.described[real], *seen.values()])
     gummy = []
     for folds in repeats:
-        by_fold = np.array([fitted.layer.probability(seen) for fitted in examples.fit_folds(folds)])
+        by_fold = np.array(
+            [fitted.layer.probability(seen) for fitted in examples.fit_folds(folds)]
+        )
         gummy.append(by_fold[folds[real], :, np.arange(len(real))].T > 0.5)
     gummy = np.array(gummy)  # repeat, change, crop
     ours = (gummy[:, 0] == examples.labels[real]).mean(1)
     print(f"shipped method: {ours.mean():.3f}; repeats {ours}")
     print(
-        "same class:", dict(zip(changes, (gummy[:, 1:] == gummy[:, :1]).mean((0, 2)).round(3), strict=True))
+        "same class:",
+        dict(
+            zip(
+                changes,
+                (gummy[:, 1:] == gummy[:, :1]).mean((0, 2)).round(3),
+                strict=True,
+            )
+        ),
     )
     sys.stdout.flush()
-    right = paper_cnn(smiles, [folds != fold for folds in repeats for fold in range(5)]).reshape(3, 5, -1)
-    theirs = np.array([each[folds[real], real].mean() for each, folds in zip(right, repeats, strict=True)])
+    right = paper_cnn(
+        smiles, [folds != fold for folds in repeats for fold in range(5)]
+    ).reshape(3, 5, -1)
+    theirs = np.array(
+        [
+            each[folds[real], real].mean()
+            for each, folds in zip(right, repeats, strict=True)
+        ]
+    )
     print(f"the paper's CNN: {theirs.mean():.3f}; repeats {theirs}")
 
 
@@ -91,26 +136,50 @@ def speed():
     mirror, seconds, captures = Mirror(classifier), [], []
     for frame in frames(DATA / "faces" / "smile_after_10s.mp4"):
         began = time.perf_counter()
-        sight = mirror.see(Frame(frame.seconds, cv2.copyMakeBorder(frame.pixels, 60, 60, 0, 0, 0)))
+        sight = mirror.see(
+            Frame(frame.seconds, cv2.copyMakeBorder(frame.pixels, 60, 60, 0, 0, 0))
+        )
         seconds.append(time.perf_counter() - began)
         if sight.capture:
             captures.append((frame.seconds, seconds[-1], sight))
             pixels = cv2.copyMakeBorder(frame.pixels, 60, 60, 0, 0, 0)
-    print(f"640x480: {1 / np.mean(seconds):.0f} frames a second; first capture at {captures[0][0]:.1f} s")
+    print(
+        f"640x480: {1 / np.mean(seconds):.0f} frames a second; first capture at {captures[0][0]:.1f} s"
+    )
     mouth = captures[-1][2].face.mouth
-    results = timeit.repeat(lambda: classifier.classify(mouth.crop(pixels)), number=1, repeat=20)
-    print(f"capture to result: median {1000 * np.median(results):.0f} ms, worst {1000 * max(results):.0f} ms")
-    print(f"the whole of that frame, with finding the face: {1000 * captures[0][1]:.0f} ms")
-    empty, began = Frame(0, cv2.resize(frame.pixels[:, :120], (640, 480))), time.perf_counter()
+    results = timeit.repeat(
+        lambda: classifier.classify(mouth.crop(pixels)), number=1, repeat=20
+    )
+    print(
+        f"capture to result: median {1000 * np.median(results):.0f} ms, worst {1000 * max(results):.0f} ms"
+    )
+    print(
+        f"the whole of that frame, with finding the face: {1000 * captures[0][1]:.0f} ms"
+    )
+    empty, began = (
+        Frame(0, cv2.resize(frame.pixels[:, :120], (640, 480))),
+        time.perf_counter(),
+    )
     for _ in range(30):
         mirror.see(empty)
-    print(f"with nobody in view: {30 / (time.perf_counter() - began):.0f} frames a second")
-    print(f"peak memory: {resource.getrusage(resource.RUSAGE_SELF).ru_maxrss / 1000:.0f} MB")
-    cascade = cv2.CascadeClassifier(cv2.data.haarcascades + "haarcascade_frontalface_default.xml")
-    grey, began = cv2.copyMakeBorder(frame.pixels[..., 1], 60, 60, 0, 0, 0), time.perf_counter()
+    print(
+        f"with nobody in view: {30 / (time.perf_counter() - began):.0f} frames a second"
+    )
+    print(
+        f"peak memory: {resource.getrusage(resource.RUSAGE_SELF).ru_maxrss / 1000:.0f} MB"
+    )
+    cascade = cv2.CascadeClassifier(
+        cv2.data.haarcascades + "haarcascade_frontalface_default.xml"
+    )
+    grey, began = (
+        cv2.copyMakeBorder(frame.pixels[..., 1], 60, 60, 0, 0, 0),
+        time.perf_counter(),
+    )
     for _ in range(30):
         cascade.detectMultiScale(grey)
-    print(f"the face cascade alone, as it comes: {30 / (time.perf_counter() - began):.0f} frames a second")
+    print(
+        f"the face cascade alone, as it comes: {30 / (time.perf_counter() - began):.0f} frames a second"
+    )
 
 
 if __name__ == "__main__":
@@ -120,4 +189,6 @@ if __name__ == "__main__":
         from napari_dental.learning.smile_recipe import paper_study
 
         with tempfile.TemporaryDirectory() as folder:
-            {"accuracy": accuracy, "experiment": experiment}[sys.argv[1]](paper_study(DATA, Path(folder)))
+            {"accuracy": accuracy, "experiment": experiment}[sys.argv[1]](
+                paper_study(DATA, Path(folder))
+            )

@@ -41,7 +41,10 @@ class Timed(User):
     @contextmanager
     def doing(self, action, scroll_to=None):
         self.qtbot.wait(100)
-        ticks, clock = [time.perf_counter()], QTimer(interval=5, timerType=Qt.TimerType.PreciseTimer)
+        ticks, clock = (
+            [time.perf_counter()],
+            QTimer(interval=5, timerType=Qt.TimerType.PreciseTimer),
+        )
         clock.timeout.connect(lambda: ticks.append(time.perf_counter()))
         clock.start()
         yield
@@ -50,14 +53,20 @@ class Timed(User):
         self.qtbot.wait(100)  # for the frame that shows the result
         clock.stop()
         self.pauses.append(pause := np.diff([*ticks, time.perf_counter()]).max())
-        memory, slow = psutil.Process().memory_info().rss / 1e6, " too long" * int(pause > LONGEST_PAUSE)
+        memory, slow = (
+            psutil.Process().memory_info().rss / 1e6,
+            " too long" * int(pause > LONGEST_PAUSE),
+        )
         print(
-            f"{action:38}{seconds:7.2f} s {memory:6.0f} MB   pause {1000 * pause:4.0f} ms{slow}", flush=True
+            f"{action:38}{seconds:7.2f} s {memory:6.0f} MB   pause {1000 * pause:4.0f} ms{slow}",
+            flush=True,
         )
         dialogs = [each for each in self.dock.findChildren(QDialog) if each.isVisible()]
         if self.screenshots:
             path = self.screenshots / f"{len(self.pauses):02} {action}.png"
-            dialogs[0].grab().save(str(path)) if dialogs else self.screenshot(path, scroll_to)
+            dialogs[0].grab().save(str(path)) if dialogs else self.screenshot(
+                path, scroll_to
+            )
         for dialog in dialogs:
             dialog.close()
 
@@ -72,7 +81,11 @@ class Timed(User):
         with self.doing("New study"):
             if not chooser.photos.isVisible():
                 self.press("New study")
-            for line, path in ((chooser.folder, folder), (chooser.photos, photos), (chooser.table, table)):
+            for line, path in (
+                (chooser.folder, folder),
+                (chooser.photos, photos),
+                (chooser.table, table),
+            ):
                 line.setText(str(path))
             self.choose(chooser.scale, scale)
         self.timed("Make the study")
@@ -88,7 +101,9 @@ def read(user, study, photos):
         if truth.grade:
             user.key(str(truth.grade))
             user.key("C")
-            user.drag(np.median(np.argwhere(truth.lesions.to_array()[::8, ::8]), axis=0) * 8)
+            user.drag(
+                np.median(np.argwhere(truth.lesions.to_array()[::8, ::8]), axis=0) * 8
+            )
             user.key(Qt.Key.Key_Return)
         painted = user.step.desk.editor.marking().grade
         user.key(Qt.Key.Key_Return if painted else "0")
@@ -98,7 +113,9 @@ def caries_study(user, work, photos, megapixels, examiners):
     from enlarged import DATA, FIRST, material, simulate, simulated
 
     source = material(photos, megapixels)
-    study = user.make_study(work / "caries", source / "photos", source / "table.csv", "non-cavitated")
+    study = user.make_study(
+        work / "caries", source / "photos", source / "table.csv", "non-cavitated"
+    )
     user.press("Add photos, import")
     user.type(user.step.exchange.importer.examiner.lineEdit(), FIRST)
     user.will_choose(source / "masks")
@@ -146,7 +163,10 @@ def caries_study(user, work, photos, megapixels, examiners):
         user.choose(user.step.queue.which, "All")
     with user.doing("Start the panel meeting"):
         listed = enumerate(user.step.queue.listed)
-        user.click_cell(user.step.queue.table, next(n for n, case in listed if case.consensus.grade != 0))
+        user.click_cell(
+            user.step.queue.table,
+            next(n for n, case in listed if case.consensus.grade != 0),
+        )
     for view in ("Side by side", "Votes", "Together"):
         user.timed(view)
     user.choose(user.step.sitting.grade, "non-cavitated")
@@ -176,7 +196,9 @@ def caries_study(user, work, photos, megapixels, examiners):
     user.will_choose(work / "report.html")
     user.timed("Write the report")
 
-    study.photos.add(sorted(DATA.glob("dentalai/photos/images/test/*.jpg"))[3], name="An arch")
+    study.photos.add(
+        sorted(DATA.glob("dentalai/photos/images/test/*.jpg"))[3], name="An arch"
+    )
     user.press("4 Detect")
     user.choose(user.step.photo, "An arch")
     user.timed("Split into teeth")
@@ -200,9 +222,13 @@ def smile_study(user, work):
     user.timed("Store")
 
     labelled = paper_study(DATA, work / "smiles")
-    for number, (photo, label) in enumerate(zip(labelled.photos, labelled.labels, strict=True)):
+    for number, (photo, label) in enumerate(
+        zip(labelled.photos, labelled.labels, strict=True)
+    ):
         said = label if number % 15 else 1 - label
-        labelled.study.readings.save(photo.id, Reading(examiner="Simulated B", status="done", grade=said))
+        labelled.study.readings.save(
+            photo.id, Reading(examiner="Simulated B", status="done", grade=said)
+        )
     with user.doing("Open a smile study"):
         user.press("1 Study")
         user.open(labelled.study)

@@ -11,7 +11,9 @@ from napari_dental.cli import app
 from napari_dental.sample import make_sample
 from napari_dental.study import Study
 
-settings.register_profile("quick", max_examples=40, deadline=None, derandomize=True, database=None)
+settings.register_profile(
+    "quick", max_examples=40, deadline=None, derandomize=True, database=None
+)
 settings.load_profile("quick")
 
 
@@ -37,9 +39,15 @@ def cli():
     """Runs a command and checks its exit status. With --json it returns the object, else the result."""
 
     def run(*arguments, status=0):
-        result = CliRunner().invoke(app, [str(word) for word in arguments], catch_exceptions=False)
+        result = CliRunner().invoke(
+            app, [str(word) for word in arguments], catch_exceptions=False
+        )
         assert result.exit_code == status, result.output
-        return json.loads(result.stdout) if "--json" in arguments and status < 2 else result
+        return (
+            json.loads(result.stdout)
+            if "--json" in arguments and status < 2
+            else result
+        )
 
     return run
 
@@ -50,7 +58,11 @@ def user(make_napari_viewer, qtbot, monkeypatch, tmp_path):
     from qtpy.QtCore import QSettings
     from user import User
 
-    QSettings.setPath(QSettings.Format.IniFormat, QSettings.Scope.UserScope, str(tmp_path / "settings"))
+    QSettings.setPath(
+        QSettings.Format.IniFormat,
+        QSettings.Scope.UserScope,
+        str(tmp_path / "settings"),
+    )
     user = User(make_napari_viewer(show=True), qtbot, monkeypatch)
     yield user
     user.dock.tasks.stop()

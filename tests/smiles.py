@@ -16,9 +16,13 @@ MOUTH = Mouth(complex(202, 278), complex(293, 281))
 
 def portrait(*, smiling=True):
     """512 pixels square. Without the smile, the teeth are painted over with the lips' colour."""
-    pixels = cv2.resize(astronaut()[:256, 100:356], None, fx=2, fy=2, interpolation=cv2.INTER_CUBIC)
+    pixels = cv2.resize(
+        astronaut()[:256, 100:356], None, fx=2, fy=2, interpolation=cv2.INTER_CUBIC
+    )
     if not smiling:
-        cv2.ellipse(pixels, (246, 290), (50, 19), 2, 0, 360, (190, 125, 110), -1, cv2.LINE_AA)
+        cv2.ellipse(
+            pixels, (246, 290), (50, 19), 2, 0, 360, (190, 125, 110), -1, cv2.LINE_AA
+        )
         cv2.line(pixels, (202, 287), (290, 290), (110, 60, 50), 2, cv2.LINE_AA)
         pixels = cv2.GaussianBlur(pixels, (0, 0), 1)
     return pixels
@@ -28,7 +32,9 @@ def crop(seed=0, *, gummy=False):
     """A slightly different one for each seed. Gum is painted over the top of the teeth."""
     pixels, rng = portrait(), np.random.default_rng(seed)
     if gummy:
-        cv2.ellipse(pixels, (246, 284), (36, 5), 2, 0, 360, (215, 105, 115), -1, cv2.LINE_AA)
+        cv2.ellipse(
+            pixels, (246, 284), (36, 5), 2, 0, 360, (215, 105, 115), -1, cv2.LINE_AA
+        )
     left, right = np.array(MOUTH[:2]) + rng.normal(0, 1.5, 4).view(complex)
     return (Mouth(left, right).crop(pixels) * rng.uniform(0.85, 1, 3)).astype(np.uint8)
 
@@ -41,7 +47,9 @@ def save(path, pixels, **options):
 
 def film(path, stills, rate=10):
     """A video of (pixels, seconds) pairs."""
-    video = cv2.VideoWriter(str(path), cv2.VideoWriter.fourcc(*"MJPG"), rate, stills[0][0].shape[1::-1])
+    video = cv2.VideoWriter(
+        str(path), cv2.VideoWriter.fourcc(*"MJPG"), rate, stills[0][0].shape[1::-1]
+    )
     for pixels, seconds in stills:
         for _ in range(round(seconds * rate)):
             video.write(pixels[..., ::-1].copy())
@@ -53,8 +61,13 @@ def smile_study(folder, real=4, generated=0, examiners=()):
     """Crops s00, s01, ..., of which the odd ones are gummy, as the `examiners` have rightly said."""
     study = Study.create(folder, Protocol(scale="smile"))
     for n in range(real + generated):
-        copy, origin = png_copy(crop(n, gummy=n % 2)), "real" if n < real else "Generated"
-        photo = study.photos.store(photo_id(copy.content), copy, name=f"s{n:02}", origin=origin)
+        copy, origin = (
+            png_copy(crop(n, gummy=n % 2)),
+            "real" if n < real else "Generated",
+        )
+        photo = study.photos.store(
+            photo_id(copy.content), copy, name=f"s{n:02}", origin=origin
+        )
         for examiner in examiners:
             label(study, examiner, photo, n % 2)
     return study
@@ -62,4 +75,6 @@ def smile_study(folder, real=4, generated=0, examiners=()):
 
 def label(study, examiner, photo, grade):
     old = study.readings.get(examiner, photo.id)
-    study.readings.save(photo.id, Reading(examiner=examiner, status="done", grade=grade), replacing=old)
+    study.readings.save(
+        photo.id, Reading(examiner=examiner, status="done", grade=grade), replacing=old
+    )

@@ -37,7 +37,12 @@ def make_study(folder, photos=3, lesions=(), **protocol):
 def read(study, examiner, photo, lesions=None, round=1, **more):
     """Save a finished reading, which is sound without `lesions`."""
     lesions = lesions or Outline.empty(photo.shape)
-    fields = {"examiner": examiner, "status": "done", "grade": lesions.highest, "lesions": lesions} | more
+    fields = {
+        "examiner": examiner,
+        "status": "done",
+        "grade": lesions.highest,
+        "lesions": lesions,
+    } | more
     old = study.readings.get(examiner, photo.id, round)
     study.readings.save(photo.id, reading := Reading(**fields), round, replacing=old)
     return reading

@@ -17,14 +17,18 @@ def test_the_next_dock_offers_the_last_study(user, tmp_path):
     study = make_study(tmp_path)
     user.open(study)
     user.viewer.window.remove_dock_widget(user.dock.parent())
-    _, user.dock = user.viewer.window.add_plugin_dock_widget("napari-dental", "Smile study")
+    _, user.dock = user.viewer.window.add_plugin_dock_widget(
+        "napari-dental", "Smile study"
+    )
     user.press("Go on with study")
     assert user.dock.workspace.study.folder == study.folder
 
 
 def test_the_study_step_says_what_comes_next(user, tmp_path):
     study = make_study(tmp_path, photos=2)
-    for photo, advice in zip(study.cases(), ("Nobody has read", "1 reading is still to do"), strict=True):
+    for photo, advice in zip(
+        study.cases(), ("Nobody has read", "1 reading is still to do"), strict=True
+    ):
         user.open(study)
         assert advice in user.reads()
         read(study, "Ana", photo)
@@ -40,7 +44,9 @@ def test_a_smile_study_is_called_one_and_its_ties_are_not_on_presence(user, tmp_
     assert user.cells(user.step.queue.table) == [["s00", "tie"]]
 
 
-def test_a_step_leaves_nothing_of_its_answers_on_the_canvas_or_in_memory(user, tmp_path):
+def test_a_step_leaves_nothing_of_its_answers_on_the_canvas_or_in_memory(
+    user, tmp_path
+):
     study = make_study(tmp_path, photos=1)
     for who, lesions in (("Ana", square()), ("Ben", None)):
         read(study, who, study.cases()[0], lesions)
@@ -48,7 +54,9 @@ def test_a_step_leaves_nothing_of_its_answers_on_the_canvas_or_in_memory(user, t
     user.press("Start the panel meeting")
     outline = weakref.ref(user.viewer.layers["Ana's reading"])
     user.press("2 Annotate")
-    assert [(layer.name, layer.visible) for layer in user.viewer.layers] == [("photo", False)]
+    assert [(layer.name, layer.visible) for layer in user.viewer.layers] == [
+        ("photo", False)
+    ]
     user.qtbot.wait(50)  # Qt deletes the layer's controls a moment later
     gc.collect()
     assert outline() is None
@@ -57,12 +65,19 @@ def test_a_step_leaves_nothing_of_its_answers_on_the_canvas_or_in_memory(user, t
     assert user.viewer.layers["photo"].data.shape[:2] == study.cases()[0].shape
 
 
-def test_settling_keeps_no_closed_study_or_deleted_layer_alive(user, tmp_path, monkeypatch):
+def test_settling_keeps_no_closed_study_or_deleted_layer_alive(
+    user, tmp_path, monkeypatch
+):
     monkeypatch.setattr(settling, "WORTH_SETTLING", 0)
-    first, second = (make_study(tmp_path / name, photos=1, detector="threshold") for name in "ab")
+    first, second = (
+        make_study(tmp_path / name, photos=1, detector="threshold") for name in "ab"
+    )
     read(first, "Ana", first.cases()[0], square())
     user.open(first)
-    gone = [weakref.ref(user.dock.workspace.study), weakref.ref(user.viewer.layers["photo"])]
+    gone = [
+        weakref.ref(user.dock.workspace.study),
+        weakref.ref(user.viewer.layers["photo"]),
+    ]
     frozen = gc.get_freeze_count()
     for step in ("3 Agreement", "4 Detect", "6 Review", "2 Annotate", "1 Study"):
         user.press(step)
@@ -85,7 +100,11 @@ def test_a_photo_fills_the_view_whatever_was_shown_or_hidden_before(user, tmp_pa
         user.open(study)
         user.sign_in("Ana")
         assert (
-            0.8 < user.viewer.scene.camera.zoom * side / min(user.canvas.width(), user.canvas.height()) <= 1
+            0.8
+            < user.viewer.scene.camera.zoom
+            * side
+            / min(user.canvas.width(), user.canvas.height())
+            <= 1
         )
         user.press("1 Study")
     user.press("2 Annotate")
@@ -104,12 +123,22 @@ def test_the_brush_leaves_no_mark_on_the_screen(user, tmp_path):
 
 def test_a_long_name_does_not_widen_any_step(user, tmp_path):
     study = make_study(tmp_path, detector="threshold")
-    read(study, "A simulated examiner whose name goes on and on", study.cases()[0], square())
+    read(
+        study,
+        "A simulated examiner whose name goes on and on",
+        study.cases()[0],
+        square(),
+    )
     user.open(study)
-    for step, folds in {"1 Study": ["Add photos,", "Re-test", "no shared"], "5 Train": ["Feature"]}.items():
+    for step, folds in {
+        "1 Study": ["Add photos,", "Re-test", "no shared"],
+        "5 Train": ["Feature"],
+    }.items():
         for words in (step, *folds):
             user.press(words)
-        assert user.dock.findChild(QScrollArea).horizontalScrollBar().maximum() == 0, step
+        assert user.dock.findChild(QScrollArea).horizontalScrollBar().maximum() == 0, (
+            step
+        )
 
 
 def test_ten_examiners_figures_are_not_cut_short(user, tmp_path):
@@ -119,7 +148,10 @@ def test_ten_examiners_figures_are_not_cut_short(user, tmp_path):
             read(study, f"Simulated {letter}", photo, lesions)
     user.open(study, "3 Agreement")
     table = user.step.figures.heat_map
-    assert (table.horizontalHeaderItem(9).text(), table.verticalHeaderItem(9).text()) == (
+    assert (
+        table.horizontalHeaderItem(9).text(),
+        table.verticalHeaderItem(9).text(),
+    ) == (
         "10",
         "10 Simulated J",
     )
@@ -141,4 +173,6 @@ def test_a_long_table_gets_all_its_rows_and_none_of_the_last_fill(qtbot):
     for words in ("old", "new"):
         table.fill(["Photo"], [[f"{words} {n}"] for n in range(rows)])
     qtbot.waitUntil(lambda: table.item(rows - 1, 0) is not None)
-    assert [table.item(n, 0).text() for n in range(rows)] == [f"new {n}" for n in range(rows)]
+    assert [table.item(n, 0).text() for n in range(rows)] == [
+        f"new {n}" for n in range(rows)
+    ]

@@ -35,19 +35,39 @@ def named(study):
 
 
 def contents(folder):
-    return {path.relative_to(folder): path.read_bytes() for path in folder.rglob("*") if path.is_file()}
+    return {
+        path.relative_to(folder): path.read_bytes()
+        for path in folder.rglob("*")
+        if path.is_file()
+    }
 
 
 @pytest.mark.parametrize("kind", ["caries", "smiles"])
 def test_every_photo_and_reading_comes_back_with_all_that_its_file_says(kind, request):
     study = request.getfixturevalue(kind)
-    records = [(FROZEN / kind / f"photos/{photo.id}.json", photo) for photo in study.photos.all()]
+    records = [
+        (FROZEN / kind / f"photos/{photo.id}.json", photo)
+        for photo in study.photos.all()
+    ]
     for path in (FROZEN / kind).glob("readings/*/round-*/????????????.json"):
-        records.append((path, study.readings.get(path.parents[1].name, path.stem, int(path.parent.name[6:]))))
+        records.append(
+            (
+                path,
+                study.readings.get(
+                    path.parents[1].name, path.stem, int(path.parent.name[6:])
+                ),
+            )
+        )
     assert len(records) == {"caries": 50, "smiles": 43}[kind]
     for path, record in records:
-        assert json.loads(path.read_bytes()).items() <= record.model_dump(mode="json").items(), path
-    assert all(study.photos.pixels(photo).shape[:2] == photo.shape for photo in study.photos.all())
+        assert (
+            json.loads(path.read_bytes()).items()
+            <= record.model_dump(mode="json").items()
+        ), path
+    assert all(
+        study.photos.pixels(photo).shape[:2] == photo.shape
+        for photo in study.photos.all()
+    )
 
 
 @pytest.mark.parametrize("kind", ["caries", "smiles"])
@@ -63,26 +83,47 @@ def test_a_report_can_be_written_and_changes_no_file(kind, request, cli, tmp_pat
 def test_the_caries_study_keeps_its_rounds_conflicts_and_minutes(caries, cli):
     photos = named(caries)
     assert caries.readings.examiners() == [A, E]
-    assert [round.kind for round in caries.rounds().values()] == ["calibration", "re-test"]
+    assert [round.kind for round in caries.rounds().values()] == [
+        "calibration",
+        "re-test",
+    ]
     assert caries.set_aside() == {
         photos["tooth 13"].id: "used for calibration",
         photos["arch"].id: "split into teeth",
     }
     assert list(caries.readings.conflicts(A)) == [photos["tooth 01"].id]
     assert seen_by(caries, E, photos["tooth 04"].id) == ("the detector",)
-    assert [minute.act for minute in Minutes(caries).of(photos["tooth 08"].id)] == ["decided", "withdrawn"]
+    assert [minute.act for minute in Minutes(caries).of(photos["tooth 08"].id)] == [
+        "decided",
+        "withdrawn",
+    ]
     standings = {case.photo.name: standing(case) for case in load_cases(caries).all}
-    assert {name: how for name, how in standings.items() if how not in ("agreed", "awaiting readings")} == {
-        "tooth 09": "referred",
-        "tooth 10": "decided",
-        "tooth 12": "decided",  # and not "changed since decided": the readings' fingerprints still hold
-    }
-    assert cli("collect", caries.folder, FROZEN / "readings.dentalpack", "--json")["unchanged"] == 17
+    assert (
+        {
+            name: how
+            for name, how in standings.items()
+            if how not in ("agreed", "awaiting readings")
+        }
+        == {
+            "tooth 09": "referred",
+            "tooth 10": "decided",
+            "tooth 12": "decided",  # and not "changed since decided": the readings' fingerprints still hold
+        }
+    )
+    assert (
+        cli("collect", caries.folder, FROZEN / "readings.dentalpack", "--json")[
+            "unchanged"
+        ]
+        == 17
+    )
 
 
 def test_outlines_still_lie_on_their_lesions_in_a_turned_photo(caries):
     photo = named(caries)["tooth 05"]
-    reading, grey = caries.readings.get(A, photo.id), caries.photos.pixels(photo).mean(2)
+    reading, grey = (
+        caries.readings.get(A, photo.id),
+        caries.photos.pixels(photo).mean(2),
+    )
     assert np.mean((grey > 60) == reading.tooth.to_array()) > 0.95
 
 
@@ -97,11 +138,23 @@ def test_the_tuned_detector_and_the_tags_are_still_there(caries):
 
 def test_the_smile_study_keeps_its_measurement_decision_and_cnn(smiles, cli):
     photos, cnn = named(smiles), study_classifier(smiles)
-    assert smiles.readings.get(A, photos["s01"].id).gum_display == "3.4 mm of gum (an estimate)"
-    assert [case.photo.name for case in load_cases(smiles).all if standing(case) == "decided"] == ["s11"]
+    assert (
+        smiles.readings.get(A, photos["s01"].id).gum_display
+        == "3.4 mm of gum (an estimate)"
+    )
+    assert [
+        case.photo.name
+        for case in load_cases(smiles).all
+        if standing(case) == "decided"
+    ] == ["s11"]
     assert set(cnn.held_out) == {photo.id for photo in photos.values()}
-    assert [cnn.classify(smiles.photos.pixels(photos[name])).label for name in ("s00", "s01")] == [
+    assert [
+        cnn.classify(smiles.photos.pixels(photos[name])).label
+        for name in ("s00", "s01")
+    ] == [
         "normal",
         "gummy",
     ]
-    assert [tag.cause for tag in Tags(smiles, ("smile", cnn.identity)).all().values()] == ["blurred"]
+    assert [
+        tag.cause for tag in Tags(smiles, ("smile", cnn.identity)).all().values()
+    ] == ["blurred"]

@@ -13,16 +13,26 @@ import typer.main
 from napari_dental.cli import app
 
 ROOT = Path(__file__).parents[1]
-PAGES = [ROOT / "README.md", *sorted(ROOT.glob("docs/*.md")), *sorted(ROOT.glob("src/*/models/*.md"))]
+PAGES = [
+    ROOT / "README.md",
+    *sorted(ROOT.glob("docs/*.md")),
+    *sorted(ROOT.glob("src/*/models/*.md")),
+]
 COMMANDS = typer.main.get_command(app).commands
 
 
 def blocks(page, language):
-    return re.findall(rf"^```{language}\n(.*?)^```", (ROOT / page).read_text("utf-8"), re.M | re.S)
+    return re.findall(
+        rf"^```{language}\n(.*?)^```", (ROOT / page).read_text("utf-8"), re.M | re.S
+    )
 
 
 def typed(page):
-    lines = (shlex.split(line, comments=True) for block in blocks(page, "sh") for line in block.splitlines())
+    lines = (
+        shlex.split(line, comments=True)
+        for block in blocks(page, "sh")
+        for line in block.splitlines()
+    )
     return [words[1:] for words in lines if words]
 
 
@@ -34,7 +44,9 @@ def clone(tmp_path, sample_folder, monkeypatch):
     monkeypatch.chdir(tmp_path)
 
 
-def test_the_tour_of_the_commands_runs_and_leaves_out_only_those_that_it_names(clone, cli):
+def test_the_tour_of_the_commands_runs_and_leaves_out_only_those_that_it_names(
+    clone, cli
+):
     for words in (tour := typed("docs/commands.md")):
         cli(*words)
     assert COMMANDS.keys() - {words[0] for words in tour} == {
@@ -53,7 +65,9 @@ def test_the_sample_files_make_a_study_as_their_readme_says(clone, cli):
 
 def test_the_library_example_runs(clone):
     code = "\n".join(blocks("docs/library.md", "python"))
-    printed = subprocess.check_output([sys.executable, "-W", "error", "-c", code], text=True)
+    printed = subprocess.check_output(
+        [sys.executable, "-W", "error", "-c", code], text=True
+    )
     assert "agreement on 60 photos" in printed
     assert float(re.search(r"Dice with the examiner: ([\d.]+)", printed)[1]) > 0.6
 
@@ -61,12 +75,23 @@ def test_the_library_example_runs(clone):
 @pytest.mark.parametrize("page", PAGES, ids=lambda page: page.name)
 def test_a_page_names_only_commands_options_and_pages_that_exist(page):
     words = page.read_text("utf-8")
-    for name, rest in re.findall(r"(?:^ *|`)napari-dental ([a-z][a-z-]*)([^`\n]*)", words, re.M):
-        offered = {flag for each in COMMANDS[name].params for flag in (*each.opts, *each.secondary_opts)}
+    for name, rest in re.findall(
+        r"(?:^ *|`)napari-dental ([a-z][a-z-]*)([^`\n]*)", words, re.M
+    ):
+        offered = {
+            flag
+            for each in COMMANDS[name].params
+            for flag in (*each.opts, *each.secondary_opts)
+        }
         assert set(re.findall(r"--[a-z-]+", rest)) <= offered, (name, rest)
-    for target, _, anchor in (link.partition("#") for link in re.findall(r"\]\((?!http)([^)]+)\)", words)):
+    for target, _, anchor in (
+        link.partition("#") for link in re.findall(r"\]\((?!http)([^)]+)\)", words)
+    ):
         linked = page.parent / target if target else page
         assert linked.exists(), target
         if anchor:
             titles = re.findall(r"^#+ (.*)", linked.read_text("utf-8"), re.M)
-            assert anchor in [re.sub(r"[^\w -]", "", title).lower().replace(" ", "-") for title in titles]
+            assert anchor in [
+                re.sub(r"[^\w -]", "", title).lower().replace(" ", "-")
+                for title in titles
+            ]

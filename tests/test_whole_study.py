@@ -27,7 +27,9 @@ TEETH = {
 
 def test_four_examiners_take_a_study_through_all_six_steps(user, tmp_path, cli):
     for seed, (name, (side, _)) in enumerate(TEETH.items()):
-        write_photo(tmp_path / "photos" / f"{name}.png", seed, side and square(side=side))
+        write_photo(
+            tmp_path / "photos" / f"{name}.png", seed, side and square(side=side)
+        )
     (tmp_path / "photos" / "broken.jpg").write_text("not a photo")
     (tmp_path / "empty").mkdir()
 
@@ -42,7 +44,10 @@ def test_four_examiners_take_a_study_through_all_six_steps(user, tmp_path, cli):
     user.press("Make the study")
     assert "broken.jpg" in user.reads()
     study = Study(tmp_path / "study")
-    assert (study.scale.name, len(list(study.folder.glob("photos/*.png")))) == ("merged", 8)
+    assert (study.scale.name, len(list(study.folder.glob("photos/*.png")))) == (
+        "merged",
+        8,
+    )
 
     for seat, examiner in enumerate(EXAMINERS):
         desk = user.sign_in(examiner)
@@ -51,12 +56,17 @@ def test_four_examiners_take_a_study_through_all_six_steps(user, tmp_path, cli):
             side, grades = TEETH[photo.name]
             user.key(grades[seat])
             if grades[seat] != "0":
-                for corner in np.array([(0, 0), (0, 1), (1, 1), (1, 0)]) * (side - 1) + (40, 50 + seat % 2):
+                for corner in np.array([(0, 0), (0, 1), (1, 1), (1, 0)]) * (
+                    side - 1
+                ) + (40, 50 + seat % 2):
                     user.drag(corner)
                 user.key(Qt.Key.Key_Return)  # closes the polygon
                 user.key(Qt.Key.Key_Return)
     for photo in study.cases():
-        files = [study.folder / "readings" / who / "round-1" / f"{photo.id}.json" for who in EXAMINERS]
+        files = [
+            study.folder / "readings" / who / "round-1" / f"{photo.id}.json"
+            for who in EXAMINERS
+        ]
         readings = [json.loads(path.read_text()) for path in files]
         assert [f"{r['status']} {r['grade']}" for r in readings] == [
             f"done {g}" for g in TEETH[photo.name][1]
@@ -69,27 +79,44 @@ def test_four_examiners_take_a_study_through_all_six_steps(user, tmp_path, cli):
     user.press("4 Detect")
     user.choose(user.step.method, "hreshold")
     user.press("Detect all photos")
-    assert user.cells(user.step.evaluation.matrix) == [["sound", "2", "1"], ["caries", "0", "4"]]
-    assert cli("evaluate", study.folder, "--json")["confusion"] == {"tp": 4, "fp": 1, "fn": 0, "tn": 2}
+    assert user.cells(user.step.evaluation.matrix) == [
+        ["sound", "2", "1"],
+        ["caries", "0", "4"],
+    ]
+    assert cli("evaluate", study.folder, "--json")["confusion"] == {
+        "tp": 4,
+        "fp": 1,
+        "fn": 0,
+        "tn": 2,
+    }
 
     user.press("5 Train")
     user.press("Train and evaluate")
     assert "2 folds" in user.reads()
-    assert {"SVM", "Random forest", "Logistic regression"} <= {row[0] for row in user.cells(user.step.table)}
+    assert {"SVM", "Random forest", "Logistic regression"} <= {
+        row[0] for row in user.cells(user.step.table)
+    }
     user.press("Feature tables")
     user.press("Measure")
     user.will_choose(tmp_path / "features.xlsx")
     user.press("Export")
-    assert set(pd.read_excel(tmp_path / "features.xlsx")["photo"]) >= TEETH.keys() - {"tie"}
+    assert set(pd.read_excel(tmp_path / "features.xlsx")["photo"]) >= TEETH.keys() - {
+        "tie"
+    }
 
     user.press("6 Review")
     user.click_cell(user.step.matrix, 0, 2)
     assert "stain. Reference: sound. Found a lesion." in user.reads()
     user.key("5")
-    assert [json.loads(path.read_text())["cause"] for path in study.folder.glob("tags/*/*.json")] == ["stain"]
+    assert [
+        json.loads(path.read_text())["cause"]
+        for path in study.folder.glob("tags/*/*.json")
+    ] == ["stain"]
 
 
-def test_the_demo_without_a_display_writes_its_report_and_can_be_run_again(sample, cli, monkeypatch):
+def test_the_demo_without_a_display_writes_its_report_and_can_be_run_again(
+    sample, cli, monkeypatch
+):
     monkeypatch.setattr("sys.platform", "linux")
     for name in ("DISPLAY", "WAYLAND_DISPLAY"):
         monkeypatch.delenv(name, raising=False)
@@ -103,7 +130,10 @@ def test_the_demo_without_a_display_writes_its_report_and_can_be_run_again(sampl
 
 def test_the_sample_has_every_grade_and_two_against_two_ties(sample):
     grades = np.array(
-        [[r.grade for r in done.values()] for done in sample.readings.answers().by_photo.values()]
+        [
+            [r.grade for r in done.values()]
+            for done in sample.readings.answers().by_photo.values()
+        ]
     )
     assert grades.shape == (60, 4)
     assert set(grades.ravel()) == set(range(7))
@@ -112,15 +142,32 @@ def test_the_sample_has_every_grade_and_two_against_two_ties(sample):
 
 def test_the_published_method_reaches_its_baseline_on_real_teeth(data, tmp_path, cli):
     teeth, study = data / "dentalai/teeth", tmp_path / "study"
-    cli("new", study, teeth / "images/test", "--table", teeth / "teeth.csv", "--scale", "merged")
+    cli(
+        "new",
+        study,
+        teeth / "images/test",
+        "--table",
+        teeth / "teeth.csv",
+        "--scale",
+        "merged",
+    )
     cli("import", study, teeth / "masks/test", "--examiner", "DentalAI")
     cli("detect", study, "--method", "threshold")
     cli("export", study, tmp_path / "found", "--of", "detector")
     dices, right = [], {False: [], True: []}
     for path in sorted((teeth / "masks/test").glob("*.png")):
-        true, found = (np.array(Image.open(mask)) > 1 for mask in (path, tmp_path / "found" / path.name))
+        true, found = (
+            np.array(Image.open(mask)) > 1
+            for mask in (path, tmp_path / "found" / path.name)
+        )
         right[true.any()].append(found.any() == true.any())
-        dices += [2 * (true & found).sum() / (true.sum() + found.sum())] if true.any() else []
+        dices += (
+            [2 * (true & found).sum() / (true.sum() + found.sum())]
+            if true.any()
+            else []
+        )
     assert np.mean(dices) >= 0.22
     assert np.mean([np.mean(hits) for hits in right.values()]) >= 0.68
-    assert cli("evaluate", study, "--json")["confusion"]["tp"] == np.sum(np.array(dices) > 0.6)
+    assert cli("evaluate", study, "--json")["confusion"]["tp"] == np.sum(
+        np.array(dices) > 0.6
+    )

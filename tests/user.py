@@ -3,7 +3,13 @@
 import numpy as np
 from qtpy.QtCore import QEvent, QPoint, QPointF, Qt
 from qtpy.QtGui import QMouseEvent
-from qtpy.QtWidgets import QAbstractButton, QApplication, QFileDialog, QLabel, QScrollArea
+from qtpy.QtWidgets import (
+    QAbstractButton,
+    QApplication,
+    QFileDialog,
+    QLabel,
+    QScrollArea,
+)
 
 LEFT, NONE = Qt.MouseButton.LeftButton, Qt.MouseButton.NoButton
 
@@ -15,7 +21,9 @@ class User:
         self.viewer, self.qtbot, self._monkeypatch = viewer, qtbot, monkeypatch
         self.window = viewer.window._qt_window
         self.window.resize(1366, 768)
-        _, self.dock = viewer.window.add_plugin_dock_widget("napari-dental", "Caries study")
+        _, self.dock = viewer.window.add_plugin_dock_widget(
+            "napari-dental", "Caries study"
+        )
         self.canvas = viewer.window._qt_viewer.canvas.native
         self.window.activateWindow()
 
@@ -44,15 +52,25 @@ class User:
 
     def will_choose(self, path):
         """The answer to the next file dialogs."""
-        self._monkeypatch.setattr(QFileDialog, "getExistingDirectory", lambda *_: str(path))
+        self._monkeypatch.setattr(
+            QFileDialog, "getExistingDirectory", lambda *_: str(path)
+        )
         for dialog in ("getOpenFileName", "getSaveFileName"):
             self._monkeypatch.setattr(QFileDialog, dialog, lambda *_: (str(path), ""))
 
     def button(self, label):
         """The visible button that says `label`, or else the first whose words include it."""
-        buttons = [button for button in self.dock.findChildren(QAbstractButton) if button.isVisible()]
-        found = [b for b in buttons if b.text() == label] or [b for b in buttons if label in b.text()]
-        assert found, f"no button says {label!r}: {[button.text() for button in buttons]}"
+        buttons = [
+            button
+            for button in self.dock.findChildren(QAbstractButton)
+            if button.isVisible()
+        ]
+        found = [b for b in buttons if b.text() == label] or [
+            b for b in buttons if label in b.text()
+        ]
+        assert found, (
+            f"no button says {label!r}: {[button.text() for button in buttons]}"
+        )
         return found[0]
 
     def press(self, label):
@@ -66,18 +84,23 @@ class User:
     def click_cell(self, table, row, column=0):
         index = table.model().index(row, column)
         table.scrollTo(index)
-        self.qtbot.mouseClick(table.viewport(), LEFT, pos=table.visualRect(index).center())
+        self.qtbot.mouseClick(
+            table.viewport(), LEFT, pos=table.visualRect(index).center()
+        )
         self.wait()
 
     def choose(self, box, words):
         """Pick the first entry of a drop-down list that has these words."""
-        box.setCurrentIndex(next(n for n in range(box.count()) if words in box.itemText(n)))
+        box.setCurrentIndex(
+            next(n for n in range(box.count()) if words in box.itemText(n))
+        )
         box.activated.emit(box.currentIndex())
         self.wait()
 
     def cells(self, table):
         return [
-            [table.item(r, c).text() for c in range(table.columnCount())] for r in range(table.rowCount())
+            [table.item(r, c).text() for c in range(table.columnCount())]
+            for r in range(table.rowCount())
         ]
 
     def type(self, line, words):
@@ -96,13 +119,19 @@ class User:
         events += [(QEvent.Type.MouseButtonRelease, points[-1], LEFT, NONE)]
         for kind, point, button, buttons in events:
             at = self._on_canvas(point)
-            QApplication.sendEvent(self.canvas, QMouseEvent(kind, at, at, button, buttons, modifier))
+            QApplication.sendEvent(
+                self.canvas, QMouseEvent(kind, at, at, button, buttons, modifier)
+            )
             self.qtbot.wait(20)  # napari drops mouse moves that come closer together
         self.wait()
 
     def reads(self):
         """All the words in the dock's visible labels."""
-        return "\n".join(label.text() for label in self.dock.findChildren(QLabel) if label.isVisible())
+        return "\n".join(
+            label.text()
+            for label in self.dock.findChildren(QLabel)
+            if label.isVisible()
+        )
 
     def screenshot(self, path, scroll_to=None):
         if scroll_to:
@@ -113,4 +142,6 @@ class User:
     def _on_canvas(self, point):
         camera = self.viewer.scene.camera
         down, across = (np.array(point) - camera.center[-2:]) * camera.zoom
-        return QPointF(self.canvas.width() / 2 + across, self.canvas.height() / 2 + down)
+        return QPointF(
+            self.canvas.width() / 2 + across, self.canvas.height() / 2 + down
+        )

@@ -36,7 +36,9 @@ class Estimate(Frozen):
         spec = spec or ".2f"
         if self.value is None:
             return f"undefined: {self.why}"
-        interval = "" if self.low is None else f" ({self.low:{spec}} to {self.high:{spec}})"
+        interval = (
+            "" if self.low is None else f" ({self.low:{spec}} to {self.high:{spec}})"
+        )
         return f"{self.value:{spec}}{interval}"
 
 
@@ -50,9 +52,14 @@ def wilson(hits: int, n: int) -> Estimate:
 @lru_cache(2)
 def _drawn(patients: int, seed: int) -> NDArray[np.uint8]:
     """How often each sample holds each patient. Row 0 is the data itself."""
-    rng, counts = np.random.default_rng(seed), np.ones((1 + SAMPLES, patients), np.uint8)
+    rng, counts = (
+        np.random.default_rng(seed),
+        np.ones((1 + SAMPLES, patients), np.uint8),
+    )
     for block in np.array_split(counts[1:], 1 + counts.size // BLOCK):
-        block[:] = rng.multinomial(patients, np.full(patients, 1 / patients), len(block))
+        block[:] = rng.multinomial(
+            patients, np.full(patients, 1 / patients), len(block)
+        )
     return counts
 
 
@@ -63,14 +70,18 @@ class Bootstrap:
         names, self._patient = np.unique(patients, return_inverse=True)
         self._counts = _drawn(max(len(names), 1), seed).take(self._patient, axis=1)
 
-    def estimate(self, statistic: Statistic, n: int, why: str, among: NDArray[Any] | None = None) -> Estimate:
+    def estimate(
+        self, statistic: Statistic, n: int, why: str, among: NDArray[Any] | None = None
+    ) -> Estimate:
         """`statistic` gives one value for each row of weights, and NaN (for the reason `why`) if it can't.
 
         `among` has a boolean for each photo, where the statistic rests on only some of them.
         """
         with np.errstate(invalid="ignore", divide="ignore"):
             blocks = np.array_split(self._counts, 1 + self._counts.size // BLOCK)
-            values = np.concatenate([statistic(block.astype(float)) for block in blocks])
+            values = np.concatenate(
+                [statistic(block.astype(float)) for block in blocks]
+            )
         if not np.isfinite(values[0]):
             return Estimate.undefined(why, n)
         if len(np.unique(self._patient if among is None else self._patient[among])) < 2:
@@ -97,4 +108,9 @@ class Bootstrap:
     def ratio(self, part: NDArray[Any], whole: NDArray[Any], why: str) -> Estimate:
         """The sum of the photos' `part` over the sum of their `whole`."""
         among = whole > 0
-        return self.estimate(lambda weights: weights @ part / (weights @ whole), int(among.sum()), why, among)
+        return self.estimate(
+            lambda weights: weights @ part / (weights @ whole),
+            int(among.sum()),
+            why,
+            among,
+        )

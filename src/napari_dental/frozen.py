@@ -8,7 +8,9 @@ from pydantic import BaseModel, ConfigDict
 class Frozen(BaseModel):
     """A validated, unchangeable value with a JSON form."""
 
-    model_config = ConfigDict(frozen=True, extra="forbid", allow_inf_nan=False, defer_build=True)
+    model_config = ConfigDict(
+        frozen=True, extra="forbid", allow_inf_nan=False, defer_build=True
+    )
 
     def but(self, **changes: Any) -> Self:
         """A copy with some fields changed, validated like a new one."""

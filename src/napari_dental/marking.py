@@ -24,7 +24,9 @@ class Marking(Frozen):
         if self.lesions is None:
             return None
         (grades, tooth), lengths = align([self.lesions, self.tooth or self.lesions])
-        return Outline.from_runs(self.lesions.shape, grades + ((grades + tooth) > 0), lengths)
+        return Outline.from_runs(
+            self.lesions.shape, grades + ((grades + tooth) > 0), lengths
+        )
 
     @classmethod
     def from_mask(cls, mask: Outline, **more: object) -> Self:
@@ -32,4 +34,6 @@ class Marking(Frozen):
         values, lengths = mask.decode()
         lesions = Outline.from_runs(mask.shape, np.maximum(values - 1, 0), lengths)
         tooth = mask.relabel(1) if (values == 1).any() else None
-        return cls.model_validate({"grade": lesions.highest, "lesions": lesions, "tooth": tooth} | more)
+        return cls.model_validate(
+            {"grade": lesions.highest, "lesions": lesions, "tooth": tooth} | more
+        )

@@ -52,7 +52,10 @@ class Outline(Frozen):
     def from_runs(cls, shape: Shape, labels: ArrayLike, lengths: ArrayLike) -> Self:
         """From runs that may be empty, or repeat their neighbour's label."""
         lengths = np.asarray(lengths, np.int64)
-        labels, lengths = np.asarray(labels, np.int64)[lengths > 0], lengths[lengths > 0]
+        labels, lengths = (
+            np.asarray(labels, np.int64)[lengths > 0],
+            lengths[lengths > 0],
+        )
         starts = _changes(labels)
         pairs = np.column_stack([labels[starts], np.add.reduceat(lengths, starts)])
         return cls(height=shape[0], width=shape[1], runs=pack(pairs.ravel()))
@@ -66,12 +69,18 @@ class Outline(Frozen):
         """From a (height, width) array of labels or booleans."""
         flat = labels.ravel()
         starts = _changes(flat)
-        return cls.from_runs(labels.shape, flat[starts], np.diff(starts, append=flat.size))
+        return cls.from_runs(
+            labels.shape, flat[starts], np.diff(starts, append=flat.size)
+        )
 
     @classmethod
-    def from_patch(cls, labels: NDArray[Any], top: int, left: int, shape: Shape) -> Self:
+    def from_patch(
+        cls, labels: NDArray[Any], top: int, left: int, shape: Shape
+    ) -> Self:
         """From the labels of a rectangle that lies inside a photo of `shape`."""
-        padded = np.pad(labels, ((0, 0), (0, 1)))  # so that no marked run crosses a row's end
+        padded = np.pad(
+            labels, ((0, 0), (0, 1))
+        )  # so that no marked run crosses a row's end
         starts = _changes(padded.ravel())
         rows, columns = np.divmod(starts, padded.shape[1])
         edges = np.r_[0, (rows + top) * shape[1] + columns + left, shape[0] * shape[1]]
@@ -106,7 +115,11 @@ class Outline(Frozen):
             return None
         top, left = np.divmod(ends - lengths[labels > 0], self.width)
         bottom, right = np.divmod(ends - 1, self.width)
-        columns = (0, self.width) if (top != bottom).any() else (int(left.min()), int(right.max()) + 1)
+        columns = (
+            (0, self.width)
+            if (top != bottom).any()
+            else (int(left.min()), int(right.max()) + 1)
+        )
         return Box(int(top[0]), columns[0], int(bottom[-1]) + 1, columns[1])
 
     def to_array(self, box: Box | None = None) -> NDArray[np.uint8]:
@@ -123,7 +136,13 @@ class Outline(Frozen):
     def relabel(self, new: Mapping[int, int] | int) -> Self:
         """Give every marked pixel the label `new`, or the one that it maps to (0 if it has none)."""
         labels, lengths = self.decode()
-        table = [0, *(new if isinstance(new, int) else new.get(old, 0) for old in range(1, labels.max() + 1))]
+        table = [
+            0,
+            *(
+                new if isinstance(new, int) else new.get(old, 0)
+                for old in range(1, labels.max() + 1)
+            ),
+        ]
         return self.from_runs(self.shape, np.take(table, labels), lengths)
 
 
@@ -135,7 +154,10 @@ def align(outlines: Sequence[Outline]) -> tuple[NDArray[np.int64], NDArray[np.in
     """
     if len({outline.shape for outline in outlines}) != 1:
         raise ValueError("Only outlines of the same size can be compared.")
-    runs = [(labels, np.cumsum(lengths)) for labels, lengths in map(Outline.decode, outlines)]
+    runs = [
+        (labels, np.cumsum(lengths))
+        for labels, lengths in map(Outline.decode, outlines)
+    ]
     shared = np.sort(np.concatenate([ends for _, ends in runs]))
     shared = shared[_changes(shared)]
     labels = np.stack([labels[np.searchsorted(ends, shared)] for labels, ends in runs])

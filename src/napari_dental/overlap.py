@@ -18,7 +18,9 @@ class Overlap(NamedTuple):
     def of(cls, found: Outline, reference: Outline) -> Self:
         labels, lengths = align([found, reference])
         first, second = labels > 0
-        return cls(int(lengths @ (first & second)), int(lengths @ first), int(lengths @ second))
+        return cls(
+            int(lengths @ (first & second)), int(lengths @ first), int(lengths @ second)
+        )
 
     def by(self, measure: Measure) -> float | None:
         """Dice, intersection over union, or the share of the reference that was found."""

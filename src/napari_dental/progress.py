@@ -33,7 +33,10 @@ def track(items: Collection[Item], progress: Progress, doing: str) -> Iterator[I
 
 
 def in_threads(
-    work: Callable[[Item], Result], items: Collection[Item], progress: Progress, doing: str
+    work: Callable[[Item], Result],
+    items: Collection[Item],
+    progress: Progress,
+    doing: str,
 ) -> Iterator[Result]:
     """Yield ``work(item)`` in order, running only a few ahead so that memory stays level."""
     with ThreadPoolExecutor(THREADS) as pool:

@@ -78,11 +78,17 @@ SCALES: dict[ScaleName, Scale] = {
         "merged",
         (
             _SOUND,
-            Grade("non-cavitated", "Colour change, surface intact (ICDAS 1–2)", _SKY, 1),
-            Grade("cavitated", "Broken surface or dentine shadow (ICDAS 3–6)", _ORANGE, 2),
+            Grade(
+                "non-cavitated", "Colour change, surface intact (ICDAS 1–2)", _SKY, 1
+            ),
+            Grade(
+                "cavitated", "Broken surface or dentine shadow (ICDAS 3–6)", _ORANGE, 2
+            ),
         ),
     ),
-    "binary": Scale("binary", (_SOUND, Grade("caries", "Any lesion (ICDAS 1–6)", _ORANGE, 1))),
+    "binary": Scale(
+        "binary", (_SOUND, Grade("caries", "Any lesion (ICDAS 1–6)", _ORANGE, 1))
+    ),
     "smile": Scale(
         "smile",
         (

@@ -13,4 +13,8 @@ def listing(words: Iterable[object], most: int = 8) -> str:
     said = [str(word) for word in words]
     if len(said) > most:
         said[most:] = [f"{len(said) - most:,} more"]
-    return " and ".join([", ".join(said[:-1]), said[-1]]) if len(said) > 1 else "".join(said)
+    return (
+        " and ".join([", ".join(said[:-1]), said[-1]])
+        if len(said) > 1
+        else "".join(said)
+    )

@@ -13,8 +13,12 @@ from napari_dental.study.exposure import seen_by
 def study(tmp_path):
     """t00 is tied on presence, t01 on class, and t02 is agreed."""
     study = make_study(tmp_path)
-    for photo, codes in zip(study.cases(), ([0, 2, 0, 2], [1, 2, 3, 4], [5] * 4), strict=True):
-        for n, (who, code) in enumerate(zip(["Ana", "Ben", "Cy", "Di"], codes, strict=True)):
+    for photo, codes in zip(
+        study.cases(), ([0, 2, 0, 2], [1, 2, 3, 4], [5] * 4), strict=True
+    ):
+        for n, (who, code) in enumerate(
+            zip(["Ana", "Ben", "Cy", "Di"], codes, strict=True)
+        ):
             read(study, who, photo, square(left=50 + n, label=code))
     return study
 
@@ -35,7 +39,10 @@ def test_the_step_gives_the_commands_figures(user, study, cli, tmp_path):
     dice = found["outlines"]["pairs"][0]["dice"]["value"]
     assert f"Ben and Ana, on 3 photos: Dice is {dice:.2f}" in user.reads()
     user.press("All figures")
-    assert figures.findChild(QDialog).findChild(QTableWidget).item(2, 0).text() == "Fleiss' kappa"
+    assert (
+        figures.findChild(QDialog).findChild(QTableWidget).item(2, 0).text()
+        == "Fleiss' kappa"
+    )
     figures.findChild(QDialog).close()
     user.will_choose(tmp_path / "agreement.xlsx")
     user.press("Export")
@@ -76,7 +83,10 @@ def test_a_panel_meeting(user, study):
     user.type(sitting.why, "Wider than the <b>fissure")
     user.press("Record the decision")
     minute = Minutes(study).ruling(tied.id)
-    assert (minute.who, minute.why) == ("All four", "Ben's reading. Wider than the <b>fissure")
+    assert (minute.who, minute.why) == (
+        "All four",
+        "Ben's reading. Wider than the <b>fissure",
+    )
     assert minute.marking.lesions == square(left=51, label=2)
 
     assert "t01: tie on class" in user.reads()
@@ -102,4 +112,6 @@ def test_a_panel_meeting(user, study):
     assert user.viewer.canvas.grid.actual_shape(user.viewer.layers) == (2, 2)
     user.press("1 Study")
     assert not user.viewer.canvas.grid.enabled
-    assert [(layer.name, layer.name_overlay.visible) for layer in user.viewer.layers] == [("photo", False)]
+    assert [
+        (layer.name, layer.name_overlay.visible) for layer in user.viewer.layers
+    ] == [("photo", False)]

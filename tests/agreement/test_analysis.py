@@ -21,26 +21,46 @@ def study_of(folder, codes, **protocol):
 
 
 def test_a_spreadsheet_gives_the_figures_of_the_same_study(tmp_path, cli):
-    codes = {"Ana": [0, 1, 2, 5, 6, 0], "Ben": [0, 2, 2, 4, None, 1], "Cy": [0, 1, 3, 5, 6, 0]}
-    rows = [["photo", *codes], *([f"t{n}", *row] for n, row in enumerate(zip(*codes.values(), strict=True)))]
+    codes = {
+        "Ana": [0, 1, 2, 5, 6, 0],
+        "Ben": [0, 2, 2, 4, None, 1],
+        "Cy": [0, 1, 3, 5, 6, 0],
+    }
+    rows = [
+        ["photo", *codes],
+        *([f"t{n}", *row] for n, row in enumerate(zip(*codes.values(), strict=True))),
+    ]
     (table := tmp_path / "codes.csv").write_text(
         "\n".join(",".join(map(str, row)) for row in rows).replace("None", "")
     )
 
     from_table, from_study = (
-        cli("agreement", each, "--json") for each in (table, study_of(tmp_path, codes).folder)
+        cli("agreement", each, "--json")
+        for each in (table, study_of(tmp_path, codes).folder)
     )
 
     for name in HEADLINE_FIGURES:
         assert from_table[name]["value"] == pytest.approx(from_study[name]["value"])
-        assert from_table[name]["low"] < from_table[name]["value"] < from_table[name]["high"]
+        assert (
+            from_table[name]["low"]
+            < from_table[name]["value"]
+            < from_table[name]["high"]
+        )
         assert from_table[name]["n"] == 6
     assert from_table["percent_agreement"]["value"] == pytest.approx((2 + 4 / 3) / 6)
-    assert from_table["merged"]["pairs"][0]["cross_table"] == [[1, 1, 0], [0, 2, 0], [0, 0, 1]]
+    assert from_table["merged"]["pairs"][0]["cross_table"] == [
+        [1, 1, 0],
+        [0, 2, 0],
+        [0, 0, 1],
+    ]
 
 
 def test_a_tables_patients_widen_its_intervals(tmp_path, cli):
-    teeth = [(f"{p}-{n}", p, p % 3, p % 3 if p % 4 else 0) for p in range(20) for n in range(8)]
+    teeth = [
+        (f"{p}-{n}", p, p % 3, p % 3 if p % 4 else 0)
+        for p in range(20)
+        for n in range(8)
+    ]
     (linked := tmp_path / "a.csv").write_text(
         "photo,patient,A,B\n" + "".join(f"{t},{p},{a},{b}\n" for t, p, a, b in teeth)
     )
@@ -48,7 +68,10 @@ def test_a_tables_patients_widen_its_intervals(tmp_path, cli):
         "photo,A,B\n" + "".join(f"{t},{a},{b}\n" for t, _, a, b in teeth)
     )
     wide, narrow = (cli("agreement", table, "--json") for table in (linked, loose))
-    width = [found["fleiss_kappa"]["high"] - found["fleiss_kappa"]["low"] for found in (wide, narrow)]
+    width = [
+        found["fleiss_kappa"]["high"] - found["fleiss_kappa"]["low"]
+        for found in (wide, narrow)
+    ]
     assert width[0] > 2 * width[1]
     assert (wide["notes"], narrow["notes"]) == (
         [],
@@ -83,13 +106,19 @@ def test_photos_where_neither_saw_anything_are_counted_apart(tmp_path):
     pair = analyse(study).outlines.pairs[0]
     assert (pair.both, pair.one, pair.neither) == (1, 1, 2)
     assert (pair.dice.value, pair.dice.n, pair.dice_where_both.value) == (0.25, 2, 0.5)
-    assert (pair.hausdorff_95.value, pair.lesions_matched.value) == (10, pytest.approx(2 / 3))
+    assert (pair.hausdorff_95.value, pair.lesions_matched.value) == (
+        10,
+        pytest.approx(2 / 3),
+    )
     assert pair.area_icc.n == 2
 
 
 def test_all_empty_masks_have_no_dice(tmp_path):
     dice = analyse(study_of(tmp_path, {"A": [0, 0], "B": [0, 0]})).outlines.overall.dice
-    assert (dice.value, dice.why) == (None, "neither outlined a lesion on a shared photo")
+    assert (dice.value, dice.why) == (
+        None,
+        "neither outlined a lesion on a shared photo",
+    )
 
 
 def test_distances_are_in_the_best_unit_that_every_photo_allows(tmp_path):
@@ -103,7 +132,10 @@ def test_distances_are_in_the_best_unit_that_every_photo_allows(tmp_path):
         return outlines.overall.hausdorff_95.value, outlines.unit
 
     assert distance({"ruler": ruler}, {"ruler": ruler}) == (0.5, "mm")
-    assert distance({"ruler": ruler, "tooth": tooth}, {"tooth": tooth}) == (20, "% of the tooth's size")
+    assert distance({"ruler": ruler, "tooth": tooth}, {"tooth": tooth}) == (
+        20,
+        "% of the tooth's size",
+    )
     assert distance({"ruler": ruler}, {"tooth": tooth}) == (10, "pixels")
 
 
@@ -112,7 +144,9 @@ def test_only_finished_blind_first_readings_count(tmp_path):
     photos = study.cases()
     read(study, "B", photos[3], saw=("the detector",))
     read(study, "B", photos[4], status="draft")
-    study.add_round(Round(kind="re-test", photos=tuple(photo.id for photo in photos[:3])))
+    study.add_round(
+        Round(kind="re-test", photos=tuple(photo.id for photo in photos[:3]))
+    )
     for photo, grade in zip(photos, [0, 2, 5], strict=False):
         read(study, "A", photo, square(left=60, label=grade), round=2)
 
@@ -120,7 +154,9 @@ def test_only_finished_blind_first_readings_count(tmp_path):
 
     assert (found.own.fleiss_kappa.value, found.own.fleiss_kappa.n) == (1, 3)
     assert "Left out 1 reading made after seeing somebody else's answer." in found.notes
-    assert found.matrices()["Observed agreement"]["A", "A"].value == pytest.approx(2 / 3)
+    assert found.matrices()["Observed agreement"]["A", "A"].value == pytest.approx(
+        2 / 3
+    )
     assert found.merged.retests[0].kappa.value == 1
     assert found.matrices()["Dice"]["A", "A"].value == 0.5
 
@@ -136,18 +172,24 @@ def test_staple_finds_the_examiner_who_draws_too_little(tmp_path):
     study = study_of(tmp_path, {who: [1, 1] for who in "ABC"})
     for photo in study.cases():
         read(study, "D", photo, square(side=10))
-    sensitivities = [skill.sensitivity.value for skill in analyse(study).outlines.staple]
+    sensitivities = [
+        skill.sensitivity.value for skill in analyse(study).outlines.staple
+    ]
     assert sensitivities == pytest.approx([1, 1, 1, 0.25])
 
 
 def test_the_workbook_holds_numbers_and_keeps_names_as_text(tmp_path, cli):
     study = study_of(tmp_path, {"=1+1": [0, 1, 5, 5], "B": [0, 1, 5, 0]})
     found = cli("agreement", study.folder, "--out", tmp_path / "all.xlsx", "--json")
-    header, pair = openpyxl.load_workbook(tmp_path / "all.xlsx")["Pairs, ICDAS codes"].iter_rows()
+    header, pair = openpyxl.load_workbook(tmp_path / "all.xlsx")[
+        "Pairs, ICDAS codes"
+    ].iter_rows()
     cells = {heading.value: cell for heading, cell in zip(header, pair, strict=True)}
     assert (cells["Examiner"].value, cells["Examiner"].data_type) == ("=1+1", "s")
     assert cells["Cohen's kappa"].value == pytest.approx(7 / 11)
-    assert cells["Cohen's kappa: 95% low"].value == pytest.approx(found["pairs"][0]["kappa"]["low"])
+    assert cells["Cohen's kappa: 95% low"].value == pytest.approx(
+        found["pairs"][0]["kappa"]["low"]
+    )
 
 
 def test_mistakes_get_a_sentence_and_harm_nothing(tmp_path, cli):
@@ -155,4 +197,9 @@ def test_mistakes_get_a_sentence_and_harm_nothing(tmp_path, cli):
     assert "another name" in cli("agreement", table, "--out", table, status=2).stderr
     assert table.read_text() == content
     assert "absent.csv" in cli("agreement", tmp_path / "absent.csv", status=2).stderr
-    assert "for tables" in cli("agreement", make_study(tmp_path).folder, "--scale", "binary", status=2).stderr
+    assert (
+        "for tables"
+        in cli(
+            "agreement", make_study(tmp_path).folder, "--scale", "binary", status=2
+        ).stderr
+    )

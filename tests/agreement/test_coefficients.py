@@ -28,7 +28,9 @@ def measure(grades, size, patients=None):
     grades = np.array(grades)
     scale = Scale("merged", tuple(Grade(str(n), "", "", n) for n in range(size)))
     ratings = Ratings(scale, [f"e{n}" for n in range(grades.shape[1])], grades)
-    return grade_agreement(ratings, Bootstrap(range(len(grades)) if patients is None else patients, 0))
+    return grade_agreement(
+        ratings, Bootstrap(range(len(grades)) if patients is None else patients, 0)
+    )
 
 
 def figures(found):
@@ -37,17 +39,26 @@ def figures(found):
 
 def from_example(data):
     if table := data.get("table"):
-        return measure([cell for cell, n in np.ndenumerate(table) for _ in range(n)], len(table))
+        return measure(
+            [cell for cell, n in np.ndenumerate(table) for _ in range(n)], len(table)
+        )
     if counts := data.get("counts_subject_by_category"):
-        return measure([np.repeat(range(len(row)), row) for row in counts], len(counts[0]))
-    rows = data.get("ratings_subject_by_rater") or zip(*data["ratings_rater_by_unit"], strict=True)
+        return measure(
+            [np.repeat(range(len(row)), row) for row in counts], len(counts[0])
+        )
+    rows = data.get("ratings_subject_by_rater") or zip(
+        *data["ratings_rater_by_unit"], strict=True
+    )
     grades = np.array([[grade or 0 for grade in row] for row in rows]) - 1
     return measure(grades, grades.max() + 1)
 
 
 @pytest.fixture(scope="module")
 def published(data):
-    return {each["id"]: each for each in json.loads((data / "agreement_reference.json").read_text())}
+    return {
+        each["id"]: each
+        for each in json.loads((data / "agreement_reference.json").read_text())
+    }
 
 
 def as_printed(example, name):
@@ -66,7 +77,10 @@ def as_printed(example, name):
             "linear_value": "linear_kappa",
             "quadratic_value": "quadratic_kappa",
         },
-        "gwet_abstractors_3x3": {"cohen_value": "kappa", "cohen_quadratic_value": "quadratic_kappa"},
+        "gwet_abstractors_3x3": {
+            "cohen_value": "kappa",
+            "cohen_quadratic_value": "quadratic_kappa",
+        },
         "krippendorff_4x12_missing": {
             "nominal": "krippendorff_alpha_nominal",
             "ordinal": "krippendorff_alpha_ordinal",
@@ -95,16 +109,23 @@ def test_gwets_two_examiner_example_is_reproduced_with_its_intervals(published):
     """His two-rater AC1 pools the two margins, as the form for many does."""
     example = published["gwet_abstractors_3x3"]
     found = from_example(example["data"])
-    for name, ours in {"ac1": found.gwet_ac1, "ac2_quadratic": found.gwet_ac2_quadratic}.items():
+    for name, ours in {
+        "ac1": found.gwet_ac1,
+        "ac2_quadratic": found.gwet_ac2_quadratic,
+    }.items():
         assert ours.value == as_printed(example, f"{name}_value")
-        interval = [example["expected"][f"{name}_ci_{end}"]["value"] for end in ("low", "high")]
+        interval = [
+            example["expected"][f"{name}_ci_{end}"]["value"] for end in ("low", "high")
+        ]
         assert [ours.low, ours.high] == pytest.approx(interval, abs=0.02)
 
 
 def test_shrout_and_fleiss_icc_is_reproduced(published):
     example = published["shrout_fleiss_1979"]
     values = np.array(example["data"]["ratings_target_by_judge"], float)
-    assert icc(np.ones((1, len(values))), values)[0] == as_printed(example, "ICC(2,1)_value")
+    assert icc(np.ones((1, len(values))), values)[0] == as_printed(
+        example, "ICC(2,1)_value"
+    )
 
 
 def test_newcombes_wilson_intervals_are_reproduced(published):
@@ -123,7 +144,11 @@ def test_weights_span_the_codes_that_nobody_used():
     )
 
 
-gradings = arrays(int, st.tuples(st.integers(1, 12), st.integers(2, 4)), elements=st.integers(MISSING, 3))
+gradings = arrays(
+    int,
+    st.tuples(st.integers(1, 12), st.integers(2, 4)),
+    elements=st.integers(MISSING, 3),
+)
 
 
 @given(gradings, st.randoms())
@@ -149,39 +174,61 @@ def test_perfect_agreement_gives_one(pattern):
 
 def test_resampled_weights_are_repeated_photos():
     values, weights = np.random.default_rng(0).random((5, 3)), np.array([2, 0, 1, 3, 1])
-    assert icc(weights[None], values) == pytest.approx(icc(np.ones((1, 7)), values.repeat(weights, axis=0)))
+    assert icc(weights[None], values) == pytest.approx(
+        icc(np.ones((1, 7)), values.repeat(weights, axis=0))
+    )
 
 
 def test_one_patient_gives_a_value_but_no_interval():
-    kappa = measure([[0, 0], [1, 1], [1, 0], [1, MISSING]], 2, ["a", "a", "a", "b"]).fleiss_kappa
+    kappa = measure(
+        [[0, 0], [1, 1], [1, 0], [1, MISSING]], 2, ["a", "a", "a", "b"]
+    ).fleiss_kappa
     assert kappa.value is not None
     assert (kappa.low, kappa.why) == (None, "one patient gives no interval")
 
 
 def test_each_examiner_is_held_to_the_class_that_the_others_agree_on():
-    grades = np.array([[1, 2, 2, 0], [0, 3, 4, 6], [5, 0, 1, MISSING], [5, 5, MISSING, MISSING]])
-    first = against_others(Ratings(SCALES["icdas"], list("abcd"), grades), Bootstrap(list("pqrs"), 0))[0]
-    assert first.cross_table == [[0, 0, 1], [0, 1, 0], [0, 0, 0]]  # not the tie, nor the lone reading
+    grades = np.array(
+        [[1, 2, 2, 0], [0, 3, 4, 6], [5, 0, 1, MISSING], [5, 5, MISSING, MISSING]]
+    )
+    first = against_others(
+        Ratings(SCALES["icdas"], list("abcd"), grades), Bootstrap(list("pqrs"), 0)
+    )[0]
+    assert first.cross_table == [
+        [0, 0, 1],
+        [0, 1, 0],
+        [0, 0, 0],
+    ]  # not the tie, nor the lone reading
 
 
 def mouths(random, patients):
     """Four examiners' grades of three to seven teeth a patient, whose disease and difficulty are shared."""
     patient = np.repeat(range(patients), random.integers(3, 8, patients))
-    severity = random.normal(size=patients)[patient] + random.normal(0, 0.5, len(patient))
+    severity = random.normal(size=patients)[patient] + random.normal(
+        0, 0.5, len(patient)
+    )
     difficulty = random.lognormal(-0.9, 0.6, patients)[patient, None]
-    seen = severity[:, None] + difficulty * random.normal(size=(len(patient), 4)) + [0, 0.1, -0.2, 0.2]
+    seen = (
+        severity[:, None]
+        + difficulty * random.normal(size=(len(patient), 4))
+        + [0, 0.1, -0.2, 0.2]
+    )
     grades = np.digitize(seen, [-0.4, 0.6])
     return np.where(random.random(grades.shape) < 0.1, MISSING, grades), patient
 
 
 def statistics(grades):
     counts = counts_of(grades, 3)
-    cells = (grades[:, 0, None, None] == np.arange(3)[:, None]) & (grades[:, 1, None, None] == np.arange(3))
+    cells = (grades[:, 0, None, None] == np.arange(3)[:, None]) & (
+        grades[:, 1, None, None] == np.arange(3)
+    )
     return {
         "Fleiss' kappa": lambda w: fleiss_kappa(w, counts),
         "AC1": lambda w: gwet_ac(w, counts, np.eye(3)),
         "ordinal alpha": lambda w: krippendorff_alpha(w, counts, ordinal=True),
-        "quadratic kappa": lambda w: cohen_kappa(np.tensordot(w, cells, 1), credit_for(3, "quadratic")),
+        "quadratic kappa": lambda w: cohen_kappa(
+            np.tensordot(w, cells, 1), credit_for(3, "quadratic")
+        ),
     }
 
 
@@ -189,7 +236,10 @@ def statistics(grades):
 def test_intervals_cover_the_truth_where_patients_have_several_teeth():
     random, studies = np.random.default_rng(0), 400
     population, _ = mouths(random, 100_000)
-    truth = {name: each(np.ones((1, len(population))))[0] for name, each in statistics(population).items()}
+    truth = {
+        name: each(np.ones((1, len(population))))[0]
+        for name, each in statistics(population).items()
+    }
     covered = dict.fromkeys(truth, 0)
     for seed in range(studies):
         grades, patient = mouths(random, 100)
@@ -204,7 +254,9 @@ def test_intervals_cover_the_truth_where_patients_have_several_teeth():
 def test_an_interval_is_the_same_however_few_samples_are_worked_on_at_once(monkeypatch):
     def mean():
         estimate._drawn.cache_clear()
-        return Bootstrap(np.arange(90) // 3, 0).mean(np.random.default_rng(0).random(90), "")
+        return Bootstrap(np.arange(90) // 3, 0).mean(
+            np.random.default_rng(0).random(90), ""
+        )
 
     whole = mean()
     monkeypatch.setattr(estimate, "BLOCK", 1000)

@@ -39,13 +39,22 @@ def test_presence_is_settled_before_class(codes, state, grade):
     found = consensus_of([marking(square(label=code)) for code in codes], ICDAS)
     assert (found.state, found.grade) == (state, grade)
     assert found.lesions == (
-        None if state == "tie on presence" else square(label=1 if grade is None else grade)
+        None
+        if state == "tie on presence"
+        else square(label=1 if grade is None else grade)
     )
 
 
 def test_the_outline_is_what_at_least_half_of_those_who_saw_caries_marked():
-    lesions = [square(left=left) for left in (40, 45, 50, 55)] + [Outline.empty(SHAPE)] * 3
-    assert consensus_of([marking(each) for each in lesions], ICDAS).lesions.box == (40, 45, 60, 70)
+    lesions = [square(left=left) for left in (40, 45, 50, 55)] + [
+        Outline.empty(SHAPE)
+    ] * 3
+    assert consensus_of([marking(each) for each in lesions], ICDAS).lesions.box == (
+        40,
+        45,
+        60,
+        70,
+    )
 
 
 def test_caries_in_three_different_places_is_disputed():
@@ -54,19 +63,28 @@ def test_caries_in_three_different_places_is_disputed():
 
 
 def test_a_milder_second_lesion_keeps_its_class():
-    two = Outline.from_array(square(left=10, label=2).to_array() + square(left=80, label=5).to_array())
+    two = Outline.from_array(
+        square(left=10, label=2).to_array() + square(left=80, label=5).to_array()
+    )
     assert consensus_of([marking(two)] * 3, ICDAS).lesions == two.relabel({2: 1, 5: 2})
 
 
 def test_a_grade_alone_votes_on_the_class_but_not_on_the_outline():
-    assert consensus_of([Marking(grade=3)] * 3, ICDAS).model_dump(exclude_none=True) == {
+    assert consensus_of([Marking(grade=3)] * 3, ICDAS).model_dump(
+        exclude_none=True
+    ) == {
         "grade": 2,
         "state": "agreed",
     }
-    assert consensus_of([Marking(grade=3)] * 2 + [marking(square())], ICDAS).lesions == square(label=2)
+    assert consensus_of(
+        [Marking(grade=3)] * 2 + [marking(square())], ICDAS
+    ).lesions == square(label=2)
 
 
-@given(arrays(np.uint8, (4, 3, 5), elements=st.sampled_from([0, 0, 0, 1, 4])), st.permutations(range(4)))
+@given(
+    arrays(np.uint8, (4, 3, 5), elements=st.sampled_from([0, 0, 0, 1, 4])),
+    st.permutations(range(4)),
+)
 @pytest.mark.parametrize("method", ["majority", "staple"])
 def test_the_order_of_examiners_does_not_change_the_consensus(method, masks, order):
     readings = [marking(Outline.from_array(mask)) for mask in masks]
@@ -76,17 +94,24 @@ def test_the_order_of_examiners_does_not_change_the_consensus(method, masks, ord
         assert found.lesions.highest == found.grade
 
 
-@pytest.mark.parametrize("outline", [Outline.empty(SHAPE), square(), Outline.from_array(np.ones(SHAPE, int))])
+@pytest.mark.parametrize(
+    "outline", [Outline.empty(SHAPE), square(), Outline.from_array(np.ones(SHAPE, int))]
+)
 def test_staple_of_identical_outlines_is_that_outline(outline):
     assert staple([outline] * 3).outline == outline
 
 
 def test_staple_matches_simpleitk_on_five_real_raters(data):
     for path in sorted((data / "five_raters/rater1").glob("*.png")):
-        masks = [np.array(Image.open(path.parents[1] / f"rater{n}" / path.name)) > 0 for n in range(1, 6)]
+        masks = [
+            np.array(Image.open(path.parents[1] / f"rater{n}" / path.name)) > 0
+            for n in range(1, 6)
+        ]
         peer = sitk.STAPLEImageFilter()
         theirs = (
-            sitk.GetArrayFromImage(peer.Execute([sitk.GetImageFromArray(m.astype("u1")) for m in masks]))
+            sitk.GetArrayFromImage(
+                peer.Execute([sitk.GetImageFromArray(m.astype("u1")) for m in masks])
+            )
             > 0.5
         )
         ours = staple([Outline.from_array(mask) for mask in masks])
@@ -109,8 +134,14 @@ def test_the_reference_says_why_each_other_photo_has_none(tmp_path):
     found = references(study)
 
     assert found.by_photo.keys() == {agreed.id, classes.id}
-    assert (found.by_photo[agreed.id].grade, found.by_photo[agreed.id].tooth) == (2, square(20, 30, 52))
-    assert (found.by_photo[classes.id].grade, found.by_photo[classes.id].carious) == (None, True)
+    assert (found.by_photo[agreed.id].grade, found.by_photo[agreed.id].tooth) == (
+        2,
+        square(20, 30, 52),
+    )
+    assert (found.by_photo[classes.id].grade, found.by_photo[classes.id].carious) == (
+        None,
+        True,
+    )
     assert found.left_out == {
         tied.id: "disputed (tie on presence)",
         early.id: "awaiting readings",
@@ -125,19 +156,29 @@ def test_a_lone_examiner_is_the_reference(tmp_path):
     study = make_study(tmp_path, 1, quorum=3)
     read(study, "A", photo := study.cases()[0], square(label=2))
     reference = references(study).by_photo[photo.id]
-    assert (reference.source, reference.grade, reference.lesions) == ("examiner", 1, square())
+    assert (reference.source, reference.grade, reference.lesions) == (
+        "examiner",
+        1,
+        square(),
+    )
 
 
 def test_the_command_lists_disputes_worst_first_and_keeps_the_method(tmp_path, cli):
     study = make_study(tmp_path, 4)
-    for photo, codes in zip(study.cases(), ([1, 2, 3, 4], [0, 0, 1, 1], [0, 0, 5, 6], [2] * 4), strict=True):
+    for photo, codes in zip(
+        study.cases(), ([1, 2, 3, 4], [0, 0, 1, 1], [0, 0, 5, 6], [2] * 4), strict=True
+    ):
         for who, code in zip("ABCD", codes, strict=True):
             read(study, who, photo, square(label=code))
 
     found = cli("consensus", study.folder, "--method", "staple", "--json")
 
     assert [each["photo"] for each in found["disputed"]] == ["t02", "t01", "t00"]
-    assert found["photos"][3] == {"photo": "t03", "state": "agreed", "consensus": "non-cavitated"}
+    assert found["photos"][3] == {
+        "photo": "t03",
+        "state": "agreed",
+        "consensus": "non-cavitated",
+    }
     assert Study(study.folder).protocol.consensus == "staple"
     assert "2 tie on presence" in cli("consensus", study.folder).stdout
 

@@ -19,23 +19,32 @@ def compare(first, second):
 
 
 def hausdorff(first, second):
-    distances = cdist(*(np.argwhere(mask & ~ndimage.binary_erosion(mask)) for mask in (first, second)))
+    distances = cdist(
+        *(np.argwhere(mask & ~ndimage.binary_erosion(mask)) for mask in (first, second))
+    )
     return max(np.percentile(distances.min(axis), 95) for axis in (0, 1))
 
 
 @given(masks, masks)
 def test_every_figure_is_what_the_pixels_give(first, second):
-    (a, in_first), (b, in_second) = (ndimage.label(mask, np.ones((3, 3))) for mask in (first, second))
+    (a, in_first), (b, in_second) = (
+        ndimage.label(mask, np.ones((3, 3))) for mask in (first, second)
+    )
     touching = np.zeros((in_first + 1, in_second + 1))
     touching[a[first & second], b[first & second]] = 1
 
     found = compare(first, second)
 
-    assert found.dice == pytest.approx(2 * (first & second).sum() / (first.sum() + second.sum()))
+    assert found.dice == pytest.approx(
+        2 * (first & second).sum() / (first.sum() + second.sum())
+    )
     assert found.iou == pytest.approx((first & second).sum() / (first | second).sum())
     assert found.hausdorff == pytest.approx(hausdorff(first, second))
     assert found.lesions == in_first + in_second
-    assert found.matched == 2 * touching[linear_sum_assignment(touching, maximize=True)].sum()
+    assert (
+        found.matched
+        == 2 * touching[linear_sum_assignment(touching, maximize=True)].sum()
+    )
 
 
 @pytest.mark.parametrize("seed", range(10))

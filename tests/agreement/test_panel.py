@@ -2,7 +2,14 @@ import pytest
 from studies import make_study, read, square
 
 from napari_dental.agreement.cases import load_cases
-from napari_dental.agreement.panel import computed, decide, queue, refer, regraded, withdraw
+from napari_dental.agreement.panel import (
+    computed,
+    decide,
+    queue,
+    refer,
+    regraded,
+    withdraw,
+)
 from napari_dental.agreement.reference import references
 from napari_dental.errors import UserError
 from napari_dental.marking import Marking
@@ -28,26 +35,44 @@ def case(study, n=0):
 
 
 def waiting(study, dice_below=0):
-    return [(each.case.photo.name, each.reason) for each in queue(load_cases(study).all, dice_below)]
+    return [
+        (each.case.photo.name, each.reason)
+        for each in queue(load_cases(study).all, dice_below)
+    ]
 
 
 def test_the_queue_can_take_in_outlines_that_differ(study):
     assert waiting(study) == [("t00", "tie on presence")]
-    assert waiting(study, 0.6) == [("t00", "tie on presence"), ("t02", "outlines differ")]
+    assert waiting(study, 0.6) == [
+        ("t00", "tie on presence"),
+        ("t02", "outlines differ"),
+    ]
 
 
 def test_a_decision_outlasts_the_rule_and_is_flagged_when_a_reading_changes(study):
     photo = study.cases()[0]
-    decide(study, case(study), computed(case(study), study, 3), "The panel", "Enamel is broken")
+    decide(
+        study,
+        case(study),
+        computed(case(study), study, 3),
+        "The panel",
+        "Enamel is broken",
+    )
     study.amend(consensus="staple")
     read(study, "A", photo, note="A note changes nothing")
     assert waiting(study) == []
 
     read(study, "A", photo, square(label=1))
 
-    assert (waiting(study), case(study).changed) == ([("t00", "changed since decided")], ["A"])
+    assert (waiting(study), case(study).changed) == (
+        [("t00", "changed since decided")],
+        ["A"],
+    )
     found = references(study)
-    assert (found.by_photo[photo.id].source, found.by_photo[photo.id].lesions) == ("panel", square(label=2))
+    assert (found.by_photo[photo.id].source, found.by_photo[photo.id].lesions) == (
+        "panel",
+        square(label=2),
+    )
     assert found.problems == ["Readings have changed under 1 decision of the panel."]
 
 
@@ -73,7 +98,10 @@ def test_a_decision_after_seeing_the_detector_is_marked(study):
     for n in range(3):
         decide(study, case(study, n), Marking(grade=0), "Ana", "")
 
-    marked = {id: reference.after_detector for id, reference in references(study).by_photo.items()}
+    marked = {
+        id: reference.after_detector
+        for id, reference in references(study).by_photo.items()
+    }
     assert (marked, waiting(study)) == ({tied: False, agreed: True, loose: True}, [])
 
 
@@ -90,21 +118,34 @@ def test_a_decision_needs_a_grade_a_name_and_a_lesion_to_go_with_caries(study):
 
 def test_regrading_moves_the_worst_lesion_and_caps_the_rest():
     def two(first, second):
-        return Outline.from_array(square(left=10, label=first).to_array() + square(label=second).to_array())
+        return Outline.from_array(
+            square(left=10, label=first).to_array() + square(label=second).to_array()
+        )
 
     marking = Marking(grade=5, lesions=two(3, 5))
-    assert [regraded(marking, grade).lesions for grade in (6, 2, 0)] == [two(3, 6), two(2, 2), two(0, 0)]
+    assert [regraded(marking, grade).lesions for grade in (6, 2, 0)] == [
+        two(3, 6),
+        two(2, 2),
+        two(0, 0),
+    ]
 
 
 def test_histology_is_entered_from_a_table_and_can_be_taken_back(study, tmp_path, cli):
-    (table := tmp_path / "histology.csv").write_text("photo,Histology\nt00.png,4\nt01,0\nt02,\nt99,1\n")
+    (table := tmp_path / "histology.csv").write_text(
+        "photo,Histology\nt00.png,4\nt01,0\nt02,\nt99,1\n"
+    )
     before = references(study)
 
     said = cli("decide", study.folder, table, "--by", "Ana").stdout
 
-    tied, agreed, loose = (references(study).by_photo[photo.id] for photo in study.cases())
+    tied, agreed, loose = (
+        references(study).by_photo[photo.id] for photo in study.cases()
+    )
     assert said == "Recorded 2 decisions. Not in the study: t99.\n"
-    assert (tied.grade, tied.lesions) == (2, square(label=2))  # where those who saw caries drew it
+    assert (tied.grade, tied.lesions) == (
+        2,
+        square(label=2),
+    )  # where those who saw caries drew it
     assert (agreed.grade, agreed.lesions.area, loose.source) == (0, 0, "consensus")
     assert case(study).decision.why == "Outside reference: Histology"
     assert cli("decide", study.folder, table, "--by", "Ana", "--json")["changed"] == 0
@@ -125,5 +166,7 @@ def test_a_faulty_table_enters_nothing(study, tmp_path, cli):
         ("photo,reference\nx,4\n", "none of the study's photos"),
     ]:
         (table := tmp_path / "histology.csv").write_text(content)
-        assert cause in cli("decide", study.folder, table, "--by", "Ana", status=2).stderr
+        assert (
+            cause in cli("decide", study.folder, table, "--by", "Ana", status=2).stderr
+        )
     assert not (study.folder / "decisions").exists()

@@ -31,9 +31,14 @@ def dice(first, second):
 @pytest.mark.parametrize(("zoom", "margin"), [(1, 0), (0.4, 0), (5, 0), (1, 1700)])
 def test_one_click_outlines_the_lesion_at_any_size_and_place(tooth, zoom, margin):
     photo = cv2.resize(tooth.pixels, None, fx=zoom, fy=zoom)
-    photo = np.pad(photo, ((margin // 3, margin), (margin, margin // 2), (0, 0)), constant_values=17)
+    photo = np.pad(
+        photo,
+        ((margin // 3, margin), (margin, margin // 2), (0, 0)),
+        constant_values=17,
+    )
     lesion = np.pad(
-        cv2.resize(tooth.decay, None, fx=zoom, fy=zoom) > 0, ((margin // 3, margin), (margin, margin // 2))
+        cv2.resize(tooth.decay, None, fx=zoom, fy=zoom) > 0,
+        ((margin // 3, margin), (margin, margin // 2)),
     )
     assert dice(outline_lesion(photo, [middle(lesion)], []), lesion) > 0.75
 
@@ -50,10 +55,18 @@ def test_every_click_is_obeyed(tooth, seed):
     first = middle(tooth.decay > 0)
     others = first + np.random.default_rng(seed).integers(-45, 45, (4, 2))
     found = outline_lesion(tooth.pixels, [first, *others[:2]], others[2:])
-    assert [found[tuple(click)] for click in (first, *others)] == [True, True, True, False, False]
+    assert [found[tuple(click)] for click in (first, *others)] == [
+        True,
+        True,
+        True,
+        False,
+        False,
+    ]
 
 
-@pytest.mark.parametrize("inside", [[], [(-5, 10)], [(10, 448)], [(5, 5)], [(447, 447)]])
+@pytest.mark.parametrize(
+    "inside", [[], [(-5, 10)], [(10, 448)], [(5, 5)], [(447, 447)]]
+)
 def test_a_click_off_the_tooth_proposes_nothing(tooth, inside):
     found = outline_lesion(tooth.pixels, inside, [(900, 900)])
     assert (found.shape, found.dtype, found.any()) == ((448, 448), bool, False)
@@ -61,7 +74,9 @@ def test_a_click_off_the_tooth_proposes_nothing(tooth, inside):
 
 @pytest.mark.parametrize("level", [0, 128, 255])
 def test_a_blank_photo_proposes_nothing(level):
-    assert not outline_lesion(np.full((300, 400, 3), level, np.uint8), [(150, 200)], []).any()
+    assert not outline_lesion(
+        np.full((300, 400, 3), level, np.uint8), [(150, 200)], []
+    ).any()
 
 
 @pytest.fixture
@@ -104,7 +119,12 @@ def test_clicks_propose_enter_accepts_and_escape_drops(user, study, tooth):
     user.key(Qt.Key.Key_Return)
     user.key(Qt.Key.Key_Return)
     reading = study.readings.get("Ana", study.cases()[0].id)
-    assert (reading.status, reading.grade, reading.clicked_outline, reading.saw) == ("done", 5, True, ())
+    assert (reading.status, reading.grade, reading.clicked_outline, reading.saw) == (
+        "done",
+        5,
+        True,
+        (),
+    )
     assert reading.lesions.area > np.count_nonzero(accepted)
     assert dice(reading.tooth.to_array() > 0, tooth.crown) > 0.9
 

@@ -26,7 +26,11 @@ def test_one_key_for_each_verdict_and_sound_is_never_assumed(user, desk):
     user.key("0")
     user.key("X")
     assert stored(desk, 0) is None
-    assert (stored(desk, 1).status, stored(desk, 1).grade, stored(desk, 1).lesions.area) == ("done", 0, 0)
+    assert (
+        stored(desk, 1).status,
+        stored(desk, 1).grade,
+        stored(desk, 1).lesions.area,
+    ) == ("done", 0, 0)
     assert (stored(desk, 2).status, stored(desk, 2).grade) == ("cannot assess", None)
     assert "Photo 1 of 3" in user.reads()  # back to the one that was skipped
 
@@ -61,7 +65,10 @@ def test_every_tool_draws_and_the_tooth_takes_its_worst_grade(user, desk):
     user.key(ENTER)
 
     labels = stored(desk).lesions.to_array()
-    assert [labels[point] for point in ((20, 30), (30, 30), (62, 62), (78, 62), (22, 100), (71, 88))] == [
+    assert [
+        labels[point]
+        for point in ((20, 30), (30, 30), (62, 62), (78, 62), (22, 100), (71, 88))
+    ] == [
         2,
         2,
         5,
@@ -83,9 +90,16 @@ def test_the_tooth_outline_scale_and_note_are_kept_and_come_back(user, desk):
     user.key(ENTER)
     user.key("0")
     reading = stored(desk)
-    assert (reading.grade, reading.note, reading.tooth.to_array()[20, 40]) == (0, "b0x 1", 1)
+    assert (reading.grade, reading.note, reading.tooth.to_array()[20, 40]) == (
+        0,
+        "b0x 1",
+        1,
+    )
     assert reading.ruler.mm_per_pixel == pytest.approx(0.1)
-    assert (desk.note.text(), [layer.name for layer in user.viewer.layers]) == ("", ["photo", "lesions"])
+    assert (desk.note.text(), [layer.name for layer in user.viewer.layers]) == (
+        "",
+        ["photo", "lesions"],
+    )
 
     user.key(LEFT)
     assert (desk.note.text(), desk.ruler.ruler) == ("b0x 1", reading.ruler)
@@ -106,18 +120,23 @@ def test_undo_after_changing_photo_cannot_touch_the_new_one(user, desk):
     assert (stored(desk), stored(desk, 1)) == (first, None)
 
 
-def test_each_change_reaches_the_disk_unasked_and_an_erased_outline_stays_erased(user, desk):
+def test_each_change_reaches_the_disk_unasked_and_an_erased_outline_stays_erased(
+    user, desk
+):
     def saved(marked):
         user.qtbot.waitUntil(
             lambda: (
                 bool(stored(desk))
-                and (desk.editor.marking().grade, stored(desk).grade or 0) == (marked, marked)
+                and (desk.editor.marking().grade, stored(desk).grade or 0)
+                == (marked, marked)
             )
         )
 
     user.drag((40, 40), (40, 60))
     saved(1)
-    user.viewer.layers["lesions"].undo()  # napari's own undo, which emits no paint event
+    user.viewer.layers[
+        "lesions"
+    ].undo()  # napari's own undo, which emits no paint event
     saved(0)
     user.key("Y", CTRL)
     saved(1)

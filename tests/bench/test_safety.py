@@ -28,7 +28,9 @@ def study(user, tmp_path):
 def answer_dialog(monkeypatch):
     def answer(words):
         monkeypatch.setattr(
-            QMessageBox, "exec", lambda box: next(b for b in box.buttons() if words in b.text()).click()
+            QMessageBox,
+            "exec",
+            lambda box: next(b for b in box.buttons() if words in b.text()).click(),
         )
 
     return answer
@@ -40,10 +42,16 @@ def test_the_bench_shows_no_name_and_nobody_elses_answer(user, study):
     shown = [layer for layer in user.viewer.layers if layer.visible]
     assert [layer.name for layer in shown] == ["photo", "lesions"]
     assert not shown[1].data.any()
-    assert not [secret for secret in ("t00", "t01", "t02", "Ben", "originals") if secret in user.reads()]
+    assert not [
+        secret
+        for secret in ("t00", "t01", "t02", "Ben", "originals")
+        if secret in user.reads()
+    ]
 
 
-def test_work_begun_in_another_step_shows_nothing_until_the_reading_is_over(user, study):
+def test_work_begun_in_another_step_shows_nothing_until_the_reading_is_over(
+    user, study
+):
     go_on, shown = threading.Event(), []
     user.press("2 Annotate")
     user.type(user.step.name.lineEdit(), "Ana")
@@ -71,7 +79,11 @@ def test_only_an_answer_given_after_seeing_others_is_left_out(user, study, cli):
     user.key("Z", Qt.KeyboardModifier.ControlModifier)
     for _ in photos:
         user.key("0")
-    assert [study.readings.get("Ana", photo.id).saw for photo in photos] == [(), ("the consensus",), ()]
+    assert [study.readings.get("Ana", photo.id).saw for photo in photos] == [
+        (),
+        ("the consensus",),
+        (),
+    ]
     assert cli("agreement", study.folder, "--json")["gwet_ac1"]["n"] == 2
 
 
@@ -99,12 +111,14 @@ def test_a_full_disk_is_shown_and_retried_and_holds_the_photo_and_the_window(
     user.qtbot.waitUntil(lambda: "NOT SAVED" not in user.reads())
     saved = study.readings.get("Ana", photo.id)
     assert (saved.status, saved.lesions.to_array()[20, 25]) == ("done", 1)
-    assert [path.name for path in study.readings.path("Ana", photo.id).parent.iterdir()] == [
-        f"{photo.id}.json"
-    ]
+    assert [
+        path.name for path in study.readings.path("Ana", photo.id).parent.iterdir()
+    ] == [f"{photo.id}.json"]
 
 
-def test_work_can_be_rescued_when_the_folder_has_gone(user, study, tmp_path, answer_dialog, cli):
+def test_work_can_be_rescued_when_the_folder_has_gone(
+    user, study, tmp_path, answer_dialog, cli
+):
     photo = user.sign_in("Ana").worklist.photos[0]
     study.folder.rename(tmp_path / "unplugged")
     user.drag((20, 20), (20, 30))
@@ -112,7 +126,10 @@ def test_work_can_be_rescued_when_the_folder_has_gone(user, study, tmp_path, ans
     user.will_choose(tmp_path / "rescued.dentalpack")
     user.press("1 Study")
     (tmp_path / "unplugged").rename(study.folder)
-    assert cli("collect", study.folder, tmp_path / "rescued.dentalpack", "--json")["new"] == 1
+    assert (
+        cli("collect", study.folder, tmp_path / "rescued.dentalpack", "--json")["new"]
+        == 1
+    )
     assert study.readings.get("Ana", photo.id).lesions.to_array()[20, 25] == 1
 
 
@@ -121,7 +138,9 @@ def test_the_last_stroke_is_saved_on_closing(user, study, closing):
     photo = user.sign_in("Ana").worklist.photos[0]
     user.viewer.layers["lesions"].paint((20, 25), 1)
     if closing == "window":
-        user.window.setAttribute(Qt.WidgetAttribute.WA_DeleteOnClose, False)  # the fixture closes it again
+        user.window.setAttribute(
+            Qt.WidgetAttribute.WA_DeleteOnClose, False
+        )  # the fixture closes it again
         user.window.close()
     else:
         user.viewer.window.remove_dock_widget(user.dock)
@@ -152,13 +171,20 @@ def test_a_reading_changed_on_another_laptop_is_kept_beside_this_one(user, study
     user.key(LEFT)
     assert "another version of your reading (ICDAS 6" in user.reads()
     (rival,) = study.readings.conflicts("Ana")[photo.id]
-    assert (study.readings.get("Ana", photo.id).grade, Reading.model_validate_json(rival.read_text())) == (
+    assert (
+        study.readings.get("Ana", photo.id).grade,
+        Reading.model_validate_json(rival.read_text()),
+    ) == (
         0,
         elsewhere,
     )
     user.press("Use the other")
     assert "Conflict" not in user.reads()
-    assert user.viewer.layers["lesions"].data.max() == study.readings.get("Ana", photo.id).grade == 6
+    assert (
+        user.viewer.layers["lesions"].data.max()
+        == study.readings.get("Ana", photo.id).grade
+        == 6
+    )
 
 
 def test_an_unreadable_photo_is_named_and_can_be_passed(user, study):
@@ -173,7 +199,9 @@ def test_an_unreadable_photo_is_named_and_can_be_passed(user, study):
     assert study.readings.get("Ana", photo.id) is None
 
 
-def test_calibration_shows_the_benchmark_after_each_answer_and_a_score_at_the_end(user, study):
+def test_calibration_shows_the_benchmark_after_each_answer_and_a_score_at_the_end(
+    user, study
+):
     user.press("Re-test and calibration")
     user.step.rounds.photos.setValue(2)
     user.press("Add a calibration")
@@ -195,7 +223,9 @@ def test_calibration_shows_the_benchmark_after_each_answer_and_a_score_at_the_en
 def test_layers_are_freed_in_the_canvas_own_opengl_context(user, study):
     """Freed in any other, they crash napari at a later frame."""
     contexts = []
-    user.viewer.layers.events.removed.connect(lambda: contexts.append(QOpenGLContext.currentContext()))
+    user.viewer.layers.events.removed.connect(
+        lambda: contexts.append(QOpenGLContext.currentContext())
+    )
     user.canvas.doneCurrent()
     user.viewer.layers.pop()
     assert contexts == [user.canvas.context()]

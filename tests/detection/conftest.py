@@ -13,10 +13,15 @@ def teeth(sample_folder):
     """The pixels and lesion mask of the sample's cleanest tooth, and of the one with the largest lesion."""
     study = Study(sample_folder)
     known = references(study).by_photo
-    pairs = [(study.photos.pixels(study.photos.get(id)), known[id].lesions.to_array() > 0) for id in known]
+    pairs = [
+        (study.photos.pixels(study.photos.get(id)), known[id].lesions.to_array() > 0)
+        for id in known
+    ]
 
     def staining(pair):
-        return (cv2.morphologyEx(pair[0], cv2.MORPH_BLACKHAT, np.ones((15, 15))) > 60).sum()
+        return (
+            cv2.morphologyEx(pair[0], cv2.MORPH_BLACKHAT, np.ones((15, 15))) > 60
+        ).sum()
 
     sound = min((pair for pair in pairs if not pair[1].any()), key=staining)
     return {"sound": sound, "carious": max(pairs, key=lambda pair: pair[1].sum())}
@@ -30,9 +35,11 @@ def detector():
 @pytest.fixture
 def arch_study(teeth, tmp_path):
     """A study of one photo, which has three teeth side by side."""
-    Image.fromarray(np.hstack([teeth[kind][0] for kind in ("sound", "carious", "sound")])).save(
-        tmp_path / "arch.png"
-    )
+    Image.fromarray(
+        np.hstack([teeth[kind][0] for kind in ("sound", "carious", "sound")])
+    ).save(tmp_path / "arch.png")
     study = Study.create(tmp_path / "study", Protocol(scale="merged"))
-    study.photos.add(tmp_path / "arch.png", patient="P7", tooth=36, columns={"clinic": "North"})
+    study.photos.add(
+        tmp_path / "arch.png", patient="P7", tooth=36, columns={"clinic": "North"}
+    )
     return study

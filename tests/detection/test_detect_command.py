@@ -21,14 +21,20 @@ def photos(teeth, tmp_path):
 
 
 def written(folder):
-    return {path.name: path.stat().st_mtime_ns for path in folder.rglob("*") if path.is_file()}
+    return {
+        path.name: path.stat().st_mtime_ns
+        for path in folder.rglob("*")
+        if path.is_file()
+    }
 
 
 def test_a_folder_becomes_masks_and_answers(cli, photos, tmp_path):
     said = cli("detect", photos, "--out", tmp_path / "out", "--json")
     labels = {photo["photo"]: photo["label"] for photo in said["photos"]}
     assert labels == {"day 2/cavité": ANY, "empty": None, "sound.v1": "sound"}
-    masks = {name: np.array(Image.open(tmp_path / "out" / f"{name}.png")) for name in labels}
+    masks = {
+        name: np.array(Image.open(tmp_path / "out" / f"{name}.png")) for name in labels
+    }
     assert [mask.max() for mask in masks.values()] == [
         {"non-cavitated": 2, "cavitated": 3}[labels["day 2/cavité"]],
         0,
@@ -44,12 +50,16 @@ def test_a_batch_redoes_only_what_is_missing_or_outdated(cli, photos):
     (out / "sound.v1.png").unlink()
     Image.new("RGB", (64, 48), "blue").save(photos / "empty.jpg")
     assert cli("detect", photos, "--out", out, "--json") == first
-    assert [name for name, time in written(out).items() if time == before[name]] == ["cavité.png"]
+    assert [name for name, time in written(out).items() if time == before[name]] == [
+        "cavité.png"
+    ]
     cli("detect", photos, "--out", out, "--method", "threshold")
     assert written(out)["cavité.png"] != before["cavité.png"]
 
 
-def test_a_batch_goes_on_past_bad_files_and_overwrites_nothing_of_the_users(cli, photos, tmp_path):
+def test_a_batch_goes_on_past_bad_files_and_overwrites_nothing_of_the_users(
+    cli, photos, tmp_path
+):
     (out := tmp_path / "out").mkdir()
     Image.new("L", (64, 48), 2).save(out / "empty.png")
     own = (out / "empty.png").read_bytes()
@@ -57,7 +67,10 @@ def test_a_batch_goes_on_past_bad_files_and_overwrites_nothing_of_the_users(cli,
     for suffix in ("jpg", "png"):
         Image.new("RGB", (9, 9)).save(photos / f"twin.{suffix}")
     said = cli("detect", photos, "--out", out, status=1).stderr
-    assert all(words in said for words in ("broken.jpg", "empty.png was not made by", "share the mask twin"))
+    assert all(
+        words in said
+        for words in ("broken.jpg", "empty.png was not made by", "share the mask twin")
+    )
     assert sorted(written(out)) == ["cavité.png", "empty.png", "sound.v1.png"]
     assert (out / "empty.png").read_bytes() == own
 
@@ -65,7 +78,10 @@ def test_a_batch_goes_on_past_bad_files_and_overwrites_nothing_of_the_users(cli,
 def test_mistakes_get_their_cure(cli, photos, tmp_path):
     assert "--out DIR" in cli("detect", photos, status=2).stderr
     assert "another folder" in cli("detect", photos, "--out", photos, status=2).stderr
-    assert "export" in cli("detect", make_study(tmp_path).folder, "--out", photos, status=2).stderr
+    assert (
+        "export"
+        in cli("detect", make_study(tmp_path).folder, "--out", photos, status=2).stderr
+    )
 
 
 def test_the_chosen_method_becomes_the_studys(cli, tmp_path):
@@ -85,5 +101,8 @@ def test_a_binary_study_gets_no_classes(cli, photos, tmp_path):
 def test_detection_needs_neither_tensorflow_nor_qt(photos, tmp_path):
     hide = "import sys; sys.modules.update(dict.fromkeys(['tensorflow', 'keras', 'onnx', 'napari', 'qtpy']))"
     program = f"{hide}; from napari_dental.cli import main; main()"
-    subprocess.run([sys.executable, "-c", program, "detect", photos, "--out", tmp_path / "out"], check=True)
+    subprocess.run(
+        [sys.executable, "-c", program, "detect", photos, "--out", tmp_path / "out"],
+        check=True,
+    )
     assert len(written(tmp_path / "out")) == 3

@@ -32,7 +32,9 @@ def test_fine_tuning_says_when_there_is_too_little_to_learn_from(cli, tmp_path):
 
 
 @pytest.mark.skipif(not find_spec("tensorflow"), reason="needs the train extra")
-def test_a_tuned_model_is_saved_and_never_used_on_its_own_patients(user, sample, monkeypatch):
+def test_a_tuned_model_is_saved_and_never_used_on_its_own_patients(
+    user, sample, monkeypatch
+):
     monkeypatch.setattr(tuning, "MOST_STEPS", 3)
     user.open(sample, "Detect")
     user.press("Fine-tune the detector")
@@ -41,7 +43,9 @@ def test_a_tuned_model_is_saved_and_never_used_on_its_own_patients(user, sample,
     assert len(user.step.tuner.curve.losses) == 3
     assert f"Judged on {made.judged_on} photos of other patients" in user.reads()
     shipped, tuned = made.figures["Mean overlap"]
-    assert 0 < abs(tuned.value - shipped.value) < 0.15  # it began from the shipped weights, and moved
+    assert (
+        0 < abs(tuned.value - shipped.value) < 0.15
+    )  # it began from the shipped weights, and moved
     assert Study(sample.folder).protocol.tuned_model is None
 
     user.qtbot.keyClick(user.step.method, Qt.Key.Key_End)

@@ -26,7 +26,9 @@ def dice(found, truth):
 
 
 def test_a_cavity_is_outlined_and_a_sound_tooth_is_not(detector, teeth):
-    sound, cavitated = (detector.detect_pixels(teeth[kind][0]) for kind in ("sound", "carious"))
+    sound, cavitated = (
+        detector.detect_pixels(teeth[kind][0]) for kind in ("sound", "carious")
+    )
     assert (sound.grade, sound.lesions.area, sound.teeth) == (0, 0, 1)
     assert cavitated.grade == cavitated.lesions.highest > 0
     assert dice(cavitated.lesions, teeth["carious"][1]) > 0.6
@@ -36,14 +38,18 @@ def test_a_cavity_is_outlined_and_a_sound_tooth_is_not(detector, teeth):
 
 
 @pytest.mark.parametrize(
-    ("ground", "orientation"), [((5, 5, 5), 1), ((245, 245, 245), 6), ((40, 90, 180), 3), ((40, 140, 90), 8)]
+    ("ground", "orientation"),
+    [((5, 5, 5), 1), ((245, 245, 245), 6), ((40, 90, 180), 3), ((40, 140, 90), 8)],
 )
 def test_a_small_tooth_in_a_turned_phone_photo_is_found_in_place(
     detector, teeth, tmp_path, ground, orientation
 ):
     pixels, lesion = teeth["carious"]
     tooth = detector.detect_pixels(pixels).tooth
-    frame, truth = np.full((3000, 4000, 3), ground, np.uint8), np.zeros((3000, 4000), bool)
+    frame, truth = (
+        np.full((3000, 4000, 3), ground, np.uint8),
+        np.zeros((3000, 4000), bool),
+    )
     zoom = 400 / (tooth.box.right - tooth.box.left)
     pixels, inside, lesion = (
         cv2.resize(array[tooth.box.slices].astype(np.uint8), None, fx=zoom, fy=zoom)
@@ -81,7 +87,9 @@ def test_a_photo_without_a_tooth_is_never_called_sound(detector, name):
 def test_real_teeth_get_their_class(detector, data):
     table = dentalai_table(data / "dentalai/teeth", "validation")
     for grade, name in enumerate(["sound", "caries", "cavity"]):
-        grades = [detector.detect(path).grade for path in table.path[table["class"] == name]]
+        grades = [
+            detector.detect(path).grade for path in table.path[table["class"] == name]
+        ]
         assert grades.count(grade) >= 0.7 * len(grades), (name, grades)
 
 
@@ -89,20 +97,33 @@ def test_every_real_photo_of_a_mouth_has_a_tooth(detector, data):
     """Among these are some of which the first survey of the frame is unsure."""
     table = dentalai_table(data / "dentalai/photos", "validation")
     unsure = [
-        path for path in table.path if all(t.certainty < 0.9 for t in _survey(read_photo(path), SURVEY, 1))
+        path
+        for path in table.path
+        if all(t.certainty < 0.9 for t in _survey(read_photo(path), SURVEY, 1))
     ]
     assert len(unsure) >= 3
     assert all(detector.detect(path).tooth for path in unsure)
 
 
-def test_real_lesions_open_to_the_edge_are_found_where_the_threshold_method_is_blind(detector, data):
+def test_real_lesions_open_to_the_edge_are_found_where_the_threshold_method_is_blind(
+    detector, data
+):
     scores = []
-    for path in dentalai_table(data / "dentalai/teeth", "validation").query("`class` == 'cavity'").path:
+    for path in (
+        dentalai_table(data / "dentalai/teeth", "validation")
+        .query("`class` == 'cavity'")
+        .path
+    ):
         scene = dentalai_scene(path)
         rim = scene.teeth > cv2.erode(scene.teeth, np.ones((3, 3)))
         if (scene.lesions[rim] > 0).mean() > 0.1:
             methods = detector, ThresholdDetector()
-            scores.append([dice(method.detect(path).lesions, scene.lesions > 0) for method in methods])
+            scores.append(
+                [
+                    dice(method.detect(path).lesions, scene.lesions > 0)
+                    for method in methods
+                ]
+            )
     network, threshold = np.mean(scores, axis=0)
     assert len(scores) >= 8
     assert network > max(0.6, 2 * threshold)
@@ -113,7 +134,9 @@ def test_a_view_is_the_photo_on_a_dark_ground(top, left, side):
     photo = np.random.default_rng(0).integers(0, 256, (20, 30, 3), np.uint8)
     padded = np.pad(photo, ((60, 60), (60, 60), (0, 0)), constant_values=DARK)
     view = cut(photo, Box(top, left, top + side, left + side), side, side)
-    assert np.array_equal(view, padded[top + 60 : top + 60 + side, left + 60 : left + 60 + side])
+    assert np.array_equal(
+        view, padded[top + 60 : top + 60 + side, left + 60 : left + 60 + side]
+    )
 
 
 def test_a_half_copied_model_is_refused(tmp_path):

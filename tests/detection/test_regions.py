@@ -11,5 +11,7 @@ from napari_dental.caries.regions import largest_filled
 def test_the_largest_filled_region_is_one_of_scipys_and_none_is_larger(mask):
     regions, count = ndimage.label(ndimage.binary_fill_holes(mask), np.ones((3, 3)))
     found = largest_filled(mask)
-    assert found.sum() == max(((regions == n + 1).sum() for n in range(count)), default=0)
+    assert found.sum() == max(
+        ((regions == n + 1).sum() for n in range(count)), default=0
+    )
     assert len(np.unique(regions[found])) == min(count, 1)

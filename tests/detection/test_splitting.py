@@ -23,10 +23,13 @@ def test_an_arch_is_corrected_and_split_in_the_dock(user, arch_study, detector):
     user.press("Make the cases")
     cases = arch_study.cases()
     assert [case.name for case in cases] == ["arch_tooth01", "arch_tooth02"]
-    assert {(case.patient, case.tooth, case.split_from, case.columns["clinic"]) for case in cases} == {
-        ("P7", None, arch.id, "North")
-    }
-    assert [detector.detect(arch_study.photos.path(case)).grade > 0 for case in cases] == [False, True]
+    assert {
+        (case.patient, case.tooth, case.split_from, case.columns["clinic"])
+        for case in cases
+    } == {("P7", None, arch.id, "North")}
+    assert [
+        detector.detect(arch_study.photos.path(case)).grade > 0 for case in cases
+    ] == [False, True]
     assert arch_study.set_aside() == {arch.id: "split into teeth"}
     assert user.step.photo.count() == 2
 

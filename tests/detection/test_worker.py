@@ -15,9 +15,9 @@ def jobs_on_the_path(monkeypatch):
 
 def test_progress_figures_and_the_result_come_back():
     states, figures = [], []
-    assert run_job("jobs:count", {"upto": 2}, lambda *now: states.append(now), figures.append) == {
-        "counted": 2
-    }
+    assert run_job(
+        "jobs:count", {"upto": 2}, lambda *now: states.append(now), figures.append
+    ) == {"counted": 2}
     assert states[-1] == ("Counting", 1, 2)
     assert figures == [{"loss": 1}, {"loss": 0.5}]
 

@@ -19,19 +19,31 @@ def new(cli, tmp_path):
         if table:
             (tmp_path / "table.csv").write_text(table, "utf-8")
             options = ("--table", tmp_path / "table.csv", *options)
-        return cli("new", tmp_path / "study", tmp_path / "photos", *options, status=status)
+        return cli(
+            "new", tmp_path / "study", tmp_path / "photos", *options, status=status
+        )
 
     return make
 
 
 def test_the_table_describes_the_photos_that_are_there(new, tmp_path):
-    names = ["IMG_1.jpg", "007.png", unicodedata.normalize("NFD", "Zoë.jpg"), "v1.2.jpg", "extra.jpg"]
+    names = [
+        "IMG_1.jpg",
+        "007.png",
+        unicodedata.normalize("NFD", "Zoë.jpg"),
+        "v1.2.jpg",
+        "extra.jpg",
+    ]
     table = (
         "Photo;Patient ID;Tooth;Origin;Age\n"
         "img_1.JPG;p01;36,0;clinic;9\n007;P01 ;55;;\nZoë;007;n/a;;\nv1.2;7;;;\ngone;x;not looked at;;\n"
     )
     answer = new(names, table, "--scale", "merged", "--json")
-    assert (answer["added"], answer["rows_skipped"], answer["photos_without_a_row"]) == (5, 1, ["extra"])
+    assert (
+        answer["added"],
+        answer["rows_skipped"],
+        answer["photos_without_a_row"],
+    ) == (5, 1, ["extra"])
     study = Study(tmp_path / "study")
     photos = {photo.name: photo for photo in study.photos.all()}
     assert study.scale.name == "merged"
@@ -41,15 +53,28 @@ def test_the_table_describes_the_photos_that_are_there(new, tmp_path):
         {"Age": "9"},
     )
     assert photos["IMG_1"].unit == photos["007"].unit
-    assert [photos[name].patient for name in ("Zoë", "v1.2", "extra")] == ["007", "7", None]
+    assert [photos[name].patient for name in ("Zoë", "v1.2", "extra")] == [
+        "007",
+        "7",
+        None,
+    ]
 
 
 def test_photos_of_one_name_are_told_apart_by_folder_or_extension(new, tmp_path):
     names = ["ana/IMG_1.jpg", "bo/IMG_1.jpg", "x.jpg", "x.png"]
-    assert "give its folder too" in new(names, "photo,patient\nIMG_1,p\n", status=2).stderr
-    new(names, "photo,patient\nC:\\phones\\ana\\IMG_1.jpg,a\nbo/IMG_1,b\nx.png,c\nx.JPG,d\n")
-    patients = {photo.source: photo.patient for photo in Study(tmp_path / "study").photos.all()}
-    assert patients == {f"photos/{name}": patient for name, patient in zip(names, "abdc", strict=True)}
+    assert (
+        "give its folder too" in new(names, "photo,patient\nIMG_1,p\n", status=2).stderr
+    )
+    new(
+        names,
+        "photo,patient\nC:\\phones\\ana\\IMG_1.jpg,a\nbo/IMG_1,b\nx.png,c\nx.JPG,d\n",
+    )
+    patients = {
+        photo.source: photo.patient for photo in Study(tmp_path / "study").photos.all()
+    }
+    assert patients == {
+        f"photos/{name}": patient for name, patient in zip(names, "abdc", strict=True)
+    }
 
 
 @pytest.mark.parametrize(
@@ -77,7 +102,10 @@ def test_an_unreadable_photo_is_named_and_the_rest_are_added(new, tmp_path):
     cut = write_photo(tmp_path / "photos/cut.jpg", 9)
     cut.write_bytes(cut.read_bytes()[:-300])
     assert "cut.jpg cannot be read" in new(["a.jpg", "z.jpg"], status=1).stderr
-    assert [photo.name for photo in Study(tmp_path / "study").photos.all()] == ["a", "z"]
+    assert [photo.name for photo in Study(tmp_path / "study").photos.all()] == [
+        "a",
+        "z",
+    ]
 
 
 def test_a_running_study_takes_new_photos_and_reports_duplicates(new, cli, tmp_path):

@@ -17,7 +17,9 @@ def test_photos_and_masks_come_in_and_go_out(user, tmp_path):
 
     (tmp_path / "masks").mkdir()
     for name in ("later", "unknown"):
-        Image.fromarray(square(label=255).to_array()).save(tmp_path / f"masks/{name}.png")
+        Image.fromarray(square(label=255).to_array()).save(
+            tmp_path / f"masks/{name}.png"
+        )
     user.will_choose(tmp_path / "masks")
     user.press("From a folder")
     assert "give the examiner's name" in user.reads()
@@ -38,4 +40,6 @@ def test_photos_and_masks_come_in_and_go_out(user, tmp_path):
     user.will_choose(tmp_path)
     for folder in ("Ana masks", "Ana masks 2"):
         user.press("Export…")
-        assert np.array_equal(Image.open(tmp_path / folder / "later.png"), square(label=3).to_array())
+        assert np.array_equal(
+            Image.open(tmp_path / folder / "later.png"), square(label=3).to_array()
+        )

@@ -34,20 +34,26 @@ def blots(seed, blur, grades, shape=SHAPE):
 
 @pytest.mark.parametrize("format", FORMATS)
 @settings(max_examples=8)
-@given(st.integers(0, 2**32), st.sampled_from([1.5, 4, 9]), st.sampled_from(["icdas", "merged", "binary"]))
+@given(
+    st.integers(0, 2**32),
+    st.sampled_from([1.5, 4, 9]),
+    st.sampled_from(["icdas", "merged", "binary"]),
+)
 def test_what_is_exported_comes_back(tmp_path_factory, format, seed, blur, scale):
     study = make_study(folder := tmp_path_factory.mktemp("trip"), 1, scale=scale)
     mask = blots(seed, blur, len(study.scale.grades))
     marking = Marking.from_mask(Outline.from_array(mask))
-    export_markings(study, {study.photos.ids()[0]: marking}, study.scale, folder / "out", format)
+    export_markings(
+        study, {study.photos.ids()[0]: marking}, study.scale, folder / "out", format
+    )
     ((_, reading),) = plan_import(study, folder / "out", "Ana").new
     assert reading.grade == marking.grade
     if format in ("masks", "coco"):
         assert (reading.lesions, reading.tooth) == (marking.lesions, marking.tooth)
     for value in np.unique(mask):
-        assert Overlap.of(reading.mask().relabel({value: 1}), marking.mask().relabel({value: 1})).by(
-            "dice"
-        ) in (
+        assert Overlap.of(
+            reading.mask().relabel({value: 1}), marking.mask().relabel({value: 1})
+        ).by("dice") in (
             None,
             pytest.approx(1, abs=0.02),
         )
@@ -61,11 +67,17 @@ def test_a_large_outline_becomes_a_polygon_that_can_be_edited():
     assert Overlap.of(fill(polygon, disc.shape), disc).by("dice") > 0.995
 
 
-@given(st.lists(st.tuples(st.floats(-20, 150), st.floats(-20, 120)), min_size=1, max_size=6))
+@given(
+    st.lists(
+        st.tuples(st.floats(-20, 150), st.floats(-20, 120)), min_size=1, max_size=6
+    )
+)
 def test_polygons_are_filled_where_pycocotools_fills_them(points):
     polygon = [(10.0, 10.0), (110.0, 15.0), *points, (20.0, 80.0)]
     theirs = rle.decode(rle.frPyObjects([np.ravel(polygon).tolist()], *SHAPE))[..., 0]
-    perimeter = np.linalg.norm(np.subtract(polygon, np.roll(polygon, 1, axis=0)), axis=1).sum()
+    perimeter = np.linalg.norm(
+        np.subtract(polygon, np.roll(polygon, 1, axis=0)), axis=1
+    ).sum()
     assert (
         fill(polygon, SHAPE).to_array() != theirs
     ).sum() < perimeter / 4  # theirs is to a fifth of a pixel
@@ -77,7 +89,9 @@ def test_pycocotools_reads_our_coco(cli, tmp_path):
     mask[0, 0] = 7
     marking = Marking.from_mask(Outline.from_array(mask))
     read(study, "Ana", study.photos.all()[0], marking.lesions, tooth=marking.tooth)
-    cli("export", study.folder, tmp_path / "ana.json", "--of", "ana", "--format", "coco")
+    cli(
+        "export", study.folder, tmp_path / "ana.json", "--of", "ana", "--format", "coco"
+    )
     dataset, rebuilt = COCO(tmp_path / "ana.json"), np.zeros_like(mask)
     for annotation in dataset.loadAnns(dataset.getAnnIds()):
         pixels = dataset.annToMask(annotation)
@@ -95,9 +109,14 @@ def test_masks_have_the_documented_values_and_what_is_left_out_is_named(cli, tmp
     for examiner in ("Ana", "Bo"):
         read(study, examiner, carious, square(label=5), tooth=square(30, 40, 40))
         read(study, examiner, sound)
-    study.readings.save(graded.id, study.readings.get("Ana", sound.id).but(grade=2, lesions=None))
+    study.readings.save(
+        graded.id, study.readings.get("Ana", sound.id).but(grade=2, lesions=None)
+    )
     answer = cli("export", study.folder, tmp_path / "ana", "--of", "Ana", "--json")
-    assert answer["left_out"] == {"a grade but no outline": ["t02"], "not read": ["t03"]}
+    assert answer["left_out"] == {
+        "a grade but no outline": ["t02"],
+        "not read": ["t03"],
+    }
     cli("export", study.folder, tmp_path / "all", "--of", "consensus")
     values = {
         path.relative_to(tmp_path).as_posix(): np.unique(Image.open(path)).tolist()
@@ -115,7 +134,12 @@ def test_an_export_replaces_nothing(cli, tmp_path):
     study = make_study(tmp_path, 1)
     read(study, "Ana", study.photos.all()[0], square())
     original = (tmp_path / "originals/t00.png").read_bytes()
-    assert "new folder" in cli("export", study.folder, tmp_path / "originals", "--of", "Ana", status=2).stderr
+    assert (
+        "new folder"
+        in cli(
+            "export", study.folder, tmp_path / "originals", "--of", "Ana", status=2
+        ).stderr
+    )
     assert (tmp_path / "originals/t00.png").read_bytes() == original
     for _ in range(2):
         cli("export", study.folder, tmp_path / "out", "--of", "Ana")
@@ -124,11 +148,26 @@ def test_an_export_replaces_nothing(cli, tmp_path):
 @pytest.mark.parametrize("format", FORMATS)
 def test_awkward_names_stay_in_the_folder_and_come_back(cli, tmp_path, format):
     study = make_study(tmp_path, 0)
-    names = ["IMG_1", "img_1", "../../up", "CON", ".hidden", "歯.1", "a", "a_mask", "test", "_DSC1"]
+    names = [
+        "IMG_1",
+        "img_1",
+        "../../up",
+        "CON",
+        ".hidden",
+        "歯.1",
+        "a",
+        "a_mask",
+        "test",
+        "_DSC1",
+    ]
     for n, name in enumerate(names):
         photo = study.photos.add(write_photo(tmp_path / "p.png", n), name=name)
         read(study, "Ana", photo, square(left=n))
-    cli("export", study.folder, tmp_path / "deep/out", "--of", "Ana", "--format", format)
+    cli(
+        "export", study.folder, tmp_path / "deep/out", "--of", "Ana", "--format", format
+    )
     assert [path.name for path in (tmp_path / "deep").iterdir()] == ["out"]
-    answer = cli("import", study.folder, tmp_path / "deep/out", "--examiner", "Ana", "--json")
+    answer = cli(
+        "import", study.folder, tmp_path / "deep/out", "--examiner", "Ana", "--json"
+    )
     assert sorted(answer["unchanged"]) == sorted(names)

@@ -35,18 +35,34 @@ def bring(cli, tmp_path):
         for name, content in files.items():
             (path := tmp_path / "in" / name).parent.mkdir(parents=True, exist_ok=True)
             if isinstance(content, np.ndarray | Image.Image):
-                (Image.fromarray(content) if isinstance(content, np.ndarray) else content).save(path)
+                (
+                    Image.fromarray(content)
+                    if isinstance(content, np.ndarray)
+                    else content
+                ).save(path)
             else:
-                path.write_text(content if isinstance(content, str) else json.dumps(content), "utf-8")
+                path.write_text(
+                    content if isinstance(content, str) else json.dumps(content),
+                    "utf-8",
+                )
         return cli(
-            "import", tmp_path / "study", tmp_path / "in", "--examiner", "Ana", *options, status=status
+            "import",
+            tmp_path / "study",
+            tmp_path / "in",
+            "--examiner",
+            "Ana",
+            *options,
+            status=status,
         )
 
     return run
 
 
 def readings(study, examiner="Ana", round=1):
-    found = {photo.name: study.readings.get(examiner, photo.id, round) for photo in study.photos.all()}
+    found = {
+        photo.name: study.readings.get(examiner, photo.id, round)
+        for photo in study.photos.all()
+    }
     return {name: reading for name, reading in found.items() if reading}
 
 
@@ -59,16 +75,30 @@ def with_palette(values, palette):
 def coco(*segmentations, name="cavitated", **more):
     return {
         "images": [
-            {"id": n, "file_name": f"../images/t0{n}.PNG", "height": HEIGHT, "width": WIDTH} for n in (0, 1)
+            {
+                "id": n,
+                "file_name": f"../images/t0{n}.PNG",
+                "height": HEIGHT,
+                "width": WIDTH,
+            }
+            for n in (0, 1)
         ],
         "categories": [{"id": 5, "name": name}],
-        "annotations": [{"image_id": 0, "category_id": 5, "segmentation": s, **more} for s in segmentations],
+        "annotations": [
+            {"image_id": 0, "category_id": 5, "segmentation": s, **more}
+            for s in segmentations
+        ],
     }
 
 
 def labelme(*shapes, photo="t00"):
     path = f"..\\photos\\{photo}.jpg"
-    return {"shapes": list(shapes), "imagePath": path, "imageHeight": HEIGHT, "imageWidth": WIDTH}
+    return {
+        "shapes": list(shapes),
+        "imagePath": path,
+        "imageHeight": HEIGHT,
+        "imageWidth": WIDTH,
+    }
 
 
 def shape(points, kind="polygon", label="cavitated", **more):
@@ -81,7 +111,9 @@ def cvat(shapes):
 
 
 def yolo(kind, points=CORNERS):
-    return f"{kind} {' '.join(map(str, (np.array(points) / [WIDTH, HEIGHT]).ravel()))}\n"
+    return (
+        f"{kind} {' '.join(map(str, (np.array(points) / [WIDTH, HEIGHT]).ravel()))}\n"
+    )
 
 
 def runs(flat):
@@ -103,11 +135,16 @@ def png(pixels):
         ("t00.jpg.tif", MASK.astype(np.float32)),
         ("t00.png", np.dstack([MASK] * 3)),
         ("t00.png", with_palette(MASK, [0, 0, 0, 255, 255, 255, 0, 0, 255, 255, 0, 0])),
-        ("t00.png", with_palette(np.take([2, 0, 0, 1], MASK), [1, 1, 1, 3, 3, 3, 0, 0, 0])),
+        (
+            "t00.png",
+            with_palette(np.take([2, 0, 0, 1], MASK), [1, 1, 1, 3, 3, 3, 0, 0, 0]),
+        ),
     ],
 )
 def test_every_kind_of_mask_file_gives_the_same_reading(study, bring, name, mask):
-    bring({name: mask, "t01.png": MASK.clip(0, 1), "._t02.png": "junk", "notes.txt": ""})
+    bring(
+        {name: mask, "t01.png": MASK.clip(0, 1), "._t02.png": "junk", "notes.txt": ""}
+    )
     found = readings(study)
     assert np.array_equal(found["t00"].mask().to_array(), MASK)
     assert {name: (r.status, r.grade) for name, r in found.items()} == {
@@ -138,14 +175,20 @@ def test_a_two_valued_mask_needs_a_map(study, bring, mask, value):
 
 
 @pytest.mark.parametrize("suffix", [".png", ".tif"])
-def test_a_mask_in_16_bit_colour_is_not_taken_for_an_empty_one(study, bring, tmp_path, suffix):
+def test_a_mask_in_16_bit_colour_is_not_taken_for_an_empty_one(
+    study, bring, tmp_path, suffix
+):
     (tmp_path / "in").mkdir()
-    cv2.imencode(suffix, np.dstack([MASK] * 3).astype(np.uint16))[1].tofile(tmp_path / f"in/t00{suffix}")
+    cv2.imencode(suffix, np.dstack([MASK] * 3).astype(np.uint16))[1].tofile(
+        tmp_path / f"in/t00{suffix}"
+    )
     assert "16-bit colour" in bring({}, status=2).stderr
 
 
 def test_a_map_that_leaves_the_convention_must_name_every_value(study, bring):
-    refusal = bring({"t00.png": np.minimum(MASK, 2)}, "--map", "1=non-cavitated", status=2)
+    refusal = bring(
+        {"t00.png": np.minimum(MASK, 2)}, "--map", "1=non-cavitated", status=2
+    )
     assert '--map "2=GRADE"' in refusal.stderr
 
 
@@ -160,10 +203,17 @@ def test_a_map_that_leaves_the_convention_must_name_every_value(study, bring):
         (None, "icdas", None),
     ],
 )
-def test_the_value_3_is_read_on_the_scale_that_the_mask_records(tmp_path, bring, recorded, scale, grade):
+def test_the_value_3_is_read_on_the_scale_that_the_mask_records(
+    tmp_path, bring, recorded, scale, grade
+):
     study = make_study(tmp_path, 1, scale=scale)
     (tmp_path / "in").mkdir()
-    write_mask(tmp_path / "in/t00.png", Outline.from_array(MASK), SCALES.get(recorded), {"note": "any"})
+    write_mask(
+        tmp_path / "in/t00.png",
+        Outline.from_array(MASK),
+        SCALES.get(recorded),
+        {"note": "any"},
+    )
     result = bring({}, status=0 if grade else 2)
     if not grade:
         assert '--map "3=GRADE"' in result.stderr
@@ -197,10 +247,15 @@ SOUND = {"t01.json": labelme(photo="t01")}
                         'left="50" top="10" width="20" height="20"/>')}, RING),
     ],
 )  # fmt: skip
-def test_a_listed_photo_is_carious_or_sound_and_an_unlisted_one_is_not_read(study, bring, files, lesion):
+def test_a_listed_photo_is_carious_or_sound_and_an_unlisted_one_is_not_read(
+    study, bring, files, lesion
+):
     bring(files)
     found = readings(study)
-    assert {name: reading.grade for name, reading in found.items()} == {"t00": 2, "t01": 0}
+    assert {name: reading.grade for name, reading in found.items()} == {
+        "t00": 2,
+        "t01": 0,
+    }
     assert np.array_equal(found["t00"].lesions.to_array(), 2 * lesion)
 
 
@@ -217,7 +272,10 @@ def test_round_shapes_have_their_area(study, bring, files):
 
 
 def test_stray_and_tiny_polygons_are_kept_and_the_worst_grade_wins(study, bring):
-    stray, tiny = [[-1, -1], [129, -1], [129, 97], [-1, 97]], [[5.1, 5.1], [5.2, 5.1], [5.2, 5.2]]
+    stray, tiny = (
+        [[-1, -1], [129, -1], [129, 97], [-1, 97]],
+        [[5.1, 5.1], [5.2, 5.1], [5.2, 5.2]],
+    )
     bring(
         {"t00.txt": yolo(1) + yolo(0, stray), "t01.txt": yolo(0, tiny)},
         "--map",
@@ -228,12 +286,19 @@ def test_stray_and_tiny_polygons_are_kept_and_the_worst_grade_wins(study, bring)
 
 
 def test_a_class_that_may_be_a_lesion_is_never_dropped(study, bring):
-    files = {"data.yaml": "names: [tooth, caries, severe, crack]", "t00.txt": "".join(map(yolo, range(4)))}
+    files = {
+        "data.yaml": "names: [tooth, caries, severe, crack]",
+        "t00.txt": "".join(map(yolo, range(4))),
+    }
     assert "caries" in bring(files, status=2).stderr
     assert "severe" in bring({}, "--map", "caries=non-cavitated", status=2).stderr
-    assert "no grade of the merged scale" in bring({}, "--map", "severe=deep", status=2).stderr
     assert (
-        "Leaving out 1 shape of crack" in bring({}, "--map", "caries=non-cavitated,severe=cavitated").stderr
+        "no grade of the merged scale"
+        in bring({}, "--map", "severe=deep", status=2).stderr
+    )
+    assert (
+        "Leaving out 1 shape of crack"
+        in bring({}, "--map", "caries=non-cavitated,severe=cavitated").stderr
     )
     assert readings(study)["t00"].grade == 2
 
@@ -270,11 +335,17 @@ def test_a_fault_anywhere_is_named_and_nothing_is_written(study, bring, files, m
 
 def test_an_import_says_its_plan_can_be_run_again_and_never_replaces(study, bring):
     own = read(study, "ana", study.photos.all()[0], square())
-    plan = bring({f"{name}.png": MASK for name in ("t00", "t01", "t99")}, "--dry-run").stderr
+    plan = bring(
+        {f"{name}.png": MASK for name in ("t00", "t01", "t99")}, "--dry-run"
+    ).stderr
     assert "1 new reading by ana in round 1 (1 carious)" in plan
     assert list(readings(study, "ana")) == ["t00"]
     first, again = bring({}, "--json"), bring({}, "--json")
-    assert (first["imported"], first["kept"], first["unmatched"]) == (1, ["t00"], ["t99"])
+    assert (first["imported"], first["kept"], first["unmatched"]) == (
+        1,
+        ["t00"],
+        ["t99"],
+    )
     assert (again["imported"], again["unchanged"]) == (0, ["t01"])
     assert readings(study, "ana")["t00"] == own
     assert study.readings.examiners() == ["ana"]
@@ -294,23 +365,39 @@ def test_sizes_settle_whether_outlines_were_drawn_upright(tmp_path, bring, on_st
         exif = Image.Exif()
         exif[ExifTags.Base.Orientation] = orientation
         stored = np.rot90(MASK, quarter_turns)
-        Image.fromarray(stored).save(path := tmp_path / f"o{orientation}.jpg", exif=exif)
+        Image.fromarray(stored).save(
+            path := tmp_path / f"o{orientation}.jpg", exif=exif
+        )
         study.photos.add(path)
         masks[f"o{orientation}.png"] = stored if on_stored else MASK
     assert ("turned upright" in bring(masks).stderr) == on_stored
-    assert [np.array_equal(r.mask().to_array(), MASK) for r in readings(study).values()] == [True] * 3
+    assert [
+        np.array_equal(r.mask().to_array(), MASK) for r in readings(study).values()
+    ] == [True] * 3
     mixed = {"o6.png": MASK, "o8.png": np.rot90(MASK, 3)}
     assert "unclear which way up o3 lay" in bring(mixed, status=2).stderr
 
 
 def test_a_table_gives_each_examiner_grades_without_outlines(cli, tmp_path):
     study = make_study(tmp_path)
-    (table := tmp_path / "grades.csv").write_text("photo;Ana;Bo\nT00.JPG;0;43\nt01;;97\nt02;2,0;\nt77;1;1\n")
-    assert cli("import", study.folder, table, "--examiner", "BO", "--json")["imported"] == 2
+    (table := tmp_path / "grades.csv").write_text(
+        "photo;Ana;Bo\nT00.JPG;0;43\nt01;;97\nt02;2,0;\nt77;1;1\n"
+    )
+    assert (
+        cli("import", study.folder, table, "--examiner", "BO", "--json")["imported"]
+        == 2
+    )
     assert cli("import", study.folder, table, "--json")["imported"] == 2
     ana, bo = readings(study), readings(study, "Bo")
-    assert {name: (r.grade, r.lesions) for name, r in ana.items()} == {"t00": (0, None), "t02": (2, None)}
-    assert (bo["t00"].grade, bo["t00"].restoration, bo["t01"].status) == (3, 4, "cannot assess")
+    assert {name: (r.grade, r.lesions) for name, r in ana.items()} == {
+        "t00": (0, None),
+        "t02": (2, None),
+    }
+    assert (bo["t00"].grade, bo["t00"].restoration, bo["t01"].status) == (
+        3,
+        4,
+        "cannot assess",
+    )
 
 
 @pytest.mark.parametrize("name", ["../../outside", "a/b", "consensus"])
@@ -326,7 +413,12 @@ def test_masks_in_folders_find_photos_of_the_same_name(cli, tmp_path, bring):
     for seed, phone in enumerate("ab"):
         write_photo(tmp_path / "phones" / phone / "IMG_1.jpg", seed)
     cli("new", tmp_path / "study", tmp_path / "phones", "--scale", "merged")
-    assert bring({"a/IMG_1.png": MASK, "b/IMG_1.png": MASK.clip(0, 2)}, "--json")["imported"] == 2
+    assert (
+        bring({"a/IMG_1.png": MASK, "b/IMG_1.png": MASK.clip(0, 2)}, "--json")[
+            "imported"
+        ]
+        == 2
+    )
     assert "could be any of 2 photos" in bring({"IMG_1.png": MASK}, status=2).stderr
 
 
@@ -344,5 +436,9 @@ def test_a_real_yolo_set_comes_in(cli, data, tmp_path):
     plan = cli("import", tmp_path / "study", photos / "labels/test", *options)
     assert len(plan["new"]) == 345
     for reading in plan["new"]:
-        lines = (photos / f"labels/test/{reading['photo']}.txt").read_text().splitlines()
-        assert reading["grade"] == max([0, *(int(line[0]) for line in lines if line[0] != "3")])
+        lines = (
+            (photos / f"labels/test/{reading['photo']}.txt").read_text().splitlines()
+        )
+        assert reading["grade"] == max(
+            [0, *(int(line[0]) for line in lines if line[0] != "3")]
+        )

@@ -14,7 +14,9 @@ from napari_dental.imaging import clean_copy, find_photos, photo_shape, read_pho
 
 pillow_heif.register_heif_opener()
 
-CORNERS = np.array([[[200, 40, 40], [40, 200, 40]], [[40, 40, 200], [220, 220, 180]]], np.uint8)
+CORNERS = np.array(
+    [[[200, 40, 40], [40, 200, 40]], [[40, 40, 200], [220, 220, 180]]], np.uint8
+)
 UPRIGHT = CORNERS.repeat(32, axis=0).repeat(48, axis=1)
 P3 = [(0.5151, 0.2412, -0.0011), (0.2920, 0.6922, 0.0419), (0.1571, 0.0666, 0.7841)]
 ADOBE = [(0.6097, 0.3111, 0.0195), (0.2053, 0.6257, 0.0609), (0.1492, 0.0632, 0.7446)]
@@ -29,9 +31,13 @@ def profile(primaries, gamma=None):
         return struct.unpack_from(">I", data, data.index(tag, 128) + 4)[0]
 
     for tag, xyz in zip((b"rXYZ", b"gXYZ", b"bXYZ"), primaries, strict=True):
-        struct.pack_into(">3i", data, offset(tag) + 8, *(round(value * 65536) for value in xyz))
+        struct.pack_into(
+            ">3i", data, offset(tag) + 8, *(round(value * 65536) for value in xyz)
+        )
     if gamma:
-        struct.pack_into(">4s4xIH", data, offset(b"rTRC"), b"curv", 1, round(gamma * 256))
+        struct.pack_into(
+            ">4s4xIH", data, offset(b"rTRC"), b"curv", 1, round(gamma * 256)
+        )
     return bytes(data)
 
 
@@ -55,7 +61,9 @@ def stored_copy(path):
 @pytest.mark.parametrize("orientation", range(1, 9))
 def test_every_orientation_comes_out_upright(tmp_path, suffix, orientation):
     image = Image.fromarray(UPRIGHT)
-    image.getexif()[ExifTags.Base.Orientation] = {6: 8, 8: 6}.get(orientation, orientation)
+    image.getexif()[ExifTags.Base.Orientation] = {6: 8, 8: 6}.get(
+        orientation, orientation
+    )
     stored = Image.fromarray(np.asarray(ImageOps.exif_transpose(image)))
     exif = Image.Exif()
     exif[ExifTags.Base.Orientation] = orientation
@@ -74,7 +82,11 @@ def test_every_orientation_comes_out_upright(tmp_path, suffix, orientation):
         (
             "frames.jpg",
             "RGB",
-            {"format": "MPO", "save_all": True, "append_images": [Image.new("RGB", (9, 9))]},
+            {
+                "format": "MPO",
+                "save_all": True,
+                "append_images": [Image.new("RGB", (9, 9))],
+            },
         ),
         ("cmyk.jpg", "CMYK", {}),
         ("cmyk.tif", "CMYK", {}),
@@ -91,7 +103,9 @@ def test_every_orientation_comes_out_upright(tmp_path, suffix, orientation):
     ],
 )
 def test_every_kind_of_file_gives_the_same_colours(tmp_path, name, mode, options):
-    Image.fromarray(UPRIGHT).convert(mode, palette=Image.Palette.ADAPTIVE).save(tmp_path / name, **options)
+    Image.fromarray(UPRIGHT).convert(mode, palette=Image.Palette.ADAPTIVE).save(
+        tmp_path / name, **options
+    )
     assert find_photos(tmp_path) == [tmp_path / name]
     assert np.abs(corners(stored_copy(tmp_path / name)) - CORNERS).max() <= 3
 
@@ -114,7 +128,9 @@ def test_grey_keeps_its_level(tmp_path, name, image):
 def test_16_bit_colour_keeps_its_colours(tmp_path, suffix):
     import cv2
 
-    cv2.imencode(suffix, UPRIGHT[..., ::-1] * np.uint16(257))[1].tofile(path := tmp_path / f"deep{suffix}")
+    cv2.imencode(suffix, UPRIGHT[..., ::-1] * np.uint16(257))[1].tofile(
+        path := tmp_path / f"deep{suffix}"
+    )
     assert np.array_equal(stored_copy(path), UPRIGHT)
 
 
@@ -124,12 +140,16 @@ def test_what_was_erased_to_transparency_stays_hidden(tmp_path):
 
 
 @pytest.mark.parametrize("suffix", [".jpg", ".png", ".heic"])
-@pytest.mark.parametrize("icc", [profile(P3), profile(ADOBE, 2.2)], ids=["Display P3", "Adobe RGB"])
+@pytest.mark.parametrize(
+    "icc", [profile(P3), profile(ADOBE, 2.2)], ids=["Display P3", "Adobe RGB"]
+)
 def test_colour_profiles_are_converted_as_little_cms_would(tmp_path, suffix, icc):
     noise = np.random.default_rng(0).integers(0, 256, (70, 90, 3), np.uint8)
     Image.fromarray(noise).save(path := tmp_path / f"wide{suffix}", icc_profile=icc)
     with Image.open(path) as image:
-        wanted = np.asarray(ImageCms.profileToProfile(image, io.BytesIO(icc), SRGB), int)
+        wanted = np.asarray(
+            ImageCms.profileToProfile(image, io.BytesIO(icc), SRGB), int
+        )
         assert np.abs(np.asarray(image) - wanted).max() > 10
     assert np.abs(stored_copy(path) - wanted).max() <= 1
 
@@ -140,7 +160,11 @@ def test_the_copy_says_nothing_of_who_or_where(tmp_path, kind):
     exif[ExifTags.Base.Orientation], exif[ExifTags.Base.Artist] = 6, "SECRET name"
     exif.get_ifd(ExifTags.IFD.GPSInfo)[ExifTags.GPS.GPSMapDatum] = "SECRET place"
     words.add_text("Author", "SECRET")
-    more = {"save_all": True, "append_images": [Image.new("RGB", (9, 9))]} if kind == "MPO" else {}
+    more = (
+        {"save_all": True, "append_images": [Image.new("RGB", (9, 9))]}
+        if kind == "MPO"
+        else {}
+    )
     Image.fromarray(UPRIGHT).save(
         path := tmp_path / "a.jpg",
         kind,
@@ -180,7 +204,9 @@ def test_a_half_copied_photo_is_refused_by_name(tmp_path, suffix, share):
             read(path)
 
 
-@pytest.mark.parametrize(("at_least", "shape"), [(50, (75, 100)), (150, (150, 200)), (301, (600, 800))])
+@pytest.mark.parametrize(
+    ("at_least", "shape"), [(50, (75, 100)), (150, (150, 200)), (301, (600, 800))]
+)
 def test_a_jpeg_is_decoded_no_larger_than_needed(tmp_path, at_least, shape):
     Image.new("RGB", (800, 600)).save(tmp_path / "a.jpg")
     assert read_photo(tmp_path / "a.jpg", at_least).shape[:2] == shape
@@ -196,7 +222,10 @@ def test_the_header_alone_gives_the_size_and_the_limit(tmp_path):
         path.write_bytes(data)
         return path
 
-    assert photo_shape(header_of(16320, 12240)) == (12240, 16320)  # a 200-megapixel phone
+    assert photo_shape(header_of(16320, 12240)) == (
+        12240,
+        16320,
+    )  # a 200-megapixel phone
     with pytest.raises(UserError, match="limit of 250 megapixels"):
         read_photo(header_of(20000, 12501))
 
@@ -210,7 +239,13 @@ def test_clutter_is_ignored(tmp_path):
         ".thumbnails/a.jpg",
         "@eaDir/a.jpg/t.jpg",
     ]
-    for name in [*clutter, "study/study.toml", "study/photos/a.jpg", "visit.jpg/b.jpg", "a.jpg"]:
+    for name in [
+        *clutter,
+        "study/study.toml",
+        "study/photos/a.jpg",
+        "visit.jpg/b.jpg",
+        "a.jpg",
+    ]:
         (tmp_path / name).parent.mkdir(parents=True, exist_ok=True)
         (tmp_path / name).touch()
     assert find_photos(tmp_path) == [tmp_path / "a.jpg", tmp_path / "visit.jpg/b.jpg"]

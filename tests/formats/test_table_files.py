@@ -20,7 +20,10 @@ GRADES = {"007": {"Ana": 0, "Bo": 2}, "1E3": {"Bo": 5}, "None": {"Ana": 3, "Bo":
 
 def grades(path, scale=None, mapping=None):
     rows = read_grade_table(path, scale, mapping).rows
-    return {row.photo: {who: score.grade for who, score in row.scores.items()} for row in rows}
+    return {
+        row.photo: {who: score.grade for who, score in row.scores.items()}
+        for row in rows
+    }
 
 
 @pytest.fixture
@@ -53,26 +56,43 @@ def test_a_table_as_people_save_it_gives_the_same_grades(typed, text):
 
 
 @given(
-    st.lists(st.tuples(*[st.sampled_from([None, *range(7)])] * 2).filter(any), min_size=1, max_size=6),
+    st.lists(
+        st.tuples(*[st.sampled_from([None, *range(7)])] * 2).filter(any),
+        min_size=1,
+        max_size=6,
+    ),
     st.sampled_from(",;\t"),
     st.sampled_from(["{}", "{}.0", "{},0", " {} ", "0{}", "3{}"]),
     st.sampled_from([csv.QUOTE_ALL, csv.QUOTE_MINIMAL]),
 )
-def test_no_spelling_changes_a_grade(tmp_path_factory, rows, delimiter, spelling, quoting):
+def test_no_spelling_changes_a_grade(
+    tmp_path_factory, rows, delimiter, spelling, quoting
+):
     writer = csv.writer(text := io.StringIO(), delimiter=delimiter, quoting=quoting)
     writer.writerow(["photo", "Lee, A.", "Müller; B"])
     writer.writerows(
-        [n, *("" if g is None else spelling.format(g) for g in row)] for n, row in enumerate(rows)
+        [n, *("" if g is None else spelling.format(g) for g in row)]
+        for n, row in enumerate(rows)
     )
-    (path := tmp_path_factory.getbasetemp() / "spelt.csv").write_bytes(text.getvalue().encode())
-    assert [(row.get("Lee, A."), row.get("Müller; B")) for row in grades(path).values()] == rows
+    (path := tmp_path_factory.getbasetemp() / "spelt.csv").write_bytes(
+        text.getvalue().encode()
+    )
+    assert [
+        (row.get("Lee, A."), row.get("Müller; B")) for row in grades(path).values()
+    ] == rows
 
 
 def test_a_workbook_is_read_as_it_is_shown(tmp_path):
     book = openpyxl.Workbook()
     book.active.append(["How to grade"])
     sheet = book.create_sheet("Grades")
-    for row in (["Spring"], [], ["Photo", "Patient ID", "Ana"], [7, 12, 2.0], ["IMG_1.JPG", None, "03"]):
+    for row in (
+        ["Spring"],
+        [],
+        ["Photo", "Patient ID", "Ana"],
+        [7, 12, 2.0],
+        ["IMG_1.JPG", None, "03"],
+    ):
         sheet.append(row)
     sheet["A4"].number_format = "000"
     sheet.merge_cells("A1:C1")
@@ -88,9 +108,17 @@ def test_a_workbook_is_read_as_it_is_shown(tmp_path):
         read_table(tmp_path / "grades.xlsx")
 
 
-def test_two_digit_codes_keep_the_restoration_and_the_nineties_cannot_be_assessed(typed):
-    rows = read_grade_table(typed("photo,Ana\na,43\nb,80\nc,90\nd,99\ne,Cannot assess\n")).rows
-    assert [row.scores["Ana"] for row in rows] == [Score(3, 4), Score(0, 8), *[Score(None)] * 3]
+def test_two_digit_codes_keep_the_restoration_and_the_nineties_cannot_be_assessed(
+    typed,
+):
+    rows = read_grade_table(
+        typed("photo,Ana\na,43\nb,80\nc,90\nd,99\ne,Cannot assess\n")
+    ).rows
+    assert [row.scores["Ana"] for row in rows] == [
+        Score(3, 4),
+        Score(0, 8),
+        *[Score(None)] * 3,
+    ]
 
 
 @pytest.mark.parametrize(
@@ -104,12 +132,17 @@ def test_two_digit_codes_keep_the_restoration_and_the_nineties_cannot_be_assesse
     ],
 )
 def test_grades_are_put_on_the_scale_that_is_asked_for(typed, entries, scale, wanted):
-    path = typed("photo,Ana\n" + "".join(f"p{n},{entry}\n" for n, entry in enumerate(entries)))
+    path = typed(
+        "photo,Ana\n" + "".join(f"p{n},{entry}\n" for n, entry in enumerate(entries))
+    )
     assert [row["Ana"] for row in grades(path, scale).values()] == wanted
 
 
 def test_a_map_gives_meaning_to_the_users_own_entries(typed):
-    assert grades(typed("photo,Ana\na,D1\nb,0\n"), "icdas", {"d1": "2"}) == {"a": {"Ana": 2}, "b": {"Ana": 0}}
+    assert grades(typed("photo,Ana\na,D1\nb,0\n"), "icdas", {"d1": "2"}) == {
+        "a": {"Ana": 2},
+        "b": {"Ana": 0},
+    }
 
 
 @pytest.mark.parametrize(
@@ -175,13 +208,24 @@ def test_no_text_becomes_a_formula(tmp_path):
     first, second = write_tables(tmp_path / "out.csv", sheets)
     assert second.read_bytes() == "\ufeffn\r\n-1\r\n".encode()
     for delimiter in ",;":
-        lines = csv.reader(first.read_text("utf-8-sig").splitlines(), delimiter=delimiter)
-        assert not [cell for cells in lines for cell in cells if cell.startswith(tuple("=+-@"))]
+        lines = csv.reader(
+            first.read_text("utf-8-sig").splitlines(), delimiter=delimiter
+        )
+        assert not [
+            cell for cells in lines for cell in cells if cell.startswith(tuple("=+-@"))
+        ]
 
 
 def test_teeth_are_numbered_and_named_as_the_fdi_does():
-    assert [parse_tooth(text) for text in ("36", "36.0", "3.6", "85")] == [36, 36, 36, 85]
-    assert not any(map(parse_tooth, ("3", "19", "30", "56", "91", "UR6", "36 37", "3.0")))
+    assert [parse_tooth(text) for text in ("36", "36.0", "3.6", "85")] == [
+        36,
+        36,
+        36,
+        85,
+    ]
+    assert not any(
+        map(parse_tooth, ("3", "19", "30", "56", "91", "UR6", "36 37", "3.0"))
+    )
     assert [tooth_name(number) for number in (14, 21, 36, 48, 55, 73)] == [
         "upper right first premolar",
         "upper left central incisor",

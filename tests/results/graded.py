@@ -8,13 +8,16 @@ from napari_dental.study import Protocol, Study
 
 
 def bar(length, width, label, top=36, left=44):
-    return Outline.from_patch(np.full((width, length), label, np.uint8), top, left, SHAPE)
+    return Outline.from_patch(
+        np.full((width, length), label, np.uint8), top, left, SHAPE
+    )
 
 
 def study_of(folder, teeth, examiner="Ana", **protocol):
     """`teeth` holds, for each photo, the lesion that it shows, the examiner's outline and the patient."""
     study = Study.create(
-        folder / "study", Protocol(**{"scale": "merged", "detector": "threshold"} | protocol)
+        folder / "study",
+        Protocol(**{"scale": "merged", "detector": "threshold"} | protocol),
     )
     for n, (shown, outlined, patient) in enumerate(teeth):
         path = write_photo(folder / "originals" / f"Smith-{n:02}.png", n, shown)
@@ -25,7 +28,9 @@ def study_of(folder, teeth, examiner="Ana", **protocol):
 def plain_teeth(each):
     """Sound teeth, thin non-cavitated lesions and square cavities, all of which the detector finds."""
     lesions = (
-        [None] * each + [bar(20 + n, 3, 1) for n in range(each)] + [bar(16 + n, 18, 2) for n in range(each)]
+        [None] * each
+        + [bar(20 + n, 3, 1) for n in range(each)]
+        + [bar(16 + n, 18, 2) for n in range(each)]
     )
     return [(lesion, lesion, f"NHS{9000 + n}") for n, lesion in enumerate(lesions)]
 

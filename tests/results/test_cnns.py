@@ -12,13 +12,26 @@ def study(tmp_path):
     return study_of(tmp_path, plain_teeth(4), folds=2, cnn_epochs=2, cnn_pixels=32)
 
 
-def test_a_cnn_trains_in_its_own_process_and_reaches_the_report(study, tmp_path, cli, monkeypatch):
+def test_a_cnn_trains_in_its_own_process_and_reaches_the_report(
+    study, tmp_path, cli, monkeypatch
+):
     if not find_spec("tensorflow"):
         pytest.skip("TensorFlow is not installed")
-    monkeypatch.setattr(cnn, "ARCHITECTURES", {"googlenet": cnn.ARCHITECTURES["googlenet"]})
+    monkeypatch.setattr(
+        cnn, "ARCHITECTURES", {"googlenet": cnn.ARCHITECTURES["googlenet"]}
+    )
     got = cli("train", study.folder, "--cnn", "--json")["cnns"]["googlenet"]
-    assert got["trained_on"] + got["validation"]["accuracy"]["n"] + got["test"]["accuracy"]["n"] == 12
-    assert (got["pretrained"], len(got["curves"]["val_loss"]), got["cpu_seconds"] > 0) == (False, 2, True)
+    assert (
+        got["trained_on"]
+        + got["validation"]["accuracy"]["n"]
+        + got["test"]["accuracy"]["n"]
+        == 12
+    )
+    assert (
+        got["pretrained"],
+        len(got["curves"]["val_loss"]),
+        got["cpu_seconds"] > 0,
+    ) == (False, 2, True)
     assert "tensorflow" not in sys.modules
     cli("report", study.folder, tmp_path / "report.html")
     assert "GoogLeNet (from scratch)" in (tmp_path / "report.html").read_text("utf-8")

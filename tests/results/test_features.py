@@ -37,20 +37,30 @@ SHAPES = {
     ),
     "notched": (
         lambda x, y: (abs(x) < 0.3) & (abs(y) < 0.2) & ~((abs(x) < 0.1) & (y > -0.1)),
-        {"length": 0.6, "width": 0.4, "smoothness": 2 / 2.6, "area_ratio": 0.18, "convex_area": 0.24},
+        {
+            "length": 0.6,
+            "width": 0.4,
+            "smoothness": 2 / 2.6,
+            "area_ratio": 0.18,
+            "convex_area": 0.24,
+        },
     ),
 }
 
 
 @pytest.mark.parametrize(("inside", "expected"), SHAPES.values(), ids=SHAPES)
 @given(angle=st.floats(0, 2 * np.pi), size=st.integers(200, 700))
-def test_known_shapes_measure_the_same_at_any_rotation_and_resolution(inside, expected, angle, size):
+def test_known_shapes_measure_the_same_at_any_rotation_and_resolution(
+    inside, expected, angle, size
+):
     axis = ((np.arange(size) - size / 2 + 0.3) / size).astype(np.float32)
     x, y = (
         axis * np.cos(angle) + axis[:, None] * np.sin(angle),
         axis[:, None] * np.cos(angle) - axis * np.sin(angle),
     )
-    got = measures(tooth_form(lesions_in(Outline.from_array(inside(x, y)))), tooth=size**2)
+    got = measures(
+        tooth_form(lesions_in(Outline.from_array(inside(x, y)))), tooth=size**2
+    )
     assert {name: got[name] for name in expected} == pytest.approx(expected, rel=0.04)
 
 
@@ -72,17 +82,30 @@ def two_lesions():
 
 
 def test_the_workbook_has_teeth_lesions_and_a_dictionary_of_every_column(tmp_path, cli):
-    study = study_of(tmp_path, [(None, None, "007"), (None, None, "=1+1")], scale="icdas")
+    study = study_of(
+        tmp_path, [(None, None, "007"), (None, None, "=1+1")], scale="icdas"
+    )
     read(study, "Ana", study.cases()[1], two_lesions(), tooth=square(20, 30, 50))
     cli("features", study.folder, tmp_path / "out.xlsx", "--of", "ana")
-    teeth, lesions, dictionary = pd.read_excel(tmp_path / "out.xlsx", None, dtype={"patient": str}).values()
-    assert teeth[["photo", "patient", "grade", "reference_grade", "lesions"]].to_numpy().tolist() == [
+    teeth, lesions, dictionary = pd.read_excel(
+        tmp_path / "out.xlsx", None, dtype={"patient": str}
+    ).values()
+    assert teeth[
+        ["photo", "patient", "grade", "reference_grade", "lesions"]
+    ].to_numpy().tolist() == [
         ["Smith-00", "007", 0, "sound", 0],
         ["Smith-01", "=1+1", 5, "cavitated", 2],
     ]
-    five = teeth[["length", "width", "smoothness", "area_ratio", "convex_area"]].to_numpy()
-    assert five == pytest.approx(np.array([[0] * 5, [30 / 50, 10 / 50, 1, 320 / 2500, 300 / 2500]]))
-    assert lesions[["grade", "area_ratio"]].to_numpy().tolist() == [[1, 300 / 2500], [5, 20 / 2500]]
+    five = teeth[
+        ["length", "width", "smoothness", "area_ratio", "convex_area"]
+    ].to_numpy()
+    assert five == pytest.approx(
+        np.array([[0] * 5, [30 / 50, 10 / 50, 1, 320 / 2500, 300 / 2500]])
+    )
+    assert lesions[["grade", "area_ratio"]].to_numpy().tolist() == [
+        [1, 300 / 2500],
+        [5, 20 / 2500],
+    ]
     assert set(dictionary["column"]) == {*teeth, *lesions}
 
 
@@ -104,10 +127,16 @@ def test_millimetres_are_used_only_when_every_photo_has_a_scale(tmp_path, cli):
 
 def test_the_threshold_method_is_not_credited_with_a_class(tmp_path, cli):
     cli("features", study_of(tmp_path, plain_teeth(1)).folder, tmp_path / "out.csv")
-    assert pd.read_csv(tmp_path / "out.csv")["grade"].tolist() == ["sound", "caries", "caries"]
+    assert pd.read_csv(tmp_path / "out.csv")["grade"].tolist() == [
+        "sound",
+        "caries",
+        "caries",
+    ]
 
 
 def test_an_unknown_examiner_is_told_the_choices(tmp_path, cli):
     study = study_of(tmp_path, plain_teeth(1))
-    said = cli("features", study.folder, tmp_path / "out.csv", "--of", "Bob", status=2).stderr
+    said = cli(
+        "features", study.folder, tmp_path / "out.csv", "--of", "Bob", status=2
+    ).stderr
     assert "detector, reference, consensus and Ana" in said

@@ -21,9 +21,17 @@ def shuffled(folder, sample, *, linked, detector):
     """The sample's carious teeth as patients, each with near-copies of one photo, and a random grade."""
     rng, source = np.random.default_rng(0), Study(sample)
     drawn = source.readings.answers().by_photo
-    teeth = [(p, r.lesions) for p in source.cases() if (r := next(iter(drawn[p.id].values()))).grade]
-    study = Study.create(folder / "study", Protocol(scale="merged", detector=detector, folds=5))
-    for (photo, lesions), grade in zip(teeth, rng.permutation(len(teeth)) % 3, strict=True):
+    teeth = [
+        (p, r.lesions)
+        for p in source.cases()
+        if (r := next(iter(drawn[p.id].values()))).grade
+    ]
+    study = Study.create(
+        folder / "study", Protocol(scale="merged", detector=detector, folds=5)
+    )
+    for (photo, lesions), grade in zip(
+        teeth, rng.permutation(len(teeth)) % 3, strict=True
+    ):
         small = Image.fromarray(source.photos.pixels(photo)).reduce(4)
         outline = Outline.from_array(lesions.relabel(int(grade)).to_array()[::4, ::4])
         for copy in range(COPIES):
@@ -37,16 +45,26 @@ def above_chance(study):
     """Each balanced accuracy, in standard errors above a third, counting a patient's copies as one."""
     models = train(evaluate(study)).end_to_end.models
     error = np.sqrt(2 / 9 / (len(models["svm"].predictions.photos) / COPIES))
-    return {name: (model.metrics.balanced_accuracy.value - 1 / 3) / error for name, model in models.items()}
+    return {
+        name: (model.metrics.balanced_accuracy.value - 1 / 3) / error
+        for name, model in models.items()
+    }
 
 
 def test_near_copies_do_leak_when_their_patient_is_not_given(tmp_path, sample_folder):
     assert (
-        max(above_chance(shuffled(tmp_path, sample_folder, linked=False, detector="threshold")).values()) > 4
+        max(
+            above_chance(
+                shuffled(tmp_path, sample_folder, linked=False, detector="threshold")
+            ).values()
+        )
+        > 4
     )
 
 
-def test_every_model_scores_at_chance_before_and_after_fine_tuning(tmp_path, sample_folder):
+def test_every_model_scores_at_chance_before_and_after_fine_tuning(
+    tmp_path, sample_folder
+):
     study = shuffled(tmp_path, sample_folder, linked=True, detector="network")
     assert max(above_chance(study).values()) < 2.5
     if not find_spec("tensorflow"):

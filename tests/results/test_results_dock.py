@@ -13,14 +13,22 @@ from napari_dental.study.exposure import seen_by
 
 
 def cells(table):
-    return [[table.item(r, c).text() for c in range(table.columnCount())] for r in range(table.rowCount())]
+    return [
+        [table.item(r, c).text() for c in range(table.columnCount())]
+        for r in range(table.rowCount())
+    ]
 
 
 def tags(study):
-    return {path.stem: json.loads(path.read_text())["cause"] for path in study.folder.glob("tags/*/*.json")}
+    return {
+        path.stem: json.loads(path.read_text())["cause"]
+        for path in study.folder.glob("tags/*/*.json")
+    }
 
 
-def test_train_shows_the_commands_numbers_and_its_cells_open_in_review(user, tmp_path, cli):
+def test_train_shows_the_commands_numbers_and_its_cells_open_in_review(
+    user, tmp_path, cli
+):
     study = study_of(tmp_path, plain_teeth(4) + mistaken_teeth())
     user.open(study, "5 Train")
     train = user.step
@@ -30,7 +38,10 @@ def test_train_shows_the_commands_numbers_and_its_cells_open_in_review(user, tmp
     user.press("Train and evaluate")
     got = cli("train", study.folder, "--json")
     assert got["folds"] == 3
-    overall = [f"{100 * model['balanced_accuracy']['value']:.0f}" for model in got["models"].values()]
+    overall = [
+        f"{100 * model['balanced_accuracy']['value']:.0f}"
+        for model in got["models"].values()
+    ]
     assert [row[1] for row in cells(train.table)] == overall
     assert "Positive class: cavitated" in user.reads()
 
@@ -50,7 +61,11 @@ def test_train_shows_the_commands_numbers_and_its_cells_open_in_review(user, tmp
     user.click_cell(train.table, 0)
     user.click_cell(train.matrix, 1, 2)
     assert user.step.which.currentText() == "SVM, as published"
-    assert user.step.gallery.count() == got["as_published"]["models"]["svm"]["confusion"][1][1] > 0
+    assert (
+        user.step.gallery.count()
+        == got["as_published"]["models"]["svm"]["confusion"][1][1]
+        > 0
+    )
 
 
 def test_selecting_a_lesion_shows_it_and_the_table_exports(user, tmp_path):
@@ -79,11 +94,16 @@ def test_review_pages_through_a_cell_and_one_key_tags_the_cause(user, tmp_path):
     user.dock.workspace.examiner = "Ana"
     user.press("4 Detect")
     user.press("Detect all photos")
-    assert cells(user.step.evaluation.matrix) == [["sound", "2", "2"], ["caries", "2", "4"]]
+    assert cells(user.step.evaluation.matrix) == [
+        ["sound", "2", "2"],
+        ["caries", "2", "4"],
+    ]
 
     user.click_cell(user.step.evaluation.matrix, 0, 2)
     review = user.step
-    assert f"{large.name}. Reference: sound. Found a lesion." in user.reads()  # the more confident first
+    assert (
+        f"{large.name}. Reference: sound. Found a lesion." in user.reads()
+    )  # the more confident first
     assert not review.gallery.item(1).icon().isNull()
     assert "the detector" in seen_by(study, "Ana", small.id)
     assert not seen_by(study, "Ana", missed.id)
@@ -91,7 +111,9 @@ def test_review_pages_through_a_cell_and_one_key_tags_the_cause(user, tmp_path):
     user.key(Qt.Key.Key_Right)
     user.type(review.tagger.words, "Blur")
     user.press("Next")  # at the end of the cell, so nothing moves
-    user.click_cell(review.matrix, 1, 1)  # words that were typed but not entered are kept
+    user.click_cell(
+        review.matrix, 1, 1
+    )  # words that were typed but not entered are kept
     assert tags(study) == {large.id: "stain", small.id: "Blur"}
 
     if misplaced.name not in user.reads():
@@ -101,26 +123,36 @@ def test_review_pages_through_a_cell_and_one_key_tags_the_cause(user, tmp_path):
     colours = user.viewer.layers["missed, extra, agreed"].data
     assert (colours[50, 90], colours[50, 35], colours.max()) == (1, 2, 2)
     user.press("Reference is wrong")
-    assert [dispute.case.photo for dispute in queue(load_cases(study).all)] == [misplaced]
+    assert [dispute.case.photo for dispute in queue(load_cases(study).all)] == [
+        misplaced
+    ]
     user.press("No cause")
     assert misplaced.id not in tags(study)
     assert not review.tagger.chart.pixmap().isNull()
 
     user.press("Grades, cut-off, examiners")
-    assert cells(review.findChild(QDialog).findChildren(QTableWidget)[-1])[0][0] == "Ana"
+    assert (
+        cells(review.findChild(QDialog).findChildren(QTableWidget)[-1])[0][0] == "Ana"
+    )
     user.will_choose(tmp_path / "report.html")
     user.press("Write the report")
     assert "Blur" in (tmp_path / "report.html").read_text("utf-8")
 
 
-def test_cancel_stops_a_cnn_and_keeps_the_classifiers_in_view(user, tmp_path, monkeypatch):
+def test_cancel_stops_a_cnn_and_keeps_the_classifiers_in_view(
+    user, tmp_path, monkeypatch
+):
     started = tmp_path / "started"
-    (tmp_path / "keras.py").write_text(f"import time; open({str(started)!r}, 'w'); time.sleep(600)")
+    (tmp_path / "keras.py").write_text(
+        f"import time; open({str(started)!r}, 'w'); time.sleep(600)"
+    )
     monkeypatch.setenv("PYTHONPATH", str(tmp_path))
     user.open(study_of(tmp_path, plain_teeth(4), folds=2), "5 Train")
     user.press("Also CNNs")
     user.button("Train and evaluate").click()
-    user.qtbot.waitUntil(lambda: started.exists() and user.button("Cancel").isEnabled(), timeout=60_000)
+    user.qtbot.waitUntil(
+        lambda: started.exists() and user.button("Cancel").isEnabled(), timeout=60_000
+    )
     user.press("Cancel")
     assert user.step.table.isVisible()
     assert not user.dock.tasks.busy

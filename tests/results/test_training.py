@@ -15,18 +15,26 @@ from napari_dental.learning.validation import cross_validate
 from napari_dental.progress import silent
 
 
-def test_both_views_are_cross_validated_and_the_same_seed_gives_the_same_numbers(tmp_path, cli):
+def test_both_views_are_cross_validated_and_the_same_seed_gives_the_same_numbers(
+    tmp_path, cli
+):
     more_cavities = [(bar(20, 20, 2), bar(20, 20, 2), "e")] * 2
-    study = study_of(tmp_path, plain_teeth(6) + more_cavities + mistaken_teeth(), folds=3)
+    study = study_of(
+        tmp_path, plain_teeth(6) + more_cavities + mistaken_teeth(), folds=3
+    )
     got = cli("train", study.folder, "--json")
     published = got["as_published"]
     for name in ("svm", "rf", "knn", "gbt", "lr", "rich", "chosen"):
         assert got["models"][name]["balanced_accuracy"]["n"] == 24
         assert got["models"][name]["balanced_accuracy"]["value"] > 0.6
-        assert got["models"][name]["confusion"][1][0] >= 1  # the lesion that was not found is called sound
+        assert (
+            got["models"][name]["confusion"][1][0] >= 1
+        )  # the lesion that was not found is called sound
         assert np.sum(published["models"][name]["confusion"], axis=1).tolist() == [6, 6]
     assert published["models"]["svm"]["accuracy"]["value"] > 0.8
-    assert got["models"]["majority"]["balanced_accuracy"]["value"] == pytest.approx(1 / 3)
+    assert got["models"]["majority"]["balanced_accuracy"]["value"] == pytest.approx(
+        1 / 3
+    )
     assert (got["positive_class"], got["folds"]) == ("cavitated", 3)
     assert max(published["models"]["lr"]["importance"].values()) > 0
 
@@ -37,17 +45,25 @@ def test_both_views_are_cross_validated_and_the_same_seed_gives_the_same_numbers
     assert from_reference["models"] == got["models"]
 
 
-def test_a_small_class_gets_fewer_folds_and_a_changed_reading_new_results(tmp_path, cli):
+def test_a_small_class_gets_fewer_folds_and_a_changed_reading_new_results(
+    tmp_path, cli
+):
     study = study_of(tmp_path, plain_teeth(2))
     assert (
-        "2 folds instead of 10, as the class 'sound' has only 2 patients" in cli("train", study.folder).stdout
+        "2 folds instead of 10, as the class 'sound' has only 2 patients"
+        in cli("train", study.folder).stdout
     )
     read(study, "Ana", study.cases()[-1])
-    assert "the class 'cavitated' has only 1 patient;" in cli("train", study.folder, status=2).stderr
+    assert (
+        "the class 'cavitated' has only 1 patient;"
+        in cli("train", study.folder, status=2).stderr
+    )
 
 
 def test_a_binary_study_has_no_published_view(tmp_path, cli):
-    got = cli("train", study_of(tmp_path, plain_teeth(2)[:4], scale="binary").folder, "--json")
+    got = cli(
+        "train", study_of(tmp_path, plain_teeth(2)[:4], scale="binary").folder, "--json"
+    )
     assert (got["classes"], got["positive_class"], got["as_published"]) == (
         ["sound", "caries"],
         "caries",
@@ -56,19 +72,29 @@ def test_a_binary_study_has_no_published_view(tmp_path, cli):
 
 
 def test_a_detector_that_finds_nothing_calls_every_tooth_sound(tmp_path, cli):
-    study = study_of(tmp_path, [(None, outlined, patient) for _, outlined, patient in plain_teeth(2)])
+    study = study_of(
+        tmp_path, [(None, outlined, patient) for _, outlined, patient in plain_teeth(2)]
+    )
     models = cli("train", study.folder, "--json")["models"]
-    assert {str(model["confusion"]) for model in models.values()} == {str([[2, 0, 0]] * 3)}
+    assert {str(model["confusion"]) for model in models.values()} == {
+        str([[2, 0, 0]] * 3)
+    }
     cli("report", study.folder, tmp_path / "report.html")
 
 
 def test_the_saved_classifier_grades_new_photos_and_is_plain_json(tmp_path, cli):
     study, new = study_of(tmp_path, plain_teeth(4), folds=3), tmp_path / "new"
-    for name, lesion in {"cavity": bar(17, 17, 2), "fissure": bar(24, 3, 1), "healthy": None}.items():
+    for name, lesion in {
+        "cavity": bar(17, 17, 2),
+        "fissure": bar(24, 3, 1),
+        "healthy": None,
+    }.items():
         write_photo(new / f"{name}.png", 99, lesion)
     Image.new("RGB", (60, 60)).save(new / "lens cap.png")
     (new / "torn.jpg").write_bytes(b"torn")
-    got = cli("grade", study.folder, new, "--out", tmp_path / "grades.csv", "--json", status=1)
+    got = cli(
+        "grade", study.folder, new, "--out", tmp_path / "grades.csv", "--json", status=1
+    )
     assert {photo["photo"]: photo["grade"] for photo in got["photos"]} == {
         "cavity": "cavitated",
         "fissure": "non-cavitated",
@@ -76,7 +102,9 @@ def test_the_saved_classifier_grades_new_photos_and_is_plain_json(tmp_path, cli)
         "lens cap": None,
     }
     assert "no tooth found" in (tmp_path / "grades.csv").read_text()
-    assert {path.suffix for path in (study.folder / "results").rglob("*.*")} == {".json"}
+    assert {path.suffix for path in (study.folder / "results").rglob("*.*")} == {
+        ".json"
+    }
 
 
 @given(
@@ -85,7 +113,10 @@ def test_the_saved_classifier_grades_new_photos_and_is_plain_json(tmp_path, cli)
     st.integers(0, 9),
 )
 def test_folds_never_part_a_patient_and_none_is_empty(teeth, folds, seed):
-    grades, units = [grade for grade, _ in teeth], [str(patient) for _, patient in teeth]
+    grades, units = (
+        [grade for grade, _ in teeth],
+        [str(patient) for _, patient in teeth],
+    )
     assigned = assign_folds(grades, units, folds, seed)
     assert len(set(zip(units, assigned, strict=True))) == len(set(units))
     assert set(assigned) == set(range(min(folds, len(set(units)))))
@@ -94,22 +125,36 @@ def test_folds_never_part_a_patient_and_none_is_empty(teeth, folds, seed):
 def test_folds_are_stratified():
     grades = np.repeat([0, 1, 2], [50, 10, 30])
     assigned = assign_folds(grades.tolist(), list(map(str, range(90))), 10, seed=1)
-    assert {tuple(np.bincount(grades[assigned == fold])) for fold in range(10)} == {(5, 1, 3)}
+    assert {tuple(np.bincount(grades[assigned == fold])) for fold in range(10)} == {
+        (5, 1, 3)
+    }
 
 
 @pytest.mark.parametrize("name", ["svm", "knn", "lr"])
 def test_a_fold_is_scored_without_its_own_grades_or_its_other_teeth(name):
     rng, classifier = np.random.default_rng(0), CLASSIFIERS[name]
-    grades, table, folds = rng.integers(0, 3, 90), rng.normal(size=(90, 5)), np.arange(90) % 10
+    grades, table, folds = (
+        rng.integers(0, 3, 90),
+        rng.normal(size=(90, 5)),
+        np.arange(90) % 10,
+    )
 
     def first_tooth():
         rows = [
-            Description(groups=dict(zip(classifier.emphasis, row[:, None].tolist(), strict=True)))
+            Description(
+                groups=dict(
+                    zip(classifier.emphasis, row[:, None].tolist(), strict=True)
+                )
+            )
             for row in table
         ]
         names = list(map(str, range(90)))
         teeth = Teeth(
-            classes=tuple("abc"), photos=names, units=names, grades=grades.tolist(), descriptions=rows
+            classes=tuple("abc"),
+            photos=names,
+            units=names,
+            grades=grades.tolist(),
+            descriptions=rows,
         )
         run = cross_validate(classifier, teeth, folds, 0, silent, "")
         return run.scores[0].tolist(), run.promise[0]

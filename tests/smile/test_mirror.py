@@ -13,7 +13,10 @@ from napari_dental.smile.mirror import Mirror, frames
 def first_capture(video, after=0):
     mirror = Mirror(shipped_classifier())
     with closing(frames(video)) as every:
-        return next((f.seconds for f in every if f.seconds >= after and mirror.see(f).capture), None)
+        return next(
+            (f.seconds for f in every if f.seconds >= after and mirror.see(f).capture),
+            None,
+        )
 
 
 @pytest.mark.parametrize(
@@ -26,7 +29,10 @@ def first_capture(video, after=0):
     ],
 )
 def test_a_smile_must_be_held_for_two_seconds_of_the_video(tmp_path, stills, expected):
-    video = film(tmp_path / "é.avi", [(portrait(smiling=smiling), seconds) for smiling, seconds in stills])
+    video = film(
+        tmp_path / "é.avi",
+        [(portrait(smiling=smiling), seconds) for smiling, seconds in stills],
+    )
     assert first_capture(video) == pytest.approx(expected, abs=0.11)
 
 
@@ -34,7 +40,9 @@ def test_teeth_without_a_smile_do_not_set_it_off(data):
     assert 12 <= first_capture(data / "faces" / "smile_after_10s.mp4", after=5) <= 15
 
 
-@pytest.mark.parametrize(("pictures", "words"), [(0, "gives no picture"), (2, "has stopped")])
+@pytest.mark.parametrize(
+    ("pictures", "words"), [(0, "gives no picture"), (2, "has stopped")]
+)
 def test_a_camera_that_fails_is_named_and_released(monkeypatch, pictures, words):
     reads, released = iter([(True, np.zeros((48, 64, 3), np.uint8))] * pictures), []
 

@@ -24,14 +24,20 @@ def test_crops_are_checked_and_corrected_before_anything_is_stored(user, tmp_pat
     save(tmp_path / "photos" / "close-up.png", portrait()[240:340, 160:340])
     save(tmp_path / "photos" / "two.png", np.hstack([portrait(), portrait()]))
     caries_dock = user.dock
-    _, user.dock = user.viewer.window.add_plugin_dock_widget("napari-dental", "Smile study")
+    _, user.dock = user.viewer.window.add_plugin_dock_widget(
+        "napari-dental", "Smile study"
+    )
     user.qtbot.waitUntil(lambda: user.dock.isVisible() and not caries_dock.isVisible())
     user.press("New study")
     user.type(user.dock._chooser.photos, tmp_path / "photos")
     user.type(user.dock._chooser.folder, tmp_path / "study")
     user.press("Make the study")
     study, sheet = Study(tmp_path / "study"), user.step.sheet
-    assert [sheet.item(n).text() for n in range(3)] == ["", "no face found", "several faces found"]
+    assert [sheet.item(n).text() for n in range(3)] == [
+        "",
+        "no face found",
+        "several faces found",
+    ]
     assert not study.photos.ids()
 
     user.click_cell(sheet, 1)
@@ -44,7 +50,10 @@ def test_crops_are_checked_and_corrected_before_anything_is_stored(user, tmp_pat
     _, close_up = study.cases()
     assert close_up.generated
     assert close_up.width == pytest.approx(abs(MOUTH.across), abs=1.5)
-    stored, true = (cv2.resize(p, (20, 20)) for p in (study.photos.pixels(close_up), MOUTH.crop(portrait())))
+    stored, true = (
+        cv2.resize(p, (20, 20))
+        for p in (study.photos.pixels(close_up), MOUTH.crop(portrait()))
+    )
     assert cv2.absdiff(stored, true).mean() < 6
 
 
@@ -54,14 +63,19 @@ def test_labelling_blind_with_the_ruler_then_assisted(user, tmp_path):
     assert "Gummy: 3 mm or more" in user.reads()
     assert "CNN:" not in user.reads()
     assert len(user.viewer.layers) == 1
-    for key, *points in ((Qt.Key.Key_M, (45, 30), (45, 47)), (Qt.Key.Key_D, (42, 40), (36, 40))):
+    for key, *points in (
+        (Qt.Key.Key_M, (45, 30), (45, 47)),
+        (Qt.Key.Key_D, (42, 40), (36, 40)),
+    ):
         user.key(key)
         for point in points:
             user.drag(point)
     assert "3.0 mm of gum (an estimate)" in user.reads()
     for key in (Qt.Key.Key_1, Qt.Key.Key_0, Qt.Key.Key_X):
         user.key(key)
-    readings = [study.readings.get("Ana", photo.id) for photo in desk.worklist.photos[:3]]
+    readings = [
+        study.readings.get("Ana", photo.id) for photo in desk.worklist.photos[:3]
+    ]
     assert [(r.status, r.grade, r.saw) for r in readings] == [
         ("done", 1, ()),
         ("done", 0, ()),
@@ -71,7 +85,10 @@ def test_labelling_blind_with_the_ruler_then_assisted(user, tmp_path):
     assert readings[1].ruler is readings[1].gum is None
 
     desk = start(user, "Ben", "Assisted")
-    smiles = [shipped_classifier().classify(study.photos.pixels(photo)) for photo in desk.worklist.photos]
+    smiles = [
+        shipped_classifier().classify(study.photos.pixels(photo))
+        for photo in desk.worklist.photos
+    ]
     sureness = [abs(smile.probability - 0.5) for smile in smiles]
     assert sureness == sorted(sureness)
     assert f"CNN: {smiles[0]}" in user.reads()
@@ -113,9 +130,13 @@ def test_the_mirror_adds_a_crop_and_lets_the_camera_go(user, tmp_path, monkeypat
     mirror = user.dock.findChild(QDialog)
     user.will_choose(film(tmp_path / "smile.avi", [(portrait(), 2.5)], rate=5))
     user.press("Play a video")
-    user.qtbot.waitUntil(lambda: "not a diagnosis" in mirror.words.text(), timeout=30_000)
+    user.qtbot.waitUntil(
+        lambda: "not a diagnosis" in mirror.words.text(), timeout=30_000
+    )
     user.press("Add the crop")
-    assert [photo.width for photo in study.cases()] == [pytest.approx(abs(MOUTH.across), rel=0.1)]
+    assert [photo.width for photo in study.cases()] == [
+        pytest.approx(abs(MOUTH.across), rel=0.1)
+    ]
 
     events = []
 

@@ -22,29 +22,48 @@ def test_a_study_trains_its_own_cnn_which_is_scored_by_cross_validation(cli, tmp
     label(study, "Ana", again, 0)
     assert cli("evaluate", study.folder, "--json")["accuracy"]["n"] == 11
     new = save(tmp_path / "new" / "gummy.png", crop(99, gummy=True))
-    assert cli("smile", new, "--cropped", "--study", study.folder, "--json")["photos"][0]["label"] == "gummy"
+    assert (
+        cli("smile", new, "--cropped", "--study", study.folder, "--json")["photos"][0][
+            "label"
+        ]
+        == "gummy"
+    )
 
     cli("report", study.folder, tmp_path / "report.html")
     page = (tmp_path / "report.html").read_text()
     assert "Smile study report" in page
     assert "3 mm or more" in page
     assert "scored by cross-validation: 10 photos" in page
-    assert not [word for word in ("caries", "lesion", "detector", "tooth", "s01.") if word in page.lower()]
+    assert not [
+        word
+        for word in ("caries", "lesion", "detector", "tooth", "s01.")
+        if word in page.lower()
+    ]
 
 
 def test_too_few_labels_are_said_in_words(cli, tmp_path):
     study = smile_study(tmp_path / "study", real=4, examiners=["Ana"])
-    assert "training needs 5 of each class" in cli("train", study.folder, status=2).stderr
-    assert "generated photos of both classes" in cli("smile-experiment", study.folder, status=2).stderr
+    assert (
+        "training needs 5 of each class" in cli("train", study.folder, status=2).stderr
+    )
+    assert (
+        "generated photos of both classes"
+        in cli("smile-experiment", study.folder, status=2).stderr
+    )
 
 
 def test_a_fold_learns_nothing_from_its_held_out_crops():
     rng, folds = np.random.default_rng(0), np.arange(40) % 2
-    described, wobble = rng.normal(size=(40, 30)).astype("f"), rng.normal(size=(40, 4, 30)).astype("f")
+    described, wobble = (
+        rng.normal(size=(40, 30)).astype("f"),
+        rng.normal(size=(40, 4, 30)).astype("f"),
+    )
     labels = rng.integers(2, size=40)
     first = next(Examples(described, wobble, labels).fit_folds(folds))
     np.testing.assert_allclose(
-        first.layer.probability(described), 1 / (1 + np.exp(-first.steps[-1])), atol=0.01
+        first.layer.probability(described),
+        1 / (1 + np.exp(-first.steps[-1])),
+        atol=0.01,
     )
     described[::2] += 5
     wobble[::2] *= 3
@@ -60,11 +79,20 @@ def test_the_corrected_t_is_the_plain_one_shrunk_for_overlapping_training_sets()
     assert corrected_t_test(np.zeros(10)) is None
 
 
-def test_each_trial_tests_three_trainings_on_one_fifth_of_the_real_crops(tmp_path, monkeypatch):
+def test_each_trial_tests_three_trainings_on_one_fifth_of_the_real_crops(
+    tmp_path, monkeypatch
+):
     pytest.importorskip("tf2onnx")
-    study, asked = smile_study(tmp_path / "study", real=10, generated=4, examiners=["Ana"]), []
+    study, asked = (
+        smile_study(tmp_path / "study", real=10, generated=4, examiners=["Ana"]),
+        [],
+    )
     train = smile_experiment.paper_cnn
-    monkeypatch.setattr(smile_experiment, "paper_cnn", lambda *a, **k: asked.extend(a[1]) or train(*a, **k))
+    monkeypatch.setattr(
+        smile_experiment,
+        "paper_cnn",
+        lambda *a, **k: asked.extend(a[1]) or train(*a, **k),
+    )
     experiment = run_experiment(study, grey=True, epochs=2)
     assert [len(trials) for trials in experiment.accuracies.values()] == [10, 10, 10]
     real, generated, both = np.reshape(asked, (3, 10, 14))

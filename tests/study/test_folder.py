@@ -19,7 +19,11 @@ def test_a_moved_study_opens_whole(tmp_path):
 
 @pytest.mark.parametrize(
     ("content", "says"),
-    [("format = 2\nnew = 1", "newer format 2"), ("scale = 'x'", "'scale'"), ("scale = ", "damaged")],
+    [
+        ("format = 2\nnew = 1", "newer format 2"),
+        ("scale = 'x'", "'scale'"),
+        ("scale = ", "damaged"),
+    ],
 )
 def test_a_protocol_that_cannot_be_used_is_explained(tmp_path, cli, content, says):
     (tmp_path / "study.toml").write_text(content)
@@ -35,11 +39,27 @@ def test_a_study_is_never_made_over_other_files(tmp_path):
 def test_spellings_of_one_name_are_one_examiner(tmp_path):
     study = make_study(tmp_path)
     read(study, "José Núñez", study.cases()[0])
-    assert study.readings.examiner(unicodedata.normalize("NFD", " JOSÉ  núñez ")) == "José Núñez"
+    assert (
+        study.readings.examiner(unicodedata.normalize("NFD", " JOSÉ  núñez "))
+        == "José Núñez"
+    )
 
 
 @pytest.mark.parametrize(
-    "name", ["../x", "..", "a/b", "a\\b", "C:x", "", " ", "CON", ".ana", "Consensus", "x" * 300]
+    "name",
+    [
+        "../x",
+        "..",
+        "a/b",
+        "a\\b",
+        "C:x",
+        "",
+        " ",
+        "CON",
+        ".ana",
+        "Consensus",
+        "x" * 300,
+    ],
 )
 def test_a_name_that_is_no_plain_folder_is_refused(tmp_path, name):
     study = make_study(tmp_path, photos=1)
@@ -59,7 +79,9 @@ def test_a_name_that_is_no_plain_folder_is_refused(tmp_path, name):
         "Ana 2/round-1/{id}.json",
     ],
 )
-def test_a_sync_tools_copy_is_a_conflict_and_never_another_examiner(tmp_path, cli, copy):
+def test_a_sync_tools_copy_is_a_conflict_and_never_another_examiner(
+    tmp_path, cli, copy
+):
     study = make_study(tmp_path)
     photo = study.cases()[0]
     for name in ("Ana", "Anabel", "Ana B"):
@@ -68,7 +90,10 @@ def test_a_sync_tools_copy_is_a_conflict_and_never_another_examiner(tmp_path, cl
     rival.parent.mkdir(parents=True, exist_ok=True)
     shutil.copy(study.readings.path("Ana", photo.id), rival)
     assert list(study.readings.answers().done(photo.id)) == ["Ana", "Ana B", "Anabel"]
-    assert cli("status", study.folder, "--json")["rounds"]["1"]["Ana"] == {"conflict": 1, "not read": 2}
+    assert cli("status", study.folder, "--json")["rounds"]["1"]["Ana"] == {
+        "conflict": 1,
+        "not read": 2,
+    }
 
 
 def test_a_damaged_reading_is_reported_and_the_rest_still_count(tmp_path, cli):
@@ -91,7 +116,9 @@ def test_saving_does_not_remake_a_study_whose_drive_has_gone(tmp_path):
     assert not study.folder.exists()
 
 
-def test_a_reading_that_a_sync_tool_rewrote_with_the_same_size_and_date_is_seen(tmp_path):
+def test_a_reading_that_a_sync_tool_rewrote_with_the_same_size_and_date_is_seen(
+    tmp_path,
+):
     study = make_study(tmp_path, photos=1)
     read(study, "Ana", photo := study.cases()[0], note="old")
     assert study.readings.answers().done(photo.id)["Ana"].note == "old"

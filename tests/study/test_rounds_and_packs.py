@@ -16,7 +16,9 @@ def paint(study, photo, side, name="Dee", round=1):
     return sitting.reading
 
 
-def test_each_examiner_has_an_order_of_their_own_that_new_photos_do_not_disturb(tmp_path):
+def test_each_examiner_has_an_order_of_their_own_that_new_photos_do_not_disturb(
+    tmp_path,
+):
     study = make_study(tmp_path, photos=12)
     order = Worklist(study, "Ana").photos
     assert order == Worklist(Study(study.folder), "ana").photos
@@ -31,14 +33,23 @@ def test_a_retest_takes_each_class_in_proportion_and_is_seeded(tmp_path, cli):
         study = make_study(tmp_path / copy, photos=20)
         grades = {
             photo.id: grade
-            for photo, grade in zip(study.cases(), [0] * 12 + [1, 2, 1, 2, 3, 4, 5, 6], strict=True)
+            for photo, grade in zip(
+                study.cases(), [0] * 12 + [1, 2, 1, 2, 3, 4, 5, 6], strict=True
+            )
         }
         for photo in study.cases():
             read(study, "Ana", photo, square(label=grades[photo.id]))
-        assert cli("retest", study.folder, "--percent", 25, "--json") == {"round": 2, "photos": 5}
+        assert cli("retest", study.folder, "--percent", 25, "--json") == {
+            "round": 2,
+            "photos": 5,
+        }
         picks.append(study.rounds()[2].photos)
     assert picks[0] == picks[1]
-    assert Counter(study.scale.merging[grades[id]] for id in picks[0]) == {0: 3, 1: 1, 2: 1}
+    assert Counter(study.scale.merging[grades[id]] for id in picks[0]) == {
+        0: 3,
+        1: 1,
+        2: 1,
+    }
     assert set(Worklist(study, "Ana", 2).standings().values()) == {"not read"}
 
 
@@ -46,9 +57,15 @@ def test_calibration_photos_leave_the_study_proper(tmp_path, cli):
     study = make_study(tmp_path, photos=5)
     for photo in study.cases()[:3]:
         read(study, "Ana", photo)
-    assert "finished 3" in cli("calibration", study.folder, "--benchmark", "ana", status=2).stderr
+    assert (
+        "finished 3"
+        in cli("calibration", study.folder, "--benchmark", "ana", status=2).stderr
+    )
     cli("calibration", study.folder, "--benchmark", "ana", "--photos", 3)
-    assert sorted(photo.name for photo in Worklist(study, "Ben").photos) == ["t03", "t04"]
+    assert sorted(photo.name for photo in Worklist(study, "Ben").photos) == [
+        "t03",
+        "t04",
+    ]
 
 
 @pytest.fixture
@@ -56,7 +73,9 @@ def apart(tmp_path, cli):
     """The main study, and a colleague's made from its pack."""
     study = make_study(tmp_path)
     study.photos.add(
-        write_photo(tmp_path / "Smith cavity.png", seed=9), patient="Smith", columns={"dx": "deep"}
+        write_photo(tmp_path / "Smith cavity.png", seed=9),
+        patient="Smith",
+        columns={"dx": "deep"},
     )
     read(study, "Ana", study.cases()[0], square())
     cli("pack", study.folder, tmp_path / "out.dentalpack")
@@ -69,7 +88,11 @@ def send(apart, tmp_path, cli):
     def send(name):
         cli("pack", apart[1].folder, tmp_path / name, "--readings-of", "dee")
         return lambda: {
-            k: n for k, n in cli("collect", apart[0].folder, tmp_path / name, "--json").items() if n
+            k: n
+            for k, n in cli(
+                "collect", apart[0].folder, tmp_path / name, "--json"
+            ).items()
+            if n
         }
 
     return send
@@ -81,7 +104,11 @@ def test_a_pack_has_every_photo_and_no_name_patient_or_answer(apart, tmp_path):
     assert Worklist(away, "Dee").photos[0].id == Worklist(study, "Dee").photos[0].id
     with zipfile.ZipFile(tmp_path / "out.dentalpack") as pack:
         words = pack.read("contents.json").decode() + " ".join(pack.namelist())
-    assert not [secret for secret in ("Smith", "cavity", "deep", "t00", "Ana", "runs") if secret in words]
+    assert not [
+        secret
+        for secret in ("Smith", "cavity", "deep", "t00", "Ana", "runs")
+        if secret in words
+    ]
 
 
 def test_collecting_can_be_repeated_in_any_order(apart, send):
@@ -103,7 +130,9 @@ def test_collecting_can_be_repeated_in_any_order(apart, send):
 
 
 @pytest.mark.parametrize("take", [False, True])
-def test_a_reading_changed_in_both_places_keeps_both_until_it_is_settled(apart, send, take):
+def test_a_reading_changed_in_both_places_keeps_both_until_it_is_settled(
+    apart, send, take
+):
     study, away = apart
     photo = away.cases()[0]
     paint(away, photo, 10)
@@ -116,12 +145,23 @@ def test_a_reading_changed_in_both_places_keeps_both_until_it_is_settled(apart, 
 
     sitting.settle(*sitting.rivals(), take=take)
     assert collect() == {"unchanged": 1}
-    assert study.readings.get("Dee", photo.id).lesions == (theirs if take else ours).lesions
-    kept = [path.read_text() for path in study.folder.glob("readings/Dee/round-1/set-aside/*")]
-    assert any((ours if take else theirs).lesions.model_dump()["runs"] in content for content in kept)
+    assert (
+        study.readings.get("Dee", photo.id).lesions
+        == (theirs if take else ours).lesions
+    )
+    kept = [
+        path.read_text()
+        for path in study.folder.glob("readings/Dee/round-1/set-aside/*")
+    ]
+    assert any(
+        (ours if take else theirs).lesions.model_dump()["runs"] in content
+        for content in kept
+    )
 
 
-def test_a_later_pack_brings_new_photos_and_a_round_and_keeps_the_readings(apart, send, tmp_path, cli):
+def test_a_later_pack_brings_new_photos_and_a_round_and_keeps_the_readings(
+    apart, send, tmp_path, cli
+):
     study, away = apart
     mine = paint(away, photo := away.cases()[0], 10)
     study.photos.add(write_photo(tmp_path / "late.png", seed=50))
@@ -139,8 +179,19 @@ def test_the_wrong_file_is_refused_and_nothing_is_written(apart, send, tmp_path,
     send("back")
     other = make_study(tmp_path / "other")
     (tmp_path / "cut").write_bytes((tmp_path / "back").read_bytes()[:-40])
-    assert "another study" in cli("collect", other.folder, tmp_path / "back", status=2).stderr
-    assert "not a whole" in cli("collect", study.folder, tmp_path / "cut", status=2).stderr
-    assert "holds photos" in cli("collect", study.folder, tmp_path / "out.dentalpack", status=2).stderr
-    assert "holds readings" in cli("unpack", tmp_path / "back", tmp_path / "new", status=2).stderr
+    assert (
+        "another study"
+        in cli("collect", other.folder, tmp_path / "back", status=2).stderr
+    )
+    assert (
+        "not a whole" in cli("collect", study.folder, tmp_path / "cut", status=2).stderr
+    )
+    assert (
+        "holds photos"
+        in cli("collect", study.folder, tmp_path / "out.dentalpack", status=2).stderr
+    )
+    assert (
+        "holds readings"
+        in cli("unpack", tmp_path / "back", tmp_path / "new", status=2).stderr
+    )
     assert (other.readings.examiners(), study.readings.examiners()) == ([], ["Ana"])

@@ -6,7 +6,12 @@ import numpy as np
 
 from napari_dental.agreement.cases import Cases, load_cases
 from napari_dental.agreement.coefficients import MISSING, Array
-from napari_dental.agreement.grades import GradeAgreement, Ratings, against_others, grade_agreement
+from napari_dental.agreement.grades import (
+    GradeAgreement,
+    Ratings,
+    against_others,
+    grade_agreement,
+)
 from napari_dental.agreement.outlines import OutlineAgreement, Sheet, outline_agreement
 from napari_dental.agreement.result import Agreement
 from napari_dental.estimate import Bootstrap
@@ -15,7 +20,13 @@ from napari_dental.study import Study
 from napari_dental.wording import count, listing
 
 # Landis and Koch's words, each with the kappa up to which it holds.
-STRENGTHS = {0.2: "slight", 0.4: "fair", 0.6: "moderate", 0.8: "substantial", 1.0: "almost perfect"}
+STRENGTHS = {
+    0.2: "slight",
+    0.4: "fair",
+    0.6: "moderate",
+    0.8: "substantial",
+    1.0: "almost perfect",
+}
 
 
 def analyse(study: Study, progress: Progress = silent) -> Agreement:
@@ -24,9 +35,13 @@ def analyse(study: Study, progress: Progress = silent) -> Agreement:
 
 def analyse_cases(cases: Cases, progress: Progress = silent) -> Agreement:
     study, notes = cases.study, list(cases.problems)
-    real = [case for case in cases.all if study.scale.outlined or not case.photo.generated]
+    real = [
+        case for case in cases.all if study.scale.outlined or not case.photo.generated
+    ]
     if generated := len(cases.all) - len(real):
-        notes.append(f"Left out {count(generated, 'generated photo')}, as such are for training only.")
+        notes.append(
+            f"Left out {count(generated, 'generated photo')}, as such are for training only."
+        )
     read = [case for case in real if case.readings]
     rounds: dict[int, Sheet] = {1: [case.readings for case in read]}
     for number, round in study.rounds().items():
@@ -35,15 +50,27 @@ def analyse_cases(cases: Cases, progress: Progress = silent) -> Agreement:
             rounds[number] = [answers.done(case.photo.id) for case in read]
             notes += answers.problems
 
-    every = [reading for sheet in rounds.values() for photo in sheet for reading in photo.values()]
+    every = [
+        reading
+        for sheet in rounds.values()
+        for photo in sheet
+        for reading in photo.values()
+    ]
     blind: dict[int, Sheet] = {
-        number: [{who: reading for who, reading in photo.items() if not reading.saw} for photo in sheet]
+        number: [
+            {who: reading for who, reading in photo.items() if not reading.saw}
+            for photo in sheet
+        ]
         for number, sheet in rounds.items()
     }
     if unblinded := sum(bool(reading.saw) for reading in every):
-        notes.append(f"Left out {count(unblinded, 'reading')} made after seeing somebody else's answer.")
+        notes.append(
+            f"Left out {count(unblinded, 'reading')} made after seeing somebody else's answer."
+        )
     if aside := len(study.set_aside()):
-        notes.append(f"Left out {count(aside, 'photo')} used for calibration or split into teeth.")
+        notes.append(
+            f"Left out {count(aside, 'photo')} used for calibration or split into teeth."
+        )
     first = blind.pop(1)
     examiners = [who for who in cases.examiners if any(who in photo for photo in first)]
     if absent := [who for who in cases.examiners if who not in examiners]:
@@ -54,16 +81,27 @@ def analyse_cases(cases: Cases, progress: Progress = silent) -> Agreement:
     bootstrap = Bootstrap([case.photo.unit for case in read], study.protocol.seed)
     outlines = outline_agreement(first, blind, bootstrap, progress)
     if outlines and (bare := sum(not reading.lesions for reading in every)):
-        notes.append(f"The figures on outlines leave out {count(bare, 'reading')} with a grade alone.")
+        notes.append(
+            f"The figures on outlines leave out {count(bare, 'reading')} with a grade alone."
+        )
     retests = {number: _grades(sheet, examiners) for number, sheet in blind.items()}
     ratings = Ratings(study.scale, examiners, _grades(first, examiners), retests)
-    return _assemble(ratings, bootstrap, notes, outlines, unblinded).but(synthetic=study.protocol.synthetic)
+    return _assemble(ratings, bootstrap, notes, outlines, unblinded).but(
+        synthetic=study.protocol.synthetic
+    )
 
 
-def analyse_ratings(ratings: Ratings, photos: Sequence[str], patients: Sequence[str | None]) -> Agreement:
+def analyse_ratings(
+    ratings: Ratings, photos: Sequence[str], patients: Sequence[str | None]
+) -> Agreement:
     """From grades alone, as a spreadsheet holds them."""
-    units = [f"patient {who}" if who else f"photo {name}" for name, who in zip(photos, patients, strict=True)]
-    notes = _unpaired(int(((ratings.grades != MISSING).sum(axis=1) > 1).sum()), len(units))
+    units = [
+        f"patient {who}" if who else f"photo {name}"
+        for name, who in zip(photos, patients, strict=True)
+    ]
+    notes = _unpaired(
+        int(((ratings.grades != MISSING).sum(axis=1) > 1).sum()), len(units)
+    )
     notes += _unlinked(sum(not patient for patient in patients), len(units))
     return _assemble(ratings, Bootstrap(units, seed=0), notes)
 
@@ -90,7 +128,10 @@ def _assemble(
 
 
 def _grades(sheet: Sheet, examiners: list[str]) -> Array:
-    grades = [[photo[who].grade if who in photo else MISSING for who in examiners] for photo in sheet]
+    grades = [
+        [photo[who].grade if who in photo else MISSING for who in examiners]
+        for photo in sheet
+    ]
     return np.array(grades, int).reshape(len(sheet), len(examiners))
 
 
@@ -100,8 +141,14 @@ def _unpaired(paired: int, photos: int) -> list[str]:
 
 
 def _unlinked(unlinked: int, photos: int) -> list[str]:
-    which = "each photo" if unlinked == photos else f"each of {count(unlinked, 'photo')}"
-    return [f"With no patient given, {which} counts as a patient of its own."] if unlinked else []
+    which = (
+        "each photo" if unlinked == photos else f"each of {count(unlinked, 'photo')}"
+    )
+    return (
+        [f"With no patient given, {which} counts as a patient of its own."]
+        if unlinked
+        else []
+    )
 
 
 def _headline(ratings: Ratings, grades: GradeAgreement) -> str:
@@ -114,7 +161,10 @@ def _headline(ratings: Ratings, grades: GradeAgreement) -> str:
     photos = count(kappa.n, "photo")
     if kappa.value is None:
         return f"All readings of {photos} give the same grade, so kappa cannot tell agreement from chance."
-    shown, grade = round(kappa.value, 2), "ICDAS code" if ratings.scale.name == "icdas" else "grade"
+    shown, grade = (
+        round(kappa.value, 2),
+        "ICDAS code" if ratings.scale.name == "icdas" else "grade",
+    )
     strength = next(word for most, word in STRENGTHS.items() if shown <= most)
     return (
         f"The {examiners} examiners' agreement on {photos} is "

@@ -39,16 +39,27 @@ def calibration_score(worklist: Worklist) -> CalibrationScore:
         right = benchmark_reading(worklist, photo.id)
         if mine and right and mine.status == right.status == "done" and not mine.saw:
             patients.append(photo.unit)
-            tables.append(np.outer(np.eye(grades)[mine.grade], np.eye(grades)[right.grade]))
-            dices.append(
-                Overlap.of(mine.lesions, right.lesions).by("dice") if mine.lesions and right.lesions else None
+            tables.append(
+                np.outer(np.eye(grades)[mine.grade], np.eye(grades)[right.grade])
             )
-    cells, bootstrap = np.reshape(tables, (-1, grades, grades)), Bootstrap(patients, study.protocol.seed)
+            dices.append(
+                Overlap.of(mine.lesions, right.lesions).by("dice")
+                if mine.lesions and right.lesions
+                else None
+            )
+    cells, bootstrap = (
+        np.reshape(tables, (-1, grades, grades)),
+        Bootstrap(patients, study.protocol.seed),
+    )
     same = np.trace(cells, axis1=1, axis2=2) > 0
     return CalibrationScore(
-        same_grade=bootstrap.proportion(same, np.ones_like(same), "no photo was read blind"),
+        same_grade=bootstrap.proportion(
+            same, np.ones_like(same), "no photo was read blind"
+        ),
         linear_kappa=bootstrap.estimate(
-            lambda weights: cohen_kappa(np.tensordot(weights, cells, 1), credit_for(grades, "linear")),
+            lambda weights: cohen_kappa(
+                np.tensordot(weights, cells, 1), credit_for(grades, "linear")
+            ),
             len(cells),
             "it needs photos of more than one grade",
         ),

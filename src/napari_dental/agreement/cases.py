@@ -3,7 +3,12 @@
 from dataclasses import dataclass, replace
 from functools import cached_property
 
-from napari_dental.agreement.consensus import Consensus, consensus_of, default_quorum, majority
+from napari_dental.agreement.consensus import (
+    Consensus,
+    consensus_of,
+    default_quorum,
+    majority,
+)
 from napari_dental.errors import UserError
 from napari_dental.outline import Outline
 from napari_dental.progress import Progress, silent, track
@@ -31,12 +36,16 @@ class Case:
 
     @property
     def outlines(self) -> list[Outline]:
-        return [reading.lesions for reading in self.readings.values() if reading.lesions]
+        return [
+            reading.lesions for reading in self.readings.values() if reading.lesions
+        ]
 
     @property
     def tooth(self) -> Outline | None:
         """What at least half of those who outlined the tooth marked."""
-        teeth = tuple(reading.tooth for reading in self.readings.values() if reading.tooth)
+        teeth = tuple(
+            reading.tooth for reading in self.readings.values() if reading.tooth
+        )
         return majority(teeth) if teeth else None
 
     @property
@@ -46,14 +55,20 @@ class Case:
 
     @cached_property
     def fingerprints(self) -> dict[str, str]:
-        return {who: fingerprint(r.grade, r.lesions) for who, r in self.readings.items()}
+        return {
+            who: fingerprint(r.grade, r.lesions) for who, r in self.readings.items()
+        }
 
     @property
     def changed(self) -> list[str]:
         """The examiners whose readings are no longer those that the panel decided on."""
         if not self.decision or (then := self.decision.readings) is None:
             return []
-        return [who for who in then | self.fingerprints if then.get(who) != self.fingerprints.get(who)]
+        return [
+            who
+            for who in then | self.fingerprints
+            if then.get(who) != self.fingerprints.get(who)
+        ]
 
 
 @dataclass(frozen=True)
@@ -69,24 +84,42 @@ class Cases:
         """After the panel has acted. Loading every reading again would take far longer."""
         minutes = Minutes(self.study)
         cases = [
-            replace(c, ruling=minutes.ruling(c.photo.id), referral=minutes.referral(c.photo.id))
+            replace(
+                c,
+                ruling=minutes.ruling(c.photo.id),
+                referral=minutes.referral(c.photo.id),
+            )
             for c in self.all
         ]
         return replace(self, all=cases)
 
 
 def load_cases(study: Study, progress: Progress = silent) -> Cases:
-    answers, minutes, rules = study.readings.answers(1, progress), Minutes(study), study.protocol
+    answers, minutes, rules = (
+        study.readings.answers(1, progress),
+        Minutes(study),
+        study.protocol,
+    )
     quorum = rules.quorum or default_quorum(len(answers.examiners))
     cases = []
     for photo in track(study.cases(), progress, "Finding the consensus"):
         done = answers.done(photo.id)
         _check(study, photo, done)
         consensus = consensus_of(done.values(), study.scale, rules.consensus, quorum)
-        unable = sum(r.status == "cannot assess" for r in answers.by_photo.get(photo.id, {}).values())
+        unable = sum(
+            r.status == "cannot assess"
+            for r in answers.by_photo.get(photo.id, {}).values()
+        )
         hopeless = unable > 0 and len(answers.examiners) - unable < quorum
         cases.append(
-            Case(photo, done, consensus, minutes.ruling(photo.id), minutes.referral(photo.id), hopeless)
+            Case(
+                photo,
+                done,
+                consensus,
+                minutes.ruling(photo.id),
+                minutes.referral(photo.id),
+                hopeless,
+            )
         )
     return Cases(study, answers.examiners, quorum, cases, answers.problems)
 
@@ -98,5 +131,10 @@ def _check(study: Study, photo: Photo, readings: dict[str, Reading]) -> None:
                 f"{who}'s reading of {photo.name} is not on the {study.scale.name} scale; put the scale "
                 f"in {study.folder / FILE} back to the one that the photos were read on."
             )
-        if any(each and each.shape != photo.shape for each in (reading.lesions, reading.tooth)):
-            raise UserError(f"{who}'s outline on {photo.name} is not the photo's size; import it again.")
+        if any(
+            each and each.shape != photo.shape
+            for each in (reading.lesions, reading.tooth)
+        ):
+            raise UserError(
+                f"{who}'s outline on {photo.name} is not the photo's size; import it again."
+            )

@@ -20,7 +20,9 @@ MISSING = -1
 def credit_for(grades: int, weighting: Weighting) -> Array:
     """Over the whole scale, whichever grades were used: 2 and 5 are three steps apart."""
     apart = np.abs(np.subtract.outer(range(grades), range(grades))) / (grades - 1)
-    return 1 - {"plain": np.sign(apart), "linear": apart, "quadratic": apart**2}[weighting]
+    return (
+        1 - {"plain": np.sign(apart), "linear": apart, "quadratic": apart**2}[weighting]
+    )
 
 
 def counts_of(ratings: Array, grades: int) -> Array:
@@ -36,13 +38,20 @@ def pairable(counts: Array) -> Array:
 def observed(counts: Array, credit: Array) -> Array:
     """Each photo's mean credit over its pairs of readings; 0 where it has no pair."""
     readings = counts.sum(axis=1)
-    return (counts * (counts @ credit - 1)).sum(axis=1) / np.maximum(readings * (readings - 1), 1)
+    return (counts * (counts @ credit - 1)).sum(axis=1) / np.maximum(
+        readings * (readings - 1), 1
+    )
 
 
 def cohen_kappa(tables: Array, credit: Array) -> Array:
     """From cross-tables shaped (samples, grades, grades)."""
-    by_chance = np.einsum("si,ij,sj->s", tables.sum(axis=2), 1 - credit, tables.sum(axis=1), optimize=True)
-    return 1 - tables.sum(axis=(1, 2)) * (tables * (1 - credit)).sum(axis=(1, 2)) / by_chance
+    by_chance = np.einsum(
+        "si,ij,sj->s", tables.sum(axis=2), 1 - credit, tables.sum(axis=1), optimize=True
+    )
+    return (
+        1
+        - tables.sum(axis=(1, 2)) * (tables * (1 - credit)).sum(axis=(1, 2)) / by_chance
+    )
 
 
 def fleiss_kappa(weights: Weights, counts: Array) -> Array:
@@ -56,40 +65,64 @@ def gwet_ac(weights: Weights, counts: Array, credit: Array) -> Array:
     """AC1 with plain credit, AC2 with any other."""
     agreement, shares = _agreement_and_shares(weights, counts, credit)
     grades = len(credit)
-    return _beyond_chance(agreement, credit.sum() / (grades**2 - grades) * (shares - shares**2).sum(axis=1))
+    return _beyond_chance(
+        agreement,
+        credit.sum() / (grades**2 - grades) * (shares - shares**2).sum(axis=1),
+    )
 
 
 def krippendorff_alpha(weights: Weights, counts: Array, *, ordinal: bool) -> Array:
     readings, grades = counts.sum(axis=1), counts.shape[1]
     counts = pairable(counts)
     # The diagonal, where a reading is paired with itself, is left wrong: its distance is 0.
-    pairs = counts[:, :, None] * counts[:, None, :] / np.maximum(readings - 1, 1)[:, None, None]
+    pairs = (
+        counts[:, :, None]
+        * counts[:, None, :]
+        / np.maximum(readings - 1, 1)[:, None, None]
+    )
     coincidences = (weights @ pairs.reshape(-1, grades**2)).reshape(-1, grades, grades)
     totals = weights @ counts
     ranks = totals.cumsum(axis=1) - totals / 2
-    distance = (ranks[:, :, None] - ranks[:, None, :]) ** 2 if ordinal else 1 - np.eye(grades)
+    distance = (
+        (ranks[:, :, None] - ranks[:, None, :]) ** 2 if ordinal else 1 - np.eye(grades)
+    )
     by_chance = (totals[:, :, None] * totals[:, None, :] * distance).sum(axis=(1, 2))
-    return 1 - (totals.sum(axis=1) - 1) * (coincidences * distance).sum(axis=(1, 2)) / by_chance
+    return (
+        1
+        - (totals.sum(axis=1) - 1)
+        * (coincidences * distance).sum(axis=(1, 2))
+        / by_chance
+    )
 
 
 def icc(weights: Weights, values: Array) -> Array:
     """Shrout and Fleiss' ICC(2,1), from complete values shaped (photos, examiners)."""
     n, k = weights.sum(axis=1), values.shape[1]
-    values = values - values[:1, :1]  # so that values which never vary leave exactly no variance
+    values = (
+        values - values[:1, :1]
+    )  # so that values which never vary leave exactly no variance
     examiner_means = weights @ values / n[:, None]
     centre = n * k * examiner_means.mean(axis=1) ** 2
     photos = k * weights @ values.mean(axis=1) ** 2 - centre
     examiners = n * (examiner_means**2).sum(axis=1) - centre
-    error = (weights @ (values**2).sum(axis=1) - centre - photos - examiners) / ((n - 1) * (k - 1))
+    error = (weights @ (values**2).sum(axis=1) - centre - photos - examiners) / (
+        (n - 1) * (k - 1)
+    )
     photos, examiners = photos / (n - 1), examiners / (k - 1)
     total = photos + (k - 1) * error + k * (examiners - error) / n
     return np.where(n > 1, (photos - error) / total, np.nan)
 
 
-def _agreement_and_shares(weights: Weights, counts: Array, credit: Array) -> tuple[Array, Array]:
+def _agreement_and_shares(
+    weights: Weights, counts: Array, credit: Array
+) -> tuple[Array, Array]:
     """A photo with one reading adds to the grades' shares, though not to the agreement."""
     readings = counts.sum(axis=1)
-    shares = weights @ (counts / np.maximum(readings, 1)[:, None]) / (weights @ (readings > 0))[:, None]
+    shares = (
+        weights
+        @ (counts / np.maximum(readings, 1)[:, None])
+        / (weights @ (readings > 0))[:, None]
+    )
     return weights @ observed(counts, credit) / (weights @ (readings > 1)), shares
 
 

@@ -14,7 +14,14 @@ from napari_dental.outline import Outline, align
 from napari_dental.scales import Scale
 from napari_dental.study.protocol import ConsensusMethod
 
-State = Literal["agreed", "awaiting readings", "tie", "tie on presence", "tie on class", "no shared outline"]
+State = Literal[
+    "agreed",
+    "awaiting readings",
+    "tie",
+    "tie on presence",
+    "tie on class",
+    "no shared outline",
+]
 
 REMEMBERED = 4096
 """Photos whose outline work is kept, so that a refresh redoes only those whose readings changed."""
@@ -54,7 +61,10 @@ def merged(marking: Marking, scale: Scale) -> Marking:
 
 
 def consensus_of(
-    readings: Collection[Marking], scale: Scale, method: ConsensusMethod = "majority", quorum: int = 1
+    readings: Collection[Marking],
+    scale: Scale,
+    method: ConsensusMethod = "majority",
+    quorum: int = 1,
 ) -> Consensus:
     """The consensus on the lesions of one photo, from its finished readings, which are on `scale`."""
     if len(readings) < quorum:
@@ -69,37 +79,61 @@ def consensus_of(
 
 
 def shared_lesions(
-    readings: Collection[Marking], grade: int | None, method: ConsensusMethod, merge: Scale | None = None
+    readings: Collection[Marking],
+    grade: int | None,
+    method: ConsensusMethod,
+    merge: Scale | None = None,
 ) -> Outline | None:
     """The outline of those who saw caries, for a tooth of `grade`; None if only grades were given.
 
     With `merge`, the readings are on that scale while `grade` and the answer are on its merged form.
     """
-    outlines = tuple(each.lesions for each in readings if each.lesions and (each.grade or grade == 0))
+    outlines = tuple(
+        each.lesions for each in readings if each.lesions and (each.grade or grade == 0)
+    )
     if not outlines:
         return None
-    return Outline.empty(outlines[0].shape) if grade == 0 else _shared(outlines, grade or 1, method, merge)
+    return (
+        Outline.empty(outlines[0].shape)
+        if grade == 0
+        else _shared(outlines, grade or 1, method, merge)
+    )
 
 
 @lru_cache(REMEMBERED)
 def _shared(
-    outlines: tuple[Outline, ...], grade: int, method: ConsensusMethod, merge: Scale | None
+    outlines: tuple[Outline, ...],
+    grade: int,
+    method: ConsensusMethod,
+    merge: Scale | None,
 ) -> Outline:
     """All of it has the tooth's grade, but for the milder lesions of those who chose that grade."""
     labels, lengths = align(outlines)
-    inside = staple_runs(labels > 0, lengths)[0] if method == "staple" else _at_least_half(labels)
+    inside = (
+        staple_runs(labels > 0, lengths)[0]
+        if method == "staple"
+        else _at_least_half(labels)
+    )
     if merge:
         labels = np.take(list(merge.merging.values()), labels)
-    downwards = np.arange(grade, 0, -1)  # so that a tie, or no vote at all, gives the tooth's grade
-    support = (labels[labels.max(axis=1) == grade] == downwards[:, None, None]).sum(axis=1)
+    downwards = np.arange(
+        grade, 0, -1
+    )  # so that a tie, or no vote at all, gives the tooth's grade
+    support = (labels[labels.max(axis=1) == grade] == downwards[:, None, None]).sum(
+        axis=1
+    )
     grades = inside * downwards[support.argmax(axis=0)]
-    return Outline.from_runs(outlines[0].shape, grades if grade in grades else inside * grade, lengths)
+    return Outline.from_runs(
+        outlines[0].shape, grades if grade in grades else inside * grade, lengths
+    )
 
 
 def votes(outlines: Sequence[Outline]) -> Outline:
     """Each pixel labelled with how many of the outlines mark it."""
     labels, lengths = align(outlines)
-    return Outline.from_runs(outlines[0].shape, np.count_nonzero(labels, axis=0), lengths)
+    return Outline.from_runs(
+        outlines[0].shape, np.count_nonzero(labels, axis=0), lengths
+    )
 
 
 @lru_cache(REMEMBERED)

@@ -29,9 +29,13 @@ class Ratings:
     """Likewise, for each re-test round."""
 
     def merged(self) -> Self:
-        merging = np.array([*self.scale.merging.values(), MISSING])  # which `MISSING`, being -1, picks
+        merging = np.array(
+            [*self.scale.merging.values(), MISSING]
+        )  # which `MISSING`, being -1, picks
         retests = {round: merging[grades] for round, grades in self.retests.items()}
-        return replace(self, scale=self.scale.merged, grades=merging[self.grades], retests=retests)
+        return replace(
+            self, scale=self.scale.merged, grades=merging[self.grades], retests=retests
+        )
 
 
 class Comparison(Frozen):
@@ -73,7 +77,11 @@ def grade_agreement(ratings: Ratings, bootstrap: Bootstrap) -> GradeAgreement:
         return bootstrap.estimate(statistic, int(paired.sum()), why, paired)
 
     def gwet(weighting: Weighting) -> Estimate:
-        return estimate(lambda weights: formula.gwet_ac(weights, counts, credit_for(size, weighting)))
+        return estimate(
+            lambda weights: formula.gwet_ac(
+                weights, counts, credit_for(size, weighting)
+            )
+        )
 
     agreeing = formula.observed(counts, np.eye(size))
     by_examiner = dict(zip(ratings.examiners, ratings.grades.T, strict=True))
@@ -83,13 +91,19 @@ def grade_agreement(ratings: Ratings, bootstrap: Bootstrap) -> GradeAgreement:
         percent_agreement=bootstrap.share(agreeing, paired, NOTHING_SHARED),
         all_agree=bootstrap.proportion(agreeing == 1, paired, NOTHING_SHARED),
         fleiss_kappa=estimate(lambda w: formula.fleiss_kappa(w, counts)),
-        krippendorff_alpha_nominal=estimate(lambda w: formula.krippendorff_alpha(w, counts, ordinal=False)),
-        krippendorff_alpha_ordinal=estimate(lambda w: formula.krippendorff_alpha(w, counts, ordinal=True)),
+        krippendorff_alpha_nominal=estimate(
+            lambda w: formula.krippendorff_alpha(w, counts, ordinal=False)
+        ),
+        krippendorff_alpha_ordinal=estimate(
+            lambda w: formula.krippendorff_alpha(w, counts, ordinal=True)
+        ),
         gwet_ac1=gwet("plain"),
         gwet_ac2_linear=gwet("linear"),
         gwet_ac2_quadratic=gwet("quadratic"),
         pairs=[
-            _compare(first, second, by_examiner[first], by_examiner[second], size, bootstrap)
+            _compare(
+                first, second, by_examiner[first], by_examiner[second], size, bootstrap
+            )
             for first, second in combinations(ratings.examiners, 2)
         ],
         retests=[
@@ -113,12 +127,21 @@ def against_others(ratings: Ratings, bootstrap: Bootstrap) -> list[Comparison]:
 
     comparisons = []
     for column, who in enumerate(ratings.examiners):
-        others = np.array([agreed(row) for row in np.delete(ratings.grades, column, axis=1).tolist()], int)
-        comparisons.append(_compare(who, "the others", ratings.grades[:, column], others, size, bootstrap))
+        others = np.array(
+            [agreed(row) for row in np.delete(ratings.grades, column, axis=1).tolist()],
+            int,
+        )
+        comparisons.append(
+            _compare(
+                who, "the others", ratings.grades[:, column], others, size, bootstrap
+            )
+        )
     return comparisons
 
 
-def _compare(who: str, against: str, own: Array, other: Array, size: int, bootstrap: Bootstrap) -> Comparison:
+def _compare(
+    who: str, against: str, own: Array, other: Array, size: int, bootstrap: Bootstrap
+) -> Comparison:
     shared = (own != MISSING) & (other != MISSING)
     cells = (own * size + other)[:, None] == np.arange(size**2)
     cells[~shared] = False
@@ -126,7 +149,9 @@ def _compare(who: str, against: str, own: Array, other: Array, size: int, bootst
     def kappa(weighting: Weighting) -> Estimate:
         credit = credit_for(size, weighting)
         return bootstrap.estimate(
-            lambda weights: formula.cohen_kappa((weights @ cells).reshape(-1, size, size), credit),
+            lambda weights: formula.cohen_kappa(
+                (weights @ cells).reshape(-1, size, size), credit
+            ),
             int(shared.sum()),
             ONE_GRADE if shared.any() else NOTHING_SHARED,
             shared,

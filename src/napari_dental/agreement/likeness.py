@@ -36,7 +36,9 @@ class Likeness(NamedTuple):
 def likenesses(outlines: tuple[Outline | None, ...]) -> dict[tuple[int, int], Likeness]:
     """For each pair of outlines, by their positions."""
     drawings = {n: _Drawing(outline) for n, outline in enumerate(outlines) if outline}
-    return {(a, b): drawings[a].likeness(drawings[b]) for a, b in combinations(drawings, 2)}
+    return {
+        (a, b): drawings[a].likeness(drawings[b]) for a, b in combinations(drawings, 2)
+    }
 
 
 class _Drawing:
@@ -47,24 +49,36 @@ class _Drawing:
         if not (box := outline.box):
             return
         contours, family = cv2.findContours(
-            outline.to_array(box), cv2.RETR_CCOMP, cv2.CHAIN_APPROX_NONE, offset=(box.left, box.top)
+            outline.to_array(box),
+            cv2.RETR_CCOMP,
+            cv2.CHAIN_APPROX_NONE,
+            offset=(box.left, box.top),
         )
         around = family[0, :, 3]  # for a hole, the contour of its lesion
         self.lesions = int((around < 0).sum())
-        owners = np.where(around < 0, np.arange(len(around)), around).repeat([len(each) for each in contours])
+        owners = np.where(around < 0, np.arange(len(around)), around).repeat(
+            [len(each) for each in contours]
+        )
         points = np.concatenate(contours)[:, 0]
-        self.edge_pixels, once = np.unique(points @ np.array([1, outline.width]), return_index=True)
+        self.edge_pixels, once = np.unique(
+            points @ np.array([1, outline.width]), return_index=True
+        )
         self.owners = owners[once]
         self.edge = KDTree(points[np.sort(once)], leafsize=32, balanced_tree=False)
 
     def likeness(self, other: "_Drawing") -> Likeness:
         overlap = Overlap.of(self.outline, other.outline)
-        dice, iou = (np.nan if each is None else each for each in (overlap.by("dice"), overlap.by("iou")))
+        dice, iou = (
+            np.nan if each is None else each
+            for each in (overlap.by("dice"), overlap.by("iou"))
+        )
         both = self.lesions and other.lesions
         return Likeness(
             dice=dice,
             iou=iou,
-            hausdorff=max(self._distance_to(other), other._distance_to(self)) if both else np.nan,
+            hausdorff=max(self._distance_to(other), other._distance_to(self))
+            if both
+            else np.nan,
             lesions=self.lesions + other.lesions,
             matched=2 * self._partners(other) if overlap.both else 0,
             first_area=overlap.found,
@@ -79,7 +93,9 @@ class _Drawing:
         """
         points = self.edge.data
         landmarks = points[::STRIDE]
-        nearest = np.minimum((np.arange(len(points)) + STRIDE // 2) // STRIDE, len(landmarks) - 1)
+        nearest = np.minimum(
+            (np.arange(len(points)) + STRIDE // 2) // STRIDE, len(landmarks) - 1
+        )
         roughly = other.edge.query(landmarks)[0][nearest]
         gap = np.sqrt((points - landmarks.take(nearest, axis=0)) ** 2 @ np.ones(2))
         distances = roughly + gap
@@ -94,8 +110,12 @@ class _Drawing:
             return 1
         labels, lengths = align([self.outline, other.outline])
         both, ends = labels.all(axis=0), lengths.cumsum()
-        pixels = np.r_[(ends - lengths)[both], ends[both] - 1]  # a run may pass from one row into the next
-        overlapping = csr_array((np.ones(len(pixels), bool), (self._at(pixels), other._at(pixels))))
+        pixels = np.r_[
+            (ends - lengths)[both], ends[both] - 1
+        ]  # a run may pass from one row into the next
+        overlapping = csr_array(
+            (np.ones(len(pixels), bool), (self._at(pixels), other._at(pixels)))
+        )
         return int((maximum_bipartite_matching(overlapping) >= 0).sum())
 
     def _at(self, pixels: NDArray[np.int64]) -> NDArray[np.intp]:

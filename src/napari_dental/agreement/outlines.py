@@ -81,19 +81,30 @@ def outline_agreement(
     first: Sheet, retests: Mapping[int, Sheet], bootstrap: Bootstrap, progress: Progress
 ) -> OutlineAgreement | None:
     """None if there are no two outlines of a photo to compare."""
-    examiners = sorted({who for photo in first for who, reading in photo.items() if reading.lesions})
+    examiners = sorted(
+        {who for photo in first for who, reading in photo.items() if reading.lesions}
+    )
 
     def measure(photo: Mapping[str, Reading]) -> _Measured:
-        rulers = tuple(reading.ruler.mm_per_pixel for reading in photo.values() if reading.ruler)
-        return _measure(tuple(_bare(photo[who]) if who in photo else None for who in examiners), rulers)
+        rulers = tuple(
+            reading.ruler.mm_per_pixel for reading in photo.values() if reading.ruler
+        )
+        return _measure(
+            tuple(_bare(photo[who]) if who in photo else None for who in examiners),
+            rulers,
+        )
 
     measured = list(in_threads(measure, first, progress, "Comparing outlines"))
     pairs = {
-        (examiners[a], examiners[b]): np.array([photo.pairs.get((a, b), Likeness()) for photo in measured])
+        (examiners[a], examiners[b]): np.array(
+            [photo.pairs.get((a, b), Likeness()) for photo in measured]
+        )
         for a, b in combinations(range(len(examiners)), 2)
     }
     repeats = {
-        (who, f"round {round}"): np.array([_repeat(*both, who) for both in zip(first, again, strict=True)])
+        (who, f"round {round}"): np.array(
+            [_repeat(*both, who) for both in zip(first, again, strict=True)]
+        )
         for round, again in retests.items()
         for who in examiners
         if any(who in photo for photo in again)
@@ -103,7 +114,11 @@ def outline_agreement(
         return None
     pixels = np.array([photo.pixel for photo in measured])
     compared = np.any(Likeness(*np.transpose(everything)).lesions > 0, axis=1)
-    unit = int(np.isfinite(pixels[compared]).all(axis=0).argmax()) if compared.any() else -1
+    unit = (
+        int(np.isfinite(pixels[compared]).all(axis=0).argmax())
+        if compared.any()
+        else -1
+    )
     summary = _Summary(bootstrap, pixels[:, unit])
     skill = np.array([photo.skill for photo in measured])
     why = "they outlined no photo that most found carious"
@@ -120,7 +135,9 @@ def outline_agreement(
             Skill(
                 examiner=who,
                 sensitivity=bootstrap.mean(skill[:, 0, column], why),
-                specificity=Specificity(**dict(bootstrap.mean(skill[:, 1, column], why))),
+                specificity=Specificity(
+                    **dict(bootstrap.mean(skill[:, 1, column], why))
+                ),
             )
             for column, who in enumerate(examiners)
         ],
@@ -128,7 +145,9 @@ def outline_agreement(
 
 
 @lru_cache(REMEMBERED)
-def _measure(readings: tuple[Marking | None, ...], rulers: tuple[float, ...]) -> _Measured:
+def _measure(
+    readings: tuple[Marking | None, ...], rulers: tuple[float, ...]
+) -> _Measured:
     outlines = tuple(reading and reading.lesions for reading in readings)
     areas = np.array([outline.area if outline else np.nan for outline in outlines])
     given = [reading for reading in readings if reading]
@@ -137,17 +156,25 @@ def _measure(readings: tuple[Marking | None, ...], rulers: tuple[float, ...]) ->
     if len(drawn) > 1 and vote([bool(reading.grade) for reading in given])[1]:
         labels, lengths = align(drawn)
         skill[:, np.isfinite(areas)] = staple_runs(labels > 0, lengths)[1]
-    teeth = [100 / area**0.5 for reading in given if reading.tooth and (area := reading.tooth.area)]
+    teeth = [
+        100 / area**0.5
+        for reading in given
+        if reading.tooth and (area := reading.tooth.area)
+    ]
     pixel = tuple(fmean(sides or [np.nan]) for sides in (rulers, teeth, [1.0]))
     return _Measured(likenesses(outlines), areas, skill, pixel)
 
 
 def _bare(reading: Reading) -> Marking:
     """Only what bears on a comparison, so that it can be the key to a remembered one."""
-    return Marking.model_construct(grade=reading.grade, lesions=reading.lesions, tooth=reading.tooth)
+    return Marking.model_construct(
+        grade=reading.grade, lesions=reading.lesions, tooth=reading.tooth
+    )
 
 
-def _repeat(first: Mapping[str, Reading], again: Mapping[str, Reading], who: str) -> Likeness:
+def _repeat(
+    first: Mapping[str, Reading], again: Mapping[str, Reading], who: str
+) -> Likeness:
     if who not in first or who not in again:
         return Likeness()
     return likenesses((first[who].lesions, again[who].lesions)).get((0, 1), Likeness())
@@ -158,9 +185,13 @@ class _Summary(NamedTuple):
     pixel: Array
     """The side of each photo's pixels, in the study's unit."""
 
-    def of(self, names: tuple[str, str], pairs: list[Array], areas: Array | None = None) -> OutlineComparison:
+    def of(
+        self, names: tuple[str, str], pairs: list[Array], areas: Array | None = None
+    ) -> OutlineComparison:
         """Each of `pairs` has a `Likeness` for each photo."""
-        dice, iou, hausdorff, lesions, matched, *sizes = np.transpose(pairs)  # each is (photos, pairs)
+        dice, iou, hausdorff, lesions, matched, *sizes = np.transpose(
+            pairs
+        )  # each is (photos, pairs)
         both = np.isfinite(hausdorff)
         return OutlineComparison(
             examiner=names[0],
@@ -172,15 +203,21 @@ class _Summary(NamedTuple):
             iou=self._mean(iou, NO_LESION),
             dice_where_both=self._mean(np.where(both, dice, np.nan), NOT_BOTH),
             hausdorff_95=self._mean(hausdorff * self.pixel[:, None], NOT_BOTH),
-            lesions_matched=self.bootstrap.share(np.nansum(matched, 1), np.nansum(lesions, 1), NO_LESION),
+            lesions_matched=self.bootstrap.share(
+                np.nansum(matched, 1), np.nansum(lesions, 1), NO_LESION
+            ),
             area_icc=self._icc(np.hstack(sizes) if areas is None else areas),
         )
 
     def _mean(self, figures: Array, why: str) -> Estimate:
-        return self.bootstrap.ratio(np.nansum(figures, axis=1), np.isfinite(figures).sum(axis=1), why)
+        return self.bootstrap.ratio(
+            np.nansum(figures, axis=1), np.isfinite(figures).sum(axis=1), why
+        )
 
     def _icc(self, areas: Array) -> Estimate:
         areas = areas * self.pixel[:, None] ** 2
         among = areas.sum(axis=1) > 0  # so not where somebody's is missing, and NaN
         why = "it needs two photos that all outlined, with lesions of different sizes"
-        return self.bootstrap.estimate(lambda w: icc(w[:, among], areas[among]), int(among.sum()), why, among)
+        return self.bootstrap.estimate(
+            lambda w: icc(w[:, among], areas[among]), int(among.sum()), why, among
+        )

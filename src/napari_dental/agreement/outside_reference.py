@@ -23,7 +23,12 @@ class Entered(NamedTuple):
 
     def summary(self) -> str:
         left = f"; {self.unchanged:,} needed no change" if self.unchanged else ""
-        return " ".join([f"{self.act.capitalize()} {count(self.changed, 'decision')}{left}.", *self.notes])
+        return " ".join(
+            [
+                f"{self.act.capitalize()} {count(self.changed, 'decision')}{left}.",
+                *self.notes,
+            ]
+        )
 
 
 def enter_reference(
@@ -43,23 +48,46 @@ def enter_reference(
             f"{path} has grades under {listing(table.examiners)}; keep only the reference's column."
         )
     source, photos = table.examiners[0], study.photos.all()
-    rows = [row for row in table.rows if source in row.scores and row.scores[source].grade is not None]
+    rows = [
+        row
+        for row in table.rows
+        if source in row.scores and row.scores[source].grade is not None
+    ]
     matched = match_names([row.photo for row in rows], photos, path)
     if not matched:
-        raise UserError(f"{path} grades none of the study's photos; check the names in its photo column.")
+        raise UserError(
+            f"{path} grades none of the study's photos; check the names in its photo column."
+        )
 
     minutes, changed = Minutes(study), 0
     for row, place in track(matched.items(), progress, "Writing the minutes"):
         photo, grade = photos[place].id, rows[row].scores[source].grade or 0
         ruling = minutes.ruling(photo)
         earlier = ruling.marking if ruling else None
-        in_force = bool(ruling and earlier and earlier.grade == grade and ruling.readings is None)
+        in_force = bool(
+            ruling and earlier and earlier.grade == grade and ruling.readings is None
+        )
         if in_force == withdraw:
-            minute = Minute(photo=photo, act="withdrawn", who=who, why=why or f"Outside reference: {source}")
+            minute = Minute(
+                photo=photo,
+                act="withdrawn",
+                who=who,
+                why=why or f"Outside reference: {source}",
+            )
             # Where the panel has already outlined a lesion, the table changes its grade and not its place.
-            marking = regraded(earlier if earlier and earlier.grade and grade else Marking(), grade)
-            minutes.add(minute if withdraw else minute.but(act="decided", marking=marking))
+            marking = regraded(
+                earlier if earlier and earlier.grade and grade else Marking(), grade
+            )
+            minutes.add(
+                minute if withdraw else minute.but(act="decided", marking=marking)
+            )
             changed += 1
     absent = [row.photo for n, row in enumerate(rows) if n not in matched]
-    notes = [*table.notes, f"Not in the study: {listing(absent)}."] if absent else table.notes
-    return Entered("withdrew" if withdraw else "recorded", changed, len(matched) - changed, notes)
+    notes = (
+        [*table.notes, f"Not in the study: {listing(absent)}."]
+        if absent
+        else table.notes
+    )
+    return Entered(
+        "withdrew" if withdraw else "recorded", changed, len(matched) - changed, notes
+    )

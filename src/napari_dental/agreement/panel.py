@@ -55,17 +55,27 @@ def standing(case: Case) -> str:
 
 def tally(cases: Cases) -> str:
     """How many photos stand where, as a sentence."""
-    counts = listing(f"{n:,} {state}" for state, n in Counter(map(standing, cases.all)).most_common())
+    counts = listing(
+        f"{n:,} {state}" for state, n in Counter(map(standing, cases.all)).most_common()
+    )
     quorum = f"A consensus needs {count(cases.quorum, 'reading')}."
     return (
-        f"Of {count(len(cases.all), 'photo')}: {counts}. {quorum}" if counts else "The study has no photos."
+        f"Of {count(len(cases.all), 'photo')}: {counts}. {quorum}"
+        if counts
+        else "The study has no photos."
     )
 
 
 def _reason(case: Case) -> str | None:
     if case.consensus.disputed and not case.decision:
         return case.consensus.state
-    return "changed since decided" if case.changed else "referred" if case.referral else None
+    return (
+        "changed since decided"
+        if case.changed
+        else "referred"
+        if case.referral
+        else None
+    )
 
 
 def _dice(case: Case) -> float | None:
@@ -77,12 +87,18 @@ def _dice(case: Case) -> float | None:
 def _rank(dispute: Dispute) -> tuple[int, int, float]:
     grades = [reading.grade or 0 for reading in dispute.case.readings.values()] or [0]
     spread = 0 if dispute.reason == "outlines differ" else max(grades) - min(grades)
-    return WORST_FIRST.index(dispute.reason), -spread, 1 if dispute.dice is None else dispute.dice
+    return (
+        WORST_FIRST.index(dispute.reason),
+        -spread,
+        1 if dispute.dice is None else dispute.dice,
+    )
 
 
 def computed(case: Case, study: Study, grade: int) -> Marking:
     """The outline that the study's rule makes of those who saw caries, as a tooth of the panel's `grade`."""
-    lesions = shared_lesions(list(case.readings.values()), grade, study.protocol.consensus)
+    lesions = shared_lesions(
+        list(case.readings.values()), grade, study.protocol.consensus
+    )
     return Marking(grade=grade, lesions=lesions)
 
 
@@ -91,7 +107,8 @@ def regraded(marking: Marking, grade: int) -> Marking:
     lesions = marking.lesions
     if lesions:
         lesions = lesions.relabel(
-            {old: min(old, grade) for old in range(lesions.highest)} | {lesions.highest: grade}
+            {old: min(old, grade) for old in range(lesions.highest)}
+            | {lesions.highest: grade}
         )
     return Marking(grade=grade, lesions=lesions, tooth=marking.tooth)
 
@@ -101,8 +118,18 @@ def decide(study: Study, case: Case, marking: Marking, who: str, why: str) -> No
     if marking.grade is None:
         raise UserError("Choose the grade that the panel has decided on.")
     if marking.grade and marking.lesions and not marking.lesions.area:
-        raise UserError("That outline is empty; take another examiner's, or edit it and draw the lesion.")
-    _record(study, case.photo.id, "decided", who, why, marking=marking, readings=case.fingerprints)
+        raise UserError(
+            "That outline is empty; take another examiner's, or edit it and draw the lesion."
+        )
+    _record(
+        study,
+        case.photo.id,
+        "decided",
+        who,
+        why,
+        marking=marking,
+        readings=case.fingerprints,
+    )
 
 
 def withdraw(study: Study, photo: str, who: str, why: str) -> None:
@@ -110,9 +137,15 @@ def withdraw(study: Study, photo: str, who: str, why: str) -> None:
     _record(study, photo, "withdrawn", who, why)
 
 
-def refer(study: Study, photo: str, who: str, why: str, *, after_detector: bool) -> None:
+def refer(
+    study: Study, photo: str, who: str, why: str, *, after_detector: bool
+) -> None:
     """Put a photo in the panel's queue. Any later decision on it inherits `after_detector`."""
-    Minutes(study).add(Minute(photo=photo, act="referred", who=who, why=why, after_detector=after_detector))
+    Minutes(study).add(
+        Minute(
+            photo=photo, act="referred", who=who, why=why, after_detector=after_detector
+        )
+    )
 
 
 def signature(who: str) -> str:
@@ -121,9 +154,18 @@ def signature(who: str) -> str:
     return who.strip()
 
 
-def _record(study: Study, photo: str, act: str, who: str, why: str, **decided: object) -> None:
+def _record(
+    study: Study, photo: str, act: str, who: str, why: str, **decided: object
+) -> None:
     seen = any(
-        study.scale.model in seen_by(study, examiner, photo) for examiner in study.readings.examiners()
+        study.scale.model in seen_by(study, examiner, photo)
+        for examiner in study.readings.examiners()
     )
-    minute = {"photo": photo, "act": act, "who": signature(who), "why": why, "after_detector": seen}
+    minute = {
+        "photo": photo,
+        "act": act,
+        "who": signature(who),
+        "why": why,
+        "after_detector": seen,
+    }
     Minutes(study).add(Minute.model_validate(minute | decided))

@@ -38,11 +38,19 @@ class References:
 
     def omissions(self) -> str:
         """How many photos were left out, and why; empty if none was."""
-        reasons = [f"{n:,} {why}" for why, n in Counter(self.left_out.values()).most_common()]
-        return f"Left out {count(len(self.left_out), 'photo')}: {listing(reasons)}." if reasons else ""
+        reasons = [
+            f"{n:,} {why}" for why, n in Counter(self.left_out.values()).most_common()
+        ]
+        return (
+            f"Left out {count(len(self.left_out), 'photo')}: {listing(reasons)}."
+            if reasons
+            else ""
+        )
 
 
-def references(study: Study, progress: Progress = silent, *, panel: bool = True) -> References:
+def references(
+    study: Study, progress: Progress = silent, *, panel: bool = True
+) -> References:
     """Each photo's reference; without the `panel`, its consensus."""
     cases = load_cases(study, progress)
     found = References(left_out=study.set_aside(), problems=list(cases.problems))
@@ -54,7 +62,9 @@ def references(study: Study, progress: Progress = silent, *, panel: bool = True)
         else:
             found.left_out[case.photo.id] = case.state
     if panel and (changed := sum(bool(case.changed) for case in cases.all)):
-        found.problems.append(f"Readings have changed under {count(changed, 'decision')} of the panel.")
+        found.problems.append(
+            f"Readings have changed under {count(changed, 'decision')} of the panel."
+        )
     return found
 
 
@@ -63,10 +73,16 @@ def _decided(case: Case, study: Study) -> Reference | None:
         return None
     decided = merged(case.decision.marking, study.scale)
     lesions = (
-        decided.lesions if decided.grade or not study.scale.outlined else Outline.empty(case.photo.shape)
+        decided.lesions
+        if decided.grade or not study.scale.outlined
+        else Outline.empty(case.photo.shape)
     )
-    if lesions is None:  # an outside reference says what is there, and the examiners say where
-        shared = shared_lesions(case.readings.values(), decided.grade, study.protocol.consensus, study.scale)
+    if (
+        lesions is None
+    ):  # an outside reference says what is there, and the examiners say where
+        shared = shared_lesions(
+            case.readings.values(), decided.grade, study.protocol.consensus, study.scale
+        )
         lesions = shared if shared and shared.area else None
     return Reference(
         grade=decided.grade,
@@ -88,6 +104,12 @@ def _undecided(case: Case, cases: Cases) -> Reference | None:
         lesions=marking.lesions,
         tooth=case.tooth,
         source="examiner" if alone else "consensus",
-        after_detector=any(cases.study.scale.model in reading.saw for reading in case.readings.values())
-        or bool(case.ruling and case.ruling.act == "withdrawn" and case.ruling.after_detector),
+        after_detector=any(
+            cases.study.scale.model in reading.saw for reading in case.readings.values()
+        )
+        or bool(
+            case.ruling
+            and case.ruling.act == "withdrawn"
+            and case.ruling.after_detector
+        ),
     )

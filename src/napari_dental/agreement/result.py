@@ -68,19 +68,31 @@ class Agreement(Frozen):
         if self.merged:
             matrices["Cohen's kappa, merged classes"] = _matrix(self.merged, "kappa")
         if self.outlines:
-            matrices |= {name: _matrix(self.outlines, field) for field, name in ON_AREAS.items()}
+            matrices |= {
+                name: _matrix(self.outlines, field) for field, name in ON_AREAS.items()
+            }
         return matrices
 
     def tables(self) -> dict[str, Table]:
         """By title, which is short enough for a sheet's name. A table with no rows is left out."""
-        levels = {SCALE_WORDS.get(each.scale, "grades"): each for each in (self.own, self.merged) if each}
+        levels = {
+            SCALE_WORDS.get(each.scale, "grades"): each
+            for each in (self.own, self.merged)
+            if each
+        }
         overall: list[Sequence[object]] = [
-            [name, *(getattr(level, field) for level in levels.values()), self.own.fleiss_kappa.n]
+            [
+                name,
+                *(getattr(level, field) for level in levels.values()),
+                self.own.fleiss_kappa.n,
+            ]
             for field, name in OVERALL.items()
             if self.own.fleiss_kappa.n
         ]
         tables = {
-            "All examiners": Table(["Statistic", *(f"On {words}" for words in levels), "Photos"], overall)
+            "All examiners": Table(
+                ["Statistic", *(f"On {words}" for words in levels), "Photos"], overall
+            )
         }
         for words, level in levels.items():
             tables[f"Pairs, {words}"] = _on_grades(level.pairs)
@@ -95,11 +107,20 @@ class Agreement(Frozen):
         coarse = self.merged or self.own
         tables = {}
         for level in filter(None, (self.own, self.merged)):
-            comparisons = level.pairs + level.retests + (self.against_others if level is coarse else [])
+            comparisons = (
+                level.pairs
+                + level.retests
+                + (self.against_others if level is coarse else [])
+            )
             tables[f"Cross-tables, {SCALE_WORDS.get(level.scale, 'grades')}"] = Table(
                 ["Examiner", "Against", "Examiner's grade", *level.grades],
                 [
-                    [each.examiner, each.against, level.grades[grade], *each.cross_table[grade]]
+                    [
+                        each.examiner,
+                        each.against,
+                        level.grades[grade],
+                        *each.cross_table[grade],
+                    ]
                     for each, grade in product(comparisons, range(len(level.grades)))
                 ],
             )
@@ -107,17 +128,32 @@ class Agreement(Frozen):
 
 
 def _matrix(level: GradeAgreement | OutlineAgreement, field: str) -> Matrix:
-    pairs = {(pair.examiner, pair.against): getattr(pair, field) for pair in level.pairs}
-    retests = {(retest.examiner, retest.examiner): getattr(retest, field) for retest in level.retests}
-    return pairs | {(second, first): figure for (first, second), figure in pairs.items()} | retests
+    pairs = {
+        (pair.examiner, pair.against): getattr(pair, field) for pair in level.pairs
+    }
+    retests = {
+        (retest.examiner, retest.examiner): getattr(retest, field)
+        for retest in level.retests
+    }
+    return (
+        pairs
+        | {(second, first): figure for (first, second), figure in pairs.items()}
+        | retests
+    )
 
 
 def _table(columns: Mapping[str, str], rows: Iterable[object]) -> Table:
-    return Table(list(columns.values()), [[getattr(row, field) for field in columns] for row in rows])
+    return Table(
+        list(columns.values()),
+        [[getattr(row, field) for field in columns] for row in rows],
+    )
 
 
 def _on_grades(comparisons: list[Comparison]) -> Table:
-    return _table({"examiner": "Examiner", "against": "Against", "photos": "Photos"} | ON_GRADES, comparisons)
+    return _table(
+        {"examiner": "Examiner", "against": "Against", "photos": "Photos"} | ON_GRADES,
+        comparisons,
+    )
 
 
 def _on_outlines(outlines: OutlineAgreement) -> dict[str, Table]:
@@ -129,8 +165,16 @@ def _on_outlines(outlines: OutlineAgreement) -> dict[str, Table]:
         "lesions_matched": "Lesions matched",
         "area_icc": "ICC(2,1) of area",
     }
-    rows = [outlines.overall] * (len(outlines.pairs) > 1) + outlines.pairs + outlines.retests
-    skill = {"examiner": "Examiner", "sensitivity": "Sensitivity", "specificity": "Specificity"}
+    rows = (
+        [outlines.overall] * (len(outlines.pairs) > 1)
+        + outlines.pairs
+        + outlines.retests
+    )
+    skill = {
+        "examiner": "Examiner",
+        "sensitivity": "Sensitivity",
+        "specificity": "Specificity",
+    }
     return {
         "Overlap of outlines": _table(who | overlap, rows),
         "Edges, lesions and areas": _table(who | lesions, rows),

@@ -23,11 +23,17 @@ def analyse_table(
 ) -> Agreement:
     table = read_grade_table(path, scale, mapping)
     given = [
-        {who: score.grade for who, score in row.scores.items() if score.grade is not None}
+        {
+            who: score.grade
+            for who, score in row.scores.items()
+            if score.grade is not None
+        }
         for row in table.rows
     ]
     examiners = [who for who in table.examiners if any(who in row for row in given)]
-    grades = np.array([[row.get(who, MISSING) for who in examiners] for row in given], int)
+    grades = np.array(
+        [[row.get(who, MISSING) for who in examiners] for row in given], int
+    )
     found = analyse_ratings(
         Ratings(table.scale, examiners, grades),
         [row.photo for row in table.rows],
@@ -38,10 +44,14 @@ def analyse_table(
 
 def agreement_sheets(agreement: Agreement) -> "dict[str, DataFrame]":
     """Every table, with each figure as a number beside its interval."""
-    from pandas import DataFrame  # only here, as it takes longer to load than a table takes to analyse
+    from pandas import (
+        DataFrame,
+    )  # only here, as it takes longer to load than a table takes to analyse
 
     summary = Table(["Summary"], [[line] for line in agreement.summary()])
-    tables = agreement.tables() | agreement.cross_tables() | {"Agreement in words": summary}
+    tables = (
+        agreement.tables() | agreement.cross_tables() | {"Agreement in words": summary}
+    )
     return {title: DataFrame(as_numbers(table)) for title, table in tables.items()}
 
 
@@ -49,7 +59,9 @@ def as_numbers(table: Table) -> dict[str, list[object]]:
     columns: dict[str, list[object]] = {}
     for heading, cells in zip(table.header, zip(*table.rows, strict=True), strict=True):
         if isinstance(cells[0], Estimate):
-            columns[heading] = [format(cell) if cell.value is None else cell.value for cell in cells]
+            columns[heading] = [
+                format(cell) if cell.value is None else cell.value for cell in cells
+            ]
             for field, part in (("low", "95% low"), ("high", "95% high"), ("n", "n")):
                 columns[f"{heading}: {part}"] = [getattr(cell, field) for cell in cells]
         else:

@@ -45,10 +45,15 @@ def staple_runs(
     skill = np.full((2, len(marked)), np.nan)
     for _ in range(MOST_STEPS if 0 < prior < 1 else 0):
         inside, outside = lesion * pixels, (1 - lesion) * pixels
-        before, skill = skill, np.array([votes @ inside / inside.sum(), ~votes @ outside / outside.sum()])
+        before, skill = (
+            skill,
+            np.array([votes @ inside / inside.sum(), ~votes @ outside / outside.sum()]),
+        )
         sensitivity, specificity = skill.clip(0, 1)[:, :, None]
         if_lesion = prior * np.where(votes, sensitivity, 1 - sensitivity).prod(axis=0)
-        if_not = (1 - prior) * np.where(votes, 1 - specificity, specificity).prod(axis=0)
+        if_not = (1 - prior) * np.where(votes, 1 - specificity, specificity).prod(
+            axis=0
+        )
         lesion = if_lesion / (if_lesion + if_not)
         if np.abs(skill - before).max() < SETTLED:
             break

@@ -17,15 +17,30 @@ def appearance(path: Path, tooth: Outline, lesions: Outline) -> dict[str, list[f
     """Ten numbers for colour and six for texture, which docs/classifiers.md defines."""
     pixels, (surface, lesion) = Cutout.of(path, [tooth, lesions], SIDE)
     lab = cv2.cvtColor(pixels.astype(np.float32) / 255, cv2.COLOR_RGB2LAB)
-    light, grown = lab[..., 0], cv2.dilate(lesion.view(np.uint8), np.ones((7, 7), np.uint8)) > 0
+    light, grown = (
+        lab[..., 0],
+        cv2.dilate(lesion.view(np.uint8), np.ones((7, 7), np.uint8)) > 0,
+    )
 
     def within(values: NDArray[Any], region: NDArray[np.bool_]) -> NDArray[Any]:
         """A speck can vanish at this size, and a lesion can fill its tooth."""
-        return values[region] if region.any() else values.reshape(SIDE * SIDE, *values.shape[2:])
+        return (
+            values[region]
+            if region.any()
+            else values.reshape(SIDE * SIDE, *values.shape[2:])
+        )
 
-    inside, enamel = within(lab, lesion), np.median(within(lab, surface & ~grown), axis=0)
+    inside, enamel = (
+        within(lab, lesion),
+        np.median(within(lab, surface & ~grown), axis=0),
+    )
     rim = grown & ~lesion
-    slope = cv2.magnitude(cv2.Sobel(light, cv2.CV_32F, 1, 0), cv2.Sobel(light, cv2.CV_32F, 0, 1)) / 8
+    slope = (
+        cv2.magnitude(
+            cv2.Sobel(light, cv2.CV_32F, 1, 0), cv2.Sobel(light, cv2.CV_32F, 0, 1)
+        )
+        / 8
+    )
     grain = np.abs(light - cv2.GaussianBlur(light, (0, 0), 1.5))
     colour = [
         *inside.mean(0),

@@ -33,13 +33,26 @@ class Detections:
     """The ids of photos that were passed over, because the detector has learnt from their patients."""
 
     def summary(self, scale: Scale) -> str:
-        others = [TRAINED_ON] * len(self.trained_on) + ["unreadable"] * len(self.unreadable)
-        return summarise([*(detection.answer(scale).label for detection in self.by_photo.values()), *others])
+        others = [TRAINED_ON] * len(self.trained_on) + ["unreadable"] * len(
+            self.unreadable
+        )
+        return summarise(
+            [
+                *(
+                    detection.answer(scale).label
+                    for detection in self.by_photo.values()
+                ),
+                *others,
+            ]
+        )
 
 
 def summarise(labels: Sequence[str | None]) -> str:
     """How many photos got each answer."""
-    counts = [f"{n:,} {label or 'with no tooth found'}" for label, n in Counter(labels).most_common()]
+    counts = [
+        f"{n:,} {label or 'with no tooth found'}"
+        for label, n in Counter(labels).most_common()
+    ]
     return f"{count(len(labels), 'photo')}: {listing(counts) or 'nothing to detect'}."
 
 
@@ -63,7 +76,9 @@ def study_detector(study: Study) -> Detector:
     study.need_teeth()
     protocol = study.protocol
     if protocol.detector == "network" and protocol.tuned_model:
-        return NetworkDetector(Result(study.folder, protocol.tuned_model).folder / TUNED_FILE)
+        return NetworkDetector(
+            Result(study.folder, protocol.tuned_model).folder / TUNED_FILE
+        )
     return detector_for(protocol.detector)
 
 
@@ -75,7 +90,9 @@ def detect_study(
 ) -> Detections:
     """The detections of the study's own detector on its cases. Each is computed once and kept."""
     detector = detector or study_detector(study)
-    stored = study.result("detections", detector.identity, study.scale.merged.name).records(Detection)
+    stored = study.result(
+        "detections", detector.identity, study.scale.merged.name
+    ).records(Detection)
 
     def detect(photo: Photo) -> tuple[str, Detection | str]:
         if not (detection := stored.get(photo.id)):
@@ -89,7 +106,9 @@ def detect_study(
         return photo.id, detection
 
     photos = study.cases() if photos is None else photos
-    found = Detections(trained_on=[photo.id for photo in photos if detector.trained_on(photo)])
+    found = Detections(
+        trained_on=[photo.id for photo in photos if detector.trained_on(photo)]
+    )
     unseen = [photo for photo in photos if not detector.trained_on(photo)]
     for id, answer in in_threads(detect, unseen, progress, "Detecting"):
         if isinstance(answer, str):

@@ -19,7 +19,11 @@ Weights = tuple[float, float, float, float, float]
 class Calibration(Frozen):
     """A multinomial regression from a tooth's four scores to sound, non-cavitated and cavitated."""
 
-    weights: tuple[Weights, Weights, Weights] = ((1, 0, 0, 0, 0), (0, 1, 0, 0, 0), (0, 0, 1, 0, 0))
+    weights: tuple[Weights, Weights, Weights] = (
+        (1, 0, 0, 0, 0),
+        (0, 1, 0, 0, 0),
+        (0, 0, 1, 0, 0),
+    )
     """The last of each row is the intercept."""
     crowding: float = 0
     """Added to the logit of sound for each doubling of the teeth in the photo: most of an arch is sound."""
@@ -55,7 +59,9 @@ class Tuning(Frozen):
         )
 
     def table(self) -> tuple[list[str], list[tuple[str, Estimate, Estimate]]]:
-        return ["", "Shipped", "Fine-tuned"], [(name, *pair) for name, pair in self.figures.items()]
+        return ["", "Shipped", "Fine-tuned"], [
+            (name, *pair) for name, pair in self.figures.items()
+        ]
 
 
 class Card(Frozen):
@@ -66,7 +72,9 @@ class Card(Frozen):
     with_finder: bool = False
     """Whether the tooth finder's opinion of the lesions counts for half. A tuned model decides alone."""
     calibration: Calibration = Calibration()
-    credit: str = "Trained on Pawan Valluri's Dentalai Computer Vision Project (2023, CC BY 4.0)."
+    credit: str = (
+        "Trained on Pawan Valluri's Dentalai Computer Vision Project (2023, CC BY 4.0)."
+    )
     caveat: str = CAVEAT
     tuning: Tuning | None = None
 

@@ -20,7 +20,11 @@ class Answer(Frozen):
     why: str | None = None
 
     def __str__(self) -> str:
-        said = f"{self.teeth} teeth; the worst is {self.label}" if self.teeth > 1 else self.label or self.why
+        said = (
+            f"{self.teeth} teeth; the worst is {self.label}"
+            if self.teeth > 1
+            else self.label or self.why
+        )
         # A few hundred teeth cannot calibrate anything finer, and a photo never gives certainty.
         chance = (
             ""
@@ -50,7 +54,9 @@ class Detection(Marking):
         if not self.probabilities:
             return Answer(label="caries" if self.grade else "sound", teeth=self.teeth)
         probability = round(1 - self.probabilities[0], 5)
-        return Answer(label=scale.names[self.grade], probability=probability, teeth=self.teeth)
+        return Answer(
+            label=scale.names[self.grade], probability=probability, teeth=self.teeth
+        )
 
 
 class Detector(Protocol):

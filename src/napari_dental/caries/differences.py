@@ -17,8 +17,12 @@ COLOURS = {1: "#ff2d3d", 2: "#3d7bff", 3: "#00e5b0"}
 
 def differences(case: Scored) -> Outline:
     nothing = Outline.empty(case.photo.shape)
-    (reference, found), lengths = align([case.reference.lesions or nothing, case.answer.lesions or nothing])
-    return Outline.from_runs(case.photo.shape, (reference > 0) + 2 * (found > 0), lengths)
+    (reference, found), lengths = align(
+        [case.reference.lesions or nothing, case.answer.lesions or nothing]
+    )
+    return Outline.from_runs(
+        case.photo.shape, (reference > 0) + 2 * (found > 0), lengths
+    )
 
 
 def caption(study: Study, case: Scored) -> str:
@@ -26,8 +30,14 @@ def caption(study: Study, case: Scored) -> str:
     reference = "caries, class tied" if grade is None else names[grade]
     if not study.scale.outlined:
         return f"Reference: {reference}. CNN: {names[case.found]}, probability of gummy {case.belief:.2f}."
-    found = "a lesion" if case.found else "no lesion" if case.answer.tooth else "no tooth"
-    overlap = f", overlap {case.overlap:.0%}" if case.found and case.overlap is not None else ""
+    found = (
+        "a lesion" if case.found else "no lesion" if case.answer.tooth else "no tooth"
+    )
+    overlap = (
+        f", overlap {case.overlap:.0%}"
+        if case.found and case.overlap is not None
+        else ""
+    )
     return f"Reference: {reference}. Found {found}{overlap}."
 
 
@@ -36,10 +46,16 @@ def thumbnail(study: Study, case: Scored, side: int) -> Pixels:
     both = differences(case)
     parts = [both.relabel({label: 1}) for label in COLOURS]
     tooth = (
-        case.reference.tooth or case.answer.tooth or Outline.from_runs(both.shape, [1], [np.prod(both.shape)])
+        case.reference.tooth
+        or case.answer.tooth
+        or Outline.from_runs(both.shape, [1], [np.prod(both.shape)])
     )
     pixels, masks = Cutout.of(study.photos.path(case.photo), [*parts, tooth], side)
     for mask, colour in zip(masks, COLOURS.values(), strict=False):
-        opacity = np.where(cv2.erode(mask.view(np.uint8), np.ones((3, 3), np.uint8))[mask], 0.3, 0.9)[:, None]
-        pixels[mask] = (1 - opacity) * pixels[mask] + opacity * np.array(ImageColor.getrgb(colour))
+        opacity = np.where(
+            cv2.erode(mask.view(np.uint8), np.ones((3, 3), np.uint8))[mask], 0.3, 0.9
+        )[:, None]
+        pixels[mask] = (1 - opacity) * pixels[mask] + opacity * np.array(
+            ImageColor.getrgb(colour)
+        )
     return pixels

@@ -59,12 +59,22 @@ class Evaluation:
     def by_grade(self) -> dict[str, tuple[Estimate, Estimate]]:
         """For each class of caries, the sensitivity by the overlap rule and by presence."""
         grades, correct, outlined, found = zip(
-            *((c.reference.grade or 0, bool(c.correct), c.correct is not None, c.found) for c in self.cases),
+            *(
+                (
+                    c.reference.grade or 0,
+                    bool(c.correct),
+                    c.correct is not None,
+                    c.found,
+                )
+                for c in self.cases
+            ),
             strict=True,
         )
         return {
             name: (
-                self._bootstrap.proportion(correct, among & outlined, "no such tooth has an outline"),
+                self._bootstrap.proportion(
+                    correct, among & outlined, "no such tooth has an outline"
+                ),
                 self._bootstrap.proportion(found, among, "there is no such tooth"),
             )
             for grade, name in enumerate(self.study.scale.merged.names[1:], 1)
@@ -76,8 +86,12 @@ class Evaluation:
         """The sensitivity if the overlap had to exceed something else. The specificity would not change."""
         overlaps = np.array([case.overlap for case in self.cases], float)
         return {
-            cut: self._bootstrap.proportion(overlaps > cut, overlaps >= 0, "the reference outlines no lesion")
-            for cut in sorted({*(tenths / 10 for tenths in range(10)), self.protocol.overlap_above})
+            cut: self._bootstrap.proportion(
+                overlaps > cut, overlaps >= 0, "the reference outlines no lesion"
+            )
+            for cut in sorted(
+                {*(tenths / 10 for tenths in range(10)), self.protocol.overlap_above}
+            )
         }
 
     @property
@@ -91,7 +105,10 @@ class Evaluation:
 
     @property
     def after_detector(self) -> int:
-        return sum(self.references.by_photo[case.photo.id].after_detector for case in self.cases)
+        return sum(
+            self.references.by_photo[case.photo.id].after_detector
+            for case in self.cases
+        )
 
     @property
     def notes(self) -> list[str]:
@@ -101,15 +118,27 @@ class Evaluation:
             "Graded without an outline, so left out of the overlap rule": sum(
                 c.correct is None for c in cases
             ),
-            "No tooth found, which counts as no lesion found": sum(not each.tooth for each in found),
-            "Several teeth found, and scored as one": sum(each.teeth > 1 for each in found),
+            "No tooth found, which counts as no lesion found": sum(
+                not each.tooth for each in found
+            ),
+            "Several teeth found, and scored as one": sum(
+                each.teeth > 1 for each in found
+            ),
             "Reference made or changed after the detector's answer was seen": self.after_detector,
             "No patient given, so each counts as a patient of its own": sum(
                 not c.photo.patient for c in cases
             ),
         }
-        said = [f"{what}: {count(number, 'photo')}." for what, number in counts.items() if number]
-        return [note for note in (self.references.omissions(), *said, *self.references.problems) if note]
+        said = [
+            f"{what}: {count(number, 'photo')}."
+            for what, number in counts.items()
+            if number
+        ]
+        return [
+            note
+            for note in (self.references.omissions(), *said, *self.references.problems)
+            if note
+        ]
 
     def as_json(self) -> dict[str, Any]:
         return self.by_overlap.as_json() | {
@@ -120,7 +149,8 @@ class Evaluation:
             "presence": self.by_presence.as_json(),
             "mean_overlap": self.mean_overlap,
             "sensitivity_by_grade": {
-                name: {"overlap": a, "presence": b} for name, (a, b) in self.by_grade.items()
+                name: {"overlap": a, "presence": b}
+                for name, (a, b) in self.by_grade.items()
             },
             "sensitivity_by_cut_off": self.by_cut_off,
             "left_out": self.left_out,
@@ -137,8 +167,12 @@ class NothingToScore(UserError):
     """No photo has both a reference and a detection."""
 
     def __init__(self, study: Study, reference: References) -> None:
-        problem = f"{study.folder.name} has no reference to score {study.scale.model} on"
-        super().__init__(f"{problem}; annotate photos or import readings. {reference.omissions()}".strip())
+        problem = (
+            f"{study.folder.name} has no reference to score {study.scale.model} on"
+        )
+        super().__init__(
+            f"{problem}; annotate photos or import readings. {reference.omissions()}".strip()
+        )
         self.left_out = Counter(reference.left_out.values())
 
 
@@ -152,18 +186,28 @@ def evaluate(
     protocol, detector = study.protocol, detector or study_detector(study)
     reference = references(study, progress)
     photos = [
-        photo for photo in (study.cases() if photos is None else photos) if photo.id in reference.by_photo
+        photo
+        for photo in (study.cases() if photos is None else photos)
+        if photo.id in reference.by_photo
     ]
     found = detect_study(study, detector, photos, progress)
     reference.left_out.update(dict.fromkeys(found.unreadable, "unreadable"))
     reference.left_out.update(dict.fromkeys(found.trained_on, TRAINED_ON))
     cases = [
-        Scored.of(photo, reference.by_photo[photo.id], found.by_photo[photo.id], protocol)
+        Scored.of(
+            photo, reference.by_photo[photo.id], found.by_photo[photo.id], protocol
+        )
         for photo in photos
         if photo.id in found.by_photo
     ]
     if not cases:
         raise NothingToScore(study, reference)
     return Evaluation(
-        study, protocol, detector, reference, found.by_photo, cases, list(found.unreadable.values())
+        study,
+        protocol,
+        detector,
+        reference,
+        found.by_photo,
+        cases,
+        list(found.unreadable.values()),
     )

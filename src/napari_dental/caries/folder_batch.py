@@ -27,7 +27,9 @@ class Masks:
     failures: list[str] = field(default_factory=list)
 
 
-def detect_folder(source: Path, out: Path, detector: Detector, progress: Progress = silent) -> Masks:
+def detect_folder(
+    source: Path, out: Path, detector: Detector, progress: Progress = silent
+) -> Masks:
     """Write a mask for each photo that has no current one, in the same subfolder of `out`."""
     root = source if source.is_dir() else source.parent
     if out.resolve() == root.resolve():
@@ -40,7 +42,10 @@ def detect_folder(source: Path, out: Path, detector: Detector, progress: Progres
     def detect(photo: Path) -> tuple[str, Answer | str]:
         name = names[photo]
         if uses[name.casefold()] > 1:
-            return name, f"{photo} and another photo would share the mask {name}.png; rename one of them."
+            return (
+                name,
+                f"{photo} and another photo would share the mask {name}.png; rename one of them.",
+            )
         try:
             return name, _mask(photo, out / f"{name}.png", detector)
         except (UserError, OSError) as error:
@@ -68,12 +73,16 @@ def _is_our_mask(path: Path) -> bool:
 
 
 def _mask(photo: Path, mask: Path, detector: Detector) -> Answer:
-    made_from = fingerprint(__version__, detector.identity, hashlib.sha256(photo.read_bytes()).hexdigest())
+    made_from = fingerprint(
+        __version__, detector.identity, hashlib.sha256(photo.read_bytes()).hexdigest()
+    )
     notes, scale = _notes(mask), SCALES["merged"]
     if notes.get(_MADE_FROM) == made_from:
         return Answer.model_validate_json(notes[_ANSWER])
     if mask.exists() and not notes:
-        raise UserError(f"{mask} was not made by the detector, so it was kept; choose another folder.")
+        raise UserError(
+            f"{mask} was not made by the detector, so it was kept; choose another folder."
+        )
     detection = detector.detect(photo)
     answer = detection.answer(scale)
     mask.parent.mkdir(parents=True, exist_ok=True)

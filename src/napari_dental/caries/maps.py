@@ -31,7 +31,9 @@ class Maps(NamedTuple):
 
     def pooled(self, tooth: np.ndarray) -> np.ndarray:
         """The mean of the cells, weighted by a map of the tooth."""
-        weights = cv2.resize(tooth, self.cells.shape[:0:-1], interpolation=cv2.INTER_AREA)
+        weights = cv2.resize(
+            tooth, self.cells.shape[:0:-1], interpolation=cv2.INTER_AREA
+        )
         return np.tensordot(self.cells, weights / weights.sum())
 
 
@@ -40,11 +42,20 @@ def cut(pixels: Pixels, box: Box, height: int, width: int) -> np.ndarray:
     inside: np.ndarray = pixels[within(box, pixels.shape[:2]).slices]
     if not inside.size:
         return np.full((height, width, 3), DARK, np.uint8)
-    beyond = -box.top, box.bottom - pixels.shape[0], -box.left, box.right - pixels.shape[1]
+    beyond = (
+        -box.top,
+        box.bottom - pixels.shape[0],
+        -box.left,
+        box.right - pixels.shape[1],
+    )
     if max(beyond) > 0:
         top, bottom, left, right = (max(side, 0) for side in beyond)
-        inside = cv2.copyMakeBorder(inside, top, bottom, left, right, cv2.BORDER_CONSTANT, value=[DARK] * 3)
-    while inside.shape[1] >= 4 * width and inside.shape[0] >= 4 * height:  # halving is the quick case
+        inside = cv2.copyMakeBorder(
+            inside, top, bottom, left, right, cv2.BORDER_CONSTANT, value=[DARK] * 3
+        )
+    while (
+        inside.shape[1] >= 4 * width and inside.shape[0] >= 4 * height
+    ):  # halving is the quick case
         inside = cv2.resize(inside, None, fx=0.5, fy=0.5, interpolation=cv2.INTER_AREA)
     method = cv2.INTER_AREA if inside.shape[1] > width else cv2.INTER_LINEAR
     return cv2.resize(inside, (width, height), interpolation=method)
@@ -57,11 +68,16 @@ def alone(view: Pixels, tooth: np.ndarray) -> np.ndarray:
 
 def moved(values: np.ndarray, source: Box, window: Box, shape: Shape) -> np.ndarray:
     """A map of the `source` box as a map of `window`, which is 0 beyond the source."""
-    pixel, new_pixel = np.divide(source.shape, values.shape), np.divide(window.shape, shape)
+    pixel, new_pixel = (
+        np.divide(source.shape, values.shape),
+        np.divide(window.shape, shape),
+    )
     down, across = new_pixel / pixel
     top, left = (np.subtract(window[:2], source[:2]) + new_pixel / 2) / pixel - 0.5
     matrix = np.array([[across, 0, left], [0, down, top]])
-    return cv2.warpAffine(values, matrix, shape[::-1], flags=cv2.INTER_LINEAR | cv2.WARP_INVERSE_MAP)
+    return cv2.warpAffine(
+        values, matrix, shape[::-1], flags=cv2.INTER_LINEAR | cv2.WARP_INVERSE_MAP
+    )
 
 
 def longer_side(box: Box) -> int:
@@ -75,7 +91,10 @@ def within(box: Box, shape: Shape) -> Box:
 
 def around(box: Box, height: float, width: float) -> Box:
     """A box of this size with the same centre."""
-    top, left = round((box.top + box.bottom - height) / 2), round((box.left + box.right - width) / 2)
+    top, left = (
+        round((box.top + box.bottom - height) / 2),
+        round((box.left + box.right - width) / 2),
+    )
     return Box(top, left, top + max(round(height), 1), left + max(round(width), 1))
 
 
@@ -84,7 +103,10 @@ def box_of(mask: np.ndarray, window: Box) -> Box:
     left, top, width, height = cv2.boundingRect(mask.astype(np.uint8))
     zoom = np.divide(window.shape, mask.shape)
     corners = np.array([[top, left], [top + height, left + width]]) * zoom + window[:2]
-    return Box(*np.floor(corners[0]).astype(int).tolist(), *np.ceil(corners[1]).astype(int).tolist())
+    return Box(
+        *np.floor(corners[0]).astype(int).tolist(),
+        *np.ceil(corners[1]).astype(int).tolist(),
+    )
 
 
 class Network:
@@ -98,11 +120,23 @@ class Network:
     def look(self, view: Pixels, turns: Sequence[Turn]) -> Maps:
         """The mean over turned copies of a view."""
         looks = [self.begin(view, turn) for turn in turns]
-        return Maps(*(np.mean(each, axis=0) for each in zip(*map(Future.result, looks), strict=True)))
+        return Maps(
+            *(
+                np.mean(each, axis=0)
+                for each in zip(*map(Future.result, looks), strict=True)
+            )
+        )
 
     def _look(self, view: Pixels, quarters: int, mirrored: bool) -> Maps:
         step = -1 if mirrored else 1
-        photo = np.ascontiguousarray(np.rot90(view[:, ::step], quarters)[None], np.float32)
+        photo = np.ascontiguousarray(
+            np.rot90(view[:, ::step], quarters)[None], np.float32
+        )
         maps, votes, features = self._session.run(None, {"photo": photo})
-        outputs = 0.5 + 0.5 * np.tanh(maps[0] / 2), np.concatenate([votes[0], features[0]])
-        return Maps(*(np.rot90(output, -quarters, (1, 2))[..., ::step] for output in outputs))
+        outputs = (
+            0.5 + 0.5 * np.tanh(maps[0] / 2),
+            np.concatenate([votes[0], features[0]]),
+        )
+        return Maps(
+            *(np.rot90(output, -quarters, (1, 2))[..., ::step] for output in outputs)
+        )

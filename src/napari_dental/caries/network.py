@@ -9,7 +9,15 @@ import numpy as np
 
 from napari_dental.caries.card import SHIPPED, Card, read_card
 from napari_dental.caries.detection import Detection
-from napari_dental.caries.maps import ALONE_FILL, Network, alone, around, cut, longer_side, within
+from napari_dental.caries.maps import (
+    ALONE_FILL,
+    Network,
+    alone,
+    around,
+    cut,
+    longer_side,
+    within,
+)
 from napari_dental.caries.regions import nearest_region
 from napari_dental.caries.teeth import SIDE, TURNS, Tooth, find_teeth, finder
 from napari_dental.imaging import Pixels, photo_shape, read_photo
@@ -38,18 +46,26 @@ class Examined(NamedTuple):
 def _lesions(seen: Examined, grade: int) -> tuple[np.ndarray, np.ndarray]:
     """A map that is positive within a carious tooth's lesions, and a map of the nearest lesion's grade."""
     lesion = seen.lesion
-    margin = lesion - min(LESION_ABOVE, 0.6 * lesion.max())  # a carious tooth always has an outline
+    margin = lesion - min(
+        LESION_ABOVE, 0.6 * lesion.max()
+    )  # a carious tooth always has an outline
     nearest = nearest_region(margin > 0)
     numbers, regions = nearest[margin > 0], nearest.max() + 1
     areas = np.bincount(numbers, minlength=regions).clip(1)
     cavitated = np.bincount(numbers, seen.cavitated[margin > 0], regions) / areas
-    grades = np.where(cavitated >= min(0.5, cavitated.max()), grade, 1)  # the worst has the tooth's grade
+    grades = np.where(
+        cavitated >= min(0.5, cavitated.max()), grade, 1
+    )  # the worst has the tooth's grade
     return margin, grades[nearest]
 
 
-def _enlarged(values: np.ndarray, window: Box, box: Box, method: int = cv2.INTER_LINEAR) -> np.ndarray:
+def _enlarged(
+    values: np.ndarray, window: Box, box: Box, method: int = cv2.INTER_LINEAR
+) -> np.ndarray:
     """A window's map at the photo's resolution, within `box`. As bytes: it may be 48 megapixels."""
-    enlarged = cv2.resize(values.clip(0, 255).astype(np.uint8), window.shape[::-1], interpolation=method)
+    enlarged = cv2.resize(
+        values.clip(0, 255).astype(np.uint8), window.shape[::-1], interpolation=method
+    )
     return enlarged[Box(*np.subtract(box, window[:2] * 2)).slices]
 
 
@@ -68,7 +84,9 @@ class NetworkDetector:
 
     def trained_on(self, photo: Photo) -> bool:
         tuning = self.card.tuning
-        return tuning is not None and (photo.id in tuning.photos or photo.unit in tuning.units)
+        return tuning is not None and (
+            photo.id in tuning.photos or photo.unit in tuning.units
+        )
 
     def detect(self, path: Path) -> Detection:
         shape = photo_shape(path)
@@ -87,12 +105,15 @@ class NetworkDetector:
         cover = tooth.cover(window := around(tooth.box, span, span), (side, side))
         view = alone(cut(pixels, window, side, side), (4 * cover - 1.5).clip(0, 1))
         other, seen = (
-            (finder(), cut(pixels, window, SIDE, SIDE)) if self.card.with_finder else (self.network, view)
+            (finder(), cut(pixels, window, SIDE, SIDE))
+            if self.card.with_finder
+            else (self.network, view)
         )
         looks = self.network.begin(view, TURNS[0]), other.begin(seen, TURNS[1])
         own, second = (look.result() for look in looks)
         lesion, cavitated = (
-            (own.chances[n] + cv2.resize(second.chances[n], (side, side))) / 2 for n in (-2, -1)
+            (own.chances[n] + cv2.resize(second.chances[n], (side, side))) / 2
+            for n in (-2, -1)
         )
         lesion *= cover > 0.5
         share = np.square(lesion).sum() / max(np.count_nonzero(cover > 0.5), 1)
@@ -103,9 +124,14 @@ class NetworkDetector:
 
     def _teeth(self, pixels: Pixels, shape: Shape) -> list[Detection]:
         zoom, teeth = np.tile(np.divide(shape, pixels.shape[:2]), 2), find_teeth(pixels)
-        return [self._read(self.examine(pixels, tooth), zoom, shape, len(teeth)) for tooth in teeth]
+        return [
+            self._read(self.examine(pixels, tooth), zoom, shape, len(teeth))
+            for tooth in teeth
+        ]
 
-    def _read(self, seen: Examined, zoom: np.ndarray, shape: Shape, teeth: int) -> Detection:
+    def _read(
+        self, seen: Examined, zoom: np.ndarray, shape: Shape, teeth: int
+    ) -> Detection:
         """`zoom` leads from the decoded pixels to the photo, which has this `shape` and so many `teeth`."""
         window = Box(*np.round(zoom * seen.window).astype(int).tolist())
         sound, *carious = self.card.calibration.probabilities(seen.scores, teeth)
@@ -130,7 +156,9 @@ def merged(teeth: list[Detection], shape: Shape) -> Detection:
     """All the teeth's outlines, with the grade, probabilities and embedding of the worst tooth."""
     if not teeth:
         return Detection(lesions=Outline.empty(shape))
-    worst = max(teeth, key=lambda tooth: (tooth.grade, -(tooth.probabilities or (0,))[0]))
+    worst = max(
+        teeth, key=lambda tooth: (tooth.grade, -(tooth.probabilities or (0,))[0])
+    )
     if len(teeth) == 1:
         return worst
 

@@ -17,7 +17,9 @@ class Peer(NamedTuple):
     detector: Tally
 
 
-def beside_examiners(evaluation: Evaluation, progress: Progress = silent) -> dict[str, Peer]:
+def beside_examiners(
+    evaluation: Evaluation, progress: Progress = silent
+) -> dict[str, Peer]:
     """By examiner. Only blind readings take part, so that nobody is scored against their own echo."""
     study, protocol = evaluation.study, evaluation.protocol
     cases, peers = load_cases(study, progress), {}
@@ -28,14 +30,25 @@ def beside_examiners(evaluation: Evaluation, progress: Progress = silent) -> dic
     for who in track(cases.examiners, progress, "Scoring the examiners"):
         own, detector = [], []
         for case in cases.all:
-            blind = {name: reading for name, reading in case.readings.items() if not reading.saw}
+            blind = {
+                name: reading
+                for name, reading in case.readings.items()
+                if not reading.saw
+            }
             reading, detection = blind.pop(who, None), detections.get(case.photo.id)
             if not (reading and reading.lesions and detection):
                 continue
-            others = consensus_of(blind.values(), study.scale, protocol.consensus, quorum)
+            others = consensus_of(
+                blind.values(), study.scale, protocol.consensus, quorum
+            )
             if others.lesions:
                 own.append(Scored.of(case.photo, others, reading, protocol))
                 detector.append(Scored.of(case.photo, others, detection, protocol))
         if own:
-            peers[who] = Peer(*(Tally.of(side, protocol.seed, by_overlap=True) for side in (own, detector)))
+            peers[who] = Peer(
+                *(
+                    Tally.of(side, protocol.seed, by_overlap=True)
+                    for side in (own, detector)
+                )
+            )
     return peers

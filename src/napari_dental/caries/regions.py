@@ -20,7 +20,9 @@ def nearest_region(mask: np.ndarray) -> np.ndarray:
     return cv2.distanceTransformWithLabels((~mask).view(np.uint8), cv2.DIST_L2, 3)[1]
 
 
-def closed_region(labels: np.ndarray, point: tuple[int, int]) -> tuple[np.ndarray, Box] | None:
+def closed_region(
+    labels: np.ndarray, point: tuple[int, int]
+) -> tuple[np.ndarray, Box] | None:
     """The lesion or enclosed hole at `point`, as a mask of the box beside it; None on the open ground."""
     from skimage.segmentation import flood
 

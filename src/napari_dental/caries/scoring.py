@@ -25,12 +25,16 @@ class Scored:
     """By the overlap rule; None where a grade was given without an outline."""
 
     @classmethod
-    def of(cls, photo: Photo, reference: Marking, answer: Marking, protocol: Protocol) -> Self:
+    def of(
+        cls, photo: Photo, reference: Marking, answer: Marking, protocol: Protocol
+    ) -> Self:
         if reference.lesions is None or answer.lesions is None:
             return cls(photo, reference, answer, None, None)
         if reference.grade == 0:
             return cls(photo, reference, answer, None, not answer.grade)
-        overlap = Overlap.of(answer.lesions, reference.lesions).by(protocol.overlap) or 0.0
+        overlap = (
+            Overlap.of(answer.lesions, reference.lesions).by(protocol.overlap) or 0.0
+        )
         return cls(photo, reference, answer, overlap, overlap > protocol.overlap_above)
 
     @property
@@ -73,15 +77,24 @@ class Tally:
         """With `by_overlap`, a lesion found in the wrong place is a false negative."""
         cases = [case for case in cases if not by_overlap or case.correct is not None]
         placed = [by_overlap and case.carious for case in cases]
-        beliefs = [c.belief * (c.overlap or 0) if p else c.belief for c, p in zip(cases, placed, strict=True)]
+        beliefs = [
+            c.belief * (c.overlap or 0) if p else c.belief
+            for c, p in zip(cases, placed, strict=True)
+        ]
         predictions = Predictions(
             classes=classes,
             photos=[case.photo.id for case in cases],
             truth=[int(case.carious) for case in cases],
-            predicted=[int(bool(c.correct) if p else c.found) for c, p in zip(cases, placed, strict=True)],
+            predicted=[
+                int(bool(c.correct) if p else c.found)
+                for c, p in zip(cases, placed, strict=True)
+            ],
             scores=[[1 - belief, belief] for belief in beliefs],
         )
-        return cls(predictions, Metrics.of(predictions, 1, Bootstrap([c.photo.unit for c in cases], seed)))
+        return cls(
+            predictions,
+            Metrics.of(predictions, 1, Bootstrap([c.photo.unit for c in cases], seed)),
+        )
 
     def as_json(self) -> dict[str, Any]:
         (tn, fp), (fn, tp) = self.predictions.matrix().tolist()

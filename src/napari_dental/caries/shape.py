@@ -27,12 +27,16 @@ class Form(NamedTuple):
     def of(cls, region: NDArray[np.uint8]) -> Self:
         """Measure one connected region of ones."""
         region = np.pad(region, 1)
-        (edge,), _ = cv2.findContours(region, cv2.RETR_EXTERNAL, cv2.CHAIN_APPROX_SIMPLE)
+        (edge,), _ = cv2.findContours(
+            region, cv2.RETR_EXTERNAL, cv2.CHAIN_APPROX_SIMPLE
+        )
         # The edge runs through the centres of the outermost pixels, half a pixel inside the lesion.
         width, length = sorted(side + 1 for side in cv2.minAreaRect(edge)[1])
         # Straightening takes out the staircase, which would lengthen a slanting edge by up to 8%.
         straight = cv2.approxPolyDP(edge, max(1.0, DETAIL * length), True)
-        perimeter, around = (cv2.arcLength(line, True) for line in (straight, cv2.convexHull(straight)))
+        perimeter, around = (
+            cv2.arcLength(line, True) for line in (straight, cv2.convexHull(straight))
+        )
         hull, area = cv2.convexHull(edge), int(region.sum())
         # Pick's theorem: the number of pixels on or within the hull.
         on_hull = np.gcd(*(hull[:, 0] - np.roll(hull[:, 0], 1, axis=0)).T).sum()
@@ -42,12 +46,19 @@ class Form(NamedTuple):
             smoothness=around / perimeter if perimeter else 1.0,
             convex_area=cv2.contourArea(hull) + on_hull / 2 + 1,
             area=area,
-            thickness=2 * float(cv2.distanceTransform(region, cv2.DIST_L2, cv2.DIST_MASK_PRECISE).max()) - 1,
+            thickness=2
+            * float(
+                cv2.distanceTransform(region, cv2.DIST_L2, cv2.DIST_MASK_PRECISE).max()
+            )
+            - 1,
         )
 
     def scaled(self, pixel: float) -> "Form":
         """In the unit in which a pixel is `pixel` long."""
-        return Form._make(value * pixel**power for value, power in zip(self, (1, 1, 0, 2, 2, 1), strict=True))
+        return Form._make(
+            value * pixel**power
+            for value, power in zip(self, (1, 1, 0, 2, 2, 1), strict=True)
+        )
 
 
 class Lesion(NamedTuple):
@@ -68,16 +79,26 @@ def lesions_in(outline: Outline) -> list[Lesion]:
     for number, (left, top, width, height, _) in enumerate(boxes[1:].tolist(), 1):
         window = np.s_[top : top + height, left : left + width]
         region = (numbers[window] == number).view(np.uint8)
-        own = Outline.from_patch(grades[window] * region, box.top + top, box.left + left, outline.shape)
+        own = Outline.from_patch(
+            grades[window] * region, box.top + top, box.left + left, outline.shape
+        )
         lesions.append(Lesion(own.highest, own, Form.of(region)))
     return sorted(lesions, key=lambda lesion: -lesion.form.area)
 
 
 def tooth_form(lesions: list[Lesion]) -> Form:
     """That of the largest lesion, as in Duong et al., but with the area of them all."""
-    return lesions[0].form._replace(area=sum(lesion.form.area for lesion in lesions)) if lesions else Form()
+    return (
+        lesions[0].form._replace(area=sum(lesion.form.area for lesion in lesions))
+        if lesions
+        else Form()
+    )
 
 
 def tooth_area(marking: Marking) -> int | None:
     """In pixels, lesions included; None where the tooth has no outline."""
-    return mask.area if marking.tooth and marking.tooth.area and (mask := marking.mask()) else None
+    return (
+        mask.area
+        if marking.tooth and marking.tooth.area and (mask := marking.mask())
+        else None
+    )

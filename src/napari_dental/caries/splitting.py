@@ -28,12 +28,19 @@ def check_splittable(study: Study, photo: Photo) -> None:
     readers = [
         examiner
         for examiner in readings.examiners()
-        if any(readings.path(examiner, photo.id, number).exists() for number in (1, *rounds))
+        if any(
+            readings.path(examiner, photo.id, number).exists()
+            for number in (1, *rounds)
+        )
     ]
     if readers:
-        raise UserError(f"{photo.name} cannot be split, as it has readings by {listing(readers)}.")
+        raise UserError(
+            f"{photo.name} cannot be split, as it has readings by {listing(readers)}."
+        )
     if photo.split_from:
-        raise UserError(f"{photo.name} cannot be split, as it is itself a tooth cut from another photo.")
+        raise UserError(
+            f"{photo.name} cannot be split, as it is itself a tooth cut from another photo."
+        )
     if why := study.set_aside().get(photo.id):
         raise UserError(f"{photo.name} cannot be split, as it was already {why}.")
 
@@ -42,24 +49,43 @@ def propose_teeth(study: Study, photo: Photo) -> Outline:
     """The teeth that the shipped detector finds, each a region that touches no other."""
     check_splittable(study, photo)
     teeth = np.zeros(photo.shape, np.uint8)
-    for number, found in enumerate(NetworkDetector().detect_teeth(study.photos.path(photo)), 1):
+    for number, found in enumerate(
+        NetworkDetector().detect_teeth(study.photos.path(photo)), 1
+    ):
         if found.tooth and (box := found.tooth.box):
-            teeth[box.slices][(found.tooth.to_array(box) > 0) & (teeth[box.slices] == 0)] = number
+            teeth[box.slices][
+                (found.tooth.to_array(box) > 0) & (teeth[box.slices] == 0)
+            ] = number
     gap = _gap(photo.shape)
-    return Outline.from_array((teeth > 0) & (cv2.erode(teeth, gap) == cv2.dilate(teeth, gap)))
+    return Outline.from_array(
+        (teeth > 0) & (cv2.erode(teeth, gap) == cv2.dilate(teeth, gap))
+    )
 
 
-def split_into_teeth(study: Study, photo: Photo, teeth: Outline, progress: Progress = silent) -> list[Photo]:
+def split_into_teeth(
+    study: Study, photo: Photo, teeth: Outline, progress: Progress = silent
+) -> list[Photo]:
     """Add a photo for each separate region of `teeth`, numbered from the left."""
     if not (extent := teeth.box):
-        raise UserError(f"No tooth is outlined on {photo.name}; paint each tooth first.")
+        raise UserError(
+            f"No tooth is outlined on {photo.name}; paint each tooth first."
+        )
     gap = _gap(photo.shape)
-    extent = within(Box(*np.add(extent, len(gap) * np.array([-1, -1, 1, 1]))), photo.shape)
-    marked, pixels = teeth.to_array(extent) > 0, study.photos.pixels(photo)[extent.slices]
+    extent = within(
+        Box(*np.add(extent, len(gap) * np.array([-1, -1, 1, 1]))), photo.shape
+    )
+    marked, pixels = (
+        teeth.to_array(extent) > 0,
+        study.photos.pixels(photo)[extent.slices],
+    )
     regions = nearest_region(marked) * cv2.dilate(marked.view(np.uint8), gap)
     areas = np.bincount(regions[marked])[1:]
     places = sorted(
-        (columns.start + columns.stop, number, Box(rows.start, columns.start, rows.stop, columns.stop))
+        (
+            columns.start + columns.stop,
+            number,
+            Box(rows.start, columns.start, rows.stop, columns.stop),
+        )
         for number, (rows, columns) in enumerate(ndimage.find_objects(regions), 1)
         if areas[number - 1] >= SPECK * areas.max()
     )
@@ -67,14 +93,24 @@ def split_into_teeth(study: Study, photo: Photo, teeth: Outline, progress: Progr
         _cut_out(pixels[box.slices], regions[box.slices] == number)
         for _, number, box in track(places, progress, "Cutting out teeth")
     ]
-    check_splittable(study, photo)  # only now, as a colleague may have begun to read it meanwhile
+    check_splittable(
+        study, photo
+    )  # only now, as a colleague may have begun to read it meanwhile
     cases: list[Photo] = []
-    inherited = photo.model_dump(include={"patient", "origin", "columns"}) | {"split_from": photo.id}
+    inherited = photo.model_dump(include={"patient", "origin", "columns"}) | {
+        "split_from": photo.id
+    }
     try:
         for number, copy in enumerate(copies, 1):
             id = photo_id(f"{photo.id} {number}".encode() + copy.content)
-            cases.append(study.photos.store(id, copy, name=f"{photo.name}_tooth{number:02}", **inherited))
-    except OSError:  # a single stored tooth would set the source aside, and the others would be lost
+            cases.append(
+                study.photos.store(
+                    id, copy, name=f"{photo.name}_tooth{number:02}", **inherited
+                )
+            )
+    except (
+        OSError
+    ):  # a single stored tooth would set the source aside, and the others would be lost
         for case in cases:
             study.records("photos", Photo).remove(case.id)
         raise
@@ -85,5 +121,7 @@ def _cut_out(pixels: Pixels, tooth: np.ndarray) -> CleanCopy:
     """The tooth alone on a dark ground, so that nobody grades a neighbour's lesion."""
     alone = np.where(ndimage.binary_fill_holes(tooth)[..., None], pixels, DARK)
     margin = max(tooth.shape) // 8
-    framed = np.pad(alone, ((margin, margin), (margin, margin), (0, 0)), constant_values=DARK)
+    framed = np.pad(
+        alone, ((margin, margin), (margin, margin), (0, 0)), constant_values=DARK
+    )
     return png_copy(framed)

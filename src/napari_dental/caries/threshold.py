@@ -39,19 +39,27 @@ class ThresholdDetector(Frozen):
 
     def _detect(self, pixels: np.ndarray, shape: Shape) -> Detection:
         if (zoom := self.shorter_side / min(pixels.shape[:2])) < 1:
-            pixels = cv2.resize(pixels, None, fx=zoom, fy=zoom, interpolation=cv2.INTER_AREA)
+            pixels = cv2.resize(
+                pixels, None, fx=zoom, fy=zoom, interpolation=cv2.INTER_AREA
+            )
         # Stretching about the mean sends a dark ground to black, where equalising leaves it.
         mean = np.mean(cv2.mean(pixels)[:3])
-        stretch = np.clip(mean + self.contrast * (np.arange(256) - mean), 0, 255).astype(np.uint8)
+        stretch = np.clip(
+            mean + self.contrast * (np.arange(256) - mean), 0, 255
+        ).astype(np.uint8)
         grey = cv2.cvtColor(cv2.LUT(pixels, stretch), cv2.COLOR_RGB2GRAY)
         bright = cv2.equalizeHist(grey) > self.threshold
         tooth = largest_filled(bright)
         if not tooth.any() or tooth.all():
             return Detection(lesions=Outline.empty(shape))
         lesion = largest_filled(tooth & ~bright)
-        lesion &= np.count_nonzero(lesion) > self.smallest_lesion * np.count_nonzero(tooth)
+        lesion &= np.count_nonzero(lesion) > self.smallest_lesion * np.count_nonzero(
+            tooth
+        )
         lesions = _at_full_size(lesion, shape)
-        return Detection(grade=lesions.highest, lesions=lesions, tooth=_at_full_size(tooth, shape))
+        return Detection(
+            grade=lesions.highest, lesions=lesions, tooth=_at_full_size(tooth, shape)
+        )
 
 
 def _at_full_size(mask: np.ndarray, shape: Shape) -> Outline:

@@ -14,7 +14,16 @@ app = typer.Typer(
     pretty_exceptions_enable=False,
     rich_markup_mode=None,
 )
-for module in ("start", "exchange", "reading", "agreement", "detect", "evaluation", "results", "smile"):
+for module in (
+    "start",
+    "exchange",
+    "reading",
+    "agreement",
+    "detect",
+    "evaluation",
+    "results",
+    "smile",
+):
     app.add_typer(import_module(f"{__name__}.{module}").app)
 
 

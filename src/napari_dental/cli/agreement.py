@@ -13,7 +13,10 @@ from napari_dental.scales import ScaleName
 app = typer.Typer()
 
 Entries = Annotated[
-    str, typer.Option("--map", metavar="FROM=TO,...", help="What a table's own entries mean.")
+    str,
+    typer.Option(
+        "--map", metavar="FROM=TO,...", help="What a table's own entries mean."
+    ),
 ]
 
 
@@ -22,12 +25,17 @@ def agreement(
     source: Annotated[
         Path,
         typer.Argument(
-            metavar="STUDY|TABLE", help="A study, or a table with a photo column and one for each examiner."
+            metavar="STUDY|TABLE",
+            help="A study, or a table with a photo column and one for each examiner.",
         ),
     ],
-    scale: Annotated[ScaleName | None, typer.Option(help="A table's scale; a study has its own.")] = None,
+    scale: Annotated[
+        ScaleName | None, typer.Option(help="A table's scale; a study has its own.")
+    ] = None,
     entries: Entries = "",
-    out: Annotated[Path | None, typer.Option(help="Also write every table to this .xlsx file.")] = None,
+    out: Annotated[
+        Path | None, typer.Option(help="Also write every table to this .xlsx file.")
+    ] = None,
     as_json: AsJson = False,
 ) -> None:
     """Measure how far the examiners agree, on grades and on outlines."""
@@ -37,11 +45,15 @@ def agreement(
     from napari_dental.study import Study
 
     if out and out.resolve() == source.resolve():
-        raise UserError(f"{out} is the table of grades itself; give --out another name.")
+        raise UserError(
+            f"{out} is the table of grades itself; give --out another name."
+        )
     if source.is_dir():
         study = Study(source)
         if entries or scale not in (None, study.scale.name):
-            raise UserError(f"{source} is on the {study.scale.name} scale; --scale and --map are for tables.")
+            raise UserError(
+                f"{source} is on the {study.scale.name} scale; --scale and --map are for tables."
+            )
         with progress_bar() as progress:
             found = analyse(study, progress)
     else:
@@ -51,7 +63,12 @@ def agreement(
 
         write_tables(out, agreement_sheets(found))
     tables = (
-        [] if as_json else [f"\n{title}\n{table(*each).rstrip()}" for title, each in found.tables().items()]
+        []
+        if as_json
+        else [
+            f"\n{title}\n{table(*each).rstrip()}"
+            for title, each in found.tables().items()
+        ]
     )
     answer(as_json, found.as_json(), *found.summary(), *tables)
 
@@ -60,7 +77,8 @@ def agreement(
 def consensus(
     folder: StudyFolder,
     method: Annotated[
-        Literal["majority", "staple"] | None, typer.Option(help="Becomes the study's rule for outlines.")
+        Literal["majority", "staple"] | None,
+        typer.Option(help="Becomes the study's rule for outlines."),
     ] = None,
     as_json: AsJson = False,
 ) -> None:
@@ -77,14 +95,21 @@ def consensus(
         cases = load_cases(study, progress)
     classes: dict[int | None, str] = dict(enumerate(study.scale.merged.names))
     waiting = [
-        (case.photo.name, why, {who: study.scale.names[r.grade or 0] for who, r in case.readings.items()})
+        (
+            case.photo.name,
+            why,
+            {who: study.scale.names[r.grade or 0] for who, r in case.readings.items()},
+        )
         for case, why, _ in queue(cases.all)
     ]
     data = {
         "method": study.protocol.consensus,
         "quorum": cases.quorum,
         "counts": Counter(map(standing, cases.all)),
-        "disputed": [{"photo": photo, "why": why, "grades": grades} for photo, why, grades in waiting],
+        "disputed": [
+            {"photo": photo, "why": why, "grades": grades}
+            for photo, why, grades in waiting
+        ],
         "photos": [
             {
                 "photo": each.photo.name,
@@ -95,21 +120,39 @@ def consensus(
         ],
         "problems": cases.problems,
     }
-    rows = [[photo, why, *(grades.get(who, "") for who in cases.examiners)] for photo, why, grades in waiting]
+    rows = [
+        [photo, why, *(grades.get(who, "") for who in cases.examiners)]
+        for photo, why, grades in waiting
+    ]
     listed = table(["Photo", "For the panel", *cases.examiners], rows) if rows else ""
-    answer(as_json, data, SYNTHETIC * study.protocol.synthetic, tally(cases), *cases.problems, listed)
+    answer(
+        as_json,
+        data,
+        SYNTHETIC * study.protocol.synthetic,
+        tally(cases),
+        *cases.problems,
+        listed,
+    )
 
 
 @app.command()
 def decide(
     folder: StudyFolder,
     grades: Annotated[
-        Path, typer.Argument(metavar="TABLE", help="A photo column, and one column of grades.")
+        Path,
+        typer.Argument(
+            metavar="TABLE", help="A photo column, and one column of grades."
+        ),
     ],
     by: Annotated[str, typer.Option(help="Who is entering them.")],
-    why: Annotated[str, typer.Option(help="Where they come from; by default, the column's heading.")] = "",
+    why: Annotated[
+        str,
+        typer.Option(help="Where they come from; by default, the column's heading."),
+    ] = "",
     entries: Entries = "",
-    withdraw: Annotated[bool, typer.Option("--withdraw", help="Take the table's grades back.")] = False,
+    withdraw: Annotated[
+        bool, typer.Option("--withdraw", help="Take the table's grades back.")
+    ] = False,
     as_json: AsJson = False,
 ) -> None:
     """Enter an outside reference, such as histology, as the panel's decisions."""
@@ -119,6 +162,12 @@ def decide(
 
     with progress_bar() as progress:
         entered = enter_reference(
-            Study(folder), grades, by, why, progress, mapping=parse_map(entries), withdraw=withdraw
+            Study(folder),
+            grades,
+            by,
+            why,
+            progress,
+            mapping=parse_map(entries),
+            withdraw=withdraw,
         )
     answer(as_json, entered._asdict(), entered.summary())

@@ -14,7 +14,11 @@ app = typer.Typer()
 
 
 def titled_table(shown: "Table", *captions: str) -> str:
-    return "\n".join(["", shown.title, *captions, table(shown.header, shown.text())]) if shown.rows else ""
+    return (
+        "\n".join(["", shown.title, *captions, table(shown.header, shown.text())])
+        if shown.rows
+        else ""
+    )
 
 
 @app.command()
@@ -33,14 +37,17 @@ def evaluate(folder: StudyFolder, as_json: AsJson = False) -> None:
         scored = evaluation.evaluate(study, progress=progress)
         peers = beside_examiners(scored, progress)
     beside = {
-        who: {side: tally.as_json() for side, tally in peer._asdict().items()} for who, peer in peers.items()
+        who: {side: tally.as_json() for side, tally in peer._asdict().items()}
+        for who, peer in peers.items()
     }
     answer(
         as_json,
         scored.as_json() | {"against_other_examiners": beside},
         SYNTHETIC * scored.protocol.synthetic,
         tables.detection_summary(scored),
-        titled_table(tables.confusion(f"By {scored.rule}", scored.by_overlap.predictions)),
+        titled_table(
+            tables.confusion(f"By {scored.rule}", scored.by_overlap.predictions)
+        ),
         titled_table(tables.detection(scored), "Positive class: caries."),
         *map(titled_table, (tables.by_grade(scored), tables.peers(peers))),
         *scored.notes,

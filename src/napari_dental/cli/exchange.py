@@ -5,7 +5,14 @@ from typing import TYPE_CHECKING, Annotated, Literal
 
 import typer
 
-from napari_dental.cli.output import AsJson, Cropped, StudyFolder, answer, progress_bar, say
+from napari_dental.cli.output import (
+    AsJson,
+    Cropped,
+    StudyFolder,
+    answer,
+    progress_bar,
+    say,
+)
 from napari_dental.errors import UserError
 from napari_dental.progress import Progress
 from napari_dental.scales import ScaleName
@@ -18,12 +25,14 @@ if TYPE_CHECKING:
 app = typer.Typer()
 
 PhotoFolder = Annotated[
-    Path, typer.Argument(metavar="PHOTOS", help="A folder of photos, which is not changed.")
+    Path,
+    typer.Argument(metavar="PHOTOS", help="A folder of photos, which is not changed."),
 ]
 PhotoTable = Annotated[
     Path | None,
     typer.Option(
-        metavar="FILE", help="XLSX or CSV with a photo column, and any of patient, tooth and origin."
+        metavar="FILE",
+        help="XLSX or CSV with a photo column, and any of patient, tooth and origin.",
     ),
 ]
 
@@ -34,7 +43,10 @@ def new(
     photos: PhotoFolder,
     table: PhotoTable = None,
     scale: Annotated[
-        ScaleName | None, typer.Option(help="What the examiners grade on: icdas, or smile with --cropped.")
+        ScaleName | None,
+        typer.Option(
+            help="What the examiners grade on: icdas, or smile with --cropped."
+        ),
     ] = None,
     cropped: Cropped = False,
     as_json: AsJson = False,
@@ -47,7 +59,9 @@ def new(
         if _for_smiles(scale := scale or ("smile" if cropped else "icdas"), cropped):
             study, added = _add_mouths(folder, photos, table, cropped, progress)
         else:
-            study, added = new_study(folder, photos, table, Protocol(scale=scale), progress)
+            study, added = new_study(
+                folder, photos, table, Protocol(scale=scale), progress
+            )
     _report(study, added, as_json)
 
 
@@ -74,16 +88,28 @@ def add(
 
 def _for_smiles(scale: ScaleName, cropped: bool) -> bool:
     if cropped and scale != "smile":
-        raise UserError(f"--cropped is for a smile study's mouths, not the {scale} scale; leave one out.")
+        raise UserError(
+            f"--cropped is for a smile study's mouths, not the {scale} scale; leave one out."
+        )
     return scale == "smile"
 
 
 def _add_mouths(
-    study: "Study | Path", photos: Path, table: Path | None, cropped: bool, progress: Progress
+    study: "Study | Path",
+    photos: Path,
+    table: Path | None,
+    cropped: bool,
+    progress: Progress,
 ) -> "tuple[Study, Added]":
     from napari_dental.smile.intake import add_crops, propose
 
-    return add_crops(study, photos, propose(photos, cropped=cropped, progress=progress), table, progress)
+    return add_crops(
+        study,
+        photos,
+        propose(photos, cropped=cropped, progress=progress),
+        table,
+        progress,
+    )
 
 
 def _report(study: "Study", added: "Added", as_json: bool) -> None:
@@ -106,17 +132,31 @@ def import_readings(
     folder: StudyFolder,
     source: Annotated[
         Path,
-        typer.Argument(metavar="SOURCE", help="Masks, COCO, YOLO, LabelMe, CVAT XML or a table of grades."),
+        typer.Argument(
+            metavar="SOURCE",
+            help="Masks, COCO, YOLO, LabelMe, CVAT XML or a table of grades.",
+        ),
     ],
     examiner: Annotated[
-        str | None, typer.Option(metavar="NAME", help="Whose readings they are. A table names its own.")
+        str | None,
+        typer.Option(
+            metavar="NAME", help="Whose readings they are. A table names its own."
+        ),
     ] = None,
-    round: Annotated[int, typer.Option(min=1, metavar="N", help="The round that they belong to.")] = 1,
+    round: Annotated[
+        int, typer.Option(min=1, metavar="N", help="The round that they belong to.")
+    ] = 1,
     mapping: Annotated[
         list[str] | None,
-        typer.Option("--map", metavar="FROM=TO,...", help="What classes or values mean, such as 255=caries."),
+        typer.Option(
+            "--map",
+            metavar="FROM=TO,...",
+            help="What classes or values mean, such as 255=caries.",
+        ),
     ] = None,
-    dry_run: Annotated[bool, typer.Option("--dry-run", help="Only say what would be done.")] = False,
+    dry_run: Annotated[
+        bool, typer.Option("--dry-run", help="Only say what would be done.")
+    ] = False,
     as_json: AsJson = False,
 ) -> None:
     """Import readings from another tool. A reading that the study has is never replaced."""
@@ -126,7 +166,12 @@ def import_readings(
 
     with progress_bar() as progress:
         plan = plan_import(
-            Study(folder), source, examiner, round, parse_map(",".join(mapping or [])), progress
+            Study(folder),
+            source,
+            examiner,
+            round,
+            parse_map(",".join(mapping or [])),
+            progress,
         )
         say("\n".join(plan.lines()))
         imported = 0 if dry_run else plan.carry_out(progress)
@@ -134,20 +179,36 @@ def import_readings(
         "format": plan.format,
         "round": round,
         "imported": imported,
-        "new": [{"photo": p.name, "examiner": r.examiner, "grade": r.grade} for p, r in plan.new],
+        "new": [
+            {"photo": p.name, "examiner": r.examiner, "grade": r.grade}
+            for p, r in plan.new
+        ],
         "unchanged": plan.unchanged,
         "kept": plan.kept,
         "unmatched": plan.unmatched,
         "notes": plan.notes,
     }
-    answer(as_json, data, "Nothing was written." if dry_run else f"Imported {count(imported, 'reading')}.")
+    answer(
+        as_json,
+        data,
+        "Nothing was written."
+        if dry_run
+        else f"Imported {count(imported, 'reading')}.",
+    )
 
 
 @app.command()
 def export(
     folder: StudyFolder,
-    out: Annotated[Path, typer.Argument(metavar="OUT", help="The folder to write into.")],
-    of: Annotated[str, typer.Option(metavar="WHO", help="An examiner, consensus, reference or detector.")],
+    out: Annotated[
+        Path, typer.Argument(metavar="OUT", help="The folder to write into.")
+    ],
+    of: Annotated[
+        str,
+        typer.Option(
+            metavar="WHO", help="An examiner, consensus, reference or detector."
+        ),
+    ],
     format: Annotated[
         Literal["masks", "coco", "yolo", "labelme"], typer.Option(help="What to write.")
     ] = "masks",
@@ -161,6 +222,13 @@ def export(
     study = Study(folder)
     with progress_bar() as progress:
         found = markings_of(study, of, progress)
-        done = export_markings(study, found.by_photo, found.scale, out, format, found.left_out, progress)
-    data = {"of": found.of, "format": format, "scale": found.scale.name, "exported": len(done.photos)}
+        done = export_markings(
+            study, found.by_photo, found.scale, out, format, found.left_out, progress
+        )
+    data = {
+        "of": found.of,
+        "format": format,
+        "scale": found.scale.name,
+        "exported": len(done.photos),
+    }
     answer(as_json, data | vars(done), *done.lines(), failures=found.problems)

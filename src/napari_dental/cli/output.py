@@ -13,9 +13,16 @@ from typer.core import TyperGroup
 from napari_dental.errors import UserError, explain
 from napari_dental.progress import Progress
 
-StudyFolder = Annotated[Path, typer.Argument(metavar="STUDY", help="The study's folder.")]
-Cropped = Annotated[bool, typer.Option("--cropped", help="The files are mouth crops already, not faces.")]
-AsJson = Annotated[bool, typer.Option("--json", help="Print one JSON object instead of text.")]
+StudyFolder = Annotated[
+    Path, typer.Argument(metavar="STUDY", help="The study's folder.")
+]
+Cropped = Annotated[
+    bool,
+    typer.Option("--cropped", help="The files are mouth crops already, not faces."),
+]
+AsJson = Annotated[
+    bool, typer.Option("--json", help="Print one JSON object instead of text.")
+]
 
 
 class ReportingGroup(TyperGroup):
@@ -35,7 +42,9 @@ def say(message: str) -> None:
     typer.echo(message, err=True)
 
 
-def answer(as_json: bool, data: Mapping[str, Any], *text: str, failures: Iterable[str] = ()) -> None:
+def answer(
+    as_json: bool, data: Mapping[str, Any], *text: str, failures: Iterable[str] = ()
+) -> None:
     """Print `data` or the lines of `text`. Any `failures` of a batch are then named, with exit status 1."""
     from pydantic_core import to_jsonable_python
 
@@ -57,7 +66,12 @@ def table(header: Sequence[str], rows: Iterable[Sequence[object]]) -> str:
     grid = Table(*header, box=box.SIMPLE_HEAD, show_edge=False)
     for row in rows:
         grid.add_row(*map(format, row))
-    console = Console(markup=False, emoji=False, highlight=False, width=None if sys.stdout.isatty() else 200)
+    console = Console(
+        markup=False,
+        emoji=False,
+        highlight=False,
+        width=None if sys.stdout.isatty() else 200,
+    )
     with console.capture() as captured:
         console.print(grid)
     return captured.get()
@@ -69,6 +83,13 @@ def progress_bar() -> Iterator[Progress]:
     from rich.progress import Progress as Bar
 
     console = Console(stderr=True)
-    with Bar(console=console, transient=True, redirect_stdout=False, disable=not console.is_terminal) as bar:
+    with Bar(
+        console=console,
+        transient=True,
+        redirect_stdout=False,
+        disable=not console.is_terminal,
+    ) as bar:
         task = bar.add_task("", total=None)
-        yield lambda doing, done, total: bar.update(task, description=doing, completed=done, total=total)
+        yield lambda doing, done, total: bar.update(
+            task, description=doing, completed=done, total=total
+        )

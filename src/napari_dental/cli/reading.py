@@ -23,15 +23,23 @@ def status(folder: StudyFolder, as_json: AsJson = False) -> None:
 
     with progress_bar() as progress:
         study = overview(Study(folder), progress)
-    data = {"photos": len(study.cases), "set_aside": study.set_aside, "rounds": study.rounds}
+    data = {
+        "photos": len(study.cases),
+        "set_aside": study.set_aside,
+        "rounds": study.rounds,
+    }
     grid = table(["examiner", "round", *COLUMNS], study.rows())
-    answer(as_json, data, f"{count(len(study.cases), 'photo')}.", grid, *study.problems())
+    answer(
+        as_json, data, f"{count(len(study.cases), 'photo')}.", grid, *study.problems()
+    )
 
 
 @app.command()
 def retest(
     folder: StudyFolder,
-    percent: Annotated[int, typer.Option(min=1, max=100, help="How many of the photos read so far.")] = 10,
+    percent: Annotated[
+        int, typer.Option(min=1, max=100, help="How many of the photos read so far.")
+    ] = 10,
     as_json: AsJson = False,
 ) -> None:
     """Add a round in which some photos are read again."""
@@ -45,8 +53,12 @@ def retest(
 @app.command()
 def calibration(
     folder: StudyFolder,
-    benchmark: Annotated[str, typer.Option(help="The examiner whose readings are the right answers.")],
-    photos: Annotated[int, typer.Option(min=1, help="How many photos; they leave the study proper.")] = 20,
+    benchmark: Annotated[
+        str, typer.Option(help="The examiner whose readings are the right answers.")
+    ],
+    photos: Annotated[
+        int, typer.Option(min=1, help="How many photos; they leave the study proper.")
+    ] = 20,
     as_json: AsJson = False,
 ) -> None:
     """Add a round that shows the right answer after each photo."""
@@ -61,7 +73,9 @@ def calibration(
 def pack(
     folder: StudyFolder,
     out: Pack,
-    readings_of: Annotated[str, typer.Option(help="Pack this examiner's readings instead.")] = "",
+    readings_of: Annotated[
+        str, typer.Option(help="Pack this examiner's readings instead.")
+    ] = "",
     as_json: AsJson = False,
 ) -> None:
     """Pack the blinded photos for a colleague with no shared drive."""
@@ -70,7 +84,11 @@ def pack(
 
     study, what = Study(folder), "reading" if readings_of else "photo"
     with progress_bar() as progress:
-        packed = pack_readings(study, readings_of, out) if readings_of else pack_photos(study, out, progress)
+        packed = (
+            pack_readings(study, readings_of, out)
+            if readings_of
+            else pack_photos(study, out, progress)
+        )
     answer(as_json, {f"{what}s": packed}, f"Packed {count(packed, what)} into {out}.")
 
 
@@ -81,7 +99,9 @@ def unpack(pack: Pack, folder: StudyFolder, as_json: AsJson = False) -> None:
 
     with progress_bar() as progress:
         photos = len(unpack_photos(pack, folder, progress).photos.ids())
-    answer(as_json, {"photos": photos}, f"{folder} has {count(photos, 'photo')} to read.")
+    answer(
+        as_json, {"photos": photos}, f"{folder} has {count(photos, 'photo')} to read."
+    )
 
 
 @app.command()
@@ -97,4 +117,8 @@ def collect(folder: StudyFolder, pack: Pack, as_json: AsJson = False) -> None:
 
 def _announce(study: "Study", number: int, as_json: bool) -> None:
     photos = len(study.rounds()[number].photos)
-    answer(as_json, {"round": number, "photos": photos}, f"Round {number} has {count(photos, 'photo')}.")
+    answer(
+        as_json,
+        {"round": number, "photos": photos},
+        f"Round {number} has {count(photos, 'photo')}.",
+    )

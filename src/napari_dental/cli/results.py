@@ -19,7 +19,9 @@ app = typer.Typer()
 def features(
     folder: StudyFolder,
     out: Annotated[Path, typer.Argument(metavar="OUT", help="A .csv or .xlsx file.")],
-    of: Annotated[str, typer.Option(help="An examiner, consensus, reference or detector.")] = "detector",
+    of: Annotated[
+        str, typer.Option(help="An examiner, consensus, reference or detector.")
+    ] = "detector",
     as_json: AsJson = False,
 ) -> None:
     """Write the features of each tooth and each lesion, with a data dictionary."""
@@ -30,7 +32,12 @@ def features(
     with progress_bar() as progress:
         found = features_of(Study(folder), of, progress)
     files = write_tables(out, found.tables())
-    data = {"of": found.of, "units": found.units, "teeth": len(found.teeth), "lesions": len(found.lesions)}
+    data = {
+        "of": found.of,
+        "units": found.units,
+        "teeth": len(found.teeth),
+        "lesions": len(found.lesions),
+    }
     answer(
         as_json,
         data | {"files": files, "notes": found.notes},
@@ -43,14 +50,21 @@ def features(
 @app.command()
 def train(
     folder: StudyFolder,
-    folds: Annotated[int | None, typer.Option(min=2, max=20, help="Becomes the study's setting.")] = None,
+    folds: Annotated[
+        int | None, typer.Option(min=2, max=20, help="Becomes the study's setting.")
+    ] = None,
     outlines: Annotated[
         Literal["detector", "reference"] | None,
-        typer.Option(help="Whose outlines the as-published view measures. Becomes the study's setting."),
+        typer.Option(
+            help="Whose outlines the as-published view measures. Becomes the study's setting."
+        ),
     ] = None,
-    cnn: Annotated[bool, typer.Option("--cnn", help="Also compare three CNNs; needs TensorFlow.")] = False,
+    cnn: Annotated[
+        bool, typer.Option("--cnn", help="Also compare three CNNs; needs TensorFlow.")
+    ] = False,
     use: Annotated[
-        bool, typer.Option("--use", help="In a smile study, make the new CNN the study's.")
+        bool,
+        typer.Option("--use", help="In a smile study, make the new CNN the study's."),
     ] = False,
     as_json: AsJson = False,
 ) -> None:
@@ -67,7 +81,11 @@ def train(
         return
     study.need_teeth()
     study.amend(
-        **{name: value for name, value in {"folds": folds, "published_outlines": outlines}.items() if value}
+        **{
+            name: value
+            for name, value in {"folds": folds, "published_outlines": outlines}.items()
+            if value
+        }
     )
     with progress_bar() as progress:
         scored = evaluation.evaluate(study, progress=progress)
@@ -77,12 +95,18 @@ def train(
     answer(
         as_json,
         trained.as_json()
-        | {"synthetic": scored.protocol.synthetic, "left_out": scored.left_out, "notes": notes}
+        | {
+            "synthetic": scored.protocol.synthetic,
+            "left_out": scored.left_out,
+            "notes": notes,
+        }
         | {"cnns": {name: each.as_json() for name, each in cnns.items()}},
         SYNTHETIC * scored.protocol.synthetic,
         classifier_tables.training_summary(trained),
         *(
-            titled_table(classifier_tables.metrics(title, view.by_title), trained.describe(view))
+            titled_table(
+                classifier_tables.metrics(title, view.by_title), trained.describe(view)
+            )
             for title, view in trained.views.items()
         ),
         titled_table(classifier_tables.cnns(cnns.values())),
@@ -94,9 +118,12 @@ def train(
 @app.command()
 def grade(
     folder: StudyFolder,
-    photos: Annotated[Path, typer.Argument(metavar="PHOTOS", help="A photo, or a folder of photos.")],
+    photos: Annotated[
+        Path, typer.Argument(metavar="PHOTOS", help="A photo, or a folder of photos.")
+    ],
     out: Annotated[
-        Path | None, typer.Option(help="Also write the grades to this .csv or .xlsx file.")
+        Path | None,
+        typer.Option(help="Also write the grades to this .csv or .xlsx file."),
     ] = None,
     as_json: AsJson = False,
 ) -> None:
@@ -111,7 +138,10 @@ def grade(
         write_tables(out, {"grades": grading.table()})
     answer(
         as_json,
-        {"classifier": grading.classifier, "photos": [photo._asdict() for photo in grading.photos]},
+        {
+            "classifier": grading.classifier,
+            "photos": [photo._asdict() for photo in grading.photos],
+        },
         table(grading.HEADER, grading.rows()),
         failures=grading.unreadable,
     )

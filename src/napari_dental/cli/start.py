@@ -12,9 +12,9 @@ app = typer.Typer()
 
 @app.command()
 def demo(
-    folder: Annotated[Path, typer.Argument(metavar="[DIR]", help="Where to put it.")] = Path(
-        "napari-dental-demo"
-    ),
+    folder: Annotated[
+        Path, typer.Argument(metavar="[DIR]", help="Where to put it.")
+    ] = Path("napari-dental-demo"),
     window: Annotated[bool, typer.Option(help="Open napari afterwards.")] = True,
     as_json: AsJson = False,
 ) -> None:
@@ -29,7 +29,12 @@ def demo(
         study = make_sample(folder / "study", progress)
         findings = gather(study, progress)
         write_report(findings, report, progress)
-    data = {"synthetic": True, "study": study.folder, "report": report, **findings.as_json()}
+    data = {
+        "synthetic": True,
+        "study": study.folder,
+        "report": report,
+        **findings.as_json(),
+    }
     answer(
         as_json,
         data,
@@ -44,7 +49,9 @@ def demo(
 
 @app.command("open")
 def open_window(
-    folder: Annotated[Path | None, typer.Argument(metavar="[STUDY]", help="The study's folder.")] = None,
+    folder: Annotated[
+        Path | None, typer.Argument(metavar="[STUDY]", help="The study's folder.")
+    ] = None,
     as_json: AsJson = False,
 ) -> None:
     """Open napari with the dock."""

@@ -56,7 +56,11 @@ def meaning_of(name: str, scale: Scale) -> Meaning | None:
         keys = [class_key(name) for name in class_names(finer)]
         if key in keys and len(finer.grades) >= len(scale.grades):
             grade = keys.index(key)
-            return grade if finer == scale else min(finer.merging[grade], len(scale.grades) - 1)
+            return (
+                grade
+                if finer == scale
+                else min(finer.merging[grade], len(scale.grades) - 1)
+            )
     return None
 
 

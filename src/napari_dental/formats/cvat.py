@@ -17,11 +17,16 @@ def read(files: Sequence[Path]) -> list[Entry]:
         try:
             root = ElementTree.fromstring(read_text(path))
         except ElementTree.ParseError as error:
-            raise UserError(f"{path} is not complete XML ({error}); export it again.") from error
+            raise UserError(
+                f"{path} is not complete XML ({error}); export it again."
+            ) from error
         if root.tag != "annotations" or root.find("track") is not None:
-            raise UserError(f"{path} is not in the format 'CVAT for images 1.1'; export it as that.")
+            raise UserError(
+                f"{path} is not in the format 'CVAT for images 1.1'; export it as that."
+            )
         entries += [
-            Entry(image.get("name", ""), path, partial(_read_image, image)) for image in root.findall("image")
+            Entry(image.get("name", ""), path, partial(_read_image, image))
+            for image in root.findall("image")
         ]
     return entries
 
@@ -31,18 +36,28 @@ def _read_image(image: ElementTree.Element) -> Drawing:
     regions = [
         graded(
             drawn.get("label", ""),
-            {attribute.get("name", ""): attribute.text for attribute in drawn.findall("attribute")},
+            {
+                attribute.get("name", ""): attribute.text
+                for attribute in drawn.findall("attribute")
+            },
             partial(_draw, drawn),
         )
         for drawn in image
     ]
-    return Drawing((int(height), int(width)) if height.isdecimal() and width.isdecimal() else None, regions)
+    return Drawing(
+        (int(height), int(width)) if height.isdecimal() and width.isdecimal() else None,
+        regions,
+    )
 
 
 def _draw(drawn: ElementTree.Element, shape: Shape) -> Outline:
     def numbers(*names: str) -> list[float]:
         try:
-            return [float(n) for name in names for n in drawn.attrib[name].replace(";", ",").split(",")]
+            return [
+                float(n)
+                for name in names
+                for n in drawn.attrib[name].replace(";", ",").split(",")
+            ]
         except (KeyError, ValueError) as error:
             raise ValueError("has missing or damaged coordinates") from error
 
@@ -55,8 +70,12 @@ def _draw(drawn: ElementTree.Element, shape: Shape) -> Outline:
         case "ellipse":
             return fill(ellipse(*numbers("cx", "cy", "rx", "ry"), *turn), shape)
         case "mask":  # its runs go along the rows of its own box
-            top, left, height, width, *runs = map(int, numbers("top", "left", "height", "width", "rle"))
+            top, left, height, width, *runs = map(
+                int, numbers("top", "left", "height", "width", "rle")
+            )
             if height > 2 * shape[0] or width > 2 * shape[1]:
                 raise ValueError("lies outside the photo")
-            return paste(alternating(runs, (height, width)).to_array() > 0, top, left, shape)
+            return paste(
+                alternating(runs, (height, width)).to_array() > 0, top, left, shape
+            )
     raise ValueError(f"is a {drawn.tag}, not an outline")

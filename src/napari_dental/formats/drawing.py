@@ -64,7 +64,9 @@ Files = Iterator[tuple[str, bytes | Path]]
 class Foreign(BaseModel):
     """Part of another tool's JSON file, which may hold more than is read here."""
 
-    model_config = ConfigDict(allow_inf_nan=False, coerce_numbers_to_str=True, defer_build=True)
+    model_config = ConfigDict(
+        allow_inf_nan=False, coerce_numbers_to_str=True, defer_build=True
+    )
 
 
 Document = TypeVar("Document", bound=Foreign)
@@ -75,7 +77,9 @@ def read_text(path: Path) -> str:
     try:
         return path.read_text("utf-8-sig")
     except UnicodeDecodeError as error:
-        raise UserError(f"{path} is not saved as UTF-8; save or export it again as UTF-8.") from error
+        raise UserError(
+            f"{path} is not saved as UTF-8; save or export it again as UTF-8."
+        ) from error
 
 
 def read_json(path: Path, kind: type[Document], format_name: str) -> Document:
@@ -93,9 +97,16 @@ def read_json(path: Path, kind: type[Document], format_name: str) -> Document:
 def graded(label: str, attributes: Mapping[str, object], draw: Draw) -> Region:
     """A region whose grade may be in an attribute, as CVAT lets users keep it."""
     for name, value in attributes.items():
-        if re.search("icdas|grade|severity", name, re.IGNORECASE) and value not in ("", None):
+        if re.search("icdas|grade|severity", name, re.IGNORECASE) and value not in (
+            "",
+            None,
+        ):
             grade = re.sub(r"^(\d)\.0$", r"\1", str(value))
-            says = f"ICDAS {grade}" if "icdas" in name.casefold() and grade.isdecimal() else grade
+            says = (
+                f"ICDAS {grade}"
+                if "icdas" in name.casefold() and grade.isdecimal()
+                else grade
+            )
             return Region(f"{label} {grade}", draw, says)
     return Region(label, draw)
 

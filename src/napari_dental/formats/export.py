@@ -20,7 +20,12 @@ from napari_dental.study import Reading, Study
 from napari_dental.wording import count, listing
 
 ExportFormat = Literal["masks", "coco", "yolo", "labelme"]
-_WRITERS = {"masks": masks.write, "coco": coco.write, "yolo": yolo.write, "labelme": labelme.write}
+_WRITERS = {
+    "masks": masks.write,
+    "coco": coco.write,
+    "yolo": yolo.write,
+    "labelme": labelme.write,
+}
 
 
 @dataclass(frozen=True)
@@ -63,13 +68,19 @@ def export_markings(
             why = "class disputed"
         else:
             why = None
-            chosen.append(Exported(stems[photo.id], study.photos.path(photo), photo.shape, marking))
+            chosen.append(
+                Exported(
+                    stems[photo.id], study.photos.path(photo), photo.shape, marking
+                )
+            )
             export.photos.append(photo.name)
         if why:
             export.left_out.setdefault(why, []).append(photo.name)
     if not chosen:
         reasons = f" ({listing(export.left_out)})" if export.left_out else ""
-        raise UserError(f"There are no outlines to export to {out}{reasons}; choose another source.")
+        raise UserError(
+            f"There are no outlines to export to {out}{reasons}; choose another source."
+        )
 
     written = dict(_WRITERS[format](track(chosen, progress, "Encoding"), scale))
     if format == "coco" and out.suffix.lower() == ".json":
@@ -78,7 +89,9 @@ def export_markings(
         files = {out / name: content for name, content in written.items()}
     for path, content in files.items():
         if path.exists() and path.read_bytes() != _bytes(content):
-            raise UserError(f"{path} exists and would be replaced; export into a new folder.")
+            raise UserError(
+                f"{path} exists and would be replaced; export into a new folder."
+            )
     for path, content in track(files.items(), progress, "Writing"):
         path.parent.mkdir(parents=True, exist_ok=True)
         with replacing(path) as file:
@@ -87,26 +100,41 @@ def export_markings(
 
 
 def _export_labels(
-    study: Study, markings: Mapping[str, Marking], out: Path, left_out: Mapping[str, str]
+    study: Study,
+    markings: Mapping[str, Marking],
+    out: Path,
+    left_out: Mapping[str, str],
 ) -> Export:
     """A smile study has no outlines, so whatever the format, it gives a table."""
     export, rows = Export(out / "labels.csv", [], {}), []
     for photo in study.photos.all():
         if not (said := markings.get(photo.id)) or said.grade is None:
-            export.left_out.setdefault(left_out.get(photo.id, "no label"), []).append(photo.name)
+            export.left_out.setdefault(left_out.get(photo.id, "no label"), []).append(
+                photo.name
+            )
             continue
         export.photos.append(photo.name)
-        row: dict[str, object] = {"photo": photo.name, "patient": photo.patient, "origin": photo.origin}
+        row: dict[str, object] = {
+            "photo": photo.name,
+            "patient": photo.patient,
+            "origin": photo.origin,
+        }
         row["label"] = study.scale.names[said.grade]
         if isinstance(said, Reading):
             row["gum_mm"] = said.gum_mm and round(said.gum_mm, 2)
-            row["gum_mm_is_estimate"] = said.ruler.assumed if said.gum and said.ruler else None
+            row["gum_mm_is_estimate"] = (
+                said.ruler.assumed if said.gum and said.ruler else None
+            )
             row["assisted"] = study.scale.model in said.saw
         rows.append(row)
     if not rows:
-        raise UserError(f"There are no labels to export to {out}; choose another source.")
+        raise UserError(
+            f"There are no labels to export to {out}; choose another source."
+        )
     if export.out.exists():
-        raise UserError(f"{export.out} exists and would be replaced; export into a new folder.")
+        raise UserError(
+            f"{export.out} exists and would be replaced; export into a new folder."
+        )
     write_tables(export.out, {"labels": DataFrame(rows)})
     return export
 

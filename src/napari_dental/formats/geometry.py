@@ -31,7 +31,9 @@ def fill(polygon: ArrayLike, shape: Shape) -> Outline:
     points, (height, width) = np.reshape(polygon, (-1, 2)).astype(float), shape
     edges = np.stack([points, np.roll(points, -1, axis=0)])
     # Take every edge downwards, so that the two sides of a bridge to a hole cancel exactly.
-    (x0, y0), (x1, y1) = np.where((edges[0] <= edges[1])[:, 1:], edges, edges[::-1]).transpose(0, 2, 1)
+    (x0, y0), (x1, y1) = np.where(
+        (edges[0] <= edges[1])[:, 1:], edges, edges[::-1]
+    ).transpose(0, 2, 1)
     first, last = np.ceil(np.clip([y0, y1], 0, height) - 0.5).astype(int)
     edge = np.repeat(np.arange(len(points)), last - first)
     rows = np.arange(len(edge)) - (np.cumsum(last - first) - last)[edge]
@@ -44,7 +46,12 @@ def fill(polygon: ArrayLike, shape: Shape) -> Outline:
     left, top = np.floor(points.mean(axis=0)).clip(-2, max(shape) + 1).astype(int)
     if not (-1 <= left <= width and -1 <= top <= height):
         raise ValueError("lies outside the photo")
-    return paste(np.ones((1, 1), bool), np.clip(top, 0, height - 1), np.clip(left, 0, width - 1), shape)
+    return paste(
+        np.ones((1, 1), bool),
+        np.clip(top, 0, height - 1),
+        np.clip(left, 0, width - 1),
+        shape,
+    )
 
 
 def alternating(lengths: ArrayLike, shape: Shape) -> Outline:
@@ -57,7 +64,9 @@ def alternating(lengths: ArrayLike, shape: Shape) -> Outline:
 
 def paste(patch: NDArray[np.bool_], top: int, left: int, shape: Shape) -> Outline:
     """The part of a patch that lies on the photo."""
-    inside = patch[max(-top, 0) : max(shape[0] - top, 0), max(-left, 0) : max(shape[1] - left, 0)]
+    inside = patch[
+        max(-top, 0) : max(shape[0] - top, 0), max(-left, 0) : max(shape[1] - left, 0)
+    ]
     if not inside.size:
         raise ValueError("lies outside the photo")
     return Outline.from_patch(inside, max(top, 0), max(left, 0), shape)
@@ -68,21 +77,39 @@ def union(outlines: Sequence[Outline]) -> Outline:
     return Outline.from_runs(outlines[0].shape, labels.max(axis=0), lengths)
 
 
-def rectangle(left: float, top: float, right: float, bottom: float, degrees: float = 0) -> Points:
+def rectangle(
+    left: float, top: float, right: float, bottom: float, degrees: float = 0
+) -> Points:
     corners = np.array([-1 - 1j, 1 - 1j, 1 + 1j, -1 + 1j])
     return _placed(
-        corners, (left + right) / 2, (top + bottom) / 2, (right - left) / 2, (bottom - top) / 2, degrees
+        corners,
+        (left + right) / 2,
+        (top + bottom) / 2,
+        (right - left) / 2,
+        (bottom - top) / 2,
+        degrees,
     )
 
 
-def ellipse(x: float, y: float, across: float, down: float, degrees: float = 0) -> Points:
-    return _placed(np.exp(2j * np.pi * np.arange(360) / 360), x, y, across, down, degrees)
+def ellipse(
+    x: float, y: float, across: float, down: float, degrees: float = 0
+) -> Points:
+    return _placed(
+        np.exp(2j * np.pi * np.arange(360) / 360), x, y, across, down, degrees
+    )
 
 
 def _placed(
-    unit: NDArray[np.complex128], x: float, y: float, across: float, down: float, degrees: float
+    unit: NDArray[np.complex128],
+    x: float,
+    y: float,
+    across: float,
+    down: float,
+    degrees: float,
 ) -> Points:
-    points = (unit.real * across + 1j * unit.imag * down) * np.exp(1j * np.radians(degrees)) + complex(x, y)
+    points = (unit.real * across + 1j * unit.imag * down) * np.exp(
+        1j * np.radians(degrees)
+    ) + complex(x, y)
     return np.column_stack([points.real, points.imag])
 
 
@@ -92,8 +119,12 @@ def pieces(marking: Marking) -> Iterator[Piece]:
         if outline and (box := outline.box):
             labels = outline.to_array(box)
             for label in sorted(set(outline.decode()[0].tolist()) - {0}):
-                _, parts, boxes, _ = cv2.connectedComponentsWithStats((labels == label).view(np.uint8))
-                for part, (left, top, width, height, _) in enumerate(boxes[1:].tolist(), 1):
+                _, parts, boxes, _ = cv2.connectedComponentsWithStats(
+                    (labels == label).view(np.uint8)
+                )
+                for part, (left, top, width, height, _) in enumerate(
+                    boxes[1:].tolist(), 1
+                ):
                     patch = parts[top : top + height, left : left + width] == part
                     yield Piece(label + offset, patch, box.top + top, box.left + left)
 
@@ -103,15 +134,22 @@ def trace(piece: Piece) -> Points:
     doubled = piece.patch.repeat(2, axis=0).repeat(2, axis=1).view(np.uint8)
     contours, _ = cv2.findContours(doubled, cv2.RETR_LIST, cv2.CHAIN_APPROX_SIMPLE)
     # At twice the size, the centres of the border's pixels round to the corners of the piece's own.
-    rings = [(contour[:, 0] + 1) // 2 for contour in sorted(contours, key=cv2.contourArea, reverse=True)]
+    rings = [
+        (contour[:, 0] + 1) // 2
+        for contour in sorted(contours, key=cv2.contourArea, reverse=True)
+    ]
     # Pixel steps are thousands of points, which nobody could edit; smooth them where that changes little.
     smooth = [cv2.approxPolyDP(ring, 1, closed=True)[:, 0] for ring in rings]
     if min(map(len, smooth)) >= 3:
-        overlap = Overlap.of(fill(_bridged(smooth), piece.patch.shape), Outline.from_array(piece.patch))
+        overlap = Overlap.of(
+            fill(_bridged(smooth), piece.patch.shape), Outline.from_array(piece.patch)
+        )
         if (overlap.by("dice") or 0) > 0.995:
             rings = smooth
     polygon = _bridged(rings)
-    return polygon[(polygon != np.roll(polygon, 1, axis=0)).any(axis=1)] + np.array([piece.left, piece.top])
+    return polygon[(polygon != np.roll(polygon, 1, axis=0)).any(axis=1)] + np.array(
+        [piece.left, piece.top]
+    )
 
 
 def _bridged(rings: Sequence[ArrayLike]) -> Points:

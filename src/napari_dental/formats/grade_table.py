@@ -20,7 +20,16 @@ _NOT_EXAMINERS = {
     *("assisted", "gummm", "gummmisestimate"),  # beside exported smile labels
     *("comment", "comments", "note", "notes", "remarks"),
 }
-_SUMMARY_ROWS = {"total", "totals", "grandtotal", "sum", "mean", "average", "median", "count"}
+_SUMMARY_ROWS = {
+    "total",
+    "totals",
+    "grandtotal",
+    "sum",
+    "mean",
+    "average",
+    "median",
+    "count",
+}
 
 
 class Score(NamedTuple):
@@ -51,23 +60,47 @@ def read_grade_table(
 ) -> GradeTable:
     """Read grades onto `scale`; by default, the finest one that the table's entries allow."""
     table = read_table(path)
-    columns = [heading for heading in table.headings if heading not in {"photo", "patient", "tooth"}]
-    columns = [heading for heading in columns if any(row.cells[heading] for row in table.rows)]
-    examiners = [heading for heading in columns if class_key(heading) not in _NOT_EXAMINERS]
-    examiners = examiners or [heading for heading in columns if class_key(heading) in RESERVED]
-    summaries = [row for row in table.rows if class_key(row.cells["photo"]).strip(":") in _SUMMARY_ROWS]
-    rows = [row for row in table.rows if row not in summaries and any(row.cells[who] for who in examiners)]
+    columns = [
+        heading
+        for heading in table.headings
+        if heading not in {"photo", "patient", "tooth"}
+    ]
+    columns = [
+        heading for heading in columns if any(row.cells[heading] for row in table.rows)
+    ]
+    examiners = [
+        heading for heading in columns if class_key(heading) not in _NOT_EXAMINERS
+    ]
+    examiners = examiners or [
+        heading for heading in columns if class_key(heading) in RESERVED
+    ]
+    summaries = [
+        row
+        for row in table.rows
+        if class_key(row.cells["photo"]).strip(":") in _SUMMARY_ROWS
+    ]
+    rows = [
+        row
+        for row in table.rows
+        if row not in summaries and any(row.cells[who] for who in examiners)
+    ]
     if not rows:
-        raise UserError(f"{path} has no grades; give each examiner a column, headed with their name.")
+        raise UserError(
+            f"{path} has no grades; give each examiner a column, headed with their name."
+        )
     _check_repeats(table, rows)
 
     entries = {_entry(row.cells[who]) for row in rows for who in examiners} - MISSING
     onto = SCALES[scale or _finest_scale(entries)]
     mapped = {_entry(old): new for old, new in resolve_map(mapping or {}, onto).items()}
     numbers = {int(entry) for entry in entries - set(mapped) if entry.isdecimal()}
-    icdas = onto.name == "icdas" or any(len(onto.grades) <= number < 90 for number in numbers)
+    icdas = onto.name == "icdas" or any(
+        len(onto.grades) <= number < 90 for number in numbers
+    )
     scores = {
-        entry: _score(entry, onto, mapped, icdas=icdas) for entry in entries if mapped.get(entry) != "ignore"
+        entry: _score(entry, onto, mapped, icdas=icdas)
+        for entry in entries
+        if mapped.get(entry) != "ignore"
     }
 
     def graded(row: Row) -> GradedPhoto:
@@ -77,13 +110,21 @@ def read_grade_table(
                 if not (score := scores[entry]):
                     raise _unknown(table, row, who, onto)
                 given[who] = score
-        return GradedPhoto(row.cells["photo"], name_key(row.cells.get("patient", "")) or None, given)
+        return GradedPhoto(
+            row.cells["photo"], name_key(row.cells.get("patient", "")) or None, given
+        )
 
-    notes = [f"Not taken for an examiner: {heading}." for heading in columns if heading not in examiners]
+    notes = [
+        f"Not taken for an examiner: {heading}."
+        for heading in columns
+        if heading not in examiners
+    ]
     notes += [f"Not taken for a photo: {row.cells['photo']}." for row in summaries]
     if numbers and onto.name != "icdas":
         positions = listing(f"{grade} {name}" for grade, name in enumerate(onto.names))
-        notes.append(f"Numbers are read as {'ICDAS codes, and merged' if icdas else positions}.")
+        notes.append(
+            f"Numbers are read as {'ICDAS codes, and merged' if icdas else positions}."
+        )
     return GradeTable(onto, examiners, [graded(row) for row in rows], notes)
 
 
@@ -96,11 +137,17 @@ def _finest_scale(entries: set[str]) -> ScaleName:
     if entries & set(SCALES["smile"].names):
         return "smile"
     return (
-        "binary" if "caries" in entries else "merged" if {"cavitated", "noncavitated"} & entries else "icdas"
+        "binary"
+        if "caries" in entries
+        else "merged"
+        if {"cavitated", "noncavitated"} & entries
+        else "icdas"
     )
 
 
-def _score(entry: str, scale: Scale, mapped: Mapping[str, Meaning], *, icdas: bool) -> Score | None:
+def _score(
+    entry: str, scale: Scale, mapped: Mapping[str, Meaning], *, icdas: bool
+) -> Score | None:
     restoration = None
     if entry in mapped:
         meaning: Meaning | None = mapped[entry]
@@ -119,8 +166,12 @@ def _score(entry: str, scale: Scale, mapped: Mapping[str, Meaning], *, icdas: bo
 def _check_repeats(table: Table, rows: list[Row]) -> None:
     first: dict[str, int] = {}
     for row in rows:
-        if (earlier := first.setdefault(row.cells["photo"].casefold(), row.number)) != row.number:
-            raise table.fault(row, "photo", f"so has row {earlier}: keep one row for each photo")
+        if (
+            earlier := first.setdefault(row.cells["photo"].casefold(), row.number)
+        ) != row.number:
+            raise table.fault(
+                row, "photo", f"so has row {earlier}: keep one row for each photo"
+            )
 
 
 def _unknown(table: Table, row: Row, examiner: str, scale: Scale) -> UserError:

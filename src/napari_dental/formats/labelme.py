@@ -23,7 +23,14 @@ from napari_dental.formats.drawing import (
     no_outline,
     read_json,
 )
-from napari_dental.formats.geometry import ellipse, fill, paste, pieces, rectangle, trace
+from napari_dental.formats.geometry import (
+    ellipse,
+    fill,
+    paste,
+    pieces,
+    rectangle,
+    trace,
+)
 from napari_dental.outline import Outline, Shape
 from napari_dental.scales import Scale
 
@@ -53,12 +60,23 @@ def read(files: Sequence[Path]) -> list[Entry]:
 def _read_file(path: Path) -> Entry:
     document = read_json(path, _Document, "LabelMe")
     regions = [Region(shape.label, partial(_draw, shape)) for shape in document.shapes]
-    regions += [Region(flag, no_outline("flag")) for flag, ticked in (document.flags or {}).items() if ticked]
+    regions += [
+        Region(flag, no_outline("flag"))
+        for flag, ticked in (document.flags or {}).items()
+        if ticked
+    ]
     drawing = Drawing(
-        (document.height, document.width) if document.height and document.width else None, regions
+        (document.height, document.width)
+        if document.height and document.width
+        else None,
+        regions,
     )
     bare = not {"/", "\\"} & set(document.image)
-    return Entry(str(path.parent / document.image) if bare else document.image, path, lambda: drawing)
+    return Entry(
+        str(path.parent / document.image) if bare else document.image,
+        path,
+        lambda: drawing,
+    )
 
 
 def _draw(drawn: _Shape, shape: Shape) -> Outline:
@@ -68,17 +86,27 @@ def _draw(drawn: _Shape, shape: Shape) -> Outline:
         case "rectangle", [corner, opposite]:
             return fill(rectangle(*corner, *opposite), shape)
         case "circle", [centre, rim]:
-            return fill(ellipse(*centre, math.dist(centre, rim), math.dist(centre, rim)), shape)
+            return fill(
+                ellipse(*centre, math.dist(centre, rim), math.dist(centre, rim)), shape
+            )
         case "mask", [(left, top), *_] if drawn.mask:
-            with Image.open(io.BytesIO(b64decode(drawn.mask)), formats=["PNG"]) as patch:
-                return paste(np.asarray(patch.convert("L")) > 0, int(top), int(left), shape)
+            with Image.open(
+                io.BytesIO(b64decode(drawn.mask)), formats=["PNG"]
+            ) as patch:
+                return paste(
+                    np.asarray(patch.convert("L")) > 0, int(top), int(left), shape
+                )
     raise ValueError("is a point or a line, not an outline")
 
 
 def write(photos: Iterable[Exported], scale: Scale) -> Files:
     names = mask_classes(scale)
     for photo in photos:
-        plain: dict[str, object] = {"group_id": None, "shape_type": "polygon", "flags": {}}
+        plain: dict[str, object] = {
+            "group_id": None,
+            "shape_type": "polygon",
+            "flags": {},
+        }
         document: dict[str, object] = {
             "version": "5.5.0",
             "flags": {},

@@ -11,4 +11,6 @@ ANNOTATION_MEGABYTES = 250
 
 def check_size(path: Path, size: int, megabytes: int) -> None:
     if size > megabytes * 1_000_000:
-        raise UserError(f"{path} holds more than the limit of {megabytes} MB; split it into smaller files.")
+        raise UserError(
+            f"{path} holds more than the limit of {megabytes} MB; split it into smaller files."
+        )

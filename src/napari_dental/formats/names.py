@@ -23,7 +23,9 @@ class Known(NamedTuple):
     source: str
 
 
-def match_names(names: Sequence[str], photos: Sequence[Photo | Known], where: object) -> dict[int, int]:
+def match_names(
+    names: Sequence[str], photos: Sequence[Photo | Known], where: object
+) -> dict[int, int]:
     """The position in `photos` of each name that is found, by its position in `names`.
 
     Folders, then the extension, or else an id in brackets tell apart photos of one name.
@@ -43,7 +45,10 @@ def match_names(names: Sequence[str], photos: Sequence[Photo | Known], where: ob
         fits = {n: _fit(name, photos[n]) for n in candidates(name)}
         best = [n for n, fit in fits.items() if fit == max(fits.values())]
         if len({photos[n].id for n in best}) > 1:
-            ways = listing(f"'{photos[n].name} [{photos[n].id}]' for {photos[n].source}" for n in best)
+            ways = listing(
+                f"'{photos[n].name} [{photos[n].id}]' for {photos[n].source}"
+                for n in best
+            )
             raise UserError(
                 f"'{name}' in {where} could be any of {len(best)} photos; "
                 f"give its folder too, or write {ways}."
@@ -53,10 +58,14 @@ def match_names(names: Sequence[str], photos: Sequence[Photo | Known], where: ob
 
     matched = {}
     for n, rivals in claims.items():
-        closest = [position for folders, position in rivals if folders == max(rivals)[0]]
+        closest = [
+            position for folders, position in rivals if folders == max(rivals)[0]
+        ]
         if len(closest) > 1:
             twice = listing(f"'{names[position]}'" for position in closest)
-            raise UserError(f"{where} has photo {photos[n].name} more than once, as {twice}; keep only one.")
+            raise UserError(
+                f"{where} has photo {photos[n].name} more than once, as {twice}; keep only one."
+            )
         matched[closest[0]] = n
     return dict(sorted(matched.items()))
 
@@ -64,11 +73,18 @@ def match_names(names: Sequence[str], photos: Sequence[Photo | Known], where: ob
 def file_stems(photos: Sequence[Photo]) -> dict[str, str]:
     """What to call each photo's file, by id: its name, with the id where that alone would not do."""
     safe = {
-        photo.id: sanitize_filename(photo.name, "_", "universal", max_len=200).lstrip(".~_") or "photo"
+        photo.id: sanitize_filename(photo.name, "_", "universal", max_len=200).lstrip(
+            ".~_"
+        )
+        or "photo"
         for photo in photos
     }
     uses = Counter(map(name_key, safe.values()))
-    plain = {photo.id for photo in photos if safe[photo.id] == photo.name and uses[name_key(photo.name)] == 1}
+    plain = {
+        photo.id
+        for photo in photos
+        if safe[photo.id] == photo.name and uses[name_key(photo.name)] == 1
+    }
     return {id: stem if id in plain else f"{stem} [{id}]" for id, stem in safe.items()}
 
 
@@ -87,5 +103,7 @@ def _stems(name: str) -> Iterator[str]:
 def _fit(name: str, photo: Photo | Known) -> tuple[int, bool, bool]:
     """How many enclosing folders agree, whether the extension does, and whether the letter case does."""
     (*folders, file), (*own_folders, own_file) = _parts(name), _parts(photo.source)
-    agree = [a == b for a, b in zip(reversed(folders), reversed(own_folders), strict=False)]
+    agree = [
+        a == b for a, b in zip(reversed(folders), reversed(own_folders), strict=False)
+    ]
     return [*agree, False].index(False), file == own_file, photo.name in name

@@ -37,8 +37,12 @@ class Added:
     def lines(self) -> list[str]:
         lines = [f"Added {count(len(self.photos), 'photo')}.", *self.remarks]
         if self.duplicates:
-            copies = listing((f"{file} (as {name})" for file, name in self.duplicates.items()), 4)
-            lines.append(f"Skipped {count(len(self.duplicates), 'duplicate')} that the study has: {copies}.")
+            copies = listing(
+                (f"{file} (as {name})" for file, name in self.duplicates.items()), 4
+            )
+            lines.append(
+                f"Skipped {count(len(self.duplicates), 'duplicate')} that the study has: {copies}."
+            )
         if self.absent:
             rows = count(len(self.absent), "row")
             lines.append(
@@ -46,11 +50,17 @@ class Added:
             )
         if self.unlisted:
             photos = count(len(self.unlisted), "photo")
-            lines.append(f"The table has no row for {photos}: {listing(self.unlisted, 4)}.")
+            lines.append(
+                f"The table has no row for {photos}: {listing(self.unlisted, 4)}."
+            )
         return lines
 
     def summary(self) -> str:
-        more = [f"And {len(self.unreadable) - 3:,} more cannot be read."] if self.unreadable[3:] else []
+        more = (
+            [f"And {len(self.unreadable) - 3:,} more cannot be read."]
+            if self.unreadable[3:]
+            else []
+        )
         return " ".join([*self.lines(), *self.unreadable[:3], *more])
 
 
@@ -98,11 +108,15 @@ def new_study(
 
 def _copier(protocol: Protocol | None, copy: Copier | None) -> Copier:
     if protocol and protocol.scale == "smile" and not copy:
-        raise UserError("A smile study stores mouths and never faces; add photos to it under Crop.")
+        raise UserError(
+            "A smile study stores mouths and never faces; add photos to it under Crop."
+        )
     return copy or clean_copy
 
 
-def _survey(folder: Path, table_file: Path | None, added: Added, progress: Progress) -> list[_Original]:
+def _survey(
+    folder: Path, table_file: Path | None, added: Added, progress: Progress
+) -> list[_Original]:
     paths = find_photos(folder)
     table = read_table(table_file) if table_file else None
     root = Path(os.path.abspath(folder))  # noqa: PTH100 (a linked folder keeps the name that the user knows)
@@ -110,7 +124,9 @@ def _survey(folder: Path, table_file: Path | None, added: Added, progress: Progr
     def identify(path: Path) -> _Original | str:
         try:
             source = Path(root.name, path.relative_to(folder)).as_posix()
-            return _Original(path, Known(file_id(path), spelling(path.stem), spelling(source)))
+            return _Original(
+                path, Known(file_id(path), spelling(path.stem), spelling(source))
+            )
         except UserError as error:
             return str(error)
 
@@ -119,8 +135,12 @@ def _survey(folder: Path, table_file: Path | None, added: Added, progress: Progr
     added.unreadable.extend(why for why in found if isinstance(why, str))
     if table:
         names = [row.cells["photo"] for row in table.rows]
-        matched = match_names(names, [original.known for original in originals], table.path)
-        added.absent.extend(name for row, name in enumerate(names) if row not in matched)
+        matched = match_names(
+            names, [original.known for original in originals], table.path
+        )
+        added.absent.extend(
+            name for row, name in enumerate(names) if row not in matched
+        )
         for row, original in matched.items():
             originals[original].details.update(_details(table, table.rows[row]))
     return originals
@@ -128,10 +148,21 @@ def _survey(folder: Path, table_file: Path | None, added: Added, progress: Progr
 
 def _details(table: Table, row: Row) -> dict[str, Any]:
     own = {heading: cell for heading, cell in row.cells.items() if heading != "photo"}
-    patient, tooth, origin = (own.pop(heading, None) or None for heading in ("patient", "tooth", "origin"))
+    patient, tooth, origin = (
+        own.pop(heading, None) or None for heading in ("patient", "tooth", "origin")
+    )
     if tooth and tooth.casefold() not in MISSING and not parse_tooth(tooth):
-        raise table.fault(row, "tooth", "enter one FDI number, 11–48 or 51–85, or leave the cell empty")
-    return {"patient": patient, "tooth": tooth and parse_tooth(tooth), "origin": origin, "columns": own}
+        raise table.fault(
+            row,
+            "tooth",
+            "enter one FDI number, 11–48 or 51–85, or leave the cell empty",
+        )
+    return {
+        "patient": patient,
+        "tooth": tooth and parse_tooth(tooth),
+        "origin": origin,
+        "columns": own,
+    }
 
 
 def _copy(
@@ -146,7 +177,9 @@ def _copy(
 ) -> None:
     copies = defaultdict(list)
     # Of identical files, keep the one in the table, or else "IMG_1" rather than "IMG_1 - Copy".
-    for original in sorted(originals, key=lambda original: (not original.details, original.known.name)):
+    for original in sorted(
+        originals, key=lambda original: (not original.details, original.known.name)
+    ):
         copies[original.known.id].append(original)
 
     def store(same: list[_Original]) -> None:
@@ -164,7 +197,9 @@ def _copy(
             added.photos.append(photo)
             if listed and not kept.details:
                 added.unlisted.append(photo.name)
-        added.duplicates.update({original.known.source: photo.name for original in same})
+        added.duplicates.update(
+            {original.known.source: photo.name for original in same}
+        )
 
     list(in_threads(store, copies.values(), progress, "Adding photos"))
     added.photos.sort(key=lambda photo: (photo.name, photo.id))

@@ -39,7 +39,11 @@ class ImportPlan:
     def lines(self) -> list[str]:
         examiners = dict.fromkeys(reading.examiner for _, reading in self.new)
         grades = [reading.grade for _, reading in self.new]
-        without, having = ("sound", "carious") if self.study.scale.outlined else self.study.scale.names
+        without, having = (
+            ("sound", "carious")
+            if self.study.scale.outlined
+            else self.study.scale.names
+        )
         tally = {
             without: grades.count(0),
             having: sum(map(bool, grades)),
@@ -47,16 +51,29 @@ class ImportPlan:
         }
         kinds = ", ".join(f"{n:,} {kind}" for kind, n in tally.items() if n)
         new = f"{count(len(grades), 'new reading')} by {listing(examiners)} in round {self.round} ({kinds})"
-        lines = [f"From {TITLES[self.format]}: {new if grades else 'no new readings'}.", *self.notes]
+        lines = [
+            f"From {TITLES[self.format]}: {new if grades else 'no new readings'}.",
+            *self.notes,
+        ]
         if self.unchanged:
-            lines.append(f"Already in the study: {count(len(self.unchanged), 'reading')}.")
+            lines.append(
+                f"Already in the study: {count(len(self.unchanged), 'reading')}."
+            )
         if self.kept:
             readings = count(len(self.kept), "different reading")
-            lines.append(f"Keeping {readings} that the study has, of {listing(self.kept)}.")
+            lines.append(
+                f"Keeping {readings} that the study has, of {listing(self.kept)}."
+            )
         if self.unmatched:
-            within = "the study" if self.round not in self.study.rounds() else f"round {self.round}"
+            within = (
+                "the study"
+                if self.round not in self.study.rounds()
+                else f"round {self.round}"
+            )
             names = count(len(self.unmatched), "name")
-            lines.append(f"No photo in {within} for {names}: {listing(self.unmatched, 5)}.")
+            lines.append(
+                f"No photo in {within} for {names}: {listing(self.unmatched, 5)}."
+            )
         return lines
 
     def carry_out(self, progress: Progress = silent) -> int:
@@ -66,7 +83,9 @@ class ImportPlan:
             self.study.add_round(Round(kind="re-test", photos=photos), self.round)
         written = 0
         for photo, reading in track(self.new, progress, "Importing"):
-            if not self.study.readings.get(reading.examiner, photo.id, self.round):  # not read since the plan
+            if not self.study.readings.get(
+                reading.examiner, photo.id, self.round
+            ):  # not read since the plan
                 self.study.readings.save(photo.id, reading, self.round)
                 written += 1
         return written
@@ -89,10 +108,17 @@ def plan_import(
         readings = _from_table(plan, source, examiner, mapping or {})
     elif examiner:
         readings = _from_outlines(
-            plan, source, files, study.readings.examiner(examiner), mapping or {}, progress
+            plan,
+            source,
+            files,
+            study.readings.examiner(examiner),
+            mapping or {},
+            progress,
         )
     else:
-        raise UserError(f"{source} does not say whose readings it holds; give the examiner's name.")
+        raise UserError(
+            f"{source} does not say whose readings it holds; give the examiner's name."
+        )
     for photo, reading in readings:
         if not (stored := study.readings.get(reading.examiner, photo.id, round)):
             plan.new.append((photo, reading))
@@ -108,11 +134,21 @@ def plan_import(
 
 def _match(plan: ImportPlan, names: Sequence[str], source: Path) -> dict[int, Photo]:
     photos, round = plan.study.photos.all(), plan.study.rounds().get(plan.round)
-    found = {position: photos[n] for position, n in match_names(names, photos, source).items()}
-    matched = {n: photo for n, photo in found.items() if not round or photo.id in round.photos}
+    found = {
+        position: photos[n]
+        for position, n in match_names(names, photos, source).items()
+    }
+    matched = {
+        n: photo for n, photo in found.items() if not round or photo.id in round.photos
+    }
     folder = f"{source if source.is_dir() else source.parent}"
-    shown = [name.removeprefix(folder).lstrip("/\\") if folder != "." else name for name in names]
-    plan.unmatched.extend(name for position, name in enumerate(shown) if position not in matched)
+    shown = [
+        name.removeprefix(folder).lstrip("/\\") if folder != "." else name
+        for name in names
+    ]
+    plan.unmatched.extend(
+        name for position, name in enumerate(shown) if position not in matched
+    )
     if not matched:
         examples = f", such as {listing(plan.unmatched[:3])}," if names else ""
         raise UserError(
@@ -124,7 +160,10 @@ def _match(plan: ImportPlan, names: Sequence[str], source: Path) -> dict[int, Ph
 
 def _reading(examiner: str, grade: int | None, **more: Any) -> Reading:
     return Reading(
-        examiner=examiner, status="cannot assess" if grade is None else "done", grade=grade, **more
+        examiner=examiner,
+        status="cannot assess" if grade is None else "done",
+        grade=grade,
+        **more,
     )
 
 
@@ -135,19 +174,29 @@ def _from_table(
     columns = {column: column for column in table.examiners}
     if examiner:
         only = dict.fromkeys(columns, examiner) if len(columns) == 1 else {}
-        columns = {column: column for column in columns if name_key(column) == name_key(examiner)} or only
+        columns = {
+            column: column
+            for column in columns
+            if name_key(column) == name_key(examiner)
+        } or only
         if not columns:
             raise UserError(
                 f"{source} has no column for {examiner}; name one of {listing(table.examiners)}, "
                 "or no examiner to import them all."
             )
-    examiners = {column: plan.study.readings.examiner(name) for column, name in columns.items()}
+    examiners = {
+        column: plan.study.readings.examiner(name) for column, name in columns.items()
+    }
     if len(set(map(name_key, examiners.values()))) < len(examiners):
-        raise UserError(f"{source} has two columns for one examiner, among {listing(columns)}; rename one.")
+        raise UserError(
+            f"{source} has two columns for one examiner, among {listing(columns)}; rename one."
+        )
     plan.notes.extend(table.notes)
     return [
         (photo, _reading(examiners[column], score.grade, restoration=score.restoration))
-        for row, photo in _match(plan, [row.photo for row in table.rows], source).items()
+        for row, photo in _match(
+            plan, [row.photo for row in table.rows], source
+        ).items()
         for column, score in table.rows[row].scores.items()
         if column in examiners
     ]
@@ -164,11 +213,18 @@ def _from_outlines(
     if plan.format == "masks":
         # A mask that records no scale is taken to be merged, unless the map makes 1 a lesion.
         usual = class_key(mapping.get("1", "tooth")) in ("tooth", "ignore")
-        entries = masks.read(files, assumed=mask_classes(SCALES["merged"]) if usual else ["background"])
+        entries = masks.read(
+            files, assumed=mask_classes(SCALES["merged"]) if usual else ["background"]
+        )
     else:
-        entries = {"coco": coco, "cvat": cvat, "labelme": labelme, "yolo": yolo}[plan.format].read(files)
+        entries = {"coco": coco, "cvat": cvat, "labelme": labelme, "yolo": yolo}[
+            plan.format
+        ].read(files)
     matched = _match(plan, [entry.name for entry in entries], source)
     pairs = [(entries[position], photo) for position, photo in matched.items()]
     outlines = read_outlines(plan.study, source, pairs, mapping, progress)
     plan.notes.extend(outlines.notes)
-    return [(photo, _reading(examiner, **dict(outlines.markings[photo.id]))) for photo in matched.values()]
+    return [
+        (photo, _reading(examiner, **dict(outlines.markings[photo.id])))
+        for photo in matched.values()
+    ]

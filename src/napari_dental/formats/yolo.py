@@ -9,7 +9,15 @@ import yaml
 
 from napari_dental.errors import UserError
 from napari_dental.formats.classes import mask_classes
-from napari_dental.formats.drawing import Drawing, Entry, Exported, Files, Region, no_outline, read_text
+from napari_dental.formats.drawing import (
+    Drawing,
+    Entry,
+    Exported,
+    Files,
+    Region,
+    no_outline,
+    read_text,
+)
 from napari_dental.formats.geometry import Points, fill, pieces, trace
 from napari_dental.outline import Outline, Shape
 from napari_dental.scales import Scale
@@ -18,7 +26,11 @@ from napari_dental.scales import Scale
 def read(files: Sequence[Path]) -> list[Entry]:
     names = {folder: _class_names(folder) for folder in {file.parent for file in files}}
     return [
-        Entry(str(file.with_suffix("")), file, partial(_read_labels, file, names[file.parent]))
+        Entry(
+            str(file.with_suffix("")),
+            file,
+            partial(_read_labels, file, names[file.parent]),
+        )
         for file in files
     ]
 
@@ -26,17 +38,30 @@ def read(files: Sequence[Path]) -> list[Entry]:
 def _class_names(labels: Path) -> dict[str, str]:
     """From the nearest list of classes, which may be two folders up, as from ``labels/train``."""
     for folder in [labels.resolve(), *labels.resolve().parents][:3]:
-        for path in sorted(folder.glob("[!.]*.y*ml"), key=lambda path: (path.stem != "data", path)):
+        for path in sorted(
+            folder.glob("[!.]*.y*ml"), key=lambda path: (path.stem != "data", path)
+        ):
             try:
-                settings = yaml.load(read_text(path), yaml.BaseLoader)  # which leaves every value as text
+                settings = yaml.load(
+                    read_text(path), yaml.BaseLoader
+                )  # which leaves every value as text
             except yaml.YAMLError as error:
-                raise UserError(f"{path} is not valid YAML; correct it, or move it away.") from error
-            if isinstance(settings, dict) and isinstance(names := settings.get("names"), list | dict):
-                numbered = names.items() if isinstance(names, dict) else enumerate(names)
+                raise UserError(
+                    f"{path} is not valid YAML; correct it, or move it away."
+                ) from error
+            if isinstance(settings, dict) and isinstance(
+                names := settings.get("names"), list | dict
+            ):
+                numbered = (
+                    names.items() if isinstance(names, dict) else enumerate(names)
+                )
                 return {str(number): str(name) for number, name in numbered}
         for path in (folder / "classes.txt", folder / "obj.names"):
             if path.is_file():
-                return {str(n): name.strip() for n, name in enumerate(read_text(path).strip().splitlines())}
+                return {
+                    str(n): name.strip()
+                    for n, name in enumerate(read_text(path).strip().splitlines())
+                }
     return {}
 
 
@@ -75,6 +100,10 @@ def write(photos: Iterable[Exported], scale: Scale) -> Files:
         ]
         yield f"labels/{photo.stem}.txt", "".join(lines).encode()
         yield f"images/{photo.image_name}", photo.image
-    settings = {"train": "images", "val": "images", "names": dict(enumerate(mask_classes(scale)[1:]))}
+    settings = {
+        "train": "images",
+        "val": "images",
+        "names": dict(enumerate(mask_classes(scale)[1:])),
+    }
     advice = "# Before training, split the images into train and val by patient.\n"
     yield "data.yaml", (advice + yaml.safe_dump(settings, sort_keys=False)).encode()

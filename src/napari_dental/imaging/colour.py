@@ -23,11 +23,21 @@ def as_srgb(image: Image.Image) -> Pixels:
     if image.has_transparency_data:
         image = image.convert("RGBA")
         alpha = np.asarray(image.getchannel("A"))[..., None]
-    if profile and image.mode in {"CMYK", "L"} and (transform := _transform(profile, image.mode)):
+    if (
+        profile
+        and image.mode in {"CMYK", "L"}
+        and (transform := _transform(profile, image.mode))
+    ):
         pixels = np.array(transform.apply(image))
     else:
-        pixels = to_srgb(np.array(image if image.mode == "RGB" else image.convert("RGB")), profile)
-    return pixels if alpha is None else (pixels.astype(np.uint16) * alpha // 255).astype(np.uint8)
+        pixels = to_srgb(
+            np.array(image if image.mode == "RGB" else image.convert("RGB")), profile
+        )
+    return (
+        pixels
+        if alpha is None
+        else (pixels.astype(np.uint16) * alpha // 255).astype(np.uint8)
+    )
 
 
 def to_srgb(pixels: Pixels, profile: bytes | None) -> Pixels:
@@ -42,7 +52,9 @@ def to_srgb(pixels: Pixels, profile: bytes | None) -> Pixels:
 def _transform(profile: bytes, mode: str) -> ImageCms.ImageCmsTransform | None:
     """None for a profile that is broken or not for this mode, which viewers pass over too."""
     try:
-        return ImageCms.buildTransform(io.BytesIO(profile), _SRGB, mode, "RGB", flags=ImageCms.Flags.NOCACHE)
+        return ImageCms.buildTransform(
+            io.BytesIO(profile), _SRGB, mode, "RGB", flags=ImageCms.Flags.NOCACHE
+        )
     except ImageCms.PyCMSError:
         return None
 
@@ -56,12 +68,20 @@ def _converter(profile: bytes) -> Callable[[Pixels], Pixels] | None:
     def exact(pixels: Pixels) -> Pixels:
         return np.asarray(transform.apply(Image.fromarray(pixels)))
 
-    probe = np.mgrid[0:256:15, 0:256:15, 0:256:15].T.reshape(18, -1, 3).astype(np.uint8, order="C")
+    probe = (
+        np.mgrid[0:256:15, 0:256:15, 0:256:15]
+        .T.reshape(18, -1, 3)
+        .astype(np.uint8, order="C")
+    )
     wanted = exact(probe).astype(int)
     if np.abs(probe - wanted).max() <= 1:
         return None
-    if (source := ImageCms.getOpenProfile(io.BytesIO(profile)).profile).is_matrix_shaper:
-        quick = partial(_change_primaries, np.linalg.solve(_primaries(_SRGB), _primaries(source)))
+    if (
+        source := ImageCms.getOpenProfile(io.BytesIO(profile)).profile
+    ).is_matrix_shaper:
+        quick = partial(
+            _change_primaries, np.linalg.solve(_primaries(_SRGB), _primaries(source))
+        )
         if np.abs(quick(probe) - wanted).max() <= 1:
             return quick
     return exact
@@ -76,7 +96,10 @@ def _primaries(profile: Any) -> NDArray[np.float64]:
 def _srgb_curve() -> tuple[NDArray[np.uint16], NDArray[np.uint8]]:
     """Look-up tables from sRGB levels to linear light, and back."""
     levels = np.arange(256) / 255
-    light = np.where(levels <= 0.04045, levels / 12.92, ((levels + 0.055) / 1.055) ** 2.4) * _LINEAR_STEPS
+    light = (
+        np.where(levels <= 0.04045, levels / 12.92, ((levels + 0.055) / 1.055) ** 2.4)
+        * _LINEAR_STEPS
+    )
     back = np.interp(np.arange(65536), light, np.arange(256))
     return light.round().astype(np.uint16), back.round().astype(np.uint8)
 
@@ -86,4 +109,6 @@ def _change_primaries(matrix: NDArray[Any], pixels: Pixels) -> Pixels:
     import cv2
 
     to_light, to_levels = _srgb_curve()
-    return np.asarray(cv2.LUT(cv2.transform(cv2.LUT(pixels, to_light), matrix), to_levels), np.uint8)
+    return np.asarray(
+        cv2.LUT(cv2.transform(cv2.LUT(pixels, to_light), matrix), to_levels), np.uint8
+    )

@@ -10,10 +10,18 @@ import simplejpeg
 from PIL import ExifTags, Image
 
 from napari_dental.imaging.colour import Pixels
-from napari_dental.imaging.decoding import JPEG, open_image, orientation_of, read_photo, shape_of
+from napari_dental.imaging.decoding import (
+    JPEG,
+    open_image,
+    orientation_of,
+    read_photo,
+    shape_of,
+)
 from napari_dental.outline import Shape
 
-_MARKER = re.compile(rb"\xff[^\x00\x01\xd0-\xd8\xff]")  # not a stuffed byte, a restart or padding
+_MARKER = re.compile(
+    rb"\xff[^\x00\x01\xd0-\xd8\xff]"
+)  # not a stuffed byte, a restart or padding
 _START_OF_SCAN, _END_OF_IMAGE, _FIRST_APPLICATION = 0xDA, 0xD9, 0xE0
 
 
@@ -27,7 +35,9 @@ def clean_copy(path: Path) -> CleanCopy:
     """A JPEG's compressed data, orientation and colour profile; any other format as an upright PNG."""
     with open_image(path) as image:
         if image.format in JPEG:
-            content = b"".join(_picture_segments(path.read_bytes(), orientation_of(image)))
+            content = b"".join(
+                _picture_segments(path.read_bytes(), orientation_of(image))
+            )
             _check_decodes(content)
             return CleanCopy(content, ".jpg", shape_of(image))
     return png_copy(read_photo(path))
@@ -36,7 +46,9 @@ def clean_copy(path: Path) -> CleanCopy:
 def png_copy(pixels: Pixels) -> CleanCopy:
     import cv2
 
-    _, encoded = cv2.imencode(".png", cv2.cvtColor(pixels, cv2.COLOR_RGB2BGR))  # quicker than Pillow's
+    _, encoded = cv2.imencode(
+        ".png", cv2.cvtColor(pixels, cv2.COLOR_RGB2BGR)
+    )  # quicker than Pillow's
     return CleanCopy(encoded.tobytes(), ".png", pixels.shape[:2])
 
 
@@ -54,7 +66,9 @@ def _picture_segments(jpeg: bytes, orientation: int) -> Iterator[bytes]:
         body, marker = jpeg[start + 4 : end], _MARKER.search(jpeg, end)
         if kind == _START_OF_SCAN:
             yield jpeg[start : marker.start() if marker else None]
-        elif kind < _FIRST_APPLICATION or (kind == 0xE2 and body.startswith(b"ICC_PROFILE\0")):
+        elif kind < _FIRST_APPLICATION or (
+            kind == 0xE2 and body.startswith(b"ICC_PROFILE\0")
+        ):
             yield jpeg[start:end]
         # These two say how the colours are coded. What follows their fixed part may be a thumbnail.
         elif kind == 0xE0 and body.startswith(b"JFIF\0"):

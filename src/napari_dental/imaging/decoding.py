@@ -34,7 +34,9 @@ def open_image(path: Path) -> Iterator[Image.Image]:
         pillow_heif.register_heif_opener()
     try:
         if path.stat().st_size > MOST_MEGABYTES * 1_000_000:
-            raise UserError(f"{path} is larger than the limit of {MOST_MEGABYTES:,} MB; save a smaller copy.")
+            raise UserError(
+                f"{path} is larger than the limit of {MOST_MEGABYTES:,} MB; save a smaller copy."
+            )
         formats = ("JPEG", "PNG", "HEIF", "TIFF", "WEBP", "BMP")
         with path.open("rb") as file, Image.open(file, formats=formats) as image:
             yield image
@@ -43,17 +45,26 @@ def open_image(path: Path) -> Iterator[Image.Image]:
             f"{path} is larger than the limit of {MOST_MEGAPIXELS} megapixels; save a smaller copy."
         ) from error
     except (OSError, EOFError, RuntimeError, SyntaxError, ValueError) as error:
-        why = getattr(error, "strerror", None) or "it is damaged, incomplete or not an image"
-        raise UserError(f"{path} cannot be read ({why}); copy it from the original again.") from error
+        why = (
+            getattr(error, "strerror", None)
+            or "it is damaged, incomplete or not an image"
+        )
+        raise UserError(
+            f"{path} cannot be read ({why}); copy it from the original again."
+        ) from error
 
 
 def orientation_of(image: Image.Image) -> int:
     """The EXIF orientation that decoded pixels still need: 1 is upright, and 5 to 8 lie on their side."""
     if image.format == "TIFF":  # Pillow turns these itself
         return 1
-    with suppress(SyntaxError, struct.error):  # the photo is still good when its EXIF is not
+    with suppress(
+        SyntaxError, struct.error
+    ):  # the photo is still good when its EXIF is not
         # A PNG's own getexif would decode the pixels.
-        if (orientation := Image.Image.getexif(image).get(ExifTags.Base.Orientation, 1)) in range(1, 9):
+        if (
+            orientation := Image.Image.getexif(image).get(ExifTags.Base.Orientation, 1)
+        ) in range(1, 9):
             return int(orientation)
     return 1
 
@@ -65,7 +76,11 @@ def upright(stored: NDArray[Any], orientation: int) -> NDArray[Any]:
 
     turned = cv2.transpose(stored) if orientation >= 5 else stored
     axis = {2: 1, 3: -1, 4: 0, 6: 1, 7: -1, 8: 0}.get(orientation)
-    return turned if axis is None else cv2.flip(turned, axis, turned if orientation >= 5 else None)
+    return (
+        turned
+        if axis is None
+        else cv2.flip(turned, axis, turned if orientation >= 5 else None)
+    )
 
 
 def shape_of(image: Image.Image) -> Shape:
@@ -92,7 +107,11 @@ def _stored_pixels(image: Image.Image, path: Path, at_least: int | None) -> Pixe
         # simplejpeg gives Pillow's pixels without its two copies, but objects to harmless oddities.
         with suppress(ValueError):
             if image.mode == "RGB":
-                size = {"min_height": image.height, "min_width": image.width} if at_least else {}
+                size = (
+                    {"min_height": image.height, "min_width": image.width}
+                    if at_least
+                    else {}
+                )
                 pixels = simplejpeg.decode_jpeg(path.read_bytes(), **size)
                 return to_srgb(pixels, image.info.get("icc_profile"))
     if image.mode == "F":

@@ -23,7 +23,14 @@ SUFFIXES = frozenset(
         ".bmp",
     }
 )
-_CLUTTER = (".", "~$", "__MACOSX", "@eaDir", "$RECYCLE.BIN", "System Volume Information")
+_CLUTTER = (
+    ".",
+    "~$",
+    "__MACOSX",
+    "@eaDir",
+    "$RECYCLE.BIN",
+    "System Volume Information",
+)
 
 
 def find_files(source: Path, suffixes: Collection[str]) -> list[Path]:
@@ -36,7 +43,8 @@ def find_files(source: Path, suffixes: Collection[str]) -> list[Path]:
         folders[:] = [
             name
             for name in folders
-            if not name.startswith(_CLUTTER) and not Path(folder, name, "study.toml").exists()
+            if not name.startswith(_CLUTTER)
+            and not Path(folder, name, "study.toml").exists()
         ]
         found += [Path(folder, name) for name in files if not name.startswith(_CLUTTER)]
     return sorted(path for path in found if path.suffix.lower() in suffixes)

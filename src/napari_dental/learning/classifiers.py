@@ -26,7 +26,11 @@ def _svm(x: Table, y: Grades, weights: Table, setting: float, seed: int) -> Scor
 
     def scores(new: Table) -> Table:
         margins = model.decision_function(new)
-        return softmax(margins, axis=1) if margins.ndim == 2 else expit(np.outer(margins, [-2, 2]))
+        return (
+            softmax(margins, axis=1)
+            if margins.ndim == 2
+            else expit(np.outer(margins, [-2, 2]))
+        )
 
     return scores
 
@@ -38,9 +42,15 @@ def _forest(x: Table, y: Grades, weights: Table, setting: float, seed: int) -> S
     return model.fit(x, y, sample_weight=weights).predict_proba
 
 
-def _neighbours(x: Table, y: Grades, weights: Table, setting: float, seed: int) -> Scorer:
-    model = KNeighborsClassifier(min(int(setting), (len(y) + 1) // 2), algorithm="kd_tree").fit(x, y)
-    worth = weights[np.unique(y, return_index=True)[1]]  # it takes no weights, so its votes are weighted
+def _neighbours(
+    x: Table, y: Grades, weights: Table, setting: float, seed: int
+) -> Scorer:
+    model = KNeighborsClassifier(
+        min(int(setting), (len(y) + 1) // 2), algorithm="kd_tree"
+    ).fit(x, y)
+    worth = weights[
+        np.unique(y, return_index=True)[1]
+    ]  # it takes no weights, so its votes are weighted
 
     def scores(new: Table) -> Table:
         votes = model.predict_proba(new) * worth
@@ -64,7 +74,11 @@ def _boosting(x: Table, y: Grades, weights: Table, setting: float, seed: int) ->
 
 def _logistic(x: Table, y: Grades, weights: Table, setting: float, seed: int) -> Scorer:
     # Scaling the weights is the same as setting C, which scikit-learn 1.10 deprecates.
-    return LogisticRegression(max_iter=1000).fit(x, y, sample_weight=setting * weights).predict_proba
+    return (
+        LogisticRegression(max_iter=1000)
+        .fit(x, y, sample_weight=setting * weights)
+        .predict_proba
+    )
 
 
 @dataclass(frozen=True)
@@ -85,10 +99,22 @@ class Classifier:
         table = np.full((len(descriptions), max(len(columns), 1)), np.nan)
         for row, description in zip(table, descriptions, strict=True):
             if description.groups and columns:
-                row[:] = [value for group in dict.fromkeys(columns) for value in description.groups[group]]
+                row[:] = [
+                    value
+                    for group in dict.fromkeys(columns)
+                    for value in description.groups[group]
+                ]
         return table
 
-    def fit(self, x: Table, y: Grades, columns: list[str], classes: int, setting: float, seed: int) -> Scorer:
+    def fit(
+        self,
+        x: Table,
+        y: Grades,
+        columns: list[str],
+        classes: int,
+        setting: float,
+        seed: int,
+    ) -> Scorer:
         """Scale, balance and learn, from these teeth alone. A tooth with no lesion found is called sound."""
         found = ~np.isnan(x[:, 0]) & (self.overrules | (y > 0))
         # Each class weighs the same in all, counting the teeth that are called sound without being shown.
@@ -98,10 +124,15 @@ class Classifier:
         if len(present) > 1:
             centre, spread = x.mean(0), np.where(x.std(0) > 1e-9, x.std(0), np.inf)
             gain = np.array([self.emphasis[group] for group in columns]) / spread
-            scorer = self.learn((x - centre) * gain, y, weights / weights.mean(), setting, seed)
+            scorer = self.learn(
+                (x - centre) * gain, y, weights / weights.mean(), setting, seed
+            )
 
         def scores(new: Table) -> Table:
-            answer, shown = np.zeros((len(new), classes)), ~np.isnan(new[:, 0]) & (len(present) > 0)
+            answer, shown = (
+                np.zeros((len(new), classes)),
+                ~np.isnan(new[:, 0]) & (len(present) > 0),
+            )
             answer[~shown, 0] = 1
             if shown.any():
                 answer[np.flatnonzero(shown)[:, None], present] = (
@@ -114,7 +145,13 @@ class Classifier:
 
 _FIVE = dict.fromkeys(FIVE, 1.0)
 # A wider spread is a weaker penalty. Chosen on DentalAI training patients that the detector never saw.
-_RICH = {"shape": 0.3, "colour": 0.15, "texture": 0.4, "detector's grade": 2.0, "detector's embedding": 0.07}
+_RICH = {
+    "shape": 0.3,
+    "colour": 0.15,
+    "texture": 0.4,
+    "detector's grade": 2.0,
+    "detector's embedding": 0.07,
+}
 
 CLASSIFIERS = {
     "rich": Classifier(_logistic, (0.3,), _RICH),

@@ -20,7 +20,14 @@ from napari_dental.progress import Progress, in_threads, silent
 from napari_dental.study import Protocol
 from napari_dental.study.files import Records
 
-SETTINGS = {"scale", "positive_class", "cnn_epochs", "cnn_learning_rate", "cnn_pixels", "seed"}
+SETTINGS = {
+    "scale",
+    "positive_class",
+    "cnn_epochs",
+    "cnn_learning_rate",
+    "cnn_pixels",
+    "seed",
+}
 PARTS = [*["training"] * 8, "validation", "test"]
 """By fold. The first folds take the patients with most teeth, any one of whom could swamp a small part."""
 
@@ -58,7 +65,8 @@ class Cnn(Frozen):
 def minutes_needed(teeth: int, protocol: Protocol) -> int:
     """Roughly, for all three networks on this computer without a GPU."""
     each = (
-        sum(architecture.seconds for architecture in ARCHITECTURES.values()) * (protocol.cnn_pixels / 80) ** 2
+        sum(architecture.seconds for architecture in ARCHITECTURES.values())
+        * (protocol.cnn_pixels / 80) ** 2
     )
     speed_up = min(os.cpu_count() or 1, 8) ** 0.6
     return round(1 + 0.8 * teeth * protocol.cnn_epochs * each / speed_up / 60)
@@ -72,30 +80,53 @@ def stored_cnns(evaluation: Evaluation) -> dict[str, Cnn]:
 
 def compare_cnns(evaluation: Evaluation, progress: Progress = silent) -> dict[str, Cnn]:
     """Each network is kept as it finishes, so a cancelled comparison resumes with the next."""
-    study, protocol, done = evaluation.study, evaluation.protocol, stored_cnns(evaluation)
+    study, protocol, done = (
+        evaluation.study,
+        evaluation.protocol,
+        stored_cnns(evaluation),
+    )
     if len(done) == len(ARCHITECTURES):
         return done
     cases, teeth = graded_teeth(evaluation)
     possible_folds(teeth, len(PARTS))
     if len(set(teeth.units)) < len(PARTS):
-        raise TooFewTeeth("The CNN comparison splits patients 80/10/10, so it needs ten; read more photos.")
-    part = np.take(PARTS, assign_folds(teeth.grades, teeth.units, len(PARTS), protocol.seed))
-    judges = [Judge(teeth.only(np.flatnonzero(part == name).tolist()), protocol) for name in PARTS[-2:]]
+        raise TooFewTeeth(
+            "The CNN comparison splits patients 80/10/10, so it needs ten; read more photos."
+        )
+    part = np.take(
+        PARTS, assign_folds(teeth.grades, teeth.units, len(PARTS), protocol.seed)
+    )
+    judges = [
+        Judge(teeth.only(np.flatnonzero(part == name).tolist()), protocol)
+        for name in PARTS[-2:]
+    ]
 
     def cut_out(case: Scored) -> np.ndarray:
-        return Cutout.of(study.photos.path(case.photo), [_tooth(case)], protocol.cnn_pixels).pixels
+        return Cutout.of(
+            study.photos.path(case.photo), [_tooth(case)], protocol.cnn_pixels
+        ).pixels
 
     with tempfile.TemporaryDirectory() as folder:
         pixels = list(in_threads(cut_out, cases, progress, "Cutting out teeth"))
-        np.savez(data := Path(folder) / "teeth.npz", pixels=pixels, grades=teeth.grades, part=part)
+        np.savez(
+            data := Path(folder) / "teeth.npz",
+            pixels=pixels,
+            grades=teeth.grades,
+            part=part,
+        )
         common = {"data": data, "classes": len(teeth.classes), "seed": protocol.seed}
         common |= {"epochs": protocol.cnn_epochs, "rate": protocol.cnn_learning_rate}
         for name, (title, weights, _) in ARCHITECTURES.items():
             if name in done:
                 continue
-            fitted = run_job(f"{__name__}_job:fit", common | {"title": title, "weights": weights}, progress)
+            fitted = run_job(
+                f"{__name__}_job:fit",
+                common | {"title": title, "weights": weights},
+                progress,
+            )
             validation, test = (
-                judge(np.array(s)) for judge, s in zip(judges, fitted.pop("scores"), strict=True)
+                judge(np.array(s))
+                for judge, s in zip(judges, fitted.pop("scores"), strict=True)
             )
             trained_on = int(np.sum(part == "training"))
             cnn = Cnn(
@@ -116,8 +147,9 @@ def _tooth(case: Scored) -> Outline:
 
 def _store(evaluation: Evaluation) -> Records[Cnn]:
     cases = [
-        (case.photo.id, case.photo.unit, case.reference.grade, _tooth(case).box) for case in evaluation.cases
+        (case.photo.id, case.photo.unit, case.reference.grade, _tooth(case).box)
+        for case in evaluation.cases
     ]
-    return evaluation.study.result("cnns", evaluation.protocol.model_dump(include=SETTINGS), cases).records(
-        Cnn
-    )
+    return evaluation.study.result(
+        "cnns", evaluation.protocol.model_dump(include=SETTINGS), cases
+    ).records(Cnn)

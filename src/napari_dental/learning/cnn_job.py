@@ -49,7 +49,9 @@ def _googlenet(x: Any) -> Any:
 
 def _build(weights: str | None, side: int, classes: int) -> keras.Model:
     photo = keras.Input((side, side, 3))
-    x = layers.Normalization(mean=[123.7, 116.3, 103.5], variance=np.square([58.4, 57.1, 57.4]))(photo)
+    x = layers.Normalization(
+        mean=[123.7, 116.3, 103.5], variance=np.square([58.4, 57.1, 57.4])
+    )(photo)
     if weights:
         for name in ("config.json", "model.safetensors"):
             download(weights, name)
@@ -58,7 +60,9 @@ def _build(weights: str | None, side: int, classes: int) -> keras.Model:
         x = Backbone.from_preset(f"hf://{weights}")(x)
     else:
         x = _googlenet(x)
-    return keras.Model(photo, layers.Dense(classes, "softmax")(layers.GlobalAveragePooling2D()(x)))
+    return keras.Model(
+        photo, layers.Dense(classes, "softmax")(layers.GlobalAveragePooling2D()(x))
+    )
 
 
 def fit(
@@ -76,9 +80,15 @@ def fit(
     tf.config.experimental.enable_op_determinism()
     with np.load(data) as file:
         parts = [file["part"] == part for part in ("training", "validation", "test")]
-        (x, y), validation, test = ((file["pixels"][rows], file["grades"][rows]) for rows in parts)
+        (x, y), validation, test = (
+            (file["pixels"][rows], file["grades"][rows]) for rows in parts
+        )
     network, steps = _build(weights, x.shape[1], classes), -(-len(y) // BATCH)
-    network.compile(keras.optimizers.Adam(rate), "sparse_categorical_crossentropy", metrics=["accuracy"])
+    network.compile(
+        keras.optimizers.Adam(rate),
+        "sparse_categorical_crossentropy",
+        metrics=["accuracy"],
+    )
     counter = keras.callbacks.LambdaCallback(
         on_train_batch_end=lambda batch, logs: report(
             title, int(network.optimizer.iterations), epochs * steps
@@ -87,10 +97,21 @@ def fit(
     balance = len(y) / (len(set(y)) * np.bincount(y)[y])
     began = time.process_time()
     history = network.fit(
-        x, y, BATCH, epochs, verbose=0, callbacks=[counter], validation_data=validation, sample_weight=balance
+        x,
+        y,
+        BATCH,
+        epochs,
+        verbose=0,
+        callbacks=[counter],
+        validation_data=validation,
+        sample_weight=balance,
     ).history
     seconds = time.process_time() - began
     if not np.isfinite(list(history.values())).all():
-        raise UserError(f"{title} did not converge at a learning rate of {rate:g}; choose a lower one.")
-    scores = [network.predict(part[0], verbose=0).tolist() for part in (validation, test)]
+        raise UserError(
+            f"{title} did not converge at a learning rate of {rate:g}; choose a lower one."
+        )
+    scores = [
+        network.predict(part[0], verbose=0).tolist() for part in (validation, test)
+    ]
     return {"curves": history, "cpu_seconds": seconds, "scores": scores}

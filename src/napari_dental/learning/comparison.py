@@ -56,8 +56,12 @@ class Judge:
         self.positive = present.get(protocol.positive_class, max(teeth.grades))
 
     def __call__(self, scores: NDArray[np.float64]) -> Model:
-        said = Predictions.from_scores(self._teeth.classes, self._teeth.photos, self._teeth.grades, scores)
-        return Model(predictions=said, metrics=Metrics.of(said, self.positive, self._bootstrap))
+        said = Predictions.from_scores(
+            self._teeth.classes, self._teeth.photos, self._teeth.grades, scores
+        )
+        return Model(
+            predictions=said, metrics=Metrics.of(said, self.positive, self._bootstrap)
+        )
 
 
 class Comparison(Frozen):
@@ -90,32 +94,46 @@ def possible_folds(teeth: Teeth, wanted: int) -> tuple[int, list[str]]:
             if teeth.grades
             else "no tooth is graded"
         )
-        raise TooFewTeeth(f"Classifiers need teeth of two classes, but {only}; add and read more photos.")
+        raise TooFewTeeth(
+            f"Classifiers need teeth of two classes, but {only}; add and read more photos."
+        )
     grade, patients = rarest_grade(teeth.grades, teeth.units)
     reason = f"the class '{teeth.classes[grade]}' has only {count(patients, 'patient')}"
     if patients < 2:
         raise TooFewTeeth(
             f"Cross-validation needs two patients in each class, but {reason}; read more photos."
         )
-    return min(wanted, patients), [f"{patients} folds instead of {wanted}, as {reason}."] * (
-        patients < wanted
-    )
+    return min(wanted, patients), [
+        f"{patients} folds instead of {wanted}, as {reason}."
+    ] * (patients < wanted)
 
 
 @threadpool_limits.wrap(1)  # on tables this small, threads only wait for one another
-def compare(teeth: Teeth, protocol: Protocol, progress: Progress, paper: Teeth | None = None) -> Comparison:
+def compare(
+    teeth: Teeth, protocol: Protocol, progress: Progress, paper: Teeth | None = None
+) -> Comparison:
     """`paper` holds the same teeth as the threshold detector sees them."""
     number, notes = possible_folds(teeth, protocol.folds)
-    folds, judge = assign_folds(teeth.grades, teeth.units, number, protocol.seed), Judge(teeth, protocol)
+    folds, judge = (
+        assign_folds(teeth.grades, teeth.units, number, protocol.seed),
+        Judge(teeth, protocol),
+    )
     runs = {name: (classifier, teeth) for name, classifier in CLASSIFIERS.items()}
     if paper:
         runs["paper"] = PAPERS, paper
-    with config_context(assume_finite=True, skip_parameter_validation=True):  # checks cost more than fits
+    with config_context(
+        assume_finite=True, skip_parameter_validation=True
+    ):  # checks cost more than fits
         done = {
-            name: cross_validate(classifier, table, folds, protocol.seed, progress, TITLES[name])
+            name: cross_validate(
+                classifier, table, folds, protocol.seed, progress, TITLES[name]
+            )
             for name, (classifier, table) in runs.items()
         }
-    models = {name: judge(run.scores).but(importance=run.importance) for name, run in done.items()}
+    models = {
+        name: judge(run.scores).but(importance=run.importance)
+        for name, run in done.items()
+    }
     promise = np.array([done[name].promise for name in CLASSIFIERS])
     scores = np.array([done[name].scores for name in CLASSIFIERS])
     models["chosen"] = judge(scores[promise.argmax(0), np.arange(len(folds))])

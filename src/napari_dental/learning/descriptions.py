@@ -33,8 +33,13 @@ class Description(Frozen):
             groups["shape"] = np.log([*sizes.values(), len(lesions)]).tolist()
             groups |= appearance(photo, marking.tooth, marking.lesions)
         if photo and isinstance(marking, Detection) and marking.probabilities:
-            sound, early, cavitated = np.log(np.maximum(marking.probabilities, 1e-6)).tolist()
-            groups["detector's grade"] = [cavitated - early, float(np.logaddexp(early, cavitated)) - sound]
+            sound, early, cavitated = np.log(
+                np.maximum(marking.probabilities, 1e-6)
+            ).tolist()
+            groups["detector's grade"] = [
+                cavitated - early,
+                float(np.logaddexp(early, cavitated)) - sound,
+            ]
             groups["detector's embedding"] = list(marking.embedding)
         return cls(groups=groups)
 
@@ -54,4 +59,10 @@ class Teeth(Frozen):
         return {name: len(values) for name, values in groups.items()}
 
     def only(self, rows: Sequence[int]) -> "Teeth":
-        return self.but(**{name: [values[row] for row in rows] for name, values in self if name != "classes"})
+        return self.but(
+            **{
+                name: [values[row] for row in rows]
+                for name, values in self
+                if name != "classes"
+            }
+        )

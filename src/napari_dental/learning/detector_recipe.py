@@ -37,10 +37,20 @@ def train(data: str, out: str, report: Report) -> None:
     keras.utils.set_random_seed(SEED)
     dentalai, folder = Path(data, "dentalai"), Path(out)
     network = load(lesion_net.build(live=True), pretrained(NOISY_STUDENT))
-    trainer = LesionTrainer(network, LesionViews(training_scenes(dentalai)), SEED, _pace, DECAY)
+    trainer = LesionTrainer(
+        network, LesionViews(training_scenes(dentalai)), SEED, _pace, DECAY
+    )
     trainer.run_in(folder, PHASES, report)
-    model = to_onnx(load(lesion_net.build(), learnt(trainer.settle()))).SerializeToString()
+    model = to_onnx(
+        load(lesion_net.build(), learnt(trainer.settle()))
+    ).SerializeToString()
     write_file(folder, folder / "detector.onnx", model)
-    card = Card(sha256=hashlib.sha256(model).hexdigest(), side=PHASES[-1].side, with_finder=True)
+    card = Card(
+        sha256=hashlib.sha256(model).hexdigest(), side=PHASES[-1].side, with_finder=True
+    )
     card = card.but(calibration=calibrate(folder / "detector.onnx", card, dentalai))
-    write_file(folder, folder / "detector.json", card.model_dump_json(indent=1, exclude_none=True).encode())
+    write_file(
+        folder,
+        folder / "detector.json",
+        card.model_dump_json(indent=1, exclude_none=True).encode(),
+    )

@@ -14,10 +14,14 @@ from napari_dental.learning.efficientnet import IMAGENET, encode, load, pretrain
 MAPS = 4  # tooth, its core, lesion, cavitation
 
 
-def fresh(x: Any, name: str, channels: int, kernel: int = 1, stride: int = 1, gain: float = 2) -> Any:
+def fresh(
+    x: Any, name: str, channels: int, kernel: int = 1, stride: int = 1, gain: float = 2
+) -> Any:
     """A convolution with no normalisation, which starts from random weights."""
     start = keras.initializers.VarianceScaling(gain)
-    return layers.Conv2D(channels, kernel, stride, "same", kernel_initializer=start, name=f"head_{name}")(x)
+    return layers.Conv2D(
+        channels, kernel, stride, "same", kernel_initializer=start, name=f"head_{name}"
+    )(x)
 
 
 def from_imagenet() -> keras.Model:
@@ -33,12 +37,18 @@ def from_imagenet() -> keras.Model:
     def merge(x: Any, skip: Any, name: str, channels: int, *more: Any) -> Any:
         # The encoder's activations are several times larger than a fresh layer expects, hence the low gain.
         x = layers.UpSampling2D()(fresh(x, f"{name}_up", channels, gain=0.03))
-        x = layers.ReLU()(layers.Add()([x, fresh(skip, f"{name}_skip", channels, gain=0.03), *more]))
+        x = layers.ReLU()(
+            layers.Add()([x, fresh(skip, f"{name}_skip", channels, gain=0.03), *more])
+        )
         return layers.ReLU()(fresh(x, name, channels, 3))
 
     x = merge(at_32, at_16, "16", 96)
     features = layers.ReLU()(fresh(x, "features", 48))
     x = merge(x, at_8, "8", 64)
     x = merge(x, at_4, "4", 48, fresh(at_2, "2_skip", 48, 2, 2, gain=0.03))
-    outputs = [fresh(x, "maps", 16 * MAPS, gain=0.1), fresh(features, "classes", 3, gain=0.1), features]
+    outputs = [
+        fresh(x, "maps", 16 * MAPS, gain=0.1),
+        fresh(features, "classes", 3, gain=0.1),
+        features,
+    ]
     return load(keras.Model(photo, outputs), pretrained(IMAGENET))

@@ -31,14 +31,20 @@ FRAME_SIDE = 160
 
 
 def _dice_loss(found: tf.Tensor, truth: tf.Tensor, axes: tuple[int, ...]) -> tf.Tensor:
-    return 1 - (2 * tf.reduce_sum(found * truth, axes) + 5) / (tf.reduce_sum(found + truth, axes) + 5)
+    return 1 - (2 * tf.reduce_sum(found * truth, axes) + 5) / (
+        tf.reduce_sum(found + truth, axes) + 5
+    )
 
 
-def _loss(network: keras.Model, photos: tf.Tensor, targets: tf.Tensor, classes: Any = None) -> tf.Tensor:
+def _loss(
+    network: keras.Model, photos: tf.Tensor, targets: tf.Tensor, classes: Any = None
+) -> tf.Tensor:
     maps, class_maps, _ = network(tf.cast(photos, tf.float32), training=True)
     logits = tf.unstack(tf.nn.depth_to_space(maps, 4), axis=-1)
     *truths, graded, subject = tf.unstack(tf.cast(targets, tf.float32), axis=-1)
-    tooth, core, lesion, cavitated = map(tf.nn.sigmoid_cross_entropy_with_logits, truths, logits)
+    tooth, core, lesion, cavitated = map(
+        tf.nn.sigmoid_cross_entropy_with_logits, truths, logits
+    )
     found = tf.sigmoid(logits[2])
     if classes is None:
         outline = _dice_loss(tf.sigmoid(logits[0]), truths[0], (0, 1, 2))
@@ -50,9 +56,13 @@ def _loss(network: keras.Model, photos: tf.Tensor, targets: tf.Tensor, classes: 
     # Dice counts on carious teeth alone: it is the class head that decides whether there is a lesion.
     carious = 1 - classes[:, 0]
     dice = tf.reduce_mean(carious * _dice_loss(found, truths[2], (1, 2)))
-    grading = tf.reduce_mean(tf.reduce_sum(cavitated * graded, (1, 2)) / (tf.reduce_sum(graded, (1, 2)) + 50))
+    grading = tf.reduce_mean(
+        tf.reduce_sum(cavitated * graded, (1, 2)) / (tf.reduce_sum(graded, (1, 2)) + 50)
+    )
     weights = tf.nn.avg_pool2d(subject[..., None], 16, 16, "VALID")
-    votes = tf.reduce_sum(class_maps * weights, (1, 2)) / (tf.reduce_sum(weights, (1, 2)) + 1e-3)
+    votes = tf.reduce_sum(class_maps * weights, (1, 2)) / (
+        tf.reduce_sum(weights, (1, 2)) + 1e-3
+    )
     pixels = tf.reduce_mean(tooth + 0.4 * core + 2 * lesion)
     return pixels + 2 * dice + 0.1 * grading + 0.4 * class_loss(votes, classes)
 
@@ -70,7 +80,11 @@ def train(data: str, out: str, report: Report) -> None:
     """Write teeth.onnx into `out`, going on from the checkpoint there, if any."""
     share_cores()
     keras.utils.set_random_seed(SEED)
-    views = Views(training_scenes(Path(data, "dentalai")), upper_faces(Path(data, "faces")))
+    views = Views(
+        training_scenes(Path(data, "dentalai")), upper_faces(Path(data, "faces"))
+    )
     trainer = FinderTrainer(from_imagenet(), views, SEED)
     trainer.run_in(folder := Path(out), PHASES, report)
-    write_file(folder, folder / "teeth.onnx", to_onnx(trainer.settle()).SerializeToString())
+    write_file(
+        folder, folder / "teeth.onnx", to_onnx(trainer.settle()).SerializeToString()
+    )

@@ -6,18 +6,26 @@ import numpy as np
 from numpy.typing import NDArray
 
 
-def assign_folds(grades: Sequence[int], units: Sequence[str], folds: int, seed: int) -> NDArray[np.intp]:
+def assign_folds(
+    grades: Sequence[int], units: Sequence[str], folds: int, seed: int
+) -> NDArray[np.intp]:
     """The fold of each tooth. `units` holds each one's `Photo.unit`.
 
     Patients are dealt out, those with most teeth first, each to the fold that is shortest of their grades.
     """
     patients, patient = np.unique(units, return_inverse=True)
     shares = np.zeros((len(patients), max(grades) + 1))
-    np.add.at(shares, (patient, np.array(grades)), 1 / np.bincount(grades)[list(grades)])
+    np.add.at(
+        shares, (patient, np.array(grades)), 1 / np.bincount(grades)[list(grades)]
+    )
     shuffled = np.random.default_rng(seed).permutation(len(patients))
     held, fold_of = np.zeros((folds, shares.shape[1])), np.zeros(len(patients), np.intp)
-    for next_patient in shuffled[np.argsort(-np.bincount(patient)[shuffled], kind="stable")]:
-        fold_of[next_patient] = fold = np.lexsort((held.sum(1), held @ shares[next_patient]))[0]
+    for next_patient in shuffled[
+        np.argsort(-np.bincount(patient)[shuffled], kind="stable")
+    ]:
+        fold_of[next_patient] = fold = np.lexsort(
+            (held.sum(1), held @ shares[next_patient])
+        )[0]
         held[fold] += shares[next_patient]
     return fold_of[patient]
 

@@ -34,7 +34,9 @@ class Grading:
     unreadable: list[str] = field(default_factory=list)
 
     def rows(self) -> list[list[object]]:
-        return [["" if cell is None else cell for cell in photo] for photo in self.photos]
+        return [
+            ["" if cell is None else cell for cell in photo] for photo in self.photos
+        ]
 
     def table(self) -> pd.DataFrame:
         return pd.DataFrame(self.photos, columns=Graded._fields)
@@ -44,15 +46,25 @@ def grade_photos(study: Study, photos: Path, progress: Progress = silent) -> Gra
     """Grade one photo, or all in a folder. The study is trained again only if it has changed."""
     paths = find_photos(photos)
     evaluation = evaluate(study, progress=progress)
-    training, detector, seed = train(evaluation, progress), evaluation.detector, evaluation.protocol.seed
+    training, detector, seed = (
+        train(evaluation, progress),
+        evaluation.detector,
+        evaluation.protocol.seed,
+    )
     (name, setting), teeth = training.end_to_end.best, training.teeth
     classifier = CLASSIFIERS[name]
     columns = classifier.columns(teeth.group_sizes)
     known = classifier.table(teeth.descriptions, columns)
-    scorer = classifier.fit(known, np.array(teeth.grades), columns, len(teeth.classes), setting, seed)
+    scorer = classifier.fit(
+        known, np.array(teeth.grades), columns, len(teeth.classes), setting, seed
+    )
 
     def grade(path: Path) -> Graded | str:
-        photo = path.relative_to(photos if photos.is_dir() else photos.parent).with_suffix("").as_posix()
+        photo = (
+            path.relative_to(photos if photos.is_dir() else photos.parent)
+            .with_suffix("")
+            .as_posix()
+        )
         try:
             detection = detector.detect(path)
             description = Description.of(detection, path)
@@ -62,12 +74,17 @@ def grade_photos(study: Study, photos: Path, progress: Progress = silent) -> Gra
             return Graded(photo, None, None, "no tooth found")
         if detection.teeth > 1:
             return Graded(
-                photo, None, None, f"{detection.teeth} teeth found; photograph or crop one at a time"
+                photo,
+                None,
+                None,
+                f"{detection.teeth} teeth found; photograph or crop one at a time",
             )
         if not description.groups:
             return Graded(photo, teeth.classes[0], None, "no lesion found")
         (scores,) = scorer(classifier.table([description], columns))
-        return Graded(photo, teeth.classes[scores.argmax()], round(float(scores.max()), 3))
+        return Graded(
+            photo, teeth.classes[scores.argmax()], round(float(scores.max()), 3)
+        )
 
     grading = Grading(name)
     for answer in in_threads(grade, paths, progress, "Grading"):

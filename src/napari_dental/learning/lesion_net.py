@@ -24,17 +24,29 @@ def build(*, live: bool = False) -> keras.Model:
 
     def merge(x: Any, skip: Any, name: str, channels: int, *more: Any) -> Any:
         x = layers.UpSampling2D()(conv(x, f"{name}_up", channels))
-        x = layers.ReLU()(layers.Add()([x, conv(skip, f"{name}_skip", channels), *more]))
+        x = layers.ReLU()(
+            layers.Add()([x, conv(skip, f"{name}_skip", channels), *more])
+        )
         return layers.ReLU()(conv(x, name, channels, 3))
 
-    whole = layers.GlobalAveragePooling2D(keepdims=True)(layers.ReLU()(conv(at_16, "whole", 192)))
+    whole = layers.GlobalAveragePooling2D(keepdims=True)(
+        layers.ReLU()(conv(at_16, "whole", 192))
+    )
     context = layers.Conv2D(96, 1, name="decoder_context")(whole)
     x = layers.Add()([layers.ReLU()(conv(at_16, "16", 96, 3)), context])
     x = merge(x, at_8, "8", 64)
-    x = merge(x, at_4, "4", 40, conv(at_2, "2_skip", 40, 2, 2), conv(at_1, "1_skip", 40, 4, 4))
+    x = merge(
+        x, at_4, "4", 40, conv(at_2, "2_skip", 40, 2, 2), conv(at_1, "1_skip", 40, 4, 4)
+    )
     rare = keras.initializers.Constant([-2.5, 0] * 16)
     maps = layers.Conv2D(32, 1, bias_initializer=rare, name="decoder_maps")(x)
     # The mean sees a large cavity, and the maximum a single pit.
-    pooled = layers.Dropout(0.2)(layers.Concatenate()([whole, layers.GlobalMaxPooling2D(keepdims=True)(x)]))
-    features = layers.Conv2D(EMBEDDING, 1, activation="silu", name="decoder_features")(pooled)
-    return keras.Model(photo, [maps, layers.Conv2D(3, 1, name="decoder_classes")(features), features])
+    pooled = layers.Dropout(0.2)(
+        layers.Concatenate()([whole, layers.GlobalMaxPooling2D(keepdims=True)(x)])
+    )
+    features = layers.Conv2D(EMBEDDING, 1, activation="silu", name="decoder_features")(
+        pooled
+    )
+    return keras.Model(
+        photo, [maps, layers.Conv2D(3, 1, name="decoder_classes")(features), features]
+    )

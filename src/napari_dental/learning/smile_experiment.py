@@ -41,7 +41,9 @@ class Experiment(Frozen):
     def differences(self) -> list[Difference]:
         pairs = combinations(reversed(self.accuracies.items()), 2)
         return [
-            Difference(f"{one} – {other}", float(np.mean(gains)), corrected_t_test(gains))
+            Difference(
+                f"{one} – {other}", float(np.mean(gains)), corrected_t_test(gains)
+            )
             for (one, ours), (other, theirs) in pairs
             for gains in [np.subtract(ours, theirs)]
         ]
@@ -67,9 +69,22 @@ def paper_cnn(
     """Train the paper's CNN anew on each choice of crops. Returns whether it is then right on each crop."""
     with tempfile.TemporaryDirectory() as folder:
         data = Path(folder) / "crops.npz"
-        np.savez(data, crops=labelled.crops(progress), labels=labelled.labels, trainings=trainings)
-        job = {"data": data, "grey": grey, "epochs": epochs, "seed": labelled.study.protocol.seed}
-        return np.equal(run_job("napari_dental.learning.smile_job:fit", job, progress), labelled.labels)
+        np.savez(
+            data,
+            crops=labelled.crops(progress),
+            labels=labelled.labels,
+            trainings=trainings,
+        )
+        job = {
+            "data": data,
+            "grey": grey,
+            "epochs": epochs,
+            "seed": labelled.study.protocol.seed,
+        }
+        return np.equal(
+            run_job("napari_dental.learning.smile_job:fit", job, progress),
+            labelled.labels,
+        )
 
 
 def stored_experiments(labelled: Labelled) -> Records[Experiment]:
@@ -78,7 +93,11 @@ def stored_experiments(labelled: Labelled) -> Records[Experiment]:
 
 
 def run_experiment(
-    study: Study, progress: Progress = silent, *, grey: bool = False, epochs: int = EPOCHS
+    study: Study,
+    progress: Progress = silent,
+    *,
+    grey: bool = False,
+    epochs: int = EPOCHS,
 ) -> Experiment:
     """In each trial, all three are tested on the same fifth of the real crops."""
     labelled, name = Labelled.of(study, progress), "grey" if grey else "colour"
@@ -91,12 +110,20 @@ def run_experiment(
             "marked as generated."
         )
     held = [labelled.folds(study.protocol.seed + trial) == 0 for trial in range(TRIALS)]
-    sources = {"real only": ~generated, "generated only": generated, "both": np.ones_like(generated)}
+    sources = {
+        "real only": ~generated,
+        "generated only": generated,
+        "both": np.ones_like(generated),
+    }
     trainings = [among & ~fifth for among in sources.values() for fifth in held]
     right = paper_cnn(labelled, trainings, progress, grey=grey, epochs=epochs)
-    accuracies = right.reshape(len(sources), TRIALS, -1).mean(2, where=np.array(held) & ~generated)
+    accuracies = right.reshape(len(sources), TRIALS, -1).mean(
+        2, where=np.array(held) & ~generated
+    )
     experiment = Experiment(
-        accuracies=dict(zip(sources, accuracies.tolist(), strict=True)), grey=grey, epochs=epochs
+        accuracies=dict(zip(sources, accuracies.tolist(), strict=True)),
+        grey=grey,
+        epochs=epochs,
     )
     stored_experiments(labelled).put(name, experiment)
     return experiment

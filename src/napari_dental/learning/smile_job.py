@@ -41,11 +41,17 @@ def augmented(pictures: Any) -> Any:
     # Each of these makes one of the paper's seven copies.
     contrast, brightness = draw(0.25, 0.75, 1 / 7, 1), draw(-0.5, 0.5, 1 / 7, 0)
     mean = tf.reduce_mean(pictures, (1, 2), keepdims=True)
-    changed = mean + (pictures - mean) * contrast[:, None, None, None] + brightness[:, None, None, None]
+    changed = (
+        mean
+        + (pictures - mean) * contrast[:, None, None, None]
+        + brightness[:, None, None, None]
+    )
     return tf.clip_by_value(changed, 0, 1)
 
 
-def fit(data: str, grey: bool, epochs: int, seed: int, report: Report) -> list[list[int]]:
+def fit(
+    data: str, grey: bool, epochs: int, seed: int, report: Report
+) -> list[list[int]]:
     """For each of the file's trainings, the class that its network gives every crop."""
     keras.utils.set_random_seed(seed % 2**32)
     tf.config.experimental.enable_op_determinism()
@@ -53,7 +59,11 @@ def fit(data: str, grey: bool, epochs: int, seed: int, report: Report) -> list[l
         crops, labels, trainings = file["crops"], file["labels"], file["trainings"]
     pictures = tf.constant(crops / 255, tf.float32)
     pictures = tf.image.rgb_to_grayscale(pictures) if grey else pictures
-    rng, network, optimizer = np.random.default_rng(seed), build(1 if grey else 3), keras.optimizers.Adam()
+    rng, network, optimizer = (
+        np.random.default_rng(seed),
+        build(1 if grey else 3),
+        keras.optimizers.Adam(),
+    )
     optimizer.build(network.trainable_variables)
     untouched = [variable.numpy() for variable in optimizer.variables]
 
@@ -63,7 +73,9 @@ def fit(data: str, grey: bool, epochs: int, seed: int, report: Report) -> list[l
         for batch in batches:
             with tf.GradientTape() as tape:
                 logits = network(augmented(tf.gather(pictures, batch)))
-                losses = tf.nn.sparse_softmax_cross_entropy_with_logits(tf.gather(labels, batch), logits)
+                losses = tf.nn.sparse_softmax_cross_entropy_with_logits(
+                    tf.gather(labels, batch), logits
+                )
                 loss = tf.reduce_mean(losses)
             optimizer.apply(tape.gradient(loss, network.trainable_variables))
 
@@ -72,7 +84,9 @@ def fit(data: str, grey: bool, epochs: int, seed: int, report: Report) -> list[l
         report("Training the paper's CNN", number, len(trainings))
         network.set_weights(build(1 if grey else 3).get_weights())
         optimizer.set_weights(untouched)
-        order = np.concatenate([rng.permutation(np.flatnonzero(among)) for _ in range(epochs)])
+        order = np.concatenate(
+            [rng.permutation(np.flatnonzero(among)) for _ in range(epochs)]
+        )
         learn(np.resize(order, (-(-len(order) // BATCH), BATCH)))
         answers.append(np.argmax(network(pictures), 1).tolist())
     return answers

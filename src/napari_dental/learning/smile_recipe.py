@@ -12,7 +12,12 @@ import numpy as np
 from napari_dental.formats.photo_import import new_study
 from napari_dental.formats.reading_import import plan_import
 from napari_dental.imaging import clean_copy
-from napari_dental.learning.mouth_recipe import Portrait, astray, fit_mouth_finder, portraits
+from napari_dental.learning.mouth_recipe import (
+    Portrait,
+    astray,
+    fit_mouth_finder,
+    portraits,
+)
 from napari_dental.learning.smile_layer import ALWAYS_TRAINING, Examples
 from napari_dental.learning.smile_training import Labelled, fit_classifier
 from napari_dental.smile.classifier import Layer
@@ -23,21 +28,29 @@ from napari_dental.study import Protocol
 def paper_study(data: Path, folder: Path) -> Labelled:
     """A new study of the paper's crops, with its labels."""
     table = data / "smiles" / "smiles.csv"
-    study, _ = new_study(folder, data / "smiles", table, Protocol(scale="smile"), copy=clean_copy)
+    study, _ = new_study(
+        folder, data / "smiles", table, Protocol(scale="smile"), copy=clean_copy
+    )
     plan_import(study, table).carry_out()
     return Labelled.of(study)
 
 
-def teeth_examples(faces: list[Portrait], smiles: Labelled, rng: np.random.Generator) -> Examples:
+def teeth_examples(
+    faces: list[Portrait], smiles: Labelled, rng: np.random.Generator
+) -> Examples:
     """The paper's crops, which all show teeth, and generated faces' mouths, roughly cropped."""
     faces = [face for face in faces if face.expression != "unclear"]
     crops = [astray(face.mouth, 0.04, rng).crop(face.pixels) for face in faces]
     showing = [int(face.expression == "smiling") for face in faces]
-    return Examples.of(crops + smiles.crops(), showing + [1] * len(smiles.photos), further=2, shifts=0)
+    return Examples.of(
+        crops + smiles.crops(), showing + [1] * len(smiles.photos), further=2, shifts=0
+    )
 
 
 def fit_teeth(examples: Examples) -> Layer:
-    return next(examples.fit_folds(np.full(len(examples.labels), ALWAYS_TRAINING), ridge=0.3)).layer
+    return next(
+        examples.fit_folds(np.full(len(examples.labels), ALWAYS_TRAINING), ridge=0.3)
+    ).layer
 
 
 def make_models(data: Path) -> None:
@@ -47,7 +60,11 @@ def make_models(data: Path) -> None:
 
     onnx.save(encoder_model(), MODELS / "smile.onnx")
     faces = portraits(data / "faces", "generated")
-    np.savez(MODELS / "mouth.npz", allow_pickle=False, **fit_mouth_finder(faces, np.random.default_rng(0)))
+    np.savez(
+        MODELS / "mouth.npz",
+        allow_pickle=False,
+        **fit_mouth_finder(faces, np.random.default_rng(0)),
+    )
     with tempfile.TemporaryDirectory() as folder:
         smiles = paper_study(data, Path(folder))
         teeth = fit_teeth(teeth_examples(faces, smiles, np.random.default_rng(0)))

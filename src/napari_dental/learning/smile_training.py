@@ -14,7 +14,13 @@ from napari_dental.imaging import Pixels
 from napari_dental.learning.folds import assign_folds
 from napari_dental.learning.smile_layer import ALWAYS_TRAINING, Examples
 from napari_dental.progress import Progress, in_threads, silent
-from napari_dental.smile.classifier import CLASSES, Classifier, Layer, shipped_classifier, stored_classifier
+from napari_dental.smile.classifier import (
+    CLASSES,
+    Classifier,
+    Layer,
+    shipped_classifier,
+    stored_classifier,
+)
 from napari_dental.smile.features import evidence, reduced
 from napari_dental.study import Photo, Study
 from napari_dental.study.results import Result
@@ -34,7 +40,9 @@ class Labelled:
     @classmethod
     def of(cls, study: Study, progress: Progress = silent) -> Self:
         if study.scale.outlined:
-            raise UserError(f"{study.folder.name} is a caries study; choose one on the smile scale.")
+            raise UserError(
+                f"{study.folder.name} is a caries study; choose one on the smile scale."
+            )
         known = references(study, progress).by_photo
         photos = [photo for photo in study.cases() if photo.id in known]
         return cls(study, photos, [known[photo.id].grade or 0 for photo in photos])
@@ -46,11 +54,17 @@ class Labelled:
     def result(self, *settings: object) -> Result:
         """Where what was learnt from exactly these labels is kept."""
         crops = [(photo.id, photo.unit, photo.generated) for photo in self.photos]
-        return self.study.result(*settings, self.study.protocol.seed, crops, self.labels)
+        return self.study.result(
+            *settings, self.study.protocol.seed, crops, self.labels
+        )
 
     def folds(self, seed: int) -> NDArray[np.intp]:
         """Each crop's fold. A crop that was generated from a real patient's stays with that patient."""
-        real = [(p.unit, label) for p, label in zip(self.photos, self.labels, strict=True) if not p.generated]
+        real = [
+            (p.unit, label)
+            for p, label in zip(self.photos, self.labels, strict=True)
+            if not p.generated
+        ]
         for label, name in enumerate(CLASSES):
             if (patients := sum(given == label for _, given in set(real))) < FOLDS:
                 raise UserError(
@@ -58,13 +72,24 @@ class Labelled:
                     f"{count(patients, 'patient')}, and training needs {FOLDS} of each class; label more."
                 )
         units, labels = zip(*real, strict=True)
-        fold_of = dict(zip(units, assign_folds(labels, units, FOLDS, seed), strict=True))
-        return np.array([fold_of.get(photo.unit, ALWAYS_TRAINING) for photo in self.photos], np.intp)
+        fold_of = dict(
+            zip(units, assign_folds(labels, units, FOLDS, seed), strict=True)
+        )
+        return np.array(
+            [fold_of.get(photo.unit, ALWAYS_TRAINING) for photo in self.photos], np.intp
+        )
 
     def crops(self, progress: Progress = silent) -> list[Pixels]:
         """At the paper's size."""
         photos = self.study.photos
-        return list(in_threads(lambda photo: reduced(photos.pixels(photo)), self.photos, progress, "Loading"))
+        return list(
+            in_threads(
+                lambda photo: reduced(photos.pixels(photo)),
+                self.photos,
+                progress,
+                "Loading",
+            )
+        )
 
 
 def stored_training(labelled: Labelled) -> tuple[str, Classifier | None]:
@@ -82,25 +107,38 @@ def retrain(study: Study, progress: Progress = silent) -> tuple[str, Classifier]
     return key, classifier
 
 
-def fit_classifier(labelled: Labelled, teeth: Layer, progress: Progress = silent) -> Classifier:
+def fit_classifier(
+    labelled: Labelled, teeth: Layer, progress: Progress = silent
+) -> Classifier:
     folds, real = labelled.folds(labelled.study.protocol.seed), ~labelled.generated
     examples = Examples.of(crops := labelled.crops(progress), labelled.labels, progress)
     *by_fold, final = examples.fit_folds(folds, progress)
     steps = np.array([fitted.steps for fitted in by_fold])  # fold, epoch, crop
-    margins, held = steps * (2 * examples.labels - 1), folds == np.arange(FOLDS)[:, None]
+    margins, held = (
+        steps * (2 * examples.labels - 1),
+        folds == np.arange(FOLDS)[:, None],
+    )
     curves = {
         prefix + name: values.mean((0, 2), where=among[:, None]).round(4).tolist()
         for prefix, among in (("", ~held), ("val_", held & real))
-        for name, values in (("loss", np.logaddexp(0, -margins)), ("accuracy", margins > 0))
+        for name, values in (
+            ("loss", np.logaddexp(0, -margins)),
+            ("accuracy", margins > 0),
+        )
     }
     unseen = expit(steps[folds, -1, np.arange(len(folds))]).round(5).tolist()
     return Classifier(
         made=datetime.now(UTC),
         gummy=final.layer,
         teeth=teeth,
-        usual_evidence=np.mean([evidence(crop, final.layer.weights) for crop in crops], 0).round(6).tolist(),
+        usual_evidence=np.mean(
+            [evidence(crop, final.layer.weights) for crop in crops], 0
+        )
+        .round(6)
+        .tolist(),
         held_out={
-            p.id: None if p.generated else said for p, said in zip(labelled.photos, unseen, strict=True)
+            p.id: None if p.generated else said
+            for p, said in zip(labelled.photos, unseen, strict=True)
         },
         units=tuple(sorted({photo.unit for photo in labelled.photos})),
         curves=curves,

@@ -24,7 +24,9 @@ Source = TypeVar("Source")
 def share_cores() -> None:
     """Give a step's two batches half the cores each, which beats sharing every operation. Call it first."""
     tf.config.threading.set_inter_op_parallelism_threads(2)
-    tf.config.threading.set_intra_op_parallelism_threads(max((os.cpu_count() or 1) // 2, 1))
+    tf.config.threading.set_intra_op_parallelism_threads(
+        max((os.cpu_count() or 1) // 2, 1)
+    )
 
 
 @dataclass(frozen=True)
@@ -54,7 +56,10 @@ class ScaledAdam(keras.optimizers.Adam):
     """Adam, with the learning rate multiplied by `pace(variable)`."""
 
     def __init__(
-        self, variables: list[keras.Variable], pace: Callable[[keras.Variable], Any], decay: float | None
+        self,
+        variables: list[keras.Variable],
+        pace: Callable[[keras.Variable], Any],
+        decay: float | None,
     ) -> None:
         super().__init__(beta_2=0.99, weight_decay=decay)
         self.scales = {variable.path: pace(variable) for variable in variables}
@@ -88,7 +93,8 @@ class Trainer(Generic[Source]):
         self.variables = [
             variable
             for variable in network.trainable_variables
-            if not variable.path.startswith(EARLY) and not variable.path.endswith("conv_dw/kernel")
+            if not variable.path.startswith(EARLY)
+            and not variable.path.endswith("conv_dw/kernel")
         ]
         self.optimiser = ScaledAdam(self.variables, pace, decay)
         self.averages = [tf.Variable(variable.value) for variable in self.variables]
@@ -109,7 +115,9 @@ class Trainer(Generic[Source]):
         return file.getvalue()
 
     def restore(self, checkpoint: Path) -> None:
-        for variable, value in zip(self._state, np.load(checkpoint).values(), strict=True):
+        for variable, value in zip(
+            self._state, np.load(checkpoint).values(), strict=True
+        ):
             variable.assign(value)
 
     @property
@@ -136,7 +144,9 @@ class Trainer(Generic[Source]):
         ]
         for step, (phase, rate) in list(enumerate(plan))[self.steps_done :]:
             self.optimiser.learning_rate = rate
-            yield float(self._step(*self.draw(np.random.default_rng([self.seed, step]), phase)))
+            yield float(
+                self._step(*self.draw(np.random.default_rng([self.seed, step]), phase))
+            )
 
     def run_in(self, folder: Path, phases: list[Phase], report: Report) -> None:
         """Take all the steps, keeping a checkpoint in `folder` and going on from one that is there."""
@@ -144,7 +154,12 @@ class Trainer(Generic[Source]):
         if (checkpoint := folder / "checkpoint.npz").exists():
             self.restore(checkpoint)
         for loss in self.run(phases):
-            report("Training", self.steps_done, sum(phase.steps for phase in phases), loss=loss)
+            report(
+                "Training",
+                self.steps_done,
+                sum(phase.steps for phase in phases),
+                loss=loss,
+            )
             if self.steps_done % 200 == 0:
                 write_file(folder, checkpoint, self.checkpoint())
 

@@ -12,7 +12,13 @@ from napari_dental.caries.predictions import Predictions
 from napari_dental.caries.scoring import Scored
 from napari_dental.caries.threshold import ThresholdDetector
 from napari_dental.frozen import Frozen
-from napari_dental.learning.comparison import TITLES, Comparison, TooFewTeeth, compare, possible_folds
+from napari_dental.learning.comparison import (
+    TITLES,
+    Comparison,
+    TooFewTeeth,
+    compare,
+    possible_folds,
+)
 from napari_dental.learning.descriptions import Description, Teeth
 from napari_dental.marking import Marking
 from napari_dental.progress import Progress, in_threads, silent, track
@@ -42,7 +48,11 @@ class Training(Frozen):
     @property
     def views(self) -> dict[str, Comparison]:
         """Those that could be computed, by title."""
-        return {title: view for name, title in VIEWS.items() if (view := getattr(self, name))}
+        return {
+            title: view
+            for name, title in VIEWS.items()
+            if (view := getattr(self, name))
+        }
 
     @property
     def matrices(self) -> dict[str, Predictions]:
@@ -67,7 +77,10 @@ class Training(Frozen):
         def view(comparison: Comparison) -> dict[str, Any]:
             models = {
                 name: dict(model.metrics)
-                | {"errors": model.errors, "confusion": model.predictions.matrix().tolist()}
+                | {
+                    "errors": model.errors,
+                    "confusion": model.predictions.matrix().tolist(),
+                }
                 | {"importance": model.importance}
                 for name, model in comparison.models.items()
             }
@@ -79,7 +92,10 @@ class Training(Frozen):
             }
 
         published = self.as_published and view(self.as_published)
-        return view(self.end_to_end) | {"saved": self.end_to_end.best[0], "as_published": published}
+        return view(self.end_to_end) | {
+            "saved": self.end_to_end.best[0],
+            "as_published": published,
+        }
 
 
 def graded_teeth(evaluation: Evaluation) -> tuple[list[Scored], Teeth]:
@@ -105,13 +121,27 @@ def train(evaluation: Evaluation, progress: Progress = silent) -> Training:
     study, protocol = evaluation.study, evaluation.protocol
     cases, bare = graded_teeth(evaluation)
     possible_folds(bare, protocol.folds)  # refuse before the slow part
-    teeth = bare.but(descriptions=_describe(evaluation, cases, [case.answer for case in cases], progress))
-    found = detect_study(study, ThresholdDetector(), [case.photo for case in cases], progress).by_photo
-    five = [Description.of(found.get(id, Marking())) for id in track(bare.photos, progress, "Measuring")]
+    teeth = bare.but(
+        descriptions=_describe(
+            evaluation, cases, [case.answer for case in cases], progress
+        )
+    )
+    found = detect_study(
+        study, ThresholdDetector(), [case.photo for case in cases], progress
+    ).by_photo
+    five = [
+        Description.of(found.get(id, Marking()))
+        for id in track(bare.photos, progress, "Measuring")
+    ]
     end_to_end = compare(teeth, protocol, progress, paper=bare.but(descriptions=five))
-    notes = [f"The classifier kept for new photos: {TITLES[end_to_end.best[0]]}.", *end_to_end.notes]
+    notes = [
+        f"The classifier kept for new photos: {TITLES[end_to_end.best[0]]}.",
+        *end_to_end.notes,
+    ]
     if tied := len(evaluation.cases) - len(cases):
-        notes.append(f"Also left out of the classifiers: {count(tied, 'photo')} with a tie on class.")
+        notes.append(
+            f"Also left out of the classifiers: {count(tied, 'photo')} with a tie on class."
+        )
     published, dropped = _published(evaluation, cases, teeth, progress)
     try:
         as_published = compare(published, protocol, progress)
@@ -135,15 +165,21 @@ def train(evaluation: Evaluation, progress: Progress = silent) -> Training:
 
 
 def _store(evaluation: Evaluation) -> Records[Training]:
-    cases = [fingerprint(c.photo.id, c.photo.unit, c.reference, c.correct) for c in evaluation.cases]
+    cases = [
+        fingerprint(c.photo.id, c.photo.unit, c.reference, c.correct)
+        for c in evaluation.cases
+    ]
     settings = evaluation.protocol.model_dump(include=SETTINGS)
-    return evaluation.study.result("training", evaluation.detector.identity, settings, cases).records(
-        Training
-    )
+    return evaluation.study.result(
+        "training", evaluation.detector.identity, settings, cases
+    ).records(Training)
 
 
 def _describe(
-    evaluation: Evaluation, cases: list[Scored], markings: list[Marking], progress: Progress
+    evaluation: Evaluation,
+    cases: list[Scored],
+    markings: list[Marking],
+    progress: Progress,
 ) -> list[Description]:
     """Each tooth's features. They need its photo decoded, so they are kept."""
     study = evaluation.study
@@ -154,10 +190,17 @@ def _describe(
         if not marking.grade:
             return Description.of(marking)
         if not (description := stored.get(key := fingerprint(case.photo.id, marking))):
-            stored.put(key, description := Description.of(marking, study.photos.path(case.photo)))
+            stored.put(
+                key,
+                description := Description.of(marking, study.photos.path(case.photo)),
+            )
         return description
 
-    return list(in_threads(describe, list(zip(cases, markings, strict=True)), progress, "Measuring"))
+    return list(
+        in_threads(
+            describe, list(zip(cases, markings, strict=True)), progress, "Measuring"
+        )
+    )
 
 
 def _published(
@@ -167,20 +210,36 @@ def _published(
     if evaluation.protocol.published_outlines == "reference":
         reference = evaluation.references
         drawn = with_teeth(
-            evaluation.study, [c.photo for c in cases], reference.by_photo, reference, progress
+            evaluation.study,
+            [c.photo for c in cases],
+            reference.by_photo,
+            reference,
+            progress,
         )
-        teeth = teeth.but(descriptions=_describe(evaluation, cases, list(drawn.values()), progress))
+        teeth = teeth.but(
+            descriptions=_describe(evaluation, cases, list(drawn.values()), progress)
+        )
         usable = [bool(description.groups) for description in teeth.descriptions]
         unusable = "with no outline to measure"
     else:
-        usable, unusable = [bool(case.correct) for case in cases], "not correctly detected"
+        usable, unusable = (
+            [bool(case.correct) for case in cases],
+            "not correctly detected",
+        )
     rng = np.random.default_rng(evaluation.protocol.seed)
-    classes = [rng.permutation(np.flatnonzero(np.equal(teeth.grades, grade) & usable)) for grade in (1, 2)]
-    kept = teeth.only(sorted(row for rows in classes for row in rows[: min(map(len, classes))]))
+    classes = [
+        rng.permutation(np.flatnonzero(np.equal(teeth.grades, grade) & usable))
+        for grade in (1, 2)
+    ]
+    kept = teeth.only(
+        sorted(row for rows in classes for row in rows[: min(map(len, classes))])
+    )
     sound, usable_caries = teeth.grades.count(0), sum(map(len, classes))
     dropped = {
         "sound": sound,
         unusable: len(cases) - sound - usable_caries,
         "cut at random, to make the classes equal": usable_caries - len(kept.photos),
     }
-    return kept.but(classes=teeth.classes[1:], grades=[grade - 1 for grade in kept.grades]), +Counter(dropped)
+    return kept.but(
+        classes=teeth.classes[1:], grades=[grade - 1 for grade in kept.grades]
+    ), +Counter(dropped)

@@ -38,7 +38,11 @@ def fine_tune(
 ) -> tuple[str, Tuning]:
     """Save a tuned model in the study, and return its key. The study's detector stays as it is."""
     study.need_teeth()
-    known = {id: known for id, known in references(study, progress).by_photo.items() if known.lesions}
+    known = {
+        id: known
+        for id, known in references(study, progress).by_photo.items()
+        if known.lesions
+    }
     photos = [photo for photo in study.cases() if photo.id in known]
     carious = {photo.unit for photo in photos if known[photo.id].carious}
     if len(carious) < FEWEST_PATIENTS:
@@ -46,11 +50,18 @@ def fine_tune(
             f"Fine-tuning needs reference outlines of lesions from {FEWEST_PATIENTS} patients, and "
             f"{study.folder.name} has them from {count(len(carious), 'patient')}; annotate more photos first."
         )
-    grades, units = [int(known[photo.id].carious) for photo in photos], [photo.unit for photo in photos]
+    grades, units = (
+        [int(known[photo.id].carious) for photo in photos],
+        [photo.unit for photo in photos],
+    )
     folds = assign_folds(grades, units, FOLDS, study.protocol.seed)
     # The last fold is dealt the smallest patients, so one who has most of the photos is trained on.
-    judged = [photo for photo, fold in zip(photos, folds, strict=True) if fold == FOLDS - 1]
-    learnt = [photo for photo, fold in zip(photos, folds, strict=True) if fold != FOLDS - 1]
+    judged = [
+        photo for photo, fold in zip(photos, folds, strict=True) if fold == FOLDS - 1
+    ]
+    learnt = [
+        photo for photo, fold in zip(photos, folds, strict=True) if fold != FOLDS - 1
+    ]
     shipped, losses = NetworkDetector(), []
 
     def watch(figures: dict[str, float]) -> None:
@@ -62,18 +73,34 @@ def fine_tune(
         def prepare(photo: Photo) -> Path | None:
             if scene := _scene(study, photo, known[photo.id], shipped):
                 path = Path(folder, f"{photo.id}.npz")
-                np.savez(path, photo=scene.photo, teeth=scene.teeth, lesions=scene.lesions)
+                np.savez(
+                    path, photo=scene.photo, teeth=scene.teeth, lesions=scene.lesions
+                )
                 return path
             return None
 
-        scenes = list(filter(None, in_threads(prepare, learnt, progress, "Preparing photos")))
+        scenes = list(
+            filter(None, in_threads(prepare, learnt, progress, "Preparing photos"))
+        )
         if len(scenes) < len(learnt) / 2:
-            raise UserError("No tooth was found in most of the photos; outline the teeth when you annotate.")
-        path, steps = Path(folder, TUNED_FILE), steps or min(100 + 2 * len(scenes), MOST_STEPS)
-        job = {"scenes": scenes, "out": path, "steps": steps, "seed": study.protocol.seed}
+            raise UserError(
+                "No tooth was found in most of the photos; outline the teeth when you annotate."
+            )
+        path, steps = (
+            Path(folder, TUNED_FILE),
+            steps or min(100 + 2 * len(scenes), MOST_STEPS),
+        )
+        job = {
+            "scenes": scenes,
+            "out": path,
+            "steps": steps,
+            "seed": study.protocol.seed,
+        }
         run_job("napari_dental.learning.tuning_job:train", job, progress, watch)
         model = path.read_bytes()
-        card = shipped.card.but(sha256=hashlib.sha256(model).hexdigest(), with_finder=False)
+        card = shipped.card.but(
+            sha256=hashlib.sha256(model).hexdigest(), with_finder=False
+        )
         before, after = (
             _figures(evaluate(study, detector, judged, progress))
             for detector in (shipped, NetworkDetector(path, card))
@@ -88,7 +115,8 @@ def fine_tune(
     )
     result = study.result("tuned model", card.sha256)
     result.write(
-        Path(TUNED_FILE).with_suffix(".json").name, card.but(tuning=tuning).model_dump_json().encode()
+        Path(TUNED_FILE).with_suffix(".json").name,
+        card.but(tuning=tuning).model_dump_json().encode(),
     )
     result.write(TUNED_FILE, model)  # last, because it is what makes the model exist
     return result.key, tuning
@@ -103,16 +131,26 @@ def _figures(evaluation: Evaluation) -> dict[str, Estimate]:
     }
 
 
-def _scene(study: Study, photo: Photo, reference: Reference, shipped: NetworkDetector) -> Scene | None:
+def _scene(
+    study: Study, photo: Photo, reference: Reference, shipped: NetworkDetector
+) -> Scene | None:
     """The photo around its teeth, reduced. Where nobody outlined the teeth, the shipped detector does."""
-    found = shipped.detect_teeth(study.photos.path(photo)) if not reference.tooth else []
-    outlines = [reference.tooth] if reference.tooth else [one.tooth for one in found if one.tooth]
+    found = (
+        shipped.detect_teeth(study.photos.path(photo)) if not reference.tooth else []
+    )
+    outlines = (
+        [reference.tooth]
+        if reference.tooth
+        else [one.tooth for one in found if one.tooth]
+    )
     if not outlines or not reference.lesions:
         return None
     (*members, lesions), lengths = align([*outlines, reference.lesions])
     if reference.grade is None or study.scale.name == "binary":
         lesions = np.where(lesions, UNGRADED, 0)
-    teeth = Outline.from_runs(photo.shape, np.argmax([np.zeros_like(lesions), *members], axis=0), lengths)
+    teeth = Outline.from_runs(
+        photo.shape, np.argmax([np.zeros_like(lesions), *members], axis=0), lengths
+    )
     if not (box := teeth.box):
         return None
     width = longer_side(box)
@@ -124,4 +162,6 @@ def _scene(study: Study, photo: Photo, reference: Reference, shipped: NetworkDet
         cv2.resize(outline.to_array(box), size, interpolation=cv2.INTER_NEAREST_EXACT)
         for outline in (teeth, Outline.from_runs(photo.shape, lesions, lengths))
     )
-    return Scene(cv2.resize(pixels, size, interpolation=cv2.INTER_AREA), teeth_map, lesion_map)
+    return Scene(
+        cv2.resize(pixels, size, interpolation=cv2.INTER_AREA), teeth_map, lesion_map
+    )

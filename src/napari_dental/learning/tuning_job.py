@@ -25,6 +25,8 @@ def train(scenes: list[str], out: str, steps: int, seed: int, report: Report) ->
     views = LesionViews(Scene(**np.load(path)) for path in scenes)
     trainer = LesionTrainer(load(lesion_net.build(), exported(SHIPPED)), views, seed)
     rising, side = steps // 10, read_card(SHIPPED).side
-    for loss in trainer.run([Phase(rising, 0, RATE, side, 10), Phase(steps - rising, RATE, 0, side, 10)]):
+    for loss in trainer.run(
+        [Phase(rising, 0, RATE, side, 10), Phase(steps - rising, RATE, 0, side, 10)]
+    ):
         report("Fine-tuning", trainer.steps_done, steps, loss=loss)
     Path(out).write_bytes(to_onnx(trainer.settle()).SerializeToString())

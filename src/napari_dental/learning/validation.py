@@ -27,10 +27,19 @@ class Validated:
 
 
 def cross_validate(
-    classifier: Classifier, teeth: Teeth, folds: NDArray[np.intp], seed: int, progress: Progress, doing: str
+    classifier: Classifier,
+    teeth: Teeth,
+    folds: NDArray[np.intp],
+    seed: int,
+    progress: Progress,
+    doing: str,
 ) -> Validated:
     columns = classifier.columns(teeth.group_sizes)
-    x, y, classes = classifier.table(teeth.descriptions, columns), np.array(teeth.grades), len(teeth.classes)
+    x, y, classes = (
+        classifier.table(teeth.descriptions, columns),
+        np.array(teeth.grades),
+        len(teeth.classes),
+    )
 
     def fit(rows: NDArray[np.bool_], setting: float) -> Scorer:
         return classifier.fit(x[rows], y[rows], columns, classes, setting, seed)
@@ -39,24 +48,38 @@ def cross_validate(
     # tuning for ten folds takes six fits and not thirty, and never touches the block of the fold under test.
     blocks, number = folds % BLOCKS, min(int(folds.max()) + 1, BLOCKS)
     inner = np.zeros((len(classifier.settings), number, len(y)), int)
-    for one, other in track(list(combinations(range(number), 2)), progress, f"{doing}, tuning"):
+    for one, other in track(
+        list(combinations(range(number), 2)), progress, f"{doing}, tuning"
+    ):
         held = (blocks == one) | (blocks == other)
         for guesses, setting in zip(inner, classifier.settings, strict=True):
             said = fit(~held, setting)(x[held]).argmax(1)
             guesses[np.where(blocks[held] == one, other, one), held] = said
     promise = np.array(
-        [[_balanced(y[blocks != b], guesses[b, blocks != b]) for b in range(number)] for guesses in inner]
+        [
+            [_balanced(y[blocks != b], guesses[b, blocks != b]) for b in range(number)]
+            for guesses in inner
+        ]
     )
 
     groups = list(dict.fromkeys(columns))
     copies = np.stack(
-        [x, *(copy for group in groups for copy in _shuffled(x, np.equal(columns, group), seed))]
+        [
+            x,
+            *(
+                copy
+                for group in groups
+                for copy in _shuffled(x, np.equal(columns, group), seed)
+            ),
+        ]
     )
     scores = np.zeros((len(copies), len(y), classes))
     for fold in track(range(folds.max() + 1), progress, doing):
         held = folds == fold
         scorer = fit(~held, classifier.settings[promise[:, fold % BLOCKS].argmax()])
-        scores[:, held] = scorer(copies[:, held].reshape(-1, x.shape[1])).reshape(len(copies), -1, classes)
+        scores[:, held] = scorer(copies[:, held].reshape(-1, x.shape[1])).reshape(
+            len(copies), -1, classes
+        )
     intact, *spoilt = (_balanced(y, each.argmax(1)) for each in scores)
     lost = intact - np.reshape(spoilt, (-1, SHUFFLES)).mean(1)
     return Validated(
@@ -77,4 +100,8 @@ def _shuffled(x: Table, columns: NDArray[np.bool_], seed: int) -> list[Table]:
 
 
 def _balanced(truth: Grades, predicted: Grades) -> float:
-    return float(np.mean([np.mean(predicted[truth == grade] == grade) for grade in np.unique(truth)]))
+    return float(
+        np.mean(
+            [np.mean(predicted[truth == grade] == grade) for grade in np.unique(truth)]
+        )
+    )

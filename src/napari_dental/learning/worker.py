@@ -21,7 +21,15 @@ from pydantic_core import to_json
 from napari_dental.errors import UserError, explain, how_to_add
 from napari_dental.progress import Progress, silent
 
-TRAINING_PACKAGES = {"huggingface_hub", "keras", "keras_hub", "onnx", "safetensors", "tensorflow", "tf2onnx"}
+TRAINING_PACKAGES = {
+    "huggingface_hub",
+    "keras",
+    "keras_hub",
+    "onnx",
+    "safetensors",
+    "tensorflow",
+    "tf2onnx",
+}
 ENVIRONMENT = {
     "KERAS_BACKEND": "tensorflow",
     "TF_ENABLE_ONEDNN_OPTS": "1",  # about a fifth quicker on a CPU
@@ -55,9 +63,19 @@ def run_job(
     with tempfile.TemporaryFile() as request, tempfile.TemporaryFile() as log:
         request.write(to_json(arguments))
         request.seek(0)
-        command = [sys.executable, "-P", "-m", __name__, job]  # -P: never import from the working folder
+        command = [
+            sys.executable,
+            "-P",
+            "-m",
+            __name__,
+            job,
+        ]  # -P: never import from the working folder
         with subprocess.Popen(
-            command, stdin=request, stdout=subprocess.PIPE, stderr=log, env=os.environ | ENVIRONMENT
+            command,
+            stdin=request,
+            stdout=subprocess.PIPE,
+            stderr=log,
+            env=os.environ | ENVIRONMENT,
         ) as child:
             threading.Thread(target=listen, args=[child.stdout], daemon=True).start()
             try:
@@ -77,7 +95,9 @@ def run_job(
 
 
 def _follow(
-    messages: SimpleQueue[dict[str, Any]], progress: Progress, watch: Callable[[dict[str, Any]], object]
+    messages: SimpleQueue[dict[str, Any]],
+    progress: Progress,
+    watch: Callable[[dict[str, Any]], object],
 ) -> dict[str, Any]:
     """Pass progress on until some other message comes."""
     state = "Starting TensorFlow", 0, 0
@@ -98,7 +118,9 @@ def download(repository: str, name: str) -> str:
 
     try:
         return hf_hub_download(repository, name)
-    except Exception as error:  # the hub raises errors of its own and of its HTTP client
+    except (
+        Exception
+    ) as error:  # the hub raises errors of its own and of its HTTP client
         raise UserError(
             f"The pretrained weights {repository} could not be downloaded from huggingface.co; "
             "connect to the internet once, and try again."
@@ -117,13 +139,19 @@ def _serve(job: str) -> None:
         send(progress=(doing, done, total), figures=figures)
 
     try:
-        send(result=pkgutil.resolve_name(job)(**json.load(sys.stdin.buffer), report=report))
+        send(
+            result=pkgutil.resolve_name(job)(
+                **json.load(sys.stdin.buffer), report=report
+            )
+        )
     except (UserError, OSError) as error:
         send(error=explain(error))
     except ModuleNotFoundError as error:
         if (error.name or "").partition(".")[0] not in TRAINING_PACKAGES:
             raise
-        send(error=f"Training a network needs TensorFlow; add it with: {how_to_add('train')}")
+        send(
+            error=f"Training a network needs TensorFlow; add it with: {how_to_add('train')}"
+        )
 
 
 if __name__ == "__main__":

@@ -11,14 +11,18 @@ from napari_dental.wording import count
 
 def metrics(title: str, models: Mapping[str, Model]) -> Table:
     """`models` is by title."""
-    rows = [[name, *(getattr(model.metrics, key) for key in METRICS)] for name, model in models.items()]
+    rows = [
+        [name, *(getattr(model.metrics, key) for key in METRICS)]
+        for name, model in models.items()
+    ]
     return Table(title, ["Classifier", *METRICS.values()], rows)
 
 
 def training_summary(training: Training) -> str:
     view = training.end_to_end
     best, paper, majority = (
-        view.models[name].metrics.balanced_accuracy for name in ("chosen", "paper", "majority")
+        view.models[name].metrics.balanced_accuracy
+        for name in ("chosen", "paper", "majority")
     )
     return (
         f"End to end, on {count(best.n, 'tooth', 'teeth')} in {view.folds} folds, the best classifier has a "

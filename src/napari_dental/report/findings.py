@@ -57,16 +57,28 @@ class Findings:
         model = "Detector" if self.study.scale.outlined else "CNN"
         stages = [
             Stage("Photos in the study", len(cases) + self.left_out.total(), {}),
-            Stage(f"{model} scored against a reference", len(cases), dict(self.left_out.most_common())),
+            Stage(
+                f"{model} scored against a reference",
+                len(cases),
+                dict(self.left_out.most_common()),
+            ),
         ]
         if self.training:
             graded = len(self.training.teeth.photos)
             stages.append(
-                Stage("Classified end to end", graded, +Counter({"with a tie on class": len(cases) - graded}))
+                Stage(
+                    "Classified end to end",
+                    graded,
+                    +Counter({"with a tie on class": len(cases) - graded}),
+                )
             )
         if self.training and self.training.as_published:
             dropped = self.training.dropped
-            stages.append(Stage("Classified as published", graded - sum(dropped.values()), dropped))
+            stages.append(
+                Stage(
+                    "Classified as published", graded - sum(dropped.values()), dropped
+                )
+            )
         return stages
 
     def summary(self) -> list[str]:
@@ -76,7 +88,9 @@ class Findings:
             SYNTHETIC if self.study.protocol.synthetic else "",
             self.agreement.headline,
             tables.detection_summary(self.evaluation) if self.evaluation else "",
-            classifier_tables.training_summary(self.training) if self.training else self.unfinished,
+            classifier_tables.training_summary(self.training)
+            if self.training
+            else self.unfinished,
         ]
         return [line for line in lines if line]
 
@@ -99,11 +113,18 @@ def gather(study: Study, progress: Progress = silent) -> Findings:
         why = f"No photo has a reference to score {study.scale.model} on, so nothing was classified."
         return Findings(study, agreement, nothing.left_out, unfinished=why)
     findings = Findings(study, agreement, evaluation.left_out, evaluation)
-    findings.causes = _withholding(study, Tags(study, evaluation.detector.identity).all())
+    findings.causes = _withholding(
+        study, Tags(study, evaluation.detector.identity).all()
+    )
     if not study.scale.outlined:
-        findings.experiments = list(stored_experiments(Labelled.of(study, progress)).all().values())
+        findings.experiments = list(
+            stored_experiments(Labelled.of(study, progress)).all().values()
+        )
         return findings
-    findings.peers, findings.cnns = beside_examiners(evaluation, progress), stored_cnns(evaluation)
+    findings.peers, findings.cnns = (
+        beside_examiners(evaluation, progress),
+        stored_cnns(evaluation),
+    )
     try:
         findings.training = train(evaluation, progress)
     except TooFewTeeth as error:
@@ -113,10 +134,16 @@ def gather(study: Study, progress: Progress = silent) -> Findings:
 
 def _withholding(study: Study, tags: dict[str, Tag]) -> dict[str, str]:
     """Each cause, with any patient, photo's name or path taken out of a reviewer's own words."""
-    private = {word for photo in study.photos.all() for word in (photo.name, photo.patient) if word}
+    private = {
+        word
+        for photo in study.photos.all()
+        for word in (photo.name, photo.patient)
+        if word
+    }
     words = "|".join(map(re.escape, sorted(private, key=len, reverse=True)))
     path = r"(?:\b[a-z]:[\\/]|\\\\|(?<![\w<])~?/(?=\S)).*"  # to the end, as a path may hold spaces
     pattern = re.compile(rf"{path}|(?<![^\W_])(?:{words})(?![^\W_])", re.IGNORECASE)
     return {
-        id: t.cause if t.cause in CAUSES else pattern.sub("[withheld]", t.cause) for id, t in tags.items()
+        id: t.cause if t.cause in CAUSES else pattern.sub("[withheld]", t.cause)
+        for id, t in tags.items()
     }

@@ -17,29 +17,50 @@ SCALES = {
     "binary": "two classes: sound and caries",
     "smile": "two classes: normal and gummy",
 }
-OUTLINES = {"majority": "what at least half of those who saw caries marked", "staple": "estimated by STAPLE"}
-LIBRARIES = {"NumPy": "numpy", "OpenCV": "opencv-python-headless", "scikit-learn": "scikit-learn"}
+OUTLINES = {
+    "majority": "what at least half of those who saw caries marked",
+    "staple": "estimated by STAPLE",
+}
+LIBRARIES = {
+    "NumPy": "numpy",
+    "OpenCV": "opencv-python-headless",
+    "scikit-learn": "scikit-learn",
+}
 
 
 def methods(findings: Findings) -> str:
     protocol = findings.study.protocol
-    libraries = listing(f"{name} {version(package)}" for name, package in LIBRARIES.items())
+    libraries = listing(
+        f"{name} {version(package)}" for name, package in LIBRARIES.items()
+    )
     closing = (
         f"Intervals are 95% percentile intervals from {SAMPLES:,} bootstrap samples of patients, or Wilson's "
         f"where a proportion is 0 or 1. Analyses used napari-dental {__version__} with {libraries}, "
         f"and the seed {protocol.seed}."
     )
-    return " ".join([*_reading(findings), *_detection(findings), *_classification(findings), closing])
+    return " ".join(
+        [
+            *_reading(findings),
+            *_detection(findings),
+            *_classification(findings),
+            closing,
+        ]
+    )
 
 
 def _reading(findings: Findings) -> list[str]:
-    protocol, examiners = findings.study.protocol, len(findings.study.readings.examiners())
+    protocol, examiners = (
+        findings.study.protocol,
+        len(findings.study.readings.examiners()),
+    )
     who = count(examiners, "simulated examiner" if protocol.synthetic else "examiner")
     what = "Synthetic photos" if protocol.synthetic else "Photos"
     said = [f"{what} were graded by {who} on {SCALES[protocol.scale]}."]
     outlined = findings.study.scale.outlined
     said.append(
-        _clicking(findings.study) if outlined else f"Gummy was defined as {protocol.gummy.rstrip('.')}."
+        _clicking(findings.study)
+        if outlined
+        else f"Gummy was defined as {protocol.gummy.rstrip('.')}."
     )
     if examiners < 2:
         return [
@@ -63,7 +84,11 @@ def _reading(findings: Findings) -> list[str]:
 
 def _clicking(study: Study) -> str:
     answers = study.readings.answers()
-    readings = [reading for photo in study.cases() for reading in answers.done(photo.id).values()]
+    readings = [
+        reading
+        for photo in study.cases()
+        for reading in answers.done(photo.id).values()
+    ]
     clicked = sum(reading.clicked_outline for reading in readings)
     if not clicked and not study.protocol.click_to_outline:
         return "Click-to-outline was switched off."
@@ -78,9 +103,7 @@ def _detection(findings: Findings) -> list[str]:
     if evaluation.protocol.detector == "threshold":
         detector = "the threshold method of Duong et al. (2021)"
     elif evaluation.protocol.tuned_model:
-        detector = (
-            "napari-dental's U-Net, fine-tuned on some of the study's patients and scored on the others"
-        )
+        detector = "napari-dental's U-Net, fine-tuned on some of the study's patients and scored on the others"
     else:
         detector = "napari-dental's two U-Nets, which were not trained on this study"
     return [

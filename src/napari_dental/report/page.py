@@ -30,7 +30,9 @@ DPI = 300
 
 def check_name(out: Path) -> None:
     if out.suffix.lower() not in (".html", ".htm") or out.is_dir():
-        raise UserError(f"{out} is not a name for the report; give a file name that ends in .html.")
+        raise UserError(
+            f"{out} is not a name for the report; give a file name that ends in .html."
+        )
 
 
 def write_report(findings: Findings, out: Path, progress: Progress = silent) -> Path:
@@ -42,7 +44,9 @@ def write_report(findings: Findings, out: Path, progress: Progress = silent) -> 
     for heading, part in track(parts, progress, "Writing the report"):
         shown[heading].append(_render(part, findings, files))
     templates = Environment(
-        loader=PackageLoader(__package__, "."), autoescape=True, undefined=StrictUndefined
+        loader=PackageLoader(__package__, "."),
+        autoescape=True,
+        undefined=StrictUndefined,
     )
     page = templates.get_template("report.html.jinja").render(
         kind="Caries" if findings.study.scale.outlined else "Smile",
@@ -56,11 +60,16 @@ def write_report(findings: Findings, out: Path, progress: Progress = silent) -> 
 
     folder = out.with_name(f"{out.stem}-tables-and-figures")
     write_tables(folder / "tables.xlsx", _sheets(findings, [part for _, part in parts]))
-    for stale in folder.glob("figure-[0-9][0-9]-*"):  # an earlier report may have had other figures
-        if stale.suffix in (".png", ".svg") and stale.stem.split("-", 2)[2] in get_args(PlotName):
+    for stale in folder.glob(
+        "figure-[0-9][0-9]-*"
+    ):  # an earlier report may have had other figures
+        if stale.suffix in (".png", ".svg") and stale.stem.split("-", 2)[2] in get_args(
+            PlotName
+        ):
             stale.unlink()
     for path, content in (
-        {folder / name: content for name, content in files.items()} | {out: page.encode()}
+        {folder / name: content for name, content in files.items()}
+        | {out: page.encode()}
     ).items():
         with replacing(path) as file:
             file.write(content)
@@ -72,28 +81,58 @@ def _render(part: Part, findings: Findings, files: dict[str, bytes]) -> dict[str
     if isinstance(part, str):
         return {"kind": "text", "text": part}
     if isinstance(part, Table):
-        return {"kind": "table", "title": part.title, "header": part.header, "rows": part.text()}
+        return {
+            "kind": "table",
+            "title": part.title,
+            "header": part.header,
+            "rows": part.text(),
+        }
     if isinstance(part, Examples):
         pictures = []
         for heading, case in part.cases:
             Image.fromarray(thumbnail(findings.study, case, 320)).save(
                 jpeg := io.BytesIO(), "jpeg", quality=88
             )
-            pictures.append((heading, caption(findings.study, case), _inline("jpeg", jpeg.getvalue())))
+            pictures.append(
+                (
+                    heading,
+                    caption(findings.study, case),
+                    _inline("jpeg", jpeg.getvalue()),
+                )
+            )
         return {"kind": "examples", "pictures": pictures}
     number = len(files) // 2 + 1
     png, svg, inches = _draw(part, findings.study.protocol.synthetic)
-    files |= {f"figure-{number:02}-{part.name}.png": png, f"figure-{number:02}-{part.name}.svg": svg}
+    files |= {
+        f"figure-{number:02}-{part.name}.png": png,
+        f"figure-{number:02}-{part.name}.svg": svg,
+    }
     picture = _inline("svg+xml", svg)
-    return {"kind": "figure", "number": number, "caption": part.caption, "picture": picture, "inches": inches}
+    return {
+        "kind": "figure",
+        "number": number,
+        "caption": part.caption,
+        "picture": picture,
+        "inches": inches,
+    }
 
 
 def _draw(plot: Plot, synthetic: bool) -> tuple[bytes, bytes, float]:
     figure, png, svg = plot.draw(), io.BytesIO(), io.BytesIO()
     if synthetic:  # the files travel without the report
-        figure.text(0.995, 0.005, "Synthetic sample", ha="right", va="bottom", size=6, color="#777777")
+        figure.text(
+            0.995,
+            0.005,
+            "Synthetic sample",
+            ha="right",
+            va="bottom",
+            size=6,
+            color="#777777",
+        )
     figure.savefig(png, format="png", dpi=DPI, pil_kwargs={"compress_level": 2})
-    figure.set_layout_engine("none")  # laying out is most of the work, and once is enough
+    figure.set_layout_engine(
+        "none"
+    )  # laying out is most of the work, and once is enough
     figure.savefig(svg, format="svg", metadata={"Date": None})
     return png.getvalue(), svg.getvalue(), figure.get_figwidth()
 
@@ -107,16 +146,29 @@ def _sheets(findings: Findings, parts: list[Part]) -> dict[str, DataFrame]:
     flow = [
         row
         for stage in findings.flow()
-        for row in (*([f"Left out: {why}", n] for why, n in stage.lost.items()), [stage.name, stage.photos])
+        for row in (
+            *([f"Left out: {why}", n] for why, n in stage.lost.items()),
+            [stage.name, stage.photos],
+        )
     ]
-    words = dict.fromkeys([*findings.summary(), *(part for part in parts if isinstance(part, str))])
+    words = dict.fromkeys(
+        [*findings.summary(), *(part for part in parts if isinstance(part, str))]
+    )
     every = [
         Table("In words", ["Summary"], [[line] for line in words]),
         Table("Flow of photos", ["Stage", "Photos"], flow),
         *(part for part in parts if isinstance(part, Table)),
     ]
     if evaluation := findings.evaluation:
-        matrices = evaluation.matrices | (findings.training.matrices if findings.training else {})
-        every += [tables.by_cut_off(evaluation)] * findings.study.scale.outlined + [tables.counts(matrices)]
-    sheets = {t.title: DataFrame(as_numbers(result.Table(t.header, list(t.rows)))) for t in every if t.rows}
+        matrices = evaluation.matrices | (
+            findings.training.matrices if findings.training else {}
+        )
+        every += [tables.by_cut_off(evaluation)] * findings.study.scale.outlined + [
+            tables.counts(matrices)
+        ]
+    sheets = {
+        t.title: DataFrame(as_numbers(result.Table(t.header, list(t.rows))))
+        for t in every
+        if t.rows
+    }
     return sheets | agreement_sheets(findings.agreement)

@@ -33,7 +33,9 @@ def sections(findings: Findings) -> dict[str, list[Part]]:
         "Flow of photos": _flow(findings),
         "Agreement between examiners": _agreement(findings),
         **models,
-        "Classifiers": classifier_parts(training, findings.cnns) if training else [findings.unfinished],
+        "Classifiers": classifier_parts(training, findings.cnns)
+        if training
+        else [findings.unfinished],
         "Causes of error": _errors(findings, evaluation) if evaluation else [],
         "Methods": [methods(findings)],
     }
@@ -53,28 +55,27 @@ def _agreement(findings: Findings) -> Iterator[Part]:
     agreement = findings.agreement
     yield " ".join([agreement.headline, *agreement.notes])
     if agreement.own.fleiss_kappa.n:
-        caption = (
-            "Agreement within each pair of examiners. The diagonal holds an examiner's own re-test, if any."
-        )
+        caption = "Agreement within each pair of examiners. The diagonal holds an examiner's own re-test, if any."
         yield Plot("agreement", caption, partial(heat_map, agreement))
-    yield from (Table(title, *table, percent=False) for title, table in agreement.tables().items())
+    yield from (
+        Table(title, *table, percent=False)
+        for title, table in agreement.tables().items()
+    )
 
 
-def detection_parts(evaluation: Evaluation, peers: Mapping[str, Peer]) -> Iterator[Part]:
+def detection_parts(
+    evaluation: Evaluation, peers: Mapping[str, Peer]
+) -> Iterator[Part]:
     overlap = f"The mean overlap on carious teeth is {tables.percent(evaluation.mean_overlap)}."
     yield f"{tables.detection_summary(evaluation)} {overlap} The positive class is caries."
     yield " ".join(evaluation.notes)
     if evaluation.protocol.detector == "network":
         yield CAVEAT
-    caption = (
-        "By overlap, a lesion found in the wrong place is a miss. By presence, its place does not matter."
-    )
+    caption = "By overlap, a lesion found in the wrong place is a miss. By presence, its place does not matter."
     yield Plot("detection", caption, partial(charts.confusions, evaluation.matrices))
     yield from (tables.detection(evaluation), tables.by_grade(evaluation))
     if evaluation.mean_overlap.n:
-        caption = (
-            "Sensitivity, with its interval, had the cut-off been another. The dashed line is the study's."
-        )
+        caption = "Sensitivity, with its interval, had the cut-off been another. The dashed line is the study's."
         yield Plot("cut-off", caption, partial(charts.cut_off, evaluation))
     if peers:
         yield "Each examiner, and the detector on the same teeth, by overlap with the others' consensus:"
@@ -83,7 +84,9 @@ def detection_parts(evaluation: Evaluation, peers: Mapping[str, Peer]) -> Iterat
 
 def _errors(findings: Findings, evaluation: Evaluation) -> Iterator[Part]:
     scale, causes = findings.study.scale, findings.causes
-    said = (evaluation.by_overlap if scale.outlined else evaluation.by_presence).predictions
+    said = (
+        evaluation.by_overlap if scale.outlined else evaluation.by_presence
+    ).predictions
     missed, extra = said.cell(1, 0), said.cell(0, 1)
     untagged = [id for id in missed + extra if id not in causes]
     wrong = (
@@ -98,14 +101,25 @@ def _errors(findings: Findings, evaluation: Evaluation) -> Iterator[Part]:
     )
     tagged = Counter(causes.values())
     if tagged:
-        yield Plot("causes", "The causes given in the review.", partial(charts.causes, tagged))
+        yield Plot(
+            "causes", "The causes given in the review.", partial(charts.causes, tagged)
+        )
         yield tables.causes(tagged)
-    groups = {cause: [id for id in causes if causes[id] == cause] for cause, _ in tagged.most_common(8)}
+    groups = {
+        cause: [id for id in causes if causes[id] == cause]
+        for cause, _ in tagged.most_common(8)
+    }
     # A photo in which no tooth is outlined cannot be cropped, and may show a face.
-    cases = {case.photo.id: case for case in evaluation.cases if case.reference.tooth or case.answer.tooth}
+    cases = {
+        case.photo.id: case
+        for case in evaluation.cases
+        if case.reference.tooth or case.answer.tooth
+    }
     pictured = [
         (heading, cases[id])
-        for heading, ids in (groups or {"false negative": missed, "false positive": extra}).items()
+        for heading, ids in (
+            groups or {"false negative": missed, "false positive": extra}
+        ).items()
         for id in [id for id in ids if id in cases][:EXAMPLES]
     ]
     if pictured:

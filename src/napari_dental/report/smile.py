@@ -36,13 +36,18 @@ def training_summary(trained: SmileEvaluation, progress: Progress) -> str:
         f"accuracy on the {accuracy.n:,} real ones is {percent(accuracy)}."
     )
     with suppress(NothingToScore):
-        shipped = evaluate_smiles(trained.study, shipped_classifier(), progress).by_presence.metrics.accuracy
+        shipped = evaluate_smiles(
+            trained.study, shipped_classifier(), progress
+        ).by_presence.metrics.accuracy
         said += f" The shipped CNN has {percent(shipped)} on {shipped.n:,}."
     return said
 
 
 def metrics(evaluation: SmileEvaluation) -> Table:
-    rows = [[name, getattr(evaluation.by_presence.metrics, key)] for key, name in METRICS.items()]
+    rows = [
+        [name, getattr(evaluation.by_presence.metrics, key)]
+        for key, name in METRICS.items()
+    ]
     return Table("The CNN's detection of gummy", ["Measure", "Estimate"], rows)
 
 
@@ -50,12 +55,22 @@ def curves(classifier: Classifier, *size: float) -> Figure:
     return charts.learning_curves({"CNN": classifier.curves}, *size)
 
 
-def cnn_parts(evaluation: SmileEvaluation, experiments: Iterable[Experiment]) -> Iterator[Part]:
+def cnn_parts(
+    evaluation: SmileEvaluation, experiments: Iterable[Experiment]
+) -> Iterator[Part]:
     yield " ".join([summary(evaluation), *evaluation.notes])
-    yield Plot("detection", "The CNN against the reference.", partial(charts.confusions, evaluation.matrices))
+    yield Plot(
+        "detection",
+        "The CNN against the reference.",
+        partial(charts.confusions, evaluation.matrices),
+    )
     yield metrics(evaluation)
     if evaluation.classifier.units:
-        yield Plot("learning-curves", "The mean of the folds.", partial(curves, evaluation.classifier))
+        yield Plot(
+            "learning-curves",
+            "The mean of the folds.",
+            partial(curves, evaluation.classifier),
+        )
     for experiment in experiments:
         yield from experiment_parts(experiment)
 
@@ -76,13 +91,23 @@ def experiment_tables(experiment: Experiment) -> list[Table]:
         for source, trials in experiment.accuracies.items()
     ]
     tests = [
-        [between, f"{100 * mean:+.1f}", "undefined: every trial is alike" if p is None else f"{p:.2g}"]
+        [
+            between,
+            f"{100 * mean:+.1f}",
+            "undefined: every trial is alike" if p is None else f"{p:.2g}",
+        ]
         for between, mean, p in experiment.differences()
     ]
     return [
-        Table(f"Trials, {_tone(experiment)}", ["Trained on", "Mean accuracy", "Standard deviation"], spreads),
         Table(
-            f"Differences, {_tone(experiment)}", ["Pair", "Points", "p, corrected resampled t-test"], tests
+            f"Trials, {_tone(experiment)}",
+            ["Trained on", "Mean accuracy", "Standard deviation"],
+            spreads,
+        ),
+        Table(
+            f"Differences, {_tone(experiment)}",
+            ["Pair", "Points", "p, corrected resampled t-test"],
+            tests,
         ),
     ]
 

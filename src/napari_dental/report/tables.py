@@ -32,7 +32,10 @@ class Table(NamedTuple):
 
     def text(self) -> list[list[str]]:
         return [
-            [percent(c) if self.percent and isinstance(c, Estimate) else format(c) for c in row]
+            [
+                percent(c) if self.percent and isinstance(c, Estimate) else format(c)
+                for c in row
+            ]
             for row in self.rows
         ]
 
@@ -56,13 +59,18 @@ def counts(matrices: Mapping[str, Predictions]) -> Table:
         for title, said in matrices.items()
         for (truth, called), teeth in np.ndenumerate(said.matrix())
     ]
-    return Table("Confusion matrices", ["Matrix", "Reference", "Called", "Photos"], rows)
+    return Table(
+        "Confusion matrices", ["Matrix", "Reference", "Called", "Photos"], rows
+    )
 
 
 def detection_summary(evaluation: Evaluation) -> str:
     by_overlap = evaluation.by_overlap.metrics.accuracy.n
     tally = evaluation.by_overlap if by_overlap else evaluation.by_presence
-    right, rule = int(tally.predictions.matrix().trace()), evaluation.rule if by_overlap else "presence alone"
+    right, rule = (
+        int(tally.predictions.matrix().trace()),
+        evaluation.rule if by_overlap else "presence alone",
+    )
     teeth = count(tally.metrics.accuracy.n, "tooth", "teeth")
     return (
         f"The detector is right on {right:,} of {teeth} by {rule}: "
@@ -72,28 +80,55 @@ def detection_summary(evaluation: Evaluation) -> str:
 
 def detection(evaluation: Evaluation) -> Table:
     tallies = evaluation.by_overlap, evaluation.by_presence
-    names = ("accuracy", "sensitivity", "specificity", "balanced_accuracy", "precision", "f1")
-    rows = [[METRICS[name], *(getattr(tally.metrics, name) for tally in tallies)] for name in names]
+    names = (
+        "accuracy",
+        "sensitivity",
+        "specificity",
+        "balanced_accuracy",
+        "precision",
+        "f1",
+    )
+    rows = [
+        [METRICS[name], *(getattr(tally.metrics, name) for tally in tallies)]
+        for name in names
+    ]
     return Table("Detection", ["Measure", "By overlap", "By presence"], rows)
 
 
 def by_grade(evaluation: Evaluation) -> Table:
-    rows = [[name, found.n, placed, found] for name, (placed, found) in evaluation.by_grade.items()]
-    return Table("Sensitivity by grade", ["Grade", "n", "By overlap", "By presence"], rows)
+    rows = [
+        [name, found.n, placed, found]
+        for name, (placed, found) in evaluation.by_grade.items()
+    ]
+    return Table(
+        "Sensitivity by grade", ["Grade", "n", "By overlap", "By presence"], rows
+    )
 
 
 def by_cut_off(evaluation: Evaluation) -> Table:
-    rows = [[f"{100 * cut:g}%", sensitivity] for cut, sensitivity in evaluation.by_cut_off.items()]
+    rows = [
+        [f"{100 * cut:g}%", sensitivity]
+        for cut, sensitivity in evaluation.by_cut_off.items()
+    ]
     return Table("Moving the cut-off", ["Overlap above", "Sensitivity"], rows)
 
 
 def peers(scored: Mapping[str, Peer]) -> Table:
     rows = [
-        [name, tally.metrics.accuracy.n, tally.metrics.sensitivity, tally.metrics.specificity]
+        [
+            name,
+            tally.metrics.accuracy.n,
+            tally.metrics.sensitivity,
+            tally.metrics.specificity,
+        ]
         for who, peer in scored.items()
         for name, tally in ((who, peer.examiner), ("↳ detector", peer.detector))
     ]
-    return Table("Against the other examiners", ["Reader", "n", "Sensitivity", "Specificity"], rows)
+    return Table(
+        "Against the other examiners",
+        ["Reader", "n", "Sensitivity", "Specificity"],
+        rows,
+    )
 
 
 def causes(tagged: Counter[str]) -> Table:

@@ -20,11 +20,21 @@ class SimulatedExaminer:
 
     def read(self, tooth: SyntheticTooth, rng: Generator) -> Reading:
         looks_like = tooth.grade or (0.25 if tooth.stained else -1)
-        grade = int(np.clip(round(looks_like + self.severity + rng.normal(0, 0.42)), 0, 6))
-        drawn = tooth.decay + self.margin + rng.normal(0, 0.05) + 0.07 * noise(rng, 16) > 0
+        grade = int(
+            np.clip(round(looks_like + self.severity + rng.normal(0, 0.42)), 0, 6)
+        )
+        drawn = (
+            tooth.decay + self.margin + rng.normal(0, 0.05) + 0.07 * noise(rng, 16) > 0
+        )
         lesions = Outline.from_array((drawn & tooth.crown) * grade)
         crown = Outline.from_array(tooth.crown)
-        return Reading(examiner=self.name, status="done", grade=lesions.highest, lesions=lesions, tooth=crown)
+        return Reading(
+            examiner=self.name,
+            status="done",
+            grade=lesions.highest,
+            lesions=lesions,
+            tooth=crown,
+        )
 
 
 EXAMINERS = (

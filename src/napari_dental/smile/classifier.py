@@ -35,7 +35,9 @@ class Layer(Frozen):
     bias: float
 
     def probability(self, described: np.ndarray) -> np.ndarray:
-        return expit((described - np.array(self.usual)) @ np.array(self.weights) + self.bias)
+        return expit(
+            (described - np.array(self.usual)) @ np.array(self.weights) + self.bias
+        )
 
 
 class Smile(Frozen):
@@ -93,7 +95,9 @@ class Classifier(Frozen):
             mouth = Mouth.filling(pixels) if cropped else find_face(pixels).mouth
         except NoMouth as nobody:
             return Smile(why=str(nobody))
-        return self.classify(pixels if cropped else mouth.crop(pixels)).but(mouth=mouth.corners())
+        return self.classify(pixels if cropped else mouth.crop(pixels)).but(
+            mouth=mouth.corners()
+        )
 
     def heat_map(self, crop: Pixels, label: str) -> np.ndarray:
         """From 0 to 1, how strongly each place speaks for `label`: a square that is as wide as the crop."""

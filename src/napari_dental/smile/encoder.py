@@ -13,7 +13,14 @@ import onnxruntime
 from napari_dental.inference import load_network
 
 MODELS = Path(__file__).parents[1] / "models"
-TEXTURE = ("blocks_1_1", "blocks_2_0", "blocks_2_1", "blocks_3_0", "blocks_3_1", "blocks_4_0")
+TEXTURE = (
+    "blocks_1_1",
+    "blocks_2_0",
+    "blocks_2_1",
+    "blocks_3_0",
+    "blocks_3_1",
+    "blocks_4_0",
+)
 """The wide maps inside each block, which keep fine differences of colour."""
 SHAPE = ("stage_2", "stage_3")
 """The narrow maps between stages, which are small enough to be read cell by cell."""
@@ -31,4 +38,6 @@ def encode(pictures: Sequence[np.ndarray], maps: Sequence[str]) -> list[np.ndarr
 
 def exposed(picture: np.ndarray) -> np.ndarray:
     """As bright as a well-lit photo, so that neither dim light nor dark skin is unfamiliar."""
-    return (picture * np.float32(235 / max(np.percentile(picture[::2, ::2], 99), 10))).clip(0, 255)
+    return (
+        picture * np.float32(235 / max(np.percentile(picture[::2, ::2], 99), 10))
+    ).clip(0, 255)

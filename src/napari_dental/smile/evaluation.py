@@ -15,7 +15,13 @@ from napari_dental.caries.scoring import Scored, Tally
 from napari_dental.imaging import read_photo
 from napari_dental.outline import Outline
 from napari_dental.progress import Progress, silent
-from napari_dental.smile.classifier import CLASSES, NO_TEETH, Classifier, Smile, study_classifier
+from napari_dental.smile.classifier import (
+    CLASSES,
+    NO_TEETH,
+    Classifier,
+    Smile,
+    study_classifier,
+)
 from napari_dental.study import Photo, Study
 from napari_dental.wording import count
 
@@ -37,20 +43,34 @@ class SmileDetector:
         return False
 
     def detect(self, path: Path) -> Detection:
-        crop, held_out = read_photo(path), self.classifier.held_out.get(path.stem)  # the stem is the id
-        gummy = self.classifier.classify(crop).probability if held_out is None else held_out
+        crop, held_out = (
+            read_photo(path),
+            self.classifier.held_out.get(path.stem),
+        )  # the stem is the id
+        gummy = (
+            self.classifier.classify(crop).probability if held_out is None else held_out
+        )
         nothing = Outline.empty(crop.shape[:2])
         if gummy is None:
             return Detection(lesions=nothing)
-        return Detection(grade=int(gummy > 0.5), lesions=nothing, probabilities=(1 - gummy, gummy, 0))
+        return Detection(
+            grade=int(gummy > 0.5), lesions=nothing, probabilities=(1 - gummy, gummy, 0)
+        )
 
 
 def smile_of(detection: Detection) -> Smile:
-    return Smile.of(detection.probabilities[1]) if detection.probabilities else Smile(why=NO_TEETH)
+    return (
+        Smile.of(detection.probabilities[1])
+        if detection.probabilities
+        else Smile(why=NO_TEETH)
+    )
 
 
 def classify_study(
-    study: Study, classifier: Classifier, photos: Sequence[Photo] | None = None, progress: Progress = silent
+    study: Study,
+    classifier: Classifier,
+    photos: Sequence[Photo] | None = None,
+    progress: Progress = silent,
 ) -> Detections:
     """Each answer is computed once and kept."""
     return detect_study(study, SmileDetector(classifier), photos, progress)
@@ -62,7 +82,9 @@ class SmileEvaluation(Evaluation):
 
     @cached_property
     def by_presence(self) -> Tally:
-        return Tally.of(self.cases, self.protocol.seed, by_overlap=False, classes=CLASSES)
+        return Tally.of(
+            self.cases, self.protocol.seed, by_overlap=False, classes=CLASSES
+        )
 
     @property
     def matrices(self) -> dict[str, Predictions]:
@@ -79,9 +101,18 @@ class SmileEvaluation(Evaluation):
                 not case.photo.patient for case in self.cases
             ),
         }
-        said = [f"{what}: {count(number, 'photo')}." for what, number in counts.items() if number]
+        said = [
+            f"{what}: {count(number, 'photo')}."
+            for what, number in counts.items()
+            if number
+        ]
         caveat = self.classifier.caveat
-        return list(filter(None, [self.references.omissions(), *said, *self.references.problems, caveat]))
+        return list(
+            filter(
+                None,
+                [self.references.omissions(), *said, *self.references.problems, caveat],
+            )
+        )
 
     def as_json(self) -> dict[str, Any]:
         return self.by_presence.as_json() | {
@@ -95,14 +126,19 @@ class SmileEvaluation(Evaluation):
 
 def evaluate_study(study: Study, progress: Progress = silent) -> Evaluation:
     """A study of either kind, with its own detector or classifier."""
-    return (evaluate if study.scale.outlined else evaluate_smiles)(study, progress=progress)
+    return (evaluate if study.scale.outlined else evaluate_smiles)(
+        study, progress=progress
+    )
 
 
 def evaluate_smiles(
     study: Study, classifier: Classifier | None = None, progress: Progress = silent
 ) -> SmileEvaluation:
     """Score a classifier, by default the study's, on the real crops that have a reference."""
-    classifier, reference = classifier or study_classifier(study), references(study, progress)
+    classifier, reference = (
+        classifier or study_classifier(study),
+        references(study, progress),
+    )
     photos, patients = [], set(classifier.units)
     for photo in study.cases():
         if photo.generated:
@@ -114,12 +150,23 @@ def evaluate_smiles(
     found, cases = classify_study(study, classifier, photos, progress), []
     for photo in photos:
         if (answer := found.by_photo.get(photo.id)) and answer.grade is not None:
-            cases.append(Scored(photo, reference.by_photo[photo.id], answer, None, None))
+            cases.append(
+                Scored(photo, reference.by_photo[photo.id], answer, None, None)
+            )
         else:
-            reference.left_out[photo.id] = f"with {NO_TEETH}" if answer else "unreadable"
+            reference.left_out[photo.id] = (
+                f"with {NO_TEETH}" if answer else "unreadable"
+            )
     if not cases:
         raise NothingToScore(study, reference)
     detector, unreadable = SmileDetector(classifier), list(found.unreadable.values())
     return SmileEvaluation(
-        study, study.protocol, detector, reference, found.by_photo, cases, unreadable, classifier
+        study,
+        study.protocol,
+        detector,
+        reference,
+        found.by_photo,
+        cases,
+        unreadable,
+        classifier,
     )

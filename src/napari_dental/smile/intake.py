@@ -9,7 +9,14 @@ from typing import Self
 
 from napari_dental.errors import UserError
 from napari_dental.formats.photo_import import Added, add_photos, new_study
-from napari_dental.imaging import CleanCopy, Pixels, clean_copy, find_photos, png_copy, read_photo
+from napari_dental.imaging import (
+    CleanCopy,
+    Pixels,
+    clean_copy,
+    find_photos,
+    png_copy,
+    read_photo,
+)
 from napari_dental.progress import Progress, in_threads, silent
 from napari_dental.smile.classifier import NO_TEETH, shipped_classifier
 from napari_dental.smile.faces import NO_FACE, NoMouth, find_face
@@ -44,7 +51,9 @@ class Proposal:
             mouth = find_face(pixels).mouth
         except NoMouth as nobody:
             if cropped and str(nobody) == NO_FACE:
-                return replace(cls.at(path, pixels, Mouth.filling(pixels)), ready_made=True)
+                return replace(
+                    cls.at(path, pixels, Mouth.filling(pixels)), ready_made=True
+                )
             return cls(path, remark=WHOLE_FACE if cropped else str(nobody))
         return cls(path, remark=WHOLE_FACE) if cropped else cls.at(path, pixels, mouth)
 
@@ -53,21 +62,34 @@ class Proposal:
         if abs(mouth.across) < NARROWEST:
             return cls(path, remark="the mouth is too small")
         remark = shipped_classifier().classify(mouth.crop(pixels)).why or ""
-        return cls(path, mouth, remark, view(pixels, mouth.centre, mouth.across, THUMBNAIL))
+        return cls(
+            path, mouth, remark, view(pixels, mouth.centre, mouth.across, THUMBNAIL)
+        )
 
     def copy(self) -> CleanCopy | None:
         if self.unreadable:
             raise UserError(self.unreadable)
         if not self.mouth:
             return None
-        return clean_copy(self.path) if self.ready_made else png_copy(self.mouth.crop(read_photo(self.path)))
+        return (
+            clean_copy(self.path)
+            if self.ready_made
+            else png_copy(self.mouth.crop(read_photo(self.path)))
+        )
 
 
-def propose(folder: Path, *, cropped: bool = False, progress: Progress = silent) -> list[Proposal]:
+def propose(
+    folder: Path, *, cropped: bool = False, progress: Progress = silent
+) -> list[Proposal]:
     """Find each photo's mouth. Nothing is written."""
     paths = find_photos(folder)
     return list(
-        in_threads(lambda path: Proposal.of(path, cropped=cropped), paths, progress, "Finding mouths")
+        in_threads(
+            lambda path: Proposal.of(path, cropped=cropped),
+            paths,
+            progress,
+            "Finding mouths",
+        )
     )
 
 
@@ -84,18 +106,26 @@ def add_crops(
     by_path = {proposal.path: proposal for proposal in proposals}
 
     def copy(path: Path) -> CleanCopy | None:
-        return by_path[path].copy() if path in by_path else None  # it came into the folder afterwards
+        return (
+            by_path[path].copy() if path in by_path else None
+        )  # it came into the folder afterwards
 
     if isinstance(study, Study):
         origin = GENERATED if generated else None
         added = add_photos(study, folder, table, progress, copy=copy, origin=origin)
     elif any(proposal.mouth for proposal in proposals):
-        study, added = new_study(study, folder, table, Protocol(scale="smile"), progress, copy=copy)
+        study, added = new_study(
+            study, folder, table, Protocol(scale="smile"), progress, copy=copy
+        )
     else:
         cure = (
-            "leave out --cropped" if proposals[0].remark == WHOLE_FACE else "for mouth crops, add --cropped"
+            "leave out --cropped"
+            if proposals[0].remark == WHOLE_FACE
+            else "for mouth crops, add --cropped"
         )
-        raise UserError(f"No photo in {folder} gave a mouth ({proposals[0].remark}); {cure}.")
+        raise UserError(
+            f"No photo in {folder} gave a mouth ({proposals[0].remark}); {cure}."
+        )
     added.remarks.extend(_remarks(proposals))
     return study, added
 
@@ -104,7 +134,9 @@ def add_capture(study: Study, crop: Pixels, patient: str = "") -> Photo:
     """Store a crop from the mirror."""
     copy, name = png_copy(crop), f"mirror {datetime.now():%Y-%m-%d %H.%M.%S}"
     id = photo_id(copy.content)
-    return study.photos.get(id) or study.photos.store(id, copy, name=name, patient=patient.strip() or None)
+    return study.photos.get(id) or study.photos.store(
+        id, copy, name=name, patient=patient.strip() or None
+    )
 
 
 def _remarks(proposals: Sequence[Proposal]) -> list[str]:

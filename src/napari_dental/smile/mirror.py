@@ -49,27 +49,37 @@ def frames(source: int | Path) -> Generator[Frame, None, None]:
     """From a camera, by its number, or from a video file. Closing the generator releases either."""
     if isinstance(source, Path) and not source.is_file():
         raise UserError(f"{source} does not exist; check its spelling.")
-    camera = cv2.VideoCapture(str(source.resolve()) if isinstance(source, Path) else source)
+    camera = cv2.VideoCapture(
+        str(source.resolve()) if isinstance(source, Path) else source
+    )
     try:
         began = False
         while (read := camera.read())[0]:
             began = True
             # Many cameras' drivers stamp every frame 0.
             seconds = (
-                camera.get(cv2.CAP_PROP_POS_MSEC) / 1000 if isinstance(source, Path) else time.monotonic()
+                camera.get(cv2.CAP_PROP_POS_MSEC) / 1000
+                if isinstance(source, Path)
+                else time.monotonic()
             )
-            yield Frame(seconds, np.asarray(cv2.cvtColor(read[1], cv2.COLOR_BGR2RGB), np.uint8))
+            yield Frame(
+                seconds, np.asarray(cv2.cvtColor(read[1], cv2.COLOR_BGR2RGB), np.uint8)
+            )
     finally:
         camera.release()
     if isinstance(source, int) and began:
-        raise UserError(f"Camera {source + 1} has stopped; check its cable, and start again.")
+        raise UserError(
+            f"Camera {source + 1} has stopped; check its cable, and start again."
+        )
     if isinstance(source, int):
         raise UserError(
             f"Camera {source + 1} gives no picture; plug it in, close any other program that is using it, "
             "and check that this one is allowed to use cameras."
         )
     if not began:
-        raise UserError(f"{source} cannot be played; choose a video such as an MP4 or MOV file.")
+        raise UserError(
+            f"{source} cannot be played; choose a video such as an MP4 or MOV file."
+        )
 
 
 class Mirror:
@@ -79,11 +89,17 @@ class Mirror:
         self._smiling = False
 
     def see(self, frame: Frame) -> Sight:
-        unbroken, self._smiling = self._smiling or frame.seconds - self._last_seen <= LAPSE, False
+        unbroken, self._smiling = (
+            self._smiling or frame.seconds - self._last_seen <= LAPSE,
+            False,
+        )
         try:
             face = find_face(frame.pixels, smallest=0.2)
         except NoMouth as nobody:
-            return Sight(None, f"{nobody}.".capitalize() + " One person, facing the camera, please.")
+            return Sight(
+                None,
+                f"{nobody}.".capitalize() + " One person, facing the camera, please.",
+            )
         if face.smile <= SMILING_ABOVE:
             return Sight(face, "Smile as widely as you can, with your teeth showing.")
         self._began = self._began if unbroken else frame.seconds

@@ -27,7 +27,10 @@ class Mouth(NamedTuple):
 
     def corners(self) -> dict[str, list[float]]:
         points = {"left": self.left, "right": self.right}
-        return {side: [round(point.real, 1), round(point.imag, 1)] for side, point in points.items()}
+        return {
+            side: [round(point.real, 1), round(point.imag, 1)]
+            for side, point in points.items()
+        }
 
     def crop(self, pixels: Pixels) -> Pixels:
         """At the photo's own resolution."""
@@ -42,11 +45,19 @@ class Mouth(NamedTuple):
 
 def view(pixels: Pixels, centre: complex, across: complex, side: int) -> Pixels:
     """The square about `centre` whose top edge is the vector `across`, `side` pixels wide."""
-    finer = max(round(abs(across) / side), 1)  # warping alone would skip pixels instead of averaging them
+    finer = max(
+        round(abs(across) / side), 1
+    )  # warping alone would skip pixels instead of averaging them
     size = side * finer
     step = across / size
     origin = centre - step * (size - 1) / 2 * (1 + 1j)
-    matrix = np.array([[step.real, -step.imag, origin.real], [step.imag, step.real, origin.imag]])
+    matrix = np.array(
+        [[step.real, -step.imag, origin.real], [step.imag, step.real, origin.imag]]
+    )
     flags = cv2.WARP_INVERSE_MAP | (cv2.INTER_CUBIC if finer == 1 else cv2.INTER_LINEAR)
-    square = cv2.warpAffine(pixels, matrix, (size, size), flags=flags, borderMode=cv2.BORDER_REPLICATE)
-    return np.asarray(cv2.resize(square, (side, side), interpolation=cv2.INTER_AREA), np.uint8)
+    square = cv2.warpAffine(
+        pixels, matrix, (size, size), flags=flags, borderMode=cv2.BORDER_REPLICATE
+    )
+    return np.asarray(
+        cv2.resize(square, (side, side), interpolation=cv2.INTER_AREA), np.uint8
+    )

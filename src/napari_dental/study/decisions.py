@@ -30,7 +30,9 @@ class Minute(Frozen):
 
     @model_validator(mode="after")
     def _decides_a_grade(self) -> Self:
-        if (self.act == "decided") != (self.marking is not None and self.marking.grade is not None):
+        if (self.act == "decided") != (
+            self.marking is not None and self.marking.grade is not None
+        ):
             raise ValueError("a decision, and nothing else, has a grade")
         return self
 
@@ -41,7 +43,10 @@ class Minutes:
     def __init__(self, study: Study) -> None:
         self._records = study.records("decisions", Minute)
         self._by_photo: dict[str, list[Minute]] = {}
-        for minute in sorted(self._records.all().values(), key=lambda minute: (minute.number, minute.when)):
+        for minute in sorted(
+            self._records.all().values(),
+            key=lambda minute: (minute.number, minute.when),
+        ):
             self._by_photo.setdefault(minute.photo, []).append(minute)
 
     def of(self, photo: str) -> list[Minute]:
@@ -50,11 +55,16 @@ class Minutes:
 
     def ruling(self, photo: str) -> Minute | None:
         """The latest decision, or its withdrawal."""
-        return next((minute for minute in reversed(self.of(photo)) if minute.act != "referred"), None)
+        return next(
+            (minute for minute in reversed(self.of(photo)) if minute.act != "referred"),
+            None,
+        )
 
     def referral(self, photo: str) -> Minute | None:
         """A request for the panel to look at a photo, until it has."""
-        return next((minute for minute in self.of(photo)[-1:] if minute.act == "referred"), None)
+        return next(
+            (minute for minute in self.of(photo)[-1:] if minute.act == "referred"), None
+        )
 
     def add(self, minute: Minute) -> None:
         earlier = self.of(minute.photo)
@@ -62,5 +72,7 @@ class Minutes:
             number=max((each.number for each in earlier), default=0) + 1,
             after_detector=any(each.after_detector for each in [*earlier, minute]),
         )
-        self._records.put(f"{minute.photo}{minute.number:03}{secrets.token_hex(3)}", minute)
+        self._records.put(
+            f"{minute.photo}{minute.number:03}{secrets.token_hex(3)}", minute
+        )
         self._by_photo[minute.photo] = [*earlier, minute]

@@ -23,5 +23,7 @@ def folder_name(name: str) -> str:
             'and has none of \\ / : * ? " < > |.'
         )
     if name_key(tidy) in RESERVED:
-        raise UserError(f"'{name}' has another meaning in a study; give the examiner a different name.")
+        raise UserError(
+            f"'{name}' has another meaning in a study; give the examiner a different name."
+        )
     return tidy

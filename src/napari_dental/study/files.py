@@ -17,7 +17,9 @@ class Damaged(UserError):
     """A stored file that cannot be understood."""
 
     def __init__(self, path: Path) -> None:
-        super().__init__(f"{path} is damaged; restore it from a backup or your shared folder's history.")
+        super().__init__(
+            f"{path} is damaged; restore it from a backup or your shared folder's history."
+        )
 
 
 def write_file(root: Path, path: Path, content: bytes) -> None:
@@ -65,7 +67,11 @@ class Records(Generic[Record]):
 
     def keys(self) -> list[str]:
         """Leaves out a sync tool's conflicted copies, whose names have more in them."""
-        stems = (name.removesuffix(".json") for name in names_in(self.folder) if name.endswith(".json"))
+        stems = (
+            name.removesuffix(".json")
+            for name in names_in(self.folder)
+            if name.endswith(".json")
+        )
         return [stem for stem in stems if stem.isalnum()]
 
     def get(self, key: str) -> Record | None:

@@ -28,7 +28,9 @@ class Study:
         """Make a study with no photos yet, in a new or empty folder."""
         folder = Path(folder)
         if set(names_in(folder)) - {"desktop.ini", "Thumbs.db"}:
-            raise UserError(f"{folder} is not empty; choose a new folder for the study.")
+            raise UserError(
+                f"{folder} is not empty; choose a new folder for the study."
+            )
         folder.mkdir(parents=True, exist_ok=True)
         protocol = protocol or Protocol()
         write_protocol(folder, protocol.but(id=protocol.id or secrets.token_hex(6)))
@@ -56,7 +58,11 @@ class Study:
     def rounds(self) -> dict[int, Round]:
         """The rounds after the first, by number."""
         stored = self.records("rounds", Round).all()
-        return dict(sorted((int(key), round) for key, round in stored.items() if key.isdecimal()))
+        return dict(
+            sorted(
+                (int(key), round) for key, round in stored.items() if key.isdecimal()
+            )
+        )
 
     def add_round(self, round: Round, number: int | None = None) -> int:
         number = number or max([1, *self.rounds()]) + 1
@@ -65,9 +71,13 @@ class Study:
 
     def set_aside(self, photos: list[Photo] | None = None) -> dict[str, str]:
         """Why each photo that is no part of the study proper is not, by id."""
-        calibration = [round for round in self.rounds().values() if round.kind == "calibration"]
+        calibration = [
+            round for round in self.rounds().values() if round.kind == "calibration"
+        ]
         sources = [photo.split_from for photo in photos or self.photos.all()]
-        reasons = {id: "used for calibration" for round in calibration for id in round.photos}
+        reasons = {
+            id: "used for calibration" for round in calibration for id in round.photos
+        }
         return reasons | {id: "split into teeth" for id in sources if id}
 
     def cases(self) -> list[Photo]:

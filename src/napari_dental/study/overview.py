@@ -48,14 +48,20 @@ class Overview:
         ]
 
 
-_TROUBLES: dict[Standing, str] = {"conflict": "in conflict with another copy", "damaged": "damaged"}
+_TROUBLES: dict[Standing, str] = {
+    "conflict": "in conflict with another copy",
+    "damaged": "damaged",
+}
 
 
 def overview(study: Study, progress: Progress = silent) -> Overview:
     cases, examiners = study.cases(), study.readings.examiners()
     progress("Loading readings", 0, 0)
     rounds = {
-        round: {who: Counter(Worklist(study, who, round).standings(progress).values()) for who in examiners}
+        round: {
+            who: Counter(Worklist(study, who, round).standings(progress).values())
+            for who in examiners
+        }
         for round in (*([1] if cases else []), *study.rounds())
     }
     return Overview(cases, len(study.photos.ids()) - len(cases), rounds)

@@ -55,9 +55,7 @@ class Collected(Frozen):
     def summary(self) -> str:
         said = f"{count(self.new, 'new reading')}, {self.updated} updated, {self.unchanged} already here."
         if self.conflicts:
-            said += (
-                f" {self.conflicts} also changed here: both versions are kept, for the examiner to settle."
-            )
+            said += f" {self.conflicts} also changed here: both versions are kept, for the examiner to settle."
         return said
 
 
@@ -68,11 +66,25 @@ def pack_photos(study: Study, out: Path, progress: Progress = silent) -> int:
     """
     photos = study.cases()
     blinded = tuple(
-        Photo(id=p.id, name=p.id, suffix=p.suffix, height=p.height, width=p.width, tooth=p.tooth)
+        Photo(
+            id=p.id,
+            name=p.id,
+            suffix=p.suffix,
+            height=p.height,
+            width=p.width,
+            tooth=p.tooth,
+        )
         for p in photos
     )
-    rounds = {number: round for number, round in study.rounds().items() if round.kind == "re-test"}
-    files = ((p.id + p.suffix, study.photos.path(p).read_bytes()) for p in track(photos, progress, "Packing"))
+    rounds = {
+        number: round
+        for number, round in study.rounds().items()
+        if round.kind == "re-test"
+    }
+    files = (
+        (p.id + p.suffix, study.photos.path(p).read_bytes())
+        for p in track(photos, progress, "Packing")
+    )
     _write(out, Contents(protocol=study.protocol, photos=blinded, rounds=rounds), files)
     return len(photos)
 
@@ -81,13 +93,21 @@ def unpack_photos(pack: Path, folder: Path, progress: Progress = silent) -> Stud
     """Make a study in `folder` from a pack of photos, or add a later pack's photos and rounds to it."""
     with _opened(pack) as (archive, contents):
         if not contents.photos:
-            raise UserError(f"{pack} holds readings, not photos; collect it into the main study.")
-        study = Study(folder) if (folder / FILE).exists() else Study.create(folder, contents.protocol)
+            raise UserError(
+                f"{pack} holds readings, not photos; collect it into the main study."
+            )
+        study = (
+            Study(folder)
+            if (folder / FILE).exists()
+            else Study.create(folder, contents.protocol)
+        )
         _check_belongs(pack, contents, study)
         study.amend(click_to_outline=contents.protocol.click_to_outline)
         for photo in track(contents.photos, progress, "Unpacking"):
             if not study.photos.get(photo.id):
-                copy = CleanCopy(_member(archive, photo.id + photo.suffix), photo.suffix, photo.shape)
+                copy = CleanCopy(
+                    _member(archive, photo.id + photo.suffix), photo.suffix, photo.shape
+                )
                 study.photos.store(photo.id, copy, name=photo.name, tooth=photo.tooth)
     for number, round in contents.rounds.items():
         if study.rounds().get(number, round) != round:
@@ -108,7 +128,9 @@ def pack_readings(study: Study, examiner: str, out: Path) -> int:
         if (reading := study.readings.get(examiner, photo, round))
     ]
     if not readings:
-        raise UserError(f"{examiner} has no readings in {study.folder.name}; check the name.")
+        raise UserError(
+            f"{examiner} has no readings in {study.folder.name}; check the name."
+        )
     write_readings(out, study, readings)
     return len(readings)
 
@@ -117,7 +139,9 @@ def write_readings(out: Path, study: Study, readings: Iterable[PackedReading]) -
     _write(out, Contents(protocol=study.protocol, readings=tuple(readings)))
 
 
-def collect_readings(study: Study, pack: Path, progress: Progress = silent) -> Collected:
+def collect_readings(
+    study: Study, pack: Path, progress: Progress = silent
+) -> Collected:
     """Bring in a pack of readings. It can be repeated, in any order, and never drops a version."""
     with _opened(pack) as (_, contents):
         if not contents.readings:
@@ -125,12 +149,19 @@ def collect_readings(study: Study, pack: Path, progress: Progress = silent) -> C
                 f"{pack} holds photos, not readings; ask for the file made by 'Send my readings'."
             )
     _check_belongs(pack, contents, study)
-    photos, rounds = {photo.id: photo for photo in study.photos.all()}, {1, *study.rounds()}
+    photos, rounds = (
+        {photo.id: photo for photo in study.photos.all()},
+        {1, *study.rounds()},
+    )
     for packed in contents.readings:
         photo, reading = photos.get(packed.photo), packed.reading
         folder_name(reading.examiner)
-        shapes = {outline.shape for outline in (reading.lesions, reading.tooth) if outline}
-        worst = max(reading.grade or 0, reading.lesions.highest if reading.lesions else 0)
+        shapes = {
+            outline.shape for outline in (reading.lesions, reading.tooth) if outline
+        }
+        worst = max(
+            reading.grade or 0, reading.lesions.highest if reading.lesions else 0
+        )
         if (
             not photo
             or packed.round not in rounds
@@ -140,12 +171,17 @@ def collect_readings(study: Study, pack: Path, progress: Progress = silent) -> C
             raise UserError(
                 f"{pack} has a reading that fits no photo or round here; make a new pack of photos."
             )
-    outcomes = (_collect(study, packed) for packed in track(contents.readings, progress, "Collecting"))
+    outcomes = (
+        _collect(study, packed)
+        for packed in track(contents.readings, progress, "Collecting")
+    )
     return Collected(**Counter(outcomes))
 
 
 def _collect(study: Study, packed: PackedReading) -> str:
-    theirs = packed.reading.but(examiner=study.readings.examiner(packed.reading.examiner))
+    theirs = packed.reading.but(
+        examiner=study.readings.examiner(packed.reading.examiner)
+    )
     try:
         ours = study.readings.get(theirs.examiner, packed.photo, packed.round)
     except Damaged:
@@ -160,13 +196,22 @@ def _collect(study: Study, packed: PackedReading) -> str:
 
 
 def _check_belongs(pack: Path, contents: Contents, study: Study) -> None:
-    if (contents.protocol.id, contents.protocol.scale) != (study.protocol.id, study.protocol.scale):
-        raise UserError(f"{pack} belongs to another study than {study.folder}; choose its own.")
+    if (contents.protocol.id, contents.protocol.scale) != (
+        study.protocol.id,
+        study.protocol.scale,
+    ):
+        raise UserError(
+            f"{pack} belongs to another study than {study.folder}; choose its own."
+        )
 
 
-def _write(out: Path, contents: Contents, files: Iterable[tuple[str, bytes]] = ()) -> None:
+def _write(
+    out: Path, contents: Contents, files: Iterable[tuple[str, bytes]] = ()
+) -> None:
     with replacing(out) as file, ZipFile(file, "w") as archive:
-        for name, content in chain([(_CONTENTS, contents.model_dump_json().encode())], files):
+        for name, content in chain(
+            [(_CONTENTS, contents.model_dump_json().encode())], files
+        ):
             archive.writestr(name, content)
 
 

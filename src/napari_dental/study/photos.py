@@ -51,7 +51,11 @@ class Photo(Frozen):
     @property
     def unit(self) -> str:
         """What folds and bootstrap samples keep together: the patient, or else the original photo."""
-        return f"patient {name_key(self.patient)}" if self.patient else f"photo {self.split_from or self.id}"
+        return (
+            f"patient {name_key(self.patient)}"
+            if self.patient
+            else f"photo {self.split_from or self.id}"
+        )
 
 
 def photo_id(content: bytes) -> str:
@@ -75,8 +79,12 @@ class Photos:
 
     def __init__(self, root: Path) -> None:
         self._records = Records(root, root / "photos", Photo)
-        self._known: dict[str, Photo] = {}  # a photo never changes, so each record is read once
-        self._loading = threading.Lock()  # two threads that read small files at once are slower than one
+        self._known: dict[
+            str, Photo
+        ] = {}  # a photo never changes, so each record is read once
+        self._loading = (
+            threading.Lock()
+        )  # two threads that read small files at once are slower than one
 
     def ids(self) -> list[str]:
         return self._records.keys()
@@ -108,8 +116,11 @@ class Photos:
     def store(self, id: str, copy: CleanCopy, **details: Any) -> Photo:
         height, width = copy.shape
         photo = Photo.model_validate(
-            {"id": id, "suffix": copy.suffix, "height": height, "width": width} | details
+            {"id": id, "suffix": copy.suffix, "height": height, "width": width}
+            | details
         )
         write_file(self._records.root, self.path(photo), copy.content)
-        self._records.put(id, photo)  # last, because the record is what makes the photo exist
+        self._records.put(
+            id, photo
+        )  # last, because the record is what makes the photo exist
         return photo

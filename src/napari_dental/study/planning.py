@@ -19,9 +19,14 @@ def plan_retest(study: Study, share: float = 0.1) -> int:
         if (done := answers.done(photo.id))
     }
     if not graded:
-        raise UserError("Nobody has finished a reading yet, so there is nothing to re-test.")
+        raise UserError(
+            "Nobody has finished a reading yet, so there is nothing to re-test."
+        )
     return study.add_round(
-        Round(kind="re-test", photos=_stratified(study, graded, round(share * len(graded))))
+        Round(
+            kind="re-test",
+            photos=_stratified(study, graded, round(share * len(graded))),
+        )
     )
 
 
@@ -37,9 +42,15 @@ def plan_calibration(study: Study, benchmark: str, photos: int = 20) -> int:
         if (reading := answers.done(photo.id).get(benchmark))
     }
     if len(graded) < photos:
-        raise UserError(f"{benchmark} has finished {len(graded)} photos; choose no more than that.")
+        raise UserError(
+            f"{benchmark} has finished {len(graded)} photos; choose no more than that."
+        )
     return study.add_round(
-        Round(kind="calibration", photos=_stratified(study, graded, photos), benchmark=benchmark)
+        Round(
+            kind="calibration",
+            photos=_stratified(study, graded, photos),
+            benchmark=benchmark,
+        )
     )
 
 
@@ -50,6 +61,8 @@ def _stratified(study: Study, graded: dict[str, int], size: int) -> tuple[str, .
     for photo in shuffled(cases, study.protocol.seed, "round", len(study.rounds())):
         classes[study.scale.merging[graded[photo.id]]].append(photo)
     depth = {
-        photo.id: rank / len(members) for members in classes.values() for rank, photo in enumerate(members)
+        photo.id: rank / len(members)
+        for members in classes.values()
+        for rank, photo in enumerate(members)
     }
     return tuple(sorted(sorted(depth, key=depth.__getitem__)[: max(size, 1)]))

@@ -57,18 +57,28 @@ class Protocol(Frozen):
 def read_protocol(folder: Path) -> Protocol:
     path = folder / FILE
     if not path.is_file():
-        raise UserError(f"{folder} is not a study, as it has no {FILE}; choose a study's own folder.")
+        raise UserError(
+            f"{folder} is not a study, as it has no {FILE}; choose a study's own folder."
+        )
     try:
         settings = tomllib.loads(path.read_text("utf-8-sig"))
         if isinstance(version := settings.get("format"), int) and version > FORMAT:
-            raise UserError(f"{folder} is a study of the newer format {version}; update napari-dental.")
+            raise UserError(
+                f"{folder} is a study of the newer format {version}; update napari-dental."
+            )
         return Protocol.model_validate(settings)
     except ValidationError as error:
         wrong = error.errors()[0]
-        raise UserError(f"Correct the setting '{wrong['loc'][0]}' in {path}: {wrong['msg']}.") from error
+        raise UserError(
+            f"Correct the setting '{wrong['loc'][0]}' in {path}: {wrong['msg']}."
+        ) from error
     except ValueError as error:
         raise Damaged(path) from error
 
 
 def write_protocol(folder: Path, protocol: Protocol) -> None:
-    write_file(folder, folder / FILE, tomli_w.dumps(protocol.model_dump(exclude_none=True)).encode())
+    write_file(
+        folder,
+        folder / FILE,
+        tomli_w.dumps(protocol.model_dump(exclude_none=True)).encode(),
+    )

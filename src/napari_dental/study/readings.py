@@ -14,7 +14,14 @@ from napari_dental.frozen import Frozen
 from napari_dental.marking import Marking
 from napari_dental.progress import Progress, silent, track
 from napari_dental.study.examiners import folder_name, name_key
-from napari_dental.study.files import Damaged, Records, names_in, parse_record, read_record, write_file
+from napari_dental.study.files import (
+    Damaged,
+    Records,
+    names_in,
+    parse_record,
+    read_record,
+    write_file,
+)
 from napari_dental.study.photos import ID_LENGTH
 
 Status = Literal["draft", "done", "cannot assess"]
@@ -60,7 +67,11 @@ class Reading(Marking):
 
     @property
     def gum_mm(self) -> float | None:
-        return math.dist(*self.gum) * self.ruler.mm_per_pixel if self.gum and self.ruler else None
+        return (
+            math.dist(*self.gum) * self.ruler.mm_per_pixel
+            if self.gum and self.ruler
+            else None
+        )
 
     @property
     def gum_display(self) -> str:
@@ -77,7 +88,11 @@ class Reading(Marking):
     def _grade_fits(self) -> Self:
         if self.status == "done" and self.grade is None:
             raise ValueError("a finished reading needs a grade")
-        if self.status == "done" and self.lesions and self.lesions.highest != self.grade:
+        if (
+            self.status == "done"
+            and self.lesions
+            and self.lesions.highest != self.grade
+        ):
             raise ValueError("the tooth's grade must be that of its worst lesion")
         return self
 
@@ -94,7 +109,11 @@ class Answers:
 
     def done(self, photo: str) -> dict[str, Reading]:
         """The readings of a photo that count, by examiner."""
-        return {who: r for who, r in self.by_photo.get(photo, {}).items() if r.status == "done"}
+        return {
+            who: r
+            for who, r in self.by_photo.get(photo, {}).items()
+            if r.status == "done"
+        }
 
 
 class Readings:
@@ -110,7 +129,10 @@ class Readings:
     def examiner(self, name: str) -> str:
         """The study's spelling of a name as typed; a newcomer's is only tidied."""
         tidy = folder_name(name)
-        return next((known for known in self.examiners() if name_key(known) == name_key(tidy)), tidy)
+        return next(
+            (known for known in self.examiners() if name_key(known) == name_key(tidy)),
+            tidy,
+        )
 
     def get(self, examiner: str, photo: str, round: int = 1) -> Reading | None:
         """Raises `Damaged` rather than pass an unreadable file off as "not read"."""
@@ -123,20 +145,30 @@ class Readings:
     def last_saved(self, examiner: str, round: int = 1) -> str | None:
         """The id of the photo that an examiner worked on last."""
         records = self._records(examiner, round)
-        return max(records.keys(), key=lambda photo: records.path(photo).stat().st_mtime_ns, default=None)
+        return max(
+            records.keys(),
+            key=lambda photo: records.path(photo).stat().st_mtime_ns,
+            default=None,
+        )
 
     def path(self, examiner: str, photo: str, round: int = 1) -> Path:
         return self._records(examiner, round).path(photo)
 
     def answers(self, round: int = 1, progress: Progress = silent) -> Answers:
         answers = Answers(self.examiners())
-        files = [(who, photo) for who in answers.examiners for photo in self.photos_opened(who, round)]
+        files = [
+            (who, photo)
+            for who in answers.examiners
+            for photo in self.photos_opened(who, round)
+        ]
         for who, photo in track(files, progress, "Loading readings"):
             try:
                 if reading := self._as_loaded(who, photo, round):
                     answers.by_photo.setdefault(photo, {})[who] = reading
             except Damaged:
-                answers.problems.append(f"{who}'s reading of photo {photo} is damaged and was left out.")
+                answers.problems.append(
+                    f"{who}'s reading of photo {photo} is damaged and was left out."
+                )
         answers.problems.extend(
             f"{who} has a conflicting copy of their reading of photo {photo}, for them to settle."
             for who in answers.examiners
@@ -144,7 +176,14 @@ class Readings:
         )
         return answers
 
-    def save(self, photo: str, reading: Reading, round: int = 1, *, replacing: Reading | None = None) -> None:
+    def save(
+        self,
+        photo: str,
+        reading: Reading,
+        round: int = 1,
+        *,
+        replacing: Reading | None = None,
+    ) -> None:
         """Store a reading under its examiner's name, which comes from `examiner`.
 
         If the file holds anything but `replacing`, it was changed elsewhere since that was
@@ -169,12 +208,20 @@ class Readings:
         """The files that rival an examiner's readings, by photo id, whoever made them."""
         own = self._records(examiner, round).folder
         rivals = defaultdict(list)
-        for copy in (name for name, owner in self._owners().items() if owner == examiner):
-            for folder in (self._folder / copy / name for name in names_in(self._folder / copy)):
-                if folder.name.partition(own.name)[2][:1].isdigit() or not folder.name.startswith(own.name):
+        for copy in (
+            name for name, owner in self._owners().items() if owner == examiner
+        ):
+            for folder in (
+                self._folder / copy / name for name in names_in(self._folder / copy)
+            ):
+                if folder.name.partition(own.name)[2][
+                    :1
+                ].isdigit() or not folder.name.startswith(own.name):
                     continue
                 for name in names_in(folder):
-                    if name.endswith(".json") and (name[ID_LENGTH:] != ".json" or folder != own):
+                    if name.endswith(".json") and (
+                        name[ID_LENGTH:] != ".json" or folder != own
+                    ):
                         rivals[name[:ID_LENGTH]].append(folder / name)
         return dict(rivals)
 
@@ -204,9 +251,15 @@ class Readings:
         owners: dict[str, str] = {}
         for name in sorted(names_in(self._folder), key=len):
             if (self._folder / name).is_dir():
-                alike = [who for who in owners.values() if name_key(name).startswith(name_key(who))]
+                alike = [
+                    who
+                    for who in owners.values()
+                    if name_key(name).startswith(name_key(who))
+                ]
                 keys = (name_key(name), self._signature(name)) if alike else ()
-                owners[name] = next((who for who in alike if name_key(who) in keys), name)
+                owners[name] = next(
+                    (who for who in alike if name_key(who) in keys), name
+                )
         return owners
 
     def _signature(self, folder: str) -> str | None:

@@ -21,7 +21,11 @@ Verdict = Literal["sound", "done", "normal", "gummy", "cannot assess", "moving o
 
 class Sitting:
     def __init__(self, worklist: Worklist, photo: Photo) -> None:
-        self.photo, self.round, self._readings = photo, worklist.round, worklist.study.readings
+        self.photo, self.round, self._readings = (
+            photo,
+            worklist.round,
+            worklist.study.readings,
+        )
         self._examiner, self._token = worklist.examiner, secrets.token_hex(3)
         self.saw = seen_by(worklist.study, self._examiner, photo.id)
         self.damage: Damaged | None = None
@@ -34,7 +38,9 @@ class Sitting:
         self.reading = self._decided = self.stored or self._blank
         """The latest version, even if saving it failed."""
 
-    def save(self, drawn: Marking, verdict: Verdict | None = None, **details: Any) -> None:
+    def save(
+        self, drawn: Marking, verdict: Verdict | None = None, **details: Any
+    ) -> None:
         """Store what is `drawn`, with `details` such as the note.
 
         A verdict that contradicts the drawing raises `UserError`, once the drawing is safe.
@@ -54,26 +60,37 @@ class Sitting:
 
         objection = None
         if verdict == "sound" and painted:
-            objection = "There are lesions on this tooth. Delete them before calling it sound."
+            objection = (
+                "There are lesions on this tooth. Delete them before calling it sound."
+            )
         elif verdict == "sound":
-            answer = {"status": "done", "grade": 0, "lesions": Outline.empty(self.photo.shape)}
+            answer = {
+                "status": "done",
+                "grade": 0,
+                "lesions": Outline.empty(self.photo.shape),
+            }
         elif verdict in SCALES["smile"].names:
             answer = {"status": "done", "grade": SCALES["smile"].names.index(verdict)}
         elif verdict == "cannot assess":
             answer |= {"status": verdict, "grade": None}
-        elif painted and (verdict == "done" or (verdict == "moving on" and status == "draft")):
+        elif painted and (
+            verdict == "done" or (verdict == "moving on" and status == "draft")
+        ):
             answer |= {"status": "done", "grade": painted.highest}
         elif verdict == "done" and status != "done":
             objection = "Nothing is painted. Paint the lesions, or press Sound."
         self._store(
-            before.but(**answer, **details, tooth=drawn.tooth), decided=bool(verdict and not objection)
+            before.but(**answer, **details, tooth=drawn.tooth),
+            decided=bool(verdict and not objection),
         )
         if objection:
             raise UserError(objection)
 
     def rivals(self) -> dict[Path, Reading | None]:
         """Other versions of this reading, made elsewhere at the same time; None is an unreadable one."""
-        paths = self._readings.conflicts(self._examiner, self.round).get(self.photo.id, [])
+        paths = self._readings.conflicts(self._examiner, self.round).get(
+            self.photo.id, []
+        )
         rivals: dict[Path, Reading | None] = dict.fromkeys(paths)
         for path in paths:
             with suppress(Damaged):
@@ -84,17 +101,27 @@ class Sitting:
         """Take the rival in `path` or turn it down. The version that loses is set aside, not destroyed."""
         if rival := self.rivals().get(path):
             winner = rival if take else self.reading
-            edits = Counter(rival.edits) | Counter(self.reading.edits) | Counter([self._token])
+            edits = (
+                Counter(rival.edits)
+                | Counter(self.reading.edits)
+                | Counter([self._token])
+            )
             if take and self.stored:
-                self._readings.set_aside(self._readings.path(self._examiner, self.photo.id, self.round))
+                self._readings.set_aside(
+                    self._readings.path(self._examiner, self.photo.id, self.round)
+                )
             if winner != self._blank:
                 settled = winner.but(examiner=self._examiner, edits=dict(edits))
-                self._readings.save(self.photo.id, settled, self.round, replacing=self.stored)
+                self._readings.save(
+                    self.photo.id, settled, self.round, replacing=self.stored
+                )
         self._readings.set_aside(path)
 
     def start_afresh(self) -> None:
         """Set a damaged file aside, so that the photo can be read again."""
-        self._readings.set_aside(self._readings.path(self._examiner, self.photo.id, self.round))
+        self._readings.set_aside(
+            self._readings.path(self._examiner, self.photo.id, self.round)
+        )
 
     def _store(self, reading: Reading, decided: bool) -> None:
         if _answer(reading) != _answer(self._decided):
@@ -103,11 +130,17 @@ class Sitting:
         self.reading = reading.but(edits=stored.edits)
         changed = self.reading != stored
         if changed:
-            self.reading = reading.but(edits=dict(Counter(stored.edits) + Counter([self._token])))
+            self.reading = reading.but(
+                edits=dict(Counter(stored.edits) + Counter([self._token]))
+            )
         if decided:
-            self._decided = self.reading  # before writing, so that a retry still has the verdict
+            self._decided = (
+                self.reading
+            )  # before writing, so that a retry still has the verdict
         if changed:
-            self._readings.save(self.photo.id, self.reading, self.round, replacing=self.stored)
+            self._readings.save(
+                self.photo.id, self.reading, self.round, replacing=self.stored
+            )
             self.stored = self.reading
 
 

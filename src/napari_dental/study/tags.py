@@ -48,7 +48,11 @@ class Tags:
 
     def of_other_detectors(self) -> dict[str, str]:
         """The causes given to their answers, by photo id. An update may bring a new detector."""
-        return {photo: tag.cause for other in self._others for photo, tag in other.all().items()}
+        return {
+            photo: tag.cause
+            for other in self._others
+            for photo, tag in other.all().items()
+        }
 
     def all(self) -> dict[str, Tag]:
         """By photo id."""

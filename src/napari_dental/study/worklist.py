@@ -17,7 +17,9 @@ FINISHED = ("done", "cannot assess")
 
 def shuffled(photos: list[Photo], *seed: object) -> list[Photo]:
     """A seeded order in which adding photos never reorders the others."""
-    return sorted(photos, key=lambda photo: hashlib.sha256(f"{seed}{photo.id}".encode()).digest())
+    return sorted(
+        photos, key=lambda photo: hashlib.sha256(f"{seed}{photo.id}".encode()).digest()
+    )
 
 
 class Worklist:
@@ -26,19 +28,35 @@ class Worklist:
         self.examiner = study.readings.examiner(name)
         self.plan = study.rounds().get(round)
         """None in the first round."""
-        photos = [study.photos.get(id) for id in self.plan.photos] if self.plan else study.cases()
+        photos = (
+            [study.photos.get(id) for id in self.plan.photos]
+            if self.plan
+            else study.cases()
+        )
         self.photos = shuffled(
-            list(filter(None, photos)), study.protocol.seed, name_key(self.examiner), round
+            list(filter(None, photos)),
+            study.protocol.seed,
+            name_key(self.examiner),
+            round,
         )
         if not self.photos or (round != 1 and not self.plan):
-            raise UserError(f"Round {round} of {study.folder.name} has no photos; add some under Study.")
+            raise UserError(
+                f"Round {round} of {study.folder.name} has no photos; add some under Study."
+            )
 
     def standings(self, progress: Progress = silent) -> dict[str, Standing]:
         """How each photo stands, by id."""
         standings: dict[str, Standing] = {photo.id: "not read" for photo in self.photos}
-        opened = standings.keys() & self.study.readings.photos_opened(self.examiner, self.round)
-        standings.update((id, self._standing(id)) for id in track(opened, progress, "Loading readings"))
-        conflicts = standings.keys() & self.study.readings.conflicts(self.examiner, self.round)
+        opened = standings.keys() & self.study.readings.photos_opened(
+            self.examiner, self.round
+        )
+        standings.update(
+            (id, self._standing(id))
+            for id in track(opened, progress, "Loading readings")
+        )
+        conflicts = standings.keys() & self.study.readings.conflicts(
+            self.examiner, self.round
+        )
         return standings | dict.fromkeys(conflicts, "conflict")
 
     def resume(self) -> int:
@@ -52,7 +70,9 @@ class Worklist:
             return start
         opened = set(self.study.readings.photos_opened(self.examiner, self.round))
         onward = [*range(start, len(ids)), *range(start)]
-        return next((position for position in onward if ids[position] not in opened), start)
+        return next(
+            (position for position in onward if ids[position] not in opened), start
+        )
 
     def _standing(self, photo: str) -> Standing:
         try:

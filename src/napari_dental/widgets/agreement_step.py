@@ -57,7 +57,9 @@ class AgreementStep(Step):
             self._cases, self.sitting.views.examiners = cases, cases.examiners
             self.queue.present(cases)
             self.tasks.run(
-                lambda progress: analyse_cases(cases, progress), self.figures.present, key="agreement"
+                lambda progress: analyse_cases(cases, progress),
+                self.figures.present,
+                key="agreement",
             )
 
         self.tasks.run(load, analyse, key="agreement")

@@ -22,7 +22,9 @@ class AnnotateStep(Step):
             QComboBox(editable=True, insertPolicy=QComboBox.InsertPolicy.NoInsert),
             QComboBox(),
         )
-        self.name.setCompleter(None)  # or a new "Ana" would become the "Anabel" who is already there
+        self.name.setCompleter(
+            None
+        )  # or a new "Ana" would become the "Anabel" who is already there
         self.name.lineEdit().setPlaceholderText("Choose your name, or type it")
         self.name.lineEdit().returnPressed.connect(self._start)
         self._signing_in = column(
@@ -38,7 +40,9 @@ class AnnotateStep(Step):
             ),
         )
         self._who = text()
-        self._signed_in = row(self._who, button("Change", self._sign_out, tip="Another examiner or round"))
+        self._signed_in = row(
+            self._who, button("Change", self._sign_out, tip="Another examiner or round")
+        )
         self._signed_in.layout().setStretch(0, 1)
         self.stack(self._signing_in, self._signed_in)
 
@@ -60,7 +64,9 @@ class AnnotateStep(Step):
         return self.desk is None or self.desk.leave()
 
     def hideEvent(self, event: object) -> None:
-        if self.isHidden():  # another step has taken its place, as opposed to the window being minimised
+        if (
+            self.isHidden()
+        ):  # another step has taken its place, as opposed to the window being minimised
             self._close_desk()
 
     def _start(self) -> None:
@@ -75,7 +81,9 @@ class AnnotateStep(Step):
 
         self.tasks.run(prepare, self._open_desk, key="photo")
 
-    def _prepare_desk(self, worklist: Worklist, progress: Progress) -> Callable[[], Desk]:
+    def _prepare_desk(
+        self, worklist: Worklist, progress: Progress
+    ) -> Callable[[], Desk]:
         """Do the slow part off the GUI thread, and return what makes the desk."""
         return partial(OutlineDesk, self.workspace, worklist, worklist.resume())
 

@@ -52,7 +52,12 @@ def pyramid(pixels: Pixels) -> list[Pixels]:
     while len(levels) < 2 or max(levels[-1].shape) > 1024:
         height, width = (max(side // 2, 1) for side in levels[-1].shape[:2])
         even = levels[-1][: 2 * height, : 2 * width]
-        levels.append(np.asarray(cv2.resize(even, (width, height), interpolation=cv2.INTER_AREA), np.uint8))
+        levels.append(
+            np.asarray(
+                cv2.resize(even, (width, height), interpolation=cv2.INTER_AREA),
+                np.uint8,
+            )
+        )
     return levels
 
 
@@ -69,7 +74,9 @@ def photo_options() -> dict[str, Any]:
 
 def colormap(colours: str | Mapping[int, str]) -> DirectLabelColormap:
     by_label: dict[Any, str] = (
-        {None: colours} if isinstance(colours, str) else {None: "transparent", **colours}
+        {None: colours}
+        if isinstance(colours, str)
+        else {None: "transparent", **colours}
     )
     return DirectLabelColormap(color_dict=by_label | {0: "transparent"})
 
@@ -97,13 +104,21 @@ class Canvas:
         if self.surface:
             self.surface.makeCurrent()
 
-    def show(self, levels: list[Pixels], overlays: Sequence[Overlay] = (), keep: Sequence[str] = ()) -> None:
+    def show(
+        self,
+        levels: list[Pixels],
+        overlays: Sequence[Overlay] = (),
+        keep: Sequence[str] = (),
+    ) -> None:
         """Replace all that the dock shows, but for the layers named in `keep`."""
         for _ in self.showing(levels, overlays, keep):
             pass
 
     def showing(
-        self, levels: list[Pixels], overlays: Sequence[Overlay] = (), keep: Sequence[str] = ()
+        self,
+        levels: list[Pixels],
+        overlays: Sequence[Overlay] = (),
+        keep: Sequence[str] = (),
     ) -> Iterator[None]:
         """The same, yielding as layers come and go: napari takes a tenth of a second over each."""
         if self.clear(keep=[PHOTO, *keep, *(overlay.name for overlay in overlays)]):
@@ -117,20 +132,32 @@ class Canvas:
                 photo.visible = True
         for other in self.viewer.layers:
             if TAG not in other.metadata and other.visible:
-                other.visible = False  # it belongs to another picture, and would cover this one
+                other.visible = (
+                    False  # it belongs to another picture, and would cover this one
+                )
         self.fit()
         # Those that are there come first, so that no outline is ever seen on the wrong photo.
-        for overlay in sorted(overlays, key=lambda overlay: self.layer(overlay.name) is None):
+        for overlay in sorted(
+            overlays, key=lambda overlay: self.layer(overlay.name) is None
+        ):
             if self.layer(overlay.name) is None:
                 yield
-            layer = self._area(overlay) if isinstance(overlay, Area) else self._contours(overlay)
+            layer = (
+                self._area(overlay)
+                if isinstance(overlay, Area)
+                else self._contours(overlay)
+            )
             layer.editable = False
 
     def blank(self) -> None:
         """Show nothing, but keep the photo's layer for the next one."""
         self.clear(keep=[PHOTO])
         if (photo := self.layer(PHOTO)) is not None:
-            photo.data, photo.gamma, photo.contrast_limits = pyramid(_BLANK), 1, (0, 255)
+            photo.data, photo.gamma, photo.contrast_limits = (
+                pyramid(_BLANK),
+                1,
+                (0, 255),
+            )
             photo.visible = False
 
     def fit(self) -> None:
@@ -138,12 +165,18 @@ class Canvas:
             self.viewer.reset_view(layers=[photo])
 
     def clear(self, keep: Sequence[str] = ()) -> bool:
-        return self.remove(*{layer.metadata.get(TAG) for layer in self.viewer.layers} - {None, *keep})
+        return self.remove(
+            *{layer.metadata.get(TAG) for layer in self.viewer.layers} - {None, *keep}
+        )
 
     def remove(self, *names: str) -> bool:
         """Whether there was any such layer."""
-        if doomed := [layer for layer in self.viewer.layers if layer.metadata.get(TAG) in names]:
-            with self.viewer.layers.batched_update():  # napari collects garbage after each batch
+        if doomed := [
+            layer for layer in self.viewer.layers if layer.metadata.get(TAG) in names
+        ]:
+            with (
+                self.viewer.layers.batched_update()
+            ):  # napari collects garbage after each batch
                 for layer in doomed:
                     layer.locked = False
                     self.viewer.layers.remove(layer)
@@ -151,19 +184,30 @@ class Canvas:
 
     def layer(self, name: str) -> Any:
         """The dock's layer of that name, or None if it is not there."""
-        return next((layer for layer in self.viewer.layers if layer.metadata.get(TAG) == name), None)
+        return next(
+            (layer for layer in self.viewer.layers if layer.metadata.get(TAG) == name),
+            None,
+        )
 
     def add(self, layer: Layer) -> Any:
         layer.metadata[TAG] = layer.name
         # napari does not notice a change of size while a layer is hidden.
-        layer.events.visible.connect(lambda event: event.source.refresh(data_displayed=False))
+        layer.events.visible.connect(
+            lambda event: event.source.refresh(data_displayed=False)
+        )
         return self.viewer.add_layer(layer)
 
     def _area(self, area: Area) -> Layer:
         labels, colours = area.outline.to_array(), colormap(area.colours)
         if (layer := self.layer(area.name)) is None:
             layer = self.add(
-                Labels(labels, name=area.name, colormap=colours, opacity=area.opacity, visible=area.visible)
+                Labels(
+                    labels,
+                    name=area.name,
+                    colormap=colours,
+                    opacity=area.opacity,
+                    visible=area.visible,
+                )
             )
         else:
             layer.data, layer.colormap = labels, colours
@@ -172,11 +216,15 @@ class Canvas:
 
     def _contours(self, contours: Contours) -> Layer:
         if (layer := self.layer(contours.name)) is None:
-            layer = self.add(Shapes(name=contours.name, ndim=2, opacity=1, visible=contours.visible))
+            layer = self.add(
+                Shapes(name=contours.name, ndim=2, opacity=1, visible=contours.visible)
+            )
         layer.data = []
         for outline, colour in contours.outlines:
             if outline and (paths := _edges(outline)):
-                layer.add_paths(paths, edge_color=colour, edge_width=max(outline.shape) / 300)
+                layer.add_paths(
+                    paths, edge_color=colour, edge_width=max(outline.shape) / 300
+                )
         return layer
 
 
@@ -184,9 +232,12 @@ def _edges(outline: Outline, most: int = 100) -> list[Any]:
     """Closed (row, column) paths around the largest marked regions and their holes."""
     if not (box := outline.box):
         return []
-    found, _ = cv2.findContours(outline.to_array(box), cv2.RETR_LIST, cv2.CHAIN_APPROX_SIMPLE)
+    found, _ = cv2.findContours(
+        outline.to_array(box), cv2.RETR_LIST, cv2.CHAIN_APPROX_SIMPLE
+    )
     largest = sorted(found, key=cv2.contourArea, reverse=True)[:most]
     paths = [
-        cv2.approxPolyDP(edge, max(outline.shape) / 1500, True)[:, 0, ::-1] + box[:2] for edge in largest
+        cv2.approxPolyDP(edge, max(outline.shape) / 1500, True)[:, 0, ::-1] + box[:2]
+        for edge in largest
     ]
     return [np.vstack([path, path[:1]]) for path in paths if len(path) > 1]

@@ -27,7 +27,10 @@ def get_reader(path: str | list[str]) -> Callable[[Any], list[LayerData]] | None
     if (folder / FILE).is_file():
         return lambda _: _open_study(Study(folder))
     if all(path.suffix.lower() in SUFFIXES and path.is_file() for path in paths):
-        return lambda _: [(read_photo(path), {"name": path.stem, "rgb": True}, "image") for path in paths]
+        return lambda _: [
+            (read_photo(path), {"name": path.stem, "rgb": True}, "image")
+            for path in paths
+        ]
     return None
 
 
@@ -37,13 +40,25 @@ def open_sample() -> list[LayerData]:
     from napari_dental.sample.teeth import draw_tooth
 
     if viewer := napari.current_viewer():
-        cache = Path(QStandardPaths.writableLocation(QStandardPaths.StandardLocation.GenericCacheLocation))
+        cache = Path(
+            QStandardPaths.writableLocation(
+                QStandardPaths.StandardLocation.GenericCacheLocation
+            )
+        )
         dock = dock_in(viewer)
         dock.go("Study")  # away from any reading, over which the tooth must not appear
         dock.tasks.run(
-            lambda progress: make_sample(cache / "napari-dental" / "synthetic sample", progress), dock.open
+            lambda progress: make_sample(
+                cache / "napari-dental" / "synthetic sample", progress
+            ),
+            dock.open,
         )
-    return [_photo(draw_tooth(np.random.default_rng(SEED), 3, molar=True).pixels, name="synthetic tooth")]
+    return [
+        _photo(
+            draw_tooth(np.random.default_rng(SEED), 3, molar=True).pixels,
+            name="synthetic tooth",
+        )
+    ]
 
 
 def write_mask(path: str, labels: Any, attributes: dict[str, Any]) -> list[str]:
@@ -51,8 +66,13 @@ def write_mask(path: str, labels: Any, attributes: dict[str, Any]) -> list[str]:
     from napari_dental.formats import masks
 
     if labels.ndim != 2 or not 0 <= labels.min() <= labels.max() <= 255:
-        raise UserError(f"{path} was not written: a mask is one flat picture with labels from 0 to 255.")
-    outline, colours = Outline.from_array(np.asarray(labels)), attributes.get("metadata", {}).get(COLOURS)
+        raise UserError(
+            f"{path} was not written: a mask is one flat picture with labels from 0 to 255."
+        )
+    outline, colours = (
+        Outline.from_array(np.asarray(labels)),
+        attributes.get("metadata", {}).get(COLOURS),
+    )
     scale = next((scale for scale in SCALES.values() if scale.colours == colours), None)
     mask = Marking(lesions=outline).mask() if scale else outline
     masks.write_mask(out := Path(path).with_suffix(".png"), mask or outline, scale)

@@ -39,7 +39,8 @@ def heading(words: str = "") -> QLabel:
 def swatches(colours: Iterable[tuple[str, str]]) -> str:
     """A legend in rich text, from colours and words of ours."""
     entries = (
-        f"<font color='{colour}'>■</font>&nbsp;{words.replace(' ', '&nbsp;')}" for colour, words in colours
+        f"<font color='{colour}'>■</font>&nbsp;{words.replace(' ', '&nbsp;')}"
+        for colour, words in colours
     )
     return " &nbsp; ".join(entries)
 
@@ -50,27 +51,35 @@ def tell(label: QLabel, words: str) -> None:
     label.setVisible(bool(words))
 
 
-def button(label: str, action: Callable[[], object], *, primary: bool = False, tip: str = "") -> QPushButton:
+def button(
+    label: str, action: Callable[[], object], *, primary: bool = False, tip: str = ""
+) -> QPushButton:
     """`primary` marks the one button of a screen that moves the study on."""
     pressed = QPushButton(label.replace("&", "&&"))
     pressed.clicked.connect(lambda: action())
     pressed.setToolTip(tip)
     if primary:
-        pressed.setStyleSheet(f"QPushButton:enabled {{ background: {ACCENT}; color: white; }}")
+        pressed.setStyleSheet(
+            f"QPushButton:enabled {{ background: {ACCENT}; color: white; }}"
+        )
     return pressed
 
 
 def choice() -> QComboBox:
     """A drop-down list that a long entry cannot make wider than the dock."""
     box = QComboBox(minimumContentsLength=10)
-    box.setSizeAdjustPolicy(QComboBox.SizeAdjustPolicy.AdjustToMinimumContentsLengthWithIcon)
+    box.setSizeAdjustPolicy(
+        QComboBox.SizeAdjustPolicy.AdjustToMinimumContentsLengthWithIcon
+    )
     return box
 
 
 def pixmap(rgb: np.ndarray) -> QPixmap:
     height, width = rgb.shape[:2]
     return QPixmap.fromImage(
-        QImage(rgb.tobytes(), width, height, 3 * width, QImage.Format.Format_RGB888).copy()
+        QImage(
+            rgb.tobytes(), width, height, 3 * width, QImage.Format.Format_RGB888
+        ).copy()
     )
 
 
@@ -104,7 +113,11 @@ class Fold(QWidget):
 
     def __init__(self, title: str, *widgets: QWidget) -> None:
         super().__init__()
-        self._title, self._content, self.toggle = title, column(*widgets), QPushButton(checkable=True)
+        self._title, self._content, self.toggle = (
+            title,
+            column(*widgets),
+            QPushButton(checkable=True),
+        )
         self.toggle.setStyleSheet(
             "text-align: left; background: transparent; font-weight: bold; padding: 3px 0;"
         )

@@ -7,7 +7,16 @@ from napari_dental.caries.batch import Detections, detect_study, tuned_models
 from napari_dental.caries.card import CAVEAT
 from napari_dental.study import Photo
 from napari_dental.widgets.canvas import Contours
-from napari_dental.widgets.controls import Fold, button, choice, column, row, swatches, tell, text
+from napari_dental.widgets.controls import (
+    Fold,
+    button,
+    choice,
+    column,
+    row,
+    swatches,
+    tell,
+    text,
+)
 from napari_dental.widgets.evaluation_panel import EvaluationPanel
 from napari_dental.widgets.split_panel import SplitPanel
 from napari_dental.widgets.step import Step
@@ -26,23 +35,35 @@ class DetectStep(Step):
         self.method, self.photo = QComboBox(), choice()
         self.method.activated.connect(self._choose_method)
         self.photo.activated.connect(lambda: self._show())
-        self._caveat, self._verdict = text(CAVEAT, "font-style: italic;"), text(style="font-weight: bold;")
-        grades = [(grade.colour, grade.name) for grade in self.study.scale.merged.grades[1:]]
+        self._caveat, self._verdict = (
+            text(CAVEAT, "font-style: italic;"),
+            text(style="font-weight: bold;"),
+        )
+        grades = [
+            (grade.colour, grade.name) for grade in self.study.scale.merged.grades[1:]
+        ]
         self._legend = QLabel(swatches([(TOOTH_COLOUR, "tooth"), *grades]))
         self.evaluation = EvaluationPanel(workspace)
         self.splitter, self.tuner = SplitPanel(workspace), TuningPanel(workspace)
         self.splitter.ended.connect(self._resume)
         self.tuner.tuned.connect(self._list_methods)
-        back, forward = button("‹", lambda: self._turn(-1)), button("›", lambda: self._turn(1))
+        back, forward = (
+            button("‹", lambda: self._turn(-1)),
+            button("›", lambda: self._turn(1)),
+        )
         for arrow in (back, forward):
             arrow.setFixedWidth(36)
         self._page = column(
-            row(self.method, button("Detect all photos", self._detect_all, primary=True)),
+            row(
+                self.method, button("Detect all photos", self._detect_all, primary=True)
+            ),
             row(back, self.photo, forward),
             row(
                 button("Detect this photo", self._detect_one),
                 button(
-                    "Split into teeth…", self._split, tip="Make a case of each tooth in a photo of an arch."
+                    "Split into teeth…",
+                    self._split,
+                    tip="Make a case of each tooth in a photo of an arch.",
                 ),
             ),
             self._verdict,
@@ -75,11 +96,15 @@ class DetectStep(Step):
         self.method.addItem("Trained network", "network")
         self.method.addItem("Published threshold method", "threshold")
         for key, tuning in tuned_models(self.study).items():
-            self.method.addItem(f"Fine-tuned {tuning.made.astimezone():%d %b %Y, %H:%M}", key)
+            self.method.addItem(
+                f"Fine-tuned {tuning.made.astimezone():%d %b %Y, %H:%M}", key
+            )
         protocol = self.study.protocol
         network = protocol.detector == "network"
         self.method.setCurrentIndex(
-            self.method.findData((network and protocol.tuned_model) or protocol.detector)
+            self.method.findData(
+                (network and protocol.tuned_model) or protocol.detector
+            )
         )
         self._caveat.setVisible(network)
 
@@ -101,11 +126,15 @@ class DetectStep(Step):
 
         self.tasks.cancel("all detections")
         method = "network" if tuned else choice
-        self.tasks.run(lambda _: self.study.amend(detector=method, tuned_model=tuned), chosen)
+        self.tasks.run(
+            lambda _: self.study.amend(detector=method, tuned_model=tuned), chosen
+        )
 
     def _turn(self, by: int) -> None:
         if self._photos:
-            self.photo.setCurrentIndex((self.photo.currentIndex() + by) % len(self._photos))
+            self.photo.setCurrentIndex(
+                (self.photo.currentIndex() + by) % len(self._photos)
+            )
             self._show()
 
     def _detect_one(self) -> None:
@@ -120,18 +149,24 @@ class DetectStep(Step):
                 self.evaluation.refresh()
             if found.unreadable:
                 first = next(iter(found.unreadable.values()))
-                self.tasks.complain(f"{count(len(found.unreadable), 'photo')} could not be read. {first}")
+                self.tasks.complain(
+                    f"{count(len(found.unreadable), 'photo')} could not be read. {first}"
+                )
             else:
                 self.tasks.say(found.summary(self.study.scale.merged))
 
         self.tasks.run(
-            lambda progress: detect_study(self.study, progress=progress), done, key="all detections"
+            lambda progress: detect_study(self.study, progress=progress),
+            done,
+            key="all detections",
         )
 
     def _show(self) -> None:
         """The chosen photo; with the detector's answer only once that was asked for, as it ends blindness."""
         tell(self._verdict, "" if self._photos else "This study has no photos yet.")
-        self._legend.setVisible(self._detecting and self.study.protocol.detector == "network")
+        self._legend.setVisible(
+            self._detecting and self.study.protocol.detector == "network"
+        )
         if not self._photos:
             return
         photo = self._photos[self.photo.currentIndex()]
@@ -155,7 +190,8 @@ class DetectStep(Step):
             detection = found.by_photo[photo.id]
             scale = self.study.scale.merged
             lesions = [
-                (detection.lesions.relabel({grade: 1}), colour) for grade, colour in scale.colours.items()
+                (detection.lesions.relabel({grade: 1}), colour)
+                for grade, colour in scale.colours.items()
             ]
             self.workspace.show(
                 photo,
@@ -167,4 +203,6 @@ class DetectStep(Step):
     def _split(self) -> None:
         if self._photos:
             self.tasks.cancel("detection")
-            self.splitter.begin(self._photos[self.photo.currentIndex()], self._page.hide)
+            self.splitter.begin(
+                self._photos[self.photo.currentIndex()], self._page.hide
+            )

@@ -34,7 +34,8 @@ from napari_dental.widgets.workspace import Workspace
 
 # Each is <Name>Step in this module under widgets/, imported on first use so that the dock opens at once.
 CARIES_STEPS = {
-    name: f"{name.lower()}_step" for name in ("Study", "Annotate", "Agreement", "Detect", "Train", "Review")
+    name: f"{name.lower()}_step"
+    for name in ("Study", "Annotate", "Agreement", "Detect", "Train", "Review")
 }
 SMILE_STEPS = {
     "Study": "study_step",
@@ -62,12 +63,16 @@ class Dock(QWidget):
             tab.setChecked(not number)
             tab.setStyleSheet(PRESSED)
             self._tabs.addButton(tab, number)
-        self._tabs.idClicked.connect(lambda number: self.go(list(self._modules)[number]))
+        self._tabs.idClicked.connect(
+            lambda number: self.go(list(self._modules)[number])
+        )
         self._mirror = button("Open the mirror", self._open_mirror)
         self._notice = text(style="font-style: italic;")
         self._notice.hide()
         self._chooser = StudyChooser(self.tasks, self.open)
-        self._chooser.to_crop.connect(lambda *source: self.go("Crop", lambda step: step.look_at(*source)))
+        self._chooser.to_crop.connect(
+            lambda *source: self.go("Crop", lambda step: step.look_at(*source))
+        )
         self._pages = column(self._chooser)
         self._pages.layout().addStretch(1)
         scroller = QScrollArea(widgetResizable=True, frameShape=QFrame.Shape.NoFrame)
@@ -77,7 +82,14 @@ class Dock(QWidget):
         layout.setContentsMargins(6, 4, 6, 4)
         layout.setSpacing(4)
         tabs = self._tabs.buttons()
-        for widget in (row(*tabs[:3]), row(*tabs[3:]), self._mirror, self._notice, scroller, self.tasks):
+        for widget in (
+            row(*tabs[:3]),
+            row(*tabs[3:]),
+            self._mirror,
+            self._notice,
+            scroller,
+            self.tasks,
+        ):
             layout.addWidget(widget)
         self.setMinimumWidth(430)
         self._offer(smiles=False)
@@ -108,7 +120,11 @@ class Dock(QWidget):
         module = f"{__package__}.{self._modules[name]}"
         self.tasks.cancel("step")
         if self.workspace and module not in self._imported:  # which can take a second
-            self.tasks.run(lambda _: self._import(module), lambda _: self.go(name, then), key="step")
+            self.tasks.run(
+                lambda _: self._import(module),
+                lambda _: self.go(name, then),
+                key="step",
+            )
         elif self.workspace and self._leave():
             if self.step:
                 self.step.hide()
@@ -117,14 +133,18 @@ class Dock(QWidget):
             self.tasks.say("")
             self._canvas.blank()
             if name not in self._steps:
-                self._steps[name] = getattr(self._imported[module], f"{name}Step")(self.workspace)
+                self._steps[name] = getattr(self._imported[module], f"{name}Step")(
+                    self.workspace
+                )
                 self._pages.layout().insertWidget(0, self._steps[name])
             self._chooser.setVisible(name == "Study")
             self.step = self._steps[name]
             self.step.show()
             self.step.enter()
             then(self.step)
-        shown = next((name for name, step in self._steps.items() if step is self.step), "Study")
+        shown = next(
+            (name for name, step in self._steps.items() if step is self.step), "Study"
+        )
         self._tabs.button(list(self._modules).index(shown)).setChecked(True)
 
     def showEvent(self, event: QShowEvent) -> None:
@@ -136,7 +156,9 @@ class Dock(QWidget):
                 QTimer.singleShot(0, yielding.parent().hide)
                 yielding.go("Study")
         if isinstance(self.window(), QMainWindow):
-            self._canvas.surface = self.window().centralWidget().findChild(QOpenGLWidget)
+            self._canvas.surface = (
+                self.window().centralWidget().findChild(QOpenGLWidget)
+            )
 
     def changeEvent(self, event: QEvent) -> None:
         """napari takes a closed dock away without asking. Its layers go too, as nothing would save them."""
@@ -172,8 +194,12 @@ class Dock(QWidget):
         for number, name in enumerate(self._modules):
             self._tabs.button(number).setText(f"{number + 1} {name}")
         self._mirror.setVisible(smiles)
-        if isinstance(frame := self.parent(), QDockWidget) and (bar := frame.titleBarWidget()):
-            bar.findChild(QLabel).setText(f"{'Smile' if smiles else 'Caries'} study (napari-dental)")
+        if isinstance(frame := self.parent(), QDockWidget) and (
+            bar := frame.titleBarWidget()
+        ):
+            bar.findChild(QLabel).setText(
+                f"{'Smile' if smiles else 'Caries'} study (napari-dental)"
+            )
 
     def _open_mirror(self) -> None:
         study = self.workspace.study if self.workspace else None

@@ -27,14 +27,21 @@ class EvaluationPanel(QWidget):
     def __init__(self, workspace: Workspace) -> None:
         super().__init__()
         self._workspace = workspace
-        self._rule, self.matrix, self.figures, self._notes = heading(), Matrix(), Table(), text()
+        self._rule, self.matrix, self.figures, self._notes = (
+            heading(),
+            Matrix(),
+            Table(),
+            text(),
+        )
         self.matrix.lead_to_review()
         stack(self, self._rule, self.matrix, self.figures, self._notes, hidden=True)
 
     def refresh(self) -> None:
         """Score the study's detector, detecting where that is not yet done."""
         self._workspace.tasks.run(
-            lambda progress: scored(self._workspace, progress), self._present, key="scores"
+            lambda progress: scored(self._workspace, progress),
+            self._present,
+            key="scores",
         )
 
     def _present(self, evaluation: Evaluation | str) -> None:
@@ -48,5 +55,11 @@ class EvaluationPanel(QWidget):
         table = tables.detection(evaluation)
         self.figures.fill(table.header, table.text()[:3])
         tell(
-            self._notes, " ".join(["Positive class: caries. Click a count to review it.", *evaluation.notes])
+            self._notes,
+            " ".join(
+                [
+                    "Positive class: caries. Click a count to review it.",
+                    *evaluation.notes,
+                ]
+            ),
         )

@@ -54,7 +54,9 @@ class ExchangePanel(QWidget):
             adding,
             heading("Import readings"),
             self.importer,
-            heading("Export outlines" if self._study.scale.outlined else "Export labels"),
+            heading(
+                "Export outlines" if self._study.scale.outlined else "Export labels"
+            ),
             row(self.of, self.format, button("Export…", self._export)),
         )
         for for_caries in (adding, self.format):
@@ -65,8 +67,15 @@ class ExchangePanel(QWidget):
 
     def refresh(self) -> None:
         examiners = self._study.readings.examiners()
-        shared = [name for name in RESERVED if self._study.scale.outlined or name != "detector"]
-        for box, names in ((self.of, [*shared, *examiners]), (self.importer.examiner, ["", *examiners])):
+        shared = [
+            name
+            for name in RESERVED
+            if self._study.scale.outlined or name != "detector"
+        ]
+        for box, names in (
+            (self.of, [*shared, *examiners]),
+            (self.importer.examiner, ["", *examiners]),
+        ):
             chosen = box.currentText()
             box.blockSignals(True)
             box.clear()
@@ -77,7 +86,11 @@ class ExchangePanel(QWidget):
     def _add(self, *, with_table: bool) -> None:
         if not (folder := ask_folder(self, "The folder with the photos")):
             return
-        table = ask_file(self, "Photo table", "Tables (*.xlsx *.csv)") if with_table else None
+        table = (
+            ask_file(self, "Photo table", "Tables (*.xlsx *.csv)")
+            if with_table
+            else None
+        )
 
         def add(progress: Progress) -> "Added":
             from napari_dental.formats.photo_import import add_photos
@@ -86,7 +99,9 @@ class ExchangePanel(QWidget):
 
         def report(added: "Added") -> None:
             self.changed.emit()
-            (self._tasks.complain if added.unreadable else self._tasks.say)(added.summary())
+            (self._tasks.complain if added.unreadable else self._tasks.say)(
+                added.summary()
+            )
 
         if table or not with_table:
             self._tasks.run(add, report)
@@ -102,15 +117,25 @@ class ExchangePanel(QWidget):
             from napari_dental.formats.export import export_markings
 
             found = markings_of(self._study, of, progress)
-            folders = (parent / f"{of} {what}{f' {n}' if n > 1 else ''}" for n in numbers(1))
+            folders = (
+                parent / f"{of} {what}{f' {n}' if n > 1 else ''}" for n in numbers(1)
+            )
             out = next(folder for folder in folders if not folder.exists())
             done = export_markings(
-                self._study, found.by_photo, found.scale, out, format, found.left_out, progress
+                self._study,
+                found.by_photo,
+                found.scale,
+                out,
+                format,
+                found.left_out,
+                progress,
             )
             return done, found.problems
 
         def report(result: "tuple[Export, list[str]]") -> None:
             done, problems = result
-            (self._tasks.complain if problems else self._tasks.say)(" ".join(done.lines() + problems[:3]))
+            (self._tasks.complain if problems else self._tasks.say)(
+                " ".join(done.lines() + problems[:3])
+            )
 
         self._tasks.run(export, report)

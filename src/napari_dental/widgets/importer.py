@@ -25,7 +25,9 @@ from napari_dental.wording import count
 if TYPE_CHECKING:
     from napari_dental.formats.reading_import import ImportPlan
 
-_ANNOTATIONS = "Annotations or grades (*.json *.xml *.yaml *.xlsx *.csv *.txt *.png *.tif *.tiff)"
+_ANNOTATIONS = (
+    "Annotations or grades (*.json *.xml *.yaml *.xlsx *.csv *.txt *.png *.tif *.tiff)"
+)
 
 
 class Importer(QWidget):
@@ -50,15 +52,23 @@ class Importer(QWidget):
         self._classes = QFormLayout(classes)
         self._classes.setContentsMargins(0, 0, 0, 0)
         self._go_on = button("", self._proceed, primary=True)
-        self._pending = column(self._said, classes, row(self._go_on, button("Close", self._close)))
+        self._pending = column(
+            self._said, classes, row(self._go_on, button("Close", self._close))
+        )
         self._pending.hide()
 
         first = row(self.examiner, self.round)
         first.layout().setStretch(0, 1)
         sources = row(
-            button("From a folder…", lambda: self._choose(ask_folder(self, "Masks, YOLO or LabelMe files"))),
             button(
-                "From a file…", lambda: self._choose(ask_file(self, "COCO, CVAT or grades", _ANNOTATIONS))
+                "From a folder…",
+                lambda: self._choose(ask_folder(self, "Masks, YOLO or LabelMe files")),
+            ),
+            button(
+                "From a file…",
+                lambda: self._choose(
+                    ask_file(self, "COCO, CVAT or grades", _ANNOTATIONS)
+                ),
             ),
         )
         stack(self, first, sources, self._pending)
@@ -83,9 +93,14 @@ class Importer(QWidget):
         self._tasks.cancel("import plan")
         self._plan = None
         self._go_on.setText("Check what will be imported")
-        self._go_on.setEnabled(all(box.currentIndex() >= 0 for box in self.meanings.values()))
+        self._go_on.setEnabled(
+            all(box.currentIndex() >= 0 for box in self.meanings.values())
+        )
         question = "What does each of these classes or values stand for?"
-        tell(self._said, question if self.meanings else self._source.name if self._source else "")
+        tell(
+            self._said,
+            question if self.meanings else self._source.name if self._source else "",
+        )
 
     def _proceed(self) -> None:
         self._tasks.say("")
@@ -101,7 +116,9 @@ class Importer(QWidget):
                 from napari_dental.formats.reading_import import plan_import
 
                 try:
-                    return plan_import(self._study, source, examiner, round, mapping, progress)
+                    return plan_import(
+                        self._study, source, examiner, round, mapping, progress
+                    )
                 except Unmapped as question:
                     return question
 

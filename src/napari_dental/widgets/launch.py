@@ -14,7 +14,9 @@ if TYPE_CHECKING:
 
 
 def has_display() -> bool:
-    return sys.platform != "linux" or bool(os.environ.get("DISPLAY") or os.environ.get("WAYLAND_DISPLAY"))
+    return sys.platform != "linux" or bool(
+        os.environ.get("DISPLAY") or os.environ.get("WAYLAND_DISPLAY")
+    )
 
 
 def dock_in(viewer: "Viewer", study: Study | None = None) -> "Dock":
@@ -28,13 +30,17 @@ def dock_in(viewer: "Viewer", study: Study | None = None) -> "Dock":
 def launch(study: Study | None) -> None:
     """Run napari until its window is closed."""
     if not has_display():
-        raise UserError("There is no display to open napari on; run this on a computer with a screen.")
+        raise UserError(
+            "There is no display to open napari on; run this on a computer with a screen."
+        )
     import napari
 
     try:
         import qtpy  # noqa: F401
     except ImportError as error:
-        raise UserError(f"The window needs Qt; add it with: {how_to_add('all')}") from error
+        raise UserError(
+            f"The window needs Qt; add it with: {how_to_add('all')}"
+        ) from error
     dock = dock_in(napari.Viewer(title="napari-dental"), study)
     dock.window().showMaximized()  # at napari's own size, the dock leaves little room for the photo
     if study:

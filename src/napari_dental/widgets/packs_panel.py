@@ -2,7 +2,13 @@
 
 from qtpy.QtCore import Signal
 
-from napari_dental.study.packs import SUFFIX, Collected, collect_readings, pack_photos, pack_readings
+from napari_dental.study.packs import (
+    SUFFIX,
+    Collected,
+    collect_readings,
+    pack_photos,
+    pack_readings,
+)
 from napari_dental.widgets.controls import ask_file, ask_save, button, choice, row, text
 from napari_dental.widgets.step import Step
 from napari_dental.widgets.study_chooser import PACKS
@@ -17,8 +23,13 @@ class PacksPanel(Step):
         super().__init__(workspace)
         self.examiner = choice()
         self.stack(
-            text("Give your colleague a pack: the photos, without names, patients or anybody's answers."),
-            row(button("Make a reading pack…", self._pack), button("Collect readings…", self._collect)),
+            text(
+                "Give your colleague a pack: the photos, without names, patients or anybody's answers."
+            ),
+            row(
+                button("Make a reading pack…", self._pack),
+                button("Collect readings…", self._collect),
+            ),
             text("If you were given a pack, send this file back when you have read:"),
             row(self.examiner, button("Send my readings…", self._send)),
         )
@@ -32,13 +43,19 @@ class PacksPanel(Step):
         if out := ask_save(self, "Make a reading pack", f"photos{SUFFIX}", PACKS):
             self.tasks.run(
                 lambda progress: pack_photos(self.study, out, progress),
-                lambda photos: self.tasks.say(f"Packed {count(photos, 'photo')} into {out.name}."),
+                lambda photos: self.tasks.say(
+                    f"Packed {count(photos, 'photo')} into {out.name}."
+                ),
             )
 
     def _send(self) -> None:
         if not (examiner := self.examiner.currentText()):
-            self.tasks.complain("There are no readings to send yet; read some photos first.")
-        elif out := ask_save(self, "Send my readings", f"readings of {examiner}{SUFFIX}", PACKS):
+            self.tasks.complain(
+                "There are no readings to send yet; read some photos first."
+            )
+        elif out := ask_save(
+            self, "Send my readings", f"readings of {examiner}{SUFFIX}", PACKS
+        ):
             self.tasks.run(
                 lambda _: pack_readings(self.study, examiner, out),
                 lambda readings: self.tasks.say(
@@ -48,7 +65,10 @@ class PacksPanel(Step):
 
     def _collect(self) -> None:
         if pack := ask_file(self, "Collect readings", PACKS):
-            self.tasks.run(lambda progress: collect_readings(self.study, pack, progress), self._collected)
+            self.tasks.run(
+                lambda progress: collect_readings(self.study, pack, progress),
+                self._collected,
+            )
 
     def _collected(self, collected: Collected) -> None:
         self.tasks.say(collected.summary())

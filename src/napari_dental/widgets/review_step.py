@@ -50,8 +50,15 @@ class ReviewStep(Step):
         self.which.activated.connect(lambda: self._choose_matrix())
         self.matrix.chosen.connect(self.open_cell)
         self.gallery.chosen.connect(self._turn_to)
-        self._advice, self._position, self._verdict, self._said = text(), text(), text(), text()
-        legend = QLabel(swatches((COLOURS[label], kind) for label, kind in KINDS.items()))
+        self._advice, self._position, self._verdict, self._said = (
+            text(),
+            text(),
+            text(),
+            text(),
+        )
+        legend = QLabel(
+            swatches((COLOURS[label], kind) for label, kind in KINDS.items())
+        )
         charts = button("Grades, cut-off, examiners…", self._open_charts)
         self._position.setWordWrap(False)
         self._case = column(
@@ -82,8 +89,12 @@ class ReviewStep(Step):
                 return stored
             tags = Tags(self.study, stored.evaluation.detector.identity)
             said = {
-                photo: "; ".join(f"{who}: {self._answer(each)}" for who, each in readings.items())
-                for photo, readings in self.study.readings.answers(1, progress).by_photo.items()
+                photo: "; ".join(
+                    f"{who}: {self._answer(each)}" for who, each in readings.items()
+                )
+                for photo, readings in self.study.readings.answers(
+                    1, progress
+                ).by_photo.items()
             }
             return _Loaded(stored, said, tags, tags.all(), tags.of_other_detectors())
 
@@ -135,8 +146,13 @@ class ReviewStep(Step):
             self.tagger.turn_to(None)
             self.tasks.cancel("photo")
             self._case.hide()
-            self.matrix.present(title := self.which.currentText(), self._loaded.stored.matrices[title])
-            tell(self._advice, "Click a count to see its photos, the most confident first.")
+            self.matrix.present(
+                title := self.which.currentText(), self._loaded.stored.matrices[title]
+            )
+            tell(
+                self._advice,
+                "Click a count to see its photos, the most confident first.",
+            )
 
     def _turn_to(self, place: int) -> None:
         if not self._loaded or not 0 <= place < len(self._cases):
@@ -147,7 +163,9 @@ class ReviewStep(Step):
         earlier = f" Tagged for another model: {cause}." if cause else ""
 
         def shown() -> None:
-            self._verdict.setText(f"{case.photo.name}. {caption(self.study, case)}{earlier}")
+            self._verdict.setText(
+                f"{case.photo.name}. {caption(self.study, case)}{earlier}"
+            )
             self._said.setText(said)
             self.tagger.turn_to(case.photo.id)
 
@@ -155,11 +173,20 @@ class ReviewStep(Step):
         self._case.show()
         self._position.setText(f"{place + 1} of {len(self._cases)}")
         self.gallery.present(self._cases, place)
-        scale, overlay = self.study.scale, Area("missed, extra, agreed", differences(case), COLOURS)
-        self.workspace.show(case.photo, [overlay] * scale.outlined, reveals=scale.model, then=shown)
+        scale, overlay = (
+            self.study.scale,
+            Area("missed, extra, agreed", differences(case), COLOURS),
+        )
+        self.workspace.show(
+            case.photo, [overlay] * scale.outlined, reveals=scale.model, then=shown
+        )
 
     def _answer(self, reading: Reading) -> str:
-        answer = self.study.scale.names[reading.grade or 0] if reading.status == "done" else reading.status
+        answer = (
+            self.study.scale.names[reading.grade or 0]
+            if reading.status == "done"
+            else reading.status
+        )
         remarks = ", ".join(filter(None, [reading.gum_display, reading.note]))
         return f"{answer} ({remarks})" if remarks else answer
 
@@ -171,7 +198,8 @@ class ReviewStep(Step):
             from napari_dental.report.sections import detection_parts
 
             return detection_parts(
-                loaded.stored.evaluation, beside_examiners(loaded.stored.evaluation, progress)
+                loaded.stored.evaluation,
+                beside_examiners(loaded.stored.evaluation, progress),
             )
 
         open_sheet(self, self.tasks, "Detection", parts)

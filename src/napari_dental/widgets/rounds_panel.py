@@ -17,18 +17,26 @@ class RoundsPanel(Step):
 
     def __init__(self, workspace: Workspace) -> None:
         super().__init__(workspace)
-        self.share = QSpinBox(minimum=1, maximum=100, value=10, suffix="% of the photos")
+        self.share = QSpinBox(
+            minimum=1, maximum=100, value=10, suffix="% of the photos"
+        )
         self.photos = QSpinBox(minimum=1, maximum=1000, value=20, suffix=" photos")
         self.benchmark = choice()
         self.benchmark.setToolTip("The benchmark examiner")
         self.stack(
-            text("A re-test shows some photos again, reshuffled and without the first answers."),
+            text(
+                "A re-test shows some photos again, reshuffled and without the first answers."
+            ),
             row(self.share, button("Add a re-test", self._retest)),
             text(
                 "Calibration shows the benchmark examiner's answer after each photo. It takes photos that "
                 "the benchmark has read, and they leave the study proper."
             ),
-            row(self.benchmark, self.photos, button("Add a calibration", self._calibrate)),
+            row(
+                self.benchmark,
+                self.photos,
+                button("Add a calibration", self._calibrate),
+            ),
         )
 
     def refresh(self) -> None:
@@ -49,7 +57,9 @@ class RoundsPanel(Step):
     def _add(self, plan: Callable[[], int]) -> None:
         def added(number: int) -> None:
             photos = count(len(self.study.rounds()[number].photos), "photo")
-            self.tasks.say(f"Round {number} has {photos}. Examiners choose it below their name.")
+            self.tasks.say(
+                f"Round {number} has {photos}. Examiners choose it below their name."
+            )
             self.changed.emit()
 
         self.tasks.run(lambda _: plan(), added)

@@ -15,7 +15,11 @@ from napari_dental.widgets.controls import PRESSED, button, heading, row, stack,
 from napari_dental.widgets.workspace import Workspace
 from napari_dental.wording import count
 
-TOOLS = {"Brush": ("B", "paint"), "Eraser": ("E", "erase"), "Delete a tooth": ("D", "pan_zoom")}
+TOOLS = {
+    "Brush": ("B", "paint"),
+    "Eraser": ("E", "erase"),
+    "Delete a tooth": ("D", "pan_zoom"),
+}
 
 
 class SplitPanel(QWidget):
@@ -27,9 +31,19 @@ class SplitPanel(QWidget):
         self._workspace, self._tasks = workspace, workspace.tasks
         self._photo: Photo | None = None
         self._corrected = False
-        self._sheet = Sheet(workspace.canvas, "teeth", {1: "#00c8a0"}, 0.4, self._note_change, self._click)
+        self._sheet = Sheet(
+            workspace.canvas,
+            "teeth",
+            {1: "#00c8a0"},
+            0.4,
+            self._note_change,
+            self._click,
+        )
         self._title, self._tools = heading(), QButtonGroup(self)
-        tools = [keyed(name, key, partial(self._use, mode)) for name, (key, mode) in TOOLS.items()]
+        tools = [
+            keyed(name, key, partial(self._use, mode))
+            for name, (key, mode) in TOOLS.items()
+        ]
         for tool in tools:
             tool.setCheckable(True)
             tool.setStyleSheet(PRESSED)
@@ -42,7 +56,9 @@ class SplitPanel(QWidget):
                 "and rub out a line between teeth that touch. Hold Space to move the photo."
             ),
             row(*tools),
-            text("The whole photo then leaves the queues and the statistics. This cannot be undone."),
+            text(
+                "The whole photo then leaves the queues and the statistics. This cannot be undone."
+            ),
             row(
                 keyed("Undo", "Ctrl+Z", lambda: self._sheet.layer.undo()),
                 button("Don't split", lambda: self._end("")),
@@ -59,19 +75,25 @@ class SplitPanel(QWidget):
             self._sheet.layer.brush_size = max(max(photo.shape) // 80, 3)
             self._tools.buttons()[0].click()
             self._workspace.viewer.layers.selection.active = self._sheet.layer
-            self._tasks.say("" if teeth.area else "No tooth found; paint each tooth yourself.")
+            self._tasks.say(
+                "" if teeth.area else "No tooth found; paint each tooth yourself."
+            )
             started()
             self.show()
 
         self._tasks.run(
             lambda _: propose_teeth(self._workspace.study, photo),
-            lambda teeth: self._workspace.show(photo, reveals=None, then=lambda: load(teeth)),
+            lambda teeth: self._workspace.show(
+                photo, reveals=None, then=lambda: load(teeth)
+            ),
             key="photo",
         )
 
     def may_leave(self) -> bool:
         if unsaved := self._photo is not None and self._corrected:
-            self._tasks.complain("Your corrections are not saved yet; press Make the cases, or Don't split.")
+            self._tasks.complain(
+                "Your corrections are not saved yet; press Make the cases, or Don't split."
+            )
         return not unsaved
 
     def _use(self, mode: str) -> None:
@@ -81,7 +103,9 @@ class SplitPanel(QWidget):
         self._corrected = True
 
     def _click(self, point: Point, _: bool) -> None:
-        if self._tools.checkedButton() is self._tools.buttons()[-1] and self._sheet.label_at(point):
+        if self._tools.checkedButton() is self._tools.buttons()[
+            -1
+        ] and self._sheet.label_at(point):
             self._sheet.recolour(point, 0)
 
     def _split(self) -> None:
@@ -91,7 +115,9 @@ class SplitPanel(QWidget):
                 lambda progress: split_into_teeth(
                     study, photo, teeth() or Outline.empty(photo.shape), progress
                 ),
-                lambda cases: self._end(f"Split {photo.name} into {count(len(cases), 'tooth', 'teeth')}."),
+                lambda cases: self._end(
+                    f"Split {photo.name} into {count(len(cases), 'tooth', 'teeth')}."
+                ),
             )
 
     def _end(self, message: str) -> None:

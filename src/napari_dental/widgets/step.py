@@ -11,7 +11,11 @@ class Step(QWidget):
 
     def __init__(self, workspace: Workspace) -> None:
         super().__init__()
-        self.workspace, self.study, self.tasks = workspace, workspace.study, workspace.tasks
+        self.workspace, self.study, self.tasks = (
+            workspace,
+            workspace.study,
+            workspace.tasks,
+        )
 
     def stack(self, *widgets: QWidget) -> None:
         """Lay the page out from the top down."""

@@ -10,7 +10,16 @@ from qtpy.QtWidgets import QComboBox, QFormLayout, QLineEdit, QWidget
 from napari_dental.imaging import find_photos
 from napari_dental.study import Protocol, Study
 from napari_dental.study.packs import SUFFIX, unpack_photos
-from napari_dental.widgets.controls import Fold, ask_file, ask_folder, button, column, row, stack, text
+from napari_dental.widgets.controls import (
+    Fold,
+    ask_file,
+    ask_folder,
+    button,
+    column,
+    row,
+    stack,
+    text,
+)
 from napari_dental.widgets.tasks import Tasks
 from napari_dental.widgets.workspace import settings
 
@@ -36,7 +45,9 @@ class StudyChooser(QWidget):
         self._tasks, self._opened = tasks, opened
         self.photos = QLineEdit(placeholderText="The folder with the photos")
         self.table = QLineEdit(placeholderText="Optional: photo, patient, tooth")
-        self.folder = QLineEdit(placeholderText="A new folder that all examiners can reach")
+        self.folder = QLineEdit(
+            placeholderText="A new folder that all examiners can reach"
+        )
         self.scale = QComboBox()
         self.scale.addItems(SCALE_CHOICES)
 
@@ -44,19 +55,44 @@ class StudyChooser(QWidget):
         form = QFormLayout(fields)
         form.setContentsMargins(0, 0, 0, 0)
         for label, line, ask in (
-            ("Photos", self.photos, lambda: ask_folder(self, "The folder with the photos")),
-            ("Table", self.table, lambda: ask_file(self, "Photo table", "Tables (*.xlsx *.csv)")),
-            ("Study", self.folder, lambda: ask_folder(self, "A new, empty folder for the study")),
+            (
+                "Photos",
+                self.photos,
+                lambda: ask_folder(self, "The folder with the photos"),
+            ),
+            (
+                "Table",
+                self.table,
+                lambda: ask_file(self, "Photo table", "Tables (*.xlsx *.csv)"),
+            ),
+            (
+                "Study",
+                self.folder,
+                lambda: ask_folder(self, "A new, empty folder for the study"),
+            ),
         ):
             form.addRow(label, row(line, _browse(line, ask)))
         form.addRow("Scale", self.scale)
 
-        advice = text("The photos are copied into the study; your originals are never changed.")
-        self._new = Fold("New study", fields, advice, button("Make the study", self._make, primary=True))
+        advice = text(
+            "The photos are copied into the study; your originals are never changed."
+        )
+        self._new = Fold(
+            "New study",
+            fields,
+            advice,
+            button("Make the study", self._make, primary=True),
+        )
         last = settings().value("last study", "", str)
-        again = button(f"Go on with {Path(last).name[:40]}", lambda: self._open(Path(last)), primary=True)
+        again = button(
+            f"Go on with {Path(last).name[:40]}",
+            lambda: self._open(Path(last)),
+            primary=True,
+        )
         self._welcome = column(
-            text("A study is a folder that its examiners share. Open one, or make one from your photos."),
+            text(
+                "A study is a folder that its examiners share. Open one, or make one from your photos."
+            ),
             again,
         )
         again.setVisible(bool(last))
@@ -64,7 +100,10 @@ class StudyChooser(QWidget):
             self,
             self._welcome,
             row(
-                button("Open a study…", lambda: self._open(ask_folder(self, "The study's folder"))),
+                button(
+                    "Open a study…",
+                    lambda: self._open(ask_folder(self, "The study's folder")),
+                ),
                 button("Open a reading pack…", self._unpack),
             ),
             self._new,
@@ -82,13 +121,23 @@ class StudyChooser(QWidget):
 
     def _unpack(self) -> None:
         pack = ask_file(self, "The reading pack", PACKS)
-        if pack and (folder := ask_folder(self, "A new folder for it, or that of an earlier pack")):
-            self._tasks.run(lambda progress: unpack_photos(pack, folder, progress), self._opened)
+        if pack and (
+            folder := ask_folder(
+                self, "A new folder for it, or that of an earlier pack"
+            )
+        ):
+            self._tasks.run(
+                lambda progress: unpack_photos(pack, folder, progress), self._opened
+            )
 
     def _make(self) -> None:
-        photos, table, folder = (_path(line) for line in (self.photos, self.table, self.folder))
+        photos, table, folder = (
+            _path(line) for line in (self.photos, self.table, self.folder)
+        )
         if not photos or not folder:
-            self._tasks.complain("Choose the folder of photos and a new folder for the study.")
+            self._tasks.complain(
+                "Choose the folder of photos and a new folder for the study."
+            )
             return
         protocol = Protocol(scale=SCALE_CHOICES[self.scale.currentText()])
         if protocol.scale == "smile":
@@ -103,11 +152,15 @@ class StudyChooser(QWidget):
         def made(result: "tuple[Study, Added]") -> None:
             study, added = result
             self._opened(study)
-            (self._tasks.complain if added.unreadable else self._tasks.say)(added.summary())
+            (self._tasks.complain if added.unreadable else self._tasks.say)(
+                added.summary()
+            )
 
         self._tasks.run(make, made)
 
-    def _make_for_smiles(self, folder: Path, protocol: Protocol, photos: Path, table: Path | None) -> None:
+    def _make_for_smiles(
+        self, folder: Path, protocol: Protocol, photos: Path, table: Path | None
+    ) -> None:
         def make(_: "Progress") -> Study:
             find_photos(photos)  # so that a mistyped folder leaves no study behind
             return Study.create(folder, protocol)

@@ -16,7 +16,11 @@ from napari_dental.wording import count
 class StudyStep(Step):
     def __init__(self, workspace: Workspace) -> None:
         super().__init__(workspace)
-        self._summary, self._problems, self.progress = text(), text(style=ALARM), Table()
+        self._summary, self._problems, self.progress = (
+            text(),
+            text(style=ALARM),
+            Table(),
+        )
         self._problems.hide()
         self.rules = RulesPanel(workspace)
         self.exchange, self.rounds, self.packs = (
@@ -32,7 +36,10 @@ class StudyStep(Step):
             self.progress,
             self._problems,
             Fold(
-                "Add photos, import, export" if self.study.scale.outlined else "Import, export", self.exchange
+                "Add photos, import, export"
+                if self.study.scale.outlined
+                else "Import, export",
+                self.exchange,
             ),
             Fold("Re-test and calibration rounds", self.rounds),
             Fold("Examiners with no shared drive", self.packs),
@@ -42,19 +49,27 @@ class StudyStep(Step):
     def enter(self) -> None:
         self.rounds.refresh()
         self.packs.refresh()
-        self.tasks.run(lambda progress: overview(self.study, progress), self._show, key="overview")
+        self.tasks.run(
+            lambda progress: overview(self.study, progress), self._show, key="overview"
+        )
 
     def leave(self) -> bool:
         self.tasks.cancel("overview")
         return True
 
     def _show(self, study: Overview) -> None:
-        scale = next(words for words, name in SCALE_CHOICES.items() if name == self.study.scale.name)
+        scale = next(
+            words
+            for words, name in SCALE_CHOICES.items()
+            if name == self.study.scale.name
+        )
         aside = f" ({study.set_aside} more set aside)" if study.set_aside else ""
         self._summary.setText(
             f"{count(len(study.cases), 'photo')}{aside}. Scale: {scale}. {self._advice(study)}"
         )
-        self.progress.fill(["Examiner", "Round", *map(str.capitalize, COLUMNS)], study.rows())
+        self.progress.fill(
+            ["Examiner", "Round", *map(str.capitalize, COLUMNS)], study.rows()
+        )
         tell(self._problems, "\n".join(study.problems()))
         if study.cases and self.isVisible():
             self.workspace.show(study.cases[0], reveals=None)
@@ -62,7 +77,11 @@ class StudyStep(Step):
     def _advice(self, study: Overview) -> str:
         step = "Annotate" if self.study.scale.outlined else "Label"
         if not study.cases:
-            return "Add some below." if self.study.scale.outlined else "Go to Crop to add some."
+            return (
+                "Add some below."
+                if self.study.scale.outlined
+                else "Go to Crop to add some."
+            )
         if not study.rows():
             return f"Nobody has read a photo yet: go to {step}."
         if study.unfinished:

@@ -4,7 +4,12 @@ from collections.abc import Iterable, Iterator, Sequence
 from itertools import islice
 
 from qtpy.QtCore import Qt, QTimer
-from qtpy.QtWidgets import QAbstractItemView, QHeaderView, QTableWidget, QTableWidgetItem
+from qtpy.QtWidgets import (
+    QAbstractItemView,
+    QHeaderView,
+    QTableWidget,
+    QTableWidgetItem,
+)
 
 ROWS_AT_ONCE = 500  # thousands would hold the window up
 
@@ -40,10 +45,14 @@ class Table(QTableWidget):
         self._unwritten = enumerate(rows)
         self._write()
         if not self._even:
-            self.horizontalHeader().setStretchLastSection(False)  # or it may be left narrower than its text
+            self.horizontalHeader().setStretchLastSection(
+                False
+            )  # or it may be left narrower than its text
             self.resizeColumnsToContents()
             self.horizontalHeader().setStretchLastSection(True)
-        body = min(len(rows), self._most_rows) * self.verticalHeader().defaultSectionSize()
+        body = (
+            min(len(rows), self._most_rows) * self.verticalHeader().defaultSectionSize()
+        )
         self.setFixedHeight(self.horizontalHeader().sizeHint().height() + body + 16)
         self.setVisible(bool(rows))
 

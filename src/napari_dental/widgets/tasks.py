@@ -50,7 +50,9 @@ class Tasks(QWidget):
         self._bar = QProgressBar()
         self._working = row(self._bar, button("Cancel", self.cancel))
         stack(self, self.message, self._working, hidden=True)
-        self._ticker = QTimer(self, interval=150)  # quick work ends before a bar can flash up
+        self._ticker = QTimer(
+            self, interval=150
+        )  # quick work ends before a bar can flash up
         self._ticker.timeout.connect(self._show_progress)
         self._finished.connect(self._finish, Qt.ConnectionType.QueuedConnection)
 
@@ -59,7 +61,11 @@ class Tasks(QWidget):
         return bool(self._running)
 
     def run(
-        self, work: Callable[[Progress], Result], then: Callable[[Result], object], *, key: str | None = None
+        self,
+        work: Callable[[Progress], Result],
+        then: Callable[[Result], object],
+        *,
+        key: str | None = None,
     ) -> None:
         """Call `work` in a thread, and `then` with its result on the GUI thread.
 
@@ -71,7 +77,9 @@ class Tasks(QWidget):
         task = _Task(then, key)
         self._running.append(task)
         self._ticker.start()
-        self._pool.submit(work, task.progress).add_done_callback(lambda done: self._finished.emit(task, done))
+        self._pool.submit(work, task.progress).add_done_callback(
+            lambda done: self._finished.emit(task, done)
+        )
 
     def running(self, key: str) -> bool:
         return any(task.key == key for task in self._running)

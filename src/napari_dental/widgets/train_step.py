@@ -51,9 +51,18 @@ class TrainStep(Step):
         self.view.activated.connect(lambda: self._fill())
         self.table.currentCellChanged.connect(lambda number, *_: self._select(number))
         self.matrix.lead_to_review()
-        self._headline, self._about, self._model, self._notes = text(), text(), text(), text()
+        self._headline, self._about, self._model, self._notes = (
+            text(),
+            text(),
+            text(),
+            text(),
+        )
         self._results = column(
-            row(self.view, button("Intervals and charts…", self._open_charts), report_button(workspace)),
+            row(
+                self.view,
+                button("Intervals and charts…", self._open_charts),
+                report_button(workspace),
+            ),
             self._about,
             self.table,
             self._model,
@@ -75,7 +84,11 @@ class TrainStep(Step):
         if not self.tasks.running("training"):
             self._present("")
             self.settings.load(self.study.protocol)
-            self.tasks.run(lambda p: look_up(scored(self.workspace, p)), self._present, key="stored")
+            self.tasks.run(
+                lambda p: look_up(scored(self.workspace, p)),
+                self._present,
+                key="stored",
+            )
 
     def leave(self) -> bool:
         self.tasks.cancel("stored")
@@ -105,7 +118,11 @@ class TrainStep(Step):
         def trained(stored: Stored | str) -> None:
             self._present(stored)  # at once: the networks take minutes, and may fail
             if with_cnns and isinstance(stored, Stored):
-                self.tasks.run(lambda p: networks(stored.evaluation, p), self._present, key="training")
+                self.tasks.run(
+                    lambda p: networks(stored.evaluation, p),
+                    self._present,
+                    key="training",
+                )
 
         self.tasks.say("")
         self.tasks.cancel("stored")
@@ -130,7 +147,10 @@ class TrainStep(Step):
         self._stored, self._teeth = stored, len(stored.evaluation.cases)
         self._estimate()
         if not (training := stored.training):
-            tell(self._headline, f"{count(self._teeth, 'tooth has', 'teeth have')} a reference to train on.")
+            tell(
+                self._headline,
+                f"{count(self._teeth, 'tooth has', 'teeth have')} a reference to train on.",
+            )
             return
         tell(self._headline, classifier_tables.training_summary(training))
         cnns = [
@@ -147,7 +167,10 @@ class TrainStep(Step):
         """The paper's table, in percent, with the end-to-end balanced accuracy beside it in either view."""
         if not self._stored or not (training := self._stored.training):
             return
-        view, overall = training.views[self.view.currentText()], training.end_to_end.by_title
+        view, overall = (
+            training.views[self.view.currentText()],
+            training.end_to_end.by_title,
+        )
         rows = []
         for title, model in view.by_title.items():
             figures = [
@@ -155,12 +178,20 @@ class TrainStep(Step):
                 *(getattr(model.metrics, n) for n in COLUMNS),
             ]
             rows.append(
-                [title, *("–" if each.value is None else f"{100 * each.value:.0f}" for each in figures)]
+                [
+                    title,
+                    *(
+                        "–" if each.value is None else f"{100 * each.value:.0f}"
+                        for each in figures
+                    ),
+                ]
             )
         first = "Bal.\nacc." if view is training.end_to_end else "End to\nend"
         self.table.fill(["Classifier (%)", first, *COLUMNS.values()], rows)
         self.table.horizontalHeader().setStretchLastSection(False)
-        self.table.horizontalHeader().setSectionResizeMode(0, QHeaderView.ResizeMode.Stretch)
+        self.table.horizontalHeader().setSectionResizeMode(
+            0, QHeaderView.ResizeMode.Stretch
+        )
         self._about.setText(training.describe(view))
         self.table.selectRow(list(view.models).index("chosen"))
 

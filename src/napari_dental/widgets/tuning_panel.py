@@ -56,7 +56,9 @@ class TuningPanel(QWidget):
         self._stepped.connect(self.curve.extend)
         stack(
             self,
-            text("Learns from the reference outlines of three patients in four, in up to 10 minutes."),
+            text(
+                "Learns from the reference outlines of three patients in four, in up to 10 minutes."
+            ),
             button("Start fine-tuning", self._start),
             self.curve,
             self.table,
@@ -85,4 +87,7 @@ class TuningPanel(QWidget):
         self.curve.losses = []
         self.curve.extend(tuning.losses)
         self.table.fill(*tuning.table())
-        tell(self._verdict, f"{tuning.note} To use it, choose it at the top of this step.")
+        tell(
+            self._verdict,
+            f"{tuning.note} To use it, choose it at the top of this step.",
+        )

@@ -17,7 +17,9 @@ from napari_dental.widgets.tasks import Tasks, steps_of
 class Workspace:
     """One for each opened study."""
 
-    def __init__(self, viewer: Viewer, study: Study, tasks: Tasks, canvas: Canvas) -> None:
+    def __init__(
+        self, viewer: Viewer, study: Study, tasks: Tasks, canvas: Canvas
+    ) -> None:
         self.viewer, self.study, self.tasks, self.canvas = viewer, study, tasks, canvas
         self._key = f"examiner/{fingerprint(str(study.folder))}"
 
@@ -60,4 +62,6 @@ class Workspace:
 
 def settings() -> QSettings:
     """What the dock remembers on this computer."""
-    return QSettings(QSettings.Format.IniFormat, QSettings.Scope.UserScope, "napari-dental", "dock")
+    return QSettings(
+        QSettings.Format.IniFormat, QSettings.Scope.UserScope, "napari-dental", "dock"
+    )

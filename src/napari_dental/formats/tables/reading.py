@@ -55,7 +55,9 @@ def read_table(path: Path) -> Table:
         raise UserError(f"{path} is neither XLSX nor CSV; {_SAVE_AS}.")
     grid = _read_workbook(path) if zipfile.is_zipfile(path) else _read_csv(path)
     if (top := _header_row(grid)) is None:
-        raise UserError(f"{path} has no column headed 'photo'; give the photos' names that heading.")
+        raise UserError(
+            f"{path} has no column headed 'photo'; give the photos' names that heading."
+        )
     headings = _headings(path, grid[top])
     first = next(column for column, heading in enumerate(headings) if heading)
     rows = []
@@ -67,35 +69,63 @@ def read_table(path: Path) -> Table:
                 raise UserError(
                     f"{path}, row {number}, has '{cell}' in a column with no heading; head it or clear it."
                 )
-        named = {heading: "".join(cells[n : n + 1]) for n, heading in enumerate(headings) if heading}
+        named = {
+            heading: "".join(cells[n : n + 1])
+            for n, heading in enumerate(headings)
+            if heading
+        }
         if not named["photo"]:
-            raise UserError(f"{path}, row {number}, names no photo; fill the name in or delete the row.")
+            raise UserError(
+                f"{path}, row {number}, names no photo; fill the name in or delete the row."
+            )
         rows.append(Row(number, named))
     if not rows:
-        raise UserError(f"{path} has nothing under its headings; add a row for each photo.")
+        raise UserError(
+            f"{path} has nothing under its headings; add a row for each photo."
+        )
     return Table(path, [heading for heading in headings if heading], rows)
 
 
 def _is_heading(cell: str, meaning: str) -> bool:
-    return bool(re.fullmatch(_HEADINGS[meaning], re.sub(r"[\s_.:#*()-]", "", cell.casefold())))
+    return bool(
+        re.fullmatch(_HEADINGS[meaning], re.sub(r"[\s_.:#*()-]", "", cell.casefold()))
+    )
 
 
 def _header_row(grid: Grid) -> int | None:
     """A title may say "Photos" too, so the header is such a row with most words."""
-    found = [n for n, cells in enumerate(grid[:100]) if any(_is_heading(cell, "photo") for cell in cells)]
-    return max(found, key=lambda n: sum(any(map(str.isalpha, cell)) for cell in grid[n]), default=None)
+    found = [
+        n
+        for n, cells in enumerate(grid[:100])
+        if any(_is_heading(cell, "photo") for cell in cells)
+    ]
+    return max(
+        found,
+        key=lambda n: sum(any(map(str.isalpha, cell)) for cell in grid[n]),
+        default=None,
+    )
 
 
 def _headings(path: Path, cells: list[str]) -> list[str]:
     headings, keys = list(cells), [name_key(cell) for cell in cells]
-    if twice := [cell for cell, key in zip(cells, keys, strict=True) if key and keys.count(key) > 1]:
-        raise UserError(f"{path} has two columns headed '{twice[0]}'; rename or delete one.")
+    if twice := [
+        cell
+        for cell, key in zip(cells, keys, strict=True)
+        if key and keys.count(key) > 1
+    ]:
+        raise UserError(
+            f"{path} has two columns headed '{twice[0]}'; rename or delete one."
+        )
     for meaning in _HEADINGS:
         alike = [n for n, key in enumerate(keys) if key == meaning]
-        alike = alike or [n for n, cell in enumerate(cells) if _is_heading(cell, meaning)]
+        alike = alike or [
+            n for n, cell in enumerate(cells) if _is_heading(cell, meaning)
+        ]
         if len(alike) > 1:
             rivals = listing(f"'{cells[n]}'" for n in alike)
-            raise UserError(f"{path} has the columns {rivals}; head the one to go by '{meaning}'.")
+            raise UserError(
+                f"{path} has the columns {rivals}; head the one to go by '{meaning}'."
+            )
         if alike:
             headings[alike[0]] = meaning
     return headings
@@ -114,7 +144,9 @@ def _read_csv(path: Path) -> Grid:
         raise UserError(f"{path} is not saved as UTF-8; {_SAVE_AS}.") from error
 
     def split(text: str, delimiter: str, *, strict: bool) -> Grid:
-        lines = csv.reader(io.StringIO(text), delimiter=delimiter, skipinitialspace=True, strict=strict)
+        lines = csv.reader(
+            io.StringIO(text), delimiter=delimiter, skipinitialspace=True, strict=strict
+        )
         try:
             return [[_tidy(cell) for cell in cells] for cells in lines]
         except csv.Error as error:
@@ -134,16 +166,37 @@ def _read_workbook(path: Path) -> Grid:
 
     try:
         with zipfile.ZipFile(path) as archive:
-            unpacked = sum(part.file_size for part in archive.infolist() if "/media/" not in part.filename)
+            unpacked = sum(
+                part.file_size
+                for part in archive.infolist()
+                if "/media/" not in part.filename
+            )
         check_size(path, unpacked, TABLE_MEGABYTES)
         with path.open("rb") as file:
-            sheets = openpyxl.load_workbook(file, data_only=True, keep_links=False).worksheets
-    except (zipfile.BadZipFile, KeyError, OSError, SyntaxError, TypeError, ValueError) as error:
+            sheets = openpyxl.load_workbook(
+                file, data_only=True, keep_links=False
+            ).worksheets
+    except (
+        zipfile.BadZipFile,
+        KeyError,
+        OSError,
+        SyntaxError,
+        TypeError,
+        ValueError,
+    ) as error:
         raise UserError(f"{path} cannot be read as a workbook; {_SAVE_AS}.") from error
     if sum(sheet.max_row * sheet.max_column for sheet in sheets) > MOST_CELLS:
-        raise UserError(f"{path} spans more than {MOST_CELLS:,} cells; copy the table into a new workbook.")
-    grids = {sheet.title: _read_sheet(sheet) for sheet in sheets if sheet.sheet_state == "visible"}
-    tables = {title: grid for title, grid in grids.items() if _header_row(grid) is not None}
+        raise UserError(
+            f"{path} spans more than {MOST_CELLS:,} cells; copy the table into a new workbook."
+        )
+    grids = {
+        sheet.title: _read_sheet(sheet)
+        for sheet in sheets
+        if sheet.sheet_state == "visible"
+    }
+    tables = {
+        title: grid for title, grid in grids.items() if _header_row(grid) is not None
+    }
     if len(tables) > 1:
         raise UserError(
             f"{path} lists photos on the sheets {listing(tables)}; save the one to use by itself."
@@ -153,7 +206,9 @@ def _read_workbook(path: Path) -> Grid:
 
 def _read_sheet(sheet: Any) -> Grid:
     grid = [[_tidy(_as_shown(cell)) for cell in cells] for cells in sheet.iter_rows()]
-    for merged in sheet.merged_cells.ranges:  # such as one patient beside several photos
+    for (
+        merged
+    ) in sheet.merged_cells.ranges:  # such as one patient beside several photos
         for cells in grid[merged.min_row : merged.max_row]:
             cells[merged.min_col - 1] = grid[merged.min_row - 1][merged.min_col - 1]
     return grid
@@ -165,6 +220,8 @@ def _as_shown(cell: Any) -> str:
     if cell.is_date:
         return str(cell.value).removesuffix(" 00:00:00")
     if cell.data_type == "n" and cell.value % 1 == 0:
-        digits = len(cell.number_format) if set(cell.number_format) == {"0"} else 1  # 7 shown as 007
+        digits = (
+            len(cell.number_format) if set(cell.number_format) == {"0"} else 1
+        )  # 7 shown as 007
         return f"{int(cell.value):0{digits}}"
     return str(cell.value)

@@ -24,7 +24,10 @@ def write_tables(path: Path, sheets: Mapping[str, pd.DataFrame]) -> list[Path]:
     if path.suffix.lower() == ".xlsx":
         files = {path: _workbook(sheets)}
     elif path.suffix.lower() == ".csv":
-        paths = [path.with_stem(f"{path.stem}-{'-'.join(title.lower().split())}") for title in sheets]
+        paths = [
+            path.with_stem(f"{path.stem}-{'-'.join(title.lower().split())}")
+            for title in sheets
+        ]
         files = dict(zip([path, *paths[1:]], map(_csv, sheets.values()), strict=True))
     else:
         raise UserError(f"{path} is not the name of a table; end it in .xlsx or .csv.")
@@ -34,22 +37,35 @@ def write_tables(path: Path, sheets: Mapping[str, pd.DataFrame]) -> list[Path]:
             with replacing(file) as opened:
                 opened.write(content)
         except OSError as error:
-            raise UserError(f"{file} cannot be written ({error.strerror}); close it in Excel.") from error
+            raise UserError(
+                f"{file} cannot be written ({error.strerror}); close it in Excel."
+            ) from error
     return list(files)
 
 
 def _rows(table: pd.DataFrame) -> list[list[object]]:
     """The header and the rows, with None for what is missing."""
-    return [list(table.columns), *table.astype(object).where(table.notna(), None).to_numpy().tolist()]
+    return [
+        list(table.columns),
+        *table.astype(object).where(table.notna(), None).to_numpy().tolist(),
+    ]
 
 
 def _csv(table: pd.DataFrame) -> bytes:
     def defuse(cell: object) -> object:
         # Excel in a semicolon locale starts a new cell after each semicolon, whatever the quoting.
-        return re.sub(r"(^|[;\t\r\n])(?=[\s\"]*[-=+@])", r"\1'", cell) if isinstance(cell, str) else cell
+        return (
+            re.sub(r"(^|[;\t\r\n])(?=[\s\"]*[-=+@])", r"\1'", cell)
+            if isinstance(cell, str)
+            else cell
+        )
 
-    csv.writer(text := io.StringIO()).writerows(map(defuse, cells) for cells in _rows(table))
-    return text.getvalue().encode("utf-8-sig")  # without the mark, Excel garbles accents
+    csv.writer(text := io.StringIO()).writerows(
+        map(defuse, cells) for cells in _rows(table)
+    )
+    return text.getvalue().encode(
+        "utf-8-sig"
+    )  # without the mark, Excel garbles accents
 
 
 def _workbook(sheets: Mapping[str, pd.DataFrame]) -> bytes:
@@ -62,11 +78,18 @@ def _workbook(sheets: Mapping[str, pd.DataFrame]) -> bytes:
     for title, table in sheets.items():
         sheet = book.create_sheet(title)
         for cells in _rows(table):
-            sheet.append([ILLEGAL_CHARACTERS_RE.sub(" ", c) if isinstance(c, str) else c for c in cells])
+            sheet.append(
+                [
+                    ILLEGAL_CHARACTERS_RE.sub(" ", c) if isinstance(c, str) else c
+                    for c in cells
+                ]
+            )
         for column in sheet.iter_cols():
             texts = [cell for cell in column if isinstance(cell.value, str)]
             for cell in texts:
-                cell.data_type = "s"  # openpyxl takes any text that starts with = for a formula
+                cell.data_type = (
+                    "s"  # openpyxl takes any text that starts with = for a formula
+                )
             column[0].font = Font(bold=True)
             width = max([8, *(len(cell.value) for cell in texts)])
             sheet.column_dimensions[column[0].column_letter].width = min(width, 60) + 2

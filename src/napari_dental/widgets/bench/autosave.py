@@ -21,7 +21,9 @@ class Autosave(QWidget):
     def __init__(self, capture: Callable[[], Job]) -> None:
         super().__init__()
         self._capture = capture
-        self._thread = ThreadPoolExecutor(1)  # one, so that saves land in the order in which they were made
+        self._thread = ThreadPoolExecutor(
+            1
+        )  # one, so that saves land in the order in which they were made
         self._timer = QTimer(self, singleShot=True)
         self._timer.timeout.connect(self.save)
         self._finished.connect(self._report, Qt.ConnectionType.QueuedConnection)
@@ -35,7 +37,9 @@ class Autosave(QWidget):
         return self._timer.isActive()
 
     def touch(self) -> None:
-        if not self.waiting:  # not restarted, or steady painting would put the save off for ever
+        if (
+            not self.waiting
+        ):  # not restarted, or steady painting would put the save off for ever
             self._timer.start(400)
 
     def save(self, job: Job | None = None) -> Future[object]:

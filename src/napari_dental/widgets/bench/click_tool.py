@@ -31,7 +31,11 @@ class ClickTool:
     def prepare(self) -> None:
         """Do the slow parts before the first click."""
         if self._canvas.layer(PROPOSAL) is None:
-            self._canvas.add(Labels(_NOTHING, name=PROPOSAL, colormap=colormap("#7b2cff"), opacity=0.45))
+            self._canvas.add(
+                Labels(
+                    _NOTHING, name=PROPOSAL, colormap=colormap("#7b2cff"), opacity=0.45
+                )
+            )
             self._draw()
             self._tasks.run(_warm_up, lambda _: None)
 
@@ -50,7 +54,12 @@ class ClickTool:
 
     def take(self) -> "Proposal | None":
         """The proposal that is on screen, which leaves the tool ready for another lesion."""
-        proposal, self._proposal, self._inside, self._outside = self._proposal, None, [], []
+        proposal, self._proposal, self._inside, self._outside = (
+            self._proposal,
+            None,
+            [],
+            [],
+        )
         self._tasks.cancel(PROPOSAL)
         if proposal:
             self._draw()
@@ -64,14 +73,18 @@ class ClickTool:
             self._tasks.say("Click adds, Shift+click cuts. Enter accepts, Esc drops.")
         else:
             self.take()
-            self._tasks.say("No tooth there: click inside the lesion, or use the brush.")
+            self._tasks.say(
+                "No tooth there: click inside the lesion, or use the brush."
+            )
 
     def _draw(self) -> None:
         """The layer holds only the proposal's own rectangle, which keeps it quick on a large photo."""
         layer: Any = self._canvas.layer(PROPOSAL)
         if layer is not None:
             layer.translate = self._proposal.box[:2] if self._proposal else (0, 0)
-            layer.data = self._proposal.region.view(np.uint8) if self._proposal else _NOTHING
+            layer.data = (
+                self._proposal.region.view(np.uint8) if self._proposal else _NOTHING
+            )
             layer.editable = False
 
 

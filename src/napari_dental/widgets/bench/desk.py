@@ -34,8 +34,15 @@ class Desk(Step):
         self.worklist = worklist
         self.page: Page | None = None
         self._prefetcher = Prefetcher(self.study)
-        self._title, self._tooth, self._notices = heading(), text(), Notices(self.study.scale)
-        self.autosave, self._light = Autosave(self._capture), Light(workspace.canvas, self)
+        self._title, self._tooth, self._notices = (
+            heading(),
+            text(),
+            Notices(self.study.scale),
+        )
+        self.autosave, self._light = (
+            Autosave(self._capture),
+            Light(workspace.canvas, self),
+        )
         self.note = QLineEdit(placeholderText="Note (N)")
         self.photos = PhotoList()
         self.photos.start(len(worklist.photos))
@@ -43,12 +50,20 @@ class Desk(Step):
         self._answer = column(*self._controls())
         self._answer.setEnabled(False)
         paging = row(
-            keyed("Previous", "Left", partial(self._turn, -1)), keyed("Next", "Right", partial(self._turn, 1))
+            keyed("Previous", "Left", partial(self._turn, -1)),
+            keyed("Next", "Right", partial(self._turn, 1)),
         )
         listed = Fold("Photo list (L)", self.photos)
         light = Fold("Brightness and contrast", self._light)
         self.stack(
-            self._title, self._tooth, self.autosave, self._notices, self._answer, paging, listed, light
+            self._title,
+            self._tooth,
+            self.autosave,
+            self._notices,
+            self._answer,
+            paging,
+            listed,
+            light,
         )
         bind(self, "N", self.note.setFocus)
         bind(self, "L", listed.toggle.click)
@@ -56,7 +71,9 @@ class Desk(Step):
         self.note.textEdited.connect(lambda _: self.autosave.touch())
         self.autosave.saved.connect(self._show_standing)
         self.photos.chosen.connect(lambda position: self._go(position, "moving on"))
-        self._notices.repair.connect(lambda repair: self.page and self._go(self.page.position, first=repair))
+        self._notices.repair.connect(
+            lambda repair: self.page and self._go(self.page.position, first=repair)
+        )
         # Other work waits until the photo is drawn: on two cores it would hold the frame up.
         self._idle = QTimer(self, singleShot=True, interval=60)
         self._idle.timeout.connect(self._look_ahead)
@@ -128,7 +145,10 @@ class Desk(Step):
         self._go(here if there is None else there, verdict)
 
     def _go(
-        self, position: int, verdict: Verdict | None = None, first: Callable[[], object] | None = None
+        self,
+        position: int,
+        verdict: Verdict | None = None,
+        first: Callable[[], object] | None = None,
     ) -> None:
         """Save, and only if that worked show the photo at `position`."""
         self.tasks.say("")
@@ -171,10 +191,18 @@ class Desk(Step):
         if page := self.page:
             self.photos.mark(page.position, page.standing)
             said = (
-                describe(page.sitting.reading, self.study.scale) if page.standing == "done" else page.standing
+                describe(page.sitting.reading, self.study.scale)
+                if page.standing == "done"
+                else page.standing
             )
-            tooth = f"Tooth {number}, {tooth_name(number)}" if (number := page.sitting.photo.tooth) else ""
-            finished = f" {self.photos.finished} finished." if self._standings_known else ""
+            tooth = (
+                f"Tooth {number}, {tooth_name(number)}"
+                if (number := page.sitting.photo.tooth)
+                else ""
+            )
+            finished = (
+                f" {self.photos.finished} finished." if self._standings_known else ""
+            )
             self._title.setText(
                 f"Photo {page.position + 1} of {len(self.worklist.photos)}: {said}.{finished}"
             )
@@ -185,7 +213,9 @@ class Desk(Step):
             return
         here, photos = self.page.position, self.worklist.photos
         near = (here, self.photos.beside(here, 1), self.photos.beside(here, -1))
-        self._prefetcher.hold([photos[position] for position in near if position is not None])
+        self._prefetcher.hold(
+            [photos[position] for position in near if position is not None]
+        )
         if not self._standings_known and not self.tasks.running("standings"):
             self.tasks.run(self.worklist.standings, self._fill_in, key="standings")
         elif self.photos.finished == len(photos) and self.page.standing in FINISHED:
@@ -200,7 +230,9 @@ class Desk(Step):
     def _conclude(self) -> None:
         if self.page and self.page.benchmark:
             self.tasks.run(
-                lambda _: calibration_score(self.worklist).summary(), self.tasks.say, key="standings"
+                lambda _: calibration_score(self.worklist).summary(),
+                self.tasks.say,
+                key="standings",
             )
         else:
             self.tasks.say("You have read every photo of this round, and all is saved.")

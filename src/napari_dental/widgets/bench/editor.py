@@ -30,9 +30,17 @@ class Tool(NamedTuple):
 
 
 TOOLS = {
-    "Click": Tool("C", "pan_zoom", "Click inside a lesion for its outline; Shift+click cuts from it."),
-    "Brush": Tool("B", "paint", "Paint; [ and ] change the size. Hold Space to move the photo."),
-    "Polygon": Tool("P", "polygon", "Click around the lesion, and double-click to close it."),
+    "Click": Tool(
+        "C",
+        "pan_zoom",
+        "Click inside a lesion for its outline; Shift+click cuts from it.",
+    ),
+    "Brush": Tool(
+        "B", "paint", "Paint; [ and ] change the size. Hold Space to move the photo."
+    ),
+    "Polygon": Tool(
+        "P", "polygon", "Click around the lesion, and double-click to close it."
+    ),
     "Fill": Tool("F", "pan_zoom", "Click inside a closed outline."),
     "Eraser": Tool("E", "erase", "Rub out; [ and ] change the size."),
     "Regrade": Tool("G", "pan_zoom", "Click a lesion to give it the chosen grade."),
@@ -48,15 +56,29 @@ class OutlineEditor(QWidget):
     clicked = Signal(object)
     """A click, as (row, column), that no tool has a use for."""
 
-    def __init__(self, workspace: Workspace, scale: Scale | None = None, *, own_enter: bool = True) -> None:
+    def __init__(
+        self,
+        workspace: Workspace,
+        scale: Scale | None = None,
+        *,
+        own_enter: bool = True,
+    ) -> None:
         """Without `own_enter`, the owner binds Enter and tries `finish` first."""
         super().__init__()
         self._workspace, self._canvas = workspace, workspace.canvas
         scale = scale or workspace.study.scale
-        self._lesions = Sheet(self._canvas, LESIONS, scale.colours, 0.55, self.changed.emit, self._click)
-        self._tooth = Sheet(self._canvas, TOOTH, {1: "#7fd8c8"}, 0.3, self.changed.emit, self._click)
+        self._lesions = Sheet(
+            self._canvas, LESIONS, scale.colours, 0.55, self.changed.emit, self._click
+        )
+        self._tooth = Sheet(
+            self._canvas, TOOTH, {1: "#7fd8c8"}, 0.3, self.changed.emit, self._click
+        )
         self._shape: Shape | None = None
-        self._tool, self._clicks, self._clicks_on = "Brush", ClickTool(workspace), self._lesions
+        self._tool, self._clicks, self._clicks_on = (
+            "Brush",
+            ClickTool(workspace),
+            self._lesions,
+        )
         self.used_clicks = False
         """Whether a proposed outline has been accepted on this photo."""
 
@@ -66,7 +88,11 @@ class OutlineEditor(QWidget):
         self._grades = QButtonGroup(self)
         for code, grade in list(enumerate(scale.grades))[1:]:
             name = "" if grade.name == str(code) else f"{grade.name.capitalize()}: "
-            choice = QPushButton(_swatch(grade.colour), f"{code}  {name}{grade.description}", checkable=True)
+            choice = QPushButton(
+                _swatch(grade.colour),
+                f"{code}  {name}{grade.description}",
+                checkable=True,
+            )
             choice.setStyleSheet("text-align: left; padding: 2px 4px; min-width: 40px;")
             self._grades.addButton(choice, code)
             bind(choice, str(code), choice.click)
@@ -75,16 +101,24 @@ class OutlineEditor(QWidget):
         self._grades.idClicked.connect(self._choose_grade)
 
         self._tools = {
-            name: keyed(name, tool.key, partial(self.use, name), tool.tip) for name, tool in TOOLS.items()
+            name: keyed(name, tool.key, partial(self.use, name), tool.tip)
+            for name, tool in TOOLS.items()
         }
         self._on_tooth = keyed(
-            "Tooth", "T", self._apply, "Work on the tooth's outline instead of its lesions."
+            "Tooth",
+            "T",
+            self._apply,
+            "Work on the tooth's outline instead of its lesions.",
         )
-        self._hidden = keyed("Hide", "H", self._show_outlines, "Look at the photo without the outlines.")
+        self._hidden = keyed(
+            "Hide", "H", self._show_outlines, "Look at the photo without the outlines."
+        )
         for toggle in (*self._tools.values(), self._on_tooth, self._hidden):
             toggle.setCheckable(True)
         undo = keyed("Undo", "Ctrl+Z", lambda: self._step_through_history("undo"))
-        redo = keyed("Redo", "Ctrl+Y Ctrl+Shift+Z", lambda: self._step_through_history("redo"))
+        redo = keyed(
+            "Redo", "Ctrl+Y Ctrl+Shift+Z", lambda: self._step_through_history("redo")
+        )
         tools = [*self._tools.values(), self._on_tooth]
         for line in (tools[:4], tools[4:8], (tools[8], self._hidden, undo, redo)):
             layout.addWidget(row(*line))
@@ -93,7 +127,10 @@ class OutlineEditor(QWidget):
         if own_enter:
             bind(self, "Enter Return", self.finish)
         layout.addWidget(
-            text("[ and ] size the brush. Hold Space and drag to move; the wheel zooms.", "font-size: 11px;")
+            text(
+                "[ and ] size the brush. Hold Space and drag to move; the wheel zooms.",
+                "font-size: 11px;",
+            )
         )
         bind(self, "[", lambda: self._resize_brush(0.8), repeat=True)
         bind(self, "]", lambda: self._resize_brush(1.25), repeat=True)
@@ -103,7 +140,9 @@ class OutlineEditor(QWidget):
         fresh = self._canvas.layer(LESIONS) is None or self._shape != shape
         self._shape, self.used_clicks = shape, False
         self._clicks.take()
-        self._canvas.remove(TOOTH)  # shown only on request, as its tint would mislead the eye
+        self._canvas.remove(
+            TOOTH
+        )  # shown only on request, as its tint would mislead the eye
         self._tooth.load(marking.tooth, shape)
         self._lesions.load(marking.lesions, shape)
         if fresh:
@@ -118,7 +157,11 @@ class OutlineEditor(QWidget):
         def encode() -> Marking:
             painted, crown = lesions(), tooth()
             grade = painted.highest if painted else None
-            return Marking(grade=grade, lesions=painted, tooth=crown if crown and crown.area else None)
+            return Marking(
+                grade=grade,
+                lesions=painted,
+                tooth=crown if crown and crown.area else None,
+            )
 
         return encode
 
@@ -136,10 +179,14 @@ class OutlineEditor(QWidget):
         if self._clicks.active:
             if proposal := self._clicks.take():
                 sheet, self.used_clicks = self._clicks_on, True
-                sheet.stamp(*proposal, 1 if sheet is self._tooth else self._grades.checkedId())
+                sheet.stamp(
+                    *proposal, 1 if sheet is self._tooth else self._grades.checkedId()
+                )
             return True
         if (polygon := self._polygon) and polygon.points:
-            polygon.points = polygon.points[:-1]  # the last point only follows the mouse
+            polygon.points = polygon.points[
+                :-1
+            ]  # the last point only follows the mouse
             polygon.add_polygon_to_labels(self._sheet.layer)
             return True
         return False
@@ -159,7 +206,9 @@ class OutlineEditor(QWidget):
     @property
     def _polygon(self) -> Any:
         layer = self._canvas.layer(self._sheet.name)
-        return layer is not None and layer._overlays["polygon"]  # napari has no public way to it
+        return (
+            layer is not None and layer._overlays["polygon"]
+        )  # napari has no public way to it
 
     def _drop(self) -> None:
         self._clicks.take()
@@ -168,14 +217,19 @@ class OutlineEditor(QWidget):
 
     def _apply(self) -> None:
         """Bring the buttons and the layer into line with the chosen tool and grade."""
-        if self._clicks.active and (self._tool != "Click" or self._clicks_on is not self._sheet):
+        if self._clicks.active and (
+            self._tool != "Click" or self._clicks_on is not self._sheet
+        ):
             self.finish()  # so that the brush can go on from it
         for name, toggle in self._tools.items():
             toggle.setChecked(name == self._tool)
         if not self._shape:
             return
         layer = self._sheet.layer
-        if self._sheet is not self._tooth and (tooth := self._canvas.layer(TOOTH)) is not None:
+        if (
+            self._sheet is not self._tooth
+            and (tooth := self._canvas.layer(TOOTH)) is not None
+        ):
             tooth.visible = False
         if self._hidden.isChecked():
             self._hidden.click()
@@ -184,7 +238,9 @@ class OutlineEditor(QWidget):
         if self._tool == "Click":
             self._clicks.prepare()
         layer.editable = self.isEnabled()
-        layer.selected_label = 1 if self._sheet is self._tooth else self._grades.checkedId()
+        layer.selected_label = (
+            1 if self._sheet is self._tooth else self._grades.checkedId()
+        )
         layer.mode = TOOLS[self._tool].mode if self.isEnabled() else "pan_zoom"
         self._workspace.viewer.layers.selection.active = layer
 
@@ -199,9 +255,13 @@ class OutlineEditor(QWidget):
         label = 0 if self._tool == "Delete" else sheet.layer.selected_label
         if self._tool == "Click":
             self._clicks_on = sheet
-            self._clicks.click(point, inside=not modified, whole_tooth=sheet is self._tooth)
+            self._clicks.click(
+                point, inside=not modified, whole_tooth=sheet is self._tooth
+            )
         elif self._tool == "Fill" and not sheet.recolour(point, label):
-            self._workspace.tasks.say("Nothing to fill there: draw a closed outline, then click inside it.")
+            self._workspace.tasks.say(
+                "Nothing to fill there: draw a closed outline, then click inside it."
+            )
         elif self._tool in ("Regrade", "Delete") and sheet.label_at(point):
             sheet.recolour(point, label)
         elif self._tool == "Move":

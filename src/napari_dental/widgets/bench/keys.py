@@ -8,7 +8,9 @@ from qtpy.QtWidgets import QWidget
 from napari_dental.widgets.controls import button
 
 
-def bind(owner: QWidget, keys: str, action: Callable[[], object], *, repeat: bool = False) -> None:
+def bind(
+    owner: QWidget, keys: str, action: Callable[[], object], *, repeat: bool = False
+) -> None:
     """Make `keys` (separated by spaces) act for as long as `owner` is in view and enabled.
 
     Qt's shortcuts come before napari's own keys, which use 1 to 7 for tools, and they work

@@ -40,7 +40,10 @@ class Light(QWidget):
 
     def apply(self) -> None:
         if (photo := self._canvas.layer(PHOTO)) is not None:
-            cut, gamma = 8 * self._contrast.value(), 2 ** (-self._brightness.value() / 10)
+            cut, gamma = (
+                8 * self._contrast.value(),
+                2 ** (-self._brightness.value() / 10),
+            )
             if (photo.gamma, photo.contrast_limits[0]) != (gamma, cut):
                 photo.gamma, photo.contrast_limits = gamma, (cut, 255 - cut)
 

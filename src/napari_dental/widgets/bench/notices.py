@@ -33,7 +33,8 @@ class Notices(QWidget):
             button("Use the other", partial(self._settle, take=True)),
         )
         self._afresh = button(
-            "Set it aside and read again", lambda: self.repair.emit(self._page.sitting.start_afresh)
+            "Set it aside and read again",
+            lambda: self.repair.emit(self._page.sitting.start_afresh),
         )
         stack(self, self._alarm, self._choice, self._afresh, self._remark, hidden=True)
 
@@ -44,7 +45,10 @@ class Notices(QWidget):
             says = self._in_white(rival) if rival else "unreadable"
             alarm += f" Conflict: there is another version of your reading ({says})."
         if page.benchmark:
-            mine, right = describe(page.sitting.reading, self._scale), self._in_white(page.benchmark)
+            mine, right = (
+                describe(page.sitting.reading, self._scale),
+                self._in_white(page.benchmark),
+            )
             remark = f"You: {mine}. Benchmark: {right}. Press Next to go on."
         elif page.sitting.saw:
             remark = f"You have seen {listing(page.sitting.saw)} on this photo. "
@@ -60,4 +64,6 @@ class Notices(QWidget):
         )
 
     def _settle(self, take: bool) -> None:
-        self.repair.emit(partial(self._page.sitting.settle, next(iter(self._page.rivals)), take=take))
+        self.repair.emit(
+            partial(self._page.sitting.settle, next(iter(self._page.rivals)), take=take)
+        )

@@ -22,15 +22,33 @@ class OutlineDesk(Desk):
         for signal in (self.editor.changed, self.ruler.changed):
             signal.connect(self.autosave.touch)
         verdicts = row(
-            keyed("Sound", "0", partial(self._decide, "sound"), "No lesion; go to the next photo."),
+            keyed(
+                "Sound",
+                "0",
+                partial(self._decide, "sound"),
+                "No lesion; go to the next photo.",
+            ),
             keyed("Cannot assess", "X", partial(self._decide, "cannot assess")),
-            keyed("Done", "Enter Return", self._done, "The lesions are outlined; go on.", primary=True),
+            keyed(
+                "Done",
+                "Enter Return",
+                self._done,
+                "The lesions are outlined; go on.",
+                primary=True,
+            ),
         )
         return [self.editor, verdicts, self.note, self.ruler]
 
     def _saving(self, sitting: Sitting, verdict: Verdict | None) -> Job:
-        drawn, clicked = self.editor.snapshot(), self.editor.used_clicks or sitting.reading.clicked_outline
-        details = {"note": self.note.text(), "ruler": self.ruler.ruler, "clicked_outline": clicked}
+        drawn, clicked = (
+            self.editor.snapshot(),
+            self.editor.used_clicks or sitting.reading.clicked_outline,
+        )
+        details = {
+            "note": self.note.text(),
+            "ruler": self.ruler.ruler,
+            "clicked_outline": clicked,
+        }
         return lambda: sitting.save(drawn(), verdict, **details)
 
     def _present(self, page: Page, levels: list[Pixels]) -> None:
@@ -46,7 +64,9 @@ class OutlineDesk(Desk):
         return self.editor.drawing
 
     def _done(self) -> None:
-        if self.note.hasFocus() or self.ruler.length.hasFocus():  # Enter only ends the typing
+        if (
+            self.note.hasFocus() or self.ruler.length.hasFocus()
+        ):  # Enter only ends the typing
             self.focusWidget().clearFocus()
         elif not self.editor.finish():
             self._decide("done")

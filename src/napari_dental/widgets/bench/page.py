@@ -26,10 +26,18 @@ class Page:
     """Only once the examiner's own answer is in."""
 
     @classmethod
-    def gather(cls, worklist: Worklist, position: int, levels: Callable[[], list[Pixels]]) -> "Page":
+    def gather(
+        cls, worklist: Worklist, position: int, levels: Callable[[], list[Pixels]]
+    ) -> "Page":
         sitting = Sitting(worklist, photo := worklist.photos[position])
-        if benchmark := benchmark_reading(worklist, photo.id) if sitting.reading.status in FINISHED else None:
-            record_exposure(worklist.study, worklist.examiner, photo.id, "the benchmark examiner")
+        if (
+            benchmark := benchmark_reading(worklist, photo.id)
+            if sitting.reading.status in FINISHED
+            else None
+        ):
+            record_exposure(
+                worklist.study, worklist.examiner, photo.id, "the benchmark examiner"
+            )
         try:
             return cls(position, sitting, levels(), sitting.rivals(), benchmark)
         except UserError as unreadable:
@@ -37,7 +45,9 @@ class Page:
 
     @property
     def trouble(self) -> UserError | None:
-        return self.levels if isinstance(self.levels, UserError) else self.sitting.damage
+        return (
+            self.levels if isinstance(self.levels, UserError) else self.sitting.damage
+        )
 
     @property
     def locked(self) -> bool:

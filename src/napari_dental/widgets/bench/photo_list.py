@@ -38,12 +38,16 @@ class PhotoList(QWidget):
         super().__init__()
         self._rows = _Rows()
         self.filter = QComboBox()
-        self.filter.addItems([ALL, "not read", *get_args(Status), "conflict", "damaged"])
+        self.filter.addItems(
+            [ALL, "not read", *get_args(Status), "conflict", "damaged"]
+        )
         self.filter.currentIndexChanged.connect(self._refilter)
         self.view = QListView(uniformItemSizes=True, focusPolicy=Qt.FocusPolicy.NoFocus)
         self.view.setModel(self._rows)
         self.view.setFixedHeight(130)
-        self.view.clicked.connect(lambda index: self.chosen.emit(self._rows.shown[index.row()]))
+        self.view.clicked.connect(
+            lambda index: self.chosen.emit(self._rows.shown[index.row()])
+        )
         stack(self, self.filter, self.view)
 
     @property
@@ -57,7 +61,8 @@ class PhotoList(QWidget):
     def fill_in(self, standings: Sequence[str]) -> None:
         """Give standings to the photos that have none yet; those that do are more recent."""
         self._rows.standings = [
-            standings[n] if old == "…" else old for n, old in enumerate(self._rows.standings)
+            standings[n] if old == "…" else old
+            for n, old in enumerate(self._rows.standings)
         ]
         self._refilter()
 
@@ -66,18 +71,34 @@ class PhotoList(QWidget):
             self._rows.standings[position] = standing
             self._refilter()
         if position in self._rows.shown:
-            self.view.setCurrentIndex(self._rows.index(self._rows.shown.index(position)))
+            self.view.setCurrentIndex(
+                self._rows.index(self._rows.shown.index(position))
+            )
 
     def beside(self, position: int, step: int) -> int | None:
         """The next (`step` 1) or previous (-1) photo that the filter lets through."""
-        return next((other for other in self._rows.shown[::step] if (other - position) * step > 0), None)
+        return next(
+            (
+                other
+                for other in self._rows.shown[::step]
+                if (other - position) * step > 0
+            ),
+            None,
+        )
 
     def unfinished(self, but: int) -> int | None:
         standings = enumerate(self._rows.standings)
-        return next((n for n, standing in standings if standing not in FINISHED and n != but), None)
+        return next(
+            (n for n, standing in standings if standing not in FINISHED and n != but),
+            None,
+        )
 
     def _refilter(self) -> None:
         wanted = self.filter.currentText()
         self._rows.beginResetModel()
-        self._rows.shown = [n for n, standing in enumerate(self._rows.standings) if wanted in (ALL, standing)]
+        self._rows.shown = [
+            n
+            for n, standing in enumerate(self._rows.standings)
+            if wanted in (ALL, standing)
+        ]
         self._rows.endResetModel()

@@ -15,7 +15,9 @@ class Prefetcher:
 
     def fetch(self, photo: Photo) -> Future[list[Pixels]]:
         if photo.id not in self._ready:
-            self._ready[photo.id] = self._thread.submit(lambda: pyramid(self._study.photos.pixels(photo)))
+            self._ready[photo.id] = self._thread.submit(
+                lambda: pyramid(self._study.photos.pixels(photo))
+            )
         return self._ready[photo.id]
 
     def hold(self, photos: Sequence[Photo]) -> None:

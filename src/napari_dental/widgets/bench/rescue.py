@@ -14,18 +14,27 @@ from napari_dental.widgets.study_chooser import PACKS
 def may_leave(parent: QWidget, study: Study, sitting: Sitting, error: OSError) -> bool:
     """Ask what to do with a reading that cannot be saved. True if it is safe elsewhere, or given up."""
     box = QMessageBox(
-        QMessageBox.Icon.Warning, "Not saved", "Your work on this photo is not saved.", parent=parent
+        QMessageBox.Icon.Warning,
+        "Not saved",
+        "Your work on this photo is not saved.",
+        parent=parent,
     )
     box.setTextFormat(Qt.TextFormat.PlainText)
-    box.setInformativeText(f"{explain(error)}\n\nA copy can be brought in later with 'Collect readings'.")
+    box.setInformativeText(
+        f"{explain(error)}\n\nA copy can be brought in later with 'Collect readings'."
+    )
     stay = box.addButton("Keep trying", QMessageBox.ButtonRole.RejectRole)
     copy = box.addButton("Save a copy…", QMessageBox.ButtonRole.AcceptRole)
     discard = box.addButton("Discard it", QMessageBox.ButtonRole.DestructiveRole)
     box.setDefaultButton(stay)
     box.exec()
-    if box.clickedButton() is copy and (out := ask_save(parent, "Save a copy", f"unsaved{SUFFIX}", PACKS)):
+    if box.clickedButton() is copy and (
+        out := ask_save(parent, "Save a copy", f"unsaved{SUFFIX}", PACKS)
+    ):
         try:
-            unsaved = PackedReading(photo=sitting.photo.id, round=sitting.round, reading=sitting.reading)
+            unsaved = PackedReading(
+                photo=sitting.photo.id, round=sitting.round, reading=sitting.reading
+            )
             write_readings(out, study, [unsaved])
         except OSError as again:
             return may_leave(parent, study, sitting, again)

@@ -34,9 +34,16 @@ class Line(QObject):
     """With how many clicks have been made."""
     drawn = Signal(object, object)
 
-    def __init__(self, canvas: Canvas, pointer: Pointer, name: str, colour: str) -> None:
+    def __init__(
+        self, canvas: Canvas, pointer: Pointer, name: str, colour: str
+    ) -> None:
         super().__init__()
-        self._canvas, self._pointer, self._name, self._colour = canvas, pointer, name, colour
+        self._canvas, self._pointer, self._name, self._colour = (
+            canvas,
+            pointer,
+            name,
+            colour,
+        )
         self._clicks: list[Point] | None = None
         pointer.clicked.connect(self._click)
 
@@ -53,7 +60,13 @@ class Line(QObject):
             line = np.array([[ends[0], np.subtract(ends[1], ends[0])]])
             width = max(np.abs(line[0, 1]).max() / 60, 1)
             self._canvas.add(
-                Vectors(line, name=self._name, edge_color=self._colour, edge_width=width, vector_style="line")
+                Vectors(
+                    line,
+                    name=self._name,
+                    edge_color=self._colour,
+                    edge_width=width,
+                    vector_style="line",
+                )
             )
             self._pointer.use()
 
@@ -74,14 +87,21 @@ class RulerControl(QWidget):
         super().__init__()
         self.ruler: Ruler | None = None
         self.line = Line(workspace.canvas, pointer, LAYER, "lime")
-        self.length = QDoubleSpinBox(suffix=" mm", minimum=0.1, maximum=500, value=10, keyboardTracking=False)
+        self.length = QDoubleSpinBox(
+            suffix=" mm", minimum=0.1, maximum=500, value=10, keyboardTracking=False
+        )
         self.length.valueChanged.connect(self._set_length)
         self.length.editingFinished.connect(self.length.clearFocus)
         self._state = text()
         layout = QHBoxLayout(self)
         layout.setContentsMargins(0, 0, 0, 0)
         layout.addWidget(
-            keyed("Set scale", "M", self.line.begin, "Click both ends of a known length, such as a probe.")
+            keyed(
+                "Set scale",
+                "M",
+                self.line.begin,
+                "Click both ends of a known length, such as a probe.",
+            )
         )
         layout.addWidget(self.length)
         layout.addWidget(self._state, 1)
@@ -90,7 +110,9 @@ class RulerControl(QWidget):
 
     def load(self, ruler: Ruler | None) -> None:
         self.ruler = ruler
-        self._state.setText(f"{1 / ruler.mm_per_pixel:.1f} pixels per mm" if ruler else "no scale")
+        self._state.setText(
+            f"{1 / ruler.mm_per_pixel:.1f} pixels per mm" if ruler else "no scale"
+        )
         if ruler:
             self.length.setValue(ruler.millimetres)
         self.line.show((ruler.start, ruler.end) if ruler else None)

@@ -26,7 +26,12 @@ class Sheet:
         changed: Callable[[], object],
         clicked: Callable[[Point, bool], object],
     ) -> None:
-        self._canvas, self.name, self._colours, self._opacity = canvas, name, colours, opacity
+        self._canvas, self.name, self._colours, self._opacity = (
+            canvas,
+            name,
+            colours,
+            opacity,
+        )
         self._changed, self._clicked = changed, clicked
         self._loaded: Outline | None = None
         self._labels = np.zeros((1, 1), np.uint8)
@@ -34,29 +39,45 @@ class Sheet:
 
     def load(self, outline: Outline | None, shape: Shape) -> None:
         # Always a new array: the last photo's may still be on its way to the disk.
-        self._labels = outline.to_array() if outline and outline.area else np.zeros(shape, np.uint8)
+        self._labels = (
+            outline.to_array()
+            if outline and outline.area
+            else np.zeros(shape, np.uint8)
+        )
         self._loaded, self._touched = outline, False
         if (layer := self._canvas.layer(self.name)) is not None:
-            mode, layer.editable = layer.mode, False  # drops the undo history and any half-drawn polygon
+            mode, layer.editable = (
+                layer.mode,
+                False,
+            )  # drops the undo history and any half-drawn polygon
             layer.data = self._labels
             layer.mode = mode
 
     def snapshot(self) -> Callable[[], Outline | None]:
         """A function that gives the outline from any thread, so that encoding never holds up the brush."""
         loaded = self._loaded
-        return partial(Outline.from_array, self._labels) if self._touched else lambda: loaded
+        return (
+            partial(Outline.from_array, self._labels)
+            if self._touched
+            else lambda: loaded
+        )
 
     @property
     def layer(self) -> Any:
         """The layer, which is added if it is not there."""
         if (layer := self._canvas.layer(self.name)) is None:
             layer = Labels(
-                self._labels, name=self.name, colormap=colormap(self._colours), opacity=self._opacity
+                self._labels,
+                name=self.name,
+                colormap=colormap(self._colours),
+                opacity=self._opacity,
             )
             layer.locked, layer.metadata[COLOURS] = True, self._colours
             layer.events.paint.connect(self._painted)
             layer.events.labels_update.connect(self._painted)  # during a long stroke
-            layer.events.set_data.connect(self._redrawn)  # undo and redo emit no paint event
+            layer.events.set_data.connect(
+                self._redrawn
+            )  # undo and redo emit no paint event
             layer.events.selected_label.connect(self._keep_to_the_scale)
             layer.mouse_drag_callbacks.append(self._follow_mouse)
             self._canvas.add(layer)
@@ -90,7 +111,11 @@ class Sheet:
             self.layer.selected_label = highest
 
     def _follow_mouse(self, layer: Any, event: Any) -> Iterator[None]:
-        start, left, modified = np.array(event.pos), event.button == 1, bool(event.modifiers)
+        start, left, modified = (
+            np.array(event.pos),
+            event.button == 1,
+            bool(event.modifiers),
+        )
         row, column = np.round(layer.world_to_data(event.position)).astype(int).tolist()
         self.pressed = True
         try:
@@ -99,6 +124,8 @@ class Sheet:
                 yield
         finally:
             self.pressed = False
-        inside = 0 <= row < self._labels.shape[0] and 0 <= column < self._labels.shape[1]
+        inside = (
+            0 <= row < self._labels.shape[0] and 0 <= column < self._labels.shape[1]
+        )
         if left and inside and np.abs(event.pos - start).max() < 4:
             self._clicked((row, column), modified)

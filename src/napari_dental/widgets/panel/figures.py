@@ -12,7 +12,16 @@ from napari_dental.agreement.spreadsheets import agreement_sheets
 from napari_dental.estimate import Estimate
 from napari_dental.progress import Progress
 from napari_dental.report import tables
-from napari_dental.widgets.controls import ask_save, button, column, heading, row, stack, tell, text
+from napari_dental.widgets.controls import (
+    ask_save,
+    button,
+    column,
+    heading,
+    row,
+    stack,
+    tell,
+    text,
+)
 from napari_dental.widgets.results.sheet import open_sheet
 from napari_dental.widgets.table import Table
 from napari_dental.widgets.tasks import Tasks
@@ -36,7 +45,11 @@ class Figures(QWidget):
         self.heat_map.horizontalHeader().setMinimumSectionSize(widest + 10)
         self.heat_map.cellClicked.connect(self._explain)
         self._details = column(
-            row(self.measure, button("All figures…", self._show_all), button("Export…", self._export)),
+            row(
+                self.measure,
+                button("All figures…", self._show_all),
+                button("Export…", self._export),
+            ),
             self.heat_map,
         )
         self._details.hide()
@@ -50,16 +63,24 @@ class Figures(QWidget):
         self.measure.clear()
         self.measure.addItems(agreement.matrices())
         self.measure.setCurrentText(chosen)
-        self._details.setVisible(bool(agreement.own.fleiss_kappa.n or agreement.own.retests))
+        self._details.setVisible(
+            bool(agreement.own.fleiss_kappa.n or agreement.own.retests)
+        )
         self._colour()
 
     def _colour(self) -> None:
         assert self._agreement
-        examiners, matrix = self._agreement.examiners, self._agreement.matrices()[self.measure.currentText()]
+        examiners, matrix = (
+            self._agreement.examiners,
+            self._agreement.matrices()[self.measure.currentText()],
+        )
         across = down = examiners
         if len(examiners) > NAMES_ACROSS:
             across = [str(number + 1) for number in range(len(examiners))]
-            down = [f"{number} {name}" for number, name in zip(across, examiners, strict=True)]
+            down = [
+                f"{number} {name}"
+                for number, name in zip(across, examiners, strict=True)
+            ]
         self.heat_map.fill(across, [[""] * len(examiners)] * len(examiners))
         self.heat_map.setVerticalHeaderLabels(down)
         for (r, first), (c, second) in product(enumerate(examiners), repeat=2):
@@ -67,7 +88,10 @@ class Figures(QWidget):
             cell.setTextAlignment(Qt.AlignmentFlag.AlignCenter)
             if figure:
                 cell.setText("–" if figure.value is None else f"{figure.value:.2f}")
-                cell.setData(Qt.ItemDataRole.UserRole, said := self._sentence(first, second, figure))
+                cell.setData(
+                    Qt.ItemDataRole.UserRole,
+                    said := self._sentence(first, second, figure),
+                )
                 cell.setToolTip(f"<p>{escape(said)}</p>")
             if figure and figure.value is not None:
                 depth = max(figure.value, 0)
@@ -79,20 +103,27 @@ class Figures(QWidget):
         return f"{who}, on {count(figure.n, 'photo')}: {self.measure.currentText()} is {figure}."
 
     def _explain(self, row: int, column: int) -> None:
-        self._tasks.say(self.heat_map.item(row, column).data(Qt.ItemDataRole.UserRole) or "")
+        self._tasks.say(
+            self.heat_map.item(row, column).data(Qt.ItemDataRole.UserRole) or ""
+        )
 
     def _show_all(self) -> None:
         assert self._agreement
         titled = self._agreement.tables() | self._agreement.cross_tables()
         parts: list[str | tables.Table] = [
             "Each figure is followed by its 95% interval, from resampling patients.",
-            *(tables.Table(title, *each, percent=False) for title, each in titled.items()),
+            *(
+                tables.Table(title, *each, percent=False)
+                for title, each in titled.items()
+            ),
         ]
         open_sheet(self, self._tasks, "Agreement", lambda _: parts)
 
     def _export(self) -> None:
         agreement = self._agreement
-        if not agreement or not (path := ask_save(self, "Export", "agreement.xlsx", "Excel (*.xlsx)")):
+        if not agreement or not (
+            path := ask_save(self, "Export", "agreement.xlsx", "Excel (*.xlsx)")
+        ):
             return
 
         def write(_: Progress) -> str:

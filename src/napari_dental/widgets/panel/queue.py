@@ -6,7 +6,16 @@ from qtpy.QtWidgets import QCheckBox, QComboBox, QDoubleSpinBox, QLineEdit, QWid
 
 from napari_dental.agreement.cases import Case, Cases
 from napari_dental.agreement.panel import queue, standing, tally
-from napari_dental.widgets.controls import Fold, ask_file, button, heading, row, stack, tell, text
+from napari_dental.widgets.controls import (
+    Fold,
+    ask_file,
+    button,
+    heading,
+    row,
+    stack,
+    tell,
+    text,
+)
 from napari_dental.widgets.table import Table
 from napari_dental.widgets.workspace import Workspace
 
@@ -17,9 +26,18 @@ RULES = {"majority": "Outline by majority", "staple": "Outline by STAPLE"}
 class Queue(QWidget):
     """`listed` holds the photos in the list, in its order."""
 
-    def __init__(self, workspace: Workspace, sit: Callable[[int], None], refresh: Callable[[], None]) -> None:
+    def __init__(
+        self,
+        workspace: Workspace,
+        sit: Callable[[int], None],
+        refresh: Callable[[], None],
+    ) -> None:
         super().__init__()
-        self._study, self._tasks, self._refresh = workspace.study, workspace.tasks, refresh
+        self._study, self._tasks, self._refresh = (
+            workspace.study,
+            workspace.tasks,
+            refresh,
+        )
         self._cases: Cases | None = None
         self.listed: list[Case] = []
         self._tally, self._empty = text(), text()
@@ -36,11 +54,16 @@ class Queue(QWidget):
         self.table = Table(most_rows=5)
         self.table.cellClicked.connect(lambda place, _: sit(place))
         self._start = button("Start the panel meeting", lambda: sit(0), primary=True)
-        self.enterer = QLineEdit(workspace.examiner, placeholderText="Who is entering it")
+        self.enterer = QLineEdit(
+            workspace.examiner, placeholderText="Who is entering it"
+        )
 
         stack(
             self,
-            row(heading("Consensus"), button("Refresh", refresh, tip="Take in colleagues' new readings.")),
+            row(
+                heading("Consensus"),
+                button("Refresh", refresh, tip="Take in colleagues' new readings."),
+            ),
             self._tally,
             row(self.which, self.rule),
             self._widening,
@@ -49,11 +72,18 @@ class Queue(QWidget):
             self._start,
             Fold(
                 "Outside reference",
-                text("Grades from histology, say: a table with a photo column and one column of grades."),
+                text(
+                    "Grades from histology, say: a table with a photo column and one column of grades."
+                ),
                 self.enterer,
                 row(
-                    button("Enter a table…", lambda: self._enter_reference(withdraw=False)),
-                    button("Take a table back…", lambda: self._enter_reference(withdraw=True)),
+                    button(
+                        "Enter a table…", lambda: self._enter_reference(withdraw=False)
+                    ),
+                    button(
+                        "Take a table back…",
+                        lambda: self._enter_reference(withdraw=True),
+                    ),
                 ),
             ),
         )
@@ -74,24 +104,39 @@ class Queue(QWidget):
     def relist(self) -> None:
         if not (cases := self._cases):
             return
-        which, below = self.which.currentText(), self.dice.value() * self._differing.isChecked()
+        which, below = (
+            self.which.currentText(),
+            self.dice.value() * self._differing.isChecked(),
+        )
         self._widening.setVisible(which == WAITING and self._study.scale.outlined)
 
         def find(_: object) -> list[tuple[Case, str]]:
             if which == WAITING:
-                return [(dispute.case, dispute.reason) for dispute in queue(cases.all, below)]
-            return [(case, standing(case)) for case in cases.all if case.decision or which == ALL]
+                return [
+                    (dispute.case, dispute.reason)
+                    for dispute in queue(cases.all, below)
+                ]
+            return [
+                (case, standing(case))
+                for case in cases.all
+                if case.decision or which == ALL
+            ]
 
         def fill(found: list[tuple[Case, str]]) -> None:
             self.listed = [case for case, _ in found]
-            self.table.fill(["Photo", "Standing"], [[case.photo.name, why] for case, why in found])
+            self.table.fill(
+                ["Photo", "Standing"], [[case.photo.name, why] for case, why in found]
+            )
             self._start.setVisible(bool(found) and which == WAITING)
             tell(self._empty, "" if found else "No photo is in this list.")
 
         self._tasks.run(find, fill, key="queue")
 
     def _change_rule(self, place: int) -> None:
-        self._tasks.run(lambda _: self._study.amend(consensus=list(RULES)[place]), lambda _: self._refresh())
+        self._tasks.run(
+            lambda _: self._study.amend(consensus=list(RULES)[place]),
+            lambda _: self._refresh(),
+        )
 
     def _enter_reference(self, *, withdraw: bool) -> None:
         from napari_dental.agreement.outside_reference import Entered, enter_reference
@@ -103,6 +148,8 @@ class Queue(QWidget):
         who = self.enterer.text()
         if path := ask_file(self, "The outside reference", "Tables (*.xlsx *.csv)"):
             self._tasks.run(
-                lambda progress: enter_reference(self._study, path, who, "", progress, withdraw=withdraw),
+                lambda progress: enter_reference(
+                    self._study, path, who, "", progress, withdraw=withdraw
+                ),
                 report,
             )

@@ -5,14 +5,31 @@ from functools import partial
 
 from qtpy.QtCore import Qt
 from qtpy.QtGui import QColor
-from qtpy.QtWidgets import QButtonGroup, QComboBox, QLabel, QLineEdit, QPushButton, QWidget
+from qtpy.QtWidgets import (
+    QButtonGroup,
+    QComboBox,
+    QLabel,
+    QLineEdit,
+    QPushButton,
+    QWidget,
+)
 
 from napari_dental.agreement.cases import Case
 from napari_dental.agreement.panel import computed, decide, regraded, standing, withdraw
 from napari_dental.marking import Marking
 from napari_dental.study.decisions import Minute
 from napari_dental.widgets.bench.editor import OutlineEditor
-from napari_dental.widgets.controls import PRESSED, button, column, heading, row, stack, swatches, tell, text
+from napari_dental.widgets.controls import (
+    PRESSED,
+    button,
+    column,
+    heading,
+    row,
+    stack,
+    swatches,
+    tell,
+    text,
+)
 from napari_dental.widgets.panel.views import TOGETHER, VIEWS, Views
 from napari_dental.widgets.table import Table
 from napari_dental.widgets.workspace import Workspace
@@ -26,11 +43,19 @@ class Sitting(QWidget):
 
     def __init__(self, workspace: Workspace, recorded: Callable[[bool], None]) -> None:
         super().__init__()
-        self._study, self._tasks, self._canvas = workspace.study, workspace.tasks, workspace.canvas
+        self._study, self._tasks, self._canvas = (
+            workspace.study,
+            workspace.tasks,
+            workspace.canvas,
+        )
         self._recorded, self.views = recorded, Views(workspace)
         self._case: Case | None = None
         self._before_editing = Marking()
-        self._title, self._minutes, self._legend = heading(), text(), QLabel(wordWrap=True)
+        self._title, self._minutes, self._legend = (
+            heading(),
+            text(),
+            QLabel(wordWrap=True),
+        )
         self._view = QButtonGroup(self)
         for name in VIEWS:
             self._view.addButton(QPushButton(name, self, checkable=True))
@@ -41,7 +66,10 @@ class Sitting(QWidget):
         self.readings = Table(most_rows=6)
         self.readings.cellClicked.connect(lambda place, _: self._choose(place + 1))
 
-        self.source, self.grade = QComboBox(), QComboBox(placeholderText="Choose the grade")
+        self.source, self.grade = (
+            QComboBox(),
+            QComboBox(placeholderText="Choose the grade"),
+        )
         self.source.activated.connect(self._choose)
         for grade in self._study.scale.grades:
             self.grade.addItem(f"{grade.name}: {grade.description}")
@@ -53,13 +81,20 @@ class Sitting(QWidget):
         self._edit = button("Edit the outline", self._toggle_editor)
         self.who = QLineEdit(workspace.examiner, placeholderText="Who is deciding")
         self.why = QLineEdit(placeholderText="Why")
-        self._actions = row(self._edit, button("Record the decision", self._decide, primary=True))
+        self._actions = row(
+            self._edit, button("Record the decision", self._decide, primary=True)
+        )
         self._withdraw = button("Withdraw the decision", self._take_back)
 
         stack(
             self,
             *(self._title, self._views, self._legend, self.readings, self._minutes),
-            *(heading("The panel's decision"), self._choices, self.editor, row(self.who, self.why)),
+            *(
+                heading("The panel's decision"),
+                self._choices,
+                self.editor,
+                row(self.who, self.why),
+            ),
             self._actions,
             self._withdraw,
         )
@@ -72,7 +107,11 @@ class Sitting(QWidget):
         self.readings.fill(
             ["Examiner", "Grade", "Note"],
             [
-                [who, names[r.grade or 0], f"{r.gum_display} {r.note}".strip() + " (not blind)" * bool(r.saw)]
+                [
+                    who,
+                    names[r.grade or 0],
+                    f"{r.gum_display} {r.note}".strip() + " (not blind)" * bool(r.saw),
+                ]
                 for who, r in case.readings.items()
             ],
         )
@@ -90,13 +129,17 @@ class Sitting(QWidget):
         self.why.clear()
         self._withdraw.setVisible(bool(case.decision))
         self._set_editing(False)
-        self._actions.setEnabled(False)  # until the canvas shows this photo, and not the last
+        self._actions.setEnabled(
+            False
+        )  # until the canvas shows this photo, and not the last
         self._draw()
 
     def leave(self) -> bool:
         """False while an edited outline has been neither recorded nor discarded."""
         if not self.editor.isHidden() and self.editor.marking() != self._before_editing:
-            self._tasks.complain("The outline was edited: record the decision, or discard the edit.")
+            self._tasks.complain(
+                "The outline was edited: record the decision, or discard the edit."
+            )
             return False
         self._set_editing(False)
         self.views.gather()
@@ -109,10 +152,16 @@ class Sitting(QWidget):
         said = []
         if case.ruling:
             decided = case.ruling.marking
-            act = f"Graded {self._study.scale.names[decided.grade or 0]}" if decided else "Withdrawn"
+            act = (
+                f"Graded {self._study.scale.names[decided.grade or 0]}"
+                if decided
+                else "Withdrawn"
+            )
             said.append(f"{act} {signed(case.ruling)}")
         if case.changed:
-            said.append(f"Since then, the reading by {listing(case.changed)} has changed.")
+            said.append(
+                f"Since then, the reading by {listing(case.changed)} has changed."
+            )
         return [*said, f"Referred {signed(case.referral)}"] if case.referral else said
 
     def _draw(self) -> None:
@@ -141,7 +190,9 @@ class Sitting(QWidget):
         assert self._case
         place = self.source.currentIndex()
         return (
-            regraded(self._offers()[place - 1], grade) if place else computed(self._case, self._study, grade)
+            regraded(self._offers()[place - 1], grade)
+            if place
+            else computed(self._case, self._study, grade)
         )
 
     def _toggle_editor(self) -> None:
@@ -150,10 +201,14 @@ class Sitting(QWidget):
             self._set_editing(False)
             self._draw()
         elif (grade := self.grade.currentIndex()) < 0:
-            self._tasks.complain("Choose the grade first, which the outline will then have.")
+            self._tasks.complain(
+                "Choose the grade first, which the outline will then have."
+            )
         else:
             self._view.buttons()[0].setChecked(True)
-            self.views.show(self._case, TOGETHER, lambda _: self._start_editing(self._chosen(grade)))
+            self.views.show(
+                self._case, TOGETHER, lambda _: self._start_editing(self._chosen(grade))
+            )
 
     def _start_editing(self, marking: Marking) -> Iterator[None]:
         assert self._case
@@ -162,7 +217,9 @@ class Sitting(QWidget):
         self._canvas.remove("decision", "consensus", "computed outline")
         yield
         self._set_editing(True)
-        self.editor.load(marking.but(tooth=marking.tooth or self._case.tooth), self._case.photo.shape)
+        self.editor.load(
+            marking.but(tooth=marking.tooth or self._case.tooth), self._case.photo.shape
+        )
         self._before_editing = self.editor.marking()
         self.editor.choose_grade(marking.grade or 1)
 
@@ -171,24 +228,38 @@ class Sitting(QWidget):
         self._edit.setText("Discard the edit" if editing else "Edit the outline")
         self._choices.setVisible(not editing)
         self._views.setVisible(not editing and self._study.scale.outlined)
-        self.readings.blockSignals(editing)  # a click on a reading would otherwise choose it
+        self.readings.blockSignals(
+            editing
+        )  # a click on a reading would otherwise choose it
         self._legend.setVisible(not editing and bool(self._legend.text()))
 
     def _decide(self) -> None:
         assert self._case
-        grade, basis = self.grade.currentIndex(), self.source.currentText() * self._study.scale.outlined
+        grade, basis = (
+            self.grade.currentIndex(),
+            self.source.currentText() * self._study.scale.outlined,
+        )
         if not self.editor.isHidden():
             self.editor.finish()
             marking, basis = self.editor.marking(), f"{basis}, edited"
         else:
             marking = self._chosen(grade) if grade >= 0 else Marking()
-        why = ". ".join(filter(None, [basis, self.why.text().strip()])) or "No reason given"
-        self._record(partial(decide, self._study, self._case, marking, self.who.text(), why), settles=True)
+        why = (
+            ". ".join(filter(None, [basis, self.why.text().strip()]))
+            or "No reason given"
+        )
+        self._record(
+            partial(decide, self._study, self._case, marking, self.who.text(), why),
+            settles=True,
+        )
 
     def _take_back(self) -> None:
         assert self._case
         why = self.why.text().strip() or "No reason given"
-        self._record(partial(withdraw, self._study, self._case.photo.id, self.who.text(), why), settles=False)
+        self._record(
+            partial(withdraw, self._study, self._case.photo.id, self.who.text(), why),
+            settles=False,
+        )
 
     def _record(self, write: Callable[[], None], *, settles: bool) -> None:
         def done(_: None) -> None:

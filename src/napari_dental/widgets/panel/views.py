@@ -31,7 +31,9 @@ class Views:
         """The same on every photo."""
         return _COLOURS[self.examiners.index(examiner) % len(_COLOURS)]
 
-    def show(self, case: Case, view: str, then: Callable[[list[tuple[str, str]]], object]) -> None:
+    def show(
+        self, case: Case, view: str, then: Callable[[list[tuple[str, str]]], object]
+    ) -> None:
         """`then` is given the legend of what is shaded, as colours and words."""
         scale = self._workspace.study.scale
         contours = [
@@ -43,27 +45,40 @@ class Views:
         if view == VOTES and case.outlines:
             colours = _ramp(len(case.outlines))
             overlays = [Area("votes", votes(case.outlines), colours, opacity=0.7)]
-            legend = [(colour, f"{n} of {len(colours)}") for n, colour in colours.items()]
+            legend = [
+                (colour, f"{n} of {len(colours)}") for n, colour in colours.items()
+            ]
         elif view == TOGETHER and (shaded := self._shaded(case)):
             overlays.insert(0, shaded)
             legend = [("#ffffff", f"Shaded: the {shaded.name}")]
 
         def arrange() -> Iterator[None]:
             if view == SIDE_BY_SIDE:
-                grades = [f"{who}: {scale.names[r.grade or 0]}" for who, r in case.readings.items()]
+                grades = [
+                    f"{who}: {scale.names[r.grade or 0]}"
+                    for who, r in case.readings.items()
+                ]
                 yield from self._spread([each.name for each in contours], grades)
             yield from steps_of(then(legend))
 
         self.gather()
-        self._workspace.show(case.photo, overlays, reveals="the other examiners", then=arrange)
+        self._workspace.show(
+            case.photo, overlays, reveals="the other examiners", then=arrange
+        )
 
     def gather(self) -> None:
         """Back to a single view."""
-        if (photo := self._workspace.canvas.layer(PHOTO)) is not None and photo.name_overlay.visible:
+        if (
+            photo := self._workspace.canvas.layer(PHOTO)
+        ) is not None and photo.name_overlay.visible:
             photo.name, photo.name_overlay.visible = PHOTO, False
         if self._usual_stride is not None:
             self._workspace.canvas.blank()
-            self._grid.enabled, self._grid.stride, self._usual_stride = False, self._usual_stride, None
+            self._grid.enabled, self._grid.stride, self._usual_stride = (
+                False,
+                self._usual_stride,
+                None,
+            )
 
     def _shaded(self, case: Case) -> Area | None:
         decided = case.decision and case.decision.marking
@@ -72,7 +87,14 @@ class Views:
             "consensus": case.consensus.lesions,
             "computed outline": computed(case, self._workspace.study, 1).lesions,
         }
-        return next((Area(name, each, "#ffffff", 0.35) for name, each in candidates.items() if each), None)
+        return next(
+            (
+                Area(name, each, "#ffffff", 0.35)
+                for name, each in candidates.items()
+                if each
+            ),
+            None,
+        )
 
     def _spread(self, names: list[str], captions: list[str]) -> Iterator[None]:
         """napari's grid gives every two layers a view, and zooms and pans all the views as one."""
@@ -81,7 +103,9 @@ class Views:
         for place, (name, caption) in enumerate(zip(names, captions, strict=True)):
             if place:
                 yield
-                photo = canvas.add(Image(list(photo.data), **photo_options() | {"name": caption}))
+                photo = canvas.add(
+                    Image(list(photo.data), **photo_options() | {"name": caption})
+                )
             yield
             photo.name_overlay.font_size = 10 if len(names) <= 4 else 6
             photo.name, photo.name_overlay.visible = caption, True
@@ -89,7 +113,11 @@ class Views:
             layers.move(layers.index(canvas.layer(name)), 2 * place + 1)
         if names:
             yield
-            self._usual_stride, self._grid.stride, self._grid.enabled = self._grid.stride, 2, True
+            self._usual_stride, self._grid.stride, self._grid.enabled = (
+                self._grid.stride,
+                2,
+                True,
+            )
             self._workspace.viewer.reset_view()
 
 

@@ -9,7 +9,15 @@ from napari_dental.caries.sources import SHARED, sources
 from napari_dental.formats.tables import write_tables
 from napari_dental.progress import Progress
 from napari_dental.widgets.canvas import Area, Contours
-from napari_dental.widgets.controls import ask_save, button, choice, row, stack, tell, text
+from napari_dental.widgets.controls import (
+    ask_save,
+    button,
+    choice,
+    row,
+    stack,
+    tell,
+    text,
+)
 from napari_dental.widgets.table import Table
 from napari_dental.widgets.workspace import Workspace
 from napari_dental.wording import listing
@@ -22,13 +30,23 @@ class FeaturePanel(QWidget):
         super().__init__()
         self._workspace, self._tasks = workspace, workspace.tasks
         self._features: Features | None = None
-        self.source, self.level, self.table, self._summary = choice(), QComboBox(), Table(7), text()
+        self.source, self.level, self.table, self._summary = (
+            choice(),
+            QComboBox(),
+            Table(7),
+            text(),
+        )
         self.level.addItems(["Each tooth", "Each lesion"])
         self.source.activated.connect(lambda: self._measure(self._present))
         self.level.activated.connect(lambda: self._present(self._features))
         self.table.currentCellChanged.connect(lambda number, *_: self._show(number))
-        buttons = button("Measure", lambda: self._measure(self._present)), button("Export…", self._export)
-        stack(self, row(self.source, self.level), row(*buttons), self._summary, self.table)
+        buttons = (
+            button("Measure", lambda: self._measure(self._present)),
+            button("Export…", self._export),
+        )
+        stack(
+            self, row(self.source, self.level), row(*buttons), self._summary, self.table
+        )
 
     def reset(self) -> None:
         """The study may have changed."""
@@ -49,35 +67,58 @@ class FeaturePanel(QWidget):
     def _rows(self) -> list[Row]:
         if not self._features:
             return []
-        return self._features.lesions if self.level.currentIndex() else self._features.teeth
+        return (
+            self._features.lesions
+            if self.level.currentIndex()
+            else self._features.teeth
+        )
 
     def _measure(self, then: Callable[[Features], object]) -> None:
         of = self.source.currentText()
         self._present(None)
         self._tasks.run(
-            lambda progress: features_of(self._workspace.study, of, progress), then, key="features"
+            lambda progress: features_of(self._workspace.study, of, progress),
+            then,
+            key="features",
         )
 
     def _present(self, features: Features | None) -> None:
         self.table.setRowCount(0)
         self._features = features
-        tell(self._summary, " ".join([features.summary(), *features.problems[:1]]) if features else "")
+        tell(
+            self._summary,
+            " ".join([features.summary(), *features.problems[:1]]) if features else "",
+        )
         rows = [
-            [each.photo.name, each.cells["grade"], *(_short(each.cells[name]) for name in MEASURED)]
+            [
+                each.photo.name,
+                each.cells["grade"],
+                *(_short(each.cells[name]) for name in MEASURED),
+            ]
             for each in self._rows
         ]
-        self.table.fill([name.replace("_", " ").capitalize() for name in ("photo", "grade", *MEASURED)], rows)
+        self.table.fill(
+            [
+                name.replace("_", " ").capitalize()
+                for name in ("photo", "grade", *MEASURED)
+            ],
+            rows,
+        )
 
     def _show(self, number: int) -> None:
         if not self._features or number < 0:
             return
         photo, marking, lesion, _ = self._rows[number]
         of, shown = self._features.of, lesion.outline if lesion else marking.lesions
-        edges = Contours("outlines", [(marking.tooth, "white"), (marking.lesions, "white")])
+        edges = Contours(
+            "outlines", [(marking.tooth, "white"), (marking.lesions, "white")]
+        )
         selected = [Area("lesion", shown, "#00b4ff")] if shown else []
         own = of == self._workspace.examiner
         self._workspace.show(
-            photo, [*selected, edges], reveals=f"the {of}" if of in SHARED else None if own else of
+            photo,
+            [*selected, edges],
+            reveals=f"the {of}" if of in SHARED else None if own else of,
         )
 
     def _export(self) -> None:

@@ -31,12 +31,16 @@ class Gallery(QListWidget):
         self.setGridSize(QSize(SIDE + 8, SIDE + 8))
         self.setFocusPolicy(Qt.FocusPolicy.NoFocus)
         self.setStyleSheet(f"QListView::item:selected {{ background: {ACCENT}; }}")
-        self.itemClicked.connect(lambda item: self.chosen.emit(self._first + self.row(item)))
+        self.itemClicked.connect(
+            lambda item: self.chosen.emit(self._first + self.row(item))
+        )
 
     def present(self, cases: list[Scored], place: int) -> None:
         """Show the page that has the case at `place`."""
         self._first = place - place % PAGE
-        if (page := cases[self._first : self._first + PAGE]) != self._page or not self._drawn():
+        if (
+            page := cases[self._first : self._first + PAGE]
+        ) != self._page or not self._drawn():
             self._page = page
             self.clear()
             self.addItems([""] * len(page))
@@ -44,13 +48,18 @@ class Gallery(QListWidget):
                 self.item(number).setSizeHint(QSize(SIDE + 6, SIDE + 6))
             self.setFixedHeight(-(-len(page) // COLUMNS) * (SIDE + 8) + 8)
             self._workspace.tasks.run(
-                lambda progress: self._load(page, progress), self._draw, key="thumbnails"
+                lambda progress: self._load(page, progress),
+                self._draw,
+                key="thumbnails",
             )
         self.setCurrentRow(place - self._first)
 
     def _drawn(self) -> bool:
         """Or on its way: a page whose loading was cancelled is loaded again."""
-        return self._workspace.tasks.running("thumbnails") or not self.item(0).icon().isNull()
+        return (
+            self._workspace.tasks.running("thumbnails")
+            or not self.item(0).icon().isNull()
+        )
 
     def _load(self, page: list[Scored], progress: Progress) -> list[Pixels | None]:
         def load(case: Scored) -> Pixels | None:

@@ -6,7 +6,14 @@ from qtpy.QtWidgets import QWidget
 
 from napari_dental.formats.tables import write_tables
 from napari_dental.progress import Progress
-from napari_dental.widgets.controls import ask_folder, ask_save, button, row, stack, text
+from napari_dental.widgets.controls import (
+    ask_folder,
+    ask_save,
+    button,
+    row,
+    stack,
+    text,
+)
 from napari_dental.widgets.results.feature_panel import TABLES
 from napari_dental.widgets.table import Table
 from napari_dental.widgets.workspace import Workspace
@@ -23,8 +30,15 @@ class GradingPanel(QWidget):
         self._grading: Grading | None = None
         self.table, self._saver = Table(), button("Save the grades…", self._save)
         self._saver.setEnabled(False)
-        advice = text("The best classifier grades photos of one tooth each. They are not added to the study.")
-        stack(self, advice, row(button("Choose a folder…", self._grade), self._saver), self.table)
+        advice = text(
+            "The best classifier grades photos of one tooth each. They are not added to the study."
+        )
+        stack(
+            self,
+            advice,
+            row(button("Choose a folder…", self._grade), self._saver),
+            self.table,
+        )
 
     def _grade(self) -> None:
         if not (folder := ask_folder(self, "The folder with the photos to grade")):
@@ -42,10 +56,14 @@ class GradingPanel(QWidget):
         self._saver.setEnabled(True)
         self.table.fill(grading.HEADER, grading.rows())
         if failed := grading.unreadable:
-            self._tasks.complain(f"{count(len(failed), 'photo')} could not be read. {failed[0]}")
+            self._tasks.complain(
+                f"{count(len(failed), 'photo')} could not be read. {failed[0]}"
+            )
 
     def _save(self) -> None:
-        if (grading := self._grading) and (out := ask_save(self, "Save the grades", "grades.xlsx", TABLES)):
+        if (grading := self._grading) and (
+            out := ask_save(self, "Save the grades", "grades.xlsx", TABLES)
+        ):
             self._tasks.run(
                 lambda _: write_tables(out, {"grades": grading.table()}),
                 lambda _: self._tasks.say(f"Wrote {out}."),

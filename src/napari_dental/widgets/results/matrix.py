@@ -26,7 +26,9 @@ class Matrix(Table):
 
     def present(self, title: str, predictions: Predictions) -> None:
         self._title, table = title, confusion(title, predictions)
-        self.fill([name.replace("Called ", "Called\n") for name in table.header], table.rows)
+        self.fill(
+            [name.replace("Called ", "Called\n") for name in table.header], table.rows
+        )
         for truth, row in enumerate(table.rows):
             self.item(truth, 0).setFlags(Qt.ItemFlag.ItemIsEnabled)
             for called, teeth in enumerate(row[1:]):

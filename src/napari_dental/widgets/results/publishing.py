@@ -18,8 +18,12 @@ def report_button(workspace: Workspace, *, primary: bool = False) -> QWidget:
         return f"Wrote {out}. Its tables and figures are in the folder {folder.name} beside it."
 
     def ask() -> None:
-        if out := ask_save(pressed, "Write the report", "report.html", "Web page (*.html)"):
-            workspace.tasks.run(lambda progress: write(out, progress), workspace.tasks.say, key="report")
+        if out := ask_save(
+            pressed, "Write the report", "report.html", "Web page (*.html)"
+        ):
+            workspace.tasks.run(
+                lambda progress: write(out, progress), workspace.tasks.say, key="report"
+            )
 
     pressed = button("Write the report…", ask, primary=primary)
     return pressed

@@ -38,14 +38,21 @@ class Settings(QWidget):
             )
 
     def values(self) -> dict[str, Any]:
-        return {n: f.currentText() if isinstance(f, QComboBox) else f.value() for n, f in self.fields.items()}
+        return {
+            n: f.currentText() if isinstance(f, QComboBox) else f.value()
+            for n, f in self.fields.items()
+        }
 
     def _field(self, rules: dict[str, Any]) -> QWidget:
         if "enum" in rules:
             field = QComboBox()
             field.addItems(rules["enum"])
             return field
-        field = QSpinBox() if rules["type"] == "integer" else QDoubleSpinBox(decimals=6, singleStep=5e-5)
+        field = (
+            QSpinBox()
+            if rules["type"] == "integer"
+            else QDoubleSpinBox(decimals=6, singleStep=5e-5)
+        )
         field.setRange(rules.get("minimum", 1e-6), rules["maximum"])
         field.valueChanged.connect(self.changed)
         return field

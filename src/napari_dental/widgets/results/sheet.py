@@ -41,7 +41,10 @@ class Picture(QLabel):
 
 
 def open_sheet(
-    owner: QWidget, tasks: Tasks, title: str, parts: Callable[[Progress], Iterable["Part"]]
+    owner: QWidget,
+    tasks: Tasks,
+    title: str,
+    parts: Callable[[Progress], Iterable["Part"]],
 ) -> None:
     def draw(progress: Progress) -> list[Any]:
         from napari_dental.report.parts import Plot
@@ -49,7 +52,11 @@ def open_sheet(
         return [
             piece
             for part in track(list(filter(None, parts(progress))), progress, "Drawing")
-            for piece in ((as_png(part.draw(), 125), part.caption) if isinstance(part, Plot) else (part,))
+            for piece in (
+                (as_png(part.draw(), 125), part.caption)
+                if isinstance(part, Plot)
+                else (part,)
+            )
         ]
 
     def show(pieces: list[Any]) -> Iterator[None]:

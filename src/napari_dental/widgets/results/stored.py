@@ -19,7 +19,10 @@ class Stored(NamedTuple):
     def matrices(self) -> dict[str, Predictions]:
         """By title. None holds a prediction for a patient that its model was trained on."""
         classifiers = self.training.matrices if self.training else {}
-        networks = {f"{cnn.title}, test teeth": cnn.test.predictions for cnn in self.cnns.values()}
+        networks = {
+            f"{cnn.title}, test teeth": cnn.test.predictions
+            for cnn in self.cnns.values()
+        }
         return self.evaluation.matrices | classifiers | networks
 
 

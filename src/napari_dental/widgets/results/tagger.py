@@ -29,9 +29,13 @@ class Tagger(QWidget):
             cause: keyed(cause.capitalize(), str(key), partial(self._tag, cause))
             for key, cause in enumerate(causes, 1)
         }
-        self.words = QLineEdit(placeholderText="Another cause, in your words", maxLength=200)
+        self.words = QLineEdit(
+            placeholderText="Another cause, in your words", maxLength=200
+        )
         self.words.editingFinished.connect(self._take_words)
-        self.words.returnPressed.connect(self.words.clearFocus)  # so that the keys work again
+        self.words.returnPressed.connect(
+            self.words.clearFocus
+        )  # so that the keys work again
         buttons = list(self._buttons.values())
         last = row(self.words, keyed("No cause", "0", partial(self._tag, "")))
         stack(self, row(*buttons[:3]), row(*buttons[3:6]), row(*buttons[6:]), last)
@@ -52,7 +56,10 @@ class Tagger(QWidget):
             words = " ".join(self.words.text().split())
             self.words.setModified(False)
             # "Shadow" and "shadow" are one bar of the chart.
-            known = {cause.casefold(): cause for cause in (*self._causes.values(), *self._buttons)}
+            known = {
+                cause.casefold(): cause
+                for cause in (*self._causes.values(), *self._buttons)
+            }
             self._tag(known.get(words.casefold(), words))
 
     def _tag(self, cause: str) -> None:
@@ -64,20 +71,28 @@ class Tagger(QWidget):
         except OSError as error:
             self._tasks.complain(error)
             return
-        self._causes = {id: given for id, given in (self._causes | {photo: cause}).items() if given}
+        self._causes = {
+            id: given for id, given in (self._causes | {photo: cause}).items() if given
+        }
         self._mark()
         self._count()
         if cause == WRONG_REFERENCE:
             self._tasks.run(
-                lambda _: refer(self._workspace.study, photo, who, cause, after_detector=True),
-                lambda _: self._tasks.say("Sent to the panel's queue, under Agreement."),
+                lambda _: refer(
+                    self._workspace.study, photo, who, cause, after_detector=True
+                ),
+                lambda _: self._tasks.say(
+                    "Sent to the panel's queue, under Agreement."
+                ),
             )
 
     def _mark(self) -> None:
         given = self._causes.get(self._photo or "", "")
         self.words.setText("" if given in self._buttons else given)
         for cause, pressed in self._buttons.items():
-            pressed.setStyleSheet(f"background: {ACCENT}; color: white;" * (cause == given))
+            pressed.setStyleSheet(
+                f"background: {ACCENT}; color: white;" * (cause == given)
+            )
 
     def _count(self) -> None:
         tagged = Counter(self._causes.values())

@@ -15,7 +15,16 @@ from napari_dental.smile.intake import Proposal, add_crops, propose
 from napari_dental.smile.mouth import Mouth
 from napari_dental.study import Study
 from napari_dental.widgets.canvas import pyramid
-from napari_dental.widgets.controls import ACCENT, ask_file, ask_folder, button, column, icon, row, text
+from napari_dental.widgets.controls import (
+    ACCENT,
+    ask_file,
+    ask_folder,
+    button,
+    column,
+    icon,
+    row,
+    text,
+)
 from napari_dental.widgets.step import Step
 from napari_dental.widgets.workspace import Workspace
 from napari_dental.wording import count
@@ -31,9 +40,13 @@ class CropStep(Step):
         self._proposals: list[Proposal] = []
         self._shown: tuple[int, Pixels] | None = None
         self.cropped = QCheckBox("The files are mouth crops already")
-        self.cropped.clicked.connect(lambda: self._source and self.look_at(*self._source))
+        self.cropped.clicked.connect(
+            lambda: self._source and self.look_at(*self._source)
+        )
         self.generated = QCheckBox("These photos are generated: for training only")
-        self.sheet = QListWidget(viewMode=QListView.ViewMode.IconMode, wordWrap=True, minimumHeight=380)
+        self.sheet = QListWidget(
+            viewMode=QListView.ViewMode.IconMode, wordWrap=True, minimumHeight=380
+        )
         self.sheet.setMovement(QListView.Movement.Static)
         self.sheet.setResizeMode(QListView.ResizeMode.Adjust)
         self.sheet.setIconSize(QSize(84, 84))
@@ -47,10 +60,14 @@ class CropStep(Step):
         self._checking = column(self.sheet, self._advice, self.generated, actions)
         self._checking.hide()
         self.stack(
-            text("Only the mouth is stored, at full resolution. Faces never enter the study."),
+            text(
+                "Only the mouth is stored, at full resolution. Faces never enter the study."
+            ),
             row(
                 button("Add photos…", lambda: self._choose(with_table=False)),
-                button("Add photos with a table…", lambda: self._choose(with_table=True)),
+                button(
+                    "Add photos with a table…", lambda: self._choose(with_table=True)
+                ),
             ),
             self.cropped,
             self._checking,
@@ -75,12 +92,18 @@ class CropStep(Step):
         self.tasks.say("")
         cropped = self.cropped.isChecked()
         self.tasks.run(
-            lambda progress: propose(folder, cropped=cropped, progress=progress), present, key="crops"
+            lambda progress: propose(folder, cropped=cropped, progress=progress),
+            present,
+            key="crops",
         )
 
     def _choose(self, *, with_table: bool) -> None:
         if folder := ask_folder(self, "The folder with the photos"):
-            table = ask_file(self, "Photo table", "Tables (*.xlsx *.csv)") if with_table else None
+            table = (
+                ask_file(self, "Photo table", "Tables (*.xlsx *.csv)")
+                if with_table
+                else None
+            )
             if table or not with_table:
                 self.look_at(folder, table)
 
@@ -113,11 +136,20 @@ class CropStep(Step):
             self._shown = number, levels[0]
             self.workspace.canvas.show(levels)
             yield
-            self._advice.setText(f"{path.name}: drag the two dots to the corners of the mouth.")
+            self._advice.setText(
+                f"{path.name}: drag the two dots to the corners of the mouth."
+            )
             height, width = levels[0].shape[:2]
-            middle = Mouth(complex(width / 4, height / 2), complex(3 * width / 4, height / 2))
-            corners = [(corner.imag, corner.real) for corner in (self._proposals[number].mouth or middle)[:2]]
-            dots = Points(corners, name=CORNERS, size=max(height, width) / 70, face_color="cyan")
+            middle = Mouth(
+                complex(width / 4, height / 2), complex(3 * width / 4, height / 2)
+            )
+            corners = [
+                (corner.imag, corner.real)
+                for corner in (self._proposals[number].mouth or middle)[:2]
+            ]
+            dots = Points(
+                corners, name=CORNERS, size=max(height, width) / 70, face_color="cyan"
+            )
             dots.mouse_drag_callbacks.append(self._drag)
             self.workspace.canvas.add(dots).editable = False
             dots.mouse_pan = False
@@ -132,7 +164,9 @@ class CropStep(Step):
             corners[nearer] = np.clip(event.position, 0, shown[1].shape[:2])
             dots.data = corners
             if event.type == "mouse_release":
-                left, right = (complex(x, y) for y, x in corners[corners[:, 1].argsort()])
+                left, right = (
+                    complex(x, y) for y, x in corners[corners[:, 1].argsort()]
+                )
                 self._correct(*shown, Mouth(left, right))
                 return
             yield
@@ -143,11 +177,17 @@ class CropStep(Step):
                 self._put(number, corrected)
 
         sheet = self._proposals
-        self.tasks.run(lambda _: Proposal.at(sheet[number].path, pixels, mouth), put, key=f"crop {number}")
+        self.tasks.run(
+            lambda _: Proposal.at(sheet[number].path, pixels, mouth),
+            put,
+            key=f"crop {number}",
+        )
 
     def _leave_out(self) -> None:
         if (number := self.sheet.currentRow()) >= 0:
-            self._put(number, Proposal(self._proposals[number].path, remark="not wanted"))
+            self._put(
+                number, Proposal(self._proposals[number].path, remark="not wanted")
+            )
 
     def _keep(self) -> None:
         if not self._source or self.tasks.busy:
@@ -168,6 +208,8 @@ class CropStep(Step):
             (self.tasks.complain if added.unreadable else self.tasks.say)(said)
 
         self.tasks.run(
-            lambda progress: add_crops(self.study, folder, proposals, table, progress, generated=generated),
+            lambda progress: add_crops(
+                self.study, folder, proposals, table, progress, generated=generated
+            ),
             report,
         )

@@ -33,7 +33,11 @@ class Clicks(QObject):
             self._workspace.viewer.layers.selection.active = photo
 
     def _follow(self, layer: Any, event: Any) -> Iterator[None]:
-        start, left, point = np.array(event.pos), event.button == 1, np.round(event.position, 2).tolist()
+        start, left, point = (
+            np.array(event.pos),
+            event.button == 1,
+            np.round(event.position, 2).tolist(),
+        )
         yield
         while event.type == "mouse_move":
             yield
@@ -54,7 +58,9 @@ class GumRuler(QWidget):
         self._state = text()
         measure = row(keyed("Measure gum", "D", self._begin), self._state)
         measure.layout().setStretch(1, 1)
-        advice = text("To measure, first set the scale on a known length, such as a central incisor's width.")
+        advice = text(
+            "To measure, first set the scale on a known length, such as a central incisor's width."
+        )
         stack(self, advice, self.scale, self.assumed, measure)
 
         self.scale.line.asks.connect(self._redraw)  # a click belongs to one line only
@@ -75,14 +81,19 @@ class GumRuler(QWidget):
     def details(self) -> dict[str, Any]:
         """The reading's fields."""
         ruler = self.scale.ruler
-        return {"ruler": ruler and ruler.but(assumed=self.assumed.isChecked()), "gum": self._gum}
+        return {
+            "ruler": ruler and ruler.but(assumed=self.assumed.isChecked()),
+            "gum": self._gum,
+        }
 
     def _begin(self) -> None:
         self.scale.load(self.scale.ruler)
         self._line.begin()
 
     def _ask(self, made: int) -> None:
-        self._state.setText("click the edge of the upper lip" if made else "click the gum margin")
+        self._state.setText(
+            "click the edge of the upper lip" if made else "click the gum margin"
+        )
 
     def _measure(self, margin: Point, lip: Point) -> None:
         self._gum = margin, lip
@@ -95,4 +106,6 @@ class GumRuler(QWidget):
     def _redraw(self) -> None:
         self._line.show(self._gum)
         measured = Reading(examiner="", status="draft", **self.details()).gum_display
-        self._state.setText(measured or ("set the scale, to have millimetres" if self._gum else ""))
+        self._state.setText(
+            measured or ("set the scale, to have millimetres" if self._gum else "")
+        )

@@ -27,7 +27,11 @@ from napari_dental.widgets.smile.gum_ruler import GumRuler
 from napari_dental.widgets.workspace import Workspace
 
 HEAT = "what the CNN looked at"
-GLOW = [[0, 0.4, 1, 0], [0, 0.6, 1, 0.15], [0, 1, 0.8, 0.55]]  # far from the colour of gums
+GLOW = [
+    [0, 0.4, 1, 0],
+    [0, 0.6, 1, 0.15],
+    [0, 1, 0.8, 0.55],
+]  # far from the colour of gums
 
 
 class Assistance(NamedTuple):
@@ -38,7 +42,11 @@ class Assistance(NamedTuple):
 
 class SmileDesk(Desk):
     def __init__(
-        self, workspace: Workspace, worklist: Worklist, position: int, assistance: Assistance | None = None
+        self,
+        workspace: Workspace,
+        worklist: Worklist,
+        position: int,
+        assistance: Assistance | None = None,
     ) -> None:
         self._assistance = assistance
         self._heat: dict[int, np.ndarray] = {}
@@ -49,7 +57,9 @@ class SmileDesk(Desk):
         self.ruler.changed.connect(self.autosave.touch)
         self.note.returnPressed.connect(self.note.clearFocus)
         self._opinion = text(style="font-weight: bold;")
-        self._show_heat = keyed("Heat map", "H", self._toggle_heat, "Where the CNN found its answer.")
+        self._show_heat = keyed(
+            "Heat map", "H", self._toggle_heat, "Where the CNN found its answer."
+        )
         self._show_heat.setCheckable(True)
         self._show_heat.setChecked(True)
         self._show_heat.setStyleSheet(PRESSED)
@@ -57,10 +67,18 @@ class SmileDesk(Desk):
             keyed("Normal", "0", partial(self._decide, "normal"), primary=True),
             keyed("Gummy", "1", partial(self._decide, "gummy"), primary=True),
             keyed(
-                "Cannot assess", "X", partial(self._decide, "cannot assess"), "Braces or closed lips, say."
+                "Cannot assess",
+                "X",
+                partial(self._decide, "cannot assess"),
+                "Braces or closed lips, say.",
             ),
         )
-        controls = [text(f"Gummy: {self.study.protocol.gummy.rstrip('.')}."), verdicts, self.note, self.ruler]
+        controls = [
+            text(f"Gummy: {self.study.protocol.gummy.rstrip('.')}."),
+            verdicts,
+            self.note,
+            self.ruler,
+        ]
         if self._assistance:
             opinion = row(self._opinion, self._show_heat)
             opinion.layout().setStretch(0, 1)
@@ -68,30 +86,56 @@ class SmileDesk(Desk):
         return controls
 
     def _saving(self, sitting: Sitting, verdict: Verdict | None) -> Job:
-        return partial(sitting.save, Marking(), verdict, note=self.note.text(), **self.ruler.details())
+        return partial(
+            sitting.save,
+            Marking(),
+            verdict,
+            note=self.note.text(),
+            **self.ruler.details(),
+        )
 
     def _gather(self, position: int, levels: Callable[[], list[Pixels]]) -> Page:
         photo = self.worklist.photos[position]
         if not self._assistance or photo.id not in self._assistance.smiles:
             return super()._gather(position, levels)
-        record_exposure(self.study, self.worklist.examiner, photo.id, self.study.scale.model)
+        record_exposure(
+            self.study, self.worklist.examiner, photo.id, self.study.scale.model
+        )
         page = super()._gather(position, levels)
-        if (label := self._assistance.smiles[photo.id].label) and isinstance(page.levels, list):
-            self._heat[position] = self._assistance.classifier.heat_map(page.levels[0], label)
+        if (label := self._assistance.smiles[photo.id].label) and isinstance(
+            page.levels, list
+        ):
+            self._heat[position] = self._assistance.classifier.heat_map(
+                page.levels[0], label
+            )
         return page
 
     def _present(self, page: Page, levels: list[Pixels]) -> None:
-        canvas, heat, photo = self.workspace.canvas, self._heat.pop(page.position, None), page.sitting.photo
+        canvas, heat, photo = (
+            self.workspace.canvas,
+            self._heat.pop(page.position, None),
+            page.sitting.photo,
+        )
         canvas.show(levels, keep=[] if heat is None else [HEAT])
         if self._assistance:
-            self._opinion.setText(f"CNN: {self._assistance.smiles.get(photo.id, 'no answer.')}")
+            self._opinion.setText(
+                f"CNN: {self._assistance.smiles.get(photo.id, 'no answer.')}"
+            )
         if heat is not None:
             if (layer := canvas.layer(HEAT)) is None:
-                look = {"colormap": Colormap(GLOW), "contrast_limits": (0, 1), "interpolation2d": "linear"}
-                layer = canvas.add(Image(heat, name=HEAT, visible=self._show_heat.isChecked(), **look))
+                look = {
+                    "colormap": Colormap(GLOW),
+                    "contrast_limits": (0, 1),
+                    "interpolation2d": "linear",
+                }
+                layer = canvas.add(
+                    Image(heat, name=HEAT, visible=self._show_heat.isChecked(), **look)
+                )
             zoom = photo.width / len(heat)
             layer.data, layer.scale = heat, (zoom, zoom)
-            layer.translate = np.array([photo.height - photo.width, 0]) / 2 + (zoom - 1) / 2
+            layer.translate = (
+                np.array([photo.height - photo.width, 0]) / 2 + (zoom - 1) / 2
+            )
         self.ruler.load(page.sitting.reading)
 
     def _toggle_heat(self) -> None:
@@ -103,26 +147,43 @@ class LabelStep(AnnotateStep):
     def __init__(self, workspace: Workspace) -> None:
         self._blind = QRadioButton("Blind: the CNN is hidden", checked=True)
         assisted = QRadioButton("Assisted by the CNN: left out of agreement")
-        assisted.setToolTip("Shows the CNN's answer, and its least certain photos first.")
+        assisted.setToolTip(
+            "Shows the CNN's answer, and its least certain photos first."
+        )
         super().__init__(workspace, self._blind, assisted, text(CAVEAT))
         self._assisted = False
         assisted.toggled.connect(self._choose)
 
     def enter(self) -> None:
-        self._blind.setChecked(True)  # nobody loses their blindness to a colleague's choice
+        self._blind.setChecked(
+            True
+        )  # nobody loses their blindness to a colleague's choice
         super().enter()
 
     def _choose(self, assisted: bool) -> None:
         self._assisted = assisted
 
-    def _prepare_desk(self, worklist: Worklist, progress: Progress) -> Callable[[], Desk]:
+    def _prepare_desk(
+        self, worklist: Worklist, progress: Progress
+    ) -> Callable[[], Desk]:
         if not self._assisted:
             return partial(SmileDesk, self.workspace, worklist, worklist.resume())
         classifier = study_classifier(self.study)
-        answers = classify_study(self.study, classifier, worklist.photos, progress).by_photo
+        answers = classify_study(
+            self.study, classifier, worklist.photos, progress
+        ).by_photo
         smiles = {id: smile_of(answer) for id, answer in answers.items()}
-        sureness = {id: abs(s.probability - 0.5) for id, s in smiles.items() if s.probability is not None}
+        sureness = {
+            id: abs(s.probability - 0.5)
+            for id, s in smiles.items()
+            if s.probability is not None
+        }
         worklist.photos.sort(key=lambda photo: sureness.get(photo.id, 0))
         standings = enumerate(worklist.standings(progress).values())
-        start = next((position for position, standing in standings if standing not in FINISHED), 0)
-        return partial(SmileDesk, self.workspace, worklist, start, Assistance(classifier, smiles))
+        start = next(
+            (position for position, standing in standings if standing not in FINISHED),
+            0,
+        )
+        return partial(
+            SmileDesk, self.workspace, worklist, start, Assistance(classifier, smiles)
+        )

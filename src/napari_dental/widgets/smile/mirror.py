@@ -8,7 +8,14 @@ from pathlib import Path
 import numpy as np
 from qtpy.QtCore import QRectF, Qt, Signal
 from qtpy.QtGui import QColor, QPainter, QPaintEvent, QPen, QPixmap
-from qtpy.QtWidgets import QDialog, QLineEdit, QPushButton, QSpinBox, QVBoxLayout, QWidget
+from qtpy.QtWidgets import (
+    QDialog,
+    QLineEdit,
+    QPushButton,
+    QSpinBox,
+    QVBoxLayout,
+    QWidget,
+)
 
 from napari_dental.errors import UserError, explain
 from napari_dental.smile.classifier import shipped_classifier, study_classifier
@@ -37,7 +44,10 @@ class Glass(QWidget):
             painter.fillRect(self.rect(), QColor("black"))
             if self._picture.isNull():
                 return
-            zoom = min(self.width() / self._picture.width(), self.height() / self._picture.height())
+            zoom = min(
+                self.width() / self._picture.width(),
+                self.height() / self._picture.height(),
+            )
             painter.setRenderHint(QPainter.RenderHint.SmoothPixmapTransform)
             painter.translate(self.width() / 2, self.height() / 2)
             painter.scale(-zoom, zoom)
@@ -45,10 +55,15 @@ class Glass(QWidget):
             painter.drawPixmap(0, 0, self._picture)
             if face := self._sight.face:
                 side, corner = face.width, face.centre - face.width * (0.5 + 0.5j)
-                painter.setPen(QPen(QColor(GREEN if self._sight.capture else RED), 4 / zoom))
+                painter.setPen(
+                    QPen(QColor(GREEN if self._sight.capture else RED), 4 / zoom)
+                )
                 painter.drawRect(QRectF(corner.real, corner.imag, side, side))
                 bar = QRectF(
-                    corner.real + side, corner.imag + 1.03 * side, -side * self._sight.held, side / 30
+                    corner.real + side,
+                    corner.imag + 1.03 * side,
+                    -side * self._sight.held,
+                    side / 30,
                 )
                 painter.fillRect(bar.normalized(), painter.pen().color())
 
@@ -59,7 +74,10 @@ class MirrorWindow(QDialog):
 
     def __init__(self, parent: QWidget, study: Study | None) -> None:
         super().__init__(
-            parent, windowTitle=f"Smile mirror: {study.folder.name}" if study else "Smile mirror"
+            parent,
+            windowTitle=f"Smile mirror: {study.folder.name}"
+            if study
+            else "Smile mirror",
         )
         self.setAttribute(Qt.WidgetAttribute.WA_DeleteOnClose)
         self._study = study
@@ -70,7 +88,10 @@ class MirrorWindow(QDialog):
         self._ended.connect(self._end, Qt.ConnectionType.QueuedConnection)
 
         self.glass = Glass()
-        self.words = text("Start the camera, and hold a wide smile for two seconds.", "font-size: 20px;")
+        self.words = text(
+            "Start the camera, and hold a wide smile for two seconds.",
+            "font-size: 20px;",
+        )
         self.words.setAlignment(Qt.AlignmentFlag.AlignCenter)
         self.words.setMinimumHeight(84)
         self.camera = QSpinBox(prefix="Camera ", minimum=1, maximum=10)
@@ -79,10 +100,17 @@ class MirrorWindow(QDialog):
         self._keep.setEnabled(False)
         controls = row(
             self.camera,
-            button("Start the camera", lambda: self.watch(self.camera.value() - 1), primary=True),
+            button(
+                "Start the camera",
+                lambda: self.watch(self.camera.value() - 1),
+                primary=True,
+            ),
             button("Play a video…", self._play),
             button(
-                "Full screen", lambda: self.showNormal() if self.isFullScreen() else self.showFullScreen()
+                "Full screen",
+                lambda: (
+                    self.showNormal() if self.isFullScreen() else self.showFullScreen()
+                ),
             ),
             *([self.patient, self._keep] if study else []),
             button("Close", self.close),
@@ -92,7 +120,9 @@ class MirrorWindow(QDialog):
         layout.addWidget(self.words)
         layout.addWidget(controls)
         for each in self.findChildren(QPushButton):
-            each.setAutoDefault(False)  # or Enter, after a patient's name, would throw the capture away
+            each.setAutoDefault(
+                False
+            )  # or Enter, after a patient's name, would throw the capture away
         self.resize(900, 660)
 
     def watch(self, source: int | Path) -> None:
@@ -103,7 +133,9 @@ class MirrorWindow(QDialog):
         self.words.setText("Starting…")
         # The window can also go with its dock, without being closed first.
         self.destroyed.connect(self._stopping.set)
-        self._thread = threading.Thread(target=self._look, args=(source, self._stopping), daemon=True)
+        self._thread = threading.Thread(
+            target=self._look, args=(source, self._stopping), daemon=True
+        )
         self._thread.start()
 
     def done(self, result: int) -> None:
@@ -120,16 +152,27 @@ class MirrorWindow(QDialog):
             self._thread.join(2)  # a driver that hangs must not take the window with it
 
     def _look(self, source: int | Path, stopping: threading.Event) -> None:
-        why, began = "The video ended before a smile was held for two seconds.", time.monotonic()
+        why, began = (
+            "The video ended before a smile was held for two seconds.",
+            time.monotonic(),
+        )
         try:
-            mirror = Mirror(study_classifier(self._study) if self._study else shipped_classifier())
+            mirror = Mirror(
+                study_classifier(self._study) if self._study else shipped_classifier()
+            )
             with closing(frames(source)) as video:
                 for frame in video:
                     sight = mirror.see(frame)
-                    early = began + frame.seconds - time.monotonic() if isinstance(source, Path) else 0
+                    early = (
+                        began + frame.seconds - time.monotonic()
+                        if isinstance(source, Path)
+                        else 0
+                    )
                     if stopping.wait(float(np.clip(early, 0, 1))):
                         return
-                    if sight.capture or self._drawn.is_set():  # frames never queue up behind a slow screen
+                    if (
+                        sight.capture or self._drawn.is_set()
+                    ):  # frames never queue up behind a slow screen
                         self._drawn.clear()
                         self._seen.emit(stopping, frame, sight)
                     if sight.capture:
@@ -161,4 +204,6 @@ class MirrorWindow(QDialog):
             return
         self._keep.setEnabled(False)
         self.patient.clear()
-        self.words.setText(f"Added the mouth, and nothing else, to the study as '{photo.name}'.")
+        self.words.setText(
+            f"Added the mouth, and nothing else, to the study as '{photo.name}'."
+        )

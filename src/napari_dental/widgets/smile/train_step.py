@@ -30,14 +30,21 @@ class TrainStep(Step):
     def __init__(self, workspace: Workspace) -> None:
         super().__init__(workspace)
         self._key: str | None = None
-        self._summary, self.matrix, self.curves, self._in_use = text(), Matrix(), Picture(), text()
+        self._summary, self.matrix, self.curves, self._in_use = (
+            text(),
+            Matrix(),
+            Picture(),
+            text(),
+        )
         self.matrix.setToolTip("")
         self._use = button("Use this CNN in the study", lambda: self._adopt(self._key))
         self._go_back = button("Go back to the shipped CNN", lambda: self._adopt(None))
         self._result = column(self._summary, self.curves, self.matrix, self._use)
         self.grey = QCheckBox("Grey, as in the paper's text, not colour as in its code")
         prompts = text(
-            "\n".join(f"{label.capitalize()}: “{prompt}”" for label, prompt in PROMPTS.items())
+            "\n".join(
+                f"{label.capitalize()}: “{prompt}”" for label, prompt in PROMPTS.items()
+            )
             + "\n“Gummy smile” tends to draw chewing gum. Label what is drawn, not what was asked for."
         )
         prompts.setTextInteractionFlags(Qt.TextInteractionFlag.TextSelectableByMouse)
@@ -46,7 +53,9 @@ class TrainStep(Step):
             self._result,
             self._in_use,
             self._go_back,
-            button("Run the paper's experiment: real, generated or both", self._experiment),
+            button(
+                "Run the paper's experiment: real, generated or both", self._experiment
+            ),
             self.grey,
             Fold("Prompts for generating photos", prompts),
         )
@@ -72,7 +81,12 @@ class TrainStep(Step):
     def _judge(self, key: str, classifier: Classifier, progress: Progress) -> _Trained:
         trained = evaluate_smiles(self.study, classifier, progress)
         curves = as_png(smile.curves(classifier, 5.2, 2.1), 78)
-        return _Trained(key, smile.training_summary(trained, progress), trained.matrices[MATRIX], curves)
+        return _Trained(
+            key,
+            smile.training_summary(trained, progress),
+            trained.matrices[MATRIX],
+            curves,
+        )
 
     def _present(self, trained: _Trained | None) -> None:
         self._key = trained.key if trained else None
@@ -84,14 +98,22 @@ class TrainStep(Step):
         self._say_which()
 
     def _adopt(self, key: str | None) -> None:
-        self.tasks.run(lambda _: self.study.amend(tuned_model=key), lambda _: self._say_which())
+        self.tasks.run(
+            lambda _: self.study.amend(tuned_model=key), lambda _: self._say_which()
+        )
 
     def _say_which(self) -> None:
         used = self.study.protocol.tuned_model
         which = (
-            "the shipped CNN" if not used else "this CNN" if used == self._key else "a CNN trained earlier"
+            "the shipped CNN"
+            if not used
+            else "this CNN"
+            if used == self._key
+            else "a CNN trained earlier"
         )
-        self._in_use.setText(f"Assisted labelling, the review, the report and the mirror use {which}.")
+        self._in_use.setText(
+            f"Assisted labelling, the review, the report and the mirror use {which}."
+        )
         self._use.setVisible(used != self._key)
         self._go_back.setVisible(bool(used))
 
@@ -101,5 +123,7 @@ class TrainStep(Step):
             self,
             self.tasks,
             "Real or generated photos",
-            lambda progress: smile.experiment_parts(run_experiment(self.study, progress, grey=grey)),
+            lambda progress: smile.experiment_parts(
+                run_experiment(self.study, progress, grey=grey)
+            ),
         )
