@@ -1,4 +1,4 @@
-"""A figure with its 95% interval, from one seeded bootstrap over patients."""
+"""A figure with its 95% interval, which treats the patient as the unit."""
 
 from collections.abc import Callable, Sequence
 from functools import lru_cache
@@ -8,10 +8,15 @@ import numpy as np
 from numpy.typing import ArrayLike, NDArray
 
 from napari_dental.frozen import Frozen
+from napari_dental.intervals import (
+    clustered_interval,
+    residuals_by_patient,
+    wilson_interval,
+)
 
+ONE_PATIENT = "one patient gives no interval"
 SAMPLES = 2000
 BLOCK = 500_000  # weights that are worked on at once, so that memory stays level
-Z = 1.959963984540054
 
 Weights = NDArray[np.float64]
 """Shaped (samples, photos): how often each bootstrap sample holds each photo."""
@@ -44,8 +49,7 @@ class Estimate(Frozen):
 
 def wilson(hits: int, n: int) -> Estimate:
     """A proportion with Wilson's score interval."""
-    centre, spread = hits + Z**2 / 2, Z * np.sqrt(hits * (n - hits) / n + Z**2 / 4)
-    low, high = np.clip(np.array([centre - spread, centre + spread]) / (n + Z**2), 0, 1)
+    low, high = wilson_interval(hits / n, n)
     return Estimate(value=hits / n, low=low, high=high, n=n)
 
 
@@ -85,7 +89,7 @@ class Bootstrap:
         if not np.isfinite(values[0]):
             return Estimate.undefined(why, n)
         if len(np.unique(self._patient if among is None else self._patient[among])) < 2:
-            return Estimate(value=values[0], n=n, why="one patient gives no interval")
+            return Estimate(value=values[0], n=n, why=ONE_PATIENT)
         low, high = np.quantile(values[np.isfinite(values)], [0.025, 0.975])
         return Estimate(value=values[0], low=low, high=high, n=n)
 
@@ -99,11 +103,53 @@ class Bootstrap:
         return self.share(np.logical_and(hit, among), np.asarray(among, bool), why)
 
     def share(self, part: NDArray[Any], whole: NDArray[Any], why: str) -> Estimate:
-        """A `ratio` that lies between 0 and 1."""
-        n = int(np.count_nonzero(whole))
-        if n and (not part.any() or np.array_equal(part, whole)):
-            return wilson(n * bool(part.any()), n)
-        return self.ratio(part, whole, why)
+        """The sum of the photos' `part` over that of their `whole`, which holds it."""
+        hits = np.asarray(part, float)
+        trials = np.asarray(whole, float)
+        n = int(np.count_nonzero(trials))
+        if n == 0:
+            return Estimate.undefined(why)
+        value = hits.sum() / trials.sum()
+        if n > 1 and len(np.unique(self._patient[trials > 0])) < 2:
+            return Estimate(value=value, n=n, why=ONE_PATIENT)
+        low, high = clustered_interval(hits, trials, self._patient)
+        return Estimate(value=value, low=low, high=high, n=n)
+
+    def balanced_accuracy(
+        self, truth: NDArray[np.int64], predicted: NDArray[np.int64]
+    ) -> Estimate:
+        """The mean recall of the classes that occur.
+
+        Its interval combines the recalls' own, allowing for their correlation within
+        patients (Zou and Donner's method of variance estimates recovery).
+        """
+        classes = np.unique(truth)
+        if len(classes) < 2:
+            return Estimate.undefined("it needs cases of two classes", len(truth))
+        recalls, intervals, residuals = [], [], []
+        for grade in classes:
+            trials = (truth == grade).astype(float)
+            hits = trials * (predicted == grade)
+            recalls.append(hits.sum() / trials.sum())
+            intervals.append(clustered_interval(hits, trials, self._patient))
+            residuals.append(residuals_by_patient(hits, trials, self._patient))
+        value = np.mean(recalls)
+        if len(np.unique(self._patient)) < 2:
+            return Estimate(value=value, n=len(truth), why=ONE_PATIENT)
+
+        with np.errstate(invalid="ignore", divide="ignore"):
+            correlations = np.nan_to_num(np.corrcoef(residuals))
+        correlations = correlations.clip(min=0)
+        np.fill_diagonal(correlations, 1)
+        lows, highs = np.transpose(intervals)
+        below = (recalls - lows) / len(classes)
+        above = (highs - recalls) / len(classes)
+        return Estimate(
+            value=value,
+            low=value - np.sqrt(below @ correlations @ below),
+            high=value + np.sqrt(above @ correlations @ above),
+            n=len(truth),
+        )
 
     def ratio(self, part: NDArray[Any], whole: NDArray[Any], why: str) -> Estimate:
         """The sum of the photos' `part` over the sum of their `whole`."""
