@@ -6,11 +6,13 @@ import csv
 import io
 import re
 from collections.abc import Mapping
+from functools import partial
 from pathlib import Path
 from typing import TYPE_CHECKING
 
-from napari_dental.atomic import replacing
 from napari_dental.errors import UserError
+from napari_dental.formats.tables.earlier_output import AUTHOR, is_earlier_table
+from napari_dental.outputs import check_output, writing_output
 
 if TYPE_CHECKING:
     import pandas as pd
@@ -20,6 +22,7 @@ def write_tables(path: Path, sheets: Mapping[str, pd.DataFrame]) -> list[Path]:
     """Write one .xlsx workbook, or a .csv for each sheet, and return the files. Indexes are left out.
 
     The first sheet's CSV is `path` itself, and the others are ``<stem>-<sheet>.csv`` beside it.
+    Only an earlier table of the same kind is replaced.
     """
     if path.suffix.lower() == ".xlsx":
         files = {path: _workbook(sheets)}
@@ -31,14 +34,18 @@ def write_tables(path: Path, sheets: Mapping[str, pd.DataFrame]) -> list[Path]:
         files = dict(zip([path, *paths[1:]], map(_csv, sheets.values()), strict=True))
     else:
         raise UserError(f"{path} is not the name of a table; end it in .xlsx or .csv.")
-    path.parent.mkdir(parents=True, exist_ok=True)
+    headings = {title: list(map(str, table.columns)) for title, table in sheets.items()}
+    is_earlier_output = partial(is_earlier_table, headings=headings)
+    for file in files:
+        check_output(file, is_earlier_output)
     for file, content in files.items():
         try:
-            with replacing(file) as opened:
+            with writing_output(file, is_earlier_output) as opened:
                 opened.write(content)
-        except OSError as error:
+        except PermissionError as error:
             raise UserError(
-                f"{file} cannot be written ({error.strerror}); close it in Excel."
+                f"{file} cannot be written ({error.strerror}); "
+                "close it in Excel, or choose another folder."
             ) from error
     return list(files)
 
@@ -74,6 +81,7 @@ def _workbook(sheets: Mapping[str, pd.DataFrame]) -> bytes:
     from openpyxl.styles import Font
 
     book = Workbook()
+    book.properties.creator = AUTHOR
     book.remove(book.active)
     for title, table in sheets.items():
         sheet = book.create_sheet(title)
