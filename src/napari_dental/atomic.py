@@ -24,7 +24,7 @@ def replacing(path: Path) -> Iterator[BinaryIO]:
             yield file
             file.flush()
             os.fsync(file.fileno())
-        _rename(aside, path)
+        rename(aside, path)
     except OSError as error:
         if error.filename in (None, str(aside)):
             error.filename = str(path)  # the name that the user knows
@@ -40,5 +40,5 @@ def replacing(path: Path) -> Iterator[BinaryIO]:
     stop=stop_after_attempt(5),
     reraise=True,
 )
-def _rename(old: Path, new: Path) -> None:
+def rename(old: Path, new: Path) -> None:
     old.replace(new)

@@ -1,6 +1,6 @@
 """All that a study holds on each photo, loaded once for agreement, the panel and the reference."""
 
-from dataclasses import dataclass, replace
+from dataclasses import dataclass, field, replace
 from functools import cached_property
 
 from napari_dental.agreement.consensus import (
@@ -22,12 +22,14 @@ from napari_dental.study.results import fingerprint
 class Case:
     photo: Photo
     readings: dict[str, Reading]
-    """The finished ones of round 1, by examiner."""
+    """The latest finished ones of round 1, by examiner."""
     consensus: Consensus
     ruling: Minute | None
     referral: Minute | None
     unassessable: bool = False
     """So many examiners could not assess the photo that the rest cannot make a quorum."""
+    blind: dict[str, Reading] = field(default_factory=dict)
+    """The readings as they were before any other answer was shown, for agreement."""
 
     @property
     def state(self) -> str:
@@ -75,6 +77,7 @@ class Case:
 class Cases:
     study: Study
     examiners: list[str]
+    """Those who have finished a reading in round 1."""
     quorum: int
     all: list[Case]
     """The photos of the study proper, by name."""
@@ -100,17 +103,20 @@ def load_cases(study: Study, progress: Progress = silent) -> Cases:
         Minutes(study),
         study.protocol,
     )
-    quorum = rules.quorum or default_quorum(len(answers.examiners))
+    voters = answers.voters()
+    quorum = rules.quorum or default_quorum(len(voters))
     cases = []
     for photo in track(study.cases(), progress, "Finding the consensus"):
         done = answers.done(photo.id)
+        blind = answers.blind(photo.id)
         _check(study, photo, done)
+        _check(study, photo, blind)
         consensus = consensus_of(done.values(), study.scale, rules.consensus, quorum)
         unable = sum(
             r.status == "cannot assess"
             for r in answers.by_photo.get(photo.id, {}).values()
         )
-        hopeless = unable > 0 and len(answers.examiners) - unable < quorum
+        hopeless = unable > 0 and len(voters) - unable < quorum
         cases.append(
             Case(
                 photo,
@@ -119,9 +125,10 @@ def load_cases(study: Study, progress: Progress = silent) -> Cases:
                 minutes.ruling(photo.id),
                 minutes.referral(photo.id),
                 hopeless,
+                blind,
             )
         )
-    return Cases(study, answers.examiners, quorum, cases, answers.problems)
+    return Cases(study, voters, quorum, cases, answers.problems)
 
 
 def _check(study: Study, photo: Photo, readings: dict[str, Reading]) -> None:

@@ -113,7 +113,15 @@ def regraded(marking: Marking, grade: int) -> Marking:
     return Marking(grade=grade, lesions=lesions, tooth=marking.tooth)
 
 
-def decide(study: Study, case: Case, marking: Marking, who: str, why: str) -> None:
+def decide(
+    study: Study,
+    case: Case,
+    marking: Marking,
+    who: str,
+    why: str,
+    *,
+    clicked_outline: bool = False,
+) -> None:
     """Record the panel's decision on the readings that `case` holds."""
     if marking.grade is None:
         raise UserError("Choose the grade that the panel has decided on.")
@@ -129,6 +137,7 @@ def decide(study: Study, case: Case, marking: Marking, who: str, why: str) -> No
         why,
         marking=marking,
         readings=case.fingerprints,
+        clicked_outline=clicked_outline,
     )
 
 

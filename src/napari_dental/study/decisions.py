@@ -8,6 +8,7 @@ from pydantic import AwareDatetime, Field, model_validator
 
 from napari_dental.frozen import Frozen
 from napari_dental.marking import Marking
+from napari_dental.study.files import is_unset
 from napari_dental.study.folder import Study
 from napari_dental.study.photos import PhotoId
 
@@ -25,8 +26,15 @@ class Minute(Frozen):
     readings: dict[str, str] | None = None
     """A fingerprint of each reading that the panel had before it. An outside reference has none."""
     after_detector: bool = False
+    clicked_outline: bool = Field(default=False, exclude_if=is_unset)
+    """Whether the panel accepted an outline that was proposed from its clicks."""
     number: int = 1
     """Its place among the photo's minutes, which holds even where two computers' clocks disagree."""
+
+    @property
+    def is_outside_reference(self) -> bool:
+        """Whether it is a grade from a table, such as histology, and not the panel's."""
+        return self.act == "decided" and self.readings is None
 
     @model_validator(mode="after")
     def _decides_a_grade(self) -> Self:

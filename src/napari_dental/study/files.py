@@ -22,11 +22,21 @@ class Damaged(UserError):
         )
 
 
-def write_file(root: Path, path: Path, content: bytes) -> None:
-    """Write a file under the study's `root`, so that after any failure it is the old or the new one."""
+def is_unset(value: object) -> bool:
+    """For `exclude_if`: a record without a newer field keeps its format 1 bytes."""
+    return not value
+
+
+def make_folders(root: Path, path: Path) -> None:
+    """Make the folders between the study's `root` and the file `path`."""
     # Never remake `root` itself: if the drive has gone, the work would land where nobody looks.
     for folder in reversed(path.relative_to(root).parents[:-1]):
         (root / folder).mkdir(exist_ok=True)
+
+
+def write_file(root: Path, path: Path, content: bytes) -> None:
+    """Write a file under the study's `root`, so that after any failure it is the old or the new one."""
+    make_folders(root, path)
     with replacing(path) as file:
         file.write(content)
 

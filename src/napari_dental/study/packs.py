@@ -186,7 +186,7 @@ def _collect(study: Study, packed: PackedReading) -> str:
         ours = study.readings.get(theirs.examiner, packed.photo, packed.round)
     except Damaged:
         ours = None  # saving sets the damaged file aside
-    if ours and (ours == theirs or ours.follows(theirs)):
+    if ours and (ours.same_version(theirs) or ours.follows(theirs)):
         return "unchanged"
     if ours and not theirs.follows(ours):
         study.readings.keep_conflict(packed.photo, theirs, packed.round)

@@ -1,100 +1,40 @@
 """Examiners' answers: one file for each examiner, round and photo."""
 
 import hashlib
-import math
-from collections import Counter, defaultdict
+import re
+import secrets
+import shutil
+from collections import defaultdict
+from collections.abc import Iterator, Sequence
 from contextlib import suppress
 from dataclasses import dataclass, field
 from pathlib import Path
-from typing import Literal, Self
 
-from pydantic import Field, PositiveFloat, model_validator
-
-from napari_dental.frozen import Frozen
-from napari_dental.marking import Marking
+from napari_dental.atomic import rename
 from napari_dental.progress import Progress, silent, track
+from napari_dental.study.blinding import with_blind_answer
+from napari_dental.study.examiner_folders import (
+    ExaminerFolders,
+    examiner_folders,
+    own_folders,
+)
 from napari_dental.study.examiners import folder_name, name_key
 from napari_dental.study.files import (
     Damaged,
     Records,
+    make_folders,
     names_in,
     parse_record,
     read_record,
     write_file,
 )
 from napari_dental.study.photos import ID_LENGTH
+from napari_dental.study.reading import Reading, Ruler, Status
+from napari_dental.study.seen import Seen
 
-Status = Literal["draft", "done", "cannot assess"]
+__all__ = ["Answers", "Reading", "Readings", "Ruler", "Status"]
 
-
-class Ruler(Frozen):
-    """Two points, as (row, column), a known distance apart."""
-
-    start: tuple[float, float]
-    end: tuple[float, float]
-    millimetres: PositiveFloat
-    assumed: bool = False
-    """The length is a usual one, not this patient's, so whatever is measured by it is an estimate."""
-
-    @model_validator(mode="after")
-    def _has_a_length(self) -> Self:
-        if self.start == self.end:
-            raise ValueError("the two points are the same")
-        return self
-
-    @property
-    def mm_per_pixel(self) -> float:
-        return self.millimetres / abs(complex(*self.end) - complex(*self.start))
-
-
-class Reading(Marking):
-    """One examiner's answer on one photo, graded on the study's own scale."""
-
-    examiner: str
-    status: Status
-    note: str = ""
-    ruler: Ruler | None = None
-    gum: tuple[tuple[float, float], tuple[float, float]] | None = None
-    """On a smile, the gum margin and the edge of the upper lip, each as (row, column)."""
-    restoration: int | None = None
-    """The first digit of a two-digit ICDAS code."""
-    saw: tuple[str, ...] = ()
-    """What the examiner had seen of others' answers beforehand. Empty for a blind reading."""
-    clicked_outline: bool = False
-    """Whether an outline that was proposed from the examiner's clicks was accepted."""
-    edits: dict[str, int] = Field(default_factory=dict)
-    """How often each sitting has saved it: a version vector, which needs no trust in laptops' clocks."""
-
-    @property
-    def gum_mm(self) -> float | None:
-        return (
-            math.dist(*self.gum) * self.ruler.mm_per_pixel
-            if self.gum and self.ruler
-            else None
-        )
-
-    @property
-    def gum_display(self) -> str:
-        """In words; empty if it was not measured."""
-        if self.gum_mm is None or not self.ruler:
-            return ""
-        return f"{self.gum_mm:.1f} mm of gum" + " (an estimate)" * self.ruler.assumed
-
-    def follows(self, other: "Reading") -> bool:
-        """Whether this was made by editing `other`, so that nothing is lost if it takes its place."""
-        return bool(other.edits) and Counter(self.edits) > Counter(other.edits)
-
-    @model_validator(mode="after")
-    def _grade_fits(self) -> Self:
-        if self.status == "done" and self.grade is None:
-            raise ValueError("a finished reading needs a grade")
-        if (
-            self.status == "done"
-            and self.lesions
-            and self.lesions.highest != self.grade
-        ):
-            raise ValueError("the tooth's grade must be that of its worst lesion")
-        return self
+_PHOTO_ID = re.compile(rf"[0-9a-f]{{{ID_LENGTH}}}")
 
 
 @dataclass(frozen=True)
@@ -106,69 +46,111 @@ class Answers:
     """By photo id, then by examiner."""
     problems: list[str] = field(default_factory=list)
     """A sentence for each damaged or conflicting file, which results must pass on."""
+    damaged: dict[str, list[str]] = field(default_factory=dict)
+    """The examiners whose file on a photo cannot be read, by photo id."""
 
     def done(self, photo: str) -> dict[str, Reading]:
-        """The readings of a photo that count, by examiner."""
+        """The latest readings of a photo that count, by examiner."""
         return {
             who: r
             for who, r in self.by_photo.get(photo, {}).items()
             if r.status == "done"
         }
 
+    def blind(self, photo: str) -> dict[str, Reading]:
+        """The graded readings from before any other answer was shown, by examiner."""
+        return {
+            who: reading.blind
+            for who, reading in self.by_photo.get(photo, {}).items()
+            if reading.blind and reading.blind.status == "done"
+        }
+
+    def voters(self) -> list[str]:
+        """The examiners who count towards the quorum: those who finished a reading.
+
+        A damaged file may well be a finished reading, so its examiner counts.
+        """
+        voters: set[str] = set()
+        for examiners in self.damaged.values():
+            voters.update(examiners)
+        for readings in self.by_photo.values():
+            for who, reading in readings.items():
+                if reading.status != "draft" or reading.blind:
+                    voters.add(who)
+        return [who for who in self.examiners if who in voters]
+
 
 class Readings:
     """The ``readings/`` folder."""
 
     def __init__(self, root: Path) -> None:
-        self._root, self._folder = root, root / "readings"
-        self._loaded: dict[tuple[str, str, int], tuple[int, Reading]] = {}
+        self._root = root
+        self._folder = root / "readings"
+        self._seen = Seen(root)
+        self._loaded: dict[str, tuple[int, Reading]] = {}
 
     def examiners(self) -> list[str]:
-        return sorted(set(self._owners().values()), key=name_key)
+        """Everybody who has a reading of any kind. An empty folder is nobody."""
+        everybody = examiner_folders(self._folder).values()
+        names = [folders.name for folders in everybody if folders.hold_a_file()]
+        return sorted(names, key=name_key)
 
     def examiner(self, name: str) -> str:
         """The study's spelling of a name as typed; a newcomer's is only tidied."""
         tidy = folder_name(name)
-        return next(
-            (known for known in self.examiners() if name_key(known) == name_key(tidy)),
-            tidy,
-        )
+        known = examiner_folders(self._folder).get(name_key(tidy))
+        return known.name if known else tidy
 
     def get(self, examiner: str, photo: str, round: int = 1) -> Reading | None:
         """Raises `Damaged` rather than pass an unreadable file off as "not read"."""
-        return self._records(examiner, round).get(photo)
+        return read_record(self.path(examiner, photo, round), Reading)
 
     def photos_opened(self, examiner: str, round: int = 1) -> list[str]:
         """The ids of the photos on which an examiner has a file."""
-        return self._records(examiner, round).keys()
+        return sorted(self._by_photo(examiner, round))
+
+    def of(
+        self, examiner: str, round: int = 1, progress: Progress = silent
+    ) -> dict[str, Reading | Damaged]:
+        """All of an examiner's readings in a round, by photo id."""
+        readings: dict[str, Reading | Damaged] = {}
+        files = self._by_photo(examiner, round)
+        for photo, records in track(files.items(), progress, "Loading readings"):
+            try:
+                with suppress(FileNotFoundError):
+                    readings[photo] = self._as_loaded(records.path(photo))
+            except Damaged as damage:
+                readings[photo] = damage
+        return readings
 
     def last_saved(self, examiner: str, round: int = 1) -> str | None:
         """The id of the photo that an examiner worked on last."""
-        records = self._records(examiner, round)
+        files = self._by_photo(examiner, round)
         return max(
-            records.keys(),
-            key=lambda photo: records.path(photo).stat().st_mtime_ns,
+            files,
+            key=lambda photo: files[photo].path(photo).stat().st_mtime_ns,
             default=None,
         )
 
     def path(self, examiner: str, photo: str, round: int = 1) -> Path:
-        return self._records(examiner, round).path(photo)
+        """Where a reading is, or will be."""
+        paths = [records.path(photo) for records in self._records(examiner, round)]
+        for path in paths:
+            if path.exists():
+                return path
+        return paths[0]
 
     def answers(self, round: int = 1, progress: Progress = silent) -> Answers:
         answers = Answers(self.examiners())
-        files = [
-            (who, photo)
-            for who in answers.examiners
-            for photo in self.photos_opened(who, round)
-        ]
-        for who, photo in track(files, progress, "Loading readings"):
-            try:
-                if reading := self._as_loaded(who, photo, round):
+        for who in answers.examiners:
+            for photo, reading in self.of(who, round, progress).items():
+                if isinstance(reading, Damaged):
+                    answers.damaged.setdefault(photo, []).append(who)
+                    answers.problems.append(
+                        f"{who}'s reading of photo {photo} is damaged and was left out."
+                    )
+                else:
                     answers.by_photo.setdefault(photo, {})[who] = reading
-            except Damaged:
-                answers.problems.append(
-                    f"{who}'s reading of photo {photo} is damaged and was left out."
-                )
         answers.problems.extend(
             f"{who} has a conflicting copy of their reading of photo {photo}, for them to settle."
             for who in answers.examiners
@@ -183,91 +165,162 @@ class Readings:
         round: int = 1,
         *,
         replacing: Reading | None = None,
-    ) -> None:
-        """Store a reading under its examiner's name, which comes from `examiner`.
+    ) -> Reading:
+        """Store a reading under its examiner's name, and return it as stored.
 
-        If the file holds anything but `replacing`, it was changed elsewhere since that was
-        loaded, and it is kept beside the new one as a conflict.
+        If the file holds anything but `replacing`, it was changed elsewhere since that
+        was loaded, and it is kept beside the new one as a conflict.
+
+        An answer that changes after the examiner was shown another is marked in `saw`,
+        and the blind answer stays inside it.
         """
-        records = self._records(folder_name(reading.examiner), round)
+        path = self.path(folder_name(reading.examiner), photo, round)
         try:
-            if (stored := records.get(photo)) not in (None, replacing, reading):
-                self.keep_conflict(photo, stored, round)
+            stored = read_record(path, Reading)
         except Damaged:
-            self.set_aside(records.path(photo))
-        records.put(photo, reading)
+            self.set_aside(path)
+            stored = None
+        if stored:
+            is_expected = replacing is not None and stored.same_version(replacing)
+            if not is_expected and not stored.same_version(reading):
+                self.keep_conflict(photo, stored, round)
+        seen = self._seen.of(reading.examiner, photo)
+        reading = with_blind_answer(reading, stored or replacing, seen)
+        write_file(self._root, path, _content(reading))
+        return reading
+
+    def add_all(
+        self,
+        readings: Sequence[tuple[str, Reading]],
+        round: int = 1,
+        progress: Progress = silent,
+    ) -> int:
+        """Store new readings, each with its photo's id, and return how many were new.
+
+        All are written to a hidden folder before any takes its place, so an import that
+        fails or is stopped adds none. A reading that the study has is never replaced.
+        """
+        staging = self._folder / f".import-{secrets.token_hex(6)}"
+        names = {reading.examiner for _, reading in readings}
+        examiners = {name: folder_name(name) for name in names}
+        moves = []
+        added = 0
+        try:
+            for photo, reading in track(readings, progress, "Importing"):
+                seen = (
+                    () if reading.imported else self._seen.of(reading.examiner, photo)
+                )
+                content = _content(with_blind_answer(reading, None, seen))
+                staged = staging / f"{len(moves)}.json"
+                path = self.path(examiners[reading.examiner], photo, round)
+                write_file(self._root, staged, content)
+                make_folders(self._root, path)
+                moves.append((staged, path))
+            for staged, path in moves:
+                if not path.exists():
+                    rename(staged, path)
+                    added += 1
+        finally:
+            shutil.rmtree(staging, ignore_errors=True)
+        return added
 
     def keep_conflict(self, photo: str, reading: Reading, round: int = 1) -> None:
         """Store a rival version of a reading, unless its examiner has already turned it down."""
-        content = reading.model_dump_json(indent=1).encode()
-        folder = self._records(folder_name(reading.examiner), round).folder
+        content = _content(reading)
+        folder = self.path(folder_name(reading.examiner), photo, round).parent
         if not (folder / "set-aside" / _rival_name(photo, content)).exists():
             write_file(self._root, folder / _rival_name(photo, content), content)
 
     def conflicts(self, examiner: str, round: int = 1) -> dict[str, list[Path]]:
         """The files that rival an examiner's readings, by photo id, whoever made them."""
-        own = self._records(examiner, round).folder
+        folders = examiner_folders(self._folder).get(name_key(examiner))
+        if not folders:
+            return {}
+        in_force = self._by_photo(examiner, round)
         rivals = defaultdict(list)
-        for copy in (
-            name for name, owner in self._owners().items() if owner == examiner
-        ):
-            for folder in (
-                self._folder / copy / name for name in names_in(self._folder / copy)
-            ):
-                if folder.name.partition(own.name)[2][
-                    :1
-                ].isdigit() or not folder.name.startswith(own.name):
+        for folder in _round_folders(folders, round):
+            is_own = folder.parent in folders.own and folder.name == f"round-{round}"
+            for name in names_in(folder):
+                photo = _photo_in(name)
+                if not photo or not name.endswith(".json"):
                     continue
-                for name in names_in(folder):
-                    if name.endswith(".json") and (
-                        name[ID_LENGTH:] != ".json" or folder != own
-                    ):
-                        rivals[name[:ID_LENGTH]].append(folder / name)
+                if is_own and name == f"{photo}.json" and photo in in_force:
+                    # Under two spellings of a name, only a different file is a rival.
+                    own = in_force[photo]
+                    if own.folder == folder or _alike(own.path(photo), folder / name):
+                        continue
+                rivals[photo].append(folder / name)
         return dict(rivals)
 
     def set_aside(self, path: Path) -> None:
         """Take a damaged or outvoted file out of the study's sight without destroying it."""
         content = path.read_bytes()
-        kept = path.parent / "set-aside" / _rival_name(path.name[:ID_LENGTH], content)
+        photo = _photo_in(path.name) or path.stem
+        with suppress(Damaged):
+            self._keep_blind_answer(parse_record(content, path, Reading), photo, path)
+        kept = path.parent / "set-aside" / _rival_name(photo, content)
         write_file(self._root, kept, content)
         path.unlink()
 
-    def _as_loaded(self, examiner: str, photo: str, round: int) -> Reading | None:
-        """Like `get`, but every analysis shares one copy for as long as the file's content stays the same."""
-        key, path = (examiner, photo, round), self.path(examiner, photo, round)
-        try:
-            content = path.read_bytes()
-        except FileNotFoundError:
-            return None
+    def _keep_blind_answer(self, loser: Reading, photo: str, loser_path: Path) -> None:
+        """Where only the outvoted version has a blind answer, pass it to the winner."""
+        round = _round_of(loser_path.parent.name)
+        if not loser.blind or round is None:
+            return
+        path = self.path(loser.examiner, photo, round)
+        winner = read_record(path, Reading)
+        if winner and winner.saw and not winner.blind_answer:
+            write_file(self._root, path, _content(winner.but(blind_answer=loser.blind)))
+
+    def _as_loaded(self, path: Path) -> Reading:
+        """Every analysis shares one copy for as long as the file's content stays."""
+        content = path.read_bytes()
+        key = str(path)
         if key not in self._loaded or self._loaded[key][0] != hash(content):
             self._loaded[key] = hash(content), parse_record(content, path, Reading)
         return self._loaded[key][1]
 
-    def _records(self, examiner: str, round: int) -> Records[Reading]:
-        return Records(self._root, self._folder / examiner / f"round-{round}", Reading)
+    def _records(self, examiner: str, round: int) -> list[Records[Reading]]:
+        """An examiner's round under each spelling of their name."""
+        folders = own_folders(self._folder, examiner) or [self._folder / examiner]
+        return [
+            Records(self._root, folder / f"round-{round}", Reading)
+            for folder in folders
+        ]
 
-    def _owners(self) -> dict[str, str]:
-        """The examiner of each folder. A sync tool's "Ana (1)" holds readings that are signed "Ana"."""
-        owners: dict[str, str] = {}
-        for name in sorted(names_in(self._folder), key=len):
-            if (self._folder / name).is_dir():
-                alike = [
-                    who
-                    for who in owners.values()
-                    if name_key(name).startswith(name_key(who))
-                ]
-                keys = (name_key(name), self._signature(name)) if alike else ()
-                owners[name] = next(
-                    (who for who in alike if name_key(who) in keys), name
-                )
-        return owners
+    def _by_photo(self, examiner: str, round: int) -> dict[str, Records[Reading]]:
+        """The folder that holds each of an examiner's readings, by photo id."""
+        folders: dict[str, Records[Reading]] = {}
+        for records in self._records(examiner, round):
+            for photo in filter(_PHOTO_ID.fullmatch, records.keys()):
+                folders.setdefault(photo, records)
+        return folders
 
-    def _signature(self, folder: str) -> str | None:
-        for path in (self._folder / folder).glob("round-*/**/[!.]*.json"):
-            with suppress(Damaged):
-                if reading := read_record(path, Reading):
-                    return name_key(reading.examiner)
-        return None
+
+def _round_folders(folders: ExaminerFolders, round: int) -> Iterator[Path]:
+    """Every folder of one round, with copies such as "round-1 (1)"."""
+    for folder in folders.own + folders.copies:
+        for name in names_in(folder):
+            if _round_of(name) == round:
+                yield folder / name
+
+
+def _round_of(folder: str) -> int | None:
+    found = re.search(r"round-(\d+)", folder)
+    return int(found[1]) if found else None
+
+
+def _photo_in(file_name: str) -> str | None:
+    found = _PHOTO_ID.search(file_name)
+    return found[0] if found else None
+
+
+def _alike(first: Path, second: Path) -> bool:
+    return first.read_bytes() == second.read_bytes()
+
+
+def _content(reading: Reading) -> bytes:
+    return reading.model_dump_json(indent=1).encode()
 
 
 def _rival_name(photo: str, content: bytes) -> str:

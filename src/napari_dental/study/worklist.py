@@ -4,7 +4,7 @@ import hashlib
 from typing import Literal
 
 from napari_dental.errors import UserError
-from napari_dental.progress import Progress, silent, track
+from napari_dental.progress import Progress, silent
 from napari_dental.study.examiners import name_key
 from napari_dental.study.files import Damaged
 from napari_dental.study.folder import Study
@@ -47,13 +47,12 @@ class Worklist:
     def standings(self, progress: Progress = silent) -> dict[str, Standing]:
         """How each photo stands, by id."""
         standings: dict[str, Standing] = {photo.id: "not read" for photo in self.photos}
-        opened = standings.keys() & self.study.readings.photos_opened(
-            self.examiner, self.round
-        )
-        standings.update(
-            (id, self._standing(id))
-            for id in track(opened, progress, "Loading readings")
-        )
+        readings = self.study.readings.of(self.examiner, self.round, progress)
+        for id in standings.keys() & readings.keys():
+            reading = readings[id]
+            standings[id] = (
+                "damaged" if isinstance(reading, Damaged) else reading.status
+            )
         conflicts = standings.keys() & self.study.readings.conflicts(
             self.examiner, self.round
         )

@@ -1,0 +1,83 @@
+"""Whose each folder under ``readings/`` is."""
+
+import unicodedata
+from contextlib import suppress
+from dataclasses import dataclass, field
+from pathlib import Path
+
+from napari_dental.study.examiners import is_sync_copy, name_key
+from napari_dental.study.files import Damaged, names_in, read_record
+from napari_dental.study.reading import Reading
+
+_READING_FILES = "round-*/**/[!.]*.json"
+
+
+@dataclass(frozen=True)
+class ExaminerFolders:
+    name: str
+    own: list[Path]
+    """Those named after the examiner, however the case and the accents are encoded."""
+    copies: list[Path] = field(default_factory=list)
+    """A sync tool's, such as "Ana (1)", whose readings are signed "Ana"."""
+
+    def hold_a_file(self) -> bool:
+        folders = self.own + self.copies
+        return any(any(folder.glob(_READING_FILES)) for folder in folders)
+
+
+def own_folders(readings: Path, examiner: str) -> list[Path]:
+    """The folders that bear an examiner's name, always in the same order."""
+    key = name_key(examiner)
+    return [readings / name for name in names_in(readings) if name_key(name) == key]
+
+
+def examiner_folders(readings: Path) -> dict[str, ExaminerFolders]:
+    """Every examiner's folders, by the `name_key` of the examiner's name."""
+    examiners: dict[str, ExaminerFolders] = {}
+    # The shortest first, as a copy's name is longer than the original's.
+    for name in sorted(names_in(readings), key=lambda name: len(name_key(name))):
+        folder = readings / name
+        if name_key(name) in examiners or not folder.is_dir():
+            continue
+        original = _original_of(folder, examiners)
+        if original:
+            original.copies.append(folder)
+        else:
+            own = own_folders(readings, name)
+            examiners[name_key(name)] = ExaminerFolders(_spelling(own), own)
+    return examiners
+
+
+def _original_of(
+    folder: Path, examiners: dict[str, ExaminerFolders]
+) -> ExaminerFolders | None:
+    alike = [key for key in examiners if key in name_key(folder.name)]
+    if not alike:
+        return None
+    signature = _signature(folder)
+    for key in alike:
+        if signature and name_key(signature) == key:
+            return examiners[key]
+        if not signature and is_sync_copy(folder.name, key):
+            return examiners[key]
+    return None
+
+
+def _spelling(own: list[Path]) -> str:
+    """Among several spellings, one that the examiner's readings are signed with."""
+    spellings = [unicodedata.normalize("NFC", folder.name) for folder in own]
+    if len(set(spellings)) > 1:
+        for folder in own:
+            signature = _signature(folder)
+            if signature and signature in spellings:
+                return signature
+    return spellings[0]
+
+
+def _signature(folder: Path) -> str | None:
+    for path in folder.glob(_READING_FILES):
+        with suppress(Damaged):
+            reading = read_record(path, Reading)
+            if reading:
+                return reading.examiner
+    return None
