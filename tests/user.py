@@ -1,15 +1,18 @@
 """Drives the real dock with mouse and keys."""
 
 import numpy as np
-from qtpy.QtCore import QEvent, QPoint, QPointF, Qt
+from qtpy.QtCore import QEvent, QPoint, QPointF, Qt, QTimer
 from qtpy.QtGui import QMouseEvent
 from qtpy.QtWidgets import (
     QAbstractButton,
     QApplication,
+    QDialog,
     QFileDialog,
     QLabel,
     QScrollArea,
 )
+
+from napari_dental.widgets.who_is_looking import WhoIsLooking
 
 LEFT, NONE = Qt.MouseButton.LeftButton, Qt.MouseButton.NoButton
 
@@ -26,6 +29,15 @@ class User:
         )
         self.canvas = viewer.window._qt_viewer.canvas.native
         self.window.activateWindow()
+        self.agrees = True
+        """The answer to each question of yes or no."""
+        self.lookers = ["A visitor"]
+        """The answer to "Who is looking?". With no names, it is cancelled."""
+        self.asked = []
+        """The words of each question so far."""
+        watch = QTimer(self.dock, interval=20)
+        watch.timeout.connect(self._answer_question)
+        watch.start()
 
     @property
     def step(self):
@@ -138,6 +150,32 @@ class User:
             self.dock.findChild(QScrollArea).ensureWidgetVisible(scroll_to)
         self.qtbot.wait(200)
         self.window.grab().save(str(path))
+
+    def _answer_question(self):
+        dialog = QApplication.activeModalWidget()
+        if not isinstance(dialog, QDialog):
+            return
+        labels = dialog.findChildren(QLabel)
+        self.asked.append("\n".join(label.text() for label in labels))
+        buttons = dialog.findChildren(QAbstractButton)
+        if isinstance(dialog, WhoIsLooking) and self.lookers:
+            self._say_who_is_looking(dialog, buttons)
+        elif isinstance(dialog, WhoIsLooking) or not self.agrees:
+            self.qtbot.keyClick(dialog, Qt.Key.Key_Escape)
+        else:
+            buttons[-1].click()
+        assert not dialog.isVisible() or dialog.reject(), "the answer was refused"
+        self.window.activateWindow()  # a display with no window manager does not
+
+    def _say_who_is_looking(self, dialog, buttons):
+        offered = {button.text(): button for button in buttons}
+        newcomers = [name for name in self.lookers if name not in offered]
+        dialog.others.setText("; ".join(newcomers))
+        for name in self.lookers:
+            if name in offered:
+                offered[name].click()
+        if dialog.isVisible():
+            buttons[-1].click()
 
     def _on_canvas(self, point):
         camera = self.viewer.scene.camera

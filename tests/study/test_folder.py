@@ -20,7 +20,7 @@ def test_a_moved_study_opens_whole(tmp_path):
 @pytest.mark.parametrize(
     ("content", "says"),
     [
-        ("format = 2\nnew = 1", "newer format 2"),
+        ("format = 3\nnew = 1", "newer format 3"),
         ("scale = 'x'", "'scale'"),
         ("scale = ", "damaged"),
     ],

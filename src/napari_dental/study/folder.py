@@ -6,12 +6,20 @@ from typing import Any, Self
 
 from napari_dental.errors import UserError
 from napari_dental.scales import SCALES, Scale
+from napari_dental.study.changes import Change, Changes
 from napari_dental.study.files import Record, Records, names_in
 from napari_dental.study.photos import Photo, Photos
-from napari_dental.study.protocol import Protocol, read_protocol, write_protocol
+from napari_dental.study.protocol import (
+    Protocol,
+    conflicted_copies,
+    read_protocol,
+    write_protocol,
+)
 from napari_dental.study.readings import Readings
 from napari_dental.study.results import Result
+from napari_dental.study.round_files import RoundFiles
 from napari_dental.study.rounds import Round
+from napari_dental.study.rule_wording import describe_copy
 
 
 class Study:
@@ -22,6 +30,8 @@ class Study:
         self.protocol = read_protocol(self.folder)
         self.photos = Photos(self.folder)
         self.readings = Readings(self.folder)
+        self.round_files = RoundFiles(self.folder)
+        self.changes = Changes(self.folder)
 
     @classmethod
     def create(cls, folder: Path | str, protocol: Protocol | None = None) -> Self:
@@ -48,31 +58,64 @@ class Study:
                 "table of labels, or use evaluate, train, export or report."
             )
 
-    def amend(self, **settings: Any) -> None:
-        """Change some of the protocol's settings, keeping what colleagues have changed meanwhile."""
-        stored = read_protocol(self.folder)
-        if (amended := stored.but(**settings)) != stored:
+    def amend(self, **settings: Any) -> Change | None:
+        """Change some settings, keeping what colleagues have changed meanwhile.
+
+        Returns the record by which it can be undone, or None if nothing changed.
+        With no settings, it only takes in colleagues' changes.
+        """
+        self.protocol = read_protocol(self.folder)
+        change = Change.of_settings(self.protocol, settings)
+        if change:
+            self.carry_out(change)
+        return change
+
+    def carry_out(self, change: Change) -> None:
+        """Make a change and record it, so that it can be undone."""
+        self.protocol = read_protocol(self.folder)
+        # Recorded first: a crash in between must not leave a change with no way back.
+        self.changes.add(change)
+        if change.after:
+            amended = self.protocol.but(**change.after)
             write_protocol(self.folder, amended)
-        self.protocol = amended
+            self.protocol = amended
+        if change.round_withdrawn:
+            self.round_files.withdraw(change.round_withdrawn)
+        if change.round_added:
+            self.round_files.restore(change.round_added)
 
     def rounds(self) -> dict[int, Round]:
-        """The rounds after the first, by number."""
-        stored = self.records("rounds", Round).all()
-        return dict(
-            sorted(
-                (int(key), round) for key, round in stored.items() if key.isdecimal()
-            )
-        )
+        """The rounds after the first whose answers count, by number."""
+        return {
+            stored.number: stored.plan
+            for stored in self.round_files.all()
+            if stored.plan and not stored.withdrawn
+        }
 
     def add_round(self, round: Round, number: int | None = None) -> int:
-        number = number or max([1, *self.rounds()]) + 1
-        self.records("rounds", Round).put(str(number), round)
+        """Store a round, by default under a number that has never been used."""
+        number = number or self.round_files.unused_number()
+        if self.round_files.add(number, round):
+            self.changes.add(Change(round_added=number))
         return number
+
+    def problems(self) -> list[str]:
+        """A sentence for each conflicted or damaged protocol or round file."""
+        problems = [
+            describe_copy(copy, self.protocol)
+            for copy in conflicted_copies(self.folder)
+        ]
+        for stored in self.round_files.all():
+            problems.extend(stored.problems())
+        return problems
 
     def set_aside(self, photos: list[Photo] | None = None) -> dict[str, str]:
         """Why each photo that is no part of the study proper is not, by id."""
         calibration = [
-            round for round in self.rounds().values() if round.kind == "calibration"
+            plan
+            for stored in self.round_files.all()
+            for plan in stored.plans
+            if plan.kind == "calibration" and not stored.withdrawn
         ]
         sources = [photo.split_from for photo in photos or self.photos.all()]
         reasons = {

@@ -2,30 +2,43 @@
 
 import tomllib
 from pathlib import Path
-from typing import Literal
+from typing import Any, Literal
 
 import tomli_w
-from pydantic import Field, NonNegativeInt, PositiveInt, ValidationError
+from pydantic import (
+    Field,
+    NonNegativeInt,
+    PositiveInt,
+    SerializerFunctionWrapHandler,
+    ValidationError,
+    model_serializer,
+    model_validator,
+)
 
 from napari_dental.errors import UserError
 from napari_dental.frozen import Frozen
 from napari_dental.overlap import Measure
 from napari_dental.scales import ScaleName
-from napari_dental.study.files import Damaged, write_file
+from napari_dental.study.files import Damaged, names_in, write_file
 
-FORMAT = 1
+FORMAT = 2
 FILE = "study.toml"
+LAST_SETTING = "synthetic"
+"""Every version writes this setting last, so a file without it was cut off."""
 SYNTHETIC = "Synthetic sample: generated teeth, simulated examiners."
 
 ConsensusMethod = Literal["majority", "staple"]
 DetectorMethod = Literal["network", "threshold"]
+Purpose = Literal["measure", "label"]
 
 
 class Protocol(Frozen):
-    format: Literal[1] = 1
+    format: Literal[1, 2] = 2
     id: str = ""
     """Tells this study's reading packs from another's."""
     scale: ScaleName = "icdas"
+    purpose: Purpose = "measure"
+    """To measure examiners and models, or to label a training set with every aid."""
     consensus: ConsensusMethod = "majority"
     quorum: PositiveInt | None = None
     """Readings that a consensus needs; None is more than half of the study's examiners."""
@@ -44,7 +57,7 @@ class Protocol(Frozen):
     cnn_pixels: int = Field(80, ge=32, le=448)
     seed: NonNegativeInt = 0
     click_to_outline: bool = True
-    """Whether examiners may have an outline proposed from their clicks."""
+    """False switches click to outline off even where the purpose allows it."""
     gummy: str = (
         "3 mm or more from the gum margin of the upper central incisors to the lower edge of the upper lip, "
         "at the widest smile"
@@ -53,32 +66,95 @@ class Protocol(Frozen):
     synthetic: bool = False
     """The photos are generated and the examiners simulated, and every view must say so."""
 
+    @property
+    def offers_click_to_outline(self) -> bool:
+        """Whether examiners and the panel may have outlines proposed from clicks.
+
+        The tool and the detector learnt from the same outlines, so a clicked outline
+        flatters the detector, and makes examiners look more alike than they are.
+        """
+        return self.purpose == "label" and self.click_to_outline
+
+    @model_validator(mode="before")
+    @classmethod
+    def _labelling_needs_format_2(cls, settings: Any) -> Any:
+        if isinstance(settings, dict) and settings.get("purpose") == "label":
+            return settings | {"format": 2}
+        return settings
+
+    @model_serializer(mode="wrap")
+    def _format_1_has_no_purpose(self, dump: SerializerFunctionWrapHandler) -> Any:
+        settings = dump(self)
+        if self.format == 1:
+            settings.pop("purpose", None)
+        return settings
+
 
 def read_protocol(folder: Path) -> Protocol:
+    """The protocol of the study in `folder`."""
     path = folder / FILE
-    if not path.is_file():
+    if path.is_file():
+        return read_protocol_file(path)
+    copies = conflicted_copies(folder)
+    if copies:
         raise UserError(
-            f"{folder} is not a study, as it has no {FILE}; choose a study's own folder."
+            f"{folder} has no {FILE}, only the copy '{copies[0].name}'; wait for the "
+            f"shared folder to finish syncing, or rename the copy to {FILE}."
         )
+    raise UserError(
+        f"{folder} is not a study, as it has no {FILE}; choose a study's own folder."
+    )
+
+
+def read_protocol_file(path: Path) -> Protocol:
+    """Raises `UserError` rather than fill what is missing from a file with defaults."""
     try:
         settings = tomllib.loads(path.read_text("utf-8-sig"))
-        if isinstance(version := settings.get("format"), int) and version > FORMAT:
-            raise UserError(
-                f"{folder} is a study of the newer format {version}; update napari-dental."
-            )
-        return Protocol.model_validate(settings)
+    except ValueError as error:
+        raise Damaged(path) from error
+    version = settings.get("format")
+    if isinstance(version, int) and version > FORMAT:
+        raise UserError(
+            f"{path.parent} is a study of the newer format {version}; "
+            "update napari-dental."
+        )
+    try:
+        protocol = Protocol.model_validate(settings)
     except ValidationError as error:
         wrong = error.errors()[0]
         raise UserError(
             f"Correct the setting '{wrong['loc'][0]}' in {path}: {wrong['msg']}."
         ) from error
-    except ValueError as error:
-        raise Damaged(path) from error
+    for needed in ("format", "scale", LAST_SETTING):
+        if needed not in settings:
+            raise UserError(
+                f"{path} is damaged or cut off, as it has no '{needed}' line; wait for "
+                "the shared folder to finish syncing, or restore the file from a backup "
+                "or the shared folder's history."
+            )
+    return protocol
 
 
 def write_protocol(folder: Path, protocol: Protocol) -> None:
-    write_file(
-        folder,
-        folder / FILE,
-        tomli_w.dumps(protocol.model_dump(exclude_none=True)).encode(),
-    )
+    settings = protocol.model_dump(exclude_none=True)
+    settings[LAST_SETTING] = settings.pop(LAST_SETTING)
+    write_file(folder, folder / FILE, tomli_w.dumps(settings).encode())
+
+
+def require_format_2(folder: Path) -> None:
+    """Call before writing anything that a version made for format 1 would misread."""
+    protocol = read_protocol(folder)
+    if protocol.format == 1:
+        write_protocol(folder, protocol.but(format=2))
+
+
+def conflicted_copies(folder: Path) -> list[Path]:
+    """The copies of ``study.toml`` that a sync tool has left, however it names them."""
+    stem = Path(FILE).stem
+    copies = []
+    for name in names_in(folder):
+        lowered = name.casefold()
+        is_toml = lowered.endswith(".toml") or ".toml.conflict" in lowered
+        if stem in lowered and is_toml and name != FILE:
+            copies.append(folder / name)
+    return copies

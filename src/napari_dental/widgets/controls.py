@@ -1,14 +1,17 @@
 """Small building blocks that give the steps one look. All of them show users' text as plain text."""
 
 from collections.abc import Callable, Iterable
+from functools import cache
 from pathlib import Path
 
 import numpy as np
-from qtpy.QtCore import Qt
+from qtpy.QtCore import QEvent, QObject, Qt
 from qtpy.QtGui import QIcon, QImage, QPixmap
 from qtpy.QtWidgets import (
+    QAbstractSpinBox,
     QBoxLayout,
     QComboBox,
+    QDialog,
     QFileDialog,
     QHBoxLayout,
     QLabel,
@@ -135,6 +138,52 @@ def _pack(layout: QBoxLayout, widgets: Iterable[QWidget]) -> None:
     layout.setSpacing(4)
     for widget in widgets:
         layout.addWidget(widget)
+        _ignore_wheel(widget)
+
+
+class _WheelFilter(QObject):
+    def eventFilter(self, watched: QObject, event: QEvent) -> bool:
+        if event.type() != QEvent.Type.Wheel:
+            return False
+        event.ignore()  # Qt then hands it to the page, which scrolls
+        return True
+
+
+@cache
+def _wheel_filter() -> _WheelFilter:
+    return _WheelFilter()
+
+
+def _ignore_wheel(widget: QWidget) -> None:
+    """Scrolling the page must not change a list or a number that passes the mouse."""
+    for field in (widget, *widget.findChildren(QWidget)):
+        if isinstance(field, QComboBox | QAbstractSpinBox):
+            field.installEventFilter(_wheel_filter())
+            if field.focusPolicy() == Qt.FocusPolicy.WheelFocus:
+                field.setFocusPolicy(Qt.FocusPolicy.StrongFocus)
+
+
+def confirm(parent: QWidget, question: str, yes_label: str) -> bool:
+    """Ask before an act. Enter and Escape both answer no, as either may be a slip."""
+    dialog = QDialog(parent)
+    no = button("Cancel", dialog.reject)
+    yes = button(yes_label, dialog.accept, primary=True)
+    yes.setAutoDefault(False)
+    stack(dialog, text(question), row(no, yes))
+    no.setDefault(True)
+    return is_accepted(dialog)
+
+
+def is_accepted(dialog: QDialog) -> bool:
+    """Show a laid-out dialog in the dock's look, and wait for its answer."""
+    dialog.setWindowTitle("napari-dental")
+    dialog.setMinimumWidth(420)
+    dialog.layout().setContentsMargins(14, 14, 14, 14)
+    dialog.layout().setSpacing(10)
+    dialog.resize(420, dialog.heightForWidth(420))
+    answer = dialog.exec()
+    dialog.deleteLater()
+    return bool(answer)
 
 
 def ask_folder(parent: QWidget, title: str) -> Path | None:

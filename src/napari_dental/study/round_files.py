@@ -1,0 +1,185 @@
+"""The ``rounds/`` folder, with whatever a sync tool has done to it.
+
+Readings are filed under a round's number, and two computers can each take the same
+number. So a number counts only while every file that describes it says the same.
+"""
+
+import hashlib
+import re
+from collections import defaultdict
+from dataclasses import dataclass
+from pathlib import Path
+
+from napari_dental.errors import UserError
+from napari_dental.frozen import Frozen
+from napari_dental.study.files import Damaged, Records, names_in, read_record
+from napari_dental.study.protocol import require_format_2
+from napari_dental.study.rounds import Round
+from napari_dental.wording import count, listing
+
+_ROUND_FILE = re.compile(r"([0-9]+)(.*\.json(\.conflict.*)?)")
+_READINGS_FOLDER = re.compile(r"round-([0-9]+)")
+
+
+class Withdrawal(Frozen):
+    plans: tuple[Round, ...]
+    """What was withdrawn. A colleague's round of the same number may arrive later."""
+
+
+@dataclass(frozen=True)
+class StoredRound:
+    """All that the folder says about one round number."""
+
+    number: int
+    plans: tuple[Round, ...]
+    """The different rounds that claim this number. There should be one."""
+    copies: tuple[Path, ...]
+    """A sync tool's conflicted copies, relative to the study's folder."""
+    damaged: bool
+    """Whether ``<number>.json`` is there but unreadable."""
+    withdrawn: bool
+
+    @property
+    def plan(self) -> Round | None:
+        """The round, if it is certain which."""
+        return self.plans[0] if len(self.plans) == 1 else None
+
+    @property
+    def in_conflict(self) -> bool:
+        return len(self.plans) > 1 and not self.withdrawn
+
+    def describe(self) -> str:
+        """Such as "a re-test of 4 photos"."""
+        described = [
+            f"a {plan.kind} of {count(len(plan.photos), 'photo')}"
+            for plan in self.plans
+        ]
+        return listing(described) or "unreadable"
+
+    def problems(self) -> list[str]:
+        if self.withdrawn:
+            return []
+        copies = listing(f"'{copy.as_posix()}'" for copy in self.copies)
+        if self.in_conflict:
+            where = f" (see {copies})" if copies else ""
+            return [
+                f"Round {self.number} is in conflict{where}: two computers each added "
+                "one, so its answers are left out. Separate the two under 1 Study, or "
+                f"with 'napari-dental round STUDY {self.number} --separate'."
+            ]
+        problems = []
+        if self.damaged:
+            problems.append(self._damage())
+        if copies and self.plan and not self.damaged:
+            problems.append(
+                f"Round {self.number} has a conflicted copy, {copies}, which is not "
+                "needed; delete it."
+            )
+        elif copies:
+            problems.append(f"Round {self.number} has a conflicted copy, {copies}.")
+        return problems
+
+    def _damage(self) -> str:
+        opening = f"rounds/{self.number}.json is damaged"
+        cure = "Let the shared folder finish syncing, or restore the file"
+        if self.plan:
+            return f"{opening}, so a copy of round {self.number} is used. {cure}."
+        return (
+            f"{opening}, so round {self.number} is left out, and any photos that it "
+            f"set aside are back in the study. {cure}, or withdraw the round."
+        )
+
+
+class RoundFiles:
+    def __init__(self, root: Path) -> None:
+        self._root = root
+        self._rounds = Records(root, root / "rounds", Round)
+        # Under names that cannot collide, as some sync tools keep only the later file.
+        self._originals = Records(root, root / "rounds" / "originals", Round)
+        self._withdrawals = Records(root, root / "rounds" / "withdrawn", Withdrawal)
+
+    def all(self) -> list[StoredRound]:
+        """Every round by number, withdrawn and unreadable ones included."""
+        files = self._files()
+        return [self._read(number, files[number]) for number in sorted(files)]
+
+    def get(self, number: int) -> StoredRound:
+        files = self._files()
+        if number not in files:
+            raise UserError(
+                f"{self._root.name} has no re-test or calibration round {number}; "
+                "'napari-dental status' lists its rounds."
+            )
+        return self._read(number, files[number])
+
+    def unused_number(self) -> int:
+        """Above every round, and above any readings whose round has yet to arrive."""
+        used = [1, *self._files()]
+        for folder in self._root.glob("readings/*/round-*"):
+            numbered = _READINGS_FOLDER.match(folder.name)
+            if numbered:
+                used.append(int(numbered[1]))
+        return max(used) + 1
+
+    def add(self, number: int, plan: Round) -> bool:
+        """Store a round, and return False if it was there already."""
+        if number in self._files():
+            if self.get(number).plan == plan:
+                return False
+            raise UserError(
+                f"{self._root.name} has had another round {number}; "
+                f"use the number {self.unused_number()}."
+            )
+        digest = hashlib.sha256(plan.model_dump_json().encode()).hexdigest()
+        self._rounds.put(str(number), plan)
+        self._originals.put(f"{number}v{digest[:8]}", plan)
+        return True
+
+    def withdraw(self, number: int) -> None:
+        """Stop a round from counting. Its readings stay, and its number is used up."""
+        withdrawal = Withdrawal(plans=self.get(number).plans)
+        require_format_2(self._root)
+        self._withdrawals.put(str(number), withdrawal)
+
+    def restore(self, number: int) -> None:
+        self._withdrawals.remove(str(number))
+
+    def _files(self) -> dict[int, list[Path]]:
+        """Every file that describes a round, by the round's number."""
+        folders = [
+            self._root / name
+            for name in names_in(self._root)
+            if name.startswith("rounds")  # the folder itself can be in conflict
+        ]
+        files = defaultdict(list)
+        for folder in (*folders, self._originals.folder):
+            for name in names_in(folder):
+                numbered = _ROUND_FILE.fullmatch(name)
+                if numbered and int(numbered[1]) > 1:
+                    files[int(numbered[1])].append(folder / name)
+        return files
+
+    def _read(self, number: int, files: list[Path]) -> StoredRound:
+        own_file = self._rounds.path(str(number))
+        plans = []
+        copies = []
+        damaged = False
+        for path in sorted(files, key=lambda path: path != own_file):
+            if path != own_file and path.parent != self._originals.folder:
+                copies.append(path.relative_to(self._root))
+            try:
+                plan = read_record(path, Round)
+            except Damaged:
+                damaged = damaged or path == own_file
+                continue
+            if plan and plan not in plans:
+                plans.append(plan)
+        withdrawn = self._is_withdrawn(number, plans)
+        return StoredRound(number, tuple(plans), tuple(copies), damaged, withdrawn)
+
+    def _is_withdrawn(self, number: int, plans: list[Round]) -> bool:
+        try:
+            withdrawal = self._withdrawals.get(str(number))
+        except Damaged:
+            return True  # that the file is there says enough
+        return withdrawal is not None and set(plans) <= set(withdrawal.plans)

@@ -1,0 +1,120 @@
+"""The protocol's settings in a dentist's words, and what changing each one does."""
+
+from collections.abc import Iterable, Mapping
+from pathlib import Path
+from typing import Any
+
+from napari_dental.errors import UserError
+from napari_dental.study.protocol import FILE, Protocol, read_protocol_file
+
+LABELS = {
+    "purpose": "Purpose",
+    "click_to_outline": "Click to outline",
+    "consensus": "Consensus outline",
+    "quorum": "Readings for a consensus",
+    "detector": "Detector",
+    "tuned_model": "Model trained on this study",
+    "overlap": "Measure of overlap",
+    "overlap_above": "A correct detection overlaps by more than",
+    "gummy": "A gummy smile has",
+    "folds": "Folds",
+    "positive_class": "Positive class",
+    "published_outlines": "Outlines, as published",
+    "cnn_epochs": "CNN epochs",
+    "cnn_learning_rate": "CNN learning rate",
+    "cnn_pixels": "CNN input, pixels",
+}
+CHOICES: dict[str, dict[Any, str]] = {
+    "purpose": {
+        "measure": "to measure examiners or a model",
+        "label": "to label photos quickly for training",
+    },
+    "click_to_outline": {True: "allowed", False: "not allowed"},
+    "consensus": {"majority": "by majority", "staple": "by STAPLE"},
+    "quorum": {None: "more than half"},
+    "detector": {
+        "network": "the trained network",
+        "threshold": "the published threshold method",
+    },
+    "tuned_model": {None: "none"},
+    "overlap": {
+        "dice": "Dice",
+        "iou": "intersection over union",
+        "share": "share of the reference",
+    },
+}
+
+_CLICKS = (
+    "Click to outline is offered only in a study for labelling, as clicked outlines "
+    "make the detector and the examiners look better than they are."
+)
+_MODEL = "Every figure about the model will come from the one chosen."
+_RULE = "Detections will be scored anew, which changes sensitivity and accuracy."
+_CLASSIFIERS = "The classifiers must be trained again, and their figures will change."
+_CONSEQUENCES = {
+    "purpose": _CLICKS,
+    "click_to_outline": _CLICKS,
+    "consensus": (
+        "The consensus outlines change, and with them the panel's list and every "
+        "figure that compares an outline with the reference."
+    ),
+    "quorum": "Photos with fewer readings have no consensus, and leave the results.",
+    "detector": _MODEL,
+    "tuned_model": _MODEL,
+    "overlap": _RULE,
+    "overlap_above": _RULE,
+    "gummy": "The labels given so far were given under the old definition.",
+    "folds": _CLASSIFIERS,
+    "positive_class": _CLASSIFIERS,
+    "published_outlines": _CLASSIFIERS,
+    "cnn_epochs": _CLASSIFIERS,
+    "cnn_learning_rate": _CLASSIFIERS,
+    "cnn_pixels": _CLASSIFIERS,
+}
+
+
+def differences(before: Mapping[str, Any], after: Mapping[str, Any]) -> list[str]:
+    """A line for each setting, such as "Folds: 5, in place of 10."."""
+    return [
+        f"{_label(name)}: {_said(name, value)}, in place of {_said(name, before[name])}."
+        for name, value in after.items()
+    ]
+
+
+def consequences(settings: Iterable[str]) -> list[str]:
+    """What a change of these settings does to the study, each said once."""
+    sentences = [_CONSEQUENCES[name] for name in settings if name in _CONSEQUENCES]
+    return list(dict.fromkeys(sentences))
+
+
+def describe_copy(path: Path, in_force: Protocol) -> str:
+    """Name a conflicted copy of ``study.toml``, how it differs, and the cure."""
+    opening = f"'{path.name}' is a conflicted copy of {FILE}"
+    try:
+        copy = read_protocol_file(path)
+    except (UserError, OSError):
+        return f"{opening} that cannot be read, and is not used; delete it."
+    differing = [
+        f"{_label(name)}: {_said(name, value)}, "
+        f"where the study has {_said(name, getattr(in_force, name))}"
+        for name, value in copy
+        if name != "format" and value != getattr(in_force, name)
+    ]
+    if not differing:
+        return f"{opening} with the same rules; delete it."
+    return (
+        f"{opening}, and is not used ({'; '.join(differing)}). Agree on the rules, "
+        "change the study's if the copy is right, and then delete the copy."
+    )
+
+
+def _label(name: str) -> str:
+    return LABELS.get(name, name)
+
+
+def _said(name: str, value: Any) -> str:
+    if name == "overlap_above":
+        return f"{100 * value:g}%"
+    if name == "gummy":
+        return f'"{value}"'
+    return CHOICES.get(name, {}).get(value, str(value))

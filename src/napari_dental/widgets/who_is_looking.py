@@ -1,0 +1,142 @@
+"""Asking who is at the screen, before anybody's answer is shown on it."""
+
+import time
+from collections.abc import Sequence
+from functools import partial
+
+from qtpy.QtCore import QObject, Signal
+from qtpy.QtWidgets import QCheckBox, QDialog, QGridLayout, QLineEdit, QWidget
+
+from napari_dental.errors import UserError
+from napari_dental.study import Study
+from napari_dental.study.examiners import folder_name, name_key
+from napari_dental.study.exposure import known_people
+from napari_dental.widgets.controls import (
+    ALARM,
+    button,
+    heading,
+    is_accepted,
+    row,
+    stack,
+    tell,
+    text,
+)
+
+PAUSE = 15 * 60
+"""Seconds without a look after which somebody else may have taken the chair."""
+COLUMNS = 3
+
+
+class Lookers(QObject):
+    """Who is at the screen. It is asked once, and never guessed."""
+
+    changed = Signal()
+
+    def __init__(self, study: Study, parent: QWidget) -> None:
+        super().__init__()
+        self._study = study
+        self._parent = parent
+        self._asking = False
+        self._last_look = 0.0
+        self._in_meeting = False
+        self.names: tuple[str, ...] = ()
+
+    def ask(self) -> bool:
+        """Ask unless it is known. False means that no answer may be shown."""
+        if time.time() - self._last_look > PAUSE:
+            return self.ask_again(meeting=self._in_meeting)
+        self._last_look = time.time()
+        return True
+
+    def ask_again(self, *, meeting: bool = False) -> bool:
+        """Ask even if it is known. Several people can attend a `meeting`."""
+        if self._asking:  # background work can end while the question is open
+            return False
+        people = known_people(self._study)
+        present = self.names if self._in_meeting else ()
+        dialog = WhoIsLooking(self._parent, people, present, meeting=meeting)
+        self._asking = True
+        answered = is_accepted(dialog)
+        self._asking = False
+        if not answered:
+            self.forget()
+            return False
+        self.names = dialog.names
+        self._in_meeting = meeting
+        self._last_look = time.time()
+        self.changed.emit()
+        return True
+
+    def forget(self) -> None:
+        """Somebody else may be at the screen now."""
+        self.names = ()
+        self._in_meeting = False
+        self._last_look = 0.0
+        self.changed.emit()
+
+
+class WhoIsLooking(QDialog):
+    """One click on a name answers it. For a meeting, names are ticked."""
+
+    def __init__(
+        self,
+        parent: QWidget,
+        people: Sequence[str],
+        present: Sequence[str],
+        *,
+        meeting: bool,
+    ) -> None:
+        super().__init__(parent)
+        self.names: tuple[str, ...] = ()
+        self._people = {name_key(name): name for name in (*present, *people)}
+        self._ticks: dict[str, QCheckBox] = {}
+        offered = QWidget()
+        grid = QGridLayout(offered)
+        grid.setContentsMargins(0, 0, 0, 0)
+        for place, name in enumerate(self._people.values()):
+            if meeting:
+                field = QCheckBox(name.replace("&", "&&"), checked=name in present)
+                self._ticks[name] = field
+            else:
+                field = button(name, partial(self._answer, name))
+                field.setAutoDefault(False)  # a stray Enter must not name somebody
+            grid.addWidget(field, *divmod(place, COLUMNS))
+        self.others = QLineEdit(
+            placeholderText="Anybody else: type the name, or names with ; between"
+        )
+        self._complaint = text(style=ALARM)
+        go_on = button("Go on", self._answer, primary=True)
+        stack(
+            self,
+            heading("Who attends the meeting?" if meeting else "Who is looking?"),
+            text(
+                "You are about to see answers. If you read those photos later, the "
+                "readings are marked as not blind. Giving your name does not make you "
+                "an examiner."
+            ),
+            offered,
+            self.others,
+            self._complaint,
+            row(button("Cancel", self.reject), go_on),
+        )
+        self._complaint.hide()
+        go_on.setDefault(True)
+        self.others.setFocus()
+
+    def _answer(self, *clicked: str) -> None:
+        ticked = [name for name, tick in self._ticks.items() if tick.isChecked()]
+        typed = [name for name in self.others.text().split(";") if name.strip()]
+        try:
+            others = [self._spelling_of(name) for name in typed]
+        except UserError as error:
+            tell(self._complaint, str(error))
+            return
+        self.names = tuple(dict.fromkeys([*clicked, *ticked, *others]))
+        if self.names:
+            self.accept()
+        else:
+            tell(self._complaint, "Choose a name, or type one.")
+
+    def _spelling_of(self, typed: str) -> str:
+        tidy = folder_name(typed)
+        return self._people.get(name_key(tidy), tidy)
