@@ -10,7 +10,13 @@ import pytest
 from PIL import ExifTags, Image, ImageCms, ImageOps, PngImagePlugin
 
 from napari_dental.errors import UserError
-from napari_dental.imaging import clean_copy, find_photos, photo_shape, read_photo
+from napari_dental.imaging import (
+    clean_copy,
+    find_photos,
+    is_whole,
+    photo_shape,
+    read_photo,
+)
 
 pillow_heif.register_heif_opener()
 
@@ -212,7 +218,7 @@ def test_a_jpeg_is_decoded_no_larger_than_needed(tmp_path, at_least, shape):
     assert read_photo(tmp_path / "a.jpg", at_least).shape[:2] == shape
 
 
-@pytest.mark.filterwarnings("ignore::PIL.Image.DecompressionBombWarning")
+@pytest.mark.filterwarnings("error")
 def test_the_header_alone_gives_the_size_and_the_limit(tmp_path):
     def header_of(width, height):
         Image.new("RGB", (1, 1)).save(path := tmp_path / "vast.png")
@@ -228,6 +234,39 @@ def test_the_header_alone_gives_the_size_and_the_limit(tmp_path):
     )  # a 200-megapixel phone
     with pytest.raises(UserError, match="limit of 250 megapixels"):
         read_photo(header_of(20000, 12501))
+
+
+@pytest.mark.filterwarnings("error")
+def test_a_200_megapixel_jpeg_opens_and_pillow_keeps_its_own_limit(tmp_path):
+    path = tmp_path / "vast.jpg"
+    Image.new("RGB", (16, 16)).save(path)
+    data = bytearray(path.read_bytes())
+    struct.pack_into(">HH", data, data.index(b"\xff\xc0") + 5, 12240, 16320)
+    path.write_bytes(data)
+    assert photo_shape(path) == (12240, 16320)
+    with pytest.raises(Image.DecompressionBombError):
+        Image.open(path)
+
+
+@pytest.mark.parametrize(
+    "size", [(2_000_000, 1), (1, 2_000_000), (33_000, 400), (2, 900)]
+)
+def test_a_strip_is_no_photo(tmp_path, size):
+    Image.new("1", size).save(tmp_path / "strip.png")
+    with pytest.raises(UserError, match=r"strip\.png is .* a photo is at most"):
+        photo_shape(tmp_path / "strip.png")
+
+
+@pytest.mark.parametrize("name", ["a.jpg", "a.png"])
+def test_a_stored_photo_that_lacks_any_part_is_not_whole(tmp_path, name):
+    noise = np.random.default_rng(0).integers(0, 255, (40, 60, 3), np.uint8)
+    Image.fromarray(noise).save(tmp_path / name)
+    content, _, shape = clean_copy(tmp_path / name)
+    assert is_whole(content, shape)
+    assert not is_whole(content, (60, 40))
+    for length in range(0, len(content) - 20, 37):
+        assert not is_whole(content[:length], shape)
+        assert not is_whole(content[:length].ljust(len(content), b"\0"), shape)
 
 
 def test_clutter_is_ignored(tmp_path):

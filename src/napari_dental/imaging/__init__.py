@@ -1,7 +1,7 @@
 """The one place where image files are decoded, so that everything sees the same upright pixels."""
 
 from napari_dental.imaging.colour import Pixels
-from napari_dental.imaging.copying import CleanCopy, clean_copy, png_copy
+from napari_dental.imaging.copying import CleanCopy, clean_copy, is_whole, png_copy
 from napari_dental.imaging.decoding import photo_shape, read_photo
 from napari_dental.imaging.finding import SUFFIXES, find_photos
 
@@ -11,6 +11,7 @@ __all__ = [
     "Pixels",
     "clean_copy",
     "find_photos",
+    "is_whole",
     "photo_shape",
     "png_copy",
     "read_photo",

@@ -9,9 +9,12 @@ from typing import Literal, NamedTuple
 import simplejpeg
 from PIL import ExifTags, Image
 
+from napari_dental.errors import UserError
 from napari_dental.imaging.colour import Pixels
 from napari_dental.imaging.decoding import (
+    DECODING_ERRORS,
     JPEG,
+    identify,
     open_image,
     orientation_of,
     read_photo,
@@ -52,6 +55,21 @@ def png_copy(pixels: Pixels) -> CleanCopy:
     return CleanCopy(encoded.tobytes(), ".png", pixels.shape[:2])
 
 
+def is_whole(content: bytes, shape: Shape) -> bool:
+    """Whether `content` is all of a stored JPEG or PNG of this upright shape."""
+    try:
+        with identify(io.BytesIO(content)) as image:
+            if shape_of(image) != shape:
+                return False
+            if image.format in JPEG:
+                _check_decodes(content)
+            else:
+                image.verify()
+            return image.format in (*JPEG, "PNG")
+    except (UserError, *DECODING_ERRORS):
+        return False
+
+
 def _picture_segments(jpeg: bytes, orientation: int) -> Iterator[bytes]:
     """The first frame's segments that decoding needs. Further frames and videos follow its end."""
     yield b"\xff\xd8"
@@ -85,11 +103,13 @@ def _segment(kind: int, body: bytes) -> bytes:
 
 def _check_decodes(jpeg: bytes) -> None:
     """Find a half-copied photo now, not when an examiner reaches it. The smallest size reads all the data."""
+    if jpeg.endswith(bytes(16)):  # some tools make room for a file before they fill it
+        raise ValueError("the picture ends in zeros")
     try:
         simplejpeg.decode_jpeg(jpeg, "GRAY", min_height=1, min_width=1)
     except ValueError as error:
         if "premature end" in str(error).lower() and jpeg.endswith(b"\xff\xd9"):
             raise  # Pillow would fill what is missing with grey
-        with Image.open(io.BytesIO(jpeg)) as image:
+        with identify(io.BytesIO(jpeg)) as image:
             image.draft(None, (1, 1))
             image.load()

@@ -1,11 +1,11 @@
 """From an image file to upright pixels."""
 
 import struct
-import warnings
+import threading
 from collections.abc import Iterator
 from contextlib import contextmanager, suppress
 from pathlib import Path
-from typing import Any
+from typing import Any, BinaryIO
 
 import numpy as np
 import simplejpeg
@@ -18,33 +18,46 @@ from napari_dental.outline import Shape
 
 MOST_MEGAPIXELS = 250
 MOST_MEGABYTES = 2_000
+LONGEST_SIDE = 32_000  # OpenCV cannot warp a picture with a side of 32,767
+MOST_ELONGATION = 100
 JPEG = ("JPEG", "MPO")  # a phone's JPEG with further frames is an MPO to Pillow
 
-# Pillow refuses twice its limit before it decodes anything, and only warns below that.
-Image.MAX_IMAGE_PIXELS = MOST_MEGAPIXELS * 1_000_000 // 2
-warnings.filterwarnings("ignore", category=Image.DecompressionBombWarning)
+DECODING_ERRORS = (
+    OSError,
+    EOFError,
+    RuntimeError,
+    SyntaxError,
+    ValueError,
+    struct.error,
+)
+
+_changing_limit = threading.Lock()
+
+
+class _OutsideLimits(UserError):
+    """With the rest of a sentence that starts with the file's name."""
 
 
 @contextmanager
 def open_image(path: Path) -> Iterator[Image.Image]:
-    """Open a file by its content, whatever its extension. Any failure to decode it is a `UserError`."""
-    import pillow_heif
+    """Open a file by its content, whatever its extension.
 
-    if "HEIF" not in Image.OPEN:
-        pillow_heif.register_heif_opener()
+    Any failure to decode it is a `UserError`.
+    """
     try:
         if path.stat().st_size > MOST_MEGABYTES * 1_000_000:
-            raise UserError(
-                f"{path} is larger than the limit of {MOST_MEGABYTES:,} MB; save a smaller copy."
+            raise _OutsideLimits(
+                f"is larger than the limit of {MOST_MEGABYTES:,} MB; save a smaller copy"
             )
-        formats = ("JPEG", "PNG", "HEIF", "TIFF", "WEBP", "BMP")
-        with path.open("rb") as file, Image.open(file, formats=formats) as image:
+        with path.open("rb") as file, identify(file) as image:
             yield image
+    except _OutsideLimits as error:
+        raise UserError(f"{path} {error}.") from error
     except Image.DecompressionBombError as error:
         raise UserError(
-            f"{path} is larger than the limit of {MOST_MEGAPIXELS} megapixels; save a smaller copy."
+            f"{path} has too many pixels for its format; save it as JPEG or PNG."
         ) from error
-    except (OSError, EOFError, RuntimeError, SyntaxError, ValueError) as error:
+    except DECODING_ERRORS as error:
         why = (
             getattr(error, "strerror", None)
             or "it is damaged, incomplete or not an image"
@@ -52,6 +65,51 @@ def open_image(path: Path) -> Iterator[Image.Image]:
         raise UserError(
             f"{path} cannot be read ({why}); copy it from the original again."
         ) from error
+
+
+def identify(file: BinaryIO) -> Image.Image:
+    """An image within our limits, of which only the header has been read."""
+    from pillow_heif import is_supported
+    from pillow_heif.as_plugin import HeifImageFile
+
+    image: Image.Image
+    if is_supported(file):
+        image = HeifImageFile(file)  # registering it would change Pillow for everybody
+    else:
+        with _without_pillows_limit():
+            image = Image.open(file, formats=("JPEG", "PNG", "TIFF", "WEBP", "BMP"))
+    _check_size(*image.size)
+    return image
+
+
+@contextmanager
+def _without_pillows_limit() -> Iterator[None]:
+    """Lift Pillow's pixel limit for just as long as a header takes to read.
+
+    Pillow's is below a phone's 200 megapixels, and no single call can be exempted.
+    """
+    with _changing_limit:
+        usual = Image.MAX_IMAGE_PIXELS
+        Image.MAX_IMAGE_PIXELS = None
+        try:
+            yield
+        finally:
+            Image.MAX_IMAGE_PIXELS = usual
+
+
+def _check_size(width: int, height: int) -> None:
+    if width * height > MOST_MEGAPIXELS * 1_000_000:
+        raise _OutsideLimits(
+            f"is larger than the limit of {MOST_MEGAPIXELS} megapixels; "
+            "save a smaller copy"
+        )
+    longer = max(width, height)
+    if longer > LONGEST_SIDE or longer > MOST_ELONGATION * min(width, height):
+        raise _OutsideLimits(
+            f"is {width:,} × {height:,} pixels, and a photo is at most "
+            f"{LONGEST_SIDE:,} pixels long and {MOST_ELONGATION} times as long as "
+            "it is wide; crop it or leave it out"
+        )
 
 
 def orientation_of(image: Image.Image) -> int:

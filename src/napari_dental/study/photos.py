@@ -10,7 +10,14 @@ from typing import Annotated, Any, Literal
 from pydantic import Field, PositiveInt
 
 from napari_dental.frozen import Frozen
-from napari_dental.imaging import CleanCopy, Pixels, clean_copy, photo_shape, read_photo
+from napari_dental.imaging import (
+    CleanCopy,
+    Pixels,
+    clean_copy,
+    is_whole,
+    photo_shape,
+    read_photo,
+)
 from napari_dental.outline import Shape
 from napari_dental.study.examiners import name_key
 from napari_dental.study.files import Records, write_file
@@ -102,6 +109,17 @@ class Photos:
 
     def path(self, photo: Photo) -> Path:
         return self._records.folder / f"{photo.id}{photo.suffix}"
+
+    def is_whole(self, photo: Photo) -> bool:
+        """Whether the photo's file is there, and neither empty nor cut off."""
+        try:
+            return is_whole(self.path(photo).read_bytes(), photo.shape)
+        except FileNotFoundError:
+            return False
+
+    def repair(self, photo: Photo, content: bytes) -> None:
+        """Put a photo's file back, keeping all that the study says about it."""
+        write_file(self._records.root, self.path(photo), content)
 
     def pixels(self, photo: Photo, at_least: int | None = None) -> Pixels:
         return read_photo(self.path(photo), at_least)
