@@ -1,5 +1,6 @@
 """What every command shares: answers on standard output, everything else on standard error."""
 
+import io
 import json
 import sys
 from collections.abc import Iterable, Iterator, Mapping, Sequence
@@ -26,7 +27,14 @@ AsJson = Annotated[
 
 
 class ReportingGroup(TyperGroup):
-    """Turns a user's mistake into one sentence and exit status 2."""
+    """Writes UTF-8, and turns a user's mistake into one sentence and exit status 2."""
+
+    def main(self, *args: Any, **kwargs: Any) -> Any:
+        # Redirected output would take the system's code page, which lacks many letters.
+        for stream in (sys.stdout, sys.stderr):
+            if isinstance(stream, io.TextIOWrapper):
+                stream.reconfigure(encoding="utf-8", errors="backslashreplace")
+        return super().main(*args, **kwargs)
 
     def invoke(self, ctx: Any) -> Any:
         try:
