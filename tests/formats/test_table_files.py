@@ -175,12 +175,13 @@ def test_another_encoding_gets_advice_on_saving(typed, encoding):
 def test_a_table_past_the_limits_is_refused(tmp_path):
     with (tmp_path / "vast.csv").open("wb") as file:
         file.truncate(51_000_000)
-    with pytest.raises(UserError, match="limit of 50 MB"):
+    with pytest.raises(UserError, match="limit of 20 MB"):
         read_table(tmp_path / "vast.csv")
     book = openpyxl.Workbook()
+    book.active["A1"] = "photo"
     book.active["XFD1048576"] = "stray"
     book.save(tmp_path / "vast.xlsx")
-    with pytest.raises(UserError, match="2,000,000 cells"):
+    with pytest.raises(UserError, match="100,000 rows"):
         read_table(tmp_path / "vast.xlsx")
 
 

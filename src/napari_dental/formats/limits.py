@@ -1,11 +1,9 @@
-"""How large a table or an annotation file may be. The limits on photos are in `imaging`."""
+"""How large an annotation file may be. Photos and tables have limits of their own."""
 
 from pathlib import Path
 
 from napari_dental.errors import UserError
 
-TABLE_MEGABYTES = 50
-MOST_CELLS = 2_000_000
 ANNOTATION_MEGABYTES = 250
 
 
