@@ -35,7 +35,7 @@ class User:
         """The answer to "Who is looking?". With no names, it is cancelled."""
         self.asked = []
         """The words of each question so far."""
-        watch = QTimer(self.dock, interval=20)
+        watch = QTimer(self.window, interval=20)
         watch.timeout.connect(self._answer_question)
         watch.start()
 

@@ -65,7 +65,8 @@ def test_the_step_gives_the_commands_figures(user, study, cli, tmp_path):
 def test_a_panel_meeting(user, study):
     tied, classes, _ = study.cases()
     user.open(study, "Agreement")
-    user.dock.workspace.examiner, sitting = "Ana", user.step.sitting
+    user.lookers = ["Ana"]
+    sitting = user.step.sitting
     user.press("Start the panel meeting")
     assert layers(user) == [
         "photo",

@@ -18,6 +18,7 @@ for module in (
     "start",
     "exchange",
     "reading",
+    "changes",
     "agreement",
     "detect",
     "evaluation",

@@ -5,11 +5,20 @@ from typing import TYPE_CHECKING, Annotated
 
 import typer
 
-from napari_dental.cli.output import AsJson, StudyFolder, answer, progress_bar, table
+from napari_dental.cli.changes import how_to_undo
+from napari_dental.cli.output import (
+    AsJson,
+    StudyFolder,
+    answer,
+    progress_bar,
+    say,
+    table,
+)
 from napari_dental.wording import count
 
 if TYPE_CHECKING:
     from napari_dental.study import Study
+    from napari_dental.study.rounds import Round
 
 app = typer.Typer()
 Pack = Annotated[Path, typer.Argument(metavar="PACK", help="A .dentalpack file.")]
@@ -21,17 +30,21 @@ def status(folder: StudyFolder, as_json: AsJson = False) -> None:
     from napari_dental.study import Study
     from napari_dental.study.overview import COLUMNS, overview
 
+    study = Study(folder)
     with progress_bar() as progress:
-        study = overview(Study(folder), progress)
+        standing = overview(study, progress)
+    problems = [*study.problems(), *standing.problems()]
     data = {
-        "photos": len(study.cases),
-        "set_aside": study.set_aside,
-        "rounds": study.rounds,
+        "photos": len(standing.cases),
+        "set_aside": standing.set_aside,
+        "rounds": standing.rounds,
+        "purpose": study.protocol.purpose,
+        "problems": problems,
     }
-    grid = table(["examiner", "round", *COLUMNS], study.rows())
-    answer(
-        as_json, data, f"{count(len(study.cases), 'photo')}.", grid, *study.problems()
-    )
+    photos = f"{count(len(standing.cases), 'photo')}."
+    grid = table(["examiner", "round", *COLUMNS], standing.rows())
+    rounds = [stored.line() for stored in study.round_files.all()]
+    answer(as_json, data, photos, grid, *rounds, *problems)
 
 
 @app.command()
@@ -44,10 +57,10 @@ def retest(
 ) -> None:
     """Add a round in which some photos are read again."""
     from napari_dental.study import Study
-    from napari_dental.study.planning import plan_retest
+    from napari_dental.study.planning import choose_retest
 
     study = Study(folder)
-    _announce(study, plan_retest(study, percent / 100), as_json)
+    _add_round(study, choose_retest(study, percent / 100), as_json)
 
 
 @app.command()
@@ -63,10 +76,10 @@ def calibration(
 ) -> None:
     """Add a round that shows the right answer after each photo."""
     from napari_dental.study import Study
-    from napari_dental.study.planning import plan_calibration
+    from napari_dental.study.planning import choose_calibration
 
     study = Study(folder)
-    _announce(study, plan_calibration(study, benchmark, photos), as_json)
+    _add_round(study, choose_calibration(study, benchmark, photos), as_json)
 
 
 @app.command()
@@ -115,10 +128,16 @@ def collect(folder: StudyFolder, pack: Pack, as_json: AsJson = False) -> None:
     answer(as_json, dict(collected), collected.summary())
 
 
-def _announce(study: "Study", number: int, as_json: bool) -> None:
-    photos = len(study.rounds()[number].photos)
+def _add_round(study: "Study", plan: "Round", as_json: bool) -> None:
+    from napari_dental.study.planning import effect_of_adding
+
+    effect = effect_of_adding(study, plan)
+    number = study.add_round(plan)
+    photos = len(plan.photos)
     answer(
         as_json,
         {"round": number, "photos": photos},
         f"Round {number} has {count(photos, 'photo')}.",
     )
+    for line in (effect, how_to_undo(study), *study.problems()):
+        say(line)

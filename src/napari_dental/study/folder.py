@@ -111,15 +111,11 @@ class Study:
 
     def set_aside(self, photos: list[Photo] | None = None) -> dict[str, str]:
         """Why each photo that is no part of the study proper is not, by id."""
-        calibration = [
-            plan
-            for stored in self.round_files.all()
-            for plan in stored.plans
-            if plan.kind == "calibration" and not stored.withdrawn
-        ]
         sources = [photo.split_from for photo in photos or self.photos.all()]
         reasons = {
-            id: "used for calibration" for round in calibration for id in round.photos
+            id: "used for calibration"
+            for stored in self.round_files.all()
+            for id in sorted(stored.calibration_photos)
         }
         return reasons | {id: "split into teeth" for id in sources if id}
 

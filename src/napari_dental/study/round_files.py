@@ -48,6 +48,14 @@ class StoredRound:
     def in_conflict(self) -> bool:
         return len(self.plans) > 1 and not self.withdrawn
 
+    @property
+    def calibration_photos(self) -> set[str]:
+        """The photos that it sets aside. In a conflict, examiners saw them all."""
+        if self.withdrawn:
+            return set()
+        calibrations = [plan for plan in self.plans if plan.kind == "calibration"]
+        return {photo for plan in calibrations for photo in plan.photos}
+
     def describe(self) -> str:
         """Such as "a re-test of 4 photos"."""
         described = [
@@ -55,6 +63,11 @@ class StoredRound:
             for plan in self.plans
         ]
         return listing(described) or "unreadable"
+
+    def line(self) -> str:
+        """Its line in a list of rounds."""
+        line = f"Round {self.number}: {self.describe()}"
+        return f"{line} (withdrawn)." if self.withdrawn else f"{line}."
 
     def problems(self) -> list[str]:
         if self.withdrawn:
@@ -111,6 +124,19 @@ class RoundFiles:
                 "'napari-dental status' lists its rounds."
             )
         return self._read(number, files[number])
+
+    def check_usable(self, number: int) -> None:
+        """Refuse new readings for a round that is withdrawn, conflicted or damaged."""
+        if number not in self._files():
+            return
+        stored = self.get(number)
+        if stored.withdrawn:
+            raise UserError(
+                f"Round {number} of {self._root.name} is withdrawn; restore it, or "
+                f"use the number {self.unused_number()}."
+            )
+        if not stored.plan:
+            raise UserError(" ".join(stored.problems()))
 
     def unused_number(self) -> int:
         """Above every round, and above any readings whose round has yet to arrive."""

@@ -44,16 +44,15 @@ CHOICES: dict[str, dict[Any, str]] = {
     },
 }
 
-_CLICKS = (
-    "Click to outline is offered only in a study for labelling, as clicked outlines "
-    "make the detector and the examiners look better than they are."
-)
 _MODEL = "Every figure about the model will come from the one chosen."
 _RULE = "Detections will be scored anew, which changes sensitivity and accuracy."
 _CLASSIFIERS = "The classifiers must be trained again, and their figures will change."
 _CONSEQUENCES = {
-    "purpose": _CLICKS,
-    "click_to_outline": _CLICKS,
+    "purpose": (
+        "Only a study for labelling lets the computer propose outlines and labels, "
+        "which makes the model and the examiners look better than they are."
+    ),
+    "click_to_outline": "Outlines that were clicked so far stay marked as such.",
     "consensus": (
         "The consensus outlines change, and with them the panel's list and every "
         "figure that compares an outline with the reference."

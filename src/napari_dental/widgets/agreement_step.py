@@ -47,6 +47,8 @@ class AgreementStep(Step):
     def forget(self) -> None:
         self._cases = None
         self.queue.forget()
+        if self.workspace.lookers.in_meeting:
+            self.workspace.lookers.forget()
 
     def refresh(self) -> None:
         def load(progress: Progress) -> Cases:
@@ -83,12 +85,13 @@ class AgreementStep(Step):
         if not self._cases or not self.sitting.leave():
             return
         by_id = {case.photo.id: case for case in self._cases.all}
-        if 0 <= place < len(self._agenda) and (case := by_id.get(self._agenda[place])):
+        is_listed = 0 <= place < len(self._agenda) and self._agenda[place] in by_id
+        if is_listed and self.workspace.lookers.ask(meeting=True):
             self._place = place
             self._count.setText(f"{place + 1} of {len(self._agenda)}")
             self._overview.hide()
             self._meeting.show()
-            self.sitting.open(case)
+            self.sitting.open(by_id[self._agenda[place]])
         else:
             self.tasks.cancel("photo")
             self.workspace.canvas.blank()

@@ -6,10 +6,19 @@ from functools import partial
 from qtpy.QtWidgets import QComboBox, QWidget
 
 from napari_dental.progress import Progress
+from napari_dental.study.exposure import known_people
 from napari_dental.study.worklist import Worklist
 from napari_dental.widgets.bench.desk import Desk
 from napari_dental.widgets.bench.outline_desk import OutlineDesk
-from napari_dental.widgets.controls import button, column, heading, row, text
+from napari_dental.widgets.controls import (
+    ALARM,
+    button,
+    column,
+    heading,
+    row,
+    tell,
+    text,
+)
 from napari_dental.widgets.step import Step
 from napari_dental.widgets.workspace import Workspace
 
@@ -27,10 +36,12 @@ class AnnotateStep(Step):
         )  # or a new "Ana" would become the "Anabel" who is already there
         self.name.lineEdit().setPlaceholderText("Choose your name, or type it")
         self.name.lineEdit().returnPressed.connect(self._start)
+        self._problems = text(style=ALARM)
         self._signing_in = column(
             heading("Who is reading?"),
             self.name,
             self.round,
+            self._problems,
             *choices,
             button("Start reading", self._start, primary=True),
             text(
@@ -50,24 +61,22 @@ class AnnotateStep(Step):
         # Even in the same sitting a colleague may have taken the chair, so the name is asked again.
         self._close_desk()
         self.name.clear()
-        self.name.addItems(self.study.readings.examiners())
+        self.name.addItems(known_people(self.study))
         self.name.setEditText(self.workspace.examiner)
-        chosen = max(self.round.currentIndex(), 0)
+        chosen = self.round.currentData()
         self.round.clear()
         self.round.addItem("Round 1: the study", 1)
         for number, round in self.study.rounds().items():
             self.round.addItem(f"Round {number}: {round.kind}", number)
-        self.round.setCurrentIndex(chosen)
+        self.round.setCurrentIndex(max(self.round.findData(chosen), 0))
         self.round.setVisible(self.round.count() > 1)
+        tell(self._problems, "\n".join(self.study.problems()))
 
     def leave(self) -> bool:
         return self.desk is None or self.desk.leave()
 
-    def hideEvent(self, event: object) -> None:
-        if (
-            self.isHidden()
-        ):  # another step has taken its place, as opposed to the window being minimised
-            self._close_desk()
+    def forget(self) -> None:
+        self._close_desk()
 
     def _start(self) -> None:
         name, round = self.name.currentText(), self.round.currentData()
@@ -77,6 +86,7 @@ class AnnotateStep(Step):
 
         def prepare(progress: Progress) -> Callable[[], Desk]:
             self.study.amend()  # a colleague may have changed the rules
+            self.study.round_files.check_usable(round)
             return self._prepare_desk(Worklist(self.study, name, round), progress)
 
         self.tasks.run(prepare, self._open_desk, key="photo")
@@ -90,6 +100,7 @@ class AnnotateStep(Step):
     def _open_desk(self, make: Callable[[], Desk]) -> None:
         self.name.clearFocus()
         self.tasks.hold()  # or a detection begun in another step could be drawn over a blind reading
+        self.workspace.lookers.forget()
         self.desk = make()
         self.workspace.examiner = self.desk.worklist.examiner
         self._who.setText(f"{self.workspace.examiner}. {self.round.currentText()}")

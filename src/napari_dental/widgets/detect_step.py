@@ -76,10 +76,15 @@ class DetectStep(Step):
         self.evaluation.hide()
 
     def enter(self) -> None:
+        def load(_: object) -> list[Photo]:
+            self.study.amend()  # takes in a detector that a colleague has chosen
+            return self.study.cases()
+
         self._page.show()
         self.splitter.hide()
-        self._list_methods()
-        self.tasks.run(lambda _: self.study.cases(), self._list_photos, key="photo")
+        if not self.workspace.lookers.names:
+            self._detecting = False  # whoever asked for answers may have gone
+        self.tasks.run(load, self._list_photos, key="photo")
         if not self.evaluation.isHidden():
             self.evaluation.refresh()  # the reference may have changed
 
@@ -109,6 +114,7 @@ class DetectStep(Step):
         self._caveat.setVisible(network)
 
     def _list_photos(self, photos: list[Photo]) -> None:
+        self._list_methods()
         place, self._photos = self.photo.currentIndex(), photos
         self.photo.clear()
         self.photo.addItems([photo.name for photo in photos])
@@ -119,16 +125,15 @@ class DetectStep(Step):
         choice = self.method.currentData()
         tuned = None if choice in ("network", "threshold") else choice
 
-        def chosen(_: None) -> None:
+        def answered(agreed: bool) -> None:
             self._list_methods()
-            self.evaluation.hide()
-            self._show()
+            if agreed:
+                self.tasks.cancel("all detections")
+                self.evaluation.hide()
+                self._show()
 
-        self.tasks.cancel("all detections")
-        method = "network" if tuned else choice
-        self.tasks.run(
-            lambda _: self.study.amend(detector=method, tuned_model=tuned), chosen
-        )
+        settings = {"detector": "network" if tuned else choice, "tuned_model": tuned}
+        self.workspace.change_protocol(settings, answered)
 
     def _turn(self, by: int) -> None:
         if self._photos:
@@ -163,6 +168,8 @@ class DetectStep(Step):
 
     def _show(self) -> None:
         """The chosen photo; with the detector's answer only once that was asked for, as it ends blindness."""
+        if self._detecting and self._photos:
+            self._detecting = self.workspace.lookers.ask()
         tell(self._verdict, "" if self._photos else "This study has no photos yet.")
         self._legend.setVisible(
             self._detecting and self.study.protocol.detector == "network"

@@ -1,60 +1,74 @@
 """The protocol's rules that belong to no single step."""
 
+from qtpy.QtCore import Signal
 from qtpy.QtWidgets import QCheckBox, QComboBox, QPlainTextEdit, QSpinBox
 
-from napari_dental.widgets.controls import button, row, text
+from napari_dental.study.rule_wording import CHOICES
+from napari_dental.widgets.controls import button, choice, row, stack, text
+from napari_dental.widgets.protocol_form import ProtocolForm
 from napari_dental.widgets.step import Step
 from napari_dental.widgets.workspace import Workspace
 
-MEASURES = {
-    "dice": "Dice",
-    "iou": "intersection over union",
-    "share": "share of the reference",
-}
-
 
 class RulesPanel(Step):
+    changed = Signal()
+
     def __init__(self, workspace: Workspace) -> None:
         super().__init__(workspace)
-        protocol = self.study.protocol
-        self.clicks = QCheckBox(
-            "Examiners may click to outline", checked=protocol.click_to_outline
+        self.purpose = _choices_of("purpose")
+        self.clicks = QCheckBox("Examiners may click to outline")
+        self.quorum = QSpinBox(specialValueText=CHOICES["quorum"][None])
+        self.overlap = _choices_of("overlap")
+        self.above = QSpinBox(prefix="above ", suffix="%")
+        self.gummy = QPlainTextEdit(maximumHeight=64)
+        self._form = ProtocolForm(
+            {
+                "purpose": self.purpose,
+                "click_to_outline": self.clicks,
+                "quorum": self.quorum,
+                "overlap": self.overlap,
+                "overlap_above": self.above,
+                "gummy": self.gummy,
+            }
         )
-        self.quorum = QSpinBox(
-            specialValueText="more than half", value=protocol.quorum or 0
-        )
-        self.overlap = QComboBox()
-        for measure, words in MEASURES.items():
-            self.overlap.addItem(words, measure)
-        self.overlap.setCurrentText(MEASURES[protocol.overlap])
-        self.above = QSpinBox(
-            prefix="above ", suffix="%", value=round(100 * protocol.overlap_above)
-        )
-        self.gummy = QPlainTextEdit(protocol.gummy, maximumHeight=64)
-        for_caries = (
-            self.clicks,
-            row(text("A correct detection"), self.overlap, self.above),
-        )
-        self.stack(
-            *(
-                for_caries
-                if self.study.scale.outlined
-                else (text("A gummy smile has"), self.gummy)
-            ),
-            row(text("Readings for a consensus"), self.quorum),
-            button("Change the rules for everybody", self._amend),
-        )
+        if self.study.scale.outlined:
+            correct = row(text("A correct detection"), self.overlap, self.above)
+            for_this_scale = [self.clicks, correct]
+            self.purpose.currentIndexChanged.connect(self._offer_clicks)
+        else:
+            for_this_scale = [text("A gummy smile has"), self.gummy]
+        purpose = row(text("The study is"), self.purpose)
+        purpose.layout().setStretch(1, 1)
+        quorum = row(text("Readings for a consensus"), self.quorum)
+        stack(self._form, purpose, *for_this_scale, quorum)
+        self.stack(self._form, button("Change the rules for everybody…", self._amend))
+        self.clicks.hide()
+        self._form.load(self.study.protocol)
+
+    def refresh(self) -> None:
+        """Take in what a colleague has changed."""
+        self._form.follow(self.study.protocol)
+
+    def _offer_clicks(self) -> None:
+        self.clicks.setVisible(self.purpose.currentData() == "label")
 
     def _amend(self) -> None:
-        rules = {
-            "click_to_outline": self.clicks.isChecked(),
-            "quorum": self.quorum.value() or None,
-            "overlap": self.overlap.currentData(),
-            "overlap_above": self.above.value() / 100,
-            "gummy": " ".join(self.gummy.toPlainText().split())
-            or self.study.protocol.gummy,
-        }
-        self.tasks.run(
-            lambda _: self.study.amend(**rules),
-            lambda _: self.tasks.say("The rules are saved."),
-        )
+        def answered(_: bool) -> None:
+            self._form.load(self.study.protocol)
+            self.changed.emit()
+
+        touched = self._form.touched()
+        if touched.get("gummy") == "":
+            self.tasks.complain("Say what the examiners are to call a gummy smile.")
+        elif touched:
+            self.workspace.change_protocol(touched, answered)
+        else:
+            self.tasks.say("Change a rule above first.")
+            self.changed.emit()
+
+
+def _choices_of(setting: str) -> QComboBox:
+    box = choice()
+    for value, words in CHOICES[setting].items():
+        box.addItem(words, value)
+    return box

@@ -5,7 +5,7 @@ from pathlib import Path
 from typing import TYPE_CHECKING
 
 from qtpy.QtCore import Signal
-from qtpy.QtWidgets import QComboBox, QFormLayout, QLineEdit, QWidget
+from qtpy.QtWidgets import QComboBox, QFormLayout, QLineEdit, QRadioButton, QWidget
 
 from napari_dental.imaging import find_photos
 from napari_dental.study import Protocol, Study
@@ -16,6 +16,7 @@ from napari_dental.widgets.controls import (
     ask_folder,
     button,
     column,
+    heading,
     row,
     stack,
     text,
@@ -74,12 +75,25 @@ class StudyChooser(QWidget):
             form.addRow(label, row(line, _browse(line, ask)))
         form.addRow("Scale", self.scale)
 
+        self.measuring = QRadioButton("To measure examiners or a model", checked=True)
+        self.labelling = QRadioButton("To label photos quickly, to train a model")
+        purpose = column(
+            heading("What is the study for?"),
+            self.measuring,
+            text("Examiners read blind and unaided, so the figures can be published."),
+            self.labelling,
+            text(
+                "The computer may propose outlines and labels. That is faster, but it "
+                "flatters both the examiners and the model."
+            ),
+        )
         advice = text(
             "The photos are copied into the study; your originals are never changed."
         )
         self._new = Fold(
             "New study",
             fields,
+            purpose,
             advice,
             button("Make the study", self._make, primary=True),
         )
@@ -139,7 +153,10 @@ class StudyChooser(QWidget):
                 "Choose the folder of photos and a new folder for the study."
             )
             return
-        protocol = Protocol(scale=SCALE_CHOICES[self.scale.currentText()])
+        protocol = Protocol(
+            scale=SCALE_CHOICES[self.scale.currentText()],
+            purpose="label" if self.labelling.isChecked() else "measure",
+        )
         if protocol.scale == "smile":
             self._make_for_smiles(folder, protocol, photos, table)
             return

@@ -1,6 +1,9 @@
 """Step 1: who has read what, and all that comes into the study or goes out of it."""
 
+from napari_dental.progress import Progress
+from napari_dental.study.changes import Change
 from napari_dental.study.overview import COLUMNS, Overview, overview
+from napari_dental.study.undoing import last_change
 from napari_dental.widgets.controls import ALARM, Fold, heading, tell, text
 from napari_dental.widgets.exchange import ExchangePanel
 from napari_dental.widgets.packs_panel import PacksPanel
@@ -9,6 +12,7 @@ from napari_dental.widgets.rules_panel import RulesPanel
 from napari_dental.widgets.step import Step
 from napari_dental.widgets.study_chooser import SCALE_CHOICES
 from napari_dental.widgets.table import Table
+from napari_dental.widgets.undo_panel import UndoPanel
 from napari_dental.widgets.workspace import Workspace
 from napari_dental.wording import count
 
@@ -23,18 +27,20 @@ class StudyStep(Step):
         )
         self._problems.hide()
         self.rules = RulesPanel(workspace)
+        self.undo = UndoPanel(workspace)
         self.exchange, self.rounds, self.packs = (
             ExchangePanel(workspace),
             RoundsPanel(workspace),
             PacksPanel(workspace),
         )
-        for panel in (self.exchange, self.rounds, self.packs):
+        for panel in (self.exchange, self.rounds, self.packs, self.rules, self.undo):
             panel.changed.connect(self.enter)
         self.stack(
             heading(self.study.folder.name),
             self._summary,
             self.progress,
             self._problems,
+            self.undo,
             Fold(
                 "Add photos, import, export"
                 if self.study.scale.outlined
@@ -47,17 +53,23 @@ class StudyStep(Step):
         )
 
     def enter(self) -> None:
+        def load(progress: Progress) -> tuple[Overview, list[str], Change | None]:
+            self.study.amend()  # takes in a rule that a colleague has changed
+            standing = overview(self.study, progress)
+            problems = [*self.study.problems(), *standing.problems()]
+            return standing, problems, last_change(self.study)
+
         self.rounds.refresh()
         self.packs.refresh()
-        self.tasks.run(
-            lambda progress: overview(self.study, progress), self._show, key="overview"
-        )
+        self.tasks.run(load, lambda loaded: self._show(*loaded), key="overview")
 
     def leave(self) -> bool:
         self.tasks.cancel("overview")
         return True
 
-    def _show(self, study: Overview) -> None:
+    def _show(self, study: Overview, problems: list[str], last: Change | None) -> None:
+        self.rules.refresh()
+        self.undo.present(last)
         scale = next(
             words
             for words, name in SCALE_CHOICES.items()
@@ -70,7 +82,7 @@ class StudyStep(Step):
         self.progress.fill(
             ["Examiner", "Round", *map(str.capitalize, COLUMNS)], study.rows()
         )
-        tell(self._problems, "\n".join(study.problems()))
+        tell(self._problems, "\n".join(problems))
         if study.cases and self.isVisible():
             self.workspace.show(study.cases[0], reveals=None)
 

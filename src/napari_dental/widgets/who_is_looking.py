@@ -4,7 +4,7 @@ import time
 from collections.abc import Sequence
 from functools import partial
 
-from qtpy.QtCore import QObject, Signal
+from qtpy.QtCore import Signal
 from qtpy.QtWidgets import QCheckBox, QDialog, QGridLayout, QLineEdit, QWidget
 
 from napari_dental.errors import UserError
@@ -21,58 +21,71 @@ from napari_dental.widgets.controls import (
     tell,
     text,
 )
+from napari_dental.wording import listing
 
 PAUSE = 15 * 60
 """Seconds without a look after which somebody else may have taken the chair."""
 COLUMNS = 3
 
 
-class Lookers(QObject):
-    """Who is at the screen. It is asked once, and never guessed."""
+class Lookers(QWidget):
+    """Who is at the screen. It is asked once, never guessed, and shown in one line."""
 
-    changed = Signal()
+    left = Signal()
+    """Somebody else has taken the chair, so the answers must leave the screen."""
 
     def __init__(self, study: Study, parent: QWidget) -> None:
         super().__init__()
         self._study = study
-        self._parent = parent
+        self._dialog_parent = parent
         self._asking = False
         self._last_look = 0.0
-        self._in_meeting = False
+        self.in_meeting = False
         self.names: tuple[str, ...] = ()
+        self._words = text()
+        self._line = row(self._words, button("Somebody else", self._hand_over))
+        self._line.layout().setStretch(0, 1)
+        stack(self, self._line, hidden=True)
 
-    def ask(self) -> bool:
-        """Ask unless it is known. False means that no answer may be shown."""
-        if time.time() - self._last_look > PAUSE:
-            return self.ask_again(meeting=self._in_meeting)
-        self._last_look = time.time()
-        return True
+    def ask(self, *, meeting: bool = False) -> bool:
+        """Ask unless it is known. False means that no answer may be shown.
 
-    def ask_again(self, *, meeting: bool = False) -> bool:
-        """Ask even if it is known. Several people can attend a `meeting`."""
-        if self._asking:  # background work can end while the question is open
-            return False
-        people = known_people(self._study)
-        present = self.names if self._in_meeting else ()
-        dialog = WhoIsLooking(self._parent, people, present, meeting=meeting)
-        self._asking = True
-        answered = is_accepted(dialog)
-        self._asking = False
-        if not answered:
-            self.forget()
-            return False
-        self.names = dialog.names
-        self._in_meeting = meeting
+        A `meeting` asks who attends, even if one of them has been looking already.
+        """
+        is_recent = time.time() - self._last_look < PAUSE
+        is_new_meeting = meeting and not self.in_meeting
+        if is_new_meeting or not is_recent:
+            if self._asking:  # background work can end while the question is open
+                return False
+            if not self._put_question(meeting=meeting or self.in_meeting):
+                return False
         self._last_look = time.time()
-        self.changed.emit()
         return True
 
     def forget(self) -> None:
         """Somebody else may be at the screen now."""
         self.names = ()
-        self._in_meeting = False
+        self.in_meeting = False
         self._last_look = 0.0
-        self.changed.emit()
+        self._line.hide()
+
+    def _put_question(self, *, meeting: bool) -> bool:
+        people = known_people(self._study)
+        dialog = WhoIsLooking(self._dialog_parent, people, self.names, meeting=meeting)
+        self._asking = True
+        answered = is_accepted(dialog)
+        self._asking = False
+        if answered:
+            self.names = dialog.names
+            self.in_meeting = meeting
+            role = "At the meeting" if meeting else "Looking"
+            self._words.setText(f"{role}: {listing(self.names)}")
+            self._line.show()
+        return answered
+
+    def _hand_over(self) -> None:
+        self.forget()
+        self.left.emit()
 
 
 class WhoIsLooking(QDialog):
@@ -88,7 +101,7 @@ class WhoIsLooking(QDialog):
     ) -> None:
         super().__init__(parent)
         self.names: tuple[str, ...] = ()
-        self._people = {name_key(name): name for name in (*present, *people)}
+        self._people = {name_key(name): name for name in (*people, *present)}
         self._ticks: dict[str, QCheckBox] = {}
         offered = QWidget()
         grid = QGridLayout(offered)

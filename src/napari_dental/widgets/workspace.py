@@ -1,6 +1,6 @@
 """What the dock's steps share: the open study, who is at the keyboard, the canvas and the task bar."""
 
-from collections.abc import Callable, Iterator, Mapping, Sequence
+from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
 from typing import Any
 
 from napari import Viewer
@@ -77,6 +77,11 @@ class Workspace:
         for name in names:
             if name != what:  # one's own answer is no secret
                 record_exposure(self.study, name, photo.id, what)
+
+    def reveal_all(self, photos: Iterable[Photo], what: str) -> None:
+        """Like `reveal`, for a table that has an answer on each of many photos."""
+        for photo in photos:
+            self.reveal(photo, what)
 
     def show(
         self,

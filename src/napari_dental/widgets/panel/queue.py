@@ -38,6 +38,7 @@ class Queue(QWidget):
             workspace.tasks,
             refresh,
         )
+        self._workspace = workspace
         self._cases: Cases | None = None
         self.listed: list[Case] = []
         self._tally, self._empty = text(), text()
@@ -133,10 +134,11 @@ class Queue(QWidget):
         self._tasks.run(find, fill, key="queue")
 
     def _change_rule(self, place: int) -> None:
-        self._tasks.run(
-            lambda _: self._study.amend(consensus=list(RULES)[place]),
-            lambda _: self._refresh(),
-        )
+        def answered(_: bool) -> None:
+            self.rule.setCurrentText(RULES[self._study.protocol.consensus])
+            self._refresh()
+
+        self._workspace.change_protocol({"consensus": list(RULES)[place]}, answered)
 
     def _enter_reference(self, *, withdraw: bool) -> None:
         from napari_dental.agreement.outside_reference import Entered, enter_reference

@@ -36,6 +36,7 @@ from napari_dental.widgets.workspace import Workspace
 from napari_dental.wording import listing
 
 COMPUTED = "The computed outline"
+IN_FORCE = "The decision in force"
 
 
 class Sitting(QWidget):
@@ -49,6 +50,8 @@ class Sitting(QWidget):
             workspace.canvas,
         )
         self._recorded, self.views = recorded, Views(workspace)
+        self._lookers = workspace.lookers
+        self._attending: tuple[str, ...] = ()
         self._case: Case | None = None
         self._before_editing = Marking()
         self._title, self._minutes, self._legend = (
@@ -79,7 +82,7 @@ class Sitting(QWidget):
         self.editor = OutlineEditor(workspace)
         self.editor.hide()
         self._edit = button("Edit the outline", self._toggle_editor)
-        self.who = QLineEdit(workspace.examiner, placeholderText="Who is deciding")
+        self.who = QLineEdit(placeholderText="Who is deciding")
         self.why = QLineEdit(placeholderText="Why")
         self._actions = row(
             self._edit, button("Record the decision", self._decide, primary=True)
@@ -103,6 +106,9 @@ class Sitting(QWidget):
 
     def open(self, case: Case) -> None:
         self._case, names = case, self._study.scale.names
+        if self._attending != self._lookers.names:
+            self._attending = self._lookers.names
+            self.who.setText(listing(self._attending, most=len(self._attending)))
         self._title.setText(f"{case.photo.name}: {standing(case)}")
         self.readings.fill(
             ["Examiner", "Grade", "Note"],
@@ -124,7 +130,7 @@ class Sitting(QWidget):
         self.source.clear()
         self.source.addItems([COMPUTED, *(f"{who}'s reading" for who in case.readings)])
         if case.decision:
-            self.source.addItem("The decision in force")
+            self.source.addItem(IN_FORCE)
         self._choose(self.source.count() - 1 if case.decision else 0)
         self.why.clear()
         self._withdraw.setVisible(bool(case.decision))
@@ -248,10 +254,17 @@ class Sitting(QWidget):
             ". ".join(filter(None, [basis, self.why.text().strip()]))
             or "No reason given"
         )
-        self._record(
-            partial(decide, self._study, self._case, marking, self.who.text(), why),
-            settles=True,
-        )
+        write = partial(decide, self._study, self._case, marking, self.who.text(), why)
+        self._record(partial(write, clicked_outline=self._is_clicked()), settles=True)
+
+    def _is_clicked(self) -> bool:
+        """Whether the panel made the outline with click to outline, now or before."""
+        assert self._case
+        if not self.editor.isHidden() and self.editor.used_clicks:
+            return True
+        decision = self._case.decision
+        keeps_decision = self.source.currentText() == IN_FORCE
+        return bool(decision and keeps_decision and decision.clicked_outline)
 
     def _take_back(self) -> None:
         assert self._case

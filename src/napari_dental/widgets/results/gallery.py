@@ -24,6 +24,7 @@ class Gallery(QListWidget):
         super().__init__()
         self._workspace, self._page = workspace, list[Scored]()
         self._first = 0
+        self._drawn_for: tuple[str, ...] = ()
         self.setViewMode(QListView.ViewMode.IconMode)
         self.setMovement(QListView.Movement.Static)
         self.setResizeMode(QListView.ResizeMode.Adjust)
@@ -38,10 +39,11 @@ class Gallery(QListWidget):
     def present(self, cases: list[Scored], place: int) -> None:
         """Show the page that has the case at `place`."""
         self._first = place - place % PAGE
-        if (
-            page := cases[self._first : self._first + PAGE]
-        ) != self._page or not self._drawn():
+        page = cases[self._first : self._first + PAGE]
+        lookers = self._workspace.lookers.names
+        if page != self._page or lookers != self._drawn_for or not self._drawn():
             self._page = page
+            self._drawn_for = lookers
             self.clear()
             self.addItems([""] * len(page))
             for number in range(len(page)):

@@ -6,53 +6,43 @@ from qtpy.QtCore import Signal
 from qtpy.QtWidgets import QComboBox, QDoubleSpinBox, QFormLayout, QSpinBox, QWidget
 
 from napari_dental.study import Protocol
+from napari_dental.study.rule_wording import LABELS
+from napari_dental.widgets.protocol_form import ProtocolForm
 
-LABELS = {
-    "folds": "Folds",
-    "positive_class": "Positive class",
-    "published_outlines": "Outlines, as published",
-    "cnn_epochs": "CNN epochs",
-    "cnn_learning_rate": "CNN learning rate",
-    "cnn_pixels": "CNN input, pixels",
-}
+SETTINGS = (
+    "folds",
+    "positive_class",
+    "published_outlines",
+    "cnn_epochs",
+    "cnn_learning_rate",
+    "cnn_pixels",
+)
 
 
-class Settings(QWidget):
+class Settings(ProtocolForm):
     """Each field takes its choices and limits from the protocol."""
 
     changed = Signal()
 
     def __init__(self) -> None:
-        super().__init__()
         schema = Protocol.model_json_schema()["properties"]
-        self.fields = {name: self._field(schema[name]) for name in LABELS}
+        super().__init__({name: _field(schema[name]) for name in SETTINGS})
         form = QFormLayout(self)
         form.setContentsMargins(0, 0, 0, 0)
         for name, field in self.fields.items():
             form.addRow(LABELS[name], field)
+            if not isinstance(field, QComboBox):
+                field.valueChanged.connect(self.changed)
 
-    def load(self, protocol: Protocol) -> None:
-        for name, field in self.fields.items():
-            (field.setCurrentText if isinstance(field, QComboBox) else field.setValue)(
-                getattr(protocol, name)
-            )
 
-    def values(self) -> dict[str, Any]:
-        return {
-            n: f.currentText() if isinstance(f, QComboBox) else f.value()
-            for n, f in self.fields.items()
-        }
-
-    def _field(self, rules: dict[str, Any]) -> QWidget:
-        if "enum" in rules:
-            field = QComboBox()
-            field.addItems(rules["enum"])
-            return field
-        field = (
-            QSpinBox()
-            if rules["type"] == "integer"
-            else QDoubleSpinBox(decimals=6, singleStep=5e-5)
-        )
-        field.setRange(rules.get("minimum", 1e-6), rules["maximum"])
-        field.valueChanged.connect(self.changed)
-        return field
+def _field(rules: dict[str, Any]) -> QWidget:
+    if "enum" in rules:
+        choices = QComboBox()
+        for value in rules["enum"]:
+            choices.addItem(value, value)
+        return choices
+    if rules["type"] == "integer":
+        return QSpinBox(minimum=rules["minimum"], maximum=rules["maximum"])
+    number = QDoubleSpinBox(decimals=6, singleStep=5e-5)
+    number.setRange(1e-6, rules["maximum"])
+    return number

@@ -12,6 +12,7 @@ from napari_dental.widgets.bench.keys import keyed
 from napari_dental.widgets.controls import ACCENT, row, stack
 from napari_dental.widgets.results.sheet import Picture, as_png
 from napari_dental.widgets.workspace import Workspace
+from napari_dental.wording import listing
 
 
 class Tagger(QWidget):
@@ -65,7 +66,7 @@ class Tagger(QWidget):
     def _tag(self, cause: str) -> None:
         if not (photo := self._photo) or not self._tags:
             return
-        who = self._workspace.examiner or "the review"
+        who = listing(self._workspace.lookers.names) or "the review"
         try:
             self._tags.set(photo, Tag(cause=cause, who=who) if cause else None)
         except OSError as error:
