@@ -76,9 +76,14 @@ def study_detector(study: Study) -> Detector:
     study.need_teeth()
     protocol = study.protocol
     if protocol.detector == "network" and protocol.tuned_model:
-        return NetworkDetector(
-            Result(study.folder, protocol.tuned_model).folder / TUNED_FILE
-        )
+        path = Result(study.folder, protocol.tuned_model).folder / TUNED_FILE
+        try:
+            return NetworkDetector(path)
+        except (Damaged, FileNotFoundError) as error:
+            raise UserError(
+                f"The fine-tuned detector in {path.parent} is missing or damaged; wait "
+                "for the shared folder to catch up, or choose another detector."
+            ) from error
     return detector_for(protocol.detector)
 
 

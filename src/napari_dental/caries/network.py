@@ -9,6 +9,7 @@ import numpy as np
 
 from napari_dental.caries.card import SHIPPED, Card, read_card
 from napari_dental.caries.detection import Detection
+from napari_dental.caries.identity import changes_since_format_1, file_digest
 from napari_dental.caries.maps import (
     ALONE_FILL,
     Network,
@@ -19,7 +20,14 @@ from napari_dental.caries.maps import (
     within,
 )
 from napari_dental.caries.regions import nearest_region
-from napari_dental.caries.teeth import SIDE, TURNS, Tooth, find_teeth, finder
+from napari_dental.caries.teeth import (
+    FINDER_FILE,
+    SIDE,
+    TURNS,
+    Tooth,
+    find_teeth,
+    finder,
+)
 from napari_dental.imaging import Pixels, photo_shape, read_photo
 from napari_dental.outline import Box, Outline, Shape, align
 from napari_dental.study import Photo
@@ -28,6 +36,15 @@ from napari_dental.study.files import Damaged
 DECODED = 1200  # a tooth a tenth as wide as the frame still fills a close-up
 LESION_ABOVE = 0.45
 CARIES_ABOVE = 0.35  # a missed lesion costs more than a second look at a sound tooth
+FORMAT_1 = {
+    "class": "NetworkDetector",
+    "teeth.onnx": "b6e2b23a21f3e33b6e38d7d2e571d8b761aafdc60b257df8e07bd0f6763d9c38",
+    "side": 208,
+    "decoded": 1200,
+    "lesion above": 0.45,
+    "caries above": 0.35,
+}
+"""What the network depended on when format 1 was written. Never update it."""
 
 
 class Examined(NamedTuple):
@@ -77,10 +94,22 @@ class NetworkDetector:
         if hashlib.sha256(model).hexdigest() != self.card.sha256:
             raise Damaged(path)
         self.network = Network(model)
+        self.file_name = path.name
 
     @property
     def identity(self) -> object:
-        return "network", self.card.sha256, self.card.calibration
+        now = {
+            "class": type(self).__qualname__,
+            "teeth.onnx": file_digest(FINDER_FILE),
+            "side": self.card.side,
+            "decoded": DECODED,
+            "lesion above": LESION_ABOVE,
+            "caries above": CARIES_ABOVE,
+            "with finder": self.card.with_finder,
+        }
+        format_1 = FORMAT_1 | {"with finder": self.card.tuning is None}
+        changes = changes_since_format_1(now, format_1)
+        return "network", self.card.sha256, self.card.calibration, *changes
 
     def trained_on(self, photo: Photo) -> bool:
         tuning = self.card.tuning

@@ -21,6 +21,7 @@ from napari_dental.caries.regions import largest_filled, nearest_region
 from napari_dental.imaging import Pixels
 from napari_dental.outline import Box, Shape
 
+FINDER_FILE = SHIPPED.with_name("teeth.onnx")
 GLANCE, SURVEY = 96, 288  # pixels along the frame's longer side
 SIDE, ARCH_SIDE = 160, 128  # of a close-up
 TURNS: list[Turn] = [(0, False), (1, True), (2, False), (3, True)]
@@ -71,7 +72,7 @@ class Tooth:
 
 @cache
 def finder() -> Network:
-    return Network(SHIPPED.with_name("teeth.onnx").read_bytes())
+    return Network(FINDER_FILE.read_bytes())
 
 
 def _nearest_core(core: np.ndarray) -> np.ndarray:

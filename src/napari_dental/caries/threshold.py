@@ -7,6 +7,7 @@ import numpy as np
 from pydantic import Field
 
 from napari_dental.caries.detection import Detection
+from napari_dental.caries.identity import changes_since_format_1
 from napari_dental.caries.regions import largest_filled
 from napari_dental.frozen import Frozen
 from napari_dental.imaging import Pixels, photo_shape, read_photo
@@ -26,7 +27,10 @@ class ThresholdDetector(Frozen):
 
     @property
     def identity(self) -> object:
-        return "threshold", self
+        changes = changes_since_format_1(
+            {"class": type(self).__qualname__}, {"class": "ThresholdDetector"}
+        )
+        return "threshold", self, *changes
 
     def trained_on(self, photo: Photo) -> bool:
         return False

@@ -7,13 +7,14 @@ from pathlib import Path
 import numpy as np
 from scipy.special import expit
 
+from napari_dental.caries.identity import changes_since_format_1, file_digest
 from napari_dental.errors import UserError
 from napari_dental.frozen import Frozen
 from napari_dental.imaging import Pixels, read_photo
 from napari_dental.scales import SCALES
-from napari_dental.smile.encoder import MODELS
+from napari_dental.smile.encoder import ENCODER_FILE, MODELS
 from napari_dental.smile.faces import NoMouth, find_face
-from napari_dental.smile.features import evidence, features
+from napari_dental.smile.features import VIEWS, evidence, features
 from napari_dental.smile.mouth import Mouth
 from napari_dental.study import Study
 from napari_dental.study.files import Records
@@ -24,6 +25,22 @@ NO_TEETH = "no smile with teeth showing"
 CAVEAT = "The shipped CNN's training labels were not measured in millimetres."
 NO_DIAGNOSIS = "This is not a diagnosis."
 TEETH_ABOVE = 0.5
+FORMAT_1 = {
+    "smile.onnx": "20c432d6d67ca6201ca439c67772ee2d8ed0fa4c08a616e2507d165857dbc80d",
+    "views": 24,
+    "teeth above": 0.5,
+}
+"""What a classifier depended on when format 1 was written. Never update it."""
+
+
+def encoder_identity() -> tuple[object, ...]:
+    """What answers depend on besides the last layers, for the key of any result."""
+    now = {
+        "smile.onnx": file_digest(ENCODER_FILE),
+        "views": VIEWS,
+        "teeth above": TEETH_ABOVE,
+    }
+    return changes_since_format_1(now, FORMAT_1)
 
 
 class Layer(Frozen):
@@ -77,7 +94,7 @@ class Classifier(Frozen):
 
     @property
     def identity(self) -> str:
-        return fingerprint(self.gummy, self.teeth)
+        return fingerprint(self.gummy, self.teeth, *encoder_identity())
 
     @property
     def caveat(self) -> str:

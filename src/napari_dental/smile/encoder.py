@@ -13,6 +13,7 @@ import onnxruntime
 from napari_dental.inference import load_network
 
 MODELS = Path(__file__).parents[1] / "models"
+ENCODER_FILE = MODELS / "smile.onnx"
 TEXTURE = (
     "blocks_1_1",
     "blocks_2_0",
@@ -28,7 +29,7 @@ SHAPE = ("stage_2", "stage_3")
 
 @cache
 def _session() -> onnxruntime.InferenceSession:
-    return load_network((MODELS / "smile.onnx").read_bytes())
+    return load_network(ENCODER_FILE.read_bytes())
 
 
 def encode(pictures: Sequence[np.ndarray], maps: Sequence[str]) -> list[np.ndarray]:
