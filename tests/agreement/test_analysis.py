@@ -85,8 +85,9 @@ def test_a_tables_patients_widen_its_intervals(tmp_path, cli):
         ({}, "Nobody has finished"),
         ({"A": [0, 2]}, "Only A has finished"),
         ({"A": [0, None], "B": [None, 2]}, "No photo has been read by two"),
-        ({"A": [2, 2, 5], "B": [2, 2, None]}, "give the same grade"),
-        ({"A": [0, 0], "B": [0, 0]}, "give the same grade"),
+        ({"A": [2] * 5 + [5], "B": [2] * 5 + [None]}, "give the same grade"),
+        ({"A": [0] * 5, "B": [0] * 5}, "give the same grade"),
+        ({"A": [0, 2], "B": [2, None]}, "1 photo, which is too few"),
     ],
 )
 def test_where_there_is_no_kappa_a_sentence_says_why(tmp_path, cli, codes, sentence):
@@ -152,12 +153,12 @@ def test_only_finished_blind_first_readings_count(tmp_path):
 
     found = analyse(study)
 
-    assert (found.own.fleiss_kappa.value, found.own.fleiss_kappa.n) == (1, 3)
+    assert (found.own.percent_agreement.value, found.own.fleiss_kappa.n) == (1, 3)
     assert "Left out 1 reading made after seeing somebody else's answer." in found.notes
     assert found.matrices()["Observed agreement"]["A", "A"].value == pytest.approx(
         2 / 3
     )
-    assert found.merged.retests[0].kappa.value == 1
+    assert found.merged.retests[0].percent_agreement.value == 1
     assert found.matrices()["Dice"]["A", "A"].value == 0.5
 
 

@@ -20,7 +20,8 @@ from napari_dental.agreement.coefficients import (
     krippendorff_alpha,
 )
 from napari_dental.agreement.grades import Ratings, against_others, grade_agreement
-from napari_dental.estimate import Bootstrap, Estimate, wilson
+from napari_dental.estimate import Bootstrap, Estimate
+from napari_dental.intervals import wilson_interval
 from napari_dental.scales import SCALES, Grade, Scale
 
 
@@ -131,8 +132,12 @@ def test_shrout_and_fleiss_icc_is_reproduced(published):
 def test_newcombes_wilson_intervals_are_reproduced(published):
     example = published["wilson_newcombe_1998"]
     for hits, n in example["data"]["k_n"]:
-        assert wilson(hits, n).low == as_printed(example, f"{hits}/{n}_low")
-        assert wilson(hits, n).high == as_printed(example, f"{hits}/{n}_high")
+        assert wilson_interval(hits / n, n).low == as_printed(
+            example, f"{hits}/{n}_low"
+        )
+        assert wilson_interval(hits / n, n).high == as_printed(
+            example, f"{hits}/{n}_high"
+        )
 
 
 def test_weights_span_the_codes_that_nobody_used():
@@ -164,7 +169,7 @@ def test_the_order_of_examiners_and_photos_does_not_matter(grades, random):
 
 @given(gradings)
 def test_perfect_agreement_gives_one(pattern):
-    pattern = np.vstack([np.zeros((2, pattern.shape[1]), int), pattern])
+    pattern = np.vstack([np.zeros((4, pattern.shape[1]), int), pattern])
     truth = np.arange(len(pattern))[:, None] % 4
     found = measure(np.where(pattern == MISSING, MISSING, truth), 4)
     for name, figure in (figures(found) | figures(found.pairs[0])).items():
@@ -181,7 +186,7 @@ def test_resampled_weights_are_repeated_photos():
 
 def test_one_patient_gives_a_value_but_no_interval():
     kappa = measure(
-        [[0, 0], [1, 1], [1, 0], [1, MISSING]], 2, ["a", "a", "a", "b"]
+        [[0, 0], [0, 0], [1, 1], [1, 0], [1, MISSING]], 2, list("aaaab")
     ).fleiss_kappa
     assert kappa.value is not None
     assert (kappa.low, kappa.why) == (None, "one patient gives no interval")

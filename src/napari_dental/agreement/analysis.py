@@ -1,10 +1,11 @@
-"""Everything that is said about a study's agreement, from its blind readings."""
+"""Everything that is said about a study's agreement, before any discussion."""
 
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 
 import numpy as np
 
 from napari_dental.agreement.cases import Cases, load_cases
+from napari_dental.agreement.chance_corrected import FEWEST_PHOTOS
 from napari_dental.agreement.coefficients import MISSING, Array
 from napari_dental.agreement.grades import (
     GradeAgreement,
@@ -12,11 +13,16 @@ from napari_dental.agreement.grades import (
     against_others,
     grade_agreement,
 )
-from napari_dental.agreement.outlines import OutlineAgreement, Sheet, outline_agreement
+from napari_dental.agreement.outlines import (
+    OutlineAgreement,
+    OutlineComparisons,
+    Sheet,
+    outline_agreement,
+)
 from napari_dental.agreement.result import Agreement
 from napari_dental.estimate import Bootstrap
 from napari_dental.progress import Progress, silent
-from napari_dental.study import Study
+from napari_dental.study import Reading, Study
 from napari_dental.wording import count, listing
 
 # Landis and Koch's words, each with the kappa up to which it holds.
@@ -34,7 +40,8 @@ def analyse(study: Study, progress: Progress = silent) -> Agreement:
 
 
 def analyse_cases(cases: Cases, progress: Progress = silent) -> Agreement:
-    study, notes = cases.study, list(cases.problems)
+    study = cases.study
+    notes = [*study.problems(), *cases.problems]
     real = [
         case for case in cases.all if study.scale.outlined or not case.photo.generated
     ]
@@ -42,30 +49,36 @@ def analyse_cases(cases: Cases, progress: Progress = silent) -> Agreement:
         notes.append(
             f"Left out {count(generated, 'generated photo')}, as such are for training only."
         )
-    read = [case for case in real if case.readings]
-    rounds: dict[int, Sheet] = {1: [case.readings for case in read]}
+    read = [case for case in real if case.readings or case.blind]
+    latest: dict[int, Sheet] = {1: [case.readings for case in read]}
+    blind: dict[int, Sheet] = {1: [case.blind for case in read]}
     for number, round in study.rounds().items():
         if round.kind == "re-test":
             answers = study.readings.answers(number, progress)
-            rounds[number] = [answers.done(case.photo.id) for case in read]
+            # A file on any other photo is a stray from another round.
+            asked = set(round.photos)
+            ids = [case.photo.id for case in read]
+            latest[number] = [answers.done(id) if id in asked else {} for id in ids]
+            blind[number] = [answers.blind(id) if id in asked else {} for id in ids]
             notes += answers.problems
 
-    every = [
-        reading
-        for sheet in rounds.values()
-        for photo in sheet
-        for reading in photo.values()
-    ]
-    blind: dict[int, Sheet] = {
-        number: [
-            {who: reading for who, reading in photo.items() if not reading.saw}
-            for photo in sheet
-        ]
-        for number, sheet in rounds.items()
-    }
-    if unblinded := sum(bool(reading.saw) for reading in every):
+    counted = _all_readings(blind)
+    unblinded = sum(not reading.blind for reading in _all_readings(latest))
+    if unblinded:
         notes.append(
             f"Left out {count(unblinded, 'reading')} made after seeing somebody else's answer."
+        )
+    edited = sum(bool(reading.blind_answer) for reading in _all_readings(latest))
+    if edited:
+        notes.append(
+            f"For {count(edited, 'reading')} changed after seeing somebody else's "
+            "answer, the earlier answer counts."
+        )
+    unknown = sum(reading.blindness == "unknown" for reading in counted)
+    if unknown:
+        notes.append(
+            f"The figures include {count(unknown, 'reading')} made outside the "
+            "plugin, whose blindness is not known."
         )
     if aside := len(study.set_aside()):
         notes.append(
@@ -74,20 +87,24 @@ def analyse_cases(cases: Cases, progress: Progress = silent) -> Agreement:
     first = blind.pop(1)
     examiners = [who for who in cases.examiners if any(who in photo for photo in first)]
     if absent := [who for who in cases.examiners if who not in examiners]:
-        notes.append(f"There is no finished, blind reading by {listing(absent)}.")
+        notes.append(f"No reading by {listing(absent)} counts.")
     notes += _unpaired(sum(len(photo) > 1 for photo in first), len(real))
     notes += _unlinked(sum(not case.photo.patient for case in read), len(read))
 
     bootstrap = Bootstrap([case.photo.unit for case in read], study.protocol.seed)
     outlines = outline_agreement(first, blind, bootstrap, progress)
-    if outlines and (bare := sum(not reading.lesions for reading in every)):
+    if outlines and (bare := sum(not reading.lesions for reading in counted)):
         notes.append(
             f"The figures on outlines leave out {count(bare, 'reading')} with a grade alone."
         )
+    if outlines and outlines.clicked:
+        notes.append(_clicked_note(outlines, outlines.clicked))
     retests = {number: _grades(sheet, examiners) for number, sheet in blind.items()}
     ratings = Ratings(study.scale, examiners, _grades(first, examiners), retests)
     return _assemble(ratings, bootstrap, notes, outlines, unblinded).but(
-        synthetic=study.protocol.synthetic
+        synthetic=study.protocol.synthetic,
+        readings_of_unknown_blindness=unknown,
+        edited_readings=edited,
     )
 
 
@@ -127,6 +144,23 @@ def _assemble(
     )
 
 
+def _all_readings(rounds: Mapping[int, Sheet]) -> list[Reading]:
+    return [
+        reading
+        for sheet in rounds.values()
+        for photo in sheet
+        for reading in photo.values()
+    ]
+
+
+def _clicked_note(hand_drawn: OutlineAgreement, clicked: OutlineComparisons) -> str:
+    return (
+        "Clicked outlines agree more closely than hands do, so they are kept apart. "
+        f"Dice between hand-drawn outlines: {hand_drawn.overall.dice}. "
+        f"With a clicked outline: {clicked.overall.dice}."
+    )
+
+
 def _grades(sheet: Sheet, examiners: list[str]) -> Array:
     grades = [
         [photo[who].grade if who in photo else MISSING for who in examiners]
@@ -155,10 +189,17 @@ def _headline(ratings: Ratings, grades: GradeAgreement) -> str:
     kappa, examiners = grades.fleiss_kappa, len(ratings.examiners)
     if examiners < 2:
         who = f"Only {ratings.examiners[0]} has" if examiners else "Nobody has"
-        return f"{who} finished a blind reading, and agreement needs two examiners."
+        return (
+            f"{who} finished a reading that counts, and agreement needs two examiners."
+        )
     if not kappa.n:
         return "No photo has been read by two examiners, so there is no agreement to measure yet."
     photos = count(kappa.n, "photo")
+    if kappa.n < FEWEST_PHOTOS:
+        return (
+            f"Two examiners or more have read {photos}, which is too few for kappa: "
+            f"it needs {FEWEST_PHOTOS}."
+        )
     if kappa.value is None:
         return f"All readings of {photos} give the same grade, so kappa cannot tell agreement from chance."
     shown, grade = (

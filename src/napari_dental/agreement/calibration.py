@@ -2,7 +2,7 @@
 
 import numpy as np
 
-from napari_dental.agreement.coefficients import cohen_kappa, credit_for
+from napari_dental.agreement.grades import compare_grades
 from napari_dental.estimate import Bootstrap, Estimate
 from napari_dental.frozen import Frozen
 from napari_dental.overlap import Overlap
@@ -32,36 +32,32 @@ def benchmark_reading(worklist: Worklist, photo: str) -> Reading | None:
 
 def calibration_score(worklist: Worklist) -> CalibrationScore:
     """Over the photos that the examiner finished before seeing the benchmark's answer."""
-    study, grades = worklist.study, len(worklist.study.scale.grades)
-    patients, tables, dices = [], [], []
+    study = worklist.study
+    patients, own_grades, right_grades, dices = [], [], [], []
     for photo in worklist.photos:
-        mine = study.readings.get(worklist.examiner, photo.id, worklist.round)
+        latest = study.readings.get(worklist.examiner, photo.id, worklist.round)
+        mine = latest.blind if latest else None
         right = benchmark_reading(worklist, photo.id)
-        if mine and right and mine.status == right.status == "done" and not mine.saw:
+        if mine and right and mine.status == right.status == "done":
             patients.append(photo.unit)
-            tables.append(
-                np.outer(np.eye(grades)[mine.grade], np.eye(grades)[right.grade])
-            )
+            own_grades.append(mine.grade)
+            right_grades.append(right.grade)
             dices.append(
                 Overlap.of(mine.lesions, right.lesions).by("dice")
                 if mine.lesions and right.lesions
                 else None
             )
-    cells, bootstrap = (
-        np.reshape(tables, (-1, grades, grades)),
-        Bootstrap(patients, study.protocol.seed),
+    bootstrap = Bootstrap(patients, study.protocol.seed)
+    comparison = compare_grades(
+        worklist.examiner,
+        "the benchmark",
+        np.array(own_grades, int),
+        np.array(right_grades, int),
+        len(study.scale.grades),
+        bootstrap,
     )
-    same = np.trace(cells, axis1=1, axis2=2) > 0
     return CalibrationScore(
-        same_grade=bootstrap.proportion(
-            same, np.ones_like(same), "no photo was read blind"
-        ),
-        linear_kappa=bootstrap.estimate(
-            lambda weights: cohen_kappa(
-                np.tensordot(weights, cells, 1), credit_for(grades, "linear")
-            ),
-            len(cells),
-            "it needs photos of more than one grade",
-        ),
+        same_grade=comparison.percent_agreement,
+        linear_kappa=comparison.linear_kappa,
         dice=bootstrap.mean(np.array(dices, float), "neither of you outlined a lesion"),
     )

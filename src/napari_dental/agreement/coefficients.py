@@ -64,11 +64,20 @@ def fleiss_kappa(weights: Weights, counts: Array) -> Array:
 def gwet_ac(weights: Weights, counts: Array, credit: Array) -> Array:
     """AC1 with plain credit, AC2 with any other."""
     agreement, shares = _agreement_and_shares(weights, counts, credit)
+    return _beyond_chance(agreement, gwet_chance(shares, credit))
+
+
+def gwet_chance(shares: Array, credit: Array) -> Array:
+    """From each grade's share of the readings, along the last axis."""
     grades = len(credit)
-    return _beyond_chance(
-        agreement,
-        credit.sum() / (grades**2 - grades) * (shares - shares**2).sum(axis=1),
-    )
+    return credit.sum() / (grades**2 - grades) * (shares - shares**2).sum(axis=-1)
+
+
+def ordinal_credit(shares: Array) -> Array:
+    """Krippendorff's ordinal distance as credit, from each grade's share."""
+    ranks = shares.cumsum() - shares / 2
+    distance = np.subtract.outer(ranks, ranks) ** 2
+    return 1 - distance / (distance.max() or 1)
 
 
 def krippendorff_alpha(weights: Weights, counts: Array, *, ordinal: bool) -> Array:

@@ -7,14 +7,12 @@ from typing import Self
 import numpy as np
 
 from napari_dental.agreement import coefficients as formula
+from napari_dental.agreement.chance_corrected import NOTHING_SHARED, chance_corrected
 from napari_dental.agreement.coefficients import MISSING, Array, Weighting, credit_for
 from napari_dental.agreement.consensus import default_quorum, vote
 from napari_dental.estimate import Bootstrap, Estimate, Statistic
 from napari_dental.frozen import Frozen
 from napari_dental.scales import Scale
-
-NOTHING_SHARED = "no photo has two readings"
-ONE_GRADE = "only one grade was given"
 
 
 @dataclass(frozen=True)
@@ -71,43 +69,53 @@ def grade_agreement(ratings: Ratings, bootstrap: Bootstrap) -> GradeAgreement:
     size = len(ratings.scale.grades)
     counts = formula.counts_of(ratings.grades, size)
     paired = counts.sum(axis=1) > 1
+    totals = formula.pairable(counts).sum(axis=0)
+    shares = totals / max(totals.sum(), 1)
+    plain = credit_for(size, "plain")
 
-    def estimate(statistic: Statistic) -> Estimate:
-        why = ONE_GRADE if paired.any() else NOTHING_SHARED
-        return bootstrap.estimate(statistic, int(paired.sum()), why, paired)
+    def estimate(statistic: Statistic, credit: Array) -> Estimate:
+        observed = formula.observed(counts, credit)
+        chance = shares @ credit @ shares
+        return chance_corrected(bootstrap, statistic, paired, observed, chance)
 
     def gwet(weighting: Weighting) -> Estimate:
-        return estimate(
-            lambda weights: formula.gwet_ac(
-                weights, counts, credit_for(size, weighting)
-            )
+        credit = credit_for(size, weighting)
+        return chance_corrected(
+            bootstrap,
+            lambda weights: formula.gwet_ac(weights, counts, credit),
+            paired,
+            formula.observed(counts, credit),
+            float(formula.gwet_chance(shares, credit)),
         )
 
-    agreeing = formula.observed(counts, np.eye(size))
+    agreeing = formula.observed(counts, plain)
     by_examiner = dict(zip(ratings.examiners, ratings.grades.T, strict=True))
     return GradeAgreement(
         scale=ratings.scale.name,
         grades=ratings.scale.names,
         percent_agreement=bootstrap.share(agreeing, paired, NOTHING_SHARED),
         all_agree=bootstrap.proportion(agreeing == 1, paired, NOTHING_SHARED),
-        fleiss_kappa=estimate(lambda w: formula.fleiss_kappa(w, counts)),
+        fleiss_kappa=estimate(lambda w: formula.fleiss_kappa(w, counts), plain),
         krippendorff_alpha_nominal=estimate(
-            lambda w: formula.krippendorff_alpha(w, counts, ordinal=False)
+            lambda w: formula.krippendorff_alpha(w, counts, ordinal=False), plain
         ),
         krippendorff_alpha_ordinal=estimate(
-            lambda w: formula.krippendorff_alpha(w, counts, ordinal=True)
+            lambda w: formula.krippendorff_alpha(w, counts, ordinal=True),
+            formula.ordinal_credit(shares),
         ),
         gwet_ac1=gwet("plain"),
         gwet_ac2_linear=gwet("linear"),
         gwet_ac2_quadratic=gwet("quadratic"),
         pairs=[
-            _compare(
+            compare_grades(
                 first, second, by_examiner[first], by_examiner[second], size, bootstrap
             )
             for first, second in combinations(ratings.examiners, 2)
         ],
         retests=[
-            _compare(who, f"round {round}", by_examiner[who], again, size, bootstrap)
+            compare_grades(
+                who, f"round {round}", by_examiner[who], again, size, bootstrap
+            )
             for round, grades in ratings.retests.items()
             for who, again in zip(ratings.examiners, grades.T, strict=True)
             if (again != MISSING).any()
@@ -132,29 +140,33 @@ def against_others(ratings: Ratings, bootstrap: Bootstrap) -> list[Comparison]:
             int,
         )
         comparisons.append(
-            _compare(
+            compare_grades(
                 who, "the others", ratings.grades[:, column], others, size, bootstrap
             )
         )
     return comparisons
 
 
-def _compare(
+def compare_grades(
     who: str, against: str, own: Array, other: Array, size: int, bootstrap: Bootstrap
 ) -> Comparison:
+    """Two sets of grades of the same photos, on a scale of `size` grades."""
     shared = (own != MISSING) & (other != MISSING)
     cells = (own * size + other)[:, None] == np.arange(size**2)
     cells[~shared] = False
+    cross_table = cells.sum(axis=0).reshape(size, size)
+    shares = cross_table / max(cross_table.sum(), 1)
 
     def kappa(weighting: Weighting) -> Estimate:
         credit = credit_for(size, weighting)
-        return bootstrap.estimate(
+        return chance_corrected(
+            bootstrap,
             lambda weights: formula.cohen_kappa(
                 (weights @ cells).reshape(-1, size, size), credit
             ),
-            int(shared.sum()),
-            ONE_GRADE if shared.any() else NOTHING_SHARED,
             shared,
+            cells @ credit.ravel(),
+            shares.sum(axis=1) @ credit @ shares.sum(axis=0),
         )
 
     return Comparison(
@@ -165,5 +177,5 @@ def _compare(
         kappa=kappa("plain"),
         linear_kappa=kappa("linear"),
         quadratic_kappa=kappa("quadratic"),
-        cross_table=cells.sum(axis=0).reshape(size, size).tolist(),
+        cross_table=cross_table.tolist(),
     )

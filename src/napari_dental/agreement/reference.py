@@ -5,7 +5,13 @@ from dataclasses import dataclass, field
 from typing import Literal
 
 from napari_dental.agreement.cases import Case, Cases, load_cases
-from napari_dental.agreement.consensus import merged, shared_lesions
+from napari_dental.agreement.clicked import (
+    OutlinesByOrigin,
+    consensus_outline,
+    decided_outline_by_origin,
+    outlines_by_origin,
+)
+from napari_dental.agreement.consensus import merged
 from napari_dental.marking import Marking
 from napari_dental.outline import Outline
 from napari_dental.progress import Progress, silent
@@ -22,6 +28,8 @@ class Reference(Marking):
     source: Literal["panel", "consensus", "examiner"]
     after_detector: bool = False
     """The panel ruled, or a reading behind the consensus was made, after seeing the detector's answer."""
+    by_origin: OutlinesByOrigin | None = None
+    """Its lesions with clicked and hand-drawn outlines apart, if any was clicked."""
 
     @property
     def carious(self) -> bool:
@@ -35,6 +43,8 @@ class References:
     """Why each of the study's other photos has none, in a few words."""
     problems: list[str] = field(default_factory=list)
     """Sentences that a result must pass on."""
+    settlements: dict[str, list[Reference]] = field(default_factory=dict)
+    """For each photo in open dispute, the references that the panel could choose."""
 
     def omissions(self) -> str:
         """How many photos were left out, and why; empty if none was."""
@@ -53,7 +63,9 @@ def references(
 ) -> References:
     """Each photo's reference; without the `panel`, its consensus."""
     cases = load_cases(study, progress)
-    found = References(left_out=study.set_aside(), problems=list(cases.problems))
+    found = References(
+        left_out=study.set_aside(), problems=[*study.problems(), *cases.problems]
+    )
     for case in cases.all:
         if reference := (panel and _decided(case, study)) or _undecided(case, cases):
             found.by_photo[case.photo.id] = reference
@@ -61,6 +73,8 @@ def references(
             found.left_out[case.photo.id] = f"disputed ({case.consensus.state})"
         else:
             found.left_out[case.photo.id] = case.state
+        if case.consensus.disputed and not (panel and case.decision):
+            found.settlements[case.photo.id] = _settlements(case, study)
     if panel and (changed := sum(bool(case.changed) for case in cases.all)):
         found.problems.append(
             f"Readings have changed under {count(changed, 'decision')} of the panel."
@@ -77,19 +91,24 @@ def _decided(case: Case, study: Study) -> Reference | None:
         if decided.grade or not study.scale.outlined
         else Outline.empty(case.photo.shape)
     )
-    if (
-        lesions is None
-    ):  # an outside reference says what is there, and the examiners say where
-        shared = shared_lesions(
-            case.readings.values(), decided.grade, study.protocol.consensus, study.scale
-        )
-        lesions = shared if shared and shared.area else None
+    readings = case.readings.values()
+    if lesions is None:
+        # An outside reference says what is there, and the examiners say where.
+        lesions = consensus_outline(readings, decided.grade, study)
+        by_origin = outlines_by_origin(readings, decided.grade, study)
+    elif not decided.grade:
+        by_origin = None
+    elif case.decision.clicked_outline:
+        by_origin = OutlinesByOrigin(hand_drawn=None, clicked=lesions)
+    else:
+        by_origin = decided_outline_by_origin(lesions, readings, study)
     return Reference(
         grade=decided.grade,
         lesions=lesions,
         tooth=decided.tooth or case.tooth,
         source="panel",
         after_detector=case.decision.after_detector,
+        by_origin=by_origin,
     )
 
 
@@ -104,6 +123,9 @@ def _undecided(case: Case, cases: Cases) -> Reference | None:
         lesions=marking.lesions,
         tooth=case.tooth,
         source="examiner" if alone else "consensus",
+        by_origin=outlines_by_origin(
+            case.readings.values(), marking.grade, cases.study
+        ),
         after_detector=any(
             cases.study.scale.model in reading.saw for reading in case.readings.values()
         )
@@ -113,3 +135,29 @@ def _undecided(case: Case, cases: Cases) -> Reference | None:
             and case.ruling.after_detector
         ),
     )
+
+
+def _settlements(case: Case, study: Study) -> list[Reference]:
+    """Each examiner's reading, and the outline of all those who saw caries."""
+    readings = list(case.readings.values())
+    groups = [[reading] for reading in readings]
+    carious = [reading for reading in readings if reading.grade]
+    if len(carious) > 1:
+        groups.append(carious)
+    settlements = []
+    for group in groups:
+        grade = max(study.scale.merging[reading.grade or 0] for reading in group)
+        no_lesion = Outline.empty(case.photo.shape)
+        lesions = consensus_outline(group, grade, study) if grade else no_lesion
+        if lesions is None and len(group) > 1:
+            continue
+        settlements.append(
+            Reference(
+                grade=grade,
+                lesions=lesions,
+                tooth=case.tooth,
+                source="panel",
+                by_origin=outlines_by_origin(group, grade, study),
+            )
+        )
+    return settlements

@@ -5,7 +5,11 @@ from itertools import product
 from typing import Any, NamedTuple
 
 from napari_dental.agreement.grades import Comparison, GradeAgreement
-from napari_dental.agreement.outlines import OutlineAgreement
+from napari_dental.agreement.outlines import (
+    OutlineAgreement,
+    OutlineComparison,
+    OutlineComparisons,
+)
 from napari_dental.estimate import Estimate
 from napari_dental.frozen import Frozen
 from napari_dental.study.protocol import SYNTHETIC
@@ -53,6 +57,10 @@ class Agreement(Frozen):
     against_others: list[Comparison]
     outlines: OutlineAgreement | None
     synthetic: bool = False
+    readings_of_unknown_blindness: int = 0
+    """Of a study's readings that count, those made outside the plugin."""
+    edited_readings: int = 0
+    """Changed after another answer was seen, so that their earlier answer counts."""
 
     def summary(self) -> list[str]:
         """The sentences that must go wherever the figures do."""
@@ -71,6 +79,8 @@ class Agreement(Frozen):
             matrices |= {
                 name: _matrix(self.outlines, field) for field, name in ON_AREAS.items()
             }
+        if self.outlines and self.outlines.clicked:
+            matrices["Dice, clicked outlines"] = _matrix(self.outlines.clicked, "dice")
         return matrices
 
     def tables(self) -> dict[str, Table]:
@@ -127,7 +137,7 @@ class Agreement(Frozen):
         return {title: table for title, table in tables.items() if table.rows}
 
 
-def _matrix(level: GradeAgreement | OutlineAgreement, field: str) -> Matrix:
+def _matrix(level: GradeAgreement | OutlineComparisons, field: str) -> Matrix:
     pairs = {
         (pair.examiner, pair.against): getattr(pair, field) for pair in level.pairs
     }
@@ -156,6 +166,11 @@ def _on_grades(comparisons: list[Comparison]) -> Table:
     )
 
 
+def _comparisons(outlines: OutlineComparisons) -> list[OutlineComparison]:
+    everyone = [outlines.overall] if len(outlines.pairs) > 1 else []
+    return [*everyone, *outlines.pairs, *outlines.retests]
+
+
 def _on_outlines(outlines: OutlineAgreement) -> dict[str, Table]:
     who = {"examiner": "Examiner", "against": "Against"}
     overlap = {"both": "Both drew", "one": "One drew", "neither": "Neither"} | ON_AREAS
@@ -165,11 +180,8 @@ def _on_outlines(outlines: OutlineAgreement) -> dict[str, Table]:
         "lesions_matched": "Lesions matched",
         "area_icc": "ICC(2,1) of area",
     }
-    rows = (
-        [outlines.overall] * (len(outlines.pairs) > 1)
-        + outlines.pairs
-        + outlines.retests
-    )
+    rows = _comparisons(outlines)
+    clicked = _comparisons(outlines.clicked) if outlines.clicked else []
     skill = {
         "examiner": "Examiner",
         "sensitivity": "Sensitivity",
@@ -178,5 +190,7 @@ def _on_outlines(outlines: OutlineAgreement) -> dict[str, Table]:
     return {
         "Overlap of outlines": _table(who | overlap, rows),
         "Edges, lesions and areas": _table(who | lesions, rows),
+        "Overlap of clicked outlines": _table(who | overlap, clicked),
+        "Edges of clicked outlines": _table(who | lesions, clicked),
         "STAPLE, by pixel": _table(skill, outlines.staple if outlines.pairs else []),
     }

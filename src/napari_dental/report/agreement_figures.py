@@ -3,6 +3,7 @@
 import numpy as np
 from matplotlib.figure import Figure
 
+from napari_dental.agreement.chance_corrected import TOO_FEW
 from napari_dental.agreement.result import Agreement
 
 
@@ -18,6 +19,8 @@ def heat_map(agreement: Agreement) -> Figure:
         values = np.full((max(len(examiners), 1),) * 2, np.nan)
         for (first, second), each in matrices[name].items():
             row, column = examiners.index(first), examiners.index(second)
+            if each.why == TOO_FEW:
+                axes.text(column, row, "too few", ha="center", va="center", size=8)
             if each.value is not None:
                 values[row, column] = each.value
                 ink = "white" if each.value > 0.6 else "black"

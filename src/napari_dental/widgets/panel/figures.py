@@ -7,6 +7,7 @@ from qtpy.QtCore import Qt
 from qtpy.QtGui import QColor
 from qtpy.QtWidgets import QComboBox, QWidget
 
+from napari_dental.agreement.chance_corrected import TOO_FEW
 from napari_dental.agreement.result import Agreement
 from napari_dental.agreement.spreadsheets import agreement_sheets
 from napari_dental.estimate import Estimate
@@ -28,6 +29,12 @@ from napari_dental.widgets.tasks import Tasks
 from napari_dental.wording import count, listing
 
 NAMES_ACROSS = 4  # more would not fit, so their columns are numbered
+
+
+def _in_brief(figure: Estimate) -> str:
+    if figure.value is not None:
+        return f"{figure.value:.2f}"
+    return "too few" if figure.why == TOO_FEW else "–"
 
 
 class Figures(QWidget):
@@ -87,7 +94,7 @@ class Figures(QWidget):
             cell, figure = self.heat_map.item(r, c), matrix.get((first, second))
             cell.setTextAlignment(Qt.AlignmentFlag.AlignCenter)
             if figure:
-                cell.setText("–" if figure.value is None else f"{figure.value:.2f}")
+                cell.setText(_in_brief(figure))
                 cell.setData(
                     Qt.ItemDataRole.UserRole,
                     said := self._sentence(first, second, figure),
@@ -111,7 +118,7 @@ class Figures(QWidget):
         assert self._agreement
         titled = self._agreement.tables() | self._agreement.cross_tables()
         parts: list[str | tables.Table] = [
-            "Each figure is followed by its 95% interval, from resampling patients.",
+            "Each figure is followed by its 95% interval.",
             *(
                 tables.Table(title, *each, percent=False)
                 for title, each in titled.items()

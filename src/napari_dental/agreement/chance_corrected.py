@@ -1,0 +1,43 @@
+"""The interval of kappa and its kind, and when there are too few photos for one."""
+
+import numpy as np
+
+from napari_dental.agreement.coefficients import Array
+from napari_dental.estimate import Bootstrap, Estimate, Statistic
+
+FEWEST_PHOTOS = 4
+FEW_DISAGREEMENTS = 5  # photos; with fewer, resampling gives too high a lower limit
+
+NOTHING_SHARED = "no photo has two readings"
+TOO_FEW = f"too few photos (it needs {FEWEST_PHOTOS})"
+ONE_GRADE = "only one grade was given"
+
+
+def chance_corrected(
+    bootstrap: Bootstrap,
+    statistic: Statistic,
+    shared: Array,
+    observed: Array,
+    chance: float,
+) -> Estimate:
+    """A coefficient of the form (observed - chance) / (1 - chance).
+
+    Parameters
+    ----------
+    shared
+        For each photo, whether it has readings to compare.
+    observed
+        For each photo, how far they agree, from 0 to 1.
+    chance
+        The agreement that the coefficient expects by chance.
+    """
+    photos = int(shared.sum())
+    if photos < FEWEST_PHOTOS:
+        return Estimate.undefined(TOO_FEW if photos else NOTHING_SHARED, photos)
+    estimate = bootstrap.estimate(statistic, photos, ONE_GRADE, shared)
+    disagreements = np.count_nonzero(~np.isclose(observed[shared], 1))
+    if estimate.low is None or disagreements >= FEW_DISAGREEMENTS:
+        return estimate
+    agreement = bootstrap.share(observed.clip(0, 1) * shared, shared, NOTHING_SHARED)
+    implied_low = ((agreement.low or 0) - chance) / (1 - chance)
+    return estimate.but(low=min(estimate.low, max(implied_low, -1)))
