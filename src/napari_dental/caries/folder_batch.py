@@ -1,17 +1,18 @@
 """Running a detector over a plain folder of photos, into mask files."""
 
+import errno
 import hashlib
 from collections import Counter
 from dataclasses import dataclass, field
 from pathlib import Path
-
-from PIL import Image
 
 from napari_dental import __version__
 from napari_dental.caries.detection import Answer, Detector
 from napari_dental.errors import UserError, explain
 from napari_dental.formats.masks import write_mask
 from napari_dental.imaging import find_photos
+from napari_dental.imaging.decoding import open_image
+from napari_dental.outputs import check_outside_study
 from napari_dental.progress import Progress, in_threads, silent
 from napari_dental.scales import SCALES
 from napari_dental.study.results import fingerprint
@@ -37,6 +38,7 @@ def detect_folder(
     photos = [path for path in find_photos(source) if not _is_our_mask(path)]
     names = {path: path.relative_to(root).with_suffix("").as_posix() for path in photos}
     uses = Counter(name.casefold() for name in names.values())
+    check_outside_study(out)
     out.mkdir(parents=True, exist_ok=True)
 
     def detect(photo: Path) -> tuple[str, Answer | str]:
@@ -49,6 +51,8 @@ def detect_folder(
         try:
             return name, _mask(photo, out / f"{name}.png", detector)
         except (UserError, OSError) as error:
+            if isinstance(error, OSError) and error.errno == errno.ENOSPC:
+                raise  # every further photo would fail alike
             return name, explain(error)
 
     masks = Masks()
@@ -62,9 +66,9 @@ def detect_folder(
 
 def _notes(mask: Path) -> dict[str, str]:
     try:
-        with Image.open(mask, formats=["PNG"]) as image:
+        with open_image(mask) as image:
             return {key: image.info[key] for key in (_MADE_FROM, _ANSWER)}
-    except (OSError, KeyError, Image.DecompressionBombError):
+    except (UserError, KeyError):
         return {}
 
 

@@ -5,6 +5,7 @@ from typing import Annotated, Literal
 
 import typer
 
+from napari_dental.cli.changes import amend
 from napari_dental.cli.output import AsJson, StudyFolder, answer, progress_bar, table
 from napari_dental.errors import UserError
 
@@ -42,7 +43,7 @@ def detect(
         study = Study(source)
         study.need_teeth()
         if method:
-            study.amend(detector=method, tuned_model=None)
+            amend(study, detector=method, tuned_model=None)
         with progress_bar() as progress:
             found = detect_study(
                 study, photos=(photos := study.cases()), progress=progress
@@ -57,7 +58,7 @@ def detect(
             for p in photos
             if p.id in found.by_photo
         ]
-        summary = found.summary(scale)
+        summary = " ".join([found.summary(scale), *study.problems()])
     elif out:
         from napari_dental.caries.folder_batch import detect_folder
 
@@ -103,7 +104,7 @@ def fine_tune(
     with progress_bar() as progress:
         key, made = tuning.fine_tune(study, progress, steps=steps)
     if use:
-        study.amend(detector="network", tuned_model=key)
+        amend(study, detector="network", tuned_model=key)
     figures = {
         name: {"shipped": before, "tuned": after}
         for name, (before, after) in made.figures.items()
