@@ -91,12 +91,12 @@ def test_review_pages_through_a_cell_and_one_key_tags_the_cause(user, tmp_path):
         read(study, "Ben", photo, study.readings.get("Ana", photo.id).lesions)
     *_, small, large, missed, misplaced = study.cases()
     user.open(study)
-    user.dock.workspace.examiner = "Ana"
+    user.lookers = ["Ana"]
     user.press("4 Detect")
     user.press("Detect all photos")
     assert cells(user.step.evaluation.matrix) == [
-        ["sound", "2", "2"],
-        ["caries", "2", "4"],
+        ["sound", "2", "2", "0"],
+        ["caries", "1", "4", "1"],
     ]
 
     user.click_cell(user.step.evaluation.matrix, 0, 2)
@@ -112,12 +112,11 @@ def test_review_pages_through_a_cell_and_one_key_tags_the_cause(user, tmp_path):
     user.type(review.tagger.words, "Blur")
     user.press("Next")  # at the end of the cell, so nothing moves
     user.click_cell(
-        review.matrix, 1, 1
+        review.matrix, 1, 3
     )  # words that were typed but not entered are kept
     assert tags(study) == {large.id: "stain", small.id: "Blur"}
 
-    if misplaced.name not in user.reads():
-        user.press("Next")
+    assert misplaced.name in user.reads()
     assert "overlap 0%" in user.reads()
     assert "Ana: cavitated; Ben: cavitated" in user.reads()
     colours = user.viewer.layers["missed, extra, agreed"].data

@@ -1,16 +1,19 @@
 """The detector against the reference."""
 
 from collections import Counter
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
 from functools import cached_property
-from typing import Any
+from typing import Any, NamedTuple
 
 import numpy as np
 
 from napari_dental.agreement.reference import References, references
 from napari_dental.caries.batch import TRAINED_ON, detect_study, study_detector
+from napari_dental.caries.description import DetectorDescription, describe
 from napari_dental.caries.detection import Detection, Detector
+from napari_dental.caries.headline import Headline, OpenDispute, Rule
+from napari_dental.caries.outcomes import OutcomeMatrix, count_outcomes
 from napari_dental.caries.predictions import Predictions
 from napari_dental.caries.scoring import Scored, Tally
 from napari_dental.errors import UserError
@@ -20,10 +23,22 @@ from napari_dental.study import Photo, Protocol, Study
 from napari_dental.wording import count
 
 MEASURES = {"dice": "Dice", "iou": "IoU", "share": "share of the reference"}
+OUTCOMES = "What the detector found"
+NO_OUTLINE = "no lesion was outlined by hand"
+
+
+class AgainstClicked(NamedTuple):
+    """The carious teeth that have a clicked outline, scored against that outline."""
+
+    cases: list[Scored]
+    sensitivity: Estimate
+    mean_overlap: Estimate
 
 
 @dataclass(frozen=True)
 class Evaluation:
+    """`headline` counts the open disputes too. All else is of the settled photos."""
+
     study: Study
     protocol: Protocol
     """As it stood when the teeth were scored."""
@@ -34,6 +49,58 @@ class Evaluation:
     cases: list[Scored]
     unreadable: list[str]
     """These sentences hold paths, so they are for the user's eyes and not for the report."""
+    disputes: list[OpenDispute]
+    """These photos have no reference yet, and so are not among `cases`."""
+
+    @cached_property
+    def description(self) -> DetectorDescription:
+        return describe(self.detector)
+
+    @property
+    def leading_rule(self) -> Rule:
+        """Presence, unless every reference has an outline drawn by hand.
+
+        The lesions that nobody outlined tend to be the hard ones, so the overlap
+        figures on the rest would flatter.
+        """
+        complete = all(case.correct is not None for case in self.cases)
+        return "overlap" if complete else "presence"
+
+    @cached_property
+    def headline(self) -> Headline:
+        return Headline.of(
+            self.cases, self.disputes, self.leading_rule, self.protocol.seed
+        )
+
+    @property
+    def leading(self) -> Tally:
+        """The settled photos, by the headline's rule."""
+        return self.by_overlap if self.leading_rule == "overlap" else self.by_presence
+
+    @cached_property
+    def clicked(self) -> AgainstClicked | None:
+        """None where no reference has a clicked outline."""
+        cases = []
+        for case in self.cases:
+            reference = self.references.by_photo[case.photo.id]
+            if reference.by_origin and reference.by_origin.clicked:
+                clicked = reference.but(lesions=reference.by_origin.clicked)
+                cases.append(Scored.of(case.photo, clicked, case.answer, self.protocol))
+        if not cases:
+            return None
+        bootstrap = Bootstrap([case.photo.unit for case in cases], self.protocol.seed)
+        correct = [bool(case.correct) for case in cases]
+        overlaps = np.array([case.overlap for case in cases], float)
+        return AgainstClicked(
+            cases=cases,
+            sensitivity=bootstrap.proportion(correct, [True] * len(cases), ""),
+            mean_overlap=bootstrap.mean(overlaps, ""),
+        )
+
+    @cached_property
+    def outcomes(self) -> dict[str, dict[str, int]]:
+        """How many carious and sound teeth were found, poorly outlined and so on."""
+        return count_outcomes(self.cases)
 
     @cached_property
     def by_overlap(self) -> Tally:
@@ -43,8 +110,13 @@ class Evaluation:
     def by_presence(self) -> Tally:
         return Tally.of(self.cases, self.protocol.seed, by_overlap=False)
 
-    @property
+    @cached_property
     def matrices(self) -> dict[str, Predictions]:
+        """By title. The first is the one to lead with."""
+        return {OUTCOMES: OutcomeMatrix.of(self.cases)} | self.two_by_two
+
+    @property
+    def two_by_two(self) -> dict[str, Predictions]:
         return {
             "Detector, by overlap": self.by_overlap.predictions,
             "Detector, by presence": self.by_presence.predictions,
@@ -53,7 +125,7 @@ class Evaluation:
     @cached_property
     def mean_overlap(self) -> Estimate:
         overlaps = np.array([case.overlap for case in self.cases], float)
-        return self._bootstrap.mean(overlaps, "the reference outlines no lesion")
+        return self._bootstrap.mean(overlaps, NO_OUTLINE)
 
     @cached_property
     def by_grade(self) -> dict[str, tuple[Estimate, Estimate]]:
@@ -73,7 +145,7 @@ class Evaluation:
         return {
             name: (
                 self._bootstrap.proportion(
-                    correct, among & outlined, "no such tooth has an outline"
+                    correct, among & outlined, "none was outlined by hand"
                 ),
                 self._bootstrap.proportion(found, among, "there is no such tooth"),
             )
@@ -86,9 +158,7 @@ class Evaluation:
         """The sensitivity if the overlap had to exceed something else. The specificity would not change."""
         overlaps = np.array([case.overlap for case in self.cases], float)
         return {
-            cut: self._bootstrap.proportion(
-                overlaps > cut, overlaps >= 0, "the reference outlines no lesion"
-            )
+            cut: self._bootstrap.proportion(overlaps > cut, overlaps >= 0, NO_OUTLINE)
             for cut in sorted(
                 {*(tenths / 10 for tenths in range(10)), self.protocol.overlap_above}
             )
@@ -111,15 +181,34 @@ class Evaluation:
         )
 
     @property
+    def omissions(self) -> list[str]:
+        """Sentences on the photos that all figures, or all but the headline, lack."""
+        in_headline = {dispute.photo.id for dispute in self.disputes}
+        left_out = {
+            photo: why
+            for photo, why in self.references.left_out.items()
+            if photo not in in_headline
+        }
+        said = [References(left_out=left_out).omissions()]
+        if in_headline:
+            said.append(
+                "Still disputed, so counted in the range and in no other figure: "
+                f"{count(len(in_headline), 'photo')}."
+            )
+        return [sentence for sentence in said if sentence]
+
+    @property
     def notes(self) -> list[str]:
         """What a reader of these figures must be told."""
-        cases, found = self.cases, self.detections.values()
+        cases = self.cases
+        found = [self.detections[case.photo.id] for case in cases]
+        found += [dispute.answer for dispute in self.disputes]
         counts = {
-            "Graded without an outline, so left out of the overlap rule": sum(
+            "With no hand-drawn outline, so left out of the overlap rule": sum(
                 c.correct is None for c in cases
             ),
-            "No tooth found, which counts as no lesion found": sum(
-                not each.tooth for each in found
+            "No tooth found, which counts as a wrong answer": sum(
+                each.grade is None for each in found
             ),
             "Several teeth found, and scored as one": sum(
                 each.teeth > 1 for each in found
@@ -135,15 +224,20 @@ class Evaluation:
             if number
         ]
         return [
-            note
-            for note in (self.references.omissions(), *said, *self.references.problems)
-            if note
+            note for note in (*self.omissions, *said, *self.references.problems) if note
         ]
 
     def as_json(self) -> dict[str, Any]:
+        clicked = self.clicked and {
+            "sensitivity": self.clicked.sensitivity,
+            "mean_overlap": self.clicked.mean_overlap,
+        }
         return self.by_overlap.as_json() | {
+            "headline": self.headline,
+            "outcomes": self.outcomes,
+            "clicked": clicked,
             "synthetic": self.protocol.synthetic,
-            "detector": self.protocol.detector,
+            "detector": self.description.name,
             "rule": self.rule,
             "positive_class": "caries",
             "presence": self.by_presence.as_json(),
@@ -188,17 +282,17 @@ def evaluate(
     photos = [
         photo
         for photo in (study.cases() if photos is None else photos)
-        if photo.id in reference.by_photo
+        if photo.id in reference.by_photo or photo.id in reference.settlements
     ]
     found = detect_study(study, detector, photos, progress)
     reference.left_out.update(dict.fromkeys(found.unreadable, "unreadable"))
     reference.left_out.update(dict.fromkeys(found.trained_on, TRAINED_ON))
     cases = [
-        Scored.of(
+        Scored.by_hand_drawn(
             photo, reference.by_photo[photo.id], found.by_photo[photo.id], protocol
         )
         for photo in photos
-        if photo.id in found.by_photo
+        if photo.id in found.by_photo and photo.id in reference.by_photo
     ]
     if not cases:
         raise NothingToScore(study, reference)
@@ -210,4 +304,25 @@ def evaluate(
         found.by_photo,
         cases,
         list(found.unreadable.values()),
+        open_disputes(photos, reference, found.by_photo, protocol),
     )
+
+
+def open_disputes(
+    photos: Sequence[Photo],
+    reference: References,
+    detections: Mapping[str, Detection],
+    protocol: Protocol,
+) -> list[OpenDispute]:
+    """Those of the photos that have a detection, and no reference until settled."""
+    disputes = []
+    for photo in photos:
+        if photo.id in reference.by_photo or photo.id not in detections:
+            continue
+        answer = detections[photo.id]
+        settlements = [
+            Scored.by_hand_drawn(photo, settlement, answer, protocol)
+            for settlement in reference.settlements[photo.id]
+        ]
+        disputes.append(OpenDispute(photo, answer, settlements))
+    return disputes

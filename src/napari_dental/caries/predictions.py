@@ -5,8 +5,9 @@ from typing import Self
 import numpy as np
 from numpy.typing import NDArray
 
-from napari_dental.estimate import Bootstrap, Estimate, Weights, wilson
+from napari_dental.estimate import Bootstrap, Estimate, Weights
 from napari_dental.frozen import Frozen
+from napari_dental.intervals import auc_score_interval
 
 
 class Predictions(Frozen):
@@ -16,6 +17,7 @@ class Predictions(Frozen):
     photos: list[str]
     truth: list[int]
     predicted: list[int]
+    """A class, or `no_answer`."""
     scores: list[list[float]]
     """How strongly each tooth was held to be of each class, from 0 to 1."""
 
@@ -36,9 +38,24 @@ class Predictions(Frozen):
             scores=scores.tolist(),
         )
 
+    @property
+    def no_answer(self) -> int:
+        """What stands in `predicted` where the method failed to answer."""
+        return len(self.classes)
+
+    @property
+    def columns(self) -> list[str]:
+        """The heading of each of the matrix's columns."""
+        called = [f"Called {name}" for name in self.classes]
+        return [*called, "No answer"] if self.no_answer in self.predicted else called
+
+    def is_right(self, truth: int, predicted: int) -> bool:
+        """Whether this cell of the matrix holds correct answers."""
+        return truth == predicted
+
     def matrix(self) -> NDArray[np.int64]:
-        """Counts, with a row for each true class and a column for each predicted one."""
-        counts = np.zeros((len(self.classes),) * 2, np.int64)
+        """Counts, with a row for each true class and a column for each of `columns`."""
+        counts = np.zeros((len(self.classes), len(self.columns)), np.int64)
         np.add.at(counts, (np.array(self.truth, int), np.array(self.predicted, int)), 1)
         return counts
 
@@ -46,7 +63,7 @@ class Predictions(Frozen):
         """The photos of one cell, the most confident first."""
         cases = zip(self.photos, self.truth, self.predicted, self.scores, strict=True)
         inside = [
-            (-scores[said], id)
+            (-scores[said] if said < len(scores) else 0, id)
             for id, true, said, scores in cases
             if (true, said) == (truth, predicted)
         ]
@@ -75,10 +92,13 @@ class Metrics(Frozen):
             np.array(predictions.truth, int),
             np.array(predictions.predicted, int),
         )
-        name, has, called = (
-            predictions.classes[positive],
-            truth == positive,
-            predicted == positive,
+        name = predictions.classes[positive]
+        has = truth == positive
+        # A failure to answer counts as the wrong answer, given with certainty.
+        failed = predicted == predictions.no_answer
+        called = np.where(failed, ~has, predicted == positive)
+        score = np.where(
+            failed, np.where(has, -np.inf, np.inf), predictions.score_of(positive)
         )
         none_has = f"none is {name}" if name != "caries" else "none has caries"
         recall = bootstrap.proportion(called, has, none_has)
@@ -86,34 +106,14 @@ class Metrics(Frozen):
             accuracy=bootstrap.proportion(
                 truth == predicted, np.ones_like(has), "none was scored"
             ),
-            balanced_accuracy=_balanced_accuracy(truth, predicted, bootstrap),
+            balanced_accuracy=bootstrap.balanced_accuracy(truth, predicted),
             recall=recall,
             precision=bootstrap.proportion(has, called, f"none was called {name}"),
             f1=_f1(bootstrap.proportion(has & called, has | called, none_has)),
             sensitivity=recall,
             specificity=bootstrap.proportion(~called, ~has, "none is of another class"),
-            auc=_auc(has, predictions.score_of(positive), bootstrap),
+            auc=_auc(has, score, bootstrap),
         )
-
-
-def _balanced_accuracy(
-    truth: NDArray[np.int64], predicted: NDArray[np.int64], bootstrap: Bootstrap
-) -> Estimate:
-    """The mean recall of the classes that occur."""
-    members = (truth[:, None] == np.unique(truth)).astype(float)
-    right = truth == predicted
-    if members.shape[1] < 2:
-        return Estimate.undefined("it needs cases of two classes", len(truth))
-    if (
-        right.all() or not right.any()
-    ):  # every resample would agree, and the interval would have no width
-        each = [wilson(int(size) * int(right[0]), int(size)) for size in members.sum(0)]
-        low, high = np.array([(recall.low, recall.high) for recall in each]).mean(0)
-        return Estimate(value=float(right[0]), low=low, high=high, n=len(truth))
-    hits = members * right[:, None]
-    return bootstrap.estimate(
-        lambda weights: (weights @ hits / (weights @ members)).mean(1), len(truth), ""
-    )
 
 
 def _f1(jaccard: Estimate) -> Estimate:
@@ -147,7 +147,10 @@ def _auc(
         return (positives * beaten).sum(1) / (positives.sum(1) * negatives[:, -1])
 
     auc = bootstrap.estimate(statistic, len(score), "")
-    if auc.value in (0, 1):
-        fewer = int(min(positive.sum(), (~positive).sum()))
-        return wilson(fewer * int(auc.value or 0), fewer).but(n=auc.n)
-    return auc
+    if auc.value is None or auc.low is None or auc.high is None:
+        return auc
+    # Near 0 and 1 the resamples all agree, and their interval is too narrow.
+    low, high = auc_score_interval(
+        auc.value, int(positive.sum()), int((~positive).sum())
+    )
+    return auc.but(low=min(low, auc.low), high=max(high, auc.high))

@@ -4,12 +4,15 @@ from collections.abc import Sequence
 from dataclasses import dataclass
 from typing import Any, Self
 
+from napari_dental.agreement.reference import Reference
 from napari_dental.caries.detection import Detection
 from napari_dental.caries.predictions import Metrics, Predictions
 from napari_dental.estimate import Bootstrap
 from napari_dental.marking import Marking
 from napari_dental.overlap import Overlap
 from napari_dental.study import Photo, Protocol
+
+NO_ANSWER = 2  # `Predictions.no_answer`, where there are two classes
 
 
 @dataclass(frozen=True)
@@ -22,7 +25,7 @@ class Scored:
     overlap: float | None
     """None unless the reference outlines a lesion."""
     correct: bool | None
-    """By the overlap rule; None where a grade was given without an outline."""
+    """By the overlap rule; None where the reference has no hand-drawn outline."""
 
     @classmethod
     def of(
@@ -31,11 +34,33 @@ class Scored:
         if reference.lesions is None or answer.lesions is None:
             return cls(photo, reference, answer, None, None)
         if reference.grade == 0:
-            return cls(photo, reference, answer, None, not answer.grade)
+            return cls(photo, reference, answer, None, answer.grade == 0)
         overlap = (
             Overlap.of(answer.lesions, reference.lesions).by(protocol.overlap) or 0.0
         )
         return cls(photo, reference, answer, overlap, overlap > protocol.overlap_above)
+
+    @classmethod
+    def by_hand_drawn(
+        cls, photo: Photo, reference: Reference, answer: Marking, protocol: Protocol
+    ) -> Self:
+        """Like `of`, but no clicked outline takes part in the overlap."""
+        if not reference.by_origin:
+            return cls.of(photo, reference, answer, protocol)
+        if not reference.by_origin.hand_drawn:
+            return cls(photo, reference, answer, None, None)
+        hand_drawn = reference.but(lesions=reference.by_origin.hand_drawn)
+        return cls.of(photo, hand_drawn, answer, protocol)
+
+    @property
+    def answered(self) -> bool:
+        """False where no tooth was found, which is wrong whatever the reference."""
+        return self.answer.grade is not None
+
+    @property
+    def correct_by_presence(self) -> bool:
+        """Whether it is correct by presence, wherever the lesion was put."""
+        return self.answered and self.found == self.carious
 
     @property
     def carious(self) -> bool:
@@ -56,6 +81,18 @@ class Scored:
             if self.found and lesions and tooth
             else 0
         )
+
+
+class OverlapPredictions(Predictions):
+    """The paper's two-by-two table, whose columns say how a tooth was counted.
+
+    A carious tooth is counted negative even where a lesion was found in it, if the
+    outline is poor.
+    """
+
+    @property
+    def columns(self) -> list[str]:
+        return ["Counted negative", "Counted positive"]
 
 
 @dataclass(frozen=True)
@@ -81,14 +118,13 @@ class Tally:
             c.belief * (c.overlap or 0) if p else c.belief
             for c, p in zip(cases, placed, strict=True)
         ]
-        predictions = Predictions(
+        kind = OverlapPredictions if by_overlap else Predictions
+        column = _column_by_overlap if by_overlap else _column_by_presence
+        predictions = kind(
             classes=classes,
             photos=[case.photo.id for case in cases],
             truth=[int(case.carious) for case in cases],
-            predicted=[
-                int(bool(c.correct) if p else c.found)
-                for c, p in zip(cases, placed, strict=True)
-            ],
+            predicted=[column(case) for case in cases],
             scores=[[1 - belief, belief] for belief in beliefs],
         )
         return cls(
@@ -97,6 +133,21 @@ class Tally:
         )
 
     def as_json(self) -> dict[str, Any]:
-        (tn, fp), (fn, tp) = self.predictions.matrix().tolist()
+        """A failure to answer is among the false positives or the false negatives."""
+        sound, carious = self.predictions.matrix().tolist()
+        confusion = {
+            "tp": carious[1],
+            "fp": sum(sound) - sound[0],
+            "fn": sum(carious) - carious[1],
+            "tn": sound[0],
+        }
         figures = {name: value for name, value in self.metrics if name != "auc"}
-        return {"confusion": {"tp": tp, "fp": fp, "fn": fn, "tn": tn}} | figures
+        return {"confusion": confusion} | figures
+
+
+def _column_by_overlap(case: Scored) -> int:
+    return int(case.carious if case.correct else not case.carious)
+
+
+def _column_by_presence(case: Scored) -> int:
+    return int(case.found) if case.answered else NO_ANSWER

@@ -40,16 +40,21 @@ def evaluate(folder: StudyFolder, as_json: AsJson = False) -> None:
         who: {side: tally.as_json() for side, tally in peer._asdict().items()}
         for who, peer in peers.items()
     }
+    two_by_two = tables.confusion(
+        f"Two by two, by {scored.leading_rule}", scored.leading.predictions
+    )
     answer(
         as_json,
         scored.as_json() | {"against_other_examiners": beside},
         SYNTHETIC * scored.protocol.synthetic,
         tables.detection_summary(scored),
-        titled_table(
-            tables.confusion(f"By {scored.rule}", scored.by_overlap.predictions)
-        ),
+        titled_table(tables.disputes(scored)),
+        titled_table(tables.outcomes(scored), tables.outcomes_sentence(scored)),
+        titled_table(two_by_two, tables.TWO_BY_TWO),
         titled_table(tables.detection(scored), "Positive class: caries."),
-        *map(titled_table, (tables.by_grade(scored), tables.peers(peers))),
+        titled_table(tables.by_grade(scored)),
+        titled_table(tables.by_origin(scored)),
+        titled_table(tables.peers(peers)),
         *scored.notes,
         failures=scored.unreadable,
     )

@@ -68,7 +68,10 @@ def confusions(matrices: Mapping[str, Predictions]) -> Figure:
                 size=9,
             )
         middles = np.arange(len(names)) + 0.5
-        axes.set_xticks(middles, names, size=6 if columns > 2 else 8)
+        headings = [fill(heading, 9) for heading in predictions.columns]
+        axes.set_xticks(
+            np.arange(len(headings)) + 0.5, headings, size=6 if columns > 2 else 8
+        )
         axes.set_yticks(
             middles if number % columns == 0 else [], names * (number % columns == 0)
         )
@@ -78,7 +81,6 @@ def confusions(matrices: Mapping[str, Predictions]) -> Figure:
         axes.spines[:].set_visible(False)
     for axes in panels[len(matrices) :]:
         axes.set_axis_off()
-    figure.supxlabel("Called", size=9)
     figure.supylabel("Reference", size=9)
     return figure
 
@@ -114,7 +116,8 @@ def balanced_accuracies(views: Mapping[str, "Comparison"]) -> Figure:
         )
         places = [titles.index(title) for title in view.by_title]
         colours = [
-            GREY if key in ("paper", "majority") else BLUE for key in view.models
+            GREY if key in ("detector", "paper", "majority") else BLUE
+            for key in view.models
         ]
         axes.hlines(places, lows, highs, colours)
         axes.scatter(values, places, 18, colours, clip_on=False)

@@ -4,7 +4,6 @@ from collections import Counter
 from collections.abc import Iterable, Iterator, Mapping
 from functools import partial
 
-from napari_dental.caries.card import CAVEAT
 from napari_dental.caries.evaluation import Evaluation
 from napari_dental.caries.peers import Peer
 from napari_dental.report import charts, smile, tables
@@ -66,15 +65,24 @@ def _agreement(findings: Findings) -> Iterator[Part]:
 def detection_parts(
     evaluation: Evaluation, peers: Mapping[str, Peer]
 ) -> Iterator[Part]:
-    overlap = f"The mean overlap on carious teeth is {tables.percent(evaluation.mean_overlap)}."
-    yield f"{tables.detection_summary(evaluation)} {overlap} The positive class is caries."
+    yield f"{tables.detection_summary(evaluation)} The positive class is caries."
     yield " ".join(evaluation.notes)
-    if evaluation.protocol.detector == "network":
-        yield CAVEAT
-    caption = "By overlap, a lesion found in the wrong place is a miss. By presence, its place does not matter."
-    yield Plot("detection", caption, partial(charts.confusions, evaluation.matrices))
+    yield evaluation.description.caveat
+    if evaluation.disputes:
+        yield tables.disputes(evaluation)
+    yield tables.outcomes_sentence(evaluation)
+    yield tables.outcomes(evaluation)
+    yield Plot(
+        "detection",
+        tables.TWO_BY_TWO,
+        partial(charts.confusions, evaluation.two_by_two),
+    )
     yield from (tables.detection(evaluation), tables.by_grade(evaluation))
+    if evaluation.clicked:
+        yield tables.by_origin(evaluation)
     if evaluation.mean_overlap.n:
+        mean = tables.percent(evaluation.mean_overlap)
+        yield f"The mean overlap with the lesions outlined by hand is {mean}."
         caption = "Sensitivity, with its interval, had the cut-off been another. The dashed line is the study's."
         yield Plot("cut-off", caption, partial(charts.cut_off, evaluation))
     if peers:
@@ -84,13 +92,12 @@ def detection_parts(
 
 def _errors(findings: Findings, evaluation: Evaluation) -> Iterator[Part]:
     scale, causes = findings.study.scale, findings.causes
-    said = (
-        evaluation.by_overlap if scale.outlined else evaluation.by_presence
-    ).predictions
-    missed, extra = said.cell(1, 0), said.cell(0, 1)
+    said = evaluation.leading.predictions
+    missed = said.cell(1, 0) + said.cell(1, said.no_answer)
+    extra = said.cell(0, 1) + said.cell(0, said.no_answer)
     untagged = [id for id in missed + extra if id not in causes]
     wrong = (
-        f"By overlap, the detector is wrong on {count(len(missed + extra), 'tooth', 'teeth')}"
+        f"By {evaluation.leading_rule}, the detector is wrong on {count(len(missed + extra), 'tooth', 'teeth')}"
         if scale.outlined
         else f"The CNN is wrong on {count(len(missed + extra), 'smile')}"
     )

@@ -9,11 +9,17 @@ from typing import Any
 from napari_dental.agreement.reference import references
 from napari_dental.caries.batch import Detections, detect_study
 from napari_dental.caries.detection import Detection
-from napari_dental.caries.evaluation import Evaluation, NothingToScore, evaluate
+from napari_dental.caries.evaluation import (
+    Evaluation,
+    NothingToScore,
+    evaluate,
+    open_disputes,
+)
+from napari_dental.caries.headline import Rule
 from napari_dental.caries.predictions import Predictions
 from napari_dental.caries.scoring import Scored, Tally
 from napari_dental.imaging import read_photo
-from napari_dental.outline import Outline
+from napari_dental.outline import Outline, Shape
 from napari_dental.progress import Progress, silent
 from napari_dental.smile.classifier import (
     CLASSES,
@@ -33,29 +39,29 @@ class SmileDetector:
     """A classifier as a `Detector`, so that its answers are kept, scored and reviewed like a detector's."""
 
     classifier: Classifier
+    name = MATRIX
 
     @property
     def identity(self) -> object:
         return "smile", self.classifier.identity
 
     def trained_on(self, photo: Photo) -> bool:
-        """Never so as to matter: for a crop that it learnt from, it answers as it did in cross-validation."""
+        """Never so as to matter: `classify_study` does not ask it about such crops."""
         return False
 
     def detect(self, path: Path) -> Detection:
-        crop, held_out = (
-            read_photo(path),
-            self.classifier.held_out.get(path.stem),
-        )  # the stem is the id
-        gummy = (
-            self.classifier.classify(crop).probability if held_out is None else held_out
-        )
-        nothing = Outline.empty(crop.shape[:2])
-        if gummy is None:
-            return Detection(lesions=nothing)
-        return Detection(
-            grade=int(gummy > 0.5), lesions=nothing, probabilities=(1 - gummy, gummy, 0)
-        )
+        crop = read_photo(path)
+        return _as_detection(self.classifier.classify(crop).probability, crop.shape[:2])
+
+
+def _as_detection(gummy: float | None, shape: Shape) -> Detection:
+    """From the probability of gummy, which is None where no smile was found."""
+    nothing = Outline.empty(shape)
+    if gummy is None:
+        return Detection(lesions=nothing)
+    return Detection(
+        grade=int(gummy > 0.5), lesions=nothing, probabilities=(1 - gummy, gummy, 0)
+    )
 
 
 def smile_of(detection: Detection) -> Smile:
@@ -72,13 +78,28 @@ def classify_study(
     photos: Sequence[Photo] | None = None,
     progress: Progress = silent,
 ) -> Detections:
-    """Each answer is computed once and kept."""
-    return detect_study(study, SmileDetector(classifier), photos, progress)
+    """Each answer is computed once and kept.
+
+    A crop that the classifier learnt from gets its answer from cross-validation. That
+    is never stored here, as it depends on the folds and not on the final weights.
+    """
+    photos = study.cases() if photos is None else photos
+    held_out = classifier.held_out
+    unseen = [photo for photo in photos if held_out.get(photo.id) is None]
+    found = detect_study(study, SmileDetector(classifier), unseen, progress)
+    for photo in photos:
+        if held_out.get(photo.id) is not None:
+            found.by_photo[photo.id] = _as_detection(held_out[photo.id], photo.shape)
+    return found
 
 
 @dataclass(frozen=True)
 class SmileEvaluation(Evaluation):
     classifier: Classifier
+
+    @property
+    def leading_rule(self) -> Rule:
+        return "presence"
 
     @cached_property
     def by_presence(self) -> Tally:
@@ -86,13 +107,18 @@ class SmileEvaluation(Evaluation):
             self.cases, self.protocol.seed, by_overlap=False, classes=CLASSES
         )
 
-    @property
+    @cached_property
     def matrices(self) -> dict[str, Predictions]:
         return {MATRIX: self.by_presence.predictions}
 
     @property
     def notes(self) -> list[str]:
+        answers = [case.answer for case in self.cases]
+        answers += [dispute.answer for dispute in self.disputes]
         counts = {
+            f"The CNN found {NO_TEETH}, which counts as a wrong answer": sum(
+                answer.grade is None for answer in answers
+            ),
             "Among the CNN's training crops, so scored by cross-validation": sum(
                 case.photo.id in self.classifier.held_out for case in self.cases
             ),
@@ -110,12 +136,14 @@ class SmileEvaluation(Evaluation):
         return list(
             filter(
                 None,
-                [self.references.omissions(), *said, *self.references.problems, caveat],
+                [*self.omissions, *said, *self.references.problems, caveat],
             )
         )
 
     def as_json(self) -> dict[str, Any]:
         return self.by_presence.as_json() | {
+            "headline": self.headline,
+            "no_answer": sum(not case.answered for case in self.cases),
             "auc": self.by_presence.metrics.auc,
             "positive_class": CLASSES[1],
             "left_out": self.left_out,
@@ -145,18 +173,17 @@ def evaluate_smiles(
             reference.left_out[photo.id] = "generated, and so for training only"
         elif photo.unit in patients and classifier.held_out.get(photo.id) is None:
             reference.left_out[photo.id] = "of patients that the CNN was trained on"
-        elif photo.id in reference.by_photo:
+        elif photo.id in reference.by_photo or photo.id in reference.settlements:
             photos.append(photo)
-    found, cases = classify_study(study, classifier, photos, progress), []
-    for photo in photos:
-        if (answer := found.by_photo.get(photo.id)) and answer.grade is not None:
-            cases.append(
-                Scored(photo, reference.by_photo[photo.id], answer, None, None)
-            )
-        else:
-            reference.left_out[photo.id] = (
-                f"with {NO_TEETH}" if answer else "unreadable"
-            )
+    found = classify_study(study, classifier, photos, progress)
+    reference.left_out.update(dict.fromkeys(found.unreadable, "unreadable"))
+    cases = [
+        Scored(
+            photo, reference.by_photo[photo.id], found.by_photo[photo.id], None, None
+        )
+        for photo in photos
+        if photo.id in found.by_photo and photo.id in reference.by_photo
+    ]
     if not cases:
         raise NothingToScore(study, reference)
     detector, unreadable = SmileDetector(classifier), list(found.unreadable.values())
@@ -168,5 +195,6 @@ def evaluate_smiles(
         found.by_photo,
         cases,
         unreadable,
+        open_disputes(photos, reference, found.by_photo, study.protocol),
         classifier,
     )

@@ -19,7 +19,9 @@ def scored(workspace: Workspace, progress: Progress) -> Evaluation | str:
         evaluation = evaluate_study(workspace.study, progress)
     except NothingToScore as nothing:
         return str(nothing)
+    tables.detection_summary(evaluation)  # which works out the slow figures
     evaluation.matrices  # noqa: B018
+    evaluation.by_presence  # noqa: B018
     return evaluation
 
 
@@ -27,14 +29,12 @@ class EvaluationPanel(QWidget):
     def __init__(self, workspace: Workspace) -> None:
         super().__init__()
         self._workspace = workspace
-        self._rule, self.matrix, self.figures, self._notes = (
-            heading(),
-            Matrix(),
-            Table(),
-            text(),
-        )
+        self._headline = heading()
+        self.matrix = Matrix()
+        self.figures = Table()
+        self._notes = text()
         self.matrix.lead_to_review()
-        stack(self, self._rule, self.matrix, self.figures, self._notes, hidden=True)
+        stack(self, self._headline, self.matrix, self.figures, self._notes, hidden=True)
 
     def refresh(self) -> None:
         """Score the study's detector, detecting where that is not yet done."""
@@ -46,20 +46,19 @@ class EvaluationPanel(QWidget):
 
     def _present(self, evaluation: Evaluation | str) -> None:
         if isinstance(evaluation, str):
-            for widget in (self._rule, self.matrix, self.figures):
+            for widget in (self._headline, self.matrix, self.figures):
                 widget.hide()
             tell(self._notes, evaluation)
             return
-        tell(self._rule, f"Against the reference, by {evaluation.rule}")
+        tell(self._headline, tables.headline_sentence(evaluation))
         self.matrix.present(*next(iter(evaluation.matrices.items())))
-        table = tables.detection(evaluation)
+        ranges = tables.disputes(evaluation)
+        table = ranges if ranges.rows else tables.detection(evaluation)
         self.figures.fill(table.header, table.text()[:3])
-        tell(
-            self._notes,
-            " ".join(
-                [
-                    "Positive class: caries. Click a count to review it.",
-                    *evaluation.notes,
-                ]
-            ),
-        )
+        notes = [
+            tables.outcomes_sentence(evaluation),
+            *tables.overlap_sentences(evaluation),
+            "Positive class: caries. Click a count to review it.",
+            *evaluation.notes,
+        ]
+        tell(self._notes, " ".join(notes).strip())

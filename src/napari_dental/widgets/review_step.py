@@ -157,6 +157,9 @@ class ReviewStep(Step):
     def _turn_to(self, place: int) -> None:
         if not self._loaded or not 0 <= place < len(self._cases):
             return
+        if not self.workspace.lookers.ask():
+            self._choose_matrix()
+            return
         self._place, case = place, self._cases[place]
         said = self._loaded.said.get(case.photo.id, "")
         cause = self._loaded.tagged_for_others.get(case.photo.id)

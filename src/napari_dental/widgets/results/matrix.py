@@ -1,5 +1,7 @@
 """A confusion matrix whose cells open their photos."""
 
+from textwrap import fill
+
 from qtpy.QtCore import Qt, Signal
 from qtpy.QtGui import QColor
 from qtpy.QtWidgets import QAbstractItemView, QWidget
@@ -10,6 +12,7 @@ from napari_dental.widgets.dock import Dock
 from napari_dental.widgets.table import Table
 
 RIGHT, WRONG = QColor(0, 158, 115, 70), QColor(213, 94, 0, 70)
+HEADING_WIDTH = 9  # characters, so that five columns fit the dock
 
 
 class Matrix(Table):
@@ -26,16 +29,19 @@ class Matrix(Table):
 
     def present(self, title: str, predictions: Predictions) -> None:
         self._title, table = title, confusion(title, predictions)
-        self.fill(
-            [name.replace("Called ", "Called\n") for name in table.header], table.rows
-        )
+        headings = [
+            fill(heading, HEADING_WIDTH, break_long_words=False, break_on_hyphens=False)
+            for heading in table.header
+        ]
+        self.fill(headings, table.rows)
         for truth, row in enumerate(table.rows):
             self.item(truth, 0).setFlags(Qt.ItemFlag.ItemIsEnabled)
             for called, teeth in enumerate(row[1:]):
                 cell = self.item(truth, called + 1)
                 cell.setTextAlignment(Qt.AlignmentFlag.AlignCenter)
                 if teeth:
-                    cell.setBackground(RIGHT if truth == called else WRONG)
+                    right = predictions.is_right(truth, called)
+                    cell.setBackground(RIGHT if right else WRONG)
 
     def lead_to_review(self) -> None:
         """For a matrix outside the Review step."""

@@ -1,0 +1,48 @@
+"""What results say about the detector that gave them."""
+
+from typing import Literal
+
+from napari_dental.caries.card import SHIPPED, read_card
+from napari_dental.caries.detection import Detector
+from napari_dental.caries.network import CARIES_ABOVE, NetworkDetector
+from napari_dental.caries.threshold import ThresholdDetector
+from napari_dental.frozen import Frozen
+
+
+class DetectorDescription(Frozen):
+    """Nothing is known of a custom detector but its name."""
+
+    name: str
+    kind: Literal["network", "fine-tuned network", "threshold", "custom"]
+    training_data: str = ""
+    """A sentence on what the shipped network learnt from."""
+    caries_above: float | None = None
+    """The probability above which a tooth is called carious."""
+    caveat: str = ""
+
+
+def describe(detector: Detector) -> DetectorDescription:
+    """A custom detector goes by its `name` attribute, or else by its class."""
+    if type(detector) is NetworkDetector:
+        return _describe_network(detector)
+    if type(detector) is ThresholdDetector:
+        if detector == ThresholdDetector():
+            return DetectorDescription(name="threshold", kind="threshold")
+        return DetectorDescription(name=f"threshold ({detector})", kind="custom")
+    name = getattr(detector, "name", type(detector).__name__)
+    return DetectorDescription(name=str(name), kind="custom")
+
+
+def _describe_network(detector: NetworkDetector) -> DetectorDescription:
+    card = detector.card
+    if not card.tuning and card != read_card(SHIPPED):
+        name = f"{detector.file_name} ({card.sha256[:8]})"
+        return DetectorDescription(name=name, kind="custom")
+    name = "fine-tuned network" if card.tuning else "network"
+    return DetectorDescription(
+        name=name,
+        kind=name,
+        training_data=card.credit,
+        caries_above=CARIES_ABOVE,
+        caveat=card.caveat,
+    )

@@ -1,0 +1,96 @@
+"""What the detector did on each tooth: found, poorly outlined and missed, apart."""
+
+from collections import Counter
+from collections.abc import Sequence
+from enum import StrEnum
+from typing import Self
+
+from napari_dental.caries.predictions import Predictions
+from napari_dental.caries.scoring import Scored
+
+
+class Outcome(StrEnum):
+    """Each value is a column's heading, and they are in the matrix's order."""
+
+    NO_LESION = "No lesion found"
+    FOUND = "Lesion found"
+    POORLY_OUTLINED = "Poorly outlined"
+    UNCHECKED = "Found, place unchecked"
+    NO_TOOTH = "No tooth found"
+
+
+ALWAYS_SHOWN = (Outcome.NO_LESION, Outcome.FOUND, Outcome.POORLY_OUTLINED)
+
+NAMES = {
+    "caries": {
+        Outcome.FOUND: "found",
+        Outcome.POORLY_OUTLINED: "poorly_outlined",
+        Outcome.UNCHECKED: "found_place_unchecked",
+        Outcome.NO_LESION: "missed",
+        Outcome.NO_TOOTH: "no_tooth_found",
+    },
+    "sound": {
+        Outcome.NO_LESION: "no_lesion_found",
+        Outcome.FOUND: "lesion_found",
+        Outcome.NO_TOOTH: "no_tooth_found",
+    },
+}
+"""The JSON key of each outcome that a carious or a sound tooth can have."""
+
+
+def outcome_of(case: Scored) -> Outcome:
+    if not case.answered:
+        return Outcome.NO_TOOTH
+    if not case.found:
+        return Outcome.NO_LESION
+    if not case.carious or case.correct:
+        return Outcome.FOUND
+    return Outcome.UNCHECKED if case.correct is None else Outcome.POORLY_OUTLINED
+
+
+def count_outcomes(cases: Sequence[Scored]) -> dict[str, dict[str, int]]:
+    """How many carious and how many sound teeth had each outcome, by `NAMES`."""
+    counts = Counter(
+        ("caries" if case.carious else "sound", outcome_of(case)) for case in cases
+    )
+    return {
+        reference: {name: counts[reference, outcome] for outcome, name in names.items()}
+        for reference, names in NAMES.items()
+    }
+
+
+class OutcomeMatrix(Predictions):
+    """Sound and carious teeth by outcome. `predicted` holds positions in `outcomes`."""
+
+    outcomes: tuple[Outcome, ...]
+
+    @classmethod
+    def of(cls, cases: Sequence[Scored]) -> Self:
+        by_case = [outcome_of(case) for case in cases]
+        outcomes = tuple(
+            outcome
+            for outcome in Outcome
+            if outcome in ALWAYS_SHOWN or outcome in by_case
+        )
+        return cls(
+            classes=("sound", "caries"),
+            outcomes=outcomes,
+            photos=[case.photo.id for case in cases],
+            truth=[int(case.carious) for case in cases],
+            predicted=[outcomes.index(outcome) for outcome in by_case],
+            scores=[
+                [_confidence(case, outcome) for outcome in outcomes] for case in cases
+            ],
+        )
+
+    @property
+    def columns(self) -> list[str]:
+        return [outcome.value for outcome in self.outcomes]
+
+    def is_right(self, truth: int, predicted: int) -> bool:
+        right = (Outcome.FOUND, Outcome.UNCHECKED) if truth else (Outcome.NO_LESION,)
+        return self.outcomes[predicted] in right
+
+
+def _confidence(case: Scored, outcome: Outcome) -> float:
+    return 1 - case.belief if outcome is Outcome.NO_LESION else case.belief
