@@ -20,6 +20,8 @@ _STUDY_ENTRIES = {
     "seen",
     "decisions",
     "tags",
+    "changes",
+    "splitting",
     "results",
 }
 

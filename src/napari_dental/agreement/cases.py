@@ -13,7 +13,9 @@ from napari_dental.errors import UserError
 from napari_dental.outline import Outline
 from napari_dental.progress import Progress, silent, track
 from napari_dental.study import Photo, Reading, Study
-from napari_dental.study.decisions import Minute, Minutes
+from napari_dental.study.damage import photo_record_problems
+from napari_dental.study.decisions import Doubt, Minute, Minutes, describe_doubt
+from napari_dental.study.examiners import name_key
 from napari_dental.study.protocol import FILE
 from napari_dental.study.results import fingerprint
 
@@ -30,10 +32,14 @@ class Case:
     """So many examiners could not assess the photo that the rest cannot make a quorum."""
     blind: dict[str, Reading] = field(default_factory=dict)
     """The readings as they were before any other answer was shown, for agreement."""
+    doubt: Doubt | None = None
+    """Why the panel's minutes cannot tell what it decided."""
 
     @property
     def state(self) -> str:
-        """That of its consensus, unless it can never have one."""
+        """That of its consensus, unless it can never have one or a decision is lost."""
+        if self.doubt:
+            return self.doubt
         return "not assessable" if self.unassessable else self.consensus.state
 
     @property
@@ -52,7 +58,9 @@ class Case:
 
     @property
     def decision(self) -> Minute | None:
-        """The panel's decision, unless it was withdrawn."""
+        """The panel's decision, unless it was withdrawn or is in doubt."""
+        if self.doubt:
+            return None
         return self.ruling if self.ruling and self.ruling.act == "decided" else None
 
     @cached_property
@@ -64,13 +72,15 @@ class Case:
     @property
     def changed(self) -> list[str]:
         """The examiners whose readings are no longer those that the panel decided on."""
-        if not self.decision or (then := self.decision.readings) is None:
+        if not self.decision or self.decision.readings is None:
             return []
-        return [
-            who
-            for who in then | self.fingerprints
-            if then.get(who) != self.fingerprints.get(who)
-        ]
+        # By `name_key`, as a sync tool may have respelt an examiner's folder since.
+        then = {name_key(who): each for who, each in self.decision.readings.items()}
+        now = {name_key(who): each for who, each in self.fingerprints.items()}
+        names = {
+            name_key(who): who for who in self.decision.readings | self.fingerprints
+        }
+        return [who for key, who in names.items() if then.get(key) != now.get(key)]
 
 
 @dataclass(frozen=True)
@@ -81,7 +91,17 @@ class Cases:
     quorum: int
     all: list[Case]
     """The photos of the study proper, by name."""
-    problems: list[str]
+    file_problems: list[str]
+
+    @property
+    def problems(self) -> list[str]:
+        """A sentence for each damaged or conflicting file, which results pass on."""
+        doubts = [
+            describe_doubt(case.doubt, case.photo.name)
+            for case in self.all
+            if case.doubt
+        ]
+        return self.file_problems + doubts
 
     def with_latest_minutes(self) -> "Cases":
         """After the panel has acted. Loading every reading again would take far longer."""
@@ -91,6 +111,7 @@ class Cases:
                 c,
                 ruling=minutes.ruling(c.photo.id),
                 referral=minutes.referral(c.photo.id),
+                doubt=minutes.doubt(c.photo.id),
             )
             for c in self.all
         ]
@@ -126,9 +147,11 @@ def load_cases(study: Study, progress: Progress = silent) -> Cases:
                 minutes.referral(photo.id),
                 hopeless,
                 blind,
+                minutes.doubt(photo.id),
             )
         )
-    return Cases(study, voters, quorum, cases, answers.problems)
+    problems = study.problems() + answers.problems + photo_record_problems(study)
+    return Cases(study, voters, quorum, cases, problems)
 
 
 def _check(study: Study, photo: Photo, readings: dict[str, Reading]) -> None:

@@ -41,7 +41,10 @@ def enter_reference(
     mapping: Mapping[str, str] | None = None,
     withdraw: bool = False,
 ) -> Entered:
-    """Make a table's grades the decisions in force, or `withdraw` those of them that are."""
+    """Make a table's grades the decisions in force, or `withdraw` them.
+
+    A withdrawn grade gives way to the decision that it had replaced, if any.
+    """
     who, table = signature(who), read_grade_table(path, study.scale.name, mapping)
     if len(table.examiners) > 1:
         raise UserError(
@@ -62,25 +65,16 @@ def enter_reference(
     minutes, changed = Minutes(study), 0
     for row, place in track(matched.items(), progress, "Writing the minutes"):
         photo, grade = photos[place].id, rows[row].scores[source].grade or 0
-        ruling = minutes.ruling(photo)
-        earlier = ruling.marking if ruling else None
-        in_force = bool(
-            ruling and earlier and earlier.grade == grade and ruling.readings is None
+        signed = Minute(
+            photo=photo,
+            act="withdrawn",
+            who=who,
+            why=why or f"Outside reference: {source}",
         )
-        if in_force == withdraw:
-            minute = Minute(
-                photo=photo,
-                act="withdrawn",
-                who=who,
-                why=why or f"Outside reference: {source}",
-            )
-            # Where the panel has already outlined a lesion, the table changes its grade and not its place.
-            marking = regraded(
-                earlier if earlier and earlier.grade and grade else Marking(), grade
-            )
-            minutes.add(
-                minute if withdraw else minute.but(act="decided", marking=marking)
-            )
+        change = _withdrawal if withdraw else _decision
+        minute = change(minutes, signed, grade)
+        if minute:
+            minutes.add(minute)
             changed += 1
     absent = [row.photo for n, row in enumerate(rows) if n not in matched]
     notes = (
@@ -91,3 +85,35 @@ def enter_reference(
     return Entered(
         "withdrew" if withdraw else "recorded", changed, len(matched) - changed, notes
     )
+
+
+def _decision(minutes: Minutes, signed: Minute, grade: int) -> Minute | None:
+    """The minute that puts an outside grade in force; None if it already is."""
+    standing = minutes.standing(signed.photo)
+    in_force = standing and _is_outside_grade(standing[-1], grade)
+    if in_force and not minutes.doubt(signed.photo):
+        return None
+    decision = signed.but(act="decided", marking=Marking(grade=grade))
+    by_panel = [minute for minute in standing if not minute.is_outside_reference]
+    outlined = by_panel[-1].marking if by_panel else None
+    if not (grade and outlined and outlined.grade):
+        return decision
+    # The panel has outlined a lesion: the table changes its grade and not its place.
+    return decision.but(
+        marking=regraded(outlined, grade), clicked_outline=by_panel[-1].clicked_outline
+    )
+
+
+def _withdrawal(minutes: Minutes, signed: Minute, grade: int) -> Minute | None:
+    """The minute that takes an outside grade back; None if it does not stand."""
+    numbers = [
+        minute.number
+        for minute in minutes.standing(signed.photo)
+        if _is_outside_grade(minute, grade)
+    ]
+    return signed.but(withdraws=numbers) if numbers else None
+
+
+def _is_outside_grade(minute: Minute, grade: int) -> bool:
+    has_grade = minute.marking is not None and minute.marking.grade == grade
+    return has_grade and minute.is_outside_reference

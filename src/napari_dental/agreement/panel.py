@@ -17,6 +17,8 @@ from napari_dental.study.exposure import seen_by
 from napari_dental.wording import count, listing
 
 WORST_FIRST = (
+    "damaged decision",
+    "conflicting decisions",
     "tie",
     "tie on presence",
     "no shared outline",
@@ -67,6 +69,8 @@ def tally(cases: Cases) -> str:
 
 
 def _reason(case: Case) -> str | None:
+    if case.doubt:
+        return case.doubt
     if case.consensus.disputed and not case.decision:
         return case.consensus.state
     return (
@@ -142,8 +146,18 @@ def decide(
 
 
 def withdraw(study: Study, photo: str, who: str, why: str) -> None:
-    """Give a photo back to its consensus. The decision stays in the minutes."""
-    _record(study, photo, "withdrawn", who, why)
+    """Take back the decision in force, which stays in the minutes.
+
+    An outside reference gives way to the decision that it had replaced. The panel's
+    own gives way to an outside reference, or else to the consensus.
+    """
+    standing = Minutes(study).standing(photo)
+    if standing and standing[-1].is_outside_reference:
+        taken_back = standing[-1:]
+    else:
+        taken_back = [minute for minute in standing if not minute.is_outside_reference]
+    numbers = [minute.number for minute in taken_back]
+    _record(study, photo, "withdrawn", who, why, withdraws=numbers)
 
 
 def refer(

@@ -25,10 +25,10 @@ class ExaminerFolders:
         return any(any(folder.glob(_READING_FILES)) for folder in folders)
 
 
-def own_folders(readings: Path, examiner: str) -> list[Path]:
+def own_folders(parent: Path, examiner: str) -> list[Path]:
     """The folders that bear an examiner's name, always in the same order."""
     key = name_key(examiner)
-    return [readings / name for name in names_in(readings) if name_key(name) == key]
+    return [parent / name for name in names_in(parent) if name_key(name) == key]
 
 
 def examiner_folders(readings: Path) -> dict[str, ExaminerFolders]:

@@ -1,6 +1,7 @@
 """One fact, one file: how a study's records are read and atomically replaced."""
 
 import os
+import re
 from dataclasses import dataclass
 from pathlib import Path
 from typing import Generic, TypeVar
@@ -11,6 +12,9 @@ from napari_dental.atomic import replacing
 from napari_dental.errors import UserError
 
 Record = TypeVar("Record", bound=BaseModel)
+
+PHOTO_ID = re.compile("[0-9a-f]{12}")
+"""Finds a photo's id in the name of a record, or of a copy of one."""
 
 
 class Damaged(UserError):
@@ -56,6 +60,11 @@ def parse_record(content: bytes, path: Path, kind: type[Record]) -> Record:
         raise Damaged(path) from error
 
 
+def is_record_name(name: str) -> bool:
+    """Whether a file is named as a record, or as a sync tool's copy of one."""
+    return name.endswith(".json") or ".json.conflict" in name
+
+
 def names_in(folder: Path) -> list[str]:
     """What a folder holds, sorted and without hidden files. A folder not yet made holds nothing."""
     try:
@@ -84,6 +93,17 @@ class Records(Generic[Record]):
         )
         return [stem for stem in stems if stem.isalnum()]
 
+    def copies(self, key_pattern: re.Pattern[str]) -> dict[str, list[Path]]:
+        """A sync tool's conflicted copies, by the key that is found in their names."""
+        copies: dict[str, list[Path]] = {}
+        for name in names_in(self.folder):
+            if name.removesuffix(".json").isalnum():
+                continue
+            key = key_pattern.search(name)
+            if key and is_record_name(name):
+                copies.setdefault(key[0], []).append(self.folder / name)
+        return copies
+
     def get(self, key: str) -> Record | None:
         return read_record(self.path(key), self.kind)
 
@@ -95,3 +115,13 @@ class Records(Generic[Record]):
 
     def remove(self, key: str) -> None:
         self.path(key).unlink(missing_ok=True)
+
+
+class RecordsWithoutDamaged(Records[Record]):
+    """Records that can be made again, so that a damaged one counts as missing."""
+
+    def get(self, key: str) -> Record | None:
+        try:
+            return super().get(key)
+        except Damaged:
+            return None

@@ -1,9 +1,15 @@
 """Who has read what."""
 
 from collections import Counter
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 
 from napari_dental.progress import Progress, silent
+from napari_dental.study.damage import (
+    photo_record_problems,
+    picture_problems,
+    tag_problems,
+)
+from napari_dental.study.decisions import Minutes, describe_doubt
 from napari_dental.study.folder import Study
 from napari_dental.study.photos import Photo
 from napari_dental.study.worklist import FINISHED, Standing, Worklist
@@ -19,6 +25,8 @@ class Overview:
     set_aside: int
     rounds: dict[int, dict[str, Counter[Standing]]]
     """By round, then by examiner."""
+    damage: list[str] = field(default_factory=list)
+    """Sentences on damaged or conflicting photos, decisions and tags."""
 
     def rows(self) -> list[tuple[object, ...]]:
         """Examiner, round, and a count for each of `COLUMNS`."""
@@ -45,7 +53,7 @@ class Overview:
             for examiner, counts in examiners.items()
             for trouble, words in _TROUBLES.items()
             if counts[trouble]
-        ]
+        ] + self.damage
 
 
 _TROUBLES: dict[Standing, str] = {
@@ -57,11 +65,24 @@ _TROUBLES: dict[Standing, str] = {
 def overview(study: Study, progress: Progress = silent) -> Overview:
     cases, examiners = study.cases(), study.readings.examiners()
     progress("Loading readings", 0, 0)
+    photos = {photo.id for photo in study.photos.all()}
+    numbers = [1] if cases else []
+    for number, plan in study.rounds().items():
+        if photos.intersection(plan.photos):
+            numbers.append(number)
     rounds = {
         round: {
             who: Counter(Worklist(study, who, round).standings(progress).values())
             for who in examiners
         }
-        for round in (*([1] if cases else []), *study.rounds())
+        for round in numbers
     }
-    return Overview(cases, len(study.photos.ids()) - len(cases), rounds)
+    minutes = Minutes(study)
+    doubts = [(photo, minutes.doubt(photo.id)) for photo in cases]
+    damage = [
+        *photo_record_problems(study),
+        *picture_problems(study),
+        *(describe_doubt(doubt, photo.name) for photo, doubt in doubts if doubt),
+        *tag_problems(study),
+    ]
+    return Overview(cases, len(photos) - len(cases), rounds, damage)

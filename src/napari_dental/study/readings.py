@@ -20,21 +20,21 @@ from napari_dental.study.examiner_folders import (
 )
 from napari_dental.study.examiners import folder_name, name_key
 from napari_dental.study.files import (
+    PHOTO_ID,
     Damaged,
     Records,
+    is_record_name,
     make_folders,
     names_in,
     parse_record,
     read_record,
     write_file,
 )
-from napari_dental.study.photos import ID_LENGTH
+from napari_dental.study.protocol import require_format_2
 from napari_dental.study.reading import Reading, Ruler, Status
 from napari_dental.study.seen import Seen
 
 __all__ = ["Answers", "Reading", "Readings", "Ruler", "Status"]
-
-_PHOTO_ID = re.compile(rf"[0-9a-f]{{{ID_LENGTH}}}")
 
 
 @dataclass(frozen=True)
@@ -87,6 +87,7 @@ class Readings:
         self._root = root
         self._folder = root / "readings"
         self._seen = Seen(root)
+        self._is_format_2 = False
         self._loaded: dict[str, tuple[int, Reading]] = {}
 
     def examiners(self) -> list[str]:
@@ -108,6 +109,13 @@ class Readings:
     def photos_opened(self, examiner: str, round: int = 1) -> list[str]:
         """The ids of the photos on which an examiner has a file."""
         return sorted(self._by_photo(examiner, round))
+
+    def rounds_of(self, examiner: str) -> list[int]:
+        """The rounds for which an examiner has a folder, whatever ``rounds/`` holds."""
+        folders = examiner_folders(self._folder).get(name_key(examiner))
+        every_folder = folders.own + folders.copies if folders else []
+        rounds = {_round_of(name) for each in every_folder for name in names_in(each)}
+        return sorted(filter(None, rounds))
 
     def of(
         self, examiner: str, round: int = 1, progress: Progress = silent
@@ -186,7 +194,7 @@ class Readings:
                 self.keep_conflict(photo, stored, round)
         seen = self._seen.of(reading.examiner, photo)
         reading = with_blind_answer(reading, stored or replacing, seen)
-        write_file(self._root, path, _content(reading))
+        self._write(path, reading)
         return reading
 
     def add_all(
@@ -207,13 +215,10 @@ class Readings:
         added = 0
         try:
             for photo, reading in track(readings, progress, "Importing"):
-                seen = (
-                    () if reading.imported else self._seen.of(reading.examiner, photo)
-                )
-                content = _content(with_blind_answer(reading, None, seen))
+                seen = self._seen.of(reading.examiner, photo)
                 staged = staging / f"{len(moves)}.json"
+                self._write(staged, with_blind_answer(reading, None, seen))
                 path = self.path(examiners[reading.examiner], photo, round)
-                write_file(self._root, staged, content)
                 make_folders(self._root, path)
                 moves.append((staged, path))
             for staged, path in moves:
@@ -229,7 +234,7 @@ class Readings:
         content = _content(reading)
         folder = self.path(folder_name(reading.examiner), photo, round).parent
         if not (folder / "set-aside" / _rival_name(photo, content)).exists():
-            write_file(self._root, folder / _rival_name(photo, content), content)
+            self._write(folder / _rival_name(photo, content), reading)
 
     def conflicts(self, examiner: str, round: int = 1) -> dict[str, list[Path]]:
         """The files that rival an examiner's readings, by photo id, whoever made them."""
@@ -242,7 +247,7 @@ class Readings:
             is_own = folder.parent in folders.own and folder.name == f"round-{round}"
             for name in names_in(folder):
                 photo = _photo_in(name)
-                if not photo or not name.endswith(".json"):
+                if not photo or not is_record_name(name):
                     continue
                 if is_own and name == f"{photo}.json" and photo in in_force:
                     # Under two spellings of a name, only a different file is a rival.
@@ -270,7 +275,16 @@ class Readings:
         path = self.path(loser.examiner, photo, round)
         winner = read_record(path, Reading)
         if winner and winner.saw and not winner.blind_answer:
-            write_file(self._root, path, _content(winner.but(blind_answer=loser.blind)))
+            self._write(path, winner.but(blind_answer=loser.blind))
+
+    def _write(self, path: Path, reading: Reading) -> None:
+        needs_format_2 = (
+            reading.blind_answer or reading.imported or reading.declared_blind
+        )
+        if needs_format_2 and not self._is_format_2:
+            require_format_2(self._root)
+            self._is_format_2 = True
+        write_file(self._root, path, _content(reading))
 
     def _as_loaded(self, path: Path) -> Reading:
         """Every analysis shares one copy for as long as the file's content stays."""
@@ -292,7 +306,7 @@ class Readings:
         """The folder that holds each of an examiner's readings, by photo id."""
         folders: dict[str, Records[Reading]] = {}
         for records in self._records(examiner, round):
-            for photo in filter(_PHOTO_ID.fullmatch, records.keys()):
+            for photo in filter(PHOTO_ID.fullmatch, records.keys()):
                 folders.setdefault(photo, records)
         return folders
 
@@ -311,7 +325,7 @@ def _round_of(folder: str) -> int | None:
 
 
 def _photo_in(file_name: str) -> str | None:
-    found = _PHOTO_ID.search(file_name)
+    found = PHOTO_ID.search(file_name)
     return found[0] if found else None
 
 

@@ -7,22 +7,12 @@ from pathlib import Path
 from pydantic_core import to_json
 
 from napari_dental import __version__
-from napari_dental.study.files import Damaged, Record, Records, write_file
+from napari_dental.study.files import Record, Records, RecordsWithoutDamaged, write_file
 
 
 def fingerprint(*inputs: object) -> str:
     """A short hash of anything that has a JSON form."""
     return hashlib.sha256(to_json(inputs)).hexdigest()[:16]
-
-
-class _Recomputable(Records[Record]):
-    """A damaged result is as good as missing: it is computed again."""
-
-    def get(self, key: str) -> Record | None:
-        try:
-            return super().get(key)
-        except Damaged:
-            return None
 
 
 @dataclass(frozen=True)
@@ -41,7 +31,8 @@ class Result:
         return self.root / "results" / self.key
 
     def records(self, kind: type[Record]) -> Records[Record]:
-        return _Recomputable(self.root, self.folder, kind)
+        """A damaged result is as good as missing: it is computed again."""
+        return RecordsWithoutDamaged(self.root, self.folder, kind)
 
     def write(self, name: str, content: bytes) -> None:
         write_file(self.root, self.folder / name, content)

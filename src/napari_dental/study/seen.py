@@ -1,11 +1,11 @@
 """The ``seen/`` folder: whose answers each examiner has been shown, photo by photo."""
 
-import os
 from pathlib import Path
 
 from napari_dental.frozen import Frozen
+from napari_dental.study.examiner_folders import own_folders
 from napari_dental.study.examiners import folder_name, is_sync_copy, name_key
-from napari_dental.study.files import Damaged, Records, names_in, read_record
+from napari_dental.study.files import PHOTO_ID, Damaged, Records, names_in, read_record
 
 UNKNOWN_ANSWER = "somebody's answer"
 """What a damaged record stands for. That it exists shows that something was seen."""
@@ -21,25 +21,33 @@ class Seen:
     def __init__(self, root: Path) -> None:
         self._root = root
         self._folder = root / "seen"
+        self._copies: dict[Path, tuple[int, dict[str, list[Path]]]] = {}
 
     def of(self, examiner: str, photo: str) -> tuple[str, ...]:
         """Whose answers on a photo an examiner has been shown."""
         saw: list[str] = []
         for folder in self._folders_of(examiner):
-            for path in _copies_of_record(folder, photo):
+            copies = self._copies_in(folder).get(photo, [])
+            for path in (folder / f"{photo}.json", *copies):
                 saw.extend(_read_exposure(path))
         return tuple(dict.fromkeys(saw))
 
     def add(self, examiner: str, photo: str, what: str) -> None:
         """Record that an examiner is being shown `what`."""
-        saw = self.of(examiner, photo)
-        if what in saw:
-            return
-        folder = self._folder / folder_name(examiner)
-        for existing in self._folders_of(examiner):
-            if name_key(existing.name) == name_key(examiner):
-                folder = existing
-        Records(self._root, folder, Exposure).put(photo, Exposure(saw=(*saw, what)))
+        spellings = own_folders(self._folder, examiner)
+        folder = spellings[0] if spellings else self._folder / folder_name(examiner)
+        records = Records(self._root, folder, Exposure)
+        saw = _read_exposure(records.path(photo))
+        if what not in saw:
+            records.put(photo, Exposure(saw=(*saw, what)))
+
+    def _copies_in(self, folder: Path) -> dict[str, list[Path]]:
+        """Conflicted copies by photo id, listed anew only after a change."""
+        changed = folder.stat().st_mtime_ns
+        if folder not in self._copies or self._copies[folder][0] != changed:
+            copies = Records(self._root, folder, Exposure).copies(PHOTO_ID)
+            self._copies[folder] = changed, copies
+        return self._copies[folder][1]
 
     def _folders_of(self, examiner: str) -> list[Path]:
         folders = []
@@ -50,16 +58,6 @@ class Seen:
             if is_own and (self._folder / name).is_dir():
                 folders.append(self._folder / name)
         return folders
-
-
-def _copies_of_record(folder: Path, photo: str) -> list[Path]:
-    # Not `names_in`, which sorts the whole folder: this runs on every save.
-    names = [name for name in os.listdir(folder) if photo in name]  # noqa: PTH208
-    return [
-        folder / name
-        for name in sorted(names, key=len)
-        if name.endswith(".json") and not name.startswith(".")
-    ]
 
 
 def _read_exposure(path: Path) -> tuple[str, ...]:

@@ -1,7 +1,7 @@
 """Why a detector went wrong on a photo, as judged in the review."""
 
 from napari_dental.frozen import Frozen
-from napari_dental.study.files import names_in
+from napari_dental.study.files import RecordsWithoutDamaged, names_in
 from napari_dental.study.folder import Study
 from napari_dental.study.results import fingerprint
 
@@ -35,13 +35,20 @@ class Tag(Frozen):
     who: str
 
 
+def _tags_in(study: Study, detector_key: str) -> RecordsWithoutDamaged[Tag]:
+    """A damaged tag leaves its photo untagged, and `tag_problems` names it."""
+    return RecordsWithoutDamaged(
+        study.folder, study.folder / "tags" / detector_key, Tag
+    )
+
+
 class Tags:
     """The tags of one detector's answers: another detector goes wrong for other reasons."""
 
     def __init__(self, study: Study, detector: object) -> None:
-        self._records = study.records(f"tags/{fingerprint(detector)}", Tag)
+        self._records = _tags_in(study, fingerprint(detector))
         self._others = [
-            study.records(f"tags/{name}", Tag)
+            _tags_in(study, name)
             for name in names_in(study.folder / "tags")
             if name != fingerprint(detector) and name.isalnum()
         ]

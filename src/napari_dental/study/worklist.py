@@ -28,13 +28,13 @@ class Worklist:
         self.examiner = study.readings.examiner(name)
         self.plan = study.rounds().get(round)
         """None in the first round."""
-        photos = (
-            [study.photos.get(id) for id in self.plan.photos]
-            if self.plan
-            else study.cases()
-        )
+        if self.plan:
+            planned = set(self.plan.photos)
+            photos = [photo for photo in study.photos.all() if photo.id in planned]
+        else:
+            photos = study.cases()
         self.photos = shuffled(
-            list(filter(None, photos)),
+            photos,
             study.protocol.seed,
             name_key(self.examiner),
             round,

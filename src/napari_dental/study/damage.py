@@ -1,0 +1,108 @@
+"""Naming the photos and tags that are damaged, half synced or in conflict."""
+
+import os
+from contextlib import suppress
+from pathlib import Path
+
+from napari_dental.study.files import PHOTO_ID, Damaged, Records, names_in
+from napari_dental.study.folder import Study
+from napari_dental.study.photos import Photo
+from napari_dental.study.tags import Tag
+from napari_dental.wording import count, listing
+
+CURE = "let the shared folder finish syncing, or add the original photos again"
+
+_LAST_BYTES = {".jpg": b"\xff\xd9", ".png": b"IEND\xae\x42\x60\x82"}
+
+
+def lost_photo_records(study: Study) -> list[str]:
+    """The files ``photos/<id>.json`` that are damaged, or are missed by other files."""
+    expected = set(study.photos.ids())
+    for name in names_in(study.folder / "photos"):
+        expected.update(PHOTO_ID.findall(name)[:1])
+    for examiner in study.readings.examiners():
+        expected.update(study.readings.photos_opened(examiner))
+    lost = []
+    for id in sorted(expected):
+        with suppress(Damaged):
+            if study.photos.get(id):
+                continue
+        lost.append(f"photos/{id}.json")
+    return lost
+
+
+def photo_record_problems(study: Study) -> list[str]:
+    """Sentences on the photos' records, without which a photo is in no result."""
+    problems = []
+    lost = lost_photo_records(study)
+    if lost:
+        problems.append(
+            f"Left out {count(len(lost), 'photo')} whose record is damaged or missing "
+            f"({listing(lost, 4)}); {CURE}."
+        )
+    records = study.records("photos", Photo)
+    for id, copy in _differing_copies(records):
+        with suppress(Damaged):
+            photo = study.photos.get(id)
+            if photo:
+                problems.append(
+                    f"The details of {photo.name} have the conflicting copy "
+                    f"'photos/{copy.name}', which is not used; keep the right one of "
+                    f"the two as {id}.json, and delete the other."
+                )
+    return problems
+
+
+def picture_problems(study: Study) -> list[str]:
+    """A sentence on the photos whose picture is missing, empty or cut off."""
+    broken = [
+        photo.name
+        for photo in study.photos.all()
+        if not _ends_properly(study.photos.path(photo))
+        and not study.photos.is_whole(photo)
+    ]
+    if not broken:
+        return []
+    return [f"The picture of {listing(broken, 4)} is damaged or missing; {CURE}."]
+
+
+def tag_problems(study: Study) -> list[str]:
+    """A sentence for each tag of the review that is damaged or in conflict."""
+    problems = []
+    for detector in names_in(study.folder / "tags"):
+        records = study.records(f"tags/{detector}", Tag)
+        for id in records.keys():  # noqa: SIM118
+            try:
+                records.get(id)
+            except Damaged:
+                problems.append(
+                    f"The cause in tags/{detector}/{id}.json is damaged and was left "
+                    "out; tag that photo again in the review."
+                )
+        for _, copy in _differing_copies(records):
+            problems.append(
+                f"The cause in the conflicting copy 'tags/{detector}/{copy.name}' is "
+                "not counted; check that photo's tag in the review, and delete the copy."
+            )
+    return problems
+
+
+def _differing_copies(records: Records[Photo] | Records[Tag]) -> list[tuple[str, Path]]:
+    """Each conflicted copy that is not simply its original again, with its photo's id."""
+    differing = []
+    for id, copies in records.copies(PHOTO_ID).items():
+        original = records.path(id)
+        content = original.read_bytes() if original.exists() else None
+        differing.extend((id, copy) for copy in copies if copy.read_bytes() != content)
+    return differing
+
+
+def _ends_properly(picture: Path) -> bool:
+    """A quick look, which spares decoding every photo of a large study."""
+    expected = _LAST_BYTES[picture.suffix]
+    try:
+        with picture.open("rb") as file:
+            file.seek(-len(expected), os.SEEK_END)
+            return file.read() == expected
+    except OSError:
+        return False
