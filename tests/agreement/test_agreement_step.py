@@ -56,7 +56,7 @@ def test_the_step_gives_the_commands_figures(user, study, cli, tmp_path):
     assert [case.photo.name for case in queue.listed] == ["t00", "t01", "t02"]
     (table := tmp_path / "histology.csv").write_text("photo,histology\nt00,0\n")
     user.press("Outside reference")
-    user.type(queue.enterer, "Ana")
+    user.type(queue.reference.enterer, "Ana")
     user.will_choose(table)
     user.press("Enter a table")
     assert [case.photo.name for case in queue.listed] == ["t01", "t02"]

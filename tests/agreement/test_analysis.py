@@ -67,13 +67,16 @@ def test_a_tables_patients_widen_its_intervals(tmp_path, cli):
     (loose := tmp_path / "b.csv").write_text(
         "photo,A,B\n" + "".join(f"{t},{a},{b}\n" for t, _, a, b in teeth)
     )
-    wide, narrow = (cli("agreement", table, "--json") for table in (linked, loose))
+    wide, narrow = (
+        cli("agreement", table, "--scale", "icdas", "--json")
+        for table in (linked, loose)
+    )
     width = [
         found["fleiss_kappa"]["high"] - found["fleiss_kappa"]["low"]
         for found in (wide, narrow)
     ]
     assert width[0] > 2 * width[1]
-    assert (wide["notes"], narrow["notes"]) == (
+    assert (wide["notes"][2:], narrow["notes"][2:]) == (
         [],
         ["With no patient given, each photo counts as a patient of its own."],
     )

@@ -141,7 +141,10 @@ def test_histology_is_entered_from_a_table_and_can_be_taken_back(study, tmp_path
     tied, agreed, loose = (
         references(study).by_photo[photo.id] for photo in study.cases()
     )
-    assert said == "Recorded 2 decisions. Not in the study: t99.\n"
+    assert (
+        said
+        == "Recorded 2 decisions. Reading numbers as ICDAS codes. Not in the study: t99.\n"
+    )
     assert (tied.grade, tied.lesions) == (
         2,
         square(label=2),
@@ -162,7 +165,7 @@ def test_a_laboratorys_own_codes_can_be_mapped(study, tmp_path, cli):
 def test_a_faulty_table_enters_nothing(study, tmp_path, cli):
     for content, cause in [
         ("photo,Histology\nt00,4\nt01,8\n", "row 3"),
-        ("photo,A,B\nt00,4,4\n", "keep only the reference's column"),
+        ("photo,A,B\nt00,4,4\n", "name the reference's column"),
         ("photo,reference\nx,4\n", "none of the study's photos"),
     ]:
         (table := tmp_path / "histology.csv").write_text(content)

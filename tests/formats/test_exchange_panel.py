@@ -4,6 +4,8 @@ import numpy as np
 from PIL import Image
 from studies import make_study, square, write_photo
 
+from napari_dental.study.decisions import Minutes
+
 
 def test_photos_and_masks_come_in_and_go_out(user, tmp_path):
     study = make_study(tmp_path, 1, scale="merged")
@@ -26,7 +28,7 @@ def test_photos_and_masks_come_in_and_go_out(user, tmp_path):
     user.type(panel.importer.examiner.lineEdit(), "Bo")
     user.press("Check what will be imported")
     assert not user.button("Check what will be imported").isEnabled()
-    panel.importer.meanings["255"].setCurrentText("cavitated")
+    panel.importer.questions.meanings["255"].setCurrentText("cavitated")
     user.press("Check what will be imported")
     assert "1 new reading by Bo" in user.reads()
     user.type(panel.importer.examiner.lineEdit(), "Ana")  # which must void Bo's plan
@@ -43,3 +45,49 @@ def test_photos_and_masks_come_in_and_go_out(user, tmp_path):
         assert np.array_equal(
             Image.open(tmp_path / folder / "later.png"), square(label=3).to_array()
         )
+
+
+def test_the_dock_asks_what_a_table_means(user, tmp_path):
+    study = make_study(tmp_path, 3, scale="merged")
+    table = tmp_path / "grades.csv"
+    table.write_text("photo,Visit,Ana,Ben\nt00,1,0,0\nt01,1,2,D3\nt02,2,1,-\n")
+    user.open(study)
+    user.press("Add photos, import, export")
+    questions = user.step.exchange.importer.questions
+
+    user.will_choose(table)
+    user.press("From a file")
+    assert "'Visit'" in user.reads()
+    assert "--examiners" not in user.reads()
+    user.press("Check what will be imported")
+    assert not user.button("Check what will be imported").isEnabled()
+    user.choose(questions.numbers, "ICDAS")
+    user.press("Check what will be imported")
+    assert "row 3, has 'D3' under Ben" in user.reads()
+    questions.meanings["D3"].setCurrentText("cavitated")
+    questions.meanings["-"].setCurrentText("ignore")
+    user.press("nobody else's answer")
+    user.press("Check what will be imported")
+    user.press("Import 5 readings")
+
+    assert study.readings.examiners() == ["Ana", "Ben"]
+    second = [study.readings.get(who, study.cases()[1].id) for who in ("Ana", "Ben")]
+    assert [reading.grade for reading in second] == [1, 2]
+    assert [reading.blindness for reading in second] == ["blind", "blind"]
+
+
+def test_the_dock_asks_what_an_outside_reference_means(user, tmp_path):
+    study = make_study(tmp_path, 1)
+    table = tmp_path / "laboratory.csv"
+    table.write_text("photo,Slide,Histology\nt00,2,D3\n")
+    user.open(study, "3 Agreement")
+    entry = user.step.queue.reference
+    user.press("Outside reference")
+    user.type(entry.enterer, "Ana")
+    user.will_choose(table)
+    user.press("Enter a table")
+    user.choose(entry.questions.reference, "Histology")
+    user.press("Go on")
+    entry.questions.meanings["D3"].setCurrentText("4")
+    user.press("Go on")
+    assert Minutes(study).ruling(study.cases()[0].id).marking.grade == 4

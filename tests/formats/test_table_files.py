@@ -18,8 +18,8 @@ CLEAN = "photo,Ana,Bo\n007,0,2\n1E3,,5\nNone,3,3\n"
 GRADES = {"007": {"Ana": 0, "Bo": 2}, "1E3": {"Bo": 5}, "None": {"Ana": 3, "Bo": 3}}
 
 
-def grades(path, scale=None, mapping=None):
-    rows = read_grade_table(path, scale, mapping).rows
+def grades(path, scale=None, mapping=None, **more):
+    rows = read_grade_table(path, scale, mapping, **more).rows
     return {
         row.photo: {who: score.grade for who, score in row.scores.items()}
         for row in rows
@@ -58,9 +58,8 @@ def test_a_table_as_people_save_it_gives_the_same_grades(typed, text):
 @given(
     st.lists(
         st.tuples(*[st.sampled_from([None, *range(7)])] * 2).filter(any),
-        min_size=1,
         max_size=6,
-    ),
+    ).map(lambda rows: [(0, 0), *rows]),
     st.sampled_from(",;\t"),
     st.sampled_from(["{}", "{}.0", "{},0", " {} ", "0{}", "3{}"]),
     st.sampled_from([csv.QUOTE_ALL, csv.QUOTE_MINIMAL]),
@@ -77,9 +76,8 @@ def test_no_spelling_changes_a_grade(
     (path := tmp_path_factory.getbasetemp() / "spelt.csv").write_bytes(
         text.getvalue().encode()
     )
-    assert [
-        (row.get("Lee, A."), row.get("Müller; B")) for row in grades(path).values()
-    ] == rows
+    read = grades(path, "icdas", examiners=["Lee A.", "Müller; B"], numbers="icdas")
+    assert [(row.get("Lee, A."), row.get("Müller; B")) for row in read.values()] == rows
 
 
 def test_a_workbook_is_read_as_it_is_shown(tmp_path):
@@ -126,7 +124,9 @@ def test_two_digit_codes_keep_the_restoration_and_the_nineties_cannot_be_assesse
     [
         (["Sound", "non cavitated", "CAVITATED"], None, [0, 1, 2]),
         (["sound", "caries"], None, [0, 1]),
-        (["0", "1", "2"], "merged", [0, 1, 2]),
+        (["Sound", "Initial", "Moderate", "Extensive"], "merged", [0, 1, 2, 2]),
+        (["sound", "initial", "extensive"], "binary", [0, 1, 1]),
+        (["0", "1", "2"], "binary", [0, 1, 1]),
         (["0", "2", "3", "46"], "merged", [0, 1, 2, 2]),
         (["0", "2", "cavitated"], "binary", [0, 1, 1]),
     ],

@@ -6,10 +6,11 @@ from typing import NamedTuple
 
 from napari_dental.agreement.panel import regraded, signature
 from napari_dental.errors import UserError
-from napari_dental.formats.grade_table import read_grade_table
+from napari_dental.formats.grade_table import check_patient, read_reference_table
 from napari_dental.formats.names import match_names
 from napari_dental.marking import Marking
 from napari_dental.progress import Progress, silent, track
+from napari_dental.scales import ScaleName
 from napari_dental.study import Study
 from napari_dental.study.decisions import Minute, Minutes
 from napari_dental.wording import count, listing
@@ -39,17 +40,18 @@ def enter_reference(
     progress: Progress = silent,
     *,
     mapping: Mapping[str, str] | None = None,
+    column: str | None = None,
+    numbers: ScaleName | None = None,
     withdraw: bool = False,
 ) -> Entered:
     """Make a table's grades the decisions in force, or `withdraw` them.
 
     A withdrawn grade gives way to the decision that it had replaced, if any.
     """
-    who, table = signature(who), read_grade_table(path, study.scale.name, mapping)
-    if len(table.examiners) > 1:
-        raise UserError(
-            f"{path} has grades under {listing(table.examiners)}; keep only the reference's column."
-        )
+    who = signature(who)
+    table = read_reference_table(
+        path, study.scale.name, mapping, column=column, numbers=numbers
+    )
     source, photos = table.examiners[0], study.photos.all()
     rows = [
         row
@@ -61,6 +63,8 @@ def enter_reference(
         raise UserError(
             f"{path} grades none of the study's photos; check the names in its photo column."
         )
+    for row, place in matched.items():
+        check_patient(path, rows[row], photos[place])
 
     minutes, changed = Minutes(study), 0
     for row, place in track(matched.items(), progress, "Writing the minutes"):

@@ -1,6 +1,7 @@
 """Agreement from a team's own table of grades, and into a workbook."""
 
-from collections.abc import Mapping
+from collections.abc import Mapping, Sequence
+from math import comb
 from pathlib import Path
 from typing import TYPE_CHECKING
 
@@ -10,18 +11,28 @@ from napari_dental.agreement.analysis import analyse_ratings
 from napari_dental.agreement.coefficients import MISSING
 from napari_dental.agreement.grades import Ratings
 from napari_dental.agreement.result import Agreement, Table
+from napari_dental.errors import UserError
 from napari_dental.estimate import Estimate
-from napari_dental.formats.grade_table import read_grade_table
+from napari_dental.formats.grade_table import GradeTable, read_grade_table
 from napari_dental.scales import ScaleName
 
 if TYPE_CHECKING:
     from pandas import DataFrame
 
+MOST_COMPARISONS = 1_000_000
+"""Photos times pairs of examiners, with which the time to analyse a table grows."""
+
 
 def analyse_table(
-    path: Path, scale: ScaleName | None = None, mapping: Mapping[str, str] | None = None
+    path: Path,
+    scale: ScaleName | None = None,
+    mapping: Mapping[str, str] | None = None,
+    *,
+    examiners: Sequence[str] = (),
 ) -> Agreement:
-    table = read_grade_table(path, scale, mapping)
+    """Agreement between a table's examiners; see `read_grade_table`."""
+    table = read_grade_table(path, None, mapping, examiners=examiners, numbers=scale)
+    _check_comparisons(path, table)
     given = [
         {
             who: score.grade
@@ -30,16 +41,26 @@ def analyse_table(
         }
         for row in table.rows
     ]
-    examiners = [who for who in table.examiners if any(who in row for row in given)]
+    graders = [who for who in table.examiners if any(who in row for row in given)]
     grades = np.array(
-        [[row.get(who, MISSING) for who in examiners] for row in given], int
+        [[row.get(who, MISSING) for who in graders] for row in given], int
     )
     found = analyse_ratings(
-        Ratings(table.scale, examiners, grades),
+        Ratings(table.scale, graders, grades),
         [row.photo for row in table.rows],
         [row.patient for row in table.rows],
     )
     return found.but(notes=[*table.notes, *found.notes])
+
+
+def _check_comparisons(path: Path, table: GradeTable) -> None:
+    pairs = comb(len(table.examiners), 2)
+    if pairs * len(table.rows) > MOST_COMPARISONS:
+        raise UserError(
+            f"{path} has {len(table.rows):,} photos for {pairs:,} pairs of examiners, "
+            f"past the limit of {MOST_COMPARISONS:,} photos times pairs; "
+            "list fewer examiners with --examiners."
+        )
 
 
 def agreement_sheets(agreement: Agreement) -> "dict[str, DataFrame]":

@@ -7,17 +7,16 @@ from typing import Annotated, Literal
 import typer
 
 from napari_dental.cli.output import AsJson, StudyFolder, answer, progress_bar, table
+from napari_dental.cli.table_options import (
+    Entries,
+    Examiners,
+    TableScale,
+    mapping_in,
+    names_in,
+)
 from napari_dental.errors import UserError
-from napari_dental.scales import ScaleName
 
 app = typer.Typer()
-
-Entries = Annotated[
-    str,
-    typer.Option(
-        "--map", metavar="FROM=TO,...", help="What a table's own entries mean."
-    ),
-]
 
 
 @app.command()
@@ -29,10 +28,9 @@ def agreement(
             help="A study, or a table with a photo column and one for each examiner.",
         ),
     ],
-    scale: Annotated[
-        ScaleName | None, typer.Option(help="A table's scale; a study has its own.")
-    ] = None,
-    entries: Entries = "",
+    scale: TableScale = None,
+    examiners: Examiners = None,
+    entries: Entries = None,
     out: Annotated[
         Path | None, typer.Option(help="Also write every table to this .xlsx file.")
     ] = None,
@@ -41,7 +39,6 @@ def agreement(
     """Measure how far the examiners agree, on grades and on outlines."""
     from napari_dental.agreement.analysis import analyse
     from napari_dental.agreement.spreadsheets import agreement_sheets, analyse_table
-    from napari_dental.formats.classes import parse_map
     from napari_dental.study import Study
 
     if out and out.resolve() == source.resolve():
@@ -50,14 +47,17 @@ def agreement(
         )
     if source.is_dir():
         study = Study(source)
-        if entries or scale not in (None, study.scale.name):
+        if entries or examiners or scale not in (None, study.scale.name):
             raise UserError(
-                f"{source} is on the {study.scale.name} scale; --scale and --map are for tables."
+                f"{source} is on the {study.scale.name} scale; "
+                "--scale, --examiners and --map are for tables."
             )
         with progress_bar() as progress:
             found = analyse(study, progress)
     else:
-        found = analyse_table(source, scale, parse_map(entries))
+        found = analyse_table(
+            source, scale, mapping_in(entries), examiners=names_in(examiners)
+        )
     if out:
         from napari_dental.formats.tables import write_tables
 
@@ -85,12 +85,13 @@ def consensus(
     """Find the consensus, and list the photos that wait for the panel."""
     from napari_dental.agreement.cases import load_cases
     from napari_dental.agreement.panel import queue, standing, tally
+    from napari_dental.cli.changes import amend
     from napari_dental.study import Study
     from napari_dental.study.protocol import SYNTHETIC
 
     study = Study(folder)
     if method:
-        study.amend(consensus=method)
+        amend(study, consensus=method)
     with progress_bar() as progress:
         cases = load_cases(study, progress)
     classes: dict[int | None, str] = dict(enumerate(study.scale.merged.names))
@@ -149,7 +150,14 @@ def decide(
         str,
         typer.Option(help="Where they come from; by default, the column's heading."),
     ] = "",
-    entries: Entries = "",
+    column: Annotated[
+        str | None,
+        typer.Option(
+            metavar="HEADING", help="The column to read, if there are several."
+        ),
+    ] = None,
+    scale: TableScale = None,
+    entries: Entries = None,
     withdraw: Annotated[
         bool, typer.Option("--withdraw", help="Take the table's grades back.")
     ] = False,
@@ -157,7 +165,6 @@ def decide(
 ) -> None:
     """Enter an outside reference, such as histology, as the panel's decisions."""
     from napari_dental.agreement.outside_reference import enter_reference
-    from napari_dental.formats.classes import parse_map
     from napari_dental.study import Study
 
     with progress_bar() as progress:
@@ -167,7 +174,9 @@ def decide(
             by,
             why,
             progress,
-            mapping=parse_map(entries),
+            mapping=mapping_in(entries),
+            column=column,
+            numbers=scale,
             withdraw=withdraw,
         )
     answer(as_json, entered._asdict(), entered.summary())

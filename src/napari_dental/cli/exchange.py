@@ -13,6 +13,13 @@ from napari_dental.cli.output import (
     progress_bar,
     say,
 )
+from napari_dental.cli.table_options import (
+    Entries,
+    Examiners,
+    TableScale,
+    mapping_in,
+    names_in,
+)
 from napari_dental.errors import UserError
 from napari_dental.progress import Progress
 from napari_dental.scales import ScaleName
@@ -48,6 +55,14 @@ def new(
             help="What the examiners grade on: icdas, or smile with --cropped."
         ),
     ] = None,
+    purpose: Annotated[
+        Literal["measure", "label"],
+        typer.Option(
+            help="measure: blind readings with outlines drawn by hand, to measure "
+            "examiners or a model. label: every aid, such as click to outline, to "
+            "build a training set quickly."
+        ),
+    ] = "measure",
     cropped: Cropped = False,
     as_json: AsJson = False,
 ) -> None:
@@ -58,9 +73,11 @@ def new(
     with progress_bar() as progress:
         if _for_smiles(scale := scale or ("smile" if cropped else "icdas"), cropped):
             study, added = _add_mouths(folder, photos, table, cropped, progress)
+            if purpose != study.protocol.purpose:
+                study.amend(purpose=purpose)
         else:
             study, added = new_study(
-                folder, photos, table, Protocol(scale=scale), progress
+                folder, photos, table, Protocol(scale=scale, purpose=purpose), progress
             )
     _report(study, added, as_json)
 
@@ -134,7 +151,7 @@ def import_readings(
         Path,
         typer.Argument(
             metavar="SOURCE",
-            help="Masks, COCO, YOLO, LabelMe, CVAT XML or a table of grades.",
+            help="Masks, COCO, YOLO, LabelMe, CVAT, Label Studio or a table of grades.",
         ),
     ],
     examiner: Annotated[
@@ -146,21 +163,21 @@ def import_readings(
     round: Annotated[
         int, typer.Option(min=1, metavar="N", help="The round that they belong to.")
     ] = 1,
-    mapping: Annotated[
-        list[str] | None,
+    examiners: Examiners = None,
+    scale: TableScale = None,
+    entries: Entries = None,
+    blind: Annotated[
+        bool,
         typer.Option(
-            "--map",
-            metavar="FROM=TO,...",
-            help="What classes or values mean, such as 255=caries.",
+            "--blind", help="The examiners had seen nobody else's answer first."
         ),
-    ] = None,
+    ] = False,
     dry_run: Annotated[
         bool, typer.Option("--dry-run", help="Only say what would be done.")
     ] = False,
     as_json: AsJson = False,
 ) -> None:
     """Import readings from another tool. A reading that the study has is never replaced."""
-    from napari_dental.formats.classes import parse_map
     from napari_dental.formats.reading_import import plan_import
     from napari_dental.study import Study
 
@@ -170,8 +187,11 @@ def import_readings(
             source,
             examiner,
             round,
-            parse_map(",".join(mapping or [])),
+            mapping_in(entries),
             progress,
+            examiners=names_in(examiners),
+            numbers=scale,
+            blind=blind,
         )
         say("\n".join(plan.lines()))
         imported = 0 if dry_run else plan.carry_out(progress)
@@ -186,6 +206,7 @@ def import_readings(
         "unchanged": plan.unchanged,
         "kept": plan.kept,
         "unmatched": plan.unmatched,
+        "skipped": plan.skipped,
         "notes": plan.notes,
     }
     answer(
@@ -194,6 +215,7 @@ def import_readings(
         "Nothing was written."
         if dry_run
         else f"Imported {count(imported, 'reading')}.",
+        failures=plan.skipped,
     )
 
 

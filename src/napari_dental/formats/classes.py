@@ -100,4 +100,5 @@ class Unmapped(UserError):
             f'{message}; say what is meant with --map "{example}", where GRADE is one of '
             f"{', '.join(choices(scale))}."
         )
+        self.cause = message
         self.classes = classes

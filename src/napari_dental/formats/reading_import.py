@@ -1,19 +1,24 @@
 """Importing readings: a plan that has checked everything, and then the writing."""
 
 from collections.abc import Mapping, Sequence
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from pathlib import Path
 from typing import Any
 
 from napari_dental.errors import UserError
 from napari_dental.formats import coco, cvat, labelme, masks, yolo
 from napari_dental.formats.classes import class_key, mask_classes
-from napari_dental.formats.grade_table import read_grade_table
+from napari_dental.formats.grade_table import (
+    GradeTable,
+    check_patient,
+    read_grade_table,
+)
+from napari_dental.formats.grades.columns import column_named
 from napari_dental.formats.names import match_names
 from napari_dental.formats.outline_import import read_outlines
 from napari_dental.formats.recognition import TITLES, Format, recognise
-from napari_dental.progress import Progress, silent, track
-from napari_dental.scales import SCALES
+from napari_dental.progress import Progress, silent
+from napari_dental.scales import SCALES, ScaleName
 from napari_dental.study import Photo, Reading, Study
 from napari_dental.study.examiners import name_key
 from napari_dental.study.rounds import Round
@@ -34,7 +39,11 @@ class ImportPlan:
     """Photos whose examiner has another reading in the study, which stays."""
     unmatched: list[str] = field(default_factory=list)
     """Names in the source that are no photo of the study, or of the round."""
+    skipped: list[str] = field(default_factory=list)
+    """A sentence for each photo whose annotations cannot be read."""
     notes: list[str] = field(default_factory=list)
+    table: GradeTable | None = None
+    """The source, if it is a table of grades."""
 
     def lines(self) -> list[str]:
         examiners = dict.fromkeys(reading.examiner for _, reading in self.new)
@@ -55,6 +64,10 @@ class ImportPlan:
             f"From {TITLES[self.format]}: {new if grades else 'no new readings'}.",
             *self.notes,
         ]
+        if self.new and self.new[0][1].declared_blind:
+            lines.append("They are recorded as imported, and as blind.")
+        elif self.new:
+            lines.append("They are recorded as imported, and not known to be blind.")
         if self.unchanged:
             lines.append(
                 f"Already in the study: {count(len(self.unchanged), 'reading')}."
@@ -64,6 +77,9 @@ class ImportPlan:
             lines.append(
                 f"Keeping {readings} that the study has, of {listing(self.kept)}."
             )
+        if self.skipped:
+            photos = count(len(self.skipped), "photo")
+            lines.append(f"Skipping {photos} whose annotations cannot be read.")
         if self.unmatched:
             within = (
                 "the study"
@@ -77,17 +93,12 @@ class ImportPlan:
         return lines
 
     def carry_out(self, progress: Progress = silent) -> int:
-        """Write the new readings, and return how many. If it is stopped, the same import finishes it."""
+        """Write the new readings, all or none, and return how many."""
+        readings = [(photo.id, reading) for photo, reading in self.new]
+        written = self.study.readings.add_all(readings, self.round, progress)
         if self.new and self.round > 1 and self.round not in self.study.rounds():
             photos = tuple(dict.fromkeys(photo.id for photo, _ in self.new))
             self.study.add_round(Round(kind="re-test", photos=photos), self.round)
-        written = 0
-        for photo, reading in track(self.new, progress, "Importing"):
-            if not self.study.readings.get(
-                reading.examiner, photo.id, self.round
-            ):  # not read since the plan
-                self.study.readings.save(photo.id, reading, self.round)
-                written += 1
         return written
 
 
@@ -98,38 +109,71 @@ def plan_import(
     round: int = 1,
     mapping: Mapping[str, str] | None = None,
     progress: Progress = silent,
+    *,
+    examiners: Sequence[str] = (),
+    numbers: ScaleName | None = None,
+    blind: bool = False,
 ) -> ImportPlan:
-    """Read and check `source`. A table of grades names its own examiners, and `examiner` picks one."""
+    """Read and check `source`, and say what importing it would do.
+
+    Parameters
+    ----------
+    examiner
+        Whose readings they are. A table names its own, and this picks one column.
+    mapping
+        What the source's own classes or entries mean.
+    examiners, numbers
+        For a table: the columns to read, and the scale that its numbers are on.
+    blind
+        The readings were made without seeing anybody else's answer.
+    """
+    if round > 1:
+        study.round_files.check_usable(round)
     format, files = recognise(source)
     plan = ImportPlan(study, format, round)
-    if format != "table":
-        study.need_teeth()
     if format == "table":
-        readings = _from_table(plan, source, examiner, mapping or {})
-    elif examiner:
-        readings = _from_outlines(
-            plan,
+        table = read_grade_table(
             source,
-            files,
-            study.readings.examiner(examiner),
-            mapping or {},
-            progress,
+            study.scale.name,
+            mapping,
+            examiners=examiners,
+            examiner=examiner,
+            numbers=numbers,
         )
+        plan = replace(plan, table=table)
+        readings = _from_table(plan, source, table, examiner)
     else:
-        raise UserError(
-            f"{source} does not say whose readings it holds; give the examiner's name."
-        )
-    for photo, reading in readings:
-        if not (stored := study.readings.get(reading.examiner, photo.id, round)):
-            plan.new.append((photo, reading))
-        else:
-            same = (stored.status, stored.grade, stored.mask()) == (
-                reading.status,
-                reading.grade,
-                reading.mask(),
+        study.need_teeth()
+        if examiners or numbers:
+            raise UserError(
+                f"{source} is not a table, which --examiners and --scale are for; "
+                "name its one examiner with --examiner, and its classes with --map."
             )
-            (plan.unchanged if same else plan.kept).append(photo.name)
+        if not examiner:
+            raise UserError(
+                f"{source} does not say whose readings it holds; "
+                "give the examiner's name."
+            )
+        name = study.readings.examiner(examiner)
+        readings = _from_outlines(plan, source, files, name, mapping or {}, progress)
+    for photo, reading in readings:
+        stored = study.readings.get(reading.examiner, photo.id, round)
+        if not stored:
+            plan.new.append((photo, reading.but(imported=True, declared_blind=blind)))
+        elif _says_the_same(stored, reading):
+            plan.unchanged.append(photo.name)
+        else:
+            plan.kept.append(photo.name)
     return plan
+
+
+def _says_the_same(stored: Reading, new: Reading) -> bool:
+    return (
+        stored.status == new.status
+        and stored.grade == new.grade
+        and stored.mask() == new.mask()
+        and (new.lesions is not None or new.tooth in (None, stored.tooth))
+    )
 
 
 def _match(plan: ImportPlan, names: Sequence[str], source: Path) -> dict[int, Photo]:
@@ -168,38 +212,37 @@ def _reading(examiner: str, grade: int | None, **more: Any) -> Reading:
 
 
 def _from_table(
-    plan: ImportPlan, source: Path, examiner: str | None, mapping: Mapping[str, str]
+    plan: ImportPlan, source: Path, table: GradeTable, examiner: str | None
 ) -> list[tuple[Photo, Reading]]:
-    table = read_grade_table(source, plan.study.scale.name, mapping)
-    columns = {column: column for column in table.examiners}
-    if examiner:
-        only = dict.fromkeys(columns, examiner) if len(columns) == 1 else {}
-        columns = {
-            column: column
-            for column in columns
-            if name_key(column) == name_key(examiner)
-        } or only
-        if not columns:
-            raise UserError(
-                f"{source} has no column for {examiner}; name one of {listing(table.examiners)}, "
-                "or no examiner to import them all."
-            )
+    if examiner and len(table.examiners) > 1:
+        raise UserError(
+            f"{source} has no column for {examiner}; name one of "
+            f"{listing(table.examiners)}, or no examiner to import them all."
+        )
+    names = table.examiners
+    if examiner and not column_named(examiner, names):
+        names = [examiner]  # of a table's only column, however that is headed
     examiners = {
-        column: plan.study.readings.examiner(name) for column, name in columns.items()
+        column: plan.study.readings.examiner(name)
+        for column, name in zip(table.examiners, names, strict=True)
     }
     if len(set(map(name_key, examiners.values()))) < len(examiners):
         raise UserError(
-            f"{source} has two columns for one examiner, among {listing(columns)}; rename one."
+            f"{source} has two columns for one examiner, among {listing(examiners)}; "
+            "rename one."
         )
     plan.notes.extend(table.notes)
-    return [
-        (photo, _reading(examiners[column], score.grade, restoration=score.restoration))
-        for row, photo in _match(
-            plan, [row.photo for row in table.rows], source
-        ).items()
-        for column, score in table.rows[row].scores.items()
-        if column in examiners
-    ]
+    readings = []
+    matched = _match(plan, [row.photo for row in table.rows], source)
+    for position, photo in matched.items():
+        row = table.rows[position]
+        check_patient(source, row, photo)
+        for column, score in row.scores.items():
+            reading = _reading(
+                examiners[column], score.grade, restoration=score.restoration
+            )
+            readings.append((photo, reading))
+    return readings
 
 
 def _from_outlines(

@@ -4,9 +4,10 @@ from pathlib import Path
 from typing import TYPE_CHECKING
 
 from qtpy.QtCore import Signal
-from qtpy.QtWidgets import QComboBox, QFormLayout, QSpinBox, QWidget
+from qtpy.QtWidgets import QCheckBox, QSpinBox, QWidget
 
-from napari_dental.formats.classes import Unmapped, choices
+from napari_dental.formats.classes import Unmapped
+from napari_dental.formats.grades.questions import TableQuestion
 from napari_dental.progress import Progress
 from napari_dental.widgets.controls import (
     ask_file,
@@ -19,19 +20,18 @@ from napari_dental.widgets.controls import (
     tell,
     text,
 )
+from napari_dental.widgets.import_questions import ImportQuestions, Question, cause_of
 from napari_dental.widgets.workspace import Workspace
 from napari_dental.wording import count
 
 if TYPE_CHECKING:
     from napari_dental.formats.reading_import import ImportPlan
 
-_ANNOTATIONS = (
-    "Annotations or grades (*.json *.xml *.yaml *.xlsx *.csv *.txt *.png *.tif *.tiff)"
-)
+_ANNOTATIONS = "Annotations or grades (*.json *.xml *.yaml *.xlsx *.xlsm *.csv *.tsv *.txt *.png *.tif *.tiff)"
 
 
 class Importer(QWidget):
-    """Choose a source, say what its classes mean if need be, read the plan, and only then import."""
+    """Choose a source, answer any questions, read the plan, and only then import."""
 
     imported = Signal()
 
@@ -40,20 +40,26 @@ class Importer(QWidget):
         self._study, self._tasks = workspace.study, workspace.tasks
         self._source: Path | None = None
         self._plan: ImportPlan | None = None
-        self.meanings: dict[str, QComboBox] = {}
 
         self.examiner = choice()
         self.examiner.setEditable(True)
         self.examiner.lineEdit().setPlaceholderText("Examiner (a table names its own)")
-        self.examiner.editTextChanged.connect(self._unplan)
+        self.examiner.editTextChanged.connect(self._change_examiner)
         self.round = QSpinBox(prefix="Round ", minimum=1)
         self.round.valueChanged.connect(self._unplan)
-        self._said, classes = text(), QWidget()
-        self._classes = QFormLayout(classes)
-        self._classes.setContentsMargins(0, 0, 0, 0)
+        self.blind = QCheckBox("Blind: they had seen nobody else's answer")
+        self.blind.setToolTip("Otherwise the study records that this is not known.")
+        self.blind.toggled.connect(self._unplan)
+        self._said = text()
+        self._asked = ""
+        self.questions = ImportQuestions(self._study.scale)
+        self.questions.changed.connect(self._unplan)
         self._go_on = button("", self._proceed, primary=True)
         self._pending = column(
-            self._said, classes, row(self._go_on, button("Close", self._close))
+            self._said,
+            self.questions,
+            self.blind,
+            row(self._go_on, button("Close", self._close)),
         )
         self._pending.hide()
 
@@ -82,61 +88,77 @@ class Importer(QWidget):
 
     def _close(self) -> None:
         self._source = None
+        self._asked = ""
+        self.questions.clear()
+        self.blind.setChecked(False)
         self._unplan()
         self._pending.hide()
-        self.meanings.clear()
-        while self._classes.rowCount():
-            self._classes.removeRow(0)
+
+    def _change_examiner(self) -> None:
+        # One examiner's column, left ticked, would be imported under the next's name.
+        self.questions.forget_examiners()
+        self._unplan()
 
     def _unplan(self) -> None:
         """A plan holds only for the choices that it was made with."""
         self._tasks.cancel("import plan")
         self._plan = None
         self._go_on.setText("Check what will be imported")
-        self._go_on.setEnabled(
-            all(box.currentIndex() >= 0 for box in self.meanings.values())
-        )
-        question = "What does each of these classes or values stand for?"
-        tell(
-            self._said,
-            question if self.meanings else self._source.name if self._source else "",
-        )
+        self._go_on.setEnabled(self.questions.answered)
+        tell(self._said, self._asked or (self._source.name if self._source else ""))
 
     def _proceed(self) -> None:
         self._tasks.say("")
-        if plan := self._plan:
+        if self._plan:
+            plan = self._plan
             self._close()
             self._tasks.run(plan.carry_out, self._report)
-        elif source := self._source:
+        elif self._source:
+            self._check(self._source)
+
+    def _check(self, source: Path) -> None:
+        self._unplan()
+        examiner = self.examiner.currentText().strip()
+        round = self.round.value()
+        blind = self.blind.isChecked()
+        replies = self.questions.replies()
+
+        def check(progress: Progress) -> "ImportPlan | Question":
+            from napari_dental.formats.reading_import import plan_import
+
+            try:
+                return plan_import(
+                    self._study,
+                    source,
+                    examiner,
+                    round,
+                    replies.mapping,
+                    progress,
+                    examiners=replies.examiners,
+                    numbers=replies.numbers,
+                    blind=blind,
+                )
+            except (Unmapped, TableQuestion) as question:
+                return question
+
+        self._tasks.run(check, self._show, key="import plan")
+
+    def _show(self, checked: "ImportPlan | Question") -> None:
+        if isinstance(checked, Question):
+            self._asked = cause_of(checked, self._source)
+            self.questions.ask(checked)
             self._unplan()
-            examiner, round = self.examiner.currentText().strip(), self.round.value()
-            mapping = {name: box.currentText() for name, box in self.meanings.items()}
-
-            def check(progress: Progress) -> "ImportPlan | Unmapped":
-                from napari_dental.formats.reading_import import plan_import
-
-                try:
-                    return plan_import(
-                        self._study, source, examiner, round, mapping, progress
-                    )
-                except Unmapped as question:
-                    return question
-
-            self._tasks.run(check, self._show, key="import plan")
-
-    def _show(self, checked: "ImportPlan | Unmapped") -> None:
-        if isinstance(checked, Unmapped):
-            for name in checked.classes:
-                box = self.meanings[name] = QComboBox(placeholderText="Choose…")
-                box.addItems(choices(self._study.scale))
-                box.currentIndexChanged.connect(self._unplan)
-                self._classes.addRow(text(name), box)
-            self._unplan()
-        else:
-            self._plan = checked
-            tell(self._said, "\n".join(checked.lines()))
-            self._go_on.setText(f"Import {count(len(checked.new), 'reading')}")
-            self._go_on.setEnabled(bool(checked.new))
+            return
+        self._asked = ""
+        table = checked.table
+        if table and len(table.columns) > 1:
+            self.questions.offer_examiners(table.columns, table.examiners)
+        if table and table.numbers:
+            self.questions.offer_every_scale(table.numbers.name)
+        self._plan = checked
+        tell(self._said, "\n".join([*checked.lines(), *checked.skipped[:5]]))
+        self._go_on.setText(f"Import {count(len(checked.new), 'reading')}")
+        self._go_on.setEnabled(bool(checked.new))
 
     def _report(self, readings: int) -> None:
         self.imported.emit()

@@ -2,13 +2,12 @@
 
 from collections.abc import Callable
 
-from qtpy.QtWidgets import QCheckBox, QComboBox, QDoubleSpinBox, QLineEdit, QWidget
+from qtpy.QtWidgets import QCheckBox, QComboBox, QDoubleSpinBox, QWidget
 
 from napari_dental.agreement.cases import Case, Cases
 from napari_dental.agreement.panel import queue, standing, tally
 from napari_dental.widgets.controls import (
     Fold,
-    ask_file,
     button,
     heading,
     row,
@@ -16,6 +15,7 @@ from napari_dental.widgets.controls import (
     tell,
     text,
 )
+from napari_dental.widgets.panel.reference_entry import ReferenceEntry
 from napari_dental.widgets.table import Table
 from napari_dental.widgets.workspace import Workspace
 
@@ -55,9 +55,7 @@ class Queue(QWidget):
         self.table = Table(most_rows=5)
         self.table.cellClicked.connect(lambda place, _: sit(place))
         self._start = button("Start the panel meeting", lambda: sit(0), primary=True)
-        self.enterer = QLineEdit(
-            workspace.examiner, placeholderText="Who is entering it"
-        )
+        self.reference = ReferenceEntry(workspace, refresh)
 
         stack(
             self,
@@ -71,22 +69,7 @@ class Queue(QWidget):
             self.table,
             self._empty,
             self._start,
-            Fold(
-                "Outside reference",
-                text(
-                    "Grades from histology, say: a table with a photo column and one column of grades."
-                ),
-                self.enterer,
-                row(
-                    button(
-                        "Enter a table…", lambda: self._enter_reference(withdraw=False)
-                    ),
-                    button(
-                        "Take a table back…",
-                        lambda: self._enter_reference(withdraw=True),
-                    ),
-                ),
-            ),
+            Fold("Outside reference", self.reference),
         )
 
     def present(self, cases: Cases) -> None:
@@ -139,19 +122,3 @@ class Queue(QWidget):
             self._refresh()
 
         self._workspace.change_protocol({"consensus": list(RULES)[place]}, answered)
-
-    def _enter_reference(self, *, withdraw: bool) -> None:
-        from napari_dental.agreement.outside_reference import Entered, enter_reference
-
-        def report(entered: Entered) -> None:
-            self._tasks.say(entered.summary())
-            self._refresh()
-
-        who = self.enterer.text()
-        if path := ask_file(self, "The outside reference", "Tables (*.xlsx *.csv)"):
-            self._tasks.run(
-                lambda progress: enter_reference(
-                    self._study, path, who, "", progress, withdraw=withdraw
-                ),
-                report,
-            )

@@ -1,0 +1,1 @@
+"""The parts of reading a table of grades; `formats.grade_table` puts them together."""

@@ -1,0 +1,212 @@
+"""A table of grades gives what it means, or a question."""
+
+import os
+import subprocess
+import sys
+
+import numpy as np
+import pytest
+from studies import make_study
+
+from napari_dental.formats.grade_table import read_grade_table
+from napari_dental.study.decisions import Minutes
+
+CODES = [0, 0, 0, 3, 5, 0, 4, 2]
+
+
+@pytest.fixture
+def table(tmp_path):
+    """Saves columns of grades for the photos t00, t01, ..."""
+
+    def save(columns):
+        rows = enumerate(zip(*columns.values(), strict=True))
+        lines = [",".join([f"t{n:02}", *map(str, row)]) for n, row in rows]
+        path = tmp_path / "grades.csv"
+        path.write_text("\n".join([",".join(["photo", *columns]), *lines]), "utf-8")
+        return path
+
+    return save
+
+
+def stored(study, examiner="Ana"):
+    readings = [study.readings.get(examiner, photo.id) for photo in study.cases()]
+    return [reading and reading.grade for reading in readings]
+
+
+@pytest.mark.parametrize(
+    ("heading", "values"),
+    [
+        *[
+            (heading, CODES)
+            for heading in (
+                "Visit",
+                "VisitNo",
+                "Final score",
+                "Histology",
+                "X-ray",
+                "ICDAS",
+                "Ana (retest)",
+                "Max",
+            )
+        ],
+        ("Kammer", [1, 2] * 4),
+        ("Stuhl", [1] * 8),
+        ("Edad", [34, 21, 45, 60, 52, 33, 41, 26]),
+        ("Ort", ["Oslo", "Bergen"] * 4),
+    ],
+)
+def test_a_column_that_is_no_examiners_is_named(cli, table, heading, values):
+    path = table({heading: values, "Ana": CODES, "Ben": CODES})
+    said = cli("agreement", path, status=2).stderr
+    assert f"'{heading}'" in said
+    assert '--examiners "Ana,Ben"' in said
+
+    found = cli("agreement", path, "--examiners", "ana, Ben", "--json")
+    assert found["fleiss_kappa"]["value"] == pytest.approx(1)
+    assert f"Passing over 1 column: {heading}." in found["notes"]
+
+
+@pytest.mark.parametrize(
+    "columns",
+    [
+        {"Ana 1": CODES, "Ana 2": CODES, "Ben": CODES},
+        {"Examiner": ["Ana"] * 8, "Grade": CODES},
+        {"Kammer": [1, 2] * 12, "Ana": CODES * 3},
+        {"Histology": CODES},
+    ],
+)
+def test_a_doubtful_table_imports_nothing(cli, table, tmp_path, columns):
+    study = make_study(tmp_path, 1)
+    assert "--examiners" in cli("import", study.folder, table(columns), status=2).stderr
+    assert study.readings.examiners() == []
+
+
+@pytest.mark.parametrize(
+    "names",
+    [
+        ["Rater 1", "Rater 2", "Expert"],
+        ["Untersucher 1", "Untersucher 2", "Untersucher 3"],
+        ["Dr Gold", "Max", "Ana ICDAS"],
+        ["1", "2", "3"],
+        ["E1", "E2", "Dương"],
+    ],
+)
+def test_examiners_who_often_differ_need_no_option(table, names):
+    rng = np.random.default_rng(0)
+    for _ in range(10):
+        truth = rng.choice(7, 30, p=[0.4, *[0.1] * 6])
+        given = np.clip(truth + rng.integers(-2, 3, (3, 30)), 0, 6)
+        path = table(dict(zip(names, given, strict=True)))
+        assert read_grade_table(path).examiners == names
+
+
+def test_two_examiners_who_agree_no_better_than_chance_are_measured(cli, table):
+    path = table({"Ana": [0, 0, 5, 5] * 5, "Ben": [0, 5, 0, 5] * 5})
+    assert "no better than chance" in cli("agreement", path).stdout
+
+
+def test_agreement_asks_for_the_scale_of_0_1_and_2(cli, table):
+    path = table({"Ana": [0, 1, 2, 1, 2, 0], "Ben": [0, 2, 1, 2, 1, 0]})
+    assert "--scale merged" in cli("agreement", path, status=2).stderr
+    for scale in ("icdas", "merged"):
+        assert cli("agreement", path, "--scale", scale, "--json")["scale"] == scale
+
+
+def test_a_2_means_the_same_in_each_table_of_a_study(cli, table, tmp_path):
+    study = make_study(tmp_path, 6, scale="merged")
+    cli("import", study.folder, table({"Ana": [0, 2, 5]}))
+    later = table({"Ana": ["", "", "", 0, 2, 1]})
+    assert "--scale icdas" in cli("import", study.folder, later, status=2).stderr
+    cli("import", study.folder, later, "--scale", "icdas")
+    assert stored(study) == [0, 1, 2, 0, 1, 1]
+    cli("import", study.folder, later, "--scale", "merged", "--examiner", "Ben")
+    assert stored(study, "Ben") == [None, None, None, 0, 2, 1]
+
+
+@pytest.mark.parametrize(
+    ("scale", "columns", "options", "cause"),
+    [
+        ("merged", {"Ana": [0, 1, 2] * 8 + [3]}, [], "only seldom 3"),
+        ("merged", {"Ana": [0, 2, 3]}, ["--scale", "merged"], "row 4, has '3'"),
+        ("merged", {"Ana": [1, 2, 3]}, [], "no 0"),
+        ("binary", {"Ana": [1, 2, 1]}, [], "no 0"),
+        ("icdas", {"Ana": [0, 1, 2]}, ["--scale", "merged"], "row 3, has '1'"),
+        ("icdas", {"Ana": ["sound", "initial"]}, [], "ICCMS class"),
+        ("icdas", {"Ana": [0, 10, 5], "Ben": [0, 1, 5]}, [], "'10' under Ana"),
+    ],
+)
+def test_grades_with_two_meanings_are_not_guessed(
+    cli, table, tmp_path, scale, columns, options, cause
+):
+    study = make_study(tmp_path, 1, scale=scale)
+    refused = cli("import", study.folder, table(columns), *options, status=2)
+    assert cause in refused.stderr
+
+
+def test_iccms_classes_are_merged_only_when_asked(cli, table):
+    path = table(
+        {
+            "Ana": ["sound", "initial", "extensive"],
+            "Ben": ["sound", "moderate", "moderate"],
+        }
+    )
+    assert "--scale merged" in cli("agreement", path, status=2).stderr
+    found = cli("agreement", path, "--scale", "merged", "--json")
+    assert found["pairs"][0]["cross_table"] == [[1, 0, 0], [0, 0, 1], [0, 0, 1]]
+
+
+def test_a_reference_is_not_taken_from_an_examiners_column(cli, table, tmp_path):
+    study = make_study(tmp_path, 1)
+    command = ["decide", study.folder, table({"Ana": [0], "Reference": [5]})]
+    assert "--column" in cli(*command, "--by", "Cy", status=2).stderr
+    cli(*command, "--by", "Cy", "--column", "reference")
+    assert Minutes(study).ruling(study.cases()[0].id).marking.grade == 5
+
+
+def test_another_patients_row_is_not_imported(cli, table, tmp_path):
+    make_study(tmp_path, 1)
+    folder = tmp_path / "with patients"
+    cli("new", folder, tmp_path / "originals", "--table", table({"patient": ["007"]}))
+    other = table({"Subject": [8], "Ana": [5]})
+    assert "patient 007" in cli("import", folder, other, status=2).stderr
+    assert "patient 007" in cli("decide", folder, other, "--by", "Cy", status=2).stderr
+    cli("import", folder, table({"Subject": [7], "Ana": [5]}))
+
+
+def test_an_import_is_blind_only_if_the_importer_says_so(cli, table, tmp_path):
+    study = make_study(tmp_path, 1)
+    cli("import", study.folder, table({"Ana": [3]}))
+    cli("import", study.folder, table({"Ben": [3]}), "--blind")
+    photo = study.cases()[0].id
+    readings = [study.readings.get(who, photo) for who in ("Ana", "Ben")]
+    assert [reading.blindness for reading in readings] == ["unknown", "blind"]
+    assert all(reading.imported for reading in readings)
+
+
+@pytest.mark.parametrize(
+    ("examiners", "photos", "limit"),
+    [(300, 4, "limit of 100 examiners"), (100, 203, "photos times pairs")],
+)
+def test_too_many_examiners_are_refused(cli, table, examiners, photos, limit):
+    path = table({f"c{n}": [5] * photos for n in range(examiners)})
+    assert limit in cli("agreement", path, status=2).stderr
+
+
+def test_redirected_output_keeps_accented_names(table):
+    path = table({"Ana": [0, 2, 5], "Dương": [0, 1, 5]})
+    done = subprocess.run(
+        [sys.executable, "-m", "napari_dental", "agreement", path],
+        env=os.environ | {"PYTHONIOENCODING": "cp1252"},
+        capture_output=True,
+        check=True,
+    )
+    assert "Dương" in done.stdout.decode("utf-8")
+
+
+def test_an_examiner_whose_column_is_empty_gets_no_colleagues_grades(
+    cli, table, tmp_path
+):
+    study = make_study(tmp_path, 1)
+    path = table({"Ana": [3], "Ben": [""]})
+    refused = cli("import", study.folder, path, "--examiner", "Ben", status=2)
+    assert "no grades under 'Ben'" in refused.stderr
