@@ -173,3 +173,56 @@ def test_a_faulty_table_enters_nothing(study, tmp_path, cli):
             cause in cli("decide", study.folder, table, "--by", "Ana", status=2).stderr
         )
     assert not (study.folder / "decisions").exists()
+
+
+@pytest.fixture
+def histology(study, tmp_path, cli):
+    def enter(grade, *options):
+        table = tmp_path / "histology.csv"
+        table.write_text(f"photo,Histology\nt00,{grade}\n")
+        cli("decide", study.folder, table, "--by", "Ana", *options)
+
+    return enter
+
+
+def test_withdrawing_histology_brings_back_the_panels_decision(study, histology):
+    outlined = Marking(grade=5, lesions=square(left=5, label=5))
+    decide(study, case(study), outlined, "Panel", "")
+    decided = case(study).decision
+
+    histology(0)
+    histology(0, "--withdraw")
+    assert case(study).decision == decided
+
+    histology(0)
+    histology(3)
+    assert case(study).decision.marking == regraded(outlined, 3)
+    withdraw(study, decided.photo, "Panel", "")
+    assert case(study).decision.marking.grade == 0
+    withdraw(study, decided.photo, "Panel", "")
+    assert case(study).decision == decided
+
+
+def test_withdrawing_the_panels_decisions_brings_back_histology(study, histology):
+    histology(4)
+    for grade in (0, 1):
+        decide(study, case(study), Marking(grade=grade), "Panel", "")
+    withdraw(study, case(study).photo.id, "Panel", "")
+    assert case(study).decision.marking.grade == 4
+
+
+def test_a_table_withdrawn_from_under_a_later_one_never_returns(study, histology):
+    histology(3)
+    histology(4)
+    histology(3, "--withdraw")
+    assert case(study).decision.marking.grade == 4
+    histology(4, "--withdraw")
+    assert case(study).decision is None
+
+
+def test_a_referral_outlasts_a_table_that_was_withdrawn(study, histology):
+    refer(study, case(study).photo.id, "A", "Look again", after_detector=False)
+    histology(3)
+    assert not case(study).referral
+    histology(3, "--withdraw")
+    assert case(study).referral.why == "Look again"
