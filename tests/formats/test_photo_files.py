@@ -261,7 +261,7 @@ def test_a_strip_is_no_photo(tmp_path, size):
 def test_a_stored_photo_that_lacks_any_part_is_not_whole(tmp_path, name):
     noise = np.random.default_rng(0).integers(0, 255, (40, 60, 3), np.uint8)
     Image.fromarray(noise).save(tmp_path / name)
-    content, _, shape = clean_copy(tmp_path / name)
+    content, _, shape, _ = clean_copy(tmp_path / name)
     assert is_whole(content, shape)
     assert not is_whole(content, (60, 40))
     for length in range(0, len(content) - 20, 37):

@@ -136,6 +136,8 @@ def _report(study: "Study", added: "Added", as_json: bool) -> None:
         "added": len(added.photos),
         "photos": [{"photo": photo.name, "id": photo.id} for photo in added.photos],
         "duplicates": added.duplicates,
+        "near_copies": [{"file": file, "of": name} for file, name in added.near_copies],
+        "repaired": added.repaired,
         "unreadable": added.unreadable,
         "rows_skipped": len(added.absent),
         "photos_without_a_row": added.unlisted,

@@ -4,17 +4,26 @@ import os
 from collections import defaultdict
 from collections.abc import Callable
 from dataclasses import dataclass, field
+from functools import partial
 from pathlib import Path
-from typing import Any
+from typing import Any, NamedTuple
 
 from napari_dental.errors import UserError
-from napari_dental.formats.fdi import parse_tooth
+from napari_dental.formats.duplicates import Pictures
 from napari_dental.formats.names import Known, match_names
-from napari_dental.formats.tables import MISSING, Row, Table, read_table
+from napari_dental.formats.photo_table import (
+    check_blank_patients,
+    details_of,
+    missing_patient_column,
+)
+from napari_dental.formats.tables import Table, read_table
 from napari_dental.imaging import CleanCopy, clean_copy, find_photos
 from napari_dental.progress import Progress, in_threads, silent
 from napari_dental.study import Photo, Protocol, Study
+from napari_dental.study.examiners import name_key
+from napari_dental.study.files import Damaged
 from napari_dental.study.photos import file_id, spelling
+from napari_dental.study.protocol import require_format_2
 from napari_dental.wording import count, listing
 
 Copier = Callable[[Path], CleanCopy | None]
@@ -25,9 +34,15 @@ Copier = Callable[[Path], CleanCopy | None]
 class Added:
     photos: list[Photo] = field(default_factory=list)
     duplicates: dict[str, str] = field(default_factory=dict)
-    """For each file that was passed over, the name of the study's photo that is the same file."""
+    """For each file that was passed over, the study's photo with the same pixels."""
+    near_copies: list[tuple[str, str]] = field(default_factory=list)
+    """Each file that is another photo saved again, and that photo's name."""
+    repaired: list[str] = field(default_factory=list)
+    """The photos that the study had only in part."""
     unreadable: list[str] = field(default_factory=list)
     """A sentence for each file."""
+    without_details: list[str] = field(default_factory=list)
+    """The repaired photos whose patient and tooth were lost with their record."""
     absent: list[str] = field(default_factory=list)
     """The names in the table that no file has."""
     unlisted: list[str] = field(default_factory=list)
@@ -43,10 +58,26 @@ class Added:
             lines.append(
                 f"Skipped {count(len(self.duplicates), 'duplicate')} that the study has: {copies}."
             )
+        if self.repaired:
+            photos = count(len(self.repaired), "damaged photo")
+            lines.append(f"Repaired {photos}: {listing(self.repaired, 4)}.")
+        if self.without_details:
+            lines.append(
+                f"The record of {listing(self.without_details, 4)} was lost, and no "
+                "table gave a patient or tooth; restore it from a backup if it had one."
+            )
+        if self.near_copies:
+            copies = count(len(self.near_copies), "near-copy", "near-copies")
+            pairs = (f"{file} (of {name})" for file, name in self.near_copies)
+            lines.append(
+                f"Found {copies}, saved again or resized: {listing(pairs)}. Training "
+                "and intervals count each as of the same patient as its original."
+            )
         if self.absent:
             rows = count(len(self.absent), "row")
             lines.append(
-                f"Skipped {rows} of the table for photos that are absent: {listing(self.absent, 4)}."
+                f"Skipped {rows} of the table for photos that are absent, or in "
+                f"another folder: {listing(self.absent, 4)}."
             )
         if self.unlisted:
             photos = count(len(self.unlisted), "photo")
@@ -121,6 +152,10 @@ def _survey(
     table = read_table(table_file) if table_file else None
     root = Path(os.path.abspath(folder))  # noqa: PTH100 (a linked folder keeps the name that the user knows)
 
+    if folder.is_file():  # its folder may be all that says whose it is
+        folder = folder.parent
+        root = root.parent
+
     def identify(path: Path) -> _Original | str:
         try:
             source = Path(root.name, path.relative_to(folder)).as_posix()
@@ -134,35 +169,39 @@ def _survey(
     originals = [original for original in found if isinstance(original, _Original)]
     added.unreadable.extend(why for why in found if isinstance(why, str))
     if table:
-        names = [row.cells["photo"] for row in table.rows]
-        matched = match_names(
-            names, [original.known for original in originals], table.path
-        )
-        added.absent.extend(
-            name for row, name in enumerate(names) if row not in matched
-        )
-        for row, original in matched.items():
-            originals[original].details.update(_details(table, table.rows[row]))
+        _describe(originals, table, added)
     return originals
 
 
-def _details(table: Table, row: Row) -> dict[str, Any]:
-    own = {heading: cell for heading, cell in row.cells.items() if heading != "photo"}
-    patient, tooth, origin = (
-        own.pop(heading, None) or None for heading in ("patient", "tooth", "origin")
-    )
-    if tooth and tooth.casefold() not in MISSING and not parse_tooth(tooth):
-        raise table.fault(
-            row,
-            "tooth",
-            "enter one FDI number, 11–48 or 51–85, or leave the cell empty",
+def _describe(originals: list[_Original], table: Table, added: Added) -> None:
+    """Give each original the details in its row of the table."""
+    check_blank_patients(table)
+    names = [row.cells["photo"] for row in table.rows]
+    matched = match_names(names, [original.known for original in originals], table.path)
+    added.absent.extend(name for row, name in enumerate(names) if row not in matched)
+    without_patient = []
+    for row, position in matched.items():
+        original = originals[position]
+        original.details.update(details_of(table, table.rows[row]))
+        if not original.details["patient"]:
+            without_patient.append(original.known.name)
+    no_column = missing_patient_column(table)
+    if no_column:
+        added.remarks.append(no_column)
+    elif without_patient:
+        added.remarks.append(
+            f"The table names no patient for {count(len(without_patient), 'photo')}, "
+            f"so each counts as a patient of its own: {listing(without_patient, 4)}."
         )
-    return {
-        "patient": patient,
-        "tooth": tooth and parse_tooth(tooth),
-        "origin": origin,
-        "columns": own,
-    }
+
+
+class _Prepared(NamedTuple):
+    same: list[_Original]
+    """Files that are byte for byte the same, with the one to keep first."""
+    stored: Photo | None = None
+    copy: CleanCopy | None = None
+    """None where the study has the photo whole, or is to have nothing of it."""
+    unreadable: str = ""
 
 
 def _copy(
@@ -175,33 +214,103 @@ def _copy(
     listed: bool,
     origin: str | None = None,
 ) -> None:
-    copies = defaultdict(list)
-    # Of identical files, keep the one in the table, or else "IMG_1" rather than "IMG_1 - Copy".
+    by_id = defaultdict(list)
+    # Of identical pictures, keep the one in the table, or else "IMG_1" rather than
+    # "IMG_1 - Copy".
     for original in sorted(
         originals, key=lambda original: (not original.details, original.known.name)
     ):
-        copies[original.known.id].append(original)
+        by_id[original.known.id].append(original)
 
-    def store(same: list[_Original]) -> None:
-        if not (photo := study.photos.get(same[0].known.id)):
-            kept, *same = same
-            try:
-                copy = copier(kept.path)
-            except UserError as error:
-                added.unreadable.append(str(error))
-                return
-            if not copy:
-                return
-            details = kept.details | ({"origin": origin} if origin else {})
-            photo = study.photos.store(copy=copy, **kept.known._asdict(), **details)
-            added.photos.append(photo)
-            if listed and not kept.details:
-                added.unlisted.append(photo.name)
-        added.duplicates.update(
-            {original.known.source: photo.name for original in same}
+    pictures = Pictures(study, progress)
+    prepare = partial(_prepare, study, copier)
+    given = set()
+    other_patient = []
+    for same, photo, copy, unreadable in in_threads(
+        prepare, by_id.values(), progress, "Adding photos"
+    ):
+        if unreadable:
+            added.unreadable.append(unreadable)
+            continue
+        skipped = same
+        if copy:
+            photo = photo or pictures.identical_to(copy)
+            if not photo:
+                photo = _store(study, same[0], copy, origin, added, listed=listed)
+                pictures.add(photo, copy.fingerprint)
+                skipped = same[1:]
+            elif not study.photos.is_whole(photo):
+                _repair(study, photo, copy)
+                added.repaired.append(photo.name)
+                skipped = same[1:]
+        if not photo:
+            continue
+        given.add(photo.id)
+        for original in skipped:
+            added.duplicates[original.known.source] = photo.name
+            patient = original.details.get("patient")
+            if patient and name_key(patient) != name_key(photo.patient or ""):
+                other_patient.append(original.known.name)
+
+    for first, later in pictures.record_near_copies(given, progress):
+        added.near_copies.append((later.source or later.name, first.name))
+    if other_patient:
+        added.remarks.append(
+            f"The table's patient is not applied to {listing(other_patient, 4)}: the "
+            "study has the same picture already, with another patient or none."
         )
-
-    list(in_threads(store, copies.values(), progress, "Adding photos"))
     added.photos.sort(key=lambda photo: (photo.name, photo.id))
     added.unlisted.sort()
     added.unreadable.sort()
+
+
+def _prepare(study: Study, copier: Copier, same: list[_Original]) -> _Prepared:
+    """The slow part of adding a file, which can run beside others."""
+    try:
+        stored = study.photos.get(same[0].known.id)
+    except Damaged:
+        stored = None
+    if stored and study.photos.is_whole(stored):
+        return _Prepared(same, stored)
+    try:
+        copy = copier(same[0].path)
+    except UserError as error:
+        return _Prepared(same, unreadable=str(error))
+    return _Prepared(same, stored, copy) if copy else _Prepared(same)
+
+
+def _store(
+    study: Study,
+    original: _Original,
+    copy: CleanCopy,
+    origin: str | None,
+    added: Added,
+    *,
+    listed: bool,
+) -> Photo:
+    """Write a new photo, or one whose record is missing or damaged."""
+    is_repair = study.photos.has_files_of(original.known.id)
+    details = original.details | ({"origin": origin} if origin else {})
+    if study.protocol.format == 1:
+        require_format_2(study.folder)
+        study.amend()
+    photo = study.photos.store(
+        copy=copy, fingerprint=copy.fingerprint, **original.known._asdict(), **details
+    )
+    if is_repair:
+        added.repaired.append(photo.name)
+    else:
+        added.photos.append(photo)
+    if is_repair and not original.details:
+        added.without_details.append(photo.name)
+    if listed and not original.details:
+        added.unlisted.append(photo.name)
+    return photo
+
+
+def _repair(study: Study, photo: Photo, copy: CleanCopy) -> None:
+    if (copy.suffix, copy.shape) == (photo.suffix, photo.shape):
+        study.photos.repair(photo, copy.content)
+    else:  # a mouth, cropped differently this time
+        details = photo.model_dump(exclude={"suffix", "height", "width", "fingerprint"})
+        study.photos.store(copy=copy, **details)

@@ -6,6 +6,7 @@ from collections.abc import Iterator
 from pathlib import Path
 from typing import Literal, NamedTuple
 
+import numpy as np
 import simplejpeg
 from PIL import ExifTags, Image
 
@@ -20,6 +21,7 @@ from napari_dental.imaging.decoding import (
     read_photo,
     shape_of,
 )
+from napari_dental.imaging.likeness import PREVIEW_SIDE, Grey, fingerprint
 from napari_dental.outline import Shape
 
 _MARKER = re.compile(
@@ -32,6 +34,7 @@ class CleanCopy(NamedTuple):
     content: bytes
     suffix: Literal[".jpg", ".png"]
     shape: Shape
+    fingerprint: str = ""
 
 
 def clean_copy(path: Path) -> CleanCopy:
@@ -41,8 +44,8 @@ def clean_copy(path: Path) -> CleanCopy:
             content = b"".join(
                 _picture_segments(path.read_bytes(), orientation_of(image))
             )
-            _check_decodes(content)
-            return CleanCopy(content, ".jpg", shape_of(image))
+            preview = _preview(content)
+            return CleanCopy(content, ".jpg", shape_of(image), fingerprint(preview))
     return png_copy(read_photo(path))
 
 
@@ -52,7 +55,30 @@ def png_copy(pixels: Pixels) -> CleanCopy:
     _, encoded = cv2.imencode(
         ".png", cv2.cvtColor(pixels, cv2.COLOR_RGB2BGR)
     )  # quicker than Pillow's
-    return CleanCopy(encoded.tobytes(), ".png", pixels.shape[:2])
+    return CleanCopy(
+        encoded.tobytes(), ".png", pixels.shape[:2], _fingerprint_of(pixels)
+    )
+
+
+def stored_fingerprint(path: Path) -> str:
+    """The fingerprint that a study's photo had as a `CleanCopy`."""
+    with open_image(path) as image:
+        if image.format in JPEG:
+            return fingerprint(_preview(path.read_bytes()))
+    return _fingerprint_of(read_photo(path))
+
+
+def same_pixels(first: bytes, second: bytes) -> bool:
+    """Whether two whole copies decode alike, whatever else they say of themselves."""
+    import cv2
+
+    if first == second:
+        return True
+    one, other = (
+        cv2.imdecode(np.frombuffer(content, np.uint8), cv2.IMREAD_COLOR)
+        for content in (first, second)
+    )
+    return one is not None and other is not None and np.array_equal(one, other)
 
 
 def is_whole(content: bytes, shape: Shape) -> bool:
@@ -62,7 +88,7 @@ def is_whole(content: bytes, shape: Shape) -> bool:
             if shape_of(image) != shape:
                 return False
             if image.format in JPEG:
-                _check_decodes(content)
+                _preview(content)
             else:
                 image.verify()
             return image.format in (*JPEG, "PNG")
@@ -101,15 +127,28 @@ def _segment(kind: int, body: bytes) -> bytes:
     return bytes([0xFF, kind]) + (len(body) + 2).to_bytes(2) + body
 
 
-def _check_decodes(jpeg: bytes) -> None:
-    """Find a half-copied photo now, not when an examiner reaches it. The smallest size reads all the data."""
+def _preview(jpeg: bytes) -> Grey:
+    """A small picture for which all the data is read.
+
+    So a half-copied photo is found now, and not when an examiner reaches it.
+    """
     if jpeg.endswith(bytes(16)):  # some tools make room for a file before they fill it
         raise ValueError("the picture ends in zeros")
     try:
-        simplejpeg.decode_jpeg(jpeg, "GRAY", min_height=1, min_width=1)
+        grey = simplejpeg.decode_jpeg(
+            jpeg, "GRAY", min_height=PREVIEW_SIDE, min_width=PREVIEW_SIDE
+        )
+        return np.asarray(grey[..., 0], np.uint8)
     except ValueError as error:
         if "premature end" in str(error).lower() and jpeg.endswith(b"\xff\xd9"):
             raise  # Pillow would fill what is missing with grey
         with identify(io.BytesIO(jpeg)) as image:
-            image.draft(None, (1, 1))
-            image.load()
+            image.draft(None, (PREVIEW_SIDE, PREVIEW_SIDE))
+            return np.asarray(image.convert("L"))
+
+
+def _fingerprint_of(pixels: Pixels) -> str:
+    import cv2
+
+    grey = cv2.cvtColor(pixels, cv2.COLOR_RGB2GRAY)
+    return fingerprint(np.asarray(grey, np.uint8))

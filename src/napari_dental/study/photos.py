@@ -4,6 +4,7 @@ import hashlib
 import os
 import threading
 import unicodedata
+from contextlib import suppress
 from pathlib import Path
 from typing import Annotated, Any, Literal
 
@@ -20,7 +21,8 @@ from napari_dental.imaging import (
 )
 from napari_dental.outline import Shape
 from napari_dental.study.examiners import name_key
-from napari_dental.study.files import Records, write_file
+from napari_dental.study.files import Damaged, Records, is_unset, write_file
+from napari_dental.study.near_copies import NearCopies
 
 ID_LENGTH = 12
 GENERATED = "generated"
@@ -45,6 +47,10 @@ class Photo(Frozen):
     """The user's own columns from the photo table."""
     split_from: PhotoId | None = None
     """The photo of an arch that this tooth was cut from."""
+    fingerprint: str = Field("", exclude_if=is_unset)
+    """What copies of the picture are found by. See `imaging.likeness`."""
+    joined_unit: str | None = Field(None, exclude=True)
+    """The unit that near-copies join its own to. `Photos.all` works it out."""
 
     @property
     def shape(self) -> Shape:
@@ -57,7 +63,12 @@ class Photo(Frozen):
 
     @property
     def unit(self) -> str:
-        """What folds and bootstrap samples keep together: the patient, or else the original photo."""
+        """What folds and bootstrap samples keep together: the patient, or else the original photo.
+
+        Units that share a picture, saved twice, are one.
+        """
+        if self.joined_unit:
+            return self.joined_unit
         return (
             f"patient {name_key(self.patient)}"
             if self.patient
@@ -86,6 +97,7 @@ class Photos:
 
     def __init__(self, root: Path) -> None:
         self._records = Records(root, root / "photos", Photo)
+        self.near_copies = NearCopies(root)
         self._known: dict[
             str, Photo
         ] = {}  # a photo never changes, so each record is read once
@@ -103,9 +115,29 @@ class Photos:
 
     def all(self) -> list[Photo]:
         """Every photo, by name. Analyses want `Study.cases`."""
-        with self._loading:
-            photos = list(filter(None, map(self.get, self.ids())))
+        photos = self._readable()
+        joined = self.near_copies.joined_units({each.id: each.unit for each in photos})
+        photos = [
+            photo.but(joined_unit=joined[photo.unit]) if photo.unit in joined else photo
+            for photo in photos
+        ]
         return sorted(photos, key=lambda photo: (photo.name, photo.id))
+
+    def _readable(self) -> list[Photo]:
+        """One half-synced record must not stop the work on all the others."""
+        photos = []
+        with self._loading:
+            for id in self.ids():
+                with suppress(Damaged):
+                    photos.append(self.get(id))
+        return list(filter(None, photos))
+
+    def has_files_of(self, id: str) -> bool:
+        """Whether any part of a photo is there, whole or not."""
+        folder = self._records.folder
+        return any(
+            (folder / f"{id}{end}").exists() for end in (".json", ".jpg", ".png")
+        )
 
     def path(self, photo: Photo) -> Path:
         return self._records.folder / f"{photo.id}{photo.suffix}"
@@ -141,4 +173,5 @@ class Photos:
         self._records.put(
             id, photo
         )  # last, because the record is what makes the photo exist
+        self._known.pop(id, None)
         return photo
