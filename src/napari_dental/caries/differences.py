@@ -3,6 +3,7 @@
 import cv2
 import numpy as np
 from PIL import ImageColor
+from scipy.ndimage import binary_fill_holes
 
 from napari_dental.caries.cutout import Cutout
 from napari_dental.caries.scoring import Scored
@@ -41,8 +42,8 @@ def caption(study: Study, case: Scored) -> str:
     return f"Reference: {reference}. Found {found}{overlap}."
 
 
-def thumbnail(study: Study, case: Scored, side: int) -> Pixels:
-    """The tooth, with its differences tinted and edged."""
+def cutout_of(study: Study, case: Scored, side: int) -> Cutout:
+    """The square around the tooth. Its masks are those of `KINDS`, and the tooth's."""
     both = differences(case)
     parts = [both.relabel({label: 1}) for label in COLOURS]
     tooth = (
@@ -50,7 +51,20 @@ def thumbnail(study: Study, case: Scored, side: int) -> Pixels:
         or case.answer.tooth
         or Outline.from_runs(both.shape, [1], [np.prod(both.shape)])
     )
-    pixels, masks = Cutout.of(study.photos.path(case.photo), [*parts, tooth], side)
+    return Cutout.of(study.photos.path(case.photo), [*parts, tooth], side)
+
+
+def thumbnail(
+    study: Study, case: Scored, side: int, *, surroundings: bool = True
+) -> Pixels:
+    """The tooth, with its differences tinted and edged.
+
+    Without `surroundings`, all that is not outlined is black.
+    """
+    pixels, masks = cutout_of(study, case, side)
+    if not surroundings:
+        outlined = binary_fill_holes(np.any(masks, axis=0))
+        pixels[~outlined] = 0
     for mask, colour in zip(masks, COLOURS.values(), strict=False):
         opacity = np.where(
             cv2.erode(mask.view(np.uint8), np.ones((3, 3), np.uint8))[mask], 0.3, 0.9

@@ -14,16 +14,20 @@ from napari_dental import __version__
 from napari_dental.agreement import result
 from napari_dental.agreement.spreadsheets import agreement_sheets, as_numbers
 from napari_dental.atomic import replacing
-from napari_dental.caries.differences import COLOURS, KINDS, caption, thumbnail
+from napari_dental.caries.differences import COLOURS, KINDS, caption
 from napari_dental.errors import UserError
 from napari_dental.formats.tables import write_tables
+from napari_dental.outputs import check_output
 from napari_dental.progress import Progress, silent, track
 from napari_dental.report import tables
 from napari_dental.report.findings import Findings
 from napari_dental.report.parts import Examples, Part, Plot, PlotName
+from napari_dental.report.pictures import example_picture
 from napari_dental.report.sections import sections
 from napari_dental.report.tables import Table
+from napari_dental.study import Study
 from napari_dental.study.protocol import SYNTHETIC
+from napari_dental.wording import count
 
 DPI = 300
 
@@ -33,6 +37,13 @@ def check_name(out: Path) -> None:
         raise UserError(
             f"{out} is not a name for the report; give a file name that ends in .html."
         )
+    check_output(out, _is_report)
+
+
+def _is_report(path: Path) -> bool:
+    with path.open("rb") as file:
+        start = file.read(10_000)
+    return b"study report</h1>" in start and b"Written by napari-dental" in start
 
 
 def write_report(findings: Findings, out: Path, progress: Progress = silent) -> Path:
@@ -88,19 +99,7 @@ def _render(part: Part, findings: Findings, files: dict[str, bytes]) -> dict[str
             "rows": part.text(),
         }
     if isinstance(part, Examples):
-        pictures = []
-        for heading, case in part.cases:
-            Image.fromarray(thumbnail(findings.study, case, 320)).save(
-                jpeg := io.BytesIO(), "jpeg", quality=88
-            )
-            pictures.append(
-                (
-                    heading,
-                    caption(findings.study, case),
-                    _inline("jpeg", jpeg.getvalue()),
-                )
-            )
-        return {"kind": "examples", "pictures": pictures}
+        return _render_examples(part, findings.study)
     number = len(files) // 2 + 1
     png, svg, inches = _draw(part, findings.study.protocol.synthetic)
     files |= {
@@ -114,6 +113,24 @@ def _render(part: Part, findings: Findings, files: dict[str, bytes]) -> dict[str
         "caption": part.caption,
         "picture": picture,
         "inches": inches,
+    }
+
+
+def _render_examples(examples: Examples, study: Study) -> dict[str, Any]:
+    pictures = []
+    for heading, case in examples.cases:
+        pixels = example_picture(study, case)
+        if pixels is None:
+            continue
+        jpeg = io.BytesIO()
+        Image.fromarray(pixels).save(jpeg, "jpeg", quality=88)
+        picture = _inline("jpeg", jpeg.getvalue())
+        pictures.append((heading, caption(study, case), picture))
+    withheld = len(examples.cases) - len(pictures)
+    return {
+        "kind": "examples",
+        "pictures": pictures,
+        "withheld": count(withheld, "example") if withheld else "",
     }
 
 

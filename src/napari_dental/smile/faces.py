@@ -17,6 +17,8 @@ NO_FACE, SEVERAL_FACES = "no face found", "several faces found"
 SPANS = (2.6, 1.8, 1.5)
 """How many mouth widths each look takes in."""
 SIDE = 64
+SMALLEST = 0.08  # of the photo's shorter side
+LONGEST_SEARCHED = 1280  # pixels
 TILTS = (0, 20, -20)  # the cascade itself bears some 10 degrees
 BYSTANDER = (
     0.4  # a face that is smaller than this beside the largest is in the background
@@ -37,7 +39,7 @@ class NoMouth(Exception):
     """With `NO_FACE` or `SEVERAL_FACES`. It is an answer, not a fault."""
 
 
-def find_face(pixels: Pixels, *, smallest: float = 0.08) -> Face:
+def find_face(pixels: Pixels, *, smallest: float = SMALLEST) -> Face:
     """The photo's one face, which is at least `smallest` of its shorter side."""
     # Most faces are large, and the search for them takes a fraction of the time.
     for least in dict.fromkeys([max(smallest, 0.15), smallest]):
@@ -54,9 +56,24 @@ def find_face(pixels: Pixels, *, smallest: float = 0.08) -> Face:
     raise NoMouth(NO_FACE)
 
 
+def has_face_any_way_up(pixels: Pixels) -> bool:
+    """Whether a face is found upright, on either side or upside down."""
+    zoom = min(LONGEST_SEARCHED / max(pixels.shape[:2]), 1)
+    small = cv2.resize(pixels, None, None, zoom, zoom, cv2.INTER_AREA)
+    for quarter_turns in range(4):
+        turned = np.ascontiguousarray(np.rot90(small, quarter_turns))
+        if _faces(turned, SMALLEST, tilt=0):
+            return True
+    return False
+
+
 def _faces(pixels: Pixels, smallest: float, tilt: float) -> list[Face]:
     """Largest first. What the cascade takes for a face is one only if it has a mouth."""
-    zoom = min(28 / smallest / min(pixels.shape[:2]), 1280 / max(pixels.shape[:2]), 1)
+    zoom = min(
+        28 / smallest / min(pixels.shape[:2]),
+        LONGEST_SEARCHED / max(pixels.shape[:2]),
+        1,
+    )
     if min(pixels.shape[:2]) * zoom < 48:
         return []
     small = cv2.resize(

@@ -19,13 +19,15 @@ from napari_dental.imaging import (
 )
 from napari_dental.progress import Progress, in_threads, silent
 from napari_dental.smile.classifier import NO_TEETH, shipped_classifier
-from napari_dental.smile.faces import NO_FACE, NoMouth, find_face
+from napari_dental.smile.face_check import may_show_face
+from napari_dental.smile.faces import NoMouth, find_face
 from napari_dental.smile.mouth import Mouth, view
 from napari_dental.study import Photo, Protocol, Study
 from napari_dental.study.photos import GENERATED, photo_id, spelling
 from napari_dental.wording import count, listing
 
 WHOLE_FACE = "a whole face, not a mouth crop"
+MORE_THAN_A_MOUTH = "the crop shows more than a mouth"
 THUMBNAIL = 96
 NARROWEST = 8  # pixels
 
@@ -47,18 +49,32 @@ class Proposal:
             pixels = read_photo(path)
         except UserError as error:
             return cls(path, remark="unreadable", unreadable=str(error))
+        if cropped:
+            return cls._ready_made(path, pixels)
         try:
             mouth = find_face(pixels).mouth
         except NoMouth as nobody:
-            if cropped and str(nobody) == NO_FACE:
-                return replace(
-                    cls.at(path, pixels, Mouth.filling(pixels)), ready_made=True
-                )
-            return cls(path, remark=WHOLE_FACE if cropped else str(nobody))
-        return cls(path, remark=WHOLE_FACE) if cropped else cls.at(path, pixels, mouth)
+            return cls(path, remark=str(nobody))
+        return cls.at(path, pixels, mouth)
+
+    @classmethod
+    def _ready_made(cls, path: Path, pixels: Pixels) -> Self:
+        """All of the file would be stored, so all of it is checked."""
+        if may_show_face(pixels):
+            return cls(path, remark=WHOLE_FACE)
+        proposal = cls._classified(path, pixels, Mouth.filling(pixels))
+        return replace(proposal, ready_made=True)
 
     @classmethod
     def at(cls, path: Path, pixels: Pixels, mouth: Mouth) -> Self:
+        """With corners that were found, or placed by hand: either may be far off."""
+        is_wide_enough = abs(mouth.across) >= NARROWEST
+        if is_wide_enough and may_show_face(mouth.crop(pixels)):
+            return cls(path, remark=MORE_THAN_A_MOUTH)
+        return cls._classified(path, pixels, mouth)
+
+    @classmethod
+    def _classified(cls, path: Path, pixels: Pixels, mouth: Mouth) -> Self:
         if abs(mouth.across) < NARROWEST:
             return cls(path, remark="the mouth is too small")
         remark = shipped_classifier().classify(mouth.crop(pixels)).why or ""

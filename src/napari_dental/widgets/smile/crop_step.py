@@ -159,9 +159,9 @@ class CropStep(Step):
     def _drag(self, dots: Any, event: Any) -> Iterator[None]:
         """The nearer dot follows the mouse."""
         corners = dots.data.copy()
-        nearer = np.linalg.norm(corners - event.position, axis=1).argmin()
+        nearer = np.linalg.norm(corners - event.position[-2:], axis=1).argmin()
         while shown := self._shown:
-            corners[nearer] = np.clip(event.position, 0, shown[1].shape[:2])
+            corners[nearer] = np.clip(event.position[-2:], 0, shown[1].shape[:2])
             dots.data = corners
             if event.type == "mouse_release":
                 left, right = (

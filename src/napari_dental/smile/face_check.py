@@ -1,0 +1,59 @@
+"""Whether a picture may show a face, and so must stay out of a report or smile study.
+
+A face finder that finds nothing proves nothing: it misses faces that are turned,
+cut off or badly lit. So a picture is let through only if, taken as a whole, it also
+looks like teeth or a mouth.
+"""
+
+from collections.abc import Sequence
+from functools import cache
+
+import cv2
+import numpy as np
+
+from napari_dental.imaging import Pixels
+from napari_dental.smile.encoder import MODELS, TEXTURE, encode, exposed
+from napari_dental.smile.faces import has_face_any_way_up
+
+SIDE = 96
+WEIGHTS = MODELS / "face_check.npy"
+MOST_CHANCE = 0.3
+"""Below a half, as a face let through is worse than a mouth left out."""
+TINY = 32
+MOST_CHANCE_IF_TINY = 0.9
+"""So few pixels identify nobody, and the paper's crops may reach from nose to neck."""
+
+
+def may_show_face(pixels: Pixels) -> bool:
+    """Whether a picture looks like a face, or has a small one somewhere in it."""
+    return looks_like_face(pixels) or has_face_any_way_up(pixels)
+
+
+def looks_like_face(pixels: Pixels) -> bool:
+    """Whether the whole picture is more like faces than like a mouth or teeth."""
+    (chance,) = face_chance(describe([pixels]), _weights())
+    is_tiny = max(pixels.shape[:2]) <= TINY
+    return bool(chance > (MOST_CHANCE_IF_TINY if is_tiny else MOST_CHANCE))
+
+
+def face_chance(descriptions: np.ndarray, weights: np.ndarray) -> np.ndarray:
+    """From 0 to 1, for each row of `describe`. The last weight is the intercept."""
+    log_odds = descriptions @ weights[:-1] + weights[-1]
+    return np.asarray((1 + np.tanh(log_odds / 2)) / 2)
+
+
+def describe(pictures: Sequence[Pixels]) -> np.ndarray:
+    """A row for each picture: how much it has of each texture, wherever that lies."""
+    squares = [
+        exposed(cv2.resize(picture, (SIDE, SIDE), interpolation=cv2.INTER_AREA))
+        for picture in pictures
+    ]
+    maps = encode(squares, TEXTURE)
+    means = [each.mean(axis=(2, 3)) for each in maps]
+    peaks = [each.max(axis=(2, 3)) for each in maps]
+    return np.hstack([*means, *peaks])
+
+
+@cache
+def _weights() -> np.ndarray:
+    return np.asarray(np.load(WEIGHTS))
