@@ -55,7 +55,7 @@ class PackedReading(Frozen):
 class Contents(Frozen):
     protocol: Protocol
     photos: Annotated[tuple[Photo, ...], FailFast()] = ()
-    rounds: dict[int, Round] = Field(default_factory=dict)
+    rounds: Annotated[dict[int, Round], FailFast()] = Field(default_factory=dict)
     readings: Annotated[tuple[PackedReading, ...], FailFast()] = ()
     withdrawn_rounds: tuple[int, ...] = Field(default=(), exclude_if=is_unset)
 
