@@ -2,6 +2,7 @@
 
 import errno
 import os
+import tempfile
 
 import openpyxl
 import pytest
@@ -117,3 +118,9 @@ def test_a_full_disk_gives_a_sentence_and_keeps_the_earlier_output(
         f"{tmp_path / writer} cannot be written, as there is no room"
     )
     assert everything_in(tmp_path) == before
+
+
+def test_a_workbook_needs_no_room_for_temporary_files(write, tmp_path, monkeypatch):
+    monkeypatch.setattr(tempfile, "tempdir", str(tmp_path / "nowhere"))
+    write("features.xlsx", tmp_path / "features.xlsx")
+    assert openpyxl.load_workbook(tmp_path / "features.xlsx")["teeth"].max_row == 4

@@ -35,7 +35,7 @@ def _is_earlier_workbook(path: Path, headings: Headings) -> bool:
         except Exception:
             # openpyxl has no error of its own for a file that is no workbook.
             return False
-    if book.properties.lastModifiedBy:
+    if book.properties.lastModifiedBy not in (None, AUTHOR):
         # Somebody has saved it in Excel since, so it may hold work of theirs.
         return False
     if first_sheet.title not in headings:

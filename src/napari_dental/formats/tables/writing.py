@@ -16,6 +16,11 @@ from napari_dental.outputs import check_output, writing_output
 
 if TYPE_CHECKING:
     import pandas as pd
+    from xlsxwriter.format import Format
+    from xlsxwriter.worksheet import Worksheet
+
+_LONGEST_TITLE = 31  # Excel's limit
+_CONTROL_CHARACTERS = re.compile(r"[\x00-\x08\x0b\x0c\x0e-\x1f]")
 
 
 def write_tables(path: Path, sheets: Mapping[str, pd.DataFrame]) -> list[Path]:
@@ -76,31 +81,30 @@ def _csv(table: pd.DataFrame) -> bytes:
 
 
 def _workbook(sheets: Mapping[str, pd.DataFrame]) -> bytes:
-    from openpyxl import Workbook
-    from openpyxl.cell.cell import ILLEGAL_CHARACTERS_RE
-    from openpyxl.styles import Font
+    # Not openpyxl: it goes through temporary files, which a full disk cuts off unseen.
+    from xlsxwriter import Workbook
 
-    book = Workbook()
-    book.properties.creator = AUTHOR
-    book.remove(book.active)
-    for title, table in sheets.items():
-        sheet = book.create_sheet(title)
-        for cells in _rows(table):
-            sheet.append(
-                [
-                    ILLEGAL_CHARACTERS_RE.sub(" ", c) if isinstance(c, str) else c
-                    for c in cells
-                ]
-            )
-        for column in sheet.iter_cols():
-            texts = [cell for cell in column if isinstance(cell.value, str)]
-            for cell in texts:
-                cell.data_type = (
-                    "s"  # openpyxl takes any text that starts with = for a formula
-                )
-            column[0].font = Font(bold=True)
-            width = max([8, *(len(cell.value) for cell in texts)])
-            sheet.column_dimensions[column[0].column_letter].width = min(width, 60) + 2
-        sheet.freeze_panes = "A2"
-    book.save(content := io.BytesIO())
+    content = io.BytesIO()
+    with Workbook(content, {"in_memory": True, "nan_inf_to_errors": True}) as book:
+        book.set_properties({"author": AUTHOR})
+        bold = book.add_format({"bold": True})
+        for title, table in sheets.items():
+            sheet = book.add_worksheet(title[:_LONGEST_TITLE])
+            _fill(sheet, table, bold)
+            sheet.freeze_panes(1, 0)
     return content.getvalue()
+
+
+def _fill(sheet: Worksheet, table: pd.DataFrame, heading_format: Format) -> None:
+    for column, cells in enumerate(zip(*_rows(table), strict=True)):
+        width = 8
+        for row, cell in enumerate(cells):
+            cell_format = heading_format if row == 0 else None
+            if isinstance(cell, str) and cell:
+                # `write` would take some texts for formulas or links.
+                text = _CONTROL_CHARACTERS.sub(" ", cell)
+                sheet.write_string(row, column, text, cell_format)
+                width = max(width, len(text))
+            else:
+                sheet.write(row, column, cell, cell_format)
+        sheet.set_column(column, column, min(width, 60) + 2)
