@@ -32,10 +32,11 @@ with tempfile.TemporaryDirectory() as folder:
         known := study.readings.get("Simulated A", desk.page.sitting.photo.id)
     ).grade != 5:
         user.key(Qt.Key.Key_Right)
-    user.key("5"), user.key("C")
-    user.drag(np.argwhere(known.lesions.to_array()).mean(0))
+    user.key("5")
+    middle = np.argwhere(known.lesions.to_array()).mean(0)
+    user.drag(middle - (0, 6), middle + (0, 6))
     take("annotate")
-    user.key(Qt.Key.Key_Escape)
+    user.key(Qt.Key.Key_Z, Qt.KeyboardModifier.ControlModifier)
 
     user.press("3 Agreement")
     take("agreement")

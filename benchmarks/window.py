@@ -34,6 +34,7 @@ class Timed(User):
         qt_api.set_qt_api("pyqt6")
         began = time.perf_counter()
         super().__init__(viewer, QtBot(None), pytest.MonkeyPatch())
+        self.dock.settle_garbage()
         self.wait()
         print(f"Opening the dock: {time.perf_counter() - began:.2f} s (target 1)\n")
         self.screenshots, self.pauses = screenshots, []
@@ -88,6 +89,7 @@ class Timed(User):
             ):
                 line.setText(str(path))
             self.choose(chooser.scale, scale)
+            self.press("To label photos")  # so that every aid can be timed
         self.timed("Make the study")
         return self.dock.workspace.study
 
@@ -229,6 +231,7 @@ def smile_study(user, work):
         labelled.study.readings.save(
             photo.id, Reading(examiner="Simulated B", status="done", grade=said)
         )
+    labelled.study.amend(purpose="label")
     with user.doing("Open a smile study"):
         user.press("1 Study")
         user.open(labelled.study)

@@ -69,6 +69,7 @@ def test_settling_keeps_no_closed_study_or_deleted_layer_alive(
     user, tmp_path, monkeypatch
 ):
     monkeypatch.setattr(settling, "WORTH_SETTLING", 0)
+    user.dock.settle_garbage()
     first, second = (
         make_study(tmp_path / name, photos=1, detector="threshold") for name in "ab"
     )

@@ -35,14 +35,17 @@ class StoredRound:
     """The different rounds that claim this number. There should be one."""
     copies: tuple[Path, ...]
     """A sync tool's conflicted copies, relative to the study's folder."""
+    has_unreadable_copy: bool
+    """Such a copy may be another round that is still on its way."""
     damaged: bool
-    """Whether ``<number>.json`` is there but unreadable."""
+    """Whether ``<number>.json`` itself is missing or unreadable."""
     withdrawn: bool
 
     @property
     def plan(self) -> Round | None:
         """The round, if it is certain which."""
-        return self.plans[0] if len(self.plans) == 1 else None
+        is_certain = len(self.plans) == 1 and not self.has_unreadable_copy
+        return self.plans[0] if is_certain else None
 
     @property
     def in_conflict(self) -> bool:
@@ -80,26 +83,33 @@ class StoredRound:
                 "one, so its answers are left out. Separate the two under 1 Study, or "
                 f"with 'napari-dental round STUDY {self.number} --separate'."
             ]
-        problems = []
+        if self.has_unreadable_copy:
+            return [
+                f"Round {self.number} has a conflicted copy that cannot be read "
+                f"({copies}), so its answers are left out. Let the shared folder "
+                "finish syncing, and delete the copy if it stays unreadable."
+            ]
         if self.damaged:
-            problems.append(self._damage())
-        if copies and self.plan and not self.damaged:
-            problems.append(
-                f"Round {self.number} has a conflicted copy, {copies}, which is not "
-                "needed; delete it."
-            )
-        elif copies:
-            problems.append(f"Round {self.number} has a conflicted copy, {copies}.")
-        return problems
+            return [self._damage(copies)]
+        if copies:
+            return [
+                f"Round {self.number} has a conflicted copy that says the same "
+                f"({copies}); delete the copy."
+            ]
+        return []
 
-    def _damage(self) -> str:
-        opening = f"rounds/{self.number}.json is damaged"
-        cure = "Let the shared folder finish syncing, or restore the file"
+    def _damage(self, copies: str) -> str:
+        opening = f"rounds/{self.number}.json is damaged or missing"
         if self.plan:
-            return f"{opening}, so a copy of round {self.number} is used. {cure}."
+            effect = f"{copies or 'a copy of it'} is used"
+        else:
+            effect = (
+                f"round {self.number} is left out, and any photos that it set aside "
+                "are back in the study"
+            )
         return (
-            f"{opening}, so round {self.number} is left out, and any photos that it "
-            f"set aside are back in the study. {cure}, or withdraw the round."
+            f"{opening}, so {effect}. Let the shared folder finish syncing, restore "
+            "the file, or withdraw the round under 1 Study."
         )
 
 
@@ -187,25 +197,33 @@ class RoundFiles:
 
     def _read(self, number: int, files: list[Path]) -> StoredRound:
         own_file = self._rounds.path(str(number))
-        plans = []
-        copies = []
-        damaged = False
-        for path in sorted(files, key=lambda path: path != own_file):
-            if path != own_file and path.parent != self._originals.folder:
-                copies.append(path.relative_to(self._root))
-            try:
-                plan = read_record(path, Round)
-            except Damaged:
-                damaged = damaged or path == own_file
-                continue
-            if plan and plan not in plans:
-                plans.append(plan)
-        withdrawn = self._is_withdrawn(number, plans)
-        return StoredRound(number, tuple(plans), tuple(copies), damaged, withdrawn)
+        own_file_first = sorted(files, key=lambda path: path != own_file)
+        contents = {path: _read_if_whole(path) for path in own_file_first}
+        plans = tuple(dict.fromkeys(filter(None, contents.values())))
+        copies = [
+            path
+            for path in files
+            if path != own_file and path.parent != self._originals.folder
+        ]
+        return StoredRound(
+            number=number,
+            plans=plans,
+            copies=tuple(copy.relative_to(self._root) for copy in copies),
+            has_unreadable_copy=any(contents[copy] is None for copy in copies),
+            damaged=contents.get(own_file) is None,
+            withdrawn=self._is_withdrawn(number, plans),
+        )
 
-    def _is_withdrawn(self, number: int, plans: list[Round]) -> bool:
+    def _is_withdrawn(self, number: int, plans: tuple[Round, ...]) -> bool:
         try:
             withdrawal = self._withdrawals.get(str(number))
         except Damaged:
             return True  # that the file is there says enough
         return withdrawal is not None and set(plans) <= set(withdrawal.plans)
+
+
+def _read_if_whole(path: Path) -> Round | None:
+    try:
+        return read_record(path, Round)
+    except Damaged:
+        return None
