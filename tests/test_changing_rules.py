@@ -81,12 +81,12 @@ def test_the_rules_form_keeps_a_colleagues_change_and_is_undone_after_a_restart(
     user.press("Rules")
     study.amend(quorum=1, overlap_above=0.625)
     theirs = study.protocol
-    user.choose(user.step.rules.purpose, "to label")
+    user.choose(user.step.rules.purpose, "labelling")
     user.press("Change the rules")
     assert Study(study.folder).protocol == theirs.but(purpose="label")
     assert user.step.rules.quorum.value() == 1
     user.open(study)
-    assert "Purpose: to label photos" in user.reads()
+    assert "Purpose: labelling photos" in user.reads()
     user.press("Undo")
     assert Study(study.folder).protocol == theirs
     assert user.step.rules.purpose.currentData() == "measure"

@@ -53,7 +53,7 @@ def test_a_looker_is_no_examiner_but_is_not_blind_on_signing_in_later(user, stud
 
 
 def test_a_meeting_asks_who_attends_and_forgets_them_afterwards(user, study):
-    user.lookers = ["Ana", "Ben", "A guest"]
+    user.lookers = ["Ana", "Ben", "Cai", "Dee"]
     user.open(study, "3 Agreement")
     user.press("Start the panel meeting")
     photo = user.step.queue.listed[0].photo
@@ -61,7 +61,7 @@ def test_a_meeting_asks_who_attends_and_forgets_them_afterwards(user, study):
     user.press("Record the decision")
     (question,) = user.asked
     assert "Who attends" in question
-    assert Minutes(study).ruling(photo.id).who == "Ana, Ben and A guest"
+    assert Minutes(study).ruling(photo.id).who == "Ana, Ben, Cai and Dee"
     for name in user.lookers:
         assert seen_by(study, name, photo.id) == ("the other examiners",)
     user.lookers = ["Ben"]

@@ -168,12 +168,12 @@ class User:
         self.window.activateWindow()  # a display with no window manager does not
 
     def _say_who_is_looking(self, dialog, buttons):
-        offered = {button.text(): button for button in buttons}
+        offered = {button.text().replace("&&", "&"): button for button in buttons}
         newcomers = [name for name in self.lookers if name not in offered]
-        dialog.others.setText("; ".join(newcomers))
-        for name in self.lookers:
-            if name in offered:
-                offered[name].click()
+        dialog.others.setText(", ".join(newcomers))
+        for name, button in offered.items():
+            if button.isChecked() != (name in self.lookers):
+                button.click()
         if dialog.isVisible():
             buttons[-1].click()
 

@@ -47,7 +47,7 @@ def test_the_step_gives_the_commands_figures(user, study, cli, tmp_path):
     user.will_choose(tmp_path / "agreement.xlsx")
     user.press("Export")
     sheet = openpyxl.load_workbook(tmp_path / "agreement.xlsx")["All examiners"]
-    assert sheet["B4"].value == pytest.approx(found["fleiss_kappa"]["value"])
+    assert sheet["B2"].value == pytest.approx(found["percent_agreement"]["value"])
 
     user.choose(queue.rule, "Outline by STAPLE")
     assert Study(study.folder).protocol.consensus == "staple"

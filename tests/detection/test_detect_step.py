@@ -21,7 +21,7 @@ def test_detecting_draws_contours_and_scores_the_chosen_method(user, sample):
     user.wait()
     user.press("Detect all photos")
     assert Study(sample.folder).protocol.detector == "threshold"
-    assert "Against the reference" in user.reads()
+    assert "The detector is right on" in user.reads()
     assert "Probability of caries" not in user.reads()
 
 

@@ -26,8 +26,8 @@ LABELS = {
 }
 CHOICES: dict[str, dict[Any, str]] = {
     "purpose": {
-        "measure": "to measure examiners or a model",
-        "label": "to label photos quickly for training",
+        "measure": "measuring examiners or a model",
+        "label": "labelling photos to train a model",
     },
     "click_to_outline": {True: "allowed", False: "not allowed"},
     "consensus": {"majority": "by majority", "staple": "by STAPLE"},

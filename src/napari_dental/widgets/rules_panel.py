@@ -37,7 +37,7 @@ class RulesPanel(Step):
             self.purpose.currentIndexChanged.connect(self._offer_clicks)
         else:
             for_this_scale = [text("A gummy smile has"), self.gummy]
-        purpose = row(text("The study is"), self.purpose)
+        purpose = row(text("Purpose"), self.purpose)
         purpose.layout().setStretch(1, 1)
         quorum = row(text("Readings for a consensus"), self.quorum)
         stack(self._form, purpose, *for_this_scale, quorum)

@@ -1,5 +1,6 @@
 """Asking who is at the screen, before anybody's answer is shown on it."""
 
+import re
 import time
 from collections.abc import Sequence
 from functools import partial
@@ -26,6 +27,7 @@ from napari_dental.wording import listing
 PAUSE = 15 * 60
 """Seconds without a look after which somebody else may have taken the chair."""
 COLUMNS = 3
+_BETWEEN_NAMES = re.compile(r"[,;&+]|\sand\s")
 
 
 class Lookers(QWidget):
@@ -115,7 +117,7 @@ class WhoIsLooking(QDialog):
                 field.setAutoDefault(False)  # a stray Enter must not name somebody
             grid.addWidget(field, *divmod(place, COLUMNS))
         self.others = QLineEdit(
-            placeholderText="Anybody else: type the name, or names with ; between"
+            placeholderText="Anybody else: type the names, with commas between"
         )
         self._complaint = text(style=ALARM)
         go_on = button("Go on", self._answer, primary=True)
@@ -138,9 +140,8 @@ class WhoIsLooking(QDialog):
 
     def _answer(self, *clicked: str) -> None:
         ticked = [name for name, tick in self._ticks.items() if tick.isChecked()]
-        typed = [name for name in self.others.text().split(";") if name.strip()]
         try:
-            others = [self._spelling_of(name) for name in typed]
+            others = [self._spelling_of(name) for name in self._typed_names()]
         except UserError as error:
             tell(self._complaint, str(error))
             return
@@ -149,6 +150,12 @@ class WhoIsLooking(QDialog):
             self.accept()
         else:
             tell(self._complaint, "Choose a name, or type one.")
+
+    def _typed_names(self) -> list[str]:
+        typed = self.others.text()
+        if name_key(typed) in self._people:  # which may itself have a comma
+            return [typed]
+        return [name for name in _BETWEEN_NAMES.split(typed) if name.strip()]
 
     def _spelling_of(self, typed: str) -> str:
         tidy = folder_name(typed)

@@ -17,7 +17,7 @@ from qtpy.QtWidgets import (
 from napari_dental.agreement.cases import Case
 from napari_dental.agreement.panel import computed, decide, regraded, standing, withdraw
 from napari_dental.marking import Marking
-from napari_dental.study.decisions import Minute
+from napari_dental.study.decisions import Minute, describe_doubt
 from napari_dental.widgets.bench.editor import OutlineEditor
 from napari_dental.widgets.controls import (
     PRESSED,
@@ -156,7 +156,9 @@ class Sitting(QWidget):
             return f"by {minute.who} on {minute.when.astimezone():%d %b %Y, %H:%M}: {minute.why.rstrip('.')}."
 
         said = []
-        if case.ruling:
+        if case.doubt:
+            said.append(describe_doubt(case.doubt, case.photo.name))
+        elif case.ruling:
             decided = case.ruling.marking
             act = (
                 f"Graded {self._study.scale.names[decided.grade or 0]}"
