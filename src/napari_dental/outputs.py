@@ -21,6 +21,7 @@ _STUDY_ENTRIES = {
     "decisions",
     "tags",
     "changes",
+    "copies",
     "splitting",
     "results",
 }
