@@ -3,9 +3,11 @@ import pytest
 from studies import make_study, read, square
 
 from napari_dental.agreement.analysis import analyse
+from napari_dental.agreement.calibration import calibration_score
 from napari_dental.intervals import wilson_interval
 from napari_dental.study.rounds import Round
 from napari_dental.study.seen import Seen
+from napari_dental.study.worklist import Worklist
 
 CHANCE_CORRECTED = (
     "fleiss_kappa",
@@ -155,3 +157,17 @@ def test_results_pass_on_a_conflicted_protocol_once(tmp_path, cli):
     (problem,) = study.problems()
     for command in ("agreement", "evaluate"):
         assert cli(command, study.folder, "--json")["notes"].count(problem) == 1
+
+
+def test_a_calibration_score_keeps_clicked_outlines_apart(tmp_path):
+    study = make_study(tmp_path, 2)
+    by_hand, clicked = study.cases()
+    for photo in (by_hand, clicked):
+        read(study, "A", photo, square())
+    plan = Round(kind="calibration", photos=(by_hand.id, clicked.id), benchmark="A")
+    round = study.add_round(plan)
+    read(study, "B", by_hand, HALF_OVERLAPPING, round=round)
+    read(study, "B", clicked, square(), round=round, clicked_outline=True)
+    score = calibration_score(Worklist(study, "B", round))
+    assert (score.dice.value, score.clicked_dice.value) == (0.5, 1)
+    assert "too few" in score.summary()

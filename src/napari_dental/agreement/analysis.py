@@ -41,7 +41,7 @@ def analyse(study: Study, progress: Progress = silent) -> Agreement:
 
 def analyse_cases(cases: Cases, progress: Progress = silent) -> Agreement:
     study = cases.study
-    notes = [*study.problems(), *cases.problems]
+    notes = list(cases.problems)
     real = [
         case for case in cases.all if study.scale.outlined or not case.photo.generated
     ]

@@ -2,6 +2,7 @@
 
 import numpy as np
 
+from napari_dental.agreement.clicked import is_clicked
 from napari_dental.agreement.grades import compare_grades
 from napari_dental.estimate import Bootstrap, Estimate
 from napari_dental.frozen import Frozen
@@ -15,13 +16,20 @@ class CalibrationScore(Frozen):
     same_grade: Estimate
     linear_kappa: Estimate
     dice: Estimate
+    clicked_dice: Estimate
+    """On the photos where either outline was clicked, which `dice` leaves out."""
 
     def summary(self) -> str:
-        return (
+        said = [
             f"Your score on {count(self.same_grade.n, 'photo')}, with 95% intervals. "
             f"Same grade as the benchmark: {self.same_grade:.0%}. "
             f"Weighted kappa: {self.linear_kappa}."
-        ) + f" Overlap of outlines (Dice): {self.dice}." * bool(self.dice.n)
+        ]
+        if self.dice.n:
+            said.append(f"Overlap of outlines (Dice): {self.dice}.")
+        if self.clicked_dice.n:
+            said.append(f"Overlap of clicked outlines (Dice): {self.clicked_dice}.")
+        return " ".join(said)
 
 
 def benchmark_reading(worklist: Worklist, photo: str) -> Reading | None:
@@ -33,7 +41,11 @@ def benchmark_reading(worklist: Worklist, photo: str) -> Reading | None:
 def calibration_score(worklist: Worklist) -> CalibrationScore:
     """Over the photos that the examiner finished before seeing the benchmark's answer."""
     study = worklist.study
-    patients, own_grades, right_grades, dices = [], [], [], []
+    patients = []
+    own_grades = []
+    right_grades = []
+    dices = []
+    clicked = []
     for photo in worklist.photos:
         latest = study.readings.get(worklist.examiner, photo.id, worklist.round)
         mine = latest.blind if latest else None
@@ -42,6 +54,7 @@ def calibration_score(worklist: Worklist) -> CalibrationScore:
             patients.append(photo.unit)
             own_grades.append(mine.grade)
             right_grades.append(right.grade)
+            clicked.append(is_clicked(mine) or is_clicked(right))
             dices.append(
                 Overlap.of(mine.lesions, right.lesions).by("dice")
                 if mine.lesions and right.lesions
@@ -56,8 +69,11 @@ def calibration_score(worklist: Worklist) -> CalibrationScore:
         len(study.scale.grades),
         bootstrap,
     )
+    overlaps = np.array(dices, float)
+    why = "neither of you outlined a lesion"
     return CalibrationScore(
         same_grade=comparison.percent_agreement,
         linear_kappa=comparison.linear_kappa,
-        dice=bootstrap.mean(np.array(dices, float), "neither of you outlined a lesion"),
+        dice=bootstrap.mean(np.where(clicked, np.nan, overlaps), why),
+        clicked_dice=bootstrap.mean(np.where(clicked, overlaps, np.nan), why),
     )

@@ -20,24 +20,26 @@ def chance_corrected(
     observed: Array,
     chance: float,
 ) -> Estimate:
-    """A coefficient of the form (observed - chance) / (1 - chance).
+    """Kappa, alpha or one of Gwet's coefficients, which `statistic` computes.
 
     Parameters
     ----------
     shared
         For each photo, whether it has readings to compare.
     observed
-        For each photo, how far they agree, from 0 to 1.
+        For each photo, the share of its pairs of readings that give the same grade.
     chance
-        The agreement that the coefficient expects by chance.
+        The share that would do so by chance.
     """
     photos = int(shared.sum())
     if photos < FEWEST_PHOTOS:
         return Estimate.undefined(TOO_FEW if photos else NOTHING_SHARED, photos)
     estimate = bootstrap.estimate(statistic, photos, ONE_GRADE, shared)
     disagreements = np.count_nonzero(~np.isclose(observed[shared], 1))
-    if estimate.low is None or disagreements >= FEW_DISAGREEMENTS:
+    if estimate.value is None or estimate.low is None:
         return estimate
-    agreement = bootstrap.share(observed.clip(0, 1) * shared, shared, NOTHING_SHARED)
-    implied_low = ((agreement.low or 0) - chance) / (1 - chance)
-    return estimate.but(low=min(estimate.low, max(implied_low, -1)))
+    if disagreements >= FEW_DISAGREEMENTS:
+        return estimate
+    agreement = bootstrap.share(observed * shared, shared, NOTHING_SHARED)
+    margin = ((agreement.value or 0) - (agreement.low or 0)) / (1 - chance)
+    return estimate.but(low=min(estimate.low, max(estimate.value - margin, -1)))

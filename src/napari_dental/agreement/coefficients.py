@@ -73,13 +73,6 @@ def gwet_chance(shares: Array, credit: Array) -> Array:
     return credit.sum() / (grades**2 - grades) * (shares - shares**2).sum(axis=-1)
 
 
-def ordinal_credit(shares: Array) -> Array:
-    """Krippendorff's ordinal distance as credit, from each grade's share."""
-    ranks = shares.cumsum() - shares / 2
-    distance = np.subtract.outer(ranks, ranks) ** 2
-    return 1 - distance / (distance.max() or 1)
-
-
 def krippendorff_alpha(weights: Weights, counts: Array, *, ordinal: bool) -> Array:
     readings, grades = counts.sum(axis=1), counts.shape[1]
     counts = pairable(counts)

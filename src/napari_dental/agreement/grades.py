@@ -72,11 +72,11 @@ def grade_agreement(ratings: Ratings, bootstrap: Bootstrap) -> GradeAgreement:
     totals = formula.pairable(counts).sum(axis=0)
     shares = totals / max(totals.sum(), 1)
     plain = credit_for(size, "plain")
+    agreeing = formula.observed(counts, plain)
 
-    def estimate(statistic: Statistic, credit: Array) -> Estimate:
-        observed = formula.observed(counts, credit)
-        chance = shares @ credit @ shares
-        return chance_corrected(bootstrap, statistic, paired, observed, chance)
+    def estimate(statistic: Statistic) -> Estimate:
+        chance = float(shares @ shares)
+        return chance_corrected(bootstrap, statistic, paired, agreeing, chance)
 
     def gwet(weighting: Weighting) -> Estimate:
         credit = credit_for(size, weighting)
@@ -84,24 +84,22 @@ def grade_agreement(ratings: Ratings, bootstrap: Bootstrap) -> GradeAgreement:
             bootstrap,
             lambda weights: formula.gwet_ac(weights, counts, credit),
             paired,
-            formula.observed(counts, credit),
-            float(formula.gwet_chance(shares, credit)),
+            agreeing,
+            float(formula.gwet_chance(shares, plain)),
         )
 
-    agreeing = formula.observed(counts, plain)
     by_examiner = dict(zip(ratings.examiners, ratings.grades.T, strict=True))
     return GradeAgreement(
         scale=ratings.scale.name,
         grades=ratings.scale.names,
         percent_agreement=bootstrap.share(agreeing, paired, NOTHING_SHARED),
         all_agree=bootstrap.proportion(agreeing == 1, paired, NOTHING_SHARED),
-        fleiss_kappa=estimate(lambda w: formula.fleiss_kappa(w, counts), plain),
+        fleiss_kappa=estimate(lambda w: formula.fleiss_kappa(w, counts)),
         krippendorff_alpha_nominal=estimate(
-            lambda w: formula.krippendorff_alpha(w, counts, ordinal=False), plain
+            lambda w: formula.krippendorff_alpha(w, counts, ordinal=False)
         ),
         krippendorff_alpha_ordinal=estimate(
-            lambda w: formula.krippendorff_alpha(w, counts, ordinal=True),
-            formula.ordinal_credit(shares),
+            lambda w: formula.krippendorff_alpha(w, counts, ordinal=True)
         ),
         gwet_ac1=gwet("plain"),
         gwet_ac2_linear=gwet("linear"),
@@ -165,8 +163,8 @@ def compare_grades(
                 (weights @ cells).reshape(-1, size, size), credit
             ),
             shared,
-            cells @ credit.ravel(),
-            shares.sum(axis=1) @ credit @ shares.sum(axis=0),
+            (own == other).astype(float),
+            shares.sum(axis=1) @ shares.sum(axis=0),
         )
 
     return Comparison(

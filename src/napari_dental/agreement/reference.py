@@ -63,10 +63,11 @@ def references(
 ) -> References:
     """Each photo's reference; without the `panel`, its consensus."""
     cases = load_cases(study, progress)
-    found = References(
-        left_out=study.set_aside(), problems=[*study.problems(), *cases.problems]
-    )
+    found = References(left_out=study.set_aside(), problems=list(cases.problems))
     for case in cases.all:
+        if panel and case.doubt:
+            found.left_out[case.photo.id] = case.doubt
+            continue
         if reference := (panel and _decided(case, study)) or _undecided(case, cases):
             found.by_photo[case.photo.id] = reference
         elif case.consensus.disputed:

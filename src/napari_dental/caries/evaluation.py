@@ -192,7 +192,7 @@ class Evaluation:
         said = [References(left_out=left_out).omissions()]
         if in_headline:
             said.append(
-                "Still disputed, so counted in the range and in no other figure: "
+                "Still disputed, so counted in the range but not in the matrices: "
                 f"{count(len(in_headline), 'photo')}."
             )
         return [sentence for sentence in said if sentence]

@@ -40,9 +40,11 @@ def evaluate(folder: StudyFolder, as_json: AsJson = False) -> None:
         who: {side: tally.as_json() for side, tally in peer._asdict().items()}
         for who, peer in peers.items()
     }
-    two_by_two = tables.confusion(
-        f"Two by two, by {scored.leading_rule}", scored.leading.predictions
-    )
+    two_by_two = [
+        titled_table(tables.confusion(title, predictions))
+        for title, predictions in scored.two_by_two.items()
+        if predictions.photos
+    ]
     answer(
         as_json,
         scored.as_json() | {"against_other_examiners": beside},
@@ -50,7 +52,8 @@ def evaluate(folder: StudyFolder, as_json: AsJson = False) -> None:
         tables.detection_summary(scored),
         titled_table(tables.disputes(scored)),
         titled_table(tables.outcomes(scored), tables.outcomes_sentence(scored)),
-        titled_table(two_by_two, tables.TWO_BY_TWO),
+        *two_by_two,
+        tables.TWO_BY_TWO,
         titled_table(tables.detection(scored), "Positive class: caries."),
         titled_table(tables.by_grade(scored)),
         titled_table(tables.by_origin(scored)),

@@ -14,6 +14,7 @@ from napari_dental.report.methods import methods
 from napari_dental.report.parts import Examples, Part, Plot
 from napari_dental.report.tables import Table
 from napari_dental.smile.evaluation import SmileEvaluation
+from napari_dental.study.damage import tag_problems
 from napari_dental.wording import count
 
 EXAMPLES = 3
@@ -106,6 +107,7 @@ def _errors(findings: Findings, evaluation: Evaluation) -> Iterator[Part]:
         f"{len(untagged):,} of them not yet given a cause. References made or changed after {scale.model}'s "
         f"answer was seen: {evaluation.after_detector:,}."
     )
+    yield from tag_problems(findings.study)
     tagged = Counter(causes.values())
     if tagged:
         yield Plot(
