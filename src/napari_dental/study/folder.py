@@ -73,8 +73,10 @@ class Study:
     def carry_out(self, change: Change) -> None:
         """Make a change and record it, so that it can be undone."""
         self.protocol = read_protocol(self.folder)
+        # A colleague may have changed a setting while the question was on the screen.
+        before = {name: getattr(self.protocol, name) for name in change.after}
         # Recorded first: a crash in between must not leave a change with no way back.
-        self.changes.add(change)
+        self.changes.add(change.but(before=before))
         if change.after:
             amended = self.protocol.but(**change.after)
             write_protocol(self.folder, amended)
