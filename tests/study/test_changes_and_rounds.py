@@ -84,7 +84,7 @@ def test_an_undone_calibration_returns_its_photos_and_keeps_its_readings(study, 
 
 @pytest.fixture
 def two_second_rounds(study, tmp_path):
-    """Photos 0 and 1 are a re-test here, and 1 and 2 a calibration on another laptop."""
+    """Photos 0 and 1 are a re-test here, and 1 and 2 a calibration elsewhere."""
     photos = study.cases()
     ids = [photo.id for photo in photos]
     laptop = Study(shutil.copytree(study.folder, tmp_path / "laptop"))

@@ -129,8 +129,8 @@ def read_protocol_file(path: Path) -> Protocol:
         if needed not in settings:
             raise UserError(
                 f"{path} is damaged or cut off, as it has no '{needed}' line; wait for "
-                "the shared folder to finish syncing, or restore the file from a backup "
-                "or the shared folder's history."
+                "the shared folder to finish syncing, or restore the file from a "
+                "backup or the shared folder's history."
             )
     return protocol
 

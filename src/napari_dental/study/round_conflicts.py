@@ -32,7 +32,7 @@ class Separated:
 
 
 def separate_rounds(study: Study, number: int) -> Separated:
-    """Give each of the rounds a new number, and a copy of the readings that are its own.
+    """Give each of the rounds a new number, and a copy of its own readings.
 
     The shared number is withdrawn, so a reading that syncs later cannot be misfiled.
     """

@@ -74,10 +74,12 @@ _CONSEQUENCES = {
 
 def differences(before: Mapping[str, Any], after: Mapping[str, Any]) -> list[str]:
     """A line for each setting, such as "Folds: 5, in place of 10."."""
-    return [
-        f"{_label(name)}: {_said(name, value)}, in place of {_said(name, before[name])}."
-        for name, value in after.items()
-    ]
+    lines = []
+    for name, value in after.items():
+        new = _said(name, value)
+        old = _said(name, before[name])
+        lines.append(f"{_label(name)}: {new}, in place of {old}.")
+    return lines
 
 
 def consequences(settings: Iterable[str]) -> list[str]:
