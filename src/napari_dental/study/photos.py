@@ -23,6 +23,7 @@ from napari_dental.outline import Shape
 from napari_dental.study.examiners import name_key
 from napari_dental.study.files import Damaged, Records, is_unset, write_file
 from napari_dental.study.near_copies import NearCopies
+from napari_dental.study.splits import unfinished_splits
 
 ID_LENGTH = 12
 GENERATED = "generated"
@@ -115,7 +116,10 @@ class Photos:
 
     def all(self) -> list[Photo]:
         """Every photo, by name. Analyses want `Study.cases`."""
-        photos = self._readable()
+        unfinished = unfinished_splits(self._records.root)
+        photos = [
+            photo for photo in self._readable() if photo.split_from not in unfinished
+        ]
         joined = self.near_copies.joined_units({each.id: each.unit for each in photos})
         photos = [
             photo.but(joined_unit=joined[photo.unit]) if photo.unit in joined else photo
