@@ -82,14 +82,14 @@ def tag_problems(study: Study) -> list[str]:
         for _, copy in _differing_copies(records):
             problems.append(
                 f"The cause in the conflicting copy 'tags/{detector}/{copy.name}' is "
-                "not counted; check that photo's tag in the review, and delete the copy."
+                "not counted; check the tag in the review, and delete the copy."
             )
     return problems
 
 
 def _differing_copies(records: Records[Photo] | Records[Tag]) -> list[tuple[str, Path]]:
-    """Each conflicted copy that is not simply its original again, with its photo's id."""
-    differing = []
+    """Each conflicted copy that differs from its original, with its photo's id."""
+    differing: list[tuple[str, Path]] = []
     for id, copies in records.copies(PHOTO_ID).items():
         original = records.path(id)
         content = original.read_bytes() if original.exists() else None

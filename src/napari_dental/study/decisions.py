@@ -44,7 +44,7 @@ class Minute(Frozen):
 
     @property
     def is_outside_reference(self) -> bool:
-        """Whether it is a grade from a table, such as histology, and not the panel's."""
+        """Whether it is a grade from a table, such as histology, not the panel's."""
         return self.act == "decided" and self.readings is None
 
     @model_validator(mode="after")

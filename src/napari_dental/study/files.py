@@ -39,7 +39,7 @@ def make_folders(root: Path, path: Path) -> None:
 
 
 def write_file(root: Path, path: Path, content: bytes) -> None:
-    """Write a file under the study's `root`, so that after any failure it is the old or the new one."""
+    """Write a file under the study's `root`. After any failure it is old or new."""
     make_folders(root, path)
     with replacing(path) as file:
         file.write(content)

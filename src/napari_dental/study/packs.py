@@ -223,8 +223,8 @@ def _versions(study: Study, examiner: str, round: int) -> Iterator[tuple[str, Re
     for photo, reading in study.readings.of(examiner, round).items():
         if isinstance(reading, Damaged):
             raise UserError(
-                f"Nothing was packed, as {examiner}'s reading of photo {photo} in round "
-                f"{round} is damaged; open it from the photo list and read it again."
+                f"Nothing was packed, as {examiner}'s reading of photo {photo} in "
+                f"round {round} is damaged; read it again from the photo list."
             )
         yield photo, reading
     for photo, paths in study.readings.conflicts(examiner, round).items():
@@ -322,7 +322,7 @@ def _with_our_spellings(
 def _new_and_others(
     study: Study, readings: list[PackedReading]
 ) -> tuple[dict[int, list[tuple[str, Reading]]], list[PackedReading]]:
-    """The first version of each reading that the study lacks, by round; and the rest."""
+    """The first version of each reading that is new here, by round; and the rest."""
     new: dict[int, list[tuple[str, Reading]]] = {}
     others = []
     taken = set()

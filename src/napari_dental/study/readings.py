@@ -211,7 +211,7 @@ class Readings:
         staging = self._folder / f".import-{secrets.token_hex(6)}"
         names = {reading.examiner for _, reading in readings}
         examiners = {name: folder_name(name) for name in names}
-        moves = []
+        moves: list[tuple[Path, Path]] = []
         added = 0
         try:
             for photo, reading in track(readings, progress, "Importing"):
