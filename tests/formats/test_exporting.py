@@ -1,5 +1,8 @@
 """The command `export`, and the way back in."""
 
+import json
+import zipfile
+
 import numpy as np
 import pytest
 from hypothesis import given, settings
@@ -19,7 +22,7 @@ from napari_dental.overlap import Overlap
 
 pytestmark = pytest.mark.filterwarnings("ignore::DeprecationWarning:pycocotools")
 
-FORMATS = ["masks", "coco", "yolo", "labelme"]
+FORMATS = ["masks", "coco", "yolo", "labelme", "cvat"]
 
 
 def blots(seed, blur, grades, shape=SHAPE):
@@ -48,7 +51,7 @@ def test_what_is_exported_comes_back(tmp_path_factory, format, seed, blur, scale
     )
     ((_, reading),) = plan_import(study, folder / "out", "Ana").new
     assert reading.grade == marking.grade
-    if format in ("masks", "coco"):
+    if format in ("masks", "coco", "cvat"):
         assert (reading.lesions, reading.tooth) == (marking.lesions, marking.tooth)
     for value in np.unique(mask):
         assert Overlap.of(
@@ -171,3 +174,29 @@ def test_awkward_names_stay_in_the_folder_and_come_back(cli, tmp_path, format):
         "import", study.folder, tmp_path / "deep/out", "--examiner", "Ana", "--json"
     )
     assert sorted(answer["unchanged"]) == sorted(names)
+
+
+def test_the_export_for_cvat_has_the_layout_that_datumaro_reads(cli, tmp_path):
+    study = make_study(tmp_path, 1)
+    read(study, "Ana", study.photos.all()[0], square())
+    command = ["export", study.folder, tmp_path / "ana.zip", "--of", "Ana"]
+    cli(*command, "--format", "cvat")
+    with zipfile.ZipFile(tmp_path / "ana.zip") as archive:
+        assert sorted(archive.namelist()) == [
+            "annotations/instances_default.json",
+            "images/default/t00.png",
+        ]
+        dataset = json.loads(archive.read("annotations/instances_default.json"))
+    assert [image["file_name"] for image in dataset["images"]] == ["t00.png"]
+    before = (tmp_path / "ana.zip").read_bytes()
+    assert "would be replaced" in cli(*command, status=2).stderr
+    assert (tmp_path / "ana.zip").read_bytes() == before
+
+
+@pytest.mark.parametrize("inside", ["photos", "readings/new", "study.toml"])
+def test_an_export_stays_out_of_the_studys_own_files(cli, tmp_path, inside):
+    study = make_study(tmp_path, 1)
+    read(study, "Ana", study.photos.all()[0], square())
+    before = sorted(study.folder.rglob("*"))
+    cli("export", study.folder, study.folder / inside, "--of", "Ana", status=2)
+    assert sorted(study.folder.rglob("*")) == before

@@ -1,12 +1,25 @@
 """The command `import`, on files as other tools write them."""
 
-import base64
-import io
 import json
 
 import cv2
 import numpy as np
 import pytest
+from annotation_samples import (
+    CORNERS,
+    LESION,
+    MASK,
+    RING,
+    coco,
+    cvat,
+    labelme,
+    png,
+    readings,
+    runs,
+    shape,
+    with_palette,
+    yolo,
+)
 from PIL import ExifTags, Image
 from pycocotools import mask as rle
 from studies import SHAPE, make_study, read, square, write_photo
@@ -15,114 +28,10 @@ from napari_dental.formats.masks import write_mask
 from napari_dental.outline import Outline
 from napari_dental.scales import SCALES
 
-HEIGHT, WIDTH = SHAPE
-LESION = square(top=10, left=50).to_array() > 0
-CORNERS = [[50, 10], [70, 10], [70, 30], [50, 30]]
-RING = LESION & ~(square(15, 55, 5).to_array() > 0)
-MASK = (square(4, 40, 60).to_array() + 2 * LESION).astype(np.uint8)
-
 
 @pytest.fixture
 def study(tmp_path):
     return make_study(tmp_path, scale="merged")
-
-
-@pytest.fixture
-def bring(cli, tmp_path):
-    """Writes files into a folder, and imports it as Ana's."""
-
-    def run(files, *options, status=0):
-        for name, content in files.items():
-            (path := tmp_path / "in" / name).parent.mkdir(parents=True, exist_ok=True)
-            if isinstance(content, np.ndarray | Image.Image):
-                (
-                    Image.fromarray(content)
-                    if isinstance(content, np.ndarray)
-                    else content
-                ).save(path)
-            else:
-                path.write_text(
-                    content if isinstance(content, str) else json.dumps(content),
-                    "utf-8",
-                )
-        return cli(
-            "import",
-            tmp_path / "study",
-            tmp_path / "in",
-            "--examiner",
-            "Ana",
-            *options,
-            status=status,
-        )
-
-    return run
-
-
-def readings(study, examiner="Ana", round=1):
-    found = {
-        photo.name: study.readings.get(examiner, photo.id, round)
-        for photo in study.photos.all()
-    }
-    return {name: reading for name, reading in found.items() if reading}
-
-
-def with_palette(values, palette):
-    image = Image.fromarray(values.astype(np.uint8))
-    image.putpalette(palette)
-    return image
-
-
-def coco(*segmentations, name="cavitated", **more):
-    return {
-        "images": [
-            {
-                "id": n,
-                "file_name": f"../images/t0{n}.PNG",
-                "height": HEIGHT,
-                "width": WIDTH,
-            }
-            for n in (0, 1)
-        ],
-        "categories": [{"id": 5, "name": name}],
-        "annotations": [
-            {"image_id": 0, "category_id": 5, "segmentation": s, **more}
-            for s in segmentations
-        ],
-    }
-
-
-def labelme(*shapes, photo="t00"):
-    path = f"..\\photos\\{photo}.jpg"
-    return {
-        "shapes": list(shapes),
-        "imagePath": path,
-        "imageHeight": HEIGHT,
-        "imageWidth": WIDTH,
-    }
-
-
-def shape(points, kind="polygon", label="cavitated", **more):
-    return {"label": label, "points": points, "shape_type": kind, **more}
-
-
-def cvat(shapes):
-    image = '<image id="0" name="set/{}.jpg" width="128" height="96">{}</image>'
-    return f"<annotations>{image.format('t00', shapes)}{image.format('t01', '')}</annotations>"
-
-
-def yolo(kind, points=CORNERS):
-    return (
-        f"{kind} {' '.join(map(str, (np.array(points) / [WIDTH, HEIGHT]).ravel()))}\n"
-    )
-
-
-def runs(flat):
-    return np.diff(np.flatnonzero(np.r_[True, flat[1:] != flat[:-1], True])).tolist()
-
-
-def png(pixels):
-    Image.fromarray(pixels).save(file := io.BytesIO(), "PNG")
-    return base64.b64encode(file.getvalue()).decode()
 
 
 @pytest.mark.parametrize(
@@ -241,7 +150,7 @@ SOUND = {"t01.json": labelme(photo="t01")}
         ({"a.json": labelme(shape([[70, 30], [50, 10]], "rectangle"), HOLE), **SOUND}, RING),
         ({"a.json": labelme(shape([[50, 10], [69, 29]], "mask", mask=png(BOX))), **SOUND}, RING),
         ({"a.xml": cvat('<polygon label="cavitated" points="50,10;70,10;70.0,30;50,30"/>')}, LESION),
-        ({"a.xml": cvat('<box label="x" xtl="50" ytl="10" xbr="70" ybr="30" rotation="90">'
+        ({"a.xml": cvat('<box label="caries" xtl="50" ytl="10" xbr="70" ybr="30" rotation="90">'
                         '<attribute name="ICDAS code">4</attribute></box>')}, LESION),
         ({"a.xml": cvat(f'<mask label="cavitated" rle="0, {str(runs(BOX.ravel()))[1:-1]}" '
                         'left="50" top="10" width="20" height="20"/>')}, RING),
@@ -324,8 +233,8 @@ def test_a_class_that_may_be_a_lesion_is_never_dropped(study, bring):
         ({"a.xml": cvat("")[:-9]}, "not complete XML"),
         ({"a.xml": "<annotations><track/></annotations>"}, "CVAT for images 1.1"),
         ({"classes.txt": "cavitated", "t00.txt": "0 0.5 0.5 0.1 0.1"}, "is a box, not an outline"),
-        ({"classes.txt": "cavitated", "t00.txt": "0 50 10 70 10 70 30"}, "line 1, has points far outside"),
-        ({"classes.txt": "cavitated", "t00.txt": yolo(0) + "0 0,5 0,5"}, "line 2, is not a class number"),
+        ({"classes.txt": "cavitated", "t00.txt": "0 50 10 70 10 70 30"}, "has points far outside"),
+        ({"classes.txt": "cavitated", "t00.txt": yolo(0) + "0,5 0,5"}, "line 2 is not a class number"),
     ],
 )  # fmt: skip
 def test_a_fault_anywhere_is_named_and_nothing_is_written(study, bring, files, message):

@@ -225,7 +225,10 @@ def import_readings(
 def export(
     folder: StudyFolder,
     out: Annotated[
-        Path, typer.Argument(metavar="OUT", help="The folder to write into.")
+        Path,
+        typer.Argument(
+            metavar="OUT", help="The folder to write into, or a .zip file for CVAT."
+        ),
     ],
     of: Annotated[
         str,
@@ -234,7 +237,8 @@ def export(
         ),
     ],
     format: Annotated[
-        Literal["masks", "coco", "yolo", "labelme"], typer.Option(help="What to write.")
+        Literal["masks", "coco", "yolo", "labelme", "cvat"],
+        typer.Option(help="What to write."),
     ] = "masks",
     as_json: AsJson = False,
 ) -> None:

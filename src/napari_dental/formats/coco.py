@@ -7,23 +7,30 @@ from functools import partial
 from pathlib import Path
 from typing import Any
 
-from pydantic import Field, NonNegativeInt
+from pydantic import Field
 
 from napari_dental.errors import UserError
+from napari_dental.formats.annotation_limits import MOST_SHAPES, check_numbers
+from napari_dental.formats.annotation_text import Foreign, read_json
+from napari_dental.formats.attributes import grade_in
 from napari_dental.formats.classes import mask_classes
 from napari_dental.formats.drawing import (
+    BadShape,
     Drawing,
     Entry,
     Exported,
     Files,
-    Foreign,
-    graded,
-    read_json,
+    Kind,
+    NoOutline,
+    Region,
+    TooLarge,
+    recorded_size,
 )
 from napari_dental.formats.geometry import (
     Piece,
     alternating,
     fill,
+    numbers_in,
     paste,
     pieces,
     union,
@@ -32,6 +39,9 @@ from napari_dental.outline import Outline, Shape
 from napari_dental.scales import Scale
 
 FILE = "annotations.json"
+CVAT_FILE = "annotations/instances_default.json"
+_SUBSET_FILE = re.compile(r"instances_(.+)")
+_COMPRESSED_COUNT = re.compile("[P-o]{0,7}[0-O]")
 
 
 class _Image(Foreign):
@@ -46,22 +56,18 @@ class _Category(Foreign):
     name: str
 
 
-class _Runs(Foreign):
-    size: tuple[int, int]
-    counts: list[NonNegativeInt] | str = Field(union_mode="left_to_right")
-
-
 class _Annotation(Foreign):
     image_id: str
-    category_id: str
-    segmentation: _Runs | list[list[float]] | list[float] | None = None
+    category_id: str | None = None
+    segmentation: Any = None
+    """Checked only when it is drawn, so that a bad one costs one photo."""
     attributes: Any = None
 
 
 class _Dataset(Foreign):
-    images: list[_Image]
-    categories: list[_Category]
-    annotations: list[_Annotation]
+    images: list[_Image] = Field(fail_fast=True)
+    categories: list[_Category] = Field(fail_fast=True)
+    annotations: list[_Annotation] = Field(fail_fast=True)
 
 
 def read(files: Sequence[Path]) -> list[Entry]:
@@ -71,78 +77,103 @@ def read(files: Sequence[Path]) -> list[Entry]:
 def _read_file(path: Path) -> list[Entry]:
     dataset = read_json(path, _Dataset, "COCO")
     names = {category.id: category.name for category in dataset.categories}
-    drawings = {
-        image.id: Drawing(
-            (image.height, image.width) if image.height and image.width else None, []
-        )
-        for image in dataset.images
-    }
-    if len(drawings) < len(dataset.images):
+    by_image: dict[str, list[_Annotation]] = {image.id: [] for image in dataset.images}
+    if len(by_image) < len(dataset.images):
         raise UserError(f"{path} gives two images the same id; export it again.")
     for annotation in dataset.annotations:
-        if annotation.image_id not in drawings or annotation.category_id not in names:
+        if annotation.image_id not in by_image:
             raise UserError(
-                f"{path} has an annotation whose image or category it does not list; export it again."
+                f"{path} has an annotation whose image it does not list; "
+                "export it again."
             )
-        attributes = (
-            annotation.attributes if isinstance(annotation.attributes, dict) else {}
-        )
-        region = graded(
-            names[annotation.category_id], attributes, partial(_draw, annotation)
-        )
-        drawings[annotation.image_id].regions.append(region)
+        by_image[annotation.image_id].append(annotation)
+    subset = _SUBSET_FILE.fullmatch(path.stem)
     return [
-        Entry(image.file_name, path, partial(drawings.__getitem__, image.id))
+        Entry(
+            image.file_name,
+            path,
+            partial(_drawing, image, by_image[image.id], names),
+            subset[1] if subset else "",
+        )
         for image in dataset.images
     ]
 
 
-def _draw(annotation: _Annotation, shape: Shape) -> Outline:
-    if not (segmentation := annotation.segmentation):
-        raise ValueError("is a box, not an outline")
+def _drawing(
+    image: _Image, annotations: Sequence[_Annotation], names: dict[str, str]
+) -> Drawing:
+    size = recorded_size(image.height, image.width)
+    regions = []
+    for annotation in annotations:
+        name = names.get(annotation.category_id or "")
+        if name is None:
+            problem = "a shape has no listed category; give it one, and export again"
+            return Drawing(size, [], problem=problem)
+        attributes = annotation.attributes
+        grade = grade_in(attributes) if isinstance(attributes, dict) else None
+        draw = partial(_draw, annotation.segmentation)
+        regions.append(Region(Kind(name, grade=grade), draw))
+    return Drawing(size, regions)
+
+
+def _draw(segmentation: object, shape: Shape) -> Outline:
+    if not segmentation or segmentation == [[]]:
+        raise NoOutline("is a box, not an outline")
     if isinstance(segmentation, list):
-        polygons: Any = (
-            segmentation if isinstance(segmentation[0], list) else [segmentation]
-        )
-        # Converters leave a stray one- or two-point polygon beside the real one.
-        return union(
-            [
-                fill(polygon, shape)
-                for polygon in [p for p in polygons if len(p) >= 6] or polygons
-            ]
-        )
-    if segmentation.size != shape:
-        raise ValueError("has run lengths that do not fit its size")
-    counts = (
-        _unpack(segmentation.counts)
-        if isinstance(segmentation.counts, str)
-        else segmentation.counts
-    )
-    sideways = alternating(counts, shape[::-1])  # COCO's runs go down the columns
+        return _draw_polygons(segmentation, shape)
+    if isinstance(segmentation, dict):
+        return _draw_runs(segmentation, shape)
+    raise BadShape("has missing or damaged coordinates")
+
+
+def _draw_polygons(polygons: list[Any], shape: Shape) -> Outline:
+    check_numbers(len(polygons))
+    if not all(isinstance(polygon, list) for polygon in polygons):
+        return fill(polygons, shape)
+    if len(polygons) > MOST_SHAPES:
+        raise TooLarge(f"has more than the limit of {MOST_SHAPES:,} parts")
+    check_numbers(sum(map(len, polygons)))
+    # Converters leave a stray one- or two-point polygon beside the real one.
+    whole = [polygon for polygon in polygons if len(polygon) >= 6]
+    return union((fill(polygon, shape) for polygon in whole or polygons), shape)
+
+
+def _draw_runs(runs: dict[str, Any], shape: Shape) -> Outline:
+    if runs.get("size") != list(shape):
+        raise BadShape("has run lengths that do not fit its size")
+    counts = runs.get("counts")
+    if isinstance(counts, str):
+        counts = _unpack(counts)
+    # COCO's runs go down the columns.
+    sideways = alternating(numbers_in(counts), shape[::-1])
     box = sideways.box
-    return (
-        paste(sideways.to_array(box).T > 0, box.left, box.top, shape)
-        if box
-        else Outline.empty(shape)
-    )
+    if not box:
+        return Outline.empty(shape)
+    return paste(sideways.to_array(box).T > 0, box.left, box.top, shape)
 
 
 def _unpack(text: str) -> list[int]:
     """Counts from their compressed form.
 
-    Each is a signed number, five bits to a character from "0" on, lowest first; a sixth bit says that
-    more follow. From the fourth on, the number is the difference from the count two before.
+    Each is a signed number, five bits to a character from "0" on, lowest first; a
+    sixth bit says that more follow. From the fourth on, the number is the difference
+    from the count two before.
     """
+    check_numbers(len(text))
+    words = _COMPRESSED_COUNT.findall(text)
+    if sum(map(len, words)) < len(text):
+        raise BadShape("has run lengths that do not fit its size")
     counts: list[int] = []
-    for word in re.findall("[P-o]*[0-O]", text):
-        number = sum(
-            (ord(character) - 48) % 32 * 32**place
-            for place, character in enumerate(word)
-        )
-        negative = word[-1] >= "@"
-        counts.append(
-            number - negative * 32 ** len(word) + (counts[-2] if len(counts) > 2 else 0)
-        )
+    for word in words:
+        number = 0
+        for character in reversed(word):
+            number = number * 32 + (ord(character) - 48) % 32
+        is_negative = word[-1] >= "@"
+        if is_negative:
+            number -= 32 ** len(word)
+        if len(counts) > 2:
+            number += counts[-2]
+        counts.append(number)
     return counts
 
 
@@ -158,6 +189,17 @@ def _pack(counts: Sequence[int]) -> str:
 
 
 def write(photos: Iterable[Exported], scale: Scale) -> Files:
+    return _write(photos, scale, FILE, "images")
+
+
+def write_for_cvat(photos: Iterable[Exported], scale: Scale) -> Files:
+    """The same data set, under the names that CVAT and Datumaro look for."""
+    return _write(photos, scale, CVAT_FILE, "images/default")
+
+
+def _write(
+    photos: Iterable[Exported], scale: Scale, file: str, image_folder: str
+) -> Files:
     images: list[dict[str, object]] = []
     annotations: list[dict[str, object]] = []
     for number, photo in enumerate(photos, 1):
@@ -175,7 +217,7 @@ def write(photos: Iterable[Exported], scale: Scale) -> Files:
                 {"id": len(annotations) + 1, "image_id": number}
                 | _annotation(piece, photo.shape)
             )
-        yield f"images/{photo.image_name}", photo.image
+        yield f"{image_folder}/{photo.image_name}", photo.image
     dataset = {
         "info": {
             "description": f"Exported by napari-dental, on the {scale.name} scale"
@@ -189,7 +231,7 @@ def write(photos: Iterable[Exported], scale: Scale) -> Files:
         "images": images,
         "annotations": annotations,
     }
-    yield FILE, json.dumps(dataset).encode()
+    yield file, json.dumps(dataset).encode()
 
 
 def _annotation(piece: Piece, shape: Shape) -> dict[str, object]:

@@ -3,79 +3,106 @@
 from collections.abc import Sequence
 from functools import partial
 from pathlib import Path
-from xml.etree import ElementTree
+from xml.etree.ElementTree import Element
 
 from napari_dental.errors import UserError
-from napari_dental.formats.drawing import Drawing, Entry, graded, read_text
-from napari_dental.formats.geometry import alternating, ellipse, fill, paste, rectangle
+from napari_dental.formats.annotation_limits import check_numbers
+from napari_dental.formats.annotation_text import read_xml
+from napari_dental.formats.attributes import grade_in
+from napari_dental.formats.drawing import (
+    BadShape,
+    Drawing,
+    Entry,
+    Kind,
+    NoOutline,
+    Region,
+    recorded_size,
+)
+from napari_dental.formats.geometry import (
+    alternating,
+    check_fits,
+    ellipse,
+    fill,
+    numbers_in,
+    paste,
+    rectangle,
+)
 from napari_dental.outline import Outline, Shape
 
 
 def read(files: Sequence[Path]) -> list[Entry]:
     entries = []
     for path in files:
-        try:
-            root = ElementTree.fromstring(read_text(path))
-        except ElementTree.ParseError as error:
-            raise UserError(
-                f"{path} is not complete XML ({error}); export it again."
-            ) from error
+        root = read_xml(path)
         if root.tag != "annotations" or root.find("track") is not None:
             raise UserError(
                 f"{path} is not in the format 'CVAT for images 1.1'; export it as that."
             )
-        entries += [
-            Entry(image.get("name", ""), path, partial(_read_image, image))
-            for image in root.findall("image")
-        ]
+        for image in root.findall("image"):
+            read_image = partial(_drawing, image)
+            subset = image.get("subset", "")
+            entries.append(Entry(image.get("name", ""), path, read_image, subset))
     return entries
 
 
-def _read_image(image: ElementTree.Element) -> Drawing:
-    height, width = image.get("height", ""), image.get("width", "")
-    regions = [
-        graded(
-            drawn.get("label", ""),
-            {
-                attribute.get("name", ""): attribute.text
-                for attribute in drawn.findall("attribute")
-            },
-            partial(_draw, drawn),
-        )
-        for drawn in image
-    ]
-    return Drawing(
-        (int(height), int(width)) if height.isdecimal() and width.isdecimal() else None,
-        regions,
-    )
+def _drawing(image: Element) -> Drawing:
+    size = recorded_size(_whole(image, "height"), _whole(image, "width"))
+    regions = []
+    for drawn in sorted(image, key=lambda drawn: _whole(drawn, "z_order")):
+        label = drawn.get("label")
+        if not label:
+            problem = "a shape has no label; give it one, and export again"
+            return Drawing(size, [], problem=problem)
+        attributes = {
+            attribute.get("name", ""): attribute.text
+            for attribute in drawn.findall("attribute")
+        }
+        draw = None if drawn.tag == "tag" else partial(_draw, drawn)
+        regions.append(Region(Kind(label, grade=grade_in(attributes)), draw))
+    return Drawing(size, regions, is_layered=True)
 
 
-def _draw(drawn: ElementTree.Element, shape: Shape) -> Outline:
-    def numbers(*names: str) -> list[float]:
-        try:
-            return [
-                float(n)
-                for name in names
-                for n in drawn.attrib[name].replace(";", ",").split(",")
-            ]
-        except (KeyError, ValueError) as error:
-            raise ValueError("has missing or damaged coordinates") from error
+def _whole(element: Element, name: str) -> int:
+    """A whole-number attribute, which is 0 where it is not given."""
+    try:
+        return int(element.get(name, ""))
+    except ValueError:
+        return 0
 
-    turn = numbers("rotation") if "rotation" in drawn.attrib else []
+
+def _draw(drawn: Element, shape: Shape) -> Outline:
+    degrees = float(numbers_in(drawn.get("rotation", 0))[0])
     match drawn.tag:
         case "polygon":
-            return fill(numbers("points"), shape)
+            return fill(_listed(drawn, "points"), shape)
         case "box":
-            return fill(rectangle(*numbers("xtl", "ytl", "xbr", "ybr"), *turn), shape)
+            left, top, right, bottom = _each(drawn, "xtl", "ytl", "xbr", "ybr")
+            return fill(rectangle(left, top, right, bottom, degrees), shape)
         case "ellipse":
-            return fill(ellipse(*numbers("cx", "cy", "rx", "ry"), *turn), shape)
-        case "mask":  # its runs go along the rows of its own box
-            top, left, height, width, *runs = map(
-                int, numbers("top", "left", "height", "width", "rle")
-            )
-            if height > 2 * shape[0] or width > 2 * shape[1]:
-                raise ValueError("lies outside the photo")
-            return paste(
-                alternating(runs, (height, width)).to_array() > 0, top, left, shape
-            )
-    raise ValueError(f"is a {drawn.tag}, not an outline")
+            x, y, across, down = _each(drawn, "cx", "cy", "rx", "ry")
+            return fill(ellipse(x, y, across, down, degrees), shape)
+        case "mask":
+            return _draw_mask(drawn, shape)
+    raise NoOutline(f"is a {drawn.tag}, not an outline")
+
+
+def _draw_mask(drawn: Element, shape: Shape) -> Outline:
+    """A mask's runs go along the rows of its own box."""
+    runs = _listed(drawn, "rle")
+    box = _each(drawn, "top", "left", "height", "width")
+    top, left, height, width = map(int, box)
+    check_fits((height, width), shape)
+    patch = alternating(runs, (height, width)).to_array() > 0
+    return paste(patch, top, left, shape)
+
+
+def _each(drawn: Element, *names: str) -> list[float]:
+    return numbers_in([drawn.get(name) for name in names]).tolist()
+
+
+def _listed(drawn: Element, name: str) -> list[float]:
+    text = drawn.get(name, "").replace(";", ",")
+    if not text:
+        raise BadShape("has missing or damaged coordinates")
+    check_numbers(text.count(","))
+    return numbers_in(text.split(",")).tolist()

@@ -1,29 +1,59 @@
 """What every annotation format is read into, and written from."""
 
-import re
-from collections.abc import Callable, Iterator, Mapping
+from collections.abc import Callable, Iterator
 from pathlib import Path
-from typing import NamedTuple, NoReturn, TypeVar
+from typing import Literal, NamedTuple, NoReturn
 
-from pydantic import BaseModel, ConfigDict, ValidationError
-
-from napari_dental.errors import UserError
-from napari_dental.formats.limits import ANNOTATION_MEGABYTES, check_size
 from napari_dental.marking import Marking
 from napari_dental.outline import Outline, Shape
 
 Draw = Callable[[Shape], Outline]
-"""Outlines a region on a photo of that size. It raises `ValueError`, in the user's words, if it cannot."""
+"""Outlines a region on a photo of that size. It raises `BadShape` if it cannot."""
+
+
+class BadShape(ValueError):
+    """A shape cannot be drawn. The text ends a sentence about it: "is a box"."""
+
+
+class NoOutline(BadShape):
+    """The shape is whole, but it is a point, a line or a bare box."""
+
+
+class TooLarge(BadShape):
+    """The shape is past a limit, so the whole import stops."""
+
+
+class Kind(NamedTuple):
+    """All that a file says about what one shape is."""
+
+    label: str
+    """Its class or value, as the user would give it to --map."""
+    says: str | None = None
+    """The name of the class, if that is not the label; empty if it is not known."""
+    grade: str | None = None
+    """What its grade attribute holds; empty if that was left blank."""
+    value: str | None = None
+    """Its value in a mask, where the label is a name from a list of classes."""
+
+    @property
+    def name(self) -> str:
+        return self.label if self.says is None else self.says
 
 
 class Region(NamedTuple):
     """One shape in a file. It is drawn only if its class turns out to matter."""
 
-    label: str
-    """Its class or value, as the user would give it to --map."""
-    draw: Draw
-    says: str | None = None
-    """The name of the class, if that is not the label itself; empty if the file does not say."""
+    kind: Kind
+    draw: Draw | None
+    """None for a tag or a flag, which is about the whole photo."""
+
+
+class UnnamedMask(NamedTuple):
+    """The signs of whether a mask with no class list follows our convention."""
+
+    palette: Literal["none", "voc", "other"]
+    lesions_on_tooth: bool
+    """Whether the values above 1 border on 1 more than on the background."""
 
 
 class Drawing(NamedTuple):
@@ -32,16 +62,23 @@ class Drawing(NamedTuple):
     shape: Shape | None
     """The size of the image that it was drawn on, if the format records it."""
     regions: list[Region]
-    assumed: bool = False
-    """What the regions say is only the convention, as in a mask that records no scale."""
+    is_layered: bool = False
+    """Whether each region lies above those before it."""
+    unnamed_mask: UnnamedMask | None = None
+    problem: str = ""
+    """Why the photo must be skipped, and the cure."""
+    note: str = ""
+    """What to tell the user, with {photos} for how many photos it applies to."""
 
 
 class Entry(NamedTuple):
-    """A photo that a source lists. Its drawing is read only if the study has the photo."""
+    """A photo that a source lists. Its drawing is read only if the study has it."""
 
     name: str
     file: Path
     read: Callable[[], Drawing]
+    subset: str = ""
+    """The part of a CVAT project that it is in, such as Train."""
 
 
 class Exported(NamedTuple):
@@ -61,58 +98,14 @@ Files = Iterator[tuple[str, bytes | Path]]
 """An export: each file's path within it, and its content or the file to copy."""
 
 
-class Foreign(BaseModel):
-    """Part of another tool's JSON file, which may hold more than is read here."""
+def failing(error: type[BadShape], text: str) -> Draw:
+    """Stands in for a shape that is an error only if its class matters."""
 
-    model_config = ConfigDict(
-        allow_inf_nan=False, coerce_numbers_to_str=True, defer_build=True
-    )
+    def fail(shape: Shape) -> NoReturn:
+        raise error(text)
 
-
-Document = TypeVar("Document", bound=Foreign)
+    return fail
 
 
-def read_text(path: Path) -> str:
-    check_size(path, path.stat().st_size, ANNOTATION_MEGABYTES)
-    try:
-        return path.read_text("utf-8-sig")
-    except UnicodeDecodeError as error:
-        raise UserError(
-            f"{path} is not saved as UTF-8; save or export it again as UTF-8."
-        ) from error
-
-
-def read_json(path: Path, kind: type[Document], format_name: str) -> Document:
-    try:
-        return kind.model_validate_json(read_text(path))
-    except ValidationError as error:
-        wrong = error.errors()[0]
-        where = ".".join(map(str, wrong["loc"][:4]))
-        raise UserError(
-            f"{path} is not a complete {format_name} file ({f'{where}: ' if where else ''}{wrong['msg']}); "
-            "export it again."
-        ) from error
-
-
-def graded(label: str, attributes: Mapping[str, object], draw: Draw) -> Region:
-    """A region whose grade may be in an attribute, as CVAT lets users keep it."""
-    for name, value in attributes.items():
-        if re.search("icdas|grade|severity", name, re.IGNORECASE) and value not in (
-            "",
-            None,
-        ):
-            grade = re.sub(r"^(\d)\.0$", r"\1", str(value))
-            says = (
-                f"ICDAS {grade}"
-                if "icdas" in name.casefold() and grade.isdecimal()
-                else grade
-            )
-            return Region(f"{label} {grade}", draw, says)
-    return Region(label, draw)
-
-
-def no_outline(kind: str) -> Draw:
-    def refuse(shape: Shape) -> NoReturn:
-        raise ValueError(f"is a {kind}, not an outline")
-
-    return refuse
+def recorded_size(height: int | None, width: int | None) -> Shape | None:
+    return (height, width) if height and width else None

@@ -4,6 +4,7 @@ from collections.abc import Mapping
 from dataclasses import dataclass
 from pathlib import Path
 from typing import Literal
+from zipfile import ZipFile
 
 from pandas import DataFrame
 
@@ -14,17 +15,19 @@ from napari_dental.formats.drawing import Exported
 from napari_dental.formats.names import file_stems
 from napari_dental.formats.tables import write_tables
 from napari_dental.marking import Marking
+from napari_dental.outputs import check_outside_study
 from napari_dental.progress import Progress, silent, track
 from napari_dental.scales import Scale
 from napari_dental.study import Reading, Study
 from napari_dental.wording import count, listing
 
-ExportFormat = Literal["masks", "coco", "yolo", "labelme"]
+ExportFormat = Literal["masks", "coco", "yolo", "labelme", "cvat"]
 _WRITERS = {
     "masks": masks.write,
     "coco": coco.write,
     "yolo": yolo.write,
     "labelme": labelme.write,
+    "cvat": coco.write_for_cvat,
 }
 
 
@@ -51,10 +54,12 @@ def export_markings(
     left_out: Mapping[str, str] | None = None,
     progress: Progress = silent,
 ) -> Export:
-    """Write markings, by photo id, into the folder `out`; or for COCO without its images, to a .json file.
+    """Write markings, by photo id, into the folder `out`.
 
+    `out` may instead be a .zip file, or a .json file for COCO without its images.
     No file is ever replaced: it might be an original photo, or somebody's later work.
     """
+    check_outside_study(out)
     if not scale.outlined:
         return _export_labels(study, markings, out, left_out or {})
     photos = study.photos.all()
@@ -83,11 +88,18 @@ def export_markings(
         )
 
     written = dict(_WRITERS[format](track(chosen, progress, "Encoding"), scale))
-    if format == "coco" and out.suffix.lower() == ".json":
-        files = {out: written[coco.FILE]}
+    if out.suffix.lower() == ".zip":
+        _write_archive(out, written, progress)
+    elif format == "coco" and out.suffix.lower() == ".json":
+        _write_files({out: written[coco.FILE]}, progress)
     else:
-        files = {out / name: content for name, content in written.items()}
+        _write_files({out / name: data for name, data in written.items()}, progress)
+    return export
+
+
+def _write_files(files: Mapping[Path, bytes | Path], progress: Progress) -> None:
     for path, content in files.items():
+        check_outside_study(path)
         if path.exists() and path.read_bytes() != _bytes(content):
             raise UserError(
                 f"{path} exists and would be replaced; export into a new folder."
@@ -96,7 +108,17 @@ def export_markings(
         path.parent.mkdir(parents=True, exist_ok=True)
         with replacing(path) as file:
             file.write(_bytes(content))
-    return export
+
+
+def _write_archive(
+    path: Path, files: Mapping[str, bytes | Path], progress: Progress
+) -> None:
+    if path.exists():
+        raise UserError(f"{path} exists and would be replaced; choose another name.")
+    path.parent.mkdir(parents=True, exist_ok=True)
+    with replacing(path) as file, ZipFile(file, "w") as archive:
+        for name, content in track(files.items(), progress, "Writing"):
+            archive.writestr(name, _bytes(content))
 
 
 def _export_labels(

@@ -1,17 +1,21 @@
 """Between outlines and polygons. Points are (x, y), and pixel (0, 0) is the square from 0 to 1."""
 
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterable, Iterator, Sequence
 from typing import NamedTuple
 
 import cv2
 import numpy as np
 from numpy.typing import ArrayLike, NDArray
 
+from napari_dental.formats.annotation_limits import check_numbers, check_runs
+from napari_dental.formats.drawing import BadShape
 from napari_dental.marking import Marking
-from napari_dental.outline import Outline, Shape, align
+from napari_dental.outline import Outline, Shape
 from napari_dental.overlap import Overlap
 
 Points = NDArray[np.float64]
+
+_LARGEST_NUMBER = 1e12  # far beyond any photo, and safe to multiply
 
 
 class Piece(NamedTuple):
@@ -24,17 +28,41 @@ class Piece(NamedTuple):
     left: int
 
 
+def numbers_in(values: object) -> NDArray[np.float64]:
+    """A file's coordinates or run lengths, flat and checked."""
+    if isinstance(values, list):
+        check_numbers(len(values))
+    try:
+        numbers = np.asarray(values, float).ravel()
+    except (OverflowError, TypeError, ValueError) as error:
+        raise BadShape("has missing or damaged coordinates") from error
+    check_numbers(numbers.size)
+    if not (np.abs(numbers) < _LARGEST_NUMBER).all():
+        raise BadShape("has missing or damaged coordinates")
+    return numbers
+
+
+def points_in(values: object) -> Points:
+    """A file's points, from pairs or from x and y in turn."""
+    numbers = numbers_in(values)
+    if numbers.size % 2:
+        raise BadShape("has missing or damaged coordinates")
+    return numbers.reshape(-1, 2)
+
+
 def fill(polygon: ArrayLike, shape: Shape) -> Outline:
     """The pixels whose centres lie inside a polygon, by the even-odd rule."""
-    if np.size(polygon) % 2 or np.size(polygon) < 6 or not np.isfinite(polygon).all():
-        raise ValueError("is not a polygon of three or more points")
-    points, (height, width) = np.reshape(polygon, (-1, 2)).astype(float), shape
+    points = points_in(polygon)
+    if len(points) < 3:
+        raise BadShape("is not a polygon of three or more points")
+    height, width = shape
     edges = np.stack([points, np.roll(points, -1, axis=0)])
     # Take every edge downwards, so that the two sides of a bridge to a hole cancel exactly.
     (x0, y0), (x1, y1) = np.where(
         (edges[0] <= edges[1])[:, 1:], edges, edges[::-1]
     ).transpose(0, 2, 1)
     first, last = np.ceil(np.clip([y0, y1], 0, height) - 0.5).astype(int)
+    check_runs(int((last - first).sum()))
     edge = np.repeat(np.arange(len(points)), last - first)
     rows = np.arange(len(edge)) - (np.cumsum(last - first) - last)[edge]
     x = x0[edge] + (rows + 0.5 - y0[edge]) * (x1 - x0)[edge] / (y1 - y0)[edge]
@@ -45,7 +73,7 @@ def fill(polygon: ArrayLike, shape: Shape) -> Outline:
     # A lesion thinner than a pixel still makes its tooth carious.
     left, top = np.floor(points.mean(axis=0)).clip(-2, max(shape) + 1).astype(int)
     if not (-1 <= left <= width and -1 <= top <= height):
-        raise ValueError("lies outside the photo")
+        raise BadShape("lies outside the photo")
     return paste(
         np.ones((1, 1), bool),
         np.clip(top, 0, height - 1),
@@ -56,10 +84,16 @@ def fill(polygon: ArrayLike, shape: Shape) -> Outline:
 
 def alternating(lengths: ArrayLike, shape: Shape) -> Outline:
     """From runs along the rows that are unmarked and marked in turn."""
-    lengths = np.asarray(lengths)
-    if np.sum(lengths) != shape[0] * shape[1] or np.min(lengths) < 0:
-        raise ValueError("has run lengths that do not fit its size")
+    lengths = np.asarray(lengths, np.int64)
+    if min(shape) < 1 or lengths.sum() != shape[0] * shape[1] or lengths.min() < 0:
+        raise BadShape("has run lengths that do not fit its size")
     return Outline.from_runs(shape, np.arange(np.size(lengths)) % 2, lengths)
+
+
+def check_fits(patch: Shape, shape: Shape) -> None:
+    """Refuse a patch far larger than the photo, before any memory is spent on it."""
+    if patch[0] > 2 * shape[0] or patch[1] > 2 * shape[1]:
+        raise BadShape("lies outside the photo")
 
 
 def paste(patch: NDArray[np.bool_], top: int, left: int, shape: Shape) -> Outline:
@@ -68,13 +102,29 @@ def paste(patch: NDArray[np.bool_], top: int, left: int, shape: Shape) -> Outlin
         max(-top, 0) : max(shape[0] - top, 0), max(-left, 0) : max(shape[1] - left, 0)
     ]
     if not inside.size:
-        raise ValueError("lies outside the photo")
+        raise BadShape("lies outside the photo")
     return Outline.from_patch(inside, max(top, 0), max(left, 0), shape)
 
 
-def union(outlines: Sequence[Outline]) -> Outline:
-    labels, lengths = align(outlines)
-    return Outline.from_runs(outlines[0].shape, labels.max(axis=0), lengths)
+def union(outlines: Iterable[Outline], shape: Shape) -> Outline:
+    """All that any of the outlines marks. Its cost follows their runs, however many."""
+    starts = [np.empty(0, np.int64)]
+    ends = [np.empty(0, np.int64)]
+    runs = 0
+    for outline in outlines:
+        labels, lengths = outline.decode()
+        runs += len(lengths)
+        check_runs(runs)
+        marked_ends = np.cumsum(lengths)[labels > 0]
+        ends.append(marked_ends)
+        starts.append(marked_ends - lengths[labels > 0])
+    first = np.sort(np.concatenate(starts))
+    last = np.sort(np.concatenate(ends))
+    # With both sorted, there is a gap wherever a start lies beyond the end before it.
+    gaps = np.flatnonzero(first[1:] > last[:-1])
+    gap_edges = np.column_stack([last[gaps], first[gaps + 1]]).ravel()
+    edges = np.r_[0, first[:1], gap_edges, last[-1:], shape[0] * shape[1]]
+    return alternating(np.diff(edges), shape)
 
 
 def rectangle(

@@ -4,8 +4,6 @@ from pathlib import Path
 
 from napari_dental.errors import UserError
 
-ANNOTATION_MEGABYTES = 250
-
 
 def check_size(path: Path, size: int, megabytes: int) -> None:
     if size > megabytes * 1_000_000:

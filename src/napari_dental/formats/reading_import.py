@@ -6,8 +6,7 @@ from pathlib import Path
 from typing import Any
 
 from napari_dental.errors import UserError
-from napari_dental.formats import coco, cvat, labelme, masks, yolo
-from napari_dental.formats.classes import class_key, mask_classes
+from napari_dental.formats.annotation_files import read_entries
 from napari_dental.formats.grade_table import (
     GradeTable,
     check_patient,
@@ -18,7 +17,7 @@ from napari_dental.formats.names import match_names
 from napari_dental.formats.outline_import import read_outlines
 from napari_dental.formats.recognition import TITLES, Format, recognise
 from napari_dental.progress import Progress, silent
-from napari_dental.scales import SCALES, ScaleName
+from napari_dental.scales import ScaleName
 from napari_dental.study import Photo, Reading, Study
 from napari_dental.study.examiners import name_key
 from napari_dental.study.rounds import Round
@@ -253,21 +252,14 @@ def _from_outlines(
     mapping: Mapping[str, str],
     progress: Progress,
 ) -> list[tuple[Photo, Reading]]:
-    if plan.format == "masks":
-        # A mask that records no scale is taken to be merged, unless the map makes 1 a lesion.
-        usual = class_key(mapping.get("1", "tooth")) in ("tooth", "ignore")
-        entries = masks.read(
-            files, assumed=mask_classes(SCALES["merged"]) if usual else ["background"]
-        )
-    else:
-        entries = {"coco": coco, "cvat": cvat, "labelme": labelme, "yolo": yolo}[
-            plan.format
-        ].read(files)
+    entries = read_entries(plan.format, source, files, plan.study.photos.all())
     matched = _match(plan, [entry.name for entry in entries], source)
     pairs = [(entries[position], photo) for position, photo in matched.items()]
     outlines = read_outlines(plan.study, source, pairs, mapping, progress)
     plan.notes.extend(outlines.notes)
+    plan.skipped.extend(outlines.skipped)
     return [
         (photo, _reading(examiner, **dict(outlines.markings[photo.id])))
         for photo in matched.values()
+        if photo.id in outlines.markings
     ]

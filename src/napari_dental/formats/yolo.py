@@ -1,30 +1,63 @@
 """YOLO segmentation: a text file for each photo, with a class number and a polygon on each line."""
 
+import re
 from collections.abc import Iterable, Sequence
 from functools import partial
+from itertools import islice
 from pathlib import Path
 
 import numpy as np
 import yaml
+from pydantic import Field
 
 from napari_dental.errors import UserError
+from napari_dental.formats.annotation_limits import (
+    MOST_SHAPES,
+    YOLO_LABEL_MEGABYTES,
+    check_numbers,
+)
+from napari_dental.formats.annotation_text import (
+    Foreign,
+    folders_around,
+    read_class_file,
+    read_json,
+    read_text,
+    read_yaml,
+    starts_with_match,
+)
 from napari_dental.formats.classes import mask_classes
 from napari_dental.formats.drawing import (
+    BadShape,
     Drawing,
     Entry,
     Exported,
     Files,
+    Kind,
+    NoOutline,
     Region,
-    no_outline,
-    read_text,
 )
-from napari_dental.formats.geometry import Points, fill, pieces, trace
+from napari_dental.formats.geometry import fill, numbers_in, pieces, trace
 from napari_dental.outline import Outline, Shape
 from napari_dental.scales import Scale
 
+_LINE = re.compile(r"\s*(\d{1,9})(?:\.0+)?\s+(.*)")
+_FILLED_LINE = re.compile(r"\S[^\r\n]*")
 
-def read(files: Sequence[Path]) -> list[Entry]:
-    names = {folder: _class_names(folder) for folder in {file.parent for file in files}}
+
+class _Category(Foreign):
+    id: str
+    name: str
+
+
+class _Notes(Foreign):
+    """Label Studio's notes.json. Its classes.txt need not be in the numbers' order."""
+
+    categories: list[_Category] = Field(fail_fast=True)
+
+
+def read(files: Sequence[Path], source: Path) -> list[Entry]:
+    folders = {file.parent for file in files}
+    names = {folder: _class_names(folder, source) for folder in folders}
     return [
         Entry(
             str(file.with_suffix("")),
@@ -35,60 +68,77 @@ def read(files: Sequence[Path]) -> list[Entry]:
     ]
 
 
-def _class_names(labels: Path) -> dict[str, str]:
-    """From the nearest list of classes, which may be two folders up, as from ``labels/train``."""
-    for folder in [labels.resolve(), *labels.resolve().parents][:3]:
-        for path in sorted(
-            folder.glob("[!.]*.y*ml"), key=lambda path: (path.stem != "data", path)
-        ):
-            try:
-                settings = yaml.load(
-                    read_text(path), yaml.BaseLoader
-                )  # which leaves every value as text
-            except yaml.YAMLError as error:
-                raise UserError(
-                    f"{path} is not valid YAML; correct it, or move it away."
-                ) from error
-            if isinstance(settings, dict) and isinstance(
-                names := settings.get("names"), list | dict
-            ):
-                numbered = (
-                    names.items() if isinstance(names, dict) else enumerate(names)
-                )
-                return {str(number): str(name) for number, name in numbered}
-        for path in (folder / "classes.txt", folder / "obj.names"):
-            if path.is_file():
-                return {
-                    str(n): name.strip()
-                    for n, name in enumerate(read_text(path).strip().splitlines())
-                }
+def _class_names(labels: Path, source: Path) -> dict[str, str]:
+    """By number, from the nearest list. It is two folders above ``labels/train``."""
+    for folder in folders_around(labels, source, beyond=2):
+        names = _from_yaml(folder) or _from_notes(folder) or _from_lines(folder)
+        if names:
+            return names
+    return {}
+
+
+def _from_yaml(folder: Path) -> dict[str, str]:
+    paths = sorted(folder.glob("[!.]*.y*ml"), key=lambda p: (p.stem != "data", p))
+    for path in paths:
+        if path.stem != "data" and not starts_with_match(path, r"(?m)^names\s*:"):
+            continue
+        settings = read_yaml(path)
+        names = settings.get("names") if isinstance(settings, dict) else None
+        if isinstance(names, list):
+            names = {str(number): name for number, name in enumerate(names)}
+        if not isinstance(names, dict):
+            continue
+        if not all(isinstance(name, str) for name in names.values()):
+            raise UserError(
+                f"{path} has a list where a class's name should be; "
+                "give 'names' one name for each class."
+            )
+        return names
+    return {}
+
+
+def _from_notes(folder: Path) -> dict[str, str]:
+    path = folder / "notes.json"
+    if not path.is_file() or not starts_with_match(path, '"categories"'):
+        return {}
+    notes = read_json(path, _Notes, "Label Studio")
+    return {category.id: category.name for category in notes.categories}
+
+
+def _from_lines(folder: Path) -> dict[str, str]:
+    for path in (folder / "classes.txt", folder / "obj.names"):
+        if path.is_file():
+            lines = read_class_file(path).strip().splitlines()
+            return {str(number): name.strip() for number, name in enumerate(lines)}
     return {}
 
 
 def _read_labels(path: Path, names: dict[str, str]) -> Drawing:
+    text = read_text(path, YOLO_LABEL_MEGABYTES)
     regions = []
-    for number, line in enumerate(read_text(path).splitlines(), 1):
-        if not line.strip():
-            continue
-        try:
-            kind, *values = map(float, line.split())
-        except ValueError as error:
-            raise UserError(
-                f"{path}, line {number}, is not a class number and points; correct it."
-            ) from error
-        # Tools let a point stray just outside the photo, and predictions end with a confidence.
-        points = np.reshape(values[: len(values) // 2 * 2], (-1, 2))
-        if not (np.abs(points - 0.5) < 1).all():
-            raise UserError(
-                f"{path}, line {number}, has points far outside 0–1; give fractions of the photo's size."
-            )
-        draw = no_outline("box") if len(points) == 2 else partial(_draw, points)
-        name = names.get(f"{kind:g}", "")
-        regions.append(Region(name or f"{kind:g}", draw, name))
+    # One line more than the limit is enough to have the photo refused.
+    for line in islice(_FILLED_LINE.finditer(text), MOST_SHAPES + 1):
+        parts = _LINE.fullmatch(line[0])
+        if not parts:
+            line_number = text.count("\n", 0, line.start()) + 1
+            problem = f"line {line_number} is not a class number and points; correct it"
+            return Drawing(None, [], problem=problem)
+        number = str(int(parts[1]))
+        name = names.get(number, "")
+        regions.append(Region(Kind(name or number, name), partial(_draw, parts[2])))
     return Drawing(None, regions)
 
 
-def _draw(fractions: Points, shape: Shape) -> Outline:
+def _draw(text: str, shape: Shape) -> Outline:
+    check_numbers(text.count(" "))
+    values = numbers_in(text.split())
+    # A prediction ends with its confidence.
+    fractions = values[: len(values) // 2 * 2].reshape(-1, 2)
+    if len(fractions) == 2:
+        raise NoOutline("is a box, not an outline")
+    # Tools let a point stray just outside the photo.
+    if (np.abs(fractions - 0.5) >= 1).any():
+        raise BadShape("has points far outside 0–1, the fractions of the photo's size")
     return fill(fractions * shape[::-1], shape)
 
 

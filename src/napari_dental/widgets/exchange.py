@@ -30,6 +30,7 @@ EXPORT_FORMATS: "dict[str, ExportFormat]" = {
     "COCO": "coco",
     "YOLO": "yolo",
     "LabelMe": "labelme",
+    "CVAT": "cvat",
 }
 
 
@@ -117,8 +118,10 @@ class ExchangePanel(QWidget):
             from napari_dental.formats.export import export_markings
 
             found = markings_of(self._study, of, progress)
+            ending = ".zip" if what == "cvat" else ""  # CVAT uploads one file
             folders = (
-                parent / f"{of} {what}{f' {n}' if n > 1 else ''}" for n in numbers(1)
+                parent / f"{of} {what}{f' {n}' if n > 1 else ''}{ending}"
+                for n in numbers(1)
             )
             out = next(folder for folder in folders if not folder.exists())
             done = export_markings(
