@@ -34,6 +34,7 @@ class SimulatedExaminer:
             grade=lesions.highest,
             lesions=lesions,
             tooth=crown,
+            declared_blind=True,
         )
 
 
