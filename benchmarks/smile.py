@@ -1,6 +1,6 @@
-"""The smile figures: ``python benchmarks/smile.py mouths|accuracy|experiment|speed``.
+"""The smile figures: ``python benchmarks/smile.py mouths|accuracy|paper|experiment|speed``.
 
-The data sets are found through NAPARI_DENTAL_DATA. Accuracy and the experiment need TensorFlow.
+The data sets are found through NAPARI_DENTAL_DATA. `paper` and `experiment` need TensorFlow.
 """
 
 import os
@@ -67,7 +67,6 @@ def mouths():
 
 
 def accuracy(smiles):
-    from napari_dental.learning.smile_experiment import paper_cnn
     from napari_dental.learning.smile_layer import Examples, shifted
     from napari_dental.smile.features import features
 
@@ -110,17 +109,24 @@ def accuracy(smiles):
             )
         ),
     )
-    sys.stdout.flush()
-    right = paper_cnn(
-        smiles, [folds != fold for folds in repeats for fold in range(5)]
-    ).reshape(3, 5, -1)
-    theirs = np.array(
-        [
-            each[folds[real], real].mean()
-            for each, folds in zip(right, repeats, strict=True)
+
+
+def paper(smiles):
+    """The paper's CNN, on the folds that `accuracy` uses."""
+    from napari_dental.learning.smile_experiment import paper_cnn
+
+    labels = np.array(smiles.labels)
+    repeats = []
+    for seed in SEEDS:
+        held = [smiles.folds(seed) == fold for fold in range(5)]
+        tests = [fifth & ~smiles.generated for fifth in held]
+        trials = paper_cnn(smiles, [~fifth for fifth in held], tests)
+        accuracies = [
+            trial.accuracy(labels[test])
+            for trial, test in zip(trials, tests, strict=True)
         ]
-    )
-    print(f"the paper's CNN: {theirs.mean():.3f}; repeats {theirs}")
+        repeats.append(np.average(accuracies, weights=np.sum(tests, axis=1)))
+    print(f"the paper's CNN: {np.mean(repeats):.3f}; repeats {np.array(repeats)}")
 
 
 def experiment(smiles):
@@ -189,6 +195,6 @@ if __name__ == "__main__":
         from napari_dental.learning.smile_recipe import paper_study
 
         with tempfile.TemporaryDirectory() as folder:
-            {"accuracy": accuracy, "experiment": experiment}[sys.argv[1]](
-                paper_study(DATA, Path(folder))
-            )
+            {"accuracy": accuracy, "paper": paper, "experiment": experiment}[
+                sys.argv[1]
+            ](paper_study(DATA, Path(folder)))

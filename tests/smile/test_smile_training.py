@@ -1,3 +1,7 @@
+import subprocess
+import sys
+from importlib.util import find_spec
+
 import numpy as np
 import pytest
 from scipy import stats
@@ -5,7 +9,11 @@ from smiles import crop, label, save, smile_study
 
 from napari_dental.imaging import png_copy
 from napari_dental.learning import smile_experiment
-from napari_dental.learning.smile_experiment import corrected_t_test, run_experiment
+from napari_dental.learning.smile_experiment import (
+    Experiment,
+    corrected_t_test,
+    run_experiment,
+)
 from napari_dental.learning.smile_layer import Examples
 from napari_dental.study import Study
 
@@ -80,7 +88,7 @@ def test_the_corrected_t_is_the_plain_one_shrunk_for_overlapping_training_sets()
 
 
 def test_each_trial_tests_three_trainings_on_one_fifth_of_the_real_crops(
-    tmp_path, monkeypatch
+    tmp_path, monkeypatch, cli
 ):
     pytest.importorskip("tf2onnx")
     study, asked = (
@@ -103,3 +111,54 @@ def test_each_trial_tests_three_trainings_on_one_fifth_of_the_real_crops(
     assert len(np.unique(real, axis=0)) > 1
     assert run_experiment(study, grey=True, epochs=2) == experiment
     assert len(asked) == 30
+    assert experiment.chance == [0.5] * 10
+    for source, accuracies in experiment.accuracies.items():
+        matrix = experiment.predictions[source].matrix()
+        curves = experiment.curves[source]
+        assert matrix.sum(1).tolist() == [10, 10]  # a crop of each class in each trial
+        assert matrix.trace() / 20 == pytest.approx(np.mean(accuracies))
+        assert curves["val_accuracy"][-1] == pytest.approx(np.mean(accuracies))
+        assert {len(curve) for curve in curves.values()} == {2}
+    cli("report", study.folder, tmp_path / "report.html")
+    page = (tmp_path / "report.html").read_text("utf-8")
+    for words in ("seven copies of each", "both – chance", "by epoch", "Called gummy"):
+        assert words in page
+
+
+def test_each_training_is_compared_with_chance():
+    # Gains of 0.1 and 0.3 in turn: a mean of 0.2, and a variance of 0.1 / 9.
+    experiment = Experiment(
+        accuracies={"both": [0.7, 0.9] * 5}, chance=[0.6] * 10, grey=False, epochs=1
+    )
+    t = 0.2 / np.sqrt(0.1 / 9 * (1 / 10 + 1 / 4))
+    assert experiment.as_json()["against_chance"] == [
+        {
+            "between": "both – chance",
+            "mean": pytest.approx(0.2),
+            "p": pytest.approx(2 * stats.t.sf(t, 9)),
+        }
+    ]
+
+
+SEVEN_COPIES = """
+import numpy as np, tensorflow as tf
+from napari_dental.learning.smile_job import sevenfold
+
+tf.random.set_seed(0)
+picture = np.full((28, 28, 1), 0.5, "f")
+picture[:, :7] = 0.4
+picture[:, 7:14] = 0.6
+same, mirrored, *zooms, faded, lit = sevenfold(tf.constant([picture])).numpy()
+assert np.array_equal(same, picture)
+assert np.array_equal(mirrored, picture[:, ::-1])
+assert len(zooms) == len({zoom.tobytes() for zoom in zooms}) == 3
+assert 0.25 <= np.ptp(faded) / np.ptp(picture) <= 0.75
+assert np.allclose(lit, np.clip(picture + lit[0, -1] - 0.5, 0, 1), atol=1e-6)
+"""
+
+
+def test_the_augmentation_makes_the_papers_seven_copies():
+    if not find_spec("tensorflow"):
+        pytest.skip("TensorFlow is not installed")
+    # TensorFlow is never imported beside the window.
+    subprocess.run([sys.executable, "-c", SEVEN_COPIES], check=True)

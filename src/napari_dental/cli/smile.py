@@ -1,10 +1,11 @@
 """The commands for smiles."""
 
 from pathlib import Path
-from typing import TYPE_CHECKING, Annotated, Any
+from typing import TYPE_CHECKING, Annotated
 
 import typer
 
+from napari_dental.cli.changes import amend
 from napari_dental.cli.output import (
     AsJson,
     Cropped,
@@ -88,12 +89,9 @@ def smile_experiment(
 
     with progress_bar() as progress:
         experiment = run_experiment(Study(folder), progress, grey=grey)
-    data: dict[str, Any] = {
-        "differences": [each._asdict() for each in experiment.differences()]
-    }
     answer(
         as_json,
-        dict(experiment) | data,
+        experiment.as_json(),
         *(table(t.header, t.text()) for t in experiment_tables(experiment)),
     )
 
@@ -117,7 +115,7 @@ def score_smiles(
             else smile.summary(scored)
         )
     if use:
-        study.amend(tuned_model=key)
+        amend(study, tuned_model=key)
     data = scored.as_json()
     if classifier:
         models = {"cnn": dict(scored.by_presence.metrics)}
@@ -127,6 +125,10 @@ def score_smiles(
             "curves": classifier.curves,
             "summary": summary,
         }
-    shown = tables.confusion(MATRIX, scored.matrices[MATRIX]), smile.metrics(scored)
-    grids = [table(each.header, each.text()) for each in shown]
+    shown = (
+        tables.confusion(MATRIX, scored.matrices[MATRIX]),
+        tables.disputes(scored),
+        smile.metrics(scored),
+    )
+    grids = [table(each.header, each.text()) for each in shown if each.rows]
     answer(as_json, data, summary, *grids, *scored.notes, failures=scored.unreadable)

@@ -1,5 +1,6 @@
 """The training process's side of the smile experiment: the CNN of Baidachna et al., in Keras."""
 
+import math
 from typing import Any
 
 import keras
@@ -10,6 +11,7 @@ from keras import layers
 from napari_dental.learning.worker import Report
 
 BATCH = 32
+CURVES = ("loss", "accuracy", "val_loss", "val_accuracy")
 
 
 def build(channels: int) -> keras.Model:
@@ -28,65 +30,102 @@ def build(channels: int) -> keras.Model:
     )
 
 
-def augmented(pictures: Any) -> Any:
-    """The paper's flip, zoom, contrast and brightness, drawn afresh for each picture of a batch."""
+def sevenfold(pictures: Any) -> Any:
+    """The paper's seven copies of each picture, as seven blocks in one batch.
 
-    def draw(low: float, high: float, share: float = 1, otherwise: float = 0) -> Any:
-        drawn = tf.random.uniform([BATCH], low, high)
-        return tf.where(tf.random.uniform([BATCH]) < share, drawn, otherwise)
+    They are the picture itself, its mirror image, three zooms within 20%, one of less
+    contrast and one of another brightness. Pictures run from 0 to 1.
+    """
+    number = len(pictures)
 
-    half, side = draw(0.8, 1.2) / 2, tf.sign(draw(-1, 1))
-    boxes = 0.5 + tf.stack([-half, -half * side, half, half * side], 1)
-    pictures = tf.image.crop_and_resize(pictures, boxes, tf.range(BATCH), (28, 28))
-    # Each of these makes one of the paper's seven copies.
-    contrast, brightness = draw(0.25, 0.75, 1 / 7, 1), draw(-0.5, 0.5, 1 / 7, 0)
+    def zoomed() -> Any:
+        half = tf.random.uniform([number], 0.8, 1.2) / 2
+        boxes = 0.5 + tf.stack([-half, -half, half, half], 1)
+        return tf.image.crop_and_resize(pictures, boxes, tf.range(number), (28, 28))
+
     mean = tf.reduce_mean(pictures, (1, 2), keepdims=True)
-    changed = (
-        mean
-        + (pictures - mean) * contrast[:, None, None, None]
-        + brightness[:, None, None, None]
-    )
-    return tf.clip_by_value(changed, 0, 1)
+    contrast = tf.random.uniform([number, 1, 1, 1], 0.25, 0.75)
+    brightness = tf.random.uniform([number, 1, 1, 1], -0.5, 0.5)
+    copies = [
+        pictures,
+        tf.image.flip_left_right(pictures),
+        zoomed(),
+        zoomed(),
+        zoomed(),
+        mean + contrast * (pictures - mean),
+        pictures + brightness,
+    ]
+    return tf.clip_by_value(tf.concat(copies, 0), 0, 1)
+
+
+def loss_and_accuracy(logits: Any, labels: Any) -> Any:
+    losses = tf.nn.sparse_softmax_cross_entropy_with_logits(labels, logits)
+    right = tf.cast(tf.argmax(logits, 1) == labels, tf.float32)
+    return tf.stack([tf.reduce_mean(losses), tf.reduce_mean(right)])
 
 
 def fit(
     data: str, grey: bool, epochs: int, seed: int, report: Report
-) -> list[list[int]]:
-    """For each of the file's trainings, the class that its network gives every crop."""
+) -> list[dict[str, Any]]:
+    """Train a new network for each of the file's trainings.
+
+    Returns, for each, the class probabilities of its test crops and its curves by
+    epoch. The test crops only draw the curves: every network trains to the last epoch.
+    """
     keras.utils.set_random_seed(seed % 2**32)
     tf.config.experimental.enable_op_determinism()
     with np.load(data) as file:
-        crops, labels, trainings = file["crops"], file["labels"], file["trainings"]
-    pictures = tf.constant(crops / 255, tf.float32)
-    pictures = tf.image.rgb_to_grayscale(pictures) if grey else pictures
-    rng, network, optimizer = (
-        np.random.default_rng(seed),
-        build(1 if grey else 3),
-        keras.optimizers.Adam(),
-    )
+        pictures = tf.constant(file["crops"] / 255, tf.float32)
+        labels = file["labels"].astype(np.int64)
+        trainings = file["trainings"]
+        tests = file["tests"]
+    if grey:
+        pictures = tf.image.rgb_to_grayscale(pictures)
+    channels = pictures.shape[-1]
+    rng = np.random.default_rng(seed)
+    network = build(channels)
+    optimizer = keras.optimizers.Adam()
     optimizer.build(network.trainable_variables)
     untouched = [variable.numpy() for variable in optimizer.variables]
 
-    # One graph serves every training: tracing it again would take longer than the training does.
-    @tf.function(input_signature=[tf.TensorSpec([None, BATCH], tf.int64)])
-    def learn(batches: Any) -> None:
+    picture_spec = tf.TensorSpec([None, 28, 28, channels])
+    label_spec = tf.TensorSpec([None], tf.int64)
+    batch_spec = tf.TensorSpec([None, BATCH], tf.int64)
+
+    # One graph serves every training, as tracing it again is slow.
+    @tf.function(input_signature=[picture_spec, label_spec, batch_spec])
+    def learn_one_epoch(copies: Any, copy_labels: Any, batches: Any) -> Any:
+        total = tf.zeros(2)
         for batch in batches:
             with tf.GradientTape() as tape:
-                logits = network(augmented(tf.gather(pictures, batch)))
-                losses = tf.nn.sparse_softmax_cross_entropy_with_logits(
-                    tf.gather(labels, batch), logits
-                )
-                loss = tf.reduce_mean(losses)
+                logits = network(tf.gather(copies, batch))
+                figures = loss_and_accuracy(logits, tf.gather(copy_labels, batch))
+                loss = figures[0]
             optimizer.apply(tape.gradient(loss, network.trainable_variables))
+            total += figures
+        return total / tf.cast(len(batches), tf.float32)
+
+    @tf.function(input_signature=[picture_spec, label_spec])
+    def judge(unseen: Any, unseen_labels: Any) -> Any:
+        return loss_and_accuracy(network(unseen), unseen_labels)
 
     answers = []
-    for number, among in enumerate(trainings):
-        report("Training the paper's CNN", number, len(trainings))
-        network.set_weights(build(1 if grey else 3).get_weights())
+    for number, (training, test) in enumerate(zip(trainings, tests, strict=True)):
+        network.set_weights(build(channels).get_weights())
         optimizer.set_weights(untouched)
-        order = np.concatenate(
-            [rng.permutation(np.flatnonzero(among)) for _ in range(epochs)]
-        )
-        learn(np.resize(order, (-(-len(order) // BATCH), BATCH)))
-        answers.append(np.argmax(network(pictures), 1).tolist())
+        copies = sevenfold(pictures[training])
+        copy_labels = np.resize(labels[training], len(copies))
+        batch_count = math.ceil(len(copies) / BATCH)
+        unseen = pictures[test]
+        history = []
+        for epoch in range(epochs):
+            done = number * epochs + epoch
+            report("Training the paper's CNN", done, len(trainings) * epochs)
+            batches = np.resize(rng.permutation(len(copies)), (batch_count, BATCH))
+            in_training = learn_one_epoch(copies, copy_labels, batches)
+            in_test = judge(unseen, labels[test])
+            history.append(np.concatenate([in_training, in_test]))
+        curves = dict(zip(CURVES, np.transpose(history).tolist(), strict=True))
+        scores = tf.nn.softmax(network(unseen)).numpy().tolist()
+        answers.append({"scores": scores, "curves": curves})
     return answers

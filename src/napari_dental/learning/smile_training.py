@@ -18,6 +18,7 @@ from napari_dental.smile.classifier import (
     CLASSES,
     Classifier,
     Layer,
+    encoder_identity,
     shipped_classifier,
     stored_classifier,
 )
@@ -94,7 +95,7 @@ class Labelled:
 
 def stored_training(labelled: Labelled) -> tuple[str, Classifier | None]:
     """The key of the classifier that these labels give, and the classifier if it has been trained."""
-    key = labelled.result("smile classifier").key
+    key = labelled.result("smile classifier", *encoder_identity()).key
     return key, stored_classifier(labelled.study, key).get("classifier")
 
 

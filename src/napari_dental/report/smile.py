@@ -11,35 +11,37 @@ from napari_dental.caries.evaluation import NothingToScore
 from napari_dental.learning.smile_experiment import TRIALS, Experiment
 from napari_dental.learning.smile_training import FOLDS
 from napari_dental.progress import Progress
-from napari_dental.report import charts
+from napari_dental.report import charts, tables
 from napari_dental.report.parts import Part, Plot
-from napari_dental.report.tables import METRICS, Table, percent
-from napari_dental.smile.classifier import Classifier, shipped_classifier
+from napari_dental.report.tables import METRICS, Table, percent_range
+from napari_dental.smile.classifier import CLASSES, Classifier, shipped_classifier
 from napari_dental.smile.evaluation import SmileEvaluation, evaluate_smiles
 from napari_dental.wording import count
 
 
 def summary(evaluation: SmileEvaluation) -> str:
-    tally = evaluation.by_presence
-    right, metrics = int(tally.predictions.matrix().trace()), tally.metrics
-    return (
-        f"The CNN is right on {right:,} of {count(metrics.accuracy.n, 'real smile')}: sensitivity for gummy "
-        f"{percent(metrics.sensitivity)}, specificity {percent(metrics.specificity)}."
-    )
+    return tables.detection_summary(evaluation)
 
 
 def training_summary(trained: SmileEvaluation, progress: Progress) -> str:
     """Beside the shipped CNN, which a few photos will not beat."""
-    accuracy = trained.by_presence.metrics.accuracy
+    own = trained.headline
     said = (
-        f"Trained on {count(len(trained.classifier.held_out), 'crop')}. By {FOLDS}-fold cross-validation its "
-        f"accuracy on the {accuracy.n:,} real ones is {percent(accuracy)}."
+        f"Trained on {count(len(trained.classifier.held_out), 'crop')}. By "
+        f"{FOLDS}-fold cross-validation its accuracy on the {own.photos:,} real ones "
+        f"is {percent_range(own.accuracy)}."
     )
     with suppress(NothingToScore):
         shipped = evaluate_smiles(
             trained.study, shipped_classifier(), progress
-        ).by_presence.metrics.accuracy
-        said += f" The shipped CNN has {percent(shipped)} on {shipped.n:,}."
+        ).headline
+        accuracy = percent_range(shipped.accuracy)
+        said += f" The shipped CNN has {accuracy} on {shipped.photos:,}."
+    if own.disputed:
+        said += (
+            f" The range allows for {count(own.disputed, 'smile')} still disputed, "
+            "which it did not learn from."
+        )
     return said
 
 
@@ -64,6 +66,7 @@ def cnn_parts(
         "The CNN against the reference.",
         partial(charts.confusions, evaluation.matrices),
     )
+    yield tables.disputes(evaluation)
     yield metrics(evaluation)
     if evaluation.classifier.units:
         yield Plot(
@@ -76,19 +79,48 @@ def cnn_parts(
 
 
 def experiment_parts(experiment: Experiment) -> Iterator[Part]:
+    augmentation = (
+        "An epoch shows each crop once, freshly augmented, and not in the paper's "
+        "seven copies."
+        if experiment.copies == 1
+        else "As in the paper, an epoch shows seven copies of each crop."
+    )
+    tone = "grey" if experiment.grey else "colour"
     caption = (
-        f"The CNN of Baidachna et al., trained {TRIALS} times for {count(experiment.epochs, 'epoch')} on "
-        f"each set of {_tone(experiment)} crops. In a trial, all three are tested on the same fifth of the "
+        f"The CNN of Baidachna et al., trained {TRIALS} times for "
+        f"{count(experiment.epochs, 'epoch')} on each set of {tone} crops. "
+        f"{augmentation} In a trial, all three are tested on the same fifth of the "
         "real crops."
     )
-    yield Plot("experiment", caption, partial(charts.box_plots, experiment.accuracies))
+    if experiment.chance:
+        caption += " The dotted line is chance: always answering the commonest class."
+    yield Plot("experiment", caption, partial(_accuracies, experiment))
     yield from experiment_tables(experiment)
+    if experiment.curves:
+        yield Plot(
+            "learning-curves",
+            f"The paper's CNN by epoch, on {tone} crops: the mean of the trials. The "
+            "solid lines are the test crops, on which nothing was chosen.",
+            partial(charts.learning_curves, experiment.curves),
+        )
+        yield Plot(
+            "cnns",
+            "The paper's CNN on its test crops, by what it was trained on. The "
+            f"{TRIALS} trials are added up, so a crop may count several times.",
+            partial(charts.confusions, experiment.predictions),
+        )
 
 
 def experiment_tables(experiment: Experiment) -> list[Table]:
+    name = "grey" if experiment.grey else "colour"
+    if experiment.copies == 1:
+        name += ", one copy"
+    accuracies = dict(experiment.accuracies)
+    if experiment.chance:
+        accuracies["nothing (chance)"] = experiment.chance
     spreads = [
         [source, f"{np.mean(trials):.1%}", f"{np.std(trials, ddof=1):.1%}"]
-        for source, trials in experiment.accuracies.items()
+        for source, trials in accuracies.items()
     ]
     tests = [
         [
@@ -96,20 +128,39 @@ def experiment_tables(experiment: Experiment) -> list[Table]:
             f"{100 * mean:+.1f}",
             "undefined: every trial is alike" if p is None else f"{p:.2g}",
         ]
-        for between, mean, p in experiment.differences()
+        for between, mean, p in experiment.differences() + experiment.against_chance()
     ]
-    return [
+    found = [
         Table(
-            f"Trials, {_tone(experiment)}",
+            f"Trials, {name}",
             ["Trained on", "Mean accuracy", "Standard deviation"],
             spreads,
         ),
         Table(
-            f"Differences, {_tone(experiment)}",
+            f"Differences, {name}",
             ["Pair", "Points", "p, corrected resampled t-test"],
             tests,
         ),
     ]
+    if experiment.predictions:
+        counts = [
+            [source, reference, *row]
+            for source, predictions in experiment.predictions.items()
+            for reference, row in zip(
+                CLASSES, predictions.matrix().tolist(), strict=True
+            )
+        ]
+        header = ["Trained on", "Reference", *(f"Called {each}" for each in CLASSES)]
+        found.append(Table(f"All trials' answers, {name}", header, counts))
+    return found
+
+
+def _accuracies(experiment: Experiment) -> Figure:
+    figure = charts.box_plots(experiment.accuracies)
+    if experiment.chance:
+        chance = float(np.mean(experiment.chance))
+        figure.axes[0].axhline(chance, color=charts.GREY, linestyle=":", linewidth=1)
+    return figure
 
 
 def methods(evaluation: SmileEvaluation) -> list[str]:
@@ -124,7 +175,3 @@ def methods(evaluation: SmileEvaluation) -> list[str]:
         f"Of the references, {evaluation.after_detector:,} had been made or changed after the CNN's answer "
         "was seen.",
     ]
-
-
-def _tone(experiment: Experiment) -> str:
-    return "grey" if experiment.grey else "colour"

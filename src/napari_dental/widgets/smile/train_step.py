@@ -56,6 +56,7 @@ class TrainStep(Step):
             button(
                 "Run the paper's experiment: real, generated or both", self._experiment
             ),
+            text("It trains 30 networks, which can take a quarter of an hour."),
             self.grey,
             Fold("Prompts for generating photos", prompts),
         )
@@ -98,8 +99,8 @@ class TrainStep(Step):
         self._say_which()
 
     def _adopt(self, key: str | None) -> None:
-        self.tasks.run(
-            lambda _: self.study.amend(tuned_model=key), lambda _: self._say_which()
+        self.workspace.change_protocol(
+            {"tuned_model": key}, lambda _: self._say_which()
         )
 
     def _say_which(self) -> None:
