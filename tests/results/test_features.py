@@ -5,10 +5,12 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 from results.graded import bar, plain_teeth, study_of
-from studies import SHAPE, read, square
+from studies import SHAPE, read, square, write_photo
 
+from napari_dental.caries.detection import Detection
 from napari_dental.caries.features import measures
-from napari_dental.caries.shape import lesions_in, tooth_form
+from napari_dental.caries.shape import lesions_in, tooth_form, without_specks
+from napari_dental.learning.descriptions import Description
 from napari_dental.outline import Outline
 from napari_dental.study.readings import Ruler
 
@@ -140,3 +142,42 @@ def test_an_unknown_examiner_is_told_the_choices(tmp_path, cli):
         "features", study.folder, tmp_path / "out.csv", "--of", "Bob", status=2
     ).stderr
     assert "detector, reference, consensus and Ana" in said
+
+
+TOOTH = square(20, 30, 50)  # 2,500 pixels, so a speck has two at most
+
+
+def with_marks(lesions, *lengths):
+    grades = lesions.to_array().copy()
+    for number, length in enumerate(lengths):
+        grades[60 + 2 * number, 50 : 50 + length] = 1
+    return Outline.from_array(grades)
+
+
+@pytest.mark.parametrize("of", ["Ana", "reference"])
+def test_specks_are_no_lesions_but_a_carious_tooth_keeps_its_largest(of, tmp_path, cli):
+    study = study_of(tmp_path, [(None, None, None)] * 2)
+    outlines = (
+        with_marks(bar(30, 10, 1), 1, 2, 3),
+        with_marks(Outline.empty(SHAPE), 1, 2),
+    )
+    for photo, outline in zip(study.cases(), outlines, strict=True):
+        read(study, "Ana", photo, outline, tooth=TOOTH)
+    got = cli("features", study.folder, tmp_path / "out.csv", "--of", of, "--json")
+    teeth = pd.read_csv(tmp_path / "out.csv")
+    assert got["lesions"] == 3
+    assert list(teeth["lesions"]) == [2, 1]
+    assert list(teeth["area_ratio"]) == pytest.approx([303 / 2500, 2 / 2500])
+
+
+def test_specks_change_nothing_that_the_classifiers_read(tmp_path):
+    lesion = bar(30, 10, 1)
+    photo = write_photo(tmp_path / "tooth.png", 0, lesion)
+    clean = Detection(grade=1, lesions=lesion, tooth=TOOTH)
+    speckled = clean.but(lesions=with_marks(lesion, 1, 2, 2))
+    assert Description.of(speckled, photo) == Description.of(clean, photo)
+
+
+def test_among_several_teeth_a_speck_is_measured_against_one():
+    found = Detection(grade=1, lesions=with_marks(bar(30, 10, 1), 1, 2), tooth=TOOTH)
+    assert without_specks(found, teeth=2).lesions.area == 302

@@ -2,16 +2,16 @@ import shutil
 
 import numpy as np
 import pytest
-from hypothesis import given
+from hypothesis import assume, given
 from hypothesis import strategies as st
 from PIL import Image
 from results.graded import bar, mistaken_teeth, plain_teeth, study_of
 from studies import read, write_photo
 
-from napari_dental.learning.classifiers import CLASSIFIERS
+from napari_dental.caries.features import FIVE
 from napari_dental.learning.descriptions import Description, Teeth
 from napari_dental.learning.folds import assign_folds
-from napari_dental.learning.validation import cross_validate
+from napari_dental.learning.validation import Splits, cross_validate, importance
 from napari_dental.progress import silent
 
 
@@ -108,7 +108,7 @@ def test_the_saved_classifier_grades_new_photos_and_is_plain_json(tmp_path, cli)
 
 
 @given(
-    st.lists(st.tuples(st.integers(0, 2), st.integers(0, 30)), min_size=1),
+    st.lists(st.tuples(st.integers(0, 2), st.integers(0, 30)), min_size=15),
     st.integers(2, 10),
     st.integers(0, 9),
 )
@@ -117,9 +117,10 @@ def test_folds_never_part_a_patient_and_none_is_empty(teeth, folds, seed):
         [grade for grade, _ in teeth],
         [str(patient) for _, patient in teeth],
     )
+    assume(len(set(units)) >= folds)
     assigned = assign_folds(grades, units, folds, seed)
     assert len(set(zip(units, assigned, strict=True))) == len(set(units))
-    assert set(assigned) == set(range(min(folds, len(set(units)))))
+    assert set(assigned) == set(range(folds))
 
 
 def test_folds_are_stratified():
@@ -130,35 +131,75 @@ def test_folds_are_stratified():
     }
 
 
-@pytest.mark.parametrize("name", ["svm", "knn", "lr"])
-def test_a_fold_is_scored_without_its_own_grades_or_its_other_teeth(name):
-    rng, classifier = np.random.default_rng(0), CLASSIFIERS[name]
-    grades, table, folds = (
-        rng.integers(0, 3, 90),
-        rng.normal(size=(90, 5)),
-        np.arange(90) % 10,
+def test_a_patient_with_most_of_the_teeth_is_never_in_the_last_fold():
+    grades = [0, 1] * 20
+    units = ["most"] * 24 + list("abcdefghijklmnop")
+    assert set(assign_folds(grades, units, 4, seed=0)[:24]) == {0}
+
+
+def teeth_of(table, grades):
+    """Each row of `table` is the five features of a patient's one tooth."""
+    names = [str(number) for number in range(len(grades))]
+    descriptions = [
+        Description(groups=dict(zip(FIVE, row[:, None].tolist(), strict=True)))
+        for row in table
+    ]
+    return Teeth(
+        classes=tuple("abc"),
+        photos=names,
+        units=names,
+        grades=grades.tolist(),
+        descriptions=descriptions,
     )
 
+
+@pytest.mark.parametrize("folds", [2, 10])
+@pytest.mark.parametrize("name", ["svm", "knn", "lr"])
+def test_a_fold_is_scored_without_its_own_grades_or_its_other_teeth(name, folds):
+    rng = np.random.default_rng(0)
+    grades = rng.integers(0, 3, 90)
+    table = rng.normal(size=(90, 5))
+    splits = Splits.of(teeth_of(table, grades), folds, 0, undersample=False)
+    first, *others = np.flatnonzero(splits.folds == 0)
+
     def first_tooth():
-        rows = [
-            Description(
-                groups=dict(
-                    zip(classifier.emphasis, row[:, None].tolist(), strict=True)
-                )
-            )
-            for row in table
-        ]
-        names = list(map(str, range(90)))
-        teeth = Teeth(
-            classes=tuple("abc"),
-            photos=names,
-            units=names,
-            grades=grades.tolist(),
-            descriptions=rows,
-        )
-        run = cross_validate(classifier, teeth, folds, 0, silent, "")
-        return run.scores[0].tolist(), run.promise[0]
+        teeth = teeth_of(table, grades)
+        run = cross_validate(name, teeth, splits, 0, silent, "")
+        scores = run.scores(teeth.descriptions, splits.folds)
+        return scores[first].tolist(), run.inner_accuracies[0]
 
     before = first_tooth()
-    grades[folds == 0], table[10::10] = (grades[folds == 0] + 1) % 3, 1000
+    grades[splits.folds == 0] = (grades[splits.folds == 0] + 1) % 3
+    table[others] = 1000
     assert first_tooth() == before
+
+
+def test_two_folds_are_tuned_within_their_training_half():
+    # Grades alternate between eight clusters of 24. An inner fold trains on about six
+    # teeth of each: five neighbours are mostly of a tooth's own cluster, and fifteen,
+    # the default, are mostly of the two beside it.
+    cluster = np.repeat(np.arange(8), 24)
+    table = np.column_stack([cluster, np.zeros((len(cluster), 4))])
+    teeth = teeth_of(table, cluster % 2)
+    splits = Splits.of(teeth, 2, 0, undersample=False)
+    run = cross_validate("knn", teeth, splits, 0, silent, "")
+    assert [model.setting for model in run.models] == [5, 5]
+    assert min(run.inner_accuracies) > 0.85
+
+
+def test_shuffling_the_one_telling_feature_loses_all_but_chance():
+    grades = np.arange(120) % 3
+    table = np.column_stack([grades, np.ones((120, 4))])
+    teeth = teeth_of(table, grades)
+    splits = Splits.of(teeth, 5, 0, undersample=False)
+    run = cross_validate("svm", teeth, splits, 0, silent, "")
+    lost = importance(run, teeth, splits.folds, 0)
+    assert lost.pop("length") == pytest.approx(1 - 1 / 3, abs=0.05)
+    assert set(lost.values()) == {0}
+
+
+def test_as_published_each_fold_learns_from_its_own_draw_of_equal_classes():
+    grades = np.repeat([0, 1], [10, 90])
+    splits = Splits.of(teeth_of(np.zeros((100, 5)), grades), 10, 0, undersample=True)
+    assert {tuple(np.bincount(grades[rows])) for rows in splits.training} == {(9, 9)}
+    assert len(np.unique(splits.training)) > 50

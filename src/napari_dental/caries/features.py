@@ -10,7 +10,15 @@ import pandas as pd
 from napari_dental.agreement.reference import References, references
 from napari_dental.caries.batch import detect_study, detector_for
 from napari_dental.caries.detection import Detection
-from napari_dental.caries.shape import Form, Lesion, lesions_in, tooth_area, tooth_form
+from napari_dental.caries.shape import (
+    SPECK,
+    Form,
+    Lesion,
+    lesions_in,
+    tooth_area,
+    tooth_form,
+    without_specks,
+)
 from napari_dental.caries.sources import markings_of
 from napari_dental.errors import UserError
 from napari_dental.marking import Marking
@@ -19,6 +27,10 @@ from napari_dental.scales import Scale
 from napari_dental.study import Photo, Study
 from napari_dental.wording import count
 
+SPECKS = (
+    f"A mark under {SPECK:.1%} of the tooth's area is a speck and is not measured, "
+    "unless it is the tooth's largest"
+)
 # Each column's kind of unit, and its meaning.
 DICTIONARY = {
     "photo": ("", "The photo's name"),
@@ -32,7 +44,7 @@ DICTIONARY = {
         "",
         "As given by whoever made these outlines; a tooth's is that of its worst lesion",
     ),
-    "lesions": ("count", "Separate lesions on the tooth"),
+    "lesions": ("count", f"Separate lesions on the tooth. {SPECKS}"),
     "lesion": ("", "The lesion's number on its tooth, the largest first"),
     "length": (
         "length",
@@ -116,7 +128,9 @@ class Features:
             else "fractions of the tooth's size, as not every photo has a scale"
         )
         measured = f"{count(len(self.teeth), 'tooth', 'teeth')} and {count(len(self.lesions), 'lesion')}"
-        return " ".join([f"Measured {measured}, in {units}.", *self.notes])
+        return " ".join(
+            [f"Measured {measured}, in {units}.", f"{SPECKS}.", *self.notes]
+        )
 
     def tables(self) -> dict[str, pd.DataFrame]:
         """The sheets of the export."""
@@ -165,7 +179,7 @@ def features_of(
         raise UserError(
             f"{study.folder.name} has no outlines of '{markings.of}' to measure. {omissions}".strip()
         )
-    outlined = with_teeth(study, photos, markings.by_photo, reference, progress)
+    outlined = measurable(study, photos, markings.by_photo, reference, progress)
     scales = _scales(study, photos, progress)
     units, teeth, lesions = "mm" if scales else "tooth", [], []
     for photo in track(photos, progress, "Measuring"):
@@ -206,14 +220,17 @@ def features_of(
     )
 
 
-def with_teeth(
+def measurable(
     study: Study,
     photos: list[Photo],
     markings: Mapping[str, Marking],
     reference: References,
     progress: Progress,
 ) -> dict[str, Marking]:
-    """The markings, each with a tooth outline: its own, else the examiners' majority, else the detector's."""
+    """The markings without their specks, and each with a tooth outline.
+
+    That outline is its own, else the examiners' majority, else the detector's.
+    """
     drawn = {
         p.id: markings[p.id].tooth or reference.by_photo.get(p.id, Marking()).tooth
         for p in photos
@@ -227,11 +244,15 @@ def with_teeth(
     found = detect_study(
         study, detector_for(study.protocol.detector), lacking, progress
     ).by_photo
-    drawn |= {id: detection.tooth for id, detection in found.items()}
-    return {
-        id: markings[id].model_copy(update={"tooth": tooth})
-        for id, tooth in drawn.items()
-    }
+    ready = {}
+    for id, tooth in drawn.items():
+        marking = markings[id]
+        teeth = marking.teeth if isinstance(marking, Detection) else 1
+        if id in found:
+            tooth = found[id].tooth
+            teeth = found[id].teeth
+        ready[id] = without_specks(marking.model_copy(update={"tooth": tooth}), teeth)
+    return ready
 
 
 def _name(scale: Scale, marking: Marking, grade: int | None) -> str:

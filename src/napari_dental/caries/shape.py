@@ -1,6 +1,6 @@
 """The size and form of lesions, which do not depend on how the photo is turned."""
 
-from typing import NamedTuple, Self
+from typing import NamedTuple, Self, TypeVar
 
 import cv2
 import numpy as np
@@ -11,6 +11,10 @@ from napari_dental.outline import Outline
 
 # Wiggles below this share of a lesion's length are ignored, or a sharper photo would make it look rougher.
 DETAIL = 0.02
+SPECK = 0.001
+"""A mark under this share of its tooth's area is no lesion."""
+
+AnyMarking = TypeVar("AnyMarking", bound=Marking)
 
 
 class Form(NamedTuple):
@@ -67,6 +71,29 @@ class Lesion(NamedTuple):
     grade: int
     outline: Outline
     form: Form
+
+
+def without_specks(marking: AnyMarking, teeth: int = 1) -> AnyMarking:
+    """The marking without its stray pixels. `teeth` is how many its outline holds.
+
+    The largest mark always stays, so that a carious tooth has a lesion to measure.
+    """
+    if marking.lesions is None or marking.lesions.box is None:
+        return marking
+    box = marking.lesions.box
+    grades = marking.lesions.to_array(box)
+    _, numbers, stats, _ = cv2.connectedComponentsWithStats(grades, connectivity=8)
+    areas = stats[1:, cv2.CC_STAT_AREA]
+    # Where the tooth has no outline, it is at least as large as its lesions.
+    one_tooth = (tooth_area(marking) or areas.sum()) / teeth
+    is_lesion = areas >= SPECK * one_tooth
+    is_lesion[areas.argmax()] = True
+    if is_lesion.all():
+        return marking
+    kept = np.concatenate([[False], is_lesion])[numbers]
+    shape = marking.lesions.shape
+    lesions = Outline.from_patch(grades * kept, box.top, box.left, shape)
+    return marking.model_copy(update={"lesions": lesions})
 
 
 def lesions_in(outline: Outline) -> list[Lesion]:

@@ -1,16 +1,14 @@
 """The commands that turn a study into results."""
 
 from pathlib import Path
-from typing import TYPE_CHECKING, Annotated, Literal
+from typing import Annotated, Literal
 
 import typer
 
+from napari_dental.cli.changes import amend
 from napari_dental.cli.evaluation import titled_table
 from napari_dental.cli.output import AsJson, StudyFolder, answer, progress_bar, table
 from napari_dental.cli.smile import score_smiles
-
-if TYPE_CHECKING:
-    pass
 
 app = typer.Typer()
 
@@ -68,7 +66,7 @@ def train(
     ] = False,
     as_json: AsJson = False,
 ) -> None:
-    """Cross-validate the classifiers by patient, and save the best; or train a smile study's CNN."""
+    """Cross-validate the classifiers by patient, and keep one for `grade`; or train a smile study's CNN."""
     from napari_dental.caries import evaluation
     from napari_dental.learning import training
     from napari_dental.learning.cnn import compare_cnns
@@ -80,35 +78,39 @@ def train(
         score_smiles(study, as_json, retrain=True, use=use)
         return
     study.need_teeth()
-    study.amend(
+    amend(
+        study,
         **{
             name: value
             for name, value in {"folds": folds, "published_outlines": outlines}.items()
             if value
-        }
+        },
     )
     with progress_bar() as progress:
         scored = evaluation.evaluate(study, progress=progress)
         trained = training.train(scored, progress)
         cnns = compare_cnns(scored, progress) if cnn else {}
     notes = [*scored.notes, *trained.notes]
+    summary = classifier_tables.training_summary(trained)
     answer(
         as_json,
         trained.as_json()
         | {
             "synthetic": scored.protocol.synthetic,
             "left_out": scored.left_out,
+            "summary": summary,
             "notes": notes,
         }
         | {"cnns": {name: each.as_json() for name, each in cnns.items()}},
         SYNTHETIC * scored.protocol.synthetic,
-        classifier_tables.training_summary(trained),
+        summary,
         *(
             titled_table(
                 classifier_tables.metrics(title, view.by_title), trained.describe(view)
             )
             for title, view in trained.views.items()
         ),
+        titled_table(classifier_tables.spreads(trained)),
         titled_table(classifier_tables.cnns(cnns.values())),
         *notes,
         failures=scored.unreadable,

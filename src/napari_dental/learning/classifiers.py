@@ -1,14 +1,17 @@
 """The classifiers: the five of Duong et al., and one on richer features."""
 
 from collections.abc import Callable, Mapping, Sequence
-from dataclasses import dataclass, replace
+from typing import NamedTuple, Self
 
 import numpy as np
 from numpy.typing import NDArray
 from scipy.special import expit, softmax
+from sklearn.base import BaseEstimator
 from sklearn.ensemble import HistGradientBoostingClassifier, RandomForestClassifier
 from sklearn.linear_model import LogisticRegression
 from sklearn.neighbors import KNeighborsClassifier
+from sklearn.pipeline import Pipeline
+from sklearn.preprocessing import FunctionTransformer, StandardScaler
 from sklearn.svm import SVC
 
 from napari_dental.caries.features import FIVE
@@ -17,134 +20,97 @@ from napari_dental.learning.descriptions import Description
 Table = NDArray[np.float64]
 """A row for each tooth. That of a tooth on which no lesion was found is all NaN."""
 Grades = NDArray[np.int64]
-Scorer = Callable[[Table], Table]
-"""Gives each row a score from 0 to 1 for each class."""
 
 
-def _svm(x: Table, y: Grades, weights: Table, setting: float, seed: int) -> Scorer:
-    model = SVC(C=setting, gamma=1 / x.shape[1]).fit(x, y, sample_weight=weights)
+class _Examples(NamedTuple):
+    """The teeth that a pipeline learns from. A lesion was found on each."""
 
-    def scores(new: Table) -> Table:
-        margins = model.decision_function(new)
-        return (
-            softmax(margins, axis=1)
-            if margins.ndim == 2
-            else expit(np.outer(margins, [-2, 2]))
-        )
+    table: Table
+    grades: Grades
+    weights: NDArray[np.float64]
+    emphasis: NDArray[np.float64]
+    """The spread that each column is scaled to."""
 
-    return scores
+    def fit(self, model: BaseEstimator, *steps: tuple[str, BaseEstimator]) -> Pipeline:
+        """Standardise the columns, pass them through any `steps`, and fit `model`."""
+        pipeline = Pipeline([("scale", StandardScaler()), *steps, ("model", model)])
+        return pipeline.fit(self.table, self.grades, model__sample_weight=self.weights)
 
 
-def _forest(x: Table, y: Grades, weights: Table, setting: float, seed: int) -> Scorer:
-    model = RandomForestClassifier(
-        40, min_samples_leaf=min(int(setting), len(y) // 20 + 1), random_state=seed
+class _ScoringSVC(SVC):
+    """Squeezes its margins into scores. True probabilities would take five more fits."""
+
+    def predict_proba(self, table: Table) -> Table:
+        margins = self.decision_function(table)
+        if margins.ndim == 2:
+            return softmax(margins, axis=1)
+        return expit(np.outer(margins, [-2, 2]))
+
+
+class _WeightedNeighbours(KNeighborsClassifier):
+    """Weighs each class's votes, as scikit-learn's takes no weights."""
+
+    def fit(self, table: Table, grades: Grades, sample_weight: Table) -> Self:
+        _, first_of_each_class = np.unique(grades, return_index=True)
+        self.class_weights_ = sample_weight[first_of_each_class]
+        return super().fit(table, grades)
+
+    def predict_proba(self, table: Table) -> Table:
+        votes = super().predict_proba(table) * self.class_weights_
+        return votes / votes.sum(axis=1, keepdims=True)
+
+
+def _svm(examples: _Examples, setting: float, seed: int) -> Pipeline:
+    return examples.fit(_ScoringSVC(C=setting, gamma="auto"))
+
+
+def _forest(examples: _Examples, setting: float, seed: int) -> Pipeline:
+    leaf = min(int(setting), len(examples.grades) // 20 + 1)
+    return examples.fit(
+        RandomForestClassifier(40, min_samples_leaf=leaf, random_state=seed)
     )
-    return model.fit(x, y, sample_weight=weights).predict_proba
 
 
-def _neighbours(
-    x: Table, y: Grades, weights: Table, setting: float, seed: int
-) -> Scorer:
-    model = KNeighborsClassifier(
-        min(int(setting), (len(y) + 1) // 2), algorithm="kd_tree"
-    ).fit(x, y)
-    worth = weights[
-        np.unique(y, return_index=True)[1]
-    ]  # it takes no weights, so its votes are weighted
-
-    def scores(new: Table) -> Table:
-        votes = model.predict_proba(new) * worth
-        return votes / votes.sum(1, keepdims=True)
-
-    return scores
+def _neighbours(examples: _Examples, setting: float, seed: int) -> Pipeline:
+    neighbours = min(int(setting), (len(examples.grades) + 1) // 2)
+    return examples.fit(_WeightedNeighbours(neighbours, algorithm="kd_tree"))
 
 
-def _boosting(x: Table, y: Grades, weights: Table, setting: float, seed: int) -> Scorer:
+def _boosting(examples: _Examples, setting: float, seed: int) -> Pipeline:
     model = HistGradientBoostingClassifier(
         max_iter=20,
         learning_rate=0.2,
         max_depth=int(setting),
-        min_samples_leaf=min(10, len(y) // 10 + 1),
+        min_samples_leaf=min(10, len(examples.grades) // 10 + 1),
         early_stopping=False,
         random_state=seed,
     )
-    # Bins of a tenth of a standard deviation spare it the weighted quantiles that take most of its time.
-    return model.fit(x.round(1), y, sample_weight=weights).predict_proba
+    # Bins of a tenth of a standard deviation spare it the weighted quantiles that take
+    # most of its time.
+    rounding = FunctionTransformer(lambda table: table.round(1))
+    return examples.fit(model, ("round", rounding))
 
 
-def _logistic(x: Table, y: Grades, weights: Table, setting: float, seed: int) -> Scorer:
+def _logistic(examples: _Examples, setting: float, seed: int) -> Pipeline:
     # Scaling the weights is the same as setting C, which scikit-learn 1.10 deprecates.
-    return (
-        LogisticRegression(max_iter=1000)
-        .fit(x, y, sample_weight=setting * weights)
-        .predict_proba
-    )
+    weighted = examples._replace(weights=setting * examples.weights)
+    emphasising = FunctionTransformer(lambda table: table * examples.emphasis)
+    return weighted.fit(LogisticRegression(max_iter=1000), ("emphasise", emphasising))
 
 
-@dataclass(frozen=True)
-class Classifier:
-    learn: Callable[[Table, Grades, Table, float, int], Scorer]
+class Method(NamedTuple):
+    learn: Callable[[_Examples, float, int], Pipeline]
     settings: tuple[float, ...]
-    """The values of its one setting among which tuning chooses. The first wins a tie."""
+    """The values of its one setting that tuning tries. The first is the default."""
     emphasis: Mapping[str, float]
-    """The groups of features that it reads, each with the spread that its columns are scaled to."""
+    """The groups of features that it reads, each with the spread it is scaled to."""
     overrules: bool = True
     """Whether it may call a tooth sound on which a lesion was found."""
 
-    def columns(self, sizes: Mapping[str, int]) -> list[str]:
-        """The group of each column, given the size of each group on offer."""
-        return [group for group in self.emphasis for _ in range(sizes.get(group, 0))]
-
-    def table(self, descriptions: Sequence[Description], columns: list[str]) -> Table:
-        table = np.full((len(descriptions), max(len(columns), 1)), np.nan)
-        for row, description in zip(table, descriptions, strict=True):
-            if description.groups and columns:
-                row[:] = [
-                    value
-                    for group in dict.fromkeys(columns)
-                    for value in description.groups[group]
-                ]
-        return table
-
-    def fit(
-        self,
-        x: Table,
-        y: Grades,
-        columns: list[str],
-        classes: int,
-        setting: float,
-        seed: int,
-    ) -> Scorer:
-        """Scale, balance and learn, from these teeth alone. A tooth with no lesion found is called sound."""
-        found = ~np.isnan(x[:, 0]) & (self.overrules | (y > 0))
-        # Each class weighs the same in all, counting the teeth that are called sound without being shown.
-        weights = 1 / np.bincount(y)[y[found]]
-        x, y = x[found], y[found]
-        present = np.unique(y)
-        if len(present) > 1:
-            centre, spread = x.mean(0), np.where(x.std(0) > 1e-9, x.std(0), np.inf)
-            gain = np.array([self.emphasis[group] for group in columns]) / spread
-            scorer = self.learn(
-                (x - centre) * gain, y, weights / weights.mean(), setting, seed
-            )
-
-        def scores(new: Table) -> Table:
-            answer, shown = (
-                np.zeros((len(new), classes)),
-                ~np.isnan(new[:, 0]) & (len(present) > 0),
-            )
-            answer[~shown, 0] = 1
-            if shown.any():
-                answer[np.flatnonzero(shown)[:, None], present] = (
-                    scorer((new[shown] - centre) * gain) if len(present) > 1 else 1
-                )
-            return answer
-
-        return scores
-
 
 _FIVE = dict.fromkeys(FIVE, 1.0)
-# A wider spread is a weaker penalty. Chosen on DentalAI training patients that the detector never saw.
+# A wider spread is a weaker penalty. Chosen on DentalAI training patients that the
+# detector never saw.
 _RICH = {
     "shape": 0.3,
     "colour": 0.15,
@@ -153,13 +119,104 @@ _RICH = {
     "detector's embedding": 0.07,
 }
 
-CLASSIFIERS = {
-    "rich": Classifier(_logistic, (0.3,), _RICH),
-    "svm": Classifier(_svm, (1, 0.3, 10), _FIVE),
-    "rf": Classifier(_forest, (5,), _FIVE),
-    "knn": Classifier(_neighbours, (15, 5, 31), _FIVE),
-    "gbt": Classifier(_boosting, (2,), _FIVE),
-    "lr": Classifier(_logistic, (1, 0.1), _FIVE),
+METHODS = {
+    "rich": Method(_logistic, (0.3,), _RICH),
+    "svm": Method(_svm, (1, 0.3, 10), _FIVE),
+    "rf": Method(_forest, (5,), _FIVE),
+    "knn": Method(_neighbours, (15, 5, 31), _FIVE),
+    "gbt": Method(_boosting, (2,), _FIVE),
+    "lr": Method(_logistic, (1, 0.1), _FIVE),
+    # The SVM of Duong et al. only tells non-cavitated from cavitated.
+    "paper": Method(_svm, (1, 0.3, 10), _FIVE, overrules=False),
 }
-PAPERS = replace(CLASSIFIERS["svm"], overrules=False)
-"""The SVM of Duong et al., which only tells non-cavitated from cavitated."""
+CANDIDATES = tuple(name for name in METHODS if name != "paper")
+"""Those among which training chooses. The first wins a tie."""
+
+
+class ToothClassifier(BaseEstimator):
+    """One of `METHODS` as a scikit-learn estimator.
+
+    It calls a tooth with no lesion found sound, and shows the others to its pipeline.
+    `group_sizes` is the number of features in each group that the teeth have.
+    """
+
+    def __init__(
+        self,
+        method: str,
+        setting: float,
+        group_sizes: Mapping[str, int],
+        class_count: int,
+        seed: int,
+    ) -> None:
+        self.method = method
+        self.setting = setting
+        self.group_sizes = group_sizes
+        self.class_count = class_count
+        self.seed = seed
+
+    @property
+    def groups(self) -> list[str]:
+        """The groups of features in its table."""
+        wanted = METHODS[self.method].emphasis
+        return [group for group in wanted if group in self.group_sizes]
+
+    @property
+    def columns(self) -> list[str]:
+        """The group of each column of its table."""
+        return [group for group in self.groups for _ in range(self.group_sizes[group])]
+
+    def table(self, descriptions: Sequence[Description]) -> Table:
+        groups = self.groups
+        table = np.full((len(descriptions), max(len(self.columns), 1)), np.nan)
+        for row, description in zip(table, descriptions, strict=True):
+            if description.groups and groups:
+                row[:] = np.concatenate([description.groups[name] for name in groups])
+        return table
+
+    def fit(self, table: Table, grades: Grades) -> Self:
+        """Scale, balance and learn, from these teeth alone."""
+        method = METHODS[self.method]
+        shown = has_lesion(table)
+        if not method.overrules:
+            shown &= grades > 0
+        self.grades_ = np.unique(grades[shown])
+        if len(self.grades_) > 1:
+            # Each class weighs the same in all, counting the teeth that are not shown.
+            weights = 1 / np.bincount(grades)[grades[shown]]
+            examples = _Examples(
+                table[shown],
+                grades[shown],
+                weights / weights.mean(),
+                np.array([method.emphasis[group] for group in self.columns]),
+            )
+            self.pipeline_ = method.learn(examples, self.setting, self.seed % 2**32)
+        return self
+
+    def predict_proba(self, table: Table) -> Table:
+        """A score from 0 to 1 for each tooth and class. They are not calibrated."""
+        scores = np.zeros((len(table), self.class_count))
+        shown = has_lesion(table) & (len(self.grades_) > 0)
+        scores[~shown, 0] = 1
+        cells = np.ix_(shown, self.grades_)
+        if len(self.grades_) == 1:
+            scores[cells] = 1
+        elif shown.any():
+            scores[cells] = self.pipeline_.predict_proba(table[shown])
+        return scores
+
+    def predict(self, table: Table) -> Grades:
+        return self.predict_proba(table).argmax(axis=1)
+
+    def score(self, table: Table, grades: Grades) -> float:
+        """The balanced accuracy, by which scikit-learn's search compares settings."""
+        return float(balancing_weights(grades) @ (self.predict(table) == grades))
+
+
+def has_lesion(table: Table) -> NDArray[np.bool_]:
+    return ~np.isnan(table[:, 0])
+
+
+def balancing_weights(grades: Grades) -> NDArray[np.float64]:
+    """What each tooth adds to the balanced accuracy if it is graded rightly."""
+    sizes = np.bincount(grades)
+    return 1 / (sizes[grades] * np.count_nonzero(sizes))

@@ -8,7 +8,12 @@ import numpy as np
 from napari_dental.caries.appearance import appearance
 from napari_dental.caries.detection import Detection
 from napari_dental.caries.features import FIVE, measures
-from napari_dental.caries.shape import lesions_in, tooth_area, tooth_form
+from napari_dental.caries.shape import (
+    lesions_in,
+    tooth_area,
+    tooth_form,
+    without_specks,
+)
 from napari_dental.frozen import Frozen
 from napari_dental.marking import Marking
 
@@ -17,15 +22,20 @@ class Description(Frozen):
     """A tooth's features, in named groups. A tooth on which no lesion was found has none."""
 
     groups: dict[str, list[float]]
+    answered: bool = True
+    """False where no tooth was found, which is not the same as a sound tooth."""
 
     @classmethod
     def of(cls, marking: Marking, photo: Path | None = None) -> "Description":
         """The five features and, given the `photo`'s file, the richer ones.
 
         Sizes are always fractions of the tooth's, so that a classifier can grade a photo that has no scale.
+        A detection's specks are left out here; `features.measurable` does it for others.
         """
+        if isinstance(marking, Detection):
+            marking = without_specks(marking, marking.teeth)
         if not (marking.grade and marking.lesions and marking.tooth):
-            return cls(groups={})
+            return cls(groups={}, answered=marking.grade is not None)
         lesions = lesions_in(marking.lesions)
         sizes = measures(tooth_form(lesions), tooth_area(marking))
         groups = {name: [sizes[name]] for name in FIVE}

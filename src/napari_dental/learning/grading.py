@@ -10,7 +10,7 @@ import pandas as pd
 from napari_dental.caries.evaluation import evaluate
 from napari_dental.errors import UserError
 from napari_dental.imaging import find_photos
-from napari_dental.learning.classifiers import CLASSIFIERS
+from napari_dental.learning.classifiers import ToothClassifier
 from napari_dental.learning.descriptions import Description
 from napari_dental.learning.training import train
 from napari_dental.progress import Progress, in_threads, silent
@@ -46,18 +46,14 @@ def grade_photos(study: Study, photos: Path, progress: Progress = silent) -> Gra
     """Grade one photo, or all in a folder. The study is trained again only if it has changed."""
     paths = find_photos(photos)
     evaluation = evaluate(study, progress=progress)
-    training, detector, seed = (
-        train(evaluation, progress),
-        evaluation.detector,
-        evaluation.protocol.seed,
+    detector = evaluation.detector
+    training = train(evaluation, progress)
+    teeth = training.teeth
+    name, setting = training.end_to_end.best
+    classifier = ToothClassifier(
+        name, setting, teeth.group_sizes, len(teeth.classes), evaluation.protocol.seed
     )
-    (name, setting), teeth = training.end_to_end.best, training.teeth
-    classifier = CLASSIFIERS[name]
-    columns = classifier.columns(teeth.group_sizes)
-    known = classifier.table(teeth.descriptions, columns)
-    scorer = classifier.fit(
-        known, np.array(teeth.grades), columns, len(teeth.classes), setting, seed
-    )
+    classifier.fit(classifier.table(teeth.descriptions), np.array(teeth.grades))
 
     def grade(path: Path) -> Graded | str:
         photo = (
@@ -81,7 +77,7 @@ def grade_photos(study: Study, photos: Path, progress: Progress = silent) -> Gra
             )
         if not description.groups:
             return Graded(photo, teeth.classes[0], None, "no lesion found")
-        (scores,) = scorer(classifier.table([description], columns))
+        (scores,) = classifier.predict_proba(classifier.table([description]))
         return Graded(
             photo, teeth.classes[scores.argmax()], round(float(scores.max()), 3)
         )

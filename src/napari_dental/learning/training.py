@@ -1,36 +1,50 @@
 """Training and judging a study's classifiers, in both views. The result is kept in the study."""
 
 from collections import Counter
+from collections.abc import Sequence
 from typing import Any
 
-import numpy as np
-
 from napari_dental.caries.batch import detect_study
+from napari_dental.caries.detection import Detection
 from napari_dental.caries.evaluation import Evaluation
-from napari_dental.caries.features import with_teeth
+from napari_dental.caries.features import measurable
 from napari_dental.caries.predictions import Predictions
 from napari_dental.caries.scoring import Scored
+from napari_dental.caries.shape import SPECK
 from napari_dental.caries.threshold import ThresholdDetector
 from napari_dental.frozen import Frozen
 from napari_dental.learning.comparison import (
     TITLES,
     Comparison,
+    Disputed,
+    Evidence,
     TooFewTeeth,
-    compare,
+    compare_as_published,
+    compare_end_to_end,
     possible_folds,
 )
 from napari_dental.learning.descriptions import Description, Teeth
 from napari_dental.marking import Marking
 from napari_dental.progress import Progress, in_threads, silent, track
+from napari_dental.study import Photo, Study
 from napari_dental.study.files import Records
 from napari_dental.study.results import fingerprint
 from napari_dental.wording import count
 
 VIEWS = {"end_to_end": "End to end", "as_published": "As published"}
 PUBLISHED = {
-    "detector": "correctly detected caries only",
-    "reference": "caries only, from the reference's outlines",
+    "network": "correctly detected caries only, measured on the outlines of "
+    "napari-dental's network, where the paper used its threshold method",
+    "threshold": "correctly detected caries only, measured on the threshold method's "
+    "outlines",
+    "reference": "caries only, measured on the reference's outlines, where the paper "
+    "used its threshold method",
 }
+OUR_SETTINGS = (
+    "three of its settings are ours, as the paper does not give them: the contrast, "
+    "the threshold and the smallest lesion"
+)
+"""To be said wherever the paper's pipeline is quoted."""
 SETTINGS = {"scale", "folds", "positive_class", "published_outlines", "seed"}
 
 
@@ -38,7 +52,7 @@ class Training(Frozen):
     end_to_end: Comparison
     as_published: Comparison | None
     outlines: str
-    """Whose the as-published view measures."""
+    """Whose the as-published view measures: a key of `PUBLISHED`."""
     dropped: dict[str, int]
     """How many teeth the as-published view leaves out, for each reason."""
     notes: list[str]
@@ -64,38 +78,73 @@ class Training(Frozen):
         }
 
     def describe(self, view: Comparison) -> str:
-        """Which teeth a view has, and its positive class."""
+        """Which teeth and outlines a view has, and its positive class."""
         teeth = count(len(view.models["majority"].predictions.photos), "tooth", "teeth")
-        which = (
-            f"All {teeth}, from the detector's outlines; one with no lesion found is called sound."
-            if view is self.end_to_end
-            else f"{teeth}: {PUBLISHED[self.outlines]}, with the larger class cut to the size of the smaller."
-        )
-        return f"{which} {view.folds} folds, by patient. Positive class: {view.positive_class}."
+        if view is self.end_to_end:
+            which = (
+                f"The {teeth} with an agreed grade, from the detector's outlines. One "
+                "with no lesion found is called sound, and no tooth found is wrong."
+            )
+        else:
+            which = f"{teeth}: {self._published_teeth()}. {_undersampling(view)}"
+        return f"{which} {view.folds} folds. Positive class: {view.positive_class}."
+
+    def _published_teeth(self) -> str:
+        if self.outlines == "threshold":
+            return f"{PUBLISHED[self.outlines]} ({OUR_SETTINGS})"
+        return PUBLISHED[self.outlines]
 
     def as_json(self) -> dict[str, Any]:
-        def view(comparison: Comparison) -> dict[str, Any]:
-            models = {
-                name: dict(model.metrics)
-                | {
-                    "errors": model.errors,
-                    "confusion": model.predictions.matrix().tolist(),
-                }
-                | {"importance": model.importance}
-                for name, model in comparison.models.items()
+        overall = self.end_to_end
+        published = None
+        if self.as_published:
+            published = self._view_as_json(self.as_published) | {
+                "outlines": self.outlines,
+                "spread": self.as_published.spreads,
+                "dropped": self.dropped,
             }
-            return {
-                "models": models,
-                "classes": comparison.classes,
-                "positive_class": comparison.positive_class,
-                "folds": comparison.folds,
-            }
-
-        published = self.as_published and view(self.as_published)
-        return view(self.end_to_end) | {
-            "saved": self.end_to_end.best[0],
+        headline = {
+            "photos": len(self.teeth.photos) + overall.disputed,
+            "disputed": overall.disputed,
+            "balanced_accuracy": overall.ranges,
+        }
+        return self._view_as_json(overall) | {
+            "headline": headline,
+            "paper": f"The pipeline of Duong et al. (2021); {OUR_SETTINGS}.",
+            "saved": overall.best[0],
             "as_published": published,
         }
+
+    def _view_as_json(self, view: Comparison) -> dict[str, Any]:
+        models = {
+            name: dict(model.metrics)
+            | {
+                "errors": model.errors,
+                "confusion": model.predictions.matrix().tolist(),
+                "importance": model.importance,
+            }
+            for name, model in view.models.items()
+        }
+        return {
+            "models": models,
+            "classes": view.classes,
+            "positive_class": view.positive_class,
+            "folds": view.folds,
+            "tuned": view.tuned,
+            "about": self.describe(view),
+        }
+
+
+def _undersampling(view: Comparison) -> str:
+    spread = view.spreads["svm"]
+    if spread.draws == 1:
+        return "The two classes are of equal size."
+    return (
+        "The larger class was cut at random to the size of the smaller: afresh for "
+        f"each fold's training, and {spread.draws} times for scoring. Each row is its "
+        f"median draw; the SVM's accuracy ran from {spread.lowest:.1%} to "
+        f"{spread.highest:.1%}."
+    )
 
 
 def graded_teeth(evaluation: Evaluation) -> tuple[list[Scored], Teeth]:
@@ -116,47 +165,53 @@ def stored_training(evaluation: Evaluation) -> Training | None:
 
 
 def train(evaluation: Evaluation, progress: Progress = silent) -> Training:
-    if stored := stored_training(evaluation):
+    """Cross-validate the classifiers, unless that is already done."""
+    stored = stored_training(evaluation)
+    if stored:
         return stored
-    study, protocol = evaluation.study, evaluation.protocol
+    protocol = evaluation.protocol
     cases, bare = graded_teeth(evaluation)
     possible_folds(bare, protocol.folds)  # refuse before the slow part
-    teeth = bare.but(
-        descriptions=_describe(
-            evaluation, cases, [case.answer for case in cases], progress
-        )
+    evidence = _evidence(evaluation, [case.photo for case in cases], progress)
+    teeth = bare.but(descriptions=evidence.descriptions)
+
+    disputes = _disputes(evaluation)
+    disputed = Disputed(
+        units=[photo.unit for photo, _ in disputes],
+        possible_grades=[grades for _, grades in disputes],
+        evidence=_evidence(evaluation, [photo for photo, _ in disputes], progress),
     )
-    found = detect_study(
-        study, ThresholdDetector(), [case.photo for case in cases], progress
-    ).by_photo
-    five = [
-        Description.of(found.get(id, Marking()))
-        for id in track(bare.photos, progress, "Measuring")
-    ]
-    end_to_end = compare(teeth, protocol, progress, paper=bare.but(descriptions=five))
+    end_to_end = compare_end_to_end(teeth, evidence, disputed, protocol, progress)
     notes = [
         f"The classifier kept for new photos: {TITLES[end_to_end.best[0]]}.",
         *end_to_end.notes,
     ]
-    if tied := len(evaluation.cases) - len(cases):
+    if disputes:
         notes.append(
-            f"Also left out of the classifiers: {count(tied, 'photo')} with a tie on class."
+            "With no agreed grade yet, so in the classifiers' ranges but not in their "
+            f"training or tables: {count(len(disputes), 'photo')}."
         )
-    published, dropped = _published(evaluation, cases, teeth, progress)
+
+    carious, seen, dropped = _published(evaluation, cases, teeth, progress)
     try:
-        as_published = compare(published, protocol, progress)
-        notes += [f"As published: {note}" for note in as_published.notes]
+        as_published = compare_as_published(carious, seen, protocol, progress)
     except TooFewTeeth:
         as_published = None
         notes.append(
-            "There is no as-published view: it needs correctly detected non-cavitated and cavitated teeth, "
-            "each from two patients or more."
+            "There is no as-published view: it needs non-cavitated and cavitated teeth "
+            f"from two patients or more each ({PUBLISHED[_outlines(evaluation)]})."
+        )
+    else:
+        notes += [f"As published: {note}" for note in as_published.notes]
+        drawn = len(as_published.models["svm"].predictions.photos)
+        dropped["cut at random, to make the classes equal"] = (
+            len(carious.photos) - drawn
         )
     training = Training(
         end_to_end=end_to_end,
         as_published=as_published,
-        outlines=protocol.published_outlines,
-        dropped=dropped,
+        outlines=_outlines(evaluation),
+        dropped={reason: number for reason, number in dropped.items() if number},
         notes=notes,
         teeth=teeth,
     )
@@ -169,77 +224,112 @@ def _store(evaluation: Evaluation) -> Records[Training]:
         fingerprint(c.photo.id, c.photo.unit, c.reference, c.correct)
         for c in evaluation.cases
     ]
+    disputes = [(p.id, p.unit, grades) for p, grades in _disputes(evaluation)]
     settings = evaluation.protocol.model_dump(include=SETTINGS)
     return evaluation.study.result(
-        "training", evaluation.detector.identity, settings, cases
+        "training", SPECK, evaluation.detector.identity, settings, cases, disputes
     ).records(Training)
 
 
+def _outlines(evaluation: Evaluation) -> str:
+    if evaluation.protocol.published_outlines == "reference":
+        return "reference"
+    by_threshold = isinstance(evaluation.detector, ThresholdDetector)
+    return "threshold" if by_threshold else "network"
+
+
+def _disputes(evaluation: Evaluation) -> list[tuple[Photo, list[int]]]:
+    """The photos with no agreed grade, each with the grades that it could be given."""
+    photos = [dispute.photo for dispute in evaluation.disputes]
+    photos += [case.photo for case in evaluation.cases if case.reference.grade is None]
+    any_caries = range(1, len(evaluation.study.scale.merged.names))
+    disputes = []
+    for photo in photos:
+        grades: set[int] = set()
+        for settlement in evaluation.references.settlements[photo.id]:
+            grades.update(
+                any_caries if settlement.grade is None else [settlement.grade]
+            )
+        disputes.append((photo, sorted(grades)))
+    return disputes
+
+
+def _evidence(
+    evaluation: Evaluation, photos: list[Photo], progress: Progress
+) -> Evidence:
+    """The photos as the study's detector and the threshold method see them."""
+    study = evaluation.study
+    detections = [evaluation.detections[photo.id] for photo in photos]
+    descriptions = _describe(study, photos, detections, progress)
+    found = detect_study(study, ThresholdDetector(), photos, progress).by_photo
+    by_threshold = [
+        Description.of(found.get(photo.id, Marking()))
+        for photo in track(photos, progress, "Measuring")
+    ]
+    # The threshold method only says whether there is caries.
+    has_own_grade = len(study.scale.merged.names) == 2 or not isinstance(
+        evaluation.detector, ThresholdDetector
+    )
+    return Evidence(descriptions, by_threshold, detections if has_own_grade else None)
+
+
 def _describe(
-    evaluation: Evaluation,
-    cases: list[Scored],
-    markings: list[Marking],
-    progress: Progress,
+    study: Study, photos: list[Photo], markings: Sequence[Marking], progress: Progress
 ) -> list[Description]:
     """Each tooth's features. They need its photo decoded, so they are kept."""
-    study = evaluation.study
-    stored = study.result("descriptions").records(Description)
+    stored = study.result("descriptions", SPECK).records(Description)
 
-    def describe(pair: tuple[Scored, Marking]) -> Description:
-        case, marking = pair
+    def describe(pair: tuple[Photo, Marking]) -> Description:
+        photo, marking = pair
         if not marking.grade:
             return Description.of(marking)
-        if not (description := stored.get(key := fingerprint(case.photo.id, marking))):
-            stored.put(
-                key,
-                description := Description.of(marking, study.photos.path(case.photo)),
-            )
+        key = fingerprint(photo.id, marking)
+        description = stored.get(key)
+        if not description:
+            description = Description.of(marking, study.photos.path(photo))
+            stored.put(key, description)
         return description
 
-    return list(
-        in_threads(
-            describe, list(zip(cases, markings, strict=True)), progress, "Measuring"
-        )
-    )
+    pairs = list(zip(photos, markings, strict=True))
+    return list(in_threads(describe, pairs, progress, "Measuring"))
 
 
 def _published(
     evaluation: Evaluation, cases: list[Scored], teeth: Teeth, progress: Progress
-) -> tuple[Teeth, dict[str, int]]:
-    """As in Duong et al.: the correctly detected carious teeth, with the larger class cut at random."""
-    if evaluation.protocol.published_outlines == "reference":
+) -> tuple[Teeth, Evidence, dict[str, int]]:
+    """As in Duong et al.: the correctly detected carious teeth.
+
+    Also returns how many of the others there are, for each reason.
+    """
+    study = evaluation.study
+    outlines = _outlines(evaluation)
+    if outlines == "reference":
+        photos = [case.photo for case in cases]
         reference = evaluation.references
-        drawn = with_teeth(
-            evaluation.study,
-            [c.photo for c in cases],
-            reference.by_photo,
-            reference,
-            progress,
-        )
-        teeth = teeth.but(
-            descriptions=_describe(evaluation, cases, list(drawn.values()), progress)
-        )
-        usable = [bool(description.groups) for description in teeth.descriptions]
-        unusable = "with no outline to measure"
-    else:
-        usable, unusable = (
-            [bool(case.correct) for case in cases],
-            "not correctly detected",
-        )
-    rng = np.random.default_rng(evaluation.protocol.seed)
-    classes = [
-        rng.permutation(np.flatnonzero(np.equal(teeth.grades, grade) & usable))
-        for grade in (1, 2)
-    ]
-    kept = teeth.only(
-        sorted(row for rows in classes for row in rows[: min(map(len, classes))])
-    )
-    sound, usable_caries = teeth.grades.count(0), sum(map(len, classes))
-    dropped = {
-        "sound": sound,
-        unusable: len(cases) - sound - usable_caries,
-        "cut at random, to make the classes equal": usable_caries - len(kept.photos),
-    }
-    return kept.but(
+        drawn = measurable(study, photos, reference.by_photo, reference, progress)
+        descriptions = _describe(study, photos, list(drawn.values()), progress)
+        teeth = teeth.but(descriptions=descriptions)
+
+    rows = []
+    dropped: Counter[str] = Counter()
+    for row, (case, description) in enumerate(
+        zip(cases, teeth.descriptions, strict=True)
+    ):
+        if not case.carious:
+            dropped["sound"] += 1
+        elif outlines == "reference" and not description.groups:
+            dropped["with no outline to measure"] += 1
+        elif outlines != "reference" and case.correct is None:
+            dropped["with no hand-drawn outline to check the detector by"] += 1
+        elif outlines != "reference" and not case.correct:
+            dropped["not correctly detected"] += 1
+        else:
+            rows.append(row)
+    kept = teeth.only(rows)
+    carious = kept.but(
         classes=teeth.classes[1:], grades=[grade - 1 for grade in kept.grades]
-    ), +Counter(dropped)
+    )
+    detections: list[Detection] | None = None
+    if outlines == "network":
+        detections = [evaluation.detections[photo] for photo in carious.photos]
+    return carious, Evidence(carious.descriptions, detections=detections), dropped

@@ -55,7 +55,7 @@ def fine_tune(
         [photo.unit for photo in photos],
     )
     folds = assign_folds(grades, units, FOLDS, study.protocol.seed)
-    # The last fold is dealt the smallest patients, so one who has most of the photos is trained on.
+    # The last fold is the smallest, so a patient with most of the photos is trained on.
     judged = [
         photo for photo, fold in zip(photos, folds, strict=True) if fold == FOLDS - 1
     ]
@@ -124,11 +124,14 @@ def fine_tune(
 
 def _figures(evaluation: Evaluation) -> dict[str, Estimate]:
     by_overlap = evaluation.by_overlap.metrics
-    return {
+    figures = {
         "Mean overlap": evaluation.mean_overlap,
         "Sensitivity": by_overlap.sensitivity,
         "Specificity": by_overlap.specificity,
     }
+    if evaluation.clicked:
+        figures["Mean overlap, clicked outlines"] = evaluation.clicked.mean_overlap
+    return figures
 
 
 def _scene(

@@ -1,107 +1,192 @@
 """Cross-validation by patient, with all tuning kept inside the training folds."""
 
+from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
-from itertools import combinations
+from typing import NamedTuple, Self
 
 import numpy as np
 from numpy.typing import NDArray
+from sklearn.base import clone
+from sklearn.inspection import permutation_importance
+from sklearn.model_selection import GridSearchCV, PredefinedSplit
 
-from napari_dental.learning.classifiers import Classifier, Grades, Scorer, Table
-from napari_dental.learning.descriptions import Teeth
+from napari_dental.learning.classifiers import (
+    METHODS,
+    Grades,
+    Table,
+    ToothClassifier,
+    balancing_weights,
+    has_lesion,
+)
+from napari_dental.learning.descriptions import Description, Teeth
+from napari_dental.learning.folds import assign_folds, patients_by_grade
 from napari_dental.progress import Progress, track
 
-BLOCKS = 4
+BLOCKS = 3
+"""The folds are gathered into blocks, and those of a block share one search, on the
+teeth outside it. A search for each of ten folds would take three times as long."""
+INNER_FOLDS = 2
 SHUFFLES = 5
+
+Rows = NDArray[np.intp]
+
+
+class InnerFolds(NamedTuple):
+    """The teeth that one search may use, and the inner fold of each."""
+
+    rows: Rows
+    folds: NDArray[np.intp]
+
+
+@dataclass(frozen=True)
+class Splits:
+    """How the teeth are divided, which is the same for every classifier."""
+
+    folds: NDArray[np.intp]
+    """The fold in which each tooth is tested."""
+    training: list[Rows]
+    """For each fold, the teeth that its model learns from."""
+    inner: list[InnerFolds]
+    """For each block. Empty where there are too few patients to tune on."""
+
+    @classmethod
+    def of(cls, teeth: Teeth, count: int, seed: int, *, undersample: bool) -> Self:
+        """With `undersample`, each fold learns from its own draw of equal classes."""
+        grades = np.array(teeth.grades)
+        folds = assign_folds(teeth.grades, teeth.units, count, seed)
+        training = [np.flatnonzero(folds != fold) for fold in range(count)]
+        if undersample:
+            rng = np.random.default_rng(seed)
+            training = [rows[undersampled(grades[rows], rng)] for rows in training]
+        return cls(folds, training, _inner_folds(teeth, folds, seed))
+
+
+def undersampled(grades: Grades, rng: np.random.Generator) -> Rows:
+    """The teeth that are left when each class is cut at random to the smallest's size."""
+    classes = [np.flatnonzero(grades == grade) for grade in np.unique(grades)]
+    size = min(len(rows) for rows in classes)
+    kept = [rng.choice(rows, size, replace=False) for rows in classes]
+    return np.sort(np.concatenate(kept))
+
+
+def _inner_folds(teeth: Teeth, folds: NDArray[np.intp], seed: int) -> list[InnerFolds]:
+    blocks = folds % BLOCKS
+    inner = []
+    for block in np.unique(blocks):
+        rows = np.flatnonzero(blocks != block)
+        grades = [teeth.grades[row] for row in rows]
+        units = [teeth.units[row] for row in rows]
+        patients = patients_by_grade(grades, units)
+        if any(patients[grade] < INNER_FOLDS for grade in set(teeth.grades)):
+            return []
+        inner.append(InnerFolds(rows, assign_folds(grades, units, INNER_FOLDS, seed)))
+    return inner
 
 
 @dataclass(frozen=True)
 class Validated:
-    scores: Table
-    """Each tooth's, from a model that never saw its patient."""
-    promise: NDArray[np.float64]
-    """For each tooth, that model's balanced accuracy as estimated within its own training folds."""
-    importance: dict[str, float]
-    """The balanced accuracy that is lost when a group of features is shuffled."""
+    """A model for each fold, which has seen none of that fold's patients."""
+
+    models: list[ToothClassifier]
+    inner_accuracies: list[float]
+    """Each model's balanced accuracy within its own training folds; 0 if not tuned."""
     setting: float
     """The one to use when training on every tooth."""
 
+    def scores(
+        self, descriptions: Sequence[Description], folds: NDArray[np.intp]
+    ) -> Table:
+        """Each tooth's scores, from the model of its fold."""
+        scores = np.zeros((len(folds), self.models[0].class_count))
+        for fold, model in enumerate(self.models):
+            rows = np.flatnonzero(folds == fold)
+            table = model.table([descriptions[row] for row in rows])
+            scores[rows] = model.predict_proba(table)
+        return scores
+
 
 def cross_validate(
-    classifier: Classifier,
-    teeth: Teeth,
-    folds: NDArray[np.intp],
-    seed: int,
-    progress: Progress,
-    doing: str,
+    method: str, teeth: Teeth, splits: Splits, seed: int, progress: Progress, doing: str
 ) -> Validated:
-    columns = classifier.columns(teeth.group_sizes)
-    x, y, classes = (
-        classifier.table(teeth.descriptions, columns),
-        np.array(teeth.grades),
-        len(teeth.classes),
+    """Tune and fit one of `METHODS` for each fold."""
+    settings = METHODS[method].settings
+    classifier = ToothClassifier(
+        method, settings[0], teeth.group_sizes, len(teeth.classes), seed
     )
+    table = classifier.table(teeth.descriptions)
+    grades = np.array(teeth.grades)
 
-    def fit(rows: NDArray[np.bool_], setting: float) -> Scorer:
-        return classifier.fit(x[rows], y[rows], columns, classes, setting, seed)
-
-    # Folds are gathered into blocks. A model trained without two blocks is an inner fold of both, so that
-    # tuning for ten folds takes six fits and not thirty, and never touches the block of the fold under test.
-    blocks, number = folds % BLOCKS, min(int(folds.max()) + 1, BLOCKS)
-    inner = np.zeros((len(classifier.settings), number, len(y)), int)
-    for one, other in track(
-        list(combinations(range(number), 2)), progress, f"{doing}, tuning"
-    ):
-        held = (blocks == one) | (blocks == other)
-        for guesses, setting in zip(inner, classifier.settings, strict=True):
-            said = fit(~held, setting)(x[held]).argmax(1)
-            guesses[np.where(blocks[held] == one, other, one), held] = said
-    promise = np.array(
-        [
-            [_balanced(y[blocks != b], guesses[b, blocks != b]) for b in range(number)]
-            for guesses in inner
-        ]
-    )
-
-    groups = list(dict.fromkeys(columns))
-    copies = np.stack(
-        [
-            x,
-            *(
-                copy
-                for group in groups
-                for copy in _shuffled(x, np.equal(columns, group), seed)
-            ),
-        ]
-    )
-    scores = np.zeros((len(copies), len(y), classes))
-    for fold in track(range(folds.max() + 1), progress, doing):
-        held = folds == fold
-        scorer = fit(~held, classifier.settings[promise[:, fold % BLOCKS].argmax()])
-        scores[:, held] = scorer(copies[:, held].reshape(-1, x.shape[1])).reshape(
-            len(copies), -1, classes
+    accuracies = np.zeros((len(splits.inner) or BLOCKS, len(settings)))
+    for block, inner in enumerate(track(splits.inner, progress, f"{doing}, tuning")):
+        search = GridSearchCV(
+            classifier,
+            {"setting": settings},
+            cv=PredefinedSplit(inner.folds),
+            refit=False,
+            error_score="raise",
         )
-    intact, *spoilt = (_balanced(y, each.argmax(1)) for each in scores)
-    lost = intact - np.reshape(spoilt, (-1, SHUFFLES)).mean(1)
+        search.fit(table[inner.rows], grades[inner.rows])
+        accuracies[block] = search.cv_results_["mean_test_score"]
+
+    models = []
+    inner_accuracies = []
+    for fold, rows in enumerate(track(splits.training, progress, doing)):
+        by_setting = accuracies[fold % BLOCKS]
+        model = clone(classifier).set_params(setting=settings[by_setting.argmax()])
+        models.append(model.fit(table[rows], grades[rows]))
+        inner_accuracies.append(float(by_setting.max()))
+    overall = settings[accuracies.mean(axis=0).argmax()]
+    return Validated(models, inner_accuracies, overall)
+
+
+def choose_in_each_fold(candidates: Mapping[str, Validated]) -> Validated:
+    """In each fold, the model that did best within the training folds."""
+    runs = list(candidates.values())
+    accuracies = np.array([run.inner_accuracies for run in runs])
+    winners = accuracies.argmax(axis=0)
     return Validated(
-        scores=scores[0],
-        promise=promise.max(0)[blocks],
-        importance=dict(zip(groups, lost.tolist(), strict=True)),
-        setting=classifier.settings[promise.mean(1).argmax()],
+        models=[runs[winner].models[fold] for fold, winner in enumerate(winners)],
+        inner_accuracies=accuracies.max(axis=0).tolist(),
+        setting=candidates[best_overall(candidates)].setting,
     )
 
 
-def _shuffled(x: Table, columns: NDArray[np.bool_], seed: int) -> list[Table]:
-    """Copies in which the teeth that have a lesion have exchanged some columns."""
-    rng, rows = np.random.default_rng(seed), np.flatnonzero(~np.isnan(x[:, 0]))
-    copies = [x.copy() for _ in range(SHUFFLES)]
-    for copy in copies:
-        copy[rows[:, None], columns] = x[rng.permutation(rows)[:, None], columns]
-    return copies
+def best_overall(candidates: Mapping[str, Validated]) -> str:
+    """The one that did best within the training folds, on average."""
+    return max(candidates, key=lambda name: np.mean(candidates[name].inner_accuracies))
 
 
-def _balanced(truth: Grades, predicted: Grades) -> float:
-    return float(
-        np.mean(
-            [np.mean(predicted[truth == grade] == grade) for grade in np.unique(truth)]
-        )
+def importance(
+    run: Validated, teeth: Teeth, folds: NDArray[np.intp], seed: int
+) -> dict[str, float]:
+    """The out-of-fold balanced accuracy that is lost when a group is shuffled."""
+    classifier = run.models[0]
+    if not classifier.groups:
+        return {}
+    table = classifier.table(teeth.descriptions)
+    grades = np.array(teeth.grades)
+    # One shuffle of several copies takes far fewer calls than several shuffles.
+    rows = np.tile(np.flatnonzero(has_lesion(table)), SHUFFLES)
+    weights = balancing_weights(grades)[rows] / SHUFFLES
+    # scikit-learn shuffles single columns. So it gets one column for each group, which
+    # holds the tooth that the whole group is to be read from.
+    donors = np.column_stack([rows] * len(classifier.groups))
+    group_of_column = [classifier.groups.index(name) for name in classifier.columns]
+
+    def balanced_accuracy(_: ToothClassifier, shuffled: Rows, truth: Grades) -> float:
+        mixed = np.take_along_axis(table, shuffled[:, group_of_column], axis=0)
+        predicted = np.zeros_like(truth)
+        for fold, model in enumerate(run.models):
+            tested = folds[rows] == fold
+            predicted[tested] = model.predict(mixed[tested])
+        return float(weights @ (predicted == truth))
+
+    lost = permutation_importance(
+        classifier,
+        donors,
+        grades[rows],
+        scoring=balanced_accuracy,
+        n_repeats=1,
+        random_state=seed % 2**32,
     )
+    return dict(zip(classifier.groups, lost.importances_mean.tolist(), strict=True))

@@ -18,6 +18,8 @@ def classifier_parts(training: Training, networks: Mapping[str, Cnn]) -> Iterato
     for title, view in training.views.items():
         yield f"{title}. {training.describe(view)}"
         yield classifier_tables.metrics(title, view.by_title)
+        if view is training.as_published and view.spreads["svm"].draws > 1:
+            yield classifier_tables.spreads(training)
         matrices = {
             name: model.predictions for name, model in list(view.by_title.items())[:-1]
         }

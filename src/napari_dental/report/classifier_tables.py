@@ -3,9 +3,9 @@
 from collections.abc import Iterable, Mapping
 
 from napari_dental.learning.cnn import Cnn
-from napari_dental.learning.comparison import Model
-from napari_dental.learning.training import Training
-from napari_dental.report.tables import METRICS, Table, percent
+from napari_dental.learning.comparison import TITLES, Model
+from napari_dental.learning.training import OUR_SETTINGS, Training
+from napari_dental.report.tables import METRICS, Table, percent_range
 from napari_dental.wording import count
 
 
@@ -19,16 +19,47 @@ def metrics(title: str, models: Mapping[str, Model]) -> Table:
 
 
 def training_summary(training: Training) -> str:
+    """The headline. While teeth are in dispute, each of its figures is a range."""
     view = training.end_to_end
-    best, paper, majority = (
-        view.models[name].metrics.balanced_accuracy
-        for name in ("chosen", "paper", "majority")
+    figures = {name: percent_range(ends) for name, ends in view.ranges.items()}
+    teeth = count(len(training.teeth.photos) + view.disputed, "tooth", "teeth")
+    how = (
+        "picking one of six classifiers in each fold, from its training teeth alone,"
+        if view.tuned
+        else "the default classifier"
     )
-    return (
-        f"End to end, on {count(best.n, 'tooth', 'teeth')} in {view.folds} folds, the best classifier has a "
-        f"balanced accuracy of {percent(best)}. The pipeline of Duong et al. has {percent(paper)}, and "
-        f"always answering the commonest class {majority.value:.1%}."
+    sentences = [
+        f"End to end, on {teeth} in {view.folds} folds, {how} gives a balanced "
+        f"accuracy of {figures['chosen']}."
+    ]
+    if "detector" in figures:
+        sentences.append(
+            f"The detector's own grade, with no classifier, has {figures['detector']}."
+        )
+    sentences.append(
+        f"The pipeline of Duong et al. has {figures['paper']}; {OUR_SETTINGS}."
     )
+    chance = view.models["majority"].metrics.balanced_accuracy.value
+    sentences.append(f"Always answering the commonest class has {chance:.1%}.")
+    if view.disputed:
+        sentences.append(
+            f"The grade of {count(view.disputed, 'tooth', 'teeth')} is still disputed: "
+            "each range runs from settling all against the method to settling all for "
+            "it."
+        )
+    return " ".join(sentences)
+
+
+def spreads(training: Training) -> Table:
+    """How far the as-published accuracy moves with the random cut; no rows if none."""
+    by_name = training.as_published.spreads if training.as_published else {}
+    rows = []
+    for name, spread in by_name.items():
+        if spread.draws > 1 and name != "majority":
+            ends = spread.lowest, spread.median, spread.highest
+            rows.append([TITLES[name], spread.draws, *(f"{end:.1%}" for end in ends)])
+    header = ["Classifier", "Draws", "Lowest accuracy", "Median", "Highest"]
+    return Table("As published, over the draws", header, rows)
 
 
 def cnns(networks: Iterable[Cnn]) -> Table:

@@ -46,7 +46,7 @@ class TrainStep(Step):
         self._teeth = 0
         self.cnns, self.settings = QCheckBox("Also CNNs"), Settings()
         self.settings.changed.connect(self._estimate)
-        self.view, self.table, self.matrix = QComboBox(), Table(9), Matrix()
+        self.view, self.table, self.matrix = QComboBox(), Table(10), Matrix()
         self.table.setWordWrap(False)
         self.view.activated.connect(lambda: self._fill())
         self.table.currentCellChanged.connect(lambda number, *_: self._select(number))
@@ -71,7 +71,10 @@ class TrainStep(Step):
         )
         self.features, self.grading = FeaturePanel(workspace), GradingPanel(workspace)
         self.stack(
-            row(button("Train and evaluate", self._train, primary=True), self.cnns),
+            row(
+                button("Train and evaluate", self._ask_to_train, primary=True),
+                self.cnns,
+            ),
             Fold("Advanced", self.settings),
             Fold("Feature tables", self.features),
             self._headline,
@@ -99,14 +102,20 @@ class TrainStep(Step):
         if not self.tasks.running("training"):
             self._present("")
 
-    def _train(self) -> None:
-        settings, with_cnns = self.settings.values(), self.cnns.isChecked()
+    def _ask_to_train(self) -> None:
+        self.workspace.change_protocol(self.settings.touched(), self._train)
+
+    def _train(self, agreed: bool) -> None:
+        self.settings.load(self.study.protocol)
+        if not agreed:
+            return
+        with_cnns = self.cnns.isChecked()
 
         def classifiers(progress: Progress) -> Stored | str:
             from napari_dental.learning.training import train
 
-            self.study.amend(**settings)
-            train(evaluation := evaluate(self.study, progress=progress), progress)
+            evaluation = evaluate(self.study, progress=progress)
+            train(evaluation, progress)
             return look_up(evaluation)
 
         def networks(evaluation: Evaluation, progress: Progress) -> Stored | str:
@@ -141,6 +150,7 @@ class TrainStep(Step):
     def _present(self, stored: Stored | str) -> None:
         self._results.hide()
         self._stored = None
+        self.settings.follow(self.study.protocol)
         if isinstance(stored, str):
             tell(self._headline, stored)
             return

@@ -74,13 +74,19 @@ class FeaturePanel(QWidget):
         )
 
     def _measure(self, then: Callable[[Features], object]) -> None:
+        # The table gives away a grade for each photo.
+        if not self._workspace.lookers.ask():
+            return
         of = self.source.currentText()
+
+        def measure(progress: Progress) -> Features:
+            features = features_of(self._workspace.study, of, progress)
+            photos = [each.photo for each in features.teeth]
+            self._workspace.reveal_all(photos, _whose(features))
+            return features
+
         self._present(None)
-        self._tasks.run(
-            lambda progress: features_of(self._workspace.study, of, progress),
-            then,
-            key="features",
-        )
+        self._tasks.run(measure, then, key="features")
 
     def _present(self, features: Features | None) -> None:
         self.table.setRowCount(0)
@@ -109,16 +115,15 @@ class FeaturePanel(QWidget):
         if not self._features or number < 0:
             return
         photo, marking, lesion, _ = self._rows[number]
-        of, shown = self._features.of, lesion.outline if lesion else marking.lesions
+        shown = lesion.outline if lesion else marking.lesions
         edges = Contours(
             "outlines", [(marking.tooth, "white"), (marking.lesions, "white")]
         )
         selected = [Area("lesion", shown, "#00b4ff")] if shown else []
-        own = of == self._workspace.examiner
         self._workspace.show(
             photo,
             [*selected, edges],
-            reveals=f"the {of}" if of in SHARED else None if own else of,
+            reveals=_whose(self._features),
         )
 
     def _export(self) -> None:
@@ -133,6 +138,11 @@ class FeaturePanel(QWidget):
             self._tasks.run(work, self._tasks.say)
 
         self._measure(write)
+
+
+def _whose(features: Features) -> str:
+    """As it is named in what an examiner has seen."""
+    return f"the {features.of}" if features.of in SHARED else features.of
 
 
 def _short(value: float) -> str:

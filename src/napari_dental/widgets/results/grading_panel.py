@@ -31,7 +31,8 @@ class GradingPanel(QWidget):
         self.table, self._saver = Table(), button("Save the grades…", self._save)
         self._saver.setEnabled(False)
         advice = text(
-            "The best classifier grades photos of one tooth each. They are not added to the study."
+            "The classifier that training kept grades photos of one tooth each. They "
+            "are not added to the study."
         )
         stack(
             self,
