@@ -249,10 +249,13 @@ class Readings:
                 photo = _photo_in(name)
                 if not photo or not is_record_name(name):
                     continue
-                if is_own and name == f"{photo}.json" and photo in in_force:
+                if is_own and name == f"{photo}.json":
+                    # A file that came after `in_force` was listed is no rival.
+                    own = in_force.get(photo)
+                    if own is None or own.folder == folder:
+                        continue
                     # Under two spellings of a name, only a different file is a rival.
-                    own = in_force[photo]
-                    if own.folder == folder or _alike(own.path(photo), folder / name):
+                    if _alike(own.path(photo), folder / name):
                         continue
                 rivals[photo].append(folder / name)
         return dict(rivals)
