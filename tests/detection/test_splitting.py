@@ -1,12 +1,16 @@
 import re
+import shutil
 
 import numpy as np
 import pytest
 from studies import make_study, read, square
 
+from napari_dental import atomic
 from napari_dental.caries.splitting import propose_teeth, split_into_teeth
 from napari_dental.errors import UserError
 from napari_dental.outline import Outline
+from napari_dental.study import Study
+from napari_dental.study.overview import overview
 
 
 def test_an_arch_is_corrected_and_split_in_the_dock(user, arch_study, detector):
@@ -68,3 +72,41 @@ def test_specks_make_no_case_and_nothing_is_split_twice(tmp_path):
     for again in (photo, tooth):
         with pytest.raises(UserError, match="cannot be split"):
             split_into_teeth(study, again, square(shape=again.shape))
+
+
+class Killed(BaseException):
+    """Stops the split, whose folder was copied as a kill would have left it."""
+
+
+def row_of_teeth(photo, number):
+    painted = np.zeros(photo.shape, np.uint8)
+    for n in range(number):
+        painted[30:60, 10 + 30 * n : 25 + 30 * n + number] = 1
+    return Outline.from_array(painted)
+
+
+@pytest.mark.parametrize("writes", range(7))
+def test_a_kill_after_any_write_leaves_a_photo_that_can_be_split_again(
+    tmp_path, monkeypatch, writes
+):
+    study = make_study(tmp_path, 1)
+    (arch,) = study.cases()
+    left = iter(range(writes))
+    at_the_kill = tmp_path / "at the kill"
+
+    def rename_until_killed(old, new):
+        old.replace(new)
+        if next(left, None) is None:
+            shutil.copytree(study.folder, at_the_kill)
+            raise Killed
+
+    with monkeypatch.context() as patch:
+        patch.setattr(atomic, "rename", rename_until_killed)
+        with pytest.raises(Killed):
+            split_into_teeth(study, arch, row_of_teeth(arch, 3))
+
+    reopened = Study(at_the_kill)
+    assert (reopened.cases(), overview(reopened).problems()) == ([arch], [])
+    teeth = split_into_teeth(reopened, arch, row_of_teeth(arch, 2))
+    assert (len(teeth), Study(at_the_kill).cases()) == (2, teeth)
+    assert not overview(reopened).problems()

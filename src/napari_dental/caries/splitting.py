@@ -13,6 +13,7 @@ from napari_dental.outline import Box, Outline, Shape
 from napari_dental.progress import Progress, silent, track
 from napari_dental.study import Photo, Study
 from napari_dental.study.photos import photo_id
+from napari_dental.study.splits import begin_split, end_split, unfinished_teeth
 from napari_dental.wording import listing
 
 SPECK = 0.01  # of the largest tooth's area: what a slip of the brush leaves
@@ -23,16 +24,20 @@ def _gap(shape: Shape) -> np.ndarray:
     return np.ones((2 * max(max(shape) // 600, 1) + 1,) * 2, np.uint8)
 
 
-def check_splittable(study: Study, photo: Photo) -> None:
-    rounds, readings = study.rounds(), study.readings
-    readers = [
+def _readers(study: Study, id: str) -> list[str]:
+    readings = study.readings
+    return [
         examiner
         for examiner in readings.examiners()
         if any(
-            readings.path(examiner, photo.id, number).exists()
-            for number in (1, *rounds)
+            readings.path(examiner, id, number).exists()
+            for number in readings.rounds_of(examiner)
         )
     ]
+
+
+def check_splittable(study: Study, photo: Photo) -> None:
+    readers = _readers(study, photo.id)
     if readers:
         raise UserError(
             f"{photo.name} cannot be split, as it has readings by {listing(readers)}."
@@ -96,25 +101,30 @@ def split_into_teeth(
     check_splittable(
         study, photo
     )  # only now, as a colleague may have begun to read it meanwhile
-    cases: list[Photo] = []
     inherited = photo.model_dump(include={"patient", "origin", "columns"}) | {
         "split_from": photo.id
     }
-    try:
-        for number, copy in enumerate(copies, 1):
-            id = photo_id(f"{photo.id} {number}".encode() + copy.content)
-            cases.append(
-                study.photos.store(
-                    id, copy, name=f"{photo.name}_tooth{number:02}", **inherited
-                )
-            )
-    except (
-        OSError
-    ):  # a single stored tooth would set the source aside, and the others would be lost
-        for case in cases:
-            study.records("photos", Photo).remove(case.id)
-        raise
+    ids = [
+        photo_id(f"{photo.id} {number}".encode() + copy.content)
+        for number, copy in enumerate(copies, 1)
+    ]
+    _remove_unfinished_teeth(study, photo)
+    begin_split(study.folder, photo.id, ids)
+    cases = []
+    for number, (id, copy) in enumerate(zip(ids, copies, strict=True), 1):
+        name = f"{photo.name}_tooth{number:02}"
+        cases.append(study.photos.store(id, copy, name=name, **inherited))
+    end_split(study.folder, photo.id)
     return cases
+
+
+def _remove_unfinished_teeth(study: Study, source: Photo) -> None:
+    """Clear what an interrupted split left, except a tooth that somebody has read."""
+    records = study.records("photos", Photo)
+    for id in unfinished_teeth(study.folder, source.id):
+        if not _readers(study, id):
+            records.remove(id)
+            records.path(id).with_suffix(".png").unlink(missing_ok=True)
 
 
 def _cut_out(pixels: Pixels, tooth: np.ndarray) -> CleanCopy:

@@ -1,27 +1,32 @@
 """Naming the photos and tags that are damaged, half synced or in conflict."""
 
 import os
+from collections.abc import Iterable
 from contextlib import suppress
 from pathlib import Path
 
 from napari_dental.study.files import PHOTO_ID, Damaged, Records, names_in
 from napari_dental.study.folder import Study
 from napari_dental.study.photos import Photo
+from napari_dental.study.splits import unfinished_splits, unfinished_teeth
 from napari_dental.study.tags import Tag
 from napari_dental.wording import count, listing
 
-CURE = "let the shared folder finish syncing, or add the original photos again"
+CURE = "let the shared folder finish syncing, add the original again, or use a backup"
 
 _LAST_BYTES = {".jpg": b"\xff\xd9", ".png": b"IEND\xae\x42\x60\x82"}
 
 
-def lost_photo_records(study: Study) -> list[str]:
-    """The files ``photos/<id>.json`` that are damaged, or are missed by other files."""
-    expected = set(study.photos.ids())
+def lost_photo_records(study: Study, also_expected: Iterable[str] = ()) -> list[str]:
+    """The files ``photos/<id>.json`` that are damaged, or missing beside a picture.
+
+    `also_expected` are further ids that should have one.
+    """
+    expected = set(also_expected)
     for name in names_in(study.folder / "photos"):
         expected.update(PHOTO_ID.findall(name)[:1])
-    for examiner in study.readings.examiners():
-        expected.update(study.readings.photos_opened(examiner))
+    for source in unfinished_splits(study.folder):
+        expected.difference_update(unfinished_teeth(study.folder, source))
     lost = []
     for id in sorted(expected):
         with suppress(Damaged):
@@ -34,7 +39,12 @@ def lost_photo_records(study: Study) -> list[str]:
 def photo_record_problems(study: Study) -> list[str]:
     """Sentences on the photos' records, without which a photo is in no result."""
     problems = []
-    lost = lost_photo_records(study)
+    read = [
+        id
+        for examiner in study.readings.examiners()
+        for id in study.readings.photos_opened(examiner)
+    ]
+    lost = lost_photo_records(study, read)
     if lost:
         problems.append(
             f"Left out {count(len(lost), 'photo')} whose record is damaged or missing "

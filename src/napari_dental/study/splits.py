@@ -4,25 +4,36 @@ While ``splitting/<id>.json`` exists, the teeth cut from that photo are no part 
 study, and the photo can be split again.
 """
 
+from collections.abc import Sequence
 from pathlib import Path
 
-from napari_dental.study.files import names_in, write_file
+from napari_dental.frozen import Frozen
+from napari_dental.study.files import RecordsWithoutDamaged
 
-_FOLDER = "splitting"
+
+class Split(Frozen):
+    teeth: tuple[str, ...]
+    """The ids of the photos that are being added."""
 
 
 def unfinished_splits(root: Path) -> set[str]:
     """The ids of the photos whose split was begun and has not ended."""
-    return {name.removesuffix(".json") for name in names_in(root / _FOLDER)}
+    return set(_markers(root).keys())
 
 
-def begin_split(root: Path, photo: str) -> None:
-    write_file(root, _marker(root, photo), b"{}")
+def unfinished_teeth(root: Path, photo: str) -> tuple[str, ...]:
+    """The ids under which an unfinished split of a photo may have left files."""
+    split = _markers(root).get(photo)
+    return split.teeth if split else ()
+
+
+def begin_split(root: Path, photo: str, teeth: Sequence[str]) -> None:
+    _markers(root).put(photo, Split(teeth=tuple(teeth)))
 
 
 def end_split(root: Path, photo: str) -> None:
-    _marker(root, photo).unlink(missing_ok=True)
+    _markers(root).remove(photo)
 
 
-def _marker(root: Path, photo: str) -> Path:
-    return root / _FOLDER / f"{photo}.json"
+def _markers(root: Path) -> RecordsWithoutDamaged[Split]:
+    return RecordsWithoutDamaged(root, root / "splitting", Split)
