@@ -192,15 +192,24 @@ def test_too_many_examiners_are_refused(cli, table, examiners, photos, limit):
     assert limit in cli("agreement", path, status=2).stderr
 
 
-def test_redirected_output_keeps_accented_names(table):
-    path = table({"Ana": [0, 2, 5], "Dương": [0, 1, 5]})
+@pytest.mark.parametrize(
+    "locale",
+    [
+        {"PYTHONIOENCODING": "cp1252"},
+        {"LC_ALL": "C", "PYTHONUTF8": "0", "PYTHONCOERCECLOCALE": "0"},
+    ],
+)
+def test_redirected_output_keeps_accented_names(table, tmp_path, locale):
+    study = make_study(tmp_path, 1)
+    command = ["napari_dental", "import", study.folder, table({"Dương": [5]})]
     done = subprocess.run(
-        [sys.executable, "-m", "napari_dental", "agreement", path],
-        env=os.environ | {"PYTHONIOENCODING": "cp1252"},
+        [sys.executable, "-m", *command],
+        env=os.environ | locale,
         capture_output=True,
         check=True,
     )
-    assert "Dương" in done.stdout.decode("utf-8")
+    assert "by Dương" in done.stderr.decode("utf-8")
+    assert stored(study, "Dương") == [5]
 
 
 def test_an_examiner_whose_column_is_empty_gets_no_colleagues_grades(

@@ -2,6 +2,7 @@
 
 import csv
 import io
+import zipfile
 
 import openpyxl
 import pandas as pd
@@ -45,11 +46,15 @@ def typed(tmp_path):
         "sep=;\n" + CLEAN.replace(",", ";"),
         "Grades, spring; second visit;;\n;;\nPHOTO;Ana;Bo\n007;0,0;2,0\n;;\n1E3;;5\nNone;3;3,00\n;;\n",
         "Photos\n\n" + CLEAN,
+        CLEAN.replace("Bo\n", "Bo\n,(0-6),(0-6)\n").replace("007", '="007"'),
+        CLEAN.replace(",5", ",5.00E+00") + "Sum of codes,3,10\nMax,3,5\n",
+        CLEAN + ",,\n" * 200_000,
         ' Photo name , Ana ,Bo\u00a0,,\n"007", 0 ,2.0\n1E3,NA,5,,\nNone ,3,ICDAS 3\n',
         ",photo,Ana,Bo\n0,007,0,2\n1,1E3,,5\n2,None,3,3\n",
         "photo,tooth,Ana,Bo,Notes\n007,36,0,2,dry\n1E3,,,5,\nNone,,3,3,\nTotal,,3,10,\nGraded in May\n",
         CLEAN.replace("None", "photo,Ana,Bo\nNone"),
     ],
+    ids=lambda text: repr(text[:30]),
 )
 def test_a_table_as_people_save_it_gives_the_same_grades(typed, text):
     assert grades(typed(text)) == GRADES
@@ -153,6 +158,10 @@ def test_a_map_gives_meaning_to_the_users_own_entries(typed):
         ("photo,Ana\na,2,0\n", "row 2, has '0' in a column with no heading"),
         ("photo,Ana\na,1\nA,2\n", "so has row 2"),
         ("photo,Ana, ana\na,1,2\n", "two columns headed 'Ana'"),
+        ("photo,Ana\na,1\n\nphoto,Bo\nb,2\n", "row 4, starts a second table"),
+        ("photo,Ana,,\na,1\n\nphoto,Ana,Bo\nb,2,2\n", "row 4, has 'Bo'"),
+        ("photo,patient,Ana\na,1.23457E+11,1\n", "Excel has lost the id"),
+        ("photo,patient,Ana\na,7,1\nb,ditto,1\n", "id in every row"),
         ("photo,Ana\n,1\n", "row 2, names no photo"),
         ('photo,Ana\n"a,1\nb,2\n', "stray quotation mark"),
         ("name,Ana\na,1\n", "no column headed 'photo'"),
@@ -183,6 +192,75 @@ def test_a_table_past_the_limits_is_refused(tmp_path):
     book.save(tmp_path / "vast.xlsx")
     with pytest.raises(UserError, match="100,000 rows"):
         read_table(tmp_path / "vast.xlsx")
+
+
+@pytest.mark.parametrize(
+    ("text", "limit"),
+    [
+        ("photo,Ana\n" + "\n" * 100_000 + "a,1", "100,000 rows"),
+        ("photo," + ",".join(map(str, range(1000))) + "\na,1", "1,000 columns"),
+        ("photo,Ana" + "," * 1_000_000 + "\na,1", "1,000,000 cells"),
+    ],
+    ids=["rows", "columns", "cells"],
+)
+def test_a_table_that_spans_too_much_is_refused(typed, text, limit):
+    with pytest.raises(UserError, match=limit):
+        read_table(typed(text))
+
+
+def workbook(path, rows, old=b"", new=b""):
+    """Saves rows, with a change to the XML that only other programs would make."""
+    book = openpyxl.Workbook()
+    for row in rows:
+        book.active.append(row)
+    content = io.BytesIO()
+    book.save(content)
+    with zipfile.ZipFile(content) as plain, zipfile.ZipFile(path, "w") as changed:
+        for name in plain.namelist():
+            changed.writestr(name, plain.read(name).replace(old, new))
+    return path
+
+
+def merging(area):
+    merge = f'</sheetData><mergeCells><mergeCell ref="{area}"/></mergeCells>'
+    return b"</sheetData>", merge.encode()
+
+
+def test_a_grade_merged_across_examiners_is_each_ones(tmp_path):
+    rows = [["photo", "Ana", "Bo"], ["a", 4]]
+    path = workbook(tmp_path / "a.xlsx", rows, *merging("B2:C2"))
+    assert grades(path) == {"a": {"Ana": 4, "Bo": 4}}
+    with pytest.raises(UserError, match="1,000,000 cells"):
+        read_table(workbook(path, rows, *merging("E1:XFD1048576")))
+
+
+def test_a_formula_counts_only_once_it_has_been_calculated(tmp_path):
+    rows = [["photo", "Ana", "Bo"], ["a", 4, "=B2"]]
+    path = tmp_path / "a.xlsx"
+    for stand_in in (b"</f>", b"</f><v>0</v>"):
+        with pytest.raises(UserError, match="C2 that was never calculated"):
+            read_table(workbook(path, rows, b"</f>", stand_in))
+    workbook(path, rows, b"</f>", b"</f><v>4</v>")
+    assert grades(path) == {"a": {"Ana": 4, "Bo": 4}}
+    workbook(path, rows, b'<c r="C2">', b'<c r="C2" t="str">')  # gives ""
+    assert grades(path) == {"a": {"Ana": 4}}
+
+
+def test_a_workbook_that_records_too_small_a_size_is_read_whole(tmp_path):
+    rows = [["photo", "Ana"], ["a", 4], ["b", 5]]
+    path = workbook(tmp_path / "a.xlsx", rows, b'ref="A1:B3"', b'ref="A1:B2"')
+    assert list(grades(path)) == ["a", "b"]
+
+
+@pytest.mark.parametrize(
+    "heading",
+    ["Subject", "Participant ID", "MRN", "Pt. no.", "Child's name", "Case ID"],
+)
+def test_patients_are_found_and_unknown_ones_are_not_shared(typed, heading):
+    cells = ["P1", "NA", "unknown", "-", "?", "N/A"]
+    lines = [f"p{n},{cell},4" for n, cell in enumerate(cells)]
+    rows = read_grade_table(typed("\n".join([f"photo,{heading},Ana", *lines]))).rows
+    assert [row.patient for row in rows] == ["p1", *[None] * 5]
 
 
 TEXTS = ["=1+1", "+49 30", "-ve", "@home", "007", "Zoë, 歯"]

@@ -1,5 +1,7 @@
 """The command line. Each command imports what it needs when it runs, so that ``--help`` is instant."""
 
+import os
+import sys
 from importlib import import_module
 
 import typer
@@ -29,4 +31,8 @@ for module in (
 
 
 def main() -> None:
+    if sys.getfilesystemencoding() == "ascii":
+        # Examiners' folders bear their names, and Python fixes this as it starts.
+        command = [sys.executable, "-m", "napari_dental", *sys.argv[1:]]
+        os.execve(sys.executable, command, os.environ | {"PYTHONUTF8": "1"})
     app(prog_name="napari-dental")

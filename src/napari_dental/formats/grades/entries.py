@@ -20,8 +20,8 @@ class Score(NamedTuple):
 
 
 def entry_of(cell: str) -> str:
-    """A cell in one spelling: 2.0 and 2,0 are 2."""
-    return re.sub(r"^(\d+)[.,]0{1,2}$", r"\1", class_key(cell))
+    """A cell in one spelling: 2.0, 2,0 and 2.00E+00 are 2."""
+    return re.sub(r"^(\d+)([.,]0{1,2}|([.,]0+)?e\+0+)$", r"\1", class_key(cell))
 
 
 def is_code(entry: str) -> bool:

@@ -79,6 +79,8 @@ def read_table(path: Path) -> Table:
         row = _row(path, number, cells, headings)
         if not any(row.cells.values()) or row.cells == header.cells:
             continue
+        if number == header.number + 1 and _gives_units(row):
+            continue
         if not row.cells["photo"]:
             raise UserError(
                 f"{path}, row {number}, names no photo; "
@@ -106,6 +108,12 @@ def _read_grid(path: Path) -> Grid:
     from napari_dental.formats.tables.workbook import read_workbook
 
     return read_workbook(path)
+
+
+def _gives_units(row: Row) -> bool:
+    """Whether a row has only words in brackets, such as (mm) or [ICDAS 0-6]."""
+    filled = filter(None, row.cells.values())
+    return all(re.fullmatch(r"[(\[].*[)\]]", cell) for cell in filled)
 
 
 def _is_header(row: Row, header: Row) -> bool:
