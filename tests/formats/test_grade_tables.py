@@ -173,6 +173,11 @@ def test_another_patients_row_is_not_imported(cli, table, tmp_path):
     cli("import", folder, table({"Subject": [7], "Ana": [5]}))
 
 
+def test_agreement_does_not_guess_the_patient_of_an_empty_cell(cli, table):
+    path = table({"patient": ["P1", "", "P2", ""] * 2, "Ana": CODES, "Ben": CODES})
+    assert "row 3, has no patient" in cli("agreement", path, status=2).stderr
+
+
 def test_an_import_is_blind_only_if_the_importer_says_so(cli, table, tmp_path):
     study = make_study(tmp_path, 1)
     cli("import", study.folder, table({"Ana": [3]}))
@@ -185,9 +190,13 @@ def test_an_import_is_blind_only_if_the_importer_says_so(cli, table, tmp_path):
 
 @pytest.mark.parametrize(
     ("examiners", "photos", "limit"),
-    [(300, 4, "limit of 100 examiners"), (100, 203, "photos times pairs")],
+    [
+        (300, 4, "limit of 100 examiners"),
+        (100, 203, "photos times pairs"),
+        (2, 20_001, "limit of 20,000"),
+    ],
 )
-def test_too_many_examiners_are_refused(cli, table, examiners, photos, limit):
+def test_too_many_examiners_or_photos_are_refused(cli, table, examiners, photos, limit):
     path = table({f"c{n}": [5] * photos for n in range(examiners)})
     assert limit in cli("agreement", path, status=2).stderr
 

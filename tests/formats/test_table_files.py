@@ -46,8 +46,8 @@ def typed(tmp_path):
         "sep=;\n" + CLEAN.replace(",", ";"),
         "Grades, spring; second visit;;\n;;\nPHOTO;Ana;Bo\n007;0,0;2,0\n;;\n1E3;;5\nNone;3;3,00\n;;\n",
         "Photos\n\n" + CLEAN,
-        CLEAN.replace("Bo\n", "Bo\n,(0-6),(0-6)\n").replace("007", '="007"'),
-        CLEAN.replace(",5", ",5.00E+00") + "Sum of codes,3,10\nMax,3,5\n",
+        CLEAN.replace("Bo\n", "Bo\n,(0-6),-\n").replace("007", '="007"'),
+        CLEAN.replace(",5", ",5.00E+00\0") + "Sum of codes,3,10\nMax,3,5\n",
         CLEAN + ",,\n" * 200_000,
         ' Photo name , Ana ,Bo\u00a0,,\n"007", 0 ,2.0\n1E3,NA,5,,\nNone ,3,ICDAS 3\n',
         ",photo,Ana,Bo\n0,007,0,2\n1,1E3,,5\n2,None,3,3\n",
@@ -199,7 +199,7 @@ def test_a_table_past_the_limits_is_refused(tmp_path):
     [
         ("photo,Ana\n" + "\n" * 100_000 + "a,1", "100,000 rows"),
         ("photo," + ",".join(map(str, range(1000))) + "\na,1", "1,000 columns"),
-        ("photo,Ana" + "," * 1_000_000 + "\na,1", "1,000,000 cells"),
+        ("photo,Ana" + "," * 500_000 + "\na,1", "500,000 cells"),
     ],
     ids=["rows", "columns", "cells"],
 )
@@ -230,7 +230,7 @@ def test_a_grade_merged_across_examiners_is_each_ones(tmp_path):
     rows = [["photo", "Ana", "Bo"], ["a", 4]]
     path = workbook(tmp_path / "a.xlsx", rows, *merging("B2:C2"))
     assert grades(path) == {"a": {"Ana": 4, "Bo": 4}}
-    with pytest.raises(UserError, match="1,000,000 cells"):
+    with pytest.raises(UserError, match="500,000 cells"):
         read_table(workbook(path, rows, *merging("E1:XFD1048576")))
 
 

@@ -19,6 +19,7 @@ from napari_dental.scales import ScaleName
 if TYPE_CHECKING:
     from pandas import DataFrame
 
+MOST_PHOTOS = 20_000
 MOST_COMPARISONS = 1_000_000
 """Photos times pairs of examiners, with which the time to analyse a table grows."""
 
@@ -32,7 +33,7 @@ def analyse_table(
 ) -> Agreement:
     """Agreement between a table's examiners; see `read_grade_table`."""
     table = read_grade_table(path, None, mapping, examiners=examiners, numbers=scale)
-    _check_comparisons(path, table)
+    _check_limits(path, table)
     given = [
         {
             who: score.grade
@@ -53,7 +54,12 @@ def analyse_table(
     return found.but(notes=[*table.notes, *found.notes])
 
 
-def _check_comparisons(path: Path, table: GradeTable) -> None:
+def _check_limits(path: Path, table: GradeTable) -> None:
+    if len(table.rows) > MOST_PHOTOS:
+        raise UserError(
+            f"{path} grades {len(table.rows):,} photos, past the limit of "
+            f"{MOST_PHOTOS:,} for agreement; measure it on a random sample of patients."
+        )
     pairs = comb(len(table.examiners), 2)
     if pairs * len(table.rows) > MOST_COMPARISONS:
         raise UserError(

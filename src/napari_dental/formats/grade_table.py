@@ -19,6 +19,7 @@ from napari_dental.formats.grades.entries import (
     score_of_name,
 )
 from napari_dental.formats.grades.questions import WhichGrades, WhichScale
+from napari_dental.formats.photo_table import check_blank_patients
 from napari_dental.formats.tables import MISSING, Row, Table, read_table
 from napari_dental.scales import SCALES, Scale, ScaleName
 from napari_dental.study import Photo
@@ -90,6 +91,8 @@ def read_grade_table(
     is_settled = examiners or (examiner and len(chosen) == 1)
     if not is_settled:
         chosen = columns.examiner_columns(table, _meanings(mapping or {}))
+    if not scale:  # with no study, only the table says whose the photos are
+        check_blank_patients(table)
     graded = _grade(table, chosen, scale, mapping or {}, numbers)
     used = f"Reading the grades under {listing(chosen, 12)}."
     passed = [each for each in graded.columns if each not in chosen]
@@ -137,6 +140,8 @@ def _without_summaries(table: Table) -> tuple[Table, list[str]]:
             summaries.append(row.cells["photo"])
         else:
             rows.append(row)
+    if not rows:
+        raise UserError(f"{table.path} has only totals; add a row for each photo.")
     return replace(table, rows=rows), summaries
 
 

@@ -89,6 +89,8 @@ class ImportPlan:
             lines.append(
                 f"No photo in {within} for {names}: {listing(self.unmatched, 5)}."
             )
+            if any("/" in name or "\\" in name for name in self.unmatched):
+                lines.append("A folder that is given must be the photo's own.")
         return lines
 
     def carry_out(self, progress: Progress = silent) -> int:
@@ -196,7 +198,8 @@ def _match(plan: ImportPlan, names: Sequence[str], source: Path) -> dict[int, Ph
         examples = f", such as {listing(plan.unmatched[:3])}," if names else ""
         raise UserError(
             f"None of the names in {source}{examples} is that of a photo in "
-            f"{f'round {plan.round}' if round else 'the study'}; name each after its original photo."
+            f"{f'round {plan.round}' if round else 'the study'}; name each after "
+            "its original photo, with no folder or with the photo's own."
         )
     return matched
 

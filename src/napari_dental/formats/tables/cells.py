@@ -11,7 +11,9 @@ MISSING = frozenset({"", "na", "n/a", "n.a.", "#n/a", "<na>", "nan", "null"})
 
 HOW_TO_SAVE = "in Excel choose Save As, then 'Excel Workbook' or 'CSV UTF-8'"
 
-_INVISIBLE = re.compile("[\u00ad\u200b\u200e\u200f\u202a-\u202e\u2060\ufeff\x1a]")
+_INVISIBLE = re.compile(
+    "[\x00-\x08\x0e-\x1b\x7f\u00ad\u200b\u200e\u200f\u202a-\u202e\u2060\ufeff]"
+)
 _FORMULA_GUARD = re.compile(r"^'(?=[-=+@])")
 _TEXT_AS_FORMULA = re.compile(r'^="([^"]*)"$')
 

@@ -9,7 +9,7 @@ WORKBOOK_MEGABYTES = 50
 """Unpacked, and without its pictures."""
 MOST_ROWS = 100_000
 MOST_COLUMNS = 1_000
-MOST_CELLS = 1_000_000
+MOST_CELLS = 500_000
 
 
 def check_extent(

@@ -111,9 +111,9 @@ def _read_grid(path: Path) -> Grid:
 
 
 def _gives_units(row: Row) -> bool:
-    """Whether a row has only words in brackets, such as (mm) or [ICDAS 0-6]."""
+    """Whether a row has only dashes, or words in brackets such as (ICDAS 0-6)."""
     filled = filter(None, row.cells.values())
-    return all(re.fullmatch(r"[(\[].*[)\]]", cell) for cell in filled)
+    return all(re.fullmatch(r"[(\[].*[)\]]|[-–—]+", cell) for cell in filled)
 
 
 def _is_header(row: Row, header: Row) -> bool:
