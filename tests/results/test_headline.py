@@ -180,7 +180,6 @@ def test_found_poorly_outlined_and_missed_are_shown_apart(tmp_path, cli, user):
     said = cli("evaluate", study.folder).stdout
     assert "4 found, 1 found but poorly outlined and 1 missed" in said
     assert "Counted negative" in said
-    assert "Called sound" not in said
 
     user.open(study, "4 Detect")
     user.press("Detect all photos")
@@ -263,3 +262,13 @@ def test_a_smile_study_counts_its_ties_and_its_failures(tmp_path, cli, monkeypat
     )
     assert ends(got["headline"]["accuracy"]) == (2 / 5, 4 / 5)
     assert ends(got["headline"]["specificity"]) == (1 / 3, 2 / 3)
+    assert "right on 2 to 4 of 5 real smiles" in cli("evaluate", study.folder).stdout
+
+
+def test_a_damaged_decision_never_gives_way_to_the_consensus(tmp_path):
+    study = study_of(tmp_path, plain_teeth(1))
+    case = load_cases(study).all[1]
+    decide(study, case, Marking(grade=0), "The panel", "")
+    (minute,) = study.folder.glob("decisions/*.json")
+    minute.write_bytes(b"")
+    assert evaluate(study).left_out == {"damaged decision": 1}

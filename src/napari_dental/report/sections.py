@@ -97,8 +97,9 @@ def _errors(findings: Findings, evaluation: Evaluation) -> Iterator[Part]:
     missed = said.cell(1, 0) + said.cell(1, said.no_answer)
     extra = said.cell(0, 1) + said.cell(0, said.no_answer)
     untagged = [id for id in missed + extra if id not in causes]
+    teeth = count(len(missed + extra), "tooth", "teeth")
     wrong = (
-        f"By {evaluation.leading_rule}, the detector is wrong on {count(len(missed + extra), 'tooth', 'teeth')}"
+        f"By {evaluation.leading_rule}, the detector is wrong on {teeth}"
         if scale.outlined
         else f"The CNN is wrong on {count(len(missed + extra), 'smile')}"
     )
