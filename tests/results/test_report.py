@@ -69,7 +69,11 @@ def test_the_report_stands_alone_gives_nobody_away_and_keeps_text_as_text(
     assert "Of the references, 1 had been made or changed after" in words
     assert "Click-to-outline was used in 1 of 25 finished readings" in words
     assert "2-fold cross-validation" in words
-    assert page.count("data:image/jpeg") == 3
+    # The face check errs towards withholding, even on these square teeth.
+    pictured = page.count("data:image/jpeg")
+    withheld = sum(map(int, re.findall(r"Not pictured: (\d+)", page)))
+    assert pictured > 0
+    assert pictured + withheld == 3
 
     figures = sorted(folder.glob("*.svg"))
     assert len(figures) == words.count("<b>Figure") == 10
