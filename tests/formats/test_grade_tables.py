@@ -9,6 +9,7 @@ import pytest
 from studies import make_study
 
 from napari_dental.formats.grade_table import read_grade_table
+from napari_dental.study import Study
 from napari_dental.study.decisions import Minutes
 
 CODES = [0, 0, 0, 3, 5, 0, 4, 2]
@@ -70,6 +71,7 @@ def test_a_column_that_is_no_examiners_is_named(cli, table, heading, values):
     "columns",
     [
         {"Ana 1": CODES, "Ana 2": CODES, "Ben": CODES},
+        {"Ana ICDAS": CODES, "Ana merged": CODES, "Ben": CODES},
         {"Examiner": ["Ana"] * 8, "Grade": CODES},
         {"Kammer": [1, 2] * 12, "Ana": CODES * 3},
         {"Histology": CODES},
@@ -88,6 +90,7 @@ def test_a_doubtful_table_imports_nothing(cli, table, tmp_path, columns):
         ["Untersucher 1", "Untersucher 2", "Untersucher 3"],
         ["Dr Gold", "Max", "Ana ICDAS"],
         ["1", "2", "3"],
+        ["First examiner", "Second examiner", "Third examiner"],
         ["E1", "E2", "Dương"],
     ],
 )
@@ -129,6 +132,8 @@ def test_a_2_means_the_same_in_each_table_of_a_study(cli, table, tmp_path):
         ("merged", {"Ana": [0, 1, 2] * 8 + [3]}, [], "only seldom 3"),
         ("merged", {"Ana": [0, 2, 3]}, ["--scale", "merged"], "row 4, has '3'"),
         ("merged", {"Ana": [1, 2, 3]}, [], "no 0"),
+        ("merged", {"Ana ICCMS": [0, 1, 2, 3]}, [], "numbers under ICCMS"),
+        ("icdas", {"Round": [2, 2], "Ana": [0, 5]}, [], "rows of round 2"),
         ("binary", {"Ana": [1, 2, 1]}, [], "no 0"),
         ("icdas", {"Ana": [0, 1, 2]}, ["--scale", "merged"], "row 3, has '1'"),
         ("icdas", {"Ana": ["sound", "initial"]}, [], "ICCMS class"),
@@ -176,6 +181,12 @@ def test_another_patients_row_is_not_imported(cli, table, tmp_path):
 def test_agreement_does_not_guess_the_patient_of_an_empty_cell(cli, table):
     path = table({"patient": ["P1", "", "P2", ""] * 2, "Ana": CODES, "Ben": CODES})
     assert "row 3, has no patient" in cli("agreement", path, status=2).stderr
+
+
+def test_a_new_study_has_the_purpose_that_is_given(cli, tmp_path):
+    make_study(tmp_path, 1)
+    cli("new", tmp_path / "labels", tmp_path / "originals", "--purpose", "label")
+    assert Study(tmp_path / "labels").protocol.offers_click_to_outline
 
 
 def test_an_import_is_blind_only_if_the_importer_says_so(cli, table, tmp_path):

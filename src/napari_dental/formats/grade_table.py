@@ -53,6 +53,8 @@ class GradeTable:
     """Every column that could be chosen as an examiner's."""
     numbers: Scale | None
     """The scale that the table's numbers were taken to be on, if it has any."""
+    rounds: set[int]
+    """The numbers in its column headed Round, if it has one."""
 
 
 def read_grade_table(
@@ -202,8 +204,22 @@ def _grade(
     ]
     has_numbers = any(map(is_code, entries))
     return GradeTable(
-        onto, chosen, graded, notes, filled, numbers if has_numbers else None
+        onto,
+        chosen,
+        graded,
+        notes,
+        filled,
+        numbers if has_numbers else None,
+        _rounds(table),
     )
+
+
+def _rounds(table: Table) -> set[int]:
+    heading = columns.column_named("round", table.headings)
+    if not heading:
+        return set()
+    entries = {entry_of(row.cells[heading]) for row in table.rows}
+    return {int(entry) for entry in entries if re.fullmatch("[0-9]{1,3}", entry)}
 
 
 def _scales(
@@ -217,6 +233,8 @@ def _scales(
     """The scale that grades are put on, and the one that the numbers are on."""
     if scale and stated:
         return SCALES[scale], SCALES[stated]
+    if not stated:
+        table_scale.check_iccms_numbers(path, entries, chosen, scale)
     icdas = table_scale.shows_icdas(entries, chosen)
     name = scale or stated
     if name:
@@ -243,10 +261,10 @@ def _describe_numbers(entries: Counter[str], onto: Scale, numbers: Scale) -> lis
     restored = [code for code in codes if int(code) >= 10]
     if restored:
         cells = count(sum(entries[code] for code in restored), "cell")
-        restoration, grade = restored[0]
+        code = restored[0]
         notes.append(
             f"Reading two digits, in {cells}, as restoration and caries: "
-            f"{restored[0]} is ICDAS {grade} with restoration status {restoration}."
+            f"{code} is ICDAS {code[1]} with restoration status {code[0]}."
         )
     return notes
 
@@ -313,7 +331,9 @@ def _check_for_slips(
         if len(writers) > 1:
             return
         if writers:
-            first, second = entry_of(row.cells[writers[0]])
+            digits = entry_of(row.cells[writers[0]])
+            first = digits[0]
+            second = digits[1]
             given = {entry_of(row.cells[who]) for who in chosen}
             if first in given and first != second and second not in given:
                 slips.append((row, writers[0], second))

@@ -221,6 +221,13 @@ def _from_table(
             f"{source} has no column for {examiner}; name one of "
             f"{listing(table.examiners)}, or no examiner to import them all."
         )
+    other_rounds = sorted(table.rounds - {plan.round})
+    if other_rounds:
+        raise UserError(
+            f"{source} has rows of round {listing(other_rounds)}, but would be imported "
+            f"into round {plan.round}; import a table for each round, and give its "
+            "number as the round."
+        )
     names = table.examiners
     if examiner and not column_named(examiner, names):
         names = [examiner]  # of a table's only column, however that is headed

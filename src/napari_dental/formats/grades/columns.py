@@ -41,6 +41,7 @@ _GRADE_WORDS = re.compile(
     "(icdas|iccms|grade|score|code|class|label|category|caries|diagnosis|result"
     "|rating|severity|stage|status)s?"
 )
+_VERSIONS = re.compile("first|second|third|st|nd|rd|merged|binary|old|new|revised")
 _ROLES = re.compile(
     "(examiner|rater|reader|observer|assessor|annotator|grader|coder|dentist|student"
     "|expert|clinician|evaluator|operator|reviewer|judge)s?"
@@ -148,6 +149,15 @@ def _words(heading: str) -> list[str]:
     return re.findall(r"[^\W\d_]+", spaced.casefold())
 
 
+def _person(heading: str) -> str:
+    """Whom a heading names: the same for "Ana", "Ana 2nd" and "Ana ICDAS"."""
+    return " ".join(
+        word
+        for word in _words(heading)
+        if not _GRADE_WORDS.fullmatch(word) and not _VERSIONS.fullmatch(word)
+    )
+
+
 def _doubts_on_headings(columns: list[str]) -> dict[str, str]:
     doubts = {}
     for heading in columns:
@@ -159,13 +169,13 @@ def _doubts_on_headings(columns: list[str]) -> dict[str, str]:
             doubts[heading] = "not a person's name"
 
     rest = [heading for heading in columns if heading not in doubts]
-    stems = {heading: " ".join(_words(heading)) for heading in rest}
+    stems = {heading: _person(heading) for heading in rest}
     uses = Counter(stems.values())
     if len(uses) == 1:  # a lone "Grade", or "Rater 1" to "Rater 5" in any language
         return doubts
     for heading, stem in stems.items():
         is_numbered_role = len(stem) < 2 or any(map(_ROLES.fullmatch, stem.split()))
-        if stem and all(map(_GRADE_WORDS.fullmatch, stem.split())):
+        if not stem and _words(heading):
             doubts[heading] = "not a person's name"
         elif uses[stem] > 1 and not is_numbered_role:
             doubts[heading] = "perhaps one of several readings by one person"

@@ -11,7 +11,7 @@ from napari_dental.formats.grades.questions import (
     WhichGrades,
     WhichScale,
 )
-from napari_dental.scales import SCALES, Scale
+from napari_dental.scales import SCALES, Scale, ScaleName
 from napari_dental.wording import listing
 
 _ICDAS = SCALES["icdas"]
@@ -37,6 +37,24 @@ def shows_icdas(entries: Counter[str], headings: Collection[str]) -> bool:
 def uses_iccms(entries: Collection[str]) -> bool:
     """The word moderate alone does not show it, as it may lie between mild and severe."""
     return "initial" in entries or "extensive" in entries
+
+
+def check_iccms_numbers(
+    path: Path,
+    entries: Counter[str],
+    headings: Collection[str],
+    scale: ScaleName | None,
+) -> None:
+    """Ask about the numbers under a heading such as "Ana ICCMS", where 2 is moderate."""
+    is_iccms = any("iccms" in heading.casefold() for heading in headings)
+    numbers = sorted(_numbers(entries) - {0})
+    if is_iccms and numbers:
+        raise WhichGrades(
+            f"{path} has numbers under ICCMS, which may be its classes or ICDAS codes",
+            [str(number) for number in numbers],
+            list(SCALES[scale or "merged"].names),
+            "give --scale icdas if they are ICDAS codes",
+        )
 
 
 def scale_of_table(
