@@ -234,6 +234,27 @@ def test_teeth_that_differ_only_in_texture_are_not_joined(new, tmp_path, suffix)
     assert units(tmp_path / "study") == names
 
 
+@pytest.mark.parametrize("side", [16, 28, 50, 400])
+def test_pictures_of_any_size_that_share_only_an_outline_are_not_joined(
+    cli, tmp_path, side
+):
+    for seed, name in enumerate("abcdef"):
+        write_photo(tmp_path / "photos" / f"{name}.png", seed, shape=(side, side))
+    cli("new", tmp_path / "study", tmp_path / "photos")
+    assert units(tmp_path / "study") == list("abcdef")
+
+
+def test_small_teeth_on_one_patterned_ground_are_not_joined(cli, tmp_path):
+    pattern = np.random.default_rng(0).integers(0, 255, (40, 40, 3), np.uint8)
+    (tmp_path / "photos").mkdir()
+    for seed, name in enumerate("abcdef"):
+        photo = Image.fromarray(pattern).resize((600, 600))
+        photo.paste(tooth(seed).resize((90, 90)), (250, 250))
+        photo.save(tmp_path / "photos" / f"{name}.jpg")
+    cli("new", tmp_path / "study", tmp_path / "photos")
+    assert units(tmp_path / "study") == list("abcdef")
+
+
 def test_real_teeth_are_joined_only_to_their_copies(cli, data, tmp_path):
     photos = tmp_path / "photos"
     photos.mkdir()

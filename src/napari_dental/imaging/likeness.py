@@ -22,7 +22,8 @@ FURTHEST_COPY = 0.08
 
 _FREQUENCIES = 6
 _CHECKSUM_BYTES = 4
-_TILE = 8  # pixels
+_SMALLEST_COMPARED = 16  # pixels
+_PLAIN_DETAIL = 100  # the variance, in both pictures together, of a tile with an edge
 _NOISE = 1.5  # the variance that saving again may add, in grey levels squared
 _LEAST_AGREEMENT = 0.75
 _MOST_LOCAL_CHANGE = 20  # grey levels
@@ -51,24 +52,31 @@ def layout(fingerprint: str) -> Picture:
 
 def is_copy(first: Grey, second: Grey) -> bool:
     """Whether one picture is the other, saved again, resized, turned or mirrored."""
-    shortest = min(*first.shape, *second.shape)
-    # At half the size, most of what compression adds is averaged away.
-    tiles_across = max(min(shortest, DETAIL_SIDE) // 2 // _TILE, 2)
-    one = _resized(first, tiles_across * _TILE)
-    other = _turned_like(_resized(second, tiles_across * _TILE), one)
-    other = _lit_like(other, one)
-
-    one_tiles = _tiles(one)
-    other_tiles = _tiles(other)
-    change = np.abs(one_tiles.mean(1) - other_tiles.mean(1))
-    if change.max() > _MOST_LOCAL_CHANGE:
+    shortest = min(*first.shape, *second.shape, DETAIL_SIDE)
+    if shortest < _SMALLEST_COMPARED:
         return False
-    # Each tile has one vote, so that a strong outline cannot outweigh fine texture.
+    # At half the size, most of what compression adds is averaged away.
+    side = max(shortest // 2, min(shortest * 3 // 4, 32), _SMALLEST_COMPARED)
+    tile = min(side // 8, 8)
+    side -= side % tile
+    one = _resized(first, side)
+    other = _lit_like(_turned_like(_resized(second, side), one), one)
+
+    one_tiles = _tiles(one, tile)
+    other_tiles = _tiles(other, tile)
     variance = one_tiles.var(1) + other_tiles.var(1)
     unshared = (one_tiles - other_tiles).var(1)
     agreement = 1 - unshared / (variance + _NOISE)
+    change = np.abs(one_tiles.mean(1) - other_tiles.mean(1))
+    # One tile is enough to tell two small teeth apart on the same ground.
+    # In a small picture, though, compression blurs even the edges.
+    least = _LEAST_AGREEMENT if side >= 64 else 0.5
+    differs_plainly = (variance > _PLAIN_DETAIL) & (agreement < least)
+    if differs_plainly.any() or change.max() > _MOST_LOCAL_CHANGE:
+        return False
+    # Each tile has one vote, so that a strong outline cannot outweigh fine texture.
     textured = agreement[variance > _NOISE]
-    return len(textured) > 0 and bool(np.quantile(textured, 0.25) > _LEAST_AGREEMENT)
+    return len(textured) > 0 and bool(np.mean(textured < _LEAST_AGREEMENT) < 0.25)
 
 
 def _resized(grey: Grey, side: int) -> Picture:
@@ -92,8 +100,8 @@ def _lit_like(picture: Picture, model: Picture) -> Picture:
     return np.asarray((picture - picture.mean()) * contrast + model.mean(), np.float32)
 
 
-def _tiles(picture: Picture) -> Picture:
+def _tiles(picture: Picture, tile: int) -> Picture:
     """A row of pixels for each tile."""
-    across = len(picture) // _TILE
-    grid = picture.reshape(across, _TILE, across, _TILE)
+    across = len(picture) // tile
+    grid = picture.reshape(across, tile, across, tile)
     return grid.swapaxes(1, 2).reshape(across * across, -1)
