@@ -40,7 +40,7 @@ def fingerprint(grey: Grey) -> str:
     differences = np.tril(np.abs(spectrum - spectrum.T), -1)
     coarse = (sums + differences).ravel()
     coarse /= max(float(np.linalg.norm(coarse)), 1)
-    checksum = zlib.crc32(np.ascontiguousarray(grey)).to_bytes(_CHECKSUM_BYTES)
+    checksum = zlib.crc32(grey.tobytes()).to_bytes(_CHECKSUM_BYTES)
     return b64encode(checksum + coarse.astype("<f2").tobytes()).decode()
 
 

@@ -142,7 +142,7 @@ def _drawn(rng: np.random.Generator) -> Pixels:
 
 def _varied(picture: Pixels, rng: np.random.Generator) -> Pixels:
     """Any way up, in other light, and perhaps grey, tiny or between black bars."""
-    varied: np.ndarray = np.ascontiguousarray(np.rot90(picture, rng.integers(4)))
+    varied: np.ndarray = np.ascontiguousarray(np.rot90(picture, int(rng.integers(4))))
     if rng.random() < 0.2:
         side = int(rng.integers(28, 64))
         varied = cv2.resize(varied, (side, side), interpolation=cv2.INTER_AREA)

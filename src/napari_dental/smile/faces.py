@@ -61,7 +61,7 @@ def has_face_any_way_up(pixels: Pixels) -> bool:
     zoom = min(LONGEST_SEARCHED / max(pixels.shape[:2]), 1)
     small = cv2.resize(pixels, None, None, zoom, zoom, cv2.INTER_AREA)
     for quarter_turns in range(4):
-        turned = np.ascontiguousarray(np.rot90(small, quarter_turns))
+        turned = np.ascontiguousarray(np.rot90(small, quarter_turns), np.uint8)
         if _faces(turned, SMALLEST, tilt=0):
             return True
     return False
