@@ -125,9 +125,9 @@ def check_patient(path: Path, row: GradedPhoto, photo: Photo) -> None:
     # Excel drops the zeros of 007 whenever it saves a CSV file.
     if row.patient.lstrip("0") != name_key(photo.patient).lstrip("0"):
         raise UserError(
-            f"{path} has {row.photo} as patient {row.patient}, but the study's photo of "
-            f"that name is of patient {photo.patient}; correct the row, or delete it "
-            "if its photo is not in the study."
+            f"{path} has {row.photo} as patient {row.patient}, but the study's photo "
+            f"of that name is of patient {photo.patient}; correct the row, or delete "
+            "it if its photo is not in the study."
         )
 
 

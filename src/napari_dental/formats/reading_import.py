@@ -224,9 +224,9 @@ def _from_table(
     other_rounds = sorted(table.rounds - {plan.round})
     if other_rounds:
         raise UserError(
-            f"{source} has rows of round {listing(other_rounds)}, but would be imported "
-            f"into round {plan.round}; import a table for each round, and give its "
-            "number as the round."
+            f"{source} has rows of round {listing(other_rounds)}, but would be "
+            f"imported into round {plan.round}; import a table for each round, and "
+            "give its number as the round."
         )
     names = table.examiners
     if examiner and not column_named(examiner, names):

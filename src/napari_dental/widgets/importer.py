@@ -27,7 +27,10 @@ from napari_dental.wording import count
 if TYPE_CHECKING:
     from napari_dental.formats.reading_import import ImportPlan
 
-_ANNOTATIONS = "Annotations or grades (*.json *.xml *.yaml *.xlsx *.xlsm *.csv *.tsv *.txt *.png *.tif *.tiff)"
+_ANNOTATIONS = (
+    "Annotations or grades "
+    "(*.json *.xml *.yaml *.xlsx *.xlsm *.csv *.tsv *.txt *.png *.tif *.tiff)"
+)
 
 
 class Importer(QWidget):

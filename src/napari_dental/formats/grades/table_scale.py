@@ -35,7 +35,7 @@ def shows_icdas(entries: Counter[str], headings: Collection[str]) -> bool:
 
 
 def uses_iccms(entries: Collection[str]) -> bool:
-    """The word moderate alone does not show it, as it may lie between mild and severe."""
+    """Moderate alone does not show it, as it may lie between mild and severe."""
     return "initial" in entries or "extensive" in entries
 
 
@@ -45,7 +45,7 @@ def check_iccms_numbers(
     headings: Collection[str],
     scale: ScaleName | None,
 ) -> None:
-    """Ask about the numbers under a heading such as "Ana ICCMS", where 2 is moderate."""
+    """Ask about numbers under a heading such as "Ana ICCMS", where 2 is moderate."""
     is_iccms = any("iccms" in heading.casefold() for heading in headings)
     numbers = sorted(_numbers(entries) - {0})
     if is_iccms and numbers:
