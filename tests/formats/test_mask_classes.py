@@ -37,6 +37,7 @@ def as_cvat(values):
         ("labels.txt", f"__ignore__\n{NAMES}", as_voc),
         ("labelmap.txt", LABELMAP, as_cvat),
         ("labelmap.txt", LABELMAP, np.asarray),
+        ("labelmap.txt", "background:::\nnon-cavitated:::\ncavitated:::", as_voc),
         (
             "labelmap.txt",
             LABELMAP,

@@ -73,11 +73,16 @@ def folders_around(folder: Path, source: Path, beyond: int) -> Iterator[Path]:
 
 def parse_json(path: Path, format_name: str) -> Any:
     text = read_text(path)
-    containers = text.count("[") + text.count("{")
-    if containers > limits.MOST_JSON_CONTAINERS:
-        raise _too_many(path, limits.MOST_JSON_CONTAINERS, "lists and objects")
-    if text.count(",") > limits.MOST_JSON_VALUES:
-        raise _too_many(path, limits.MOST_JSON_VALUES, "values")
+    # Counted before parsing, which takes many times the memory of the text.
+    counts = (
+        (text.count(","), limits.MOST_JSON_VALUES, "values"),
+        (text.count('"') // 2, limits.MOST_JSON_TEXTS, "texts"),
+        (text.count("["), limits.MOST_JSON_LISTS, "lists"),
+        (text.count("{"), limits.MOST_JSON_OBJECTS, "objects"),
+    )
+    for found, limit, what in counts:
+        if found > limit:
+            raise _too_many(path, limit, what)
     try:
         return from_json(text)  # which refuses more than 200 levels
     except ValueError as error:

@@ -27,10 +27,8 @@ class ClassList(NamedTuple):
     """For a mask of grey levels or palette indices."""
     by_colour: Mapping[int, str]
     """For a mask in colour, by `value_of_colour`."""
-
-    @property
-    def gives_colours(self) -> bool:
-        return self.path.name == CVAT_LIST and bool(self.by_colour)
+    gives_colours: bool = False
+    """Whether the list itself gives the colours, which then outrank any index."""
 
 
 def class_list_for(folder: Path, source: Path) -> ClassList | None:
@@ -56,12 +54,15 @@ def _read(path: Path) -> ClassList:
         return _read_cvat(path, lines)
     by_index = _numbered(lines[1:] if path.suffix == ".csv" else lines)
     by_index = by_index or _counted(lines)
-    by_colour = {
+    return ClassList(path, by_index, _in_voc_colours(by_index))
+
+
+def _in_voc_colours(by_index: Mapping[int, str]) -> dict[int, str]:
+    return {
         value_of_colour(*voc_colour(index)): name
         for index, name in by_index.items()
         if index < 256
     }
-    return ClassList(path, by_index, by_colour)
 
 
 def _read_cvat(path: Path, lines: list[str]) -> ClassList:
@@ -87,7 +88,10 @@ def _read_cvat(path: Path, lines: list[str]) -> ClassList:
                 f"{path} gives {by_colour[value]} and {name} the same colour, so the "
                 "masks cannot tell them apart; export as 'CVAT for images 1.1'."
             )
-    return ClassList(path, _counted(names), by_colour)
+    by_index = _counted(names)
+    if not by_colour:
+        return ClassList(path, by_index, _in_voc_colours(by_index))
+    return ClassList(path, by_index, by_colour, gives_colours=True)
 
 
 def _numbered(lines: list[str]) -> dict[int, str]:

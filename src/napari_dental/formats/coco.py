@@ -10,7 +10,7 @@ from typing import Any
 from pydantic import Field
 
 from napari_dental.errors import UserError
-from napari_dental.formats.annotation_limits import MOST_SHAPES, check_numbers
+from napari_dental.formats.annotation_limits import check_numbers, check_shapes
 from napari_dental.formats.annotation_text import Foreign, read_json
 from napari_dental.formats.attributes import grade_in
 from napari_dental.formats.classes import mask_classes
@@ -23,7 +23,6 @@ from napari_dental.formats.drawing import (
     Kind,
     NoOutline,
     Region,
-    TooLarge,
     recorded_size,
 )
 from napari_dental.formats.geometry import (
@@ -102,6 +101,7 @@ def _read_file(path: Path) -> list[Entry]:
 def _drawing(
     image: _Image, annotations: Sequence[_Annotation], names: dict[str, str]
 ) -> Drawing:
+    check_shapes(len(annotations))
     size = recorded_size(image.height, image.width)
     regions = []
     for annotation in annotations:
@@ -130,8 +130,7 @@ def _draw_polygons(polygons: list[Any], shape: Shape) -> Outline:
     check_numbers(len(polygons))
     if not all(isinstance(polygon, list) for polygon in polygons):
         return fill(polygons, shape)
-    if len(polygons) > MOST_SHAPES:
-        raise TooLarge(f"has more than the limit of {MOST_SHAPES:,} parts")
+    check_shapes(len(polygons))
     check_numbers(sum(map(len, polygons)))
     # Converters leave a stray one- or two-point polygon beside the real one.
     whole = [polygon for polygon in polygons if len(polygon) >= 6]

@@ -6,7 +6,7 @@ from pathlib import Path
 from xml.etree.ElementTree import Element
 
 from napari_dental.errors import UserError
-from napari_dental.formats.annotation_limits import check_numbers
+from napari_dental.formats.annotation_limits import check_numbers, check_shapes
 from napari_dental.formats.annotation_text import read_xml
 from napari_dental.formats.attributes import grade_in
 from napari_dental.formats.drawing import (
@@ -46,6 +46,7 @@ def read(files: Sequence[Path]) -> list[Entry]:
 
 
 def _drawing(image: Element) -> Drawing:
+    check_shapes(len(image))
     size = recorded_size(_whole(image, "height"), _whole(image, "width"))
     regions = []
     for drawn in sorted(image, key=lambda drawn: _whole(drawn, "z_order")):

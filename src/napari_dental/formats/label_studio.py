@@ -10,6 +10,7 @@ import numpy as np
 from pydantic import Field
 
 from napari_dental.errors import UserError
+from napari_dental.formats.annotation_limits import check_shapes
 from napari_dental.formats.annotation_text import Foreign, parse_json, validated
 from napari_dental.formats.attributes import grade_in, is_grade_name
 from napari_dental.formats.brush import draw_brush
@@ -114,6 +115,7 @@ def _drawing(annotations: Sequence[_Annotation]) -> Drawing:
         )
         return Drawing(None, [], problem=problem)
     results = annotations[0].result
+    check_shapes(len(results))
     sizes = [recorded_size(r.original_height, r.original_width) for r in results]
     size = next(filter(None, sizes), None)
 

@@ -13,6 +13,7 @@ import numpy as np
 from PIL.PngImagePlugin import PngImageFile
 from pydantic import Field
 
+from napari_dental.formats.annotation_limits import check_shapes
 from napari_dental.formats.annotation_text import Foreign, read_json
 from napari_dental.formats.attributes import grade_in
 from napari_dental.formats.classes import mask_classes
@@ -72,6 +73,7 @@ def _read_file(path: Path) -> Entry:
 
 
 def _drawing(document: _Document) -> Drawing:
+    check_shapes(len(document.shapes))
     size = recorded_size(document.height, document.width)
     regions = []
     for shape in document.shapes:

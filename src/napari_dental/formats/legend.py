@@ -89,12 +89,15 @@ def make_legend(
 
 def describe(kinds: Sequence[Kind], legend: Legend, scale: Scale) -> list[str]:
     """Sentences on how the classes are read, and on what is left out."""
-    readings = [
-        f"{_full_name(kind)} as {_in_words(use, scale)}"
-        for kind, use in legend.items()
-        if use.meaning != "ignore"
-    ]
-    notes = [f"Reading {listing(dict.fromkeys(readings), 12)}."] if readings else []
+    readings = []
+    for kind, use in legend.items():
+        name = _full_name(kind)
+        meaning = _in_words(use, scale)
+        if use.meaning != "ignore":
+            readings.append(name if name == meaning else f"{name} as {meaning}")
+    notes = []
+    if readings:
+        notes.append(f"Reading {listing(dict.fromkeys(readings), 12)}.")
     left_out = Counter(
         kind.label
         for kind in kinds
@@ -133,7 +136,7 @@ class _Reader:
             return self._tooth(kind, answer)
         if answer == "tooth":
             return self._tooth(kind, None) or Use("tooth", "blank")
-        meaning = of_class if answer is None else answer
+        meaning: Meaning | None = of_class if answer is None else answer
         if meaning is None:
             meaning = self._of_lesion(kind)
         if meaning is None:

@@ -7,7 +7,6 @@ from pathlib import Path
 from typing import NamedTuple
 
 from napari_dental.errors import UserError
-from napari_dental.formats.annotation_limits import MOST_SHAPES
 from napari_dental.formats.classes import resolve_map
 from napari_dental.formats.drawing import Drawing, Entry, TooLarge
 from napari_dental.formats.legend import (
@@ -70,12 +69,10 @@ def read_outlines(
         entry, photo = pair
         with open_image(study.photos.path(photo)) as image:
             orientation = orientation_of(image)
-        drawing = entry.read()
-        if len(drawing.regions) > MOST_SHAPES:
-            raise UserError(
-                f"{entry.file} has more than the limit of {MOST_SHAPES:,} shapes on "
-                f"photo {photo.name}; export it as masks instead."
-            )
+        try:
+            drawing = entry.read()
+        except TooLarge as error:
+            raise _too_large(entry, photo, error) from error
         return _Drawn(photo, entry, with_tooth_grades(drawing), orientation)
 
     found = list(in_threads(read, entries, progress, "Reading annotations"))
@@ -110,10 +107,14 @@ def _paint(drawn: _Drawn, legend: Legend, orientation: int) -> Painted:
     try:
         return paint(drawn.drawing, legend, shape, orientation)
     except TooLarge as error:
-        raise UserError(
-            f"In {drawn.entry.file}, what is drawn on photo {drawn.photo.name} "
-            f"{error}; draw it again with less detail."
-        ) from error
+        raise _too_large(drawn.entry, drawn.photo, error) from error
+
+
+def _too_large(entry: Entry, photo: Photo, error: TooLarge) -> UserError:
+    return UserError(
+        f"In {entry.file}, what is drawn on photo {photo.name} {error}; "
+        "draw it again with less detail."
+    )
 
 
 def _gather(found: Sequence[_Drawn], painted: Sequence[Painted]) -> Outlines:

@@ -3,7 +3,6 @@
 import re
 from collections.abc import Iterable, Sequence
 from functools import partial
-from itertools import islice
 from pathlib import Path
 
 import numpy as np
@@ -12,9 +11,9 @@ from pydantic import Field
 
 from napari_dental.errors import UserError
 from napari_dental.formats.annotation_limits import (
-    MOST_SHAPES,
     YOLO_LABEL_MEGABYTES,
     check_numbers,
+    check_shapes,
 )
 from napari_dental.formats.annotation_text import (
     Foreign,
@@ -115,9 +114,9 @@ def _from_lines(folder: Path) -> dict[str, str]:
 
 def _read_labels(path: Path, names: dict[str, str]) -> Drawing:
     text = read_text(path, YOLO_LABEL_MEGABYTES)
-    regions = []
-    # One line more than the limit is enough to have the photo refused.
-    for line in islice(_FILLED_LINE.finditer(text), MOST_SHAPES + 1):
+    regions: list[Region] = []
+    for line in _FILLED_LINE.finditer(text):
+        check_shapes(len(regions) + 1)
         parts = _LINE.fullmatch(line[0])
         if not parts:
             line_number = text.count("\n", 0, line.start()) + 1
