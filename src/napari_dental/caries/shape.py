@@ -84,6 +84,8 @@ def without_specks(marking: AnyMarking, teeth: int = 1) -> AnyMarking:
     grades = marking.lesions.to_array(box)
     _, numbers, stats, _ = cv2.connectedComponentsWithStats(grades, connectivity=8)
     areas = stats[1:, cv2.CC_STAT_AREA]
+    if len(areas) == 1:
+        return marking
     # Where the tooth has no outline, it is at least as large as its lesions.
     one_tooth = (tooth_area(marking) or areas.sum()) / teeth
     is_lesion = areas >= SPECK * one_tooth

@@ -165,28 +165,31 @@ def importance(
         return {}
     table = classifier.table(teeth.descriptions)
     grades = np.array(teeth.grades)
-    # One shuffle of several copies takes far fewer calls than several shuffles.
+    # scikit-learn shuffles single columns, and a call to predict costs far more than
+    # its rows do. So it shuffles one column, once: for several copies of each tooth, the
+    # donor from which a group of features is to be read.
     rows = np.tile(np.flatnonzero(has_lesion(table)), SHUFFLES)
     weights = balancing_weights(grades)[rows] / SHUFFLES
-    # scikit-learn shuffles single columns. So it gets one column for each group, which
-    # holds the tooth that the whole group is to be read from.
-    donors = np.column_stack([rows] * len(classifier.groups))
-    group_of_column = [classifier.groups.index(name) for name in classifier.columns]
+    in_group = np.equal.outer(classifier.groups, classifier.columns)
 
-    def balanced_accuracy(_: ToothClassifier, shuffled: Rows, truth: Grades) -> float:
-        mixed = np.take_along_axis(table, shuffled[:, group_of_column], axis=0)
-        predicted = np.zeros_like(truth)
+    def accuracies(_: ToothClassifier, donors: Rows, truth: Grades) -> dict[str, float]:
+        """For each group, the balanced accuracy that these teeth earn with it donated."""
+        right = np.zeros((len(in_group), len(rows)))
         for fold, model in enumerate(run.models):
             tested = folds[rows] == fold
-            predicted[tested] = model.predict(mixed[tested])
-        return float(weights @ (predicted == truth))
+            own = table[rows[tested]]
+            donated = table[donors[tested, 0]]
+            mixed = np.vstack([np.where(group, donated, own) for group in in_group])
+            predicted = model.predict(mixed).reshape(len(in_group), len(own))
+            right[:, tested] = predicted == truth[tested]
+        return dict(zip(classifier.groups, right @ weights, strict=True))
 
-    lost = permutation_importance(
+    by_group = permutation_importance(
         classifier,
-        donors,
+        rows[:, None],
         grades[rows],
-        scoring=balanced_accuracy,
+        scoring=accuracies,
         n_repeats=1,
         random_state=seed % 2**32,
     )
-    return dict(zip(classifier.groups, lost.importances_mean.tolist(), strict=True))
+    return {name: float(lost.importances_mean[0]) for name, lost in by_group.items()}
