@@ -67,7 +67,7 @@ def test_as_published_is_the_median_of_many_draws_with_their_spread(two_small_ca
         "sound": 4,
         "cut at random, to make the classes equal": 4,
     }
-    assert "outlines of napari-dental's network" in published["about"]
+    assert "outlines of a custom detector" in published["about"]
 
 
 def test_a_training_fold_with_one_patient_of_a_class_claims_no_tuning(tmp_path, cli):
@@ -76,7 +76,7 @@ def test_a_training_fold_with_one_patient_of_a_class_claims_no_tuning(tmp_path, 
     assert "the default classifier gives" in got["summary"]
     assert any(note.startswith("Nothing was tuned") for note in got["notes"])
     assert "detector" not in got["models"]  # the threshold method gives no class
-    assert "the threshold method's outlines" in got["as_published"]["about"]
+    assert "the paper's threshold method (three of" in got["as_published"]["about"]
 
 
 def test_no_tooth_found_is_a_wrong_answer_and_not_a_sound_tooth(tmp_path, cli):

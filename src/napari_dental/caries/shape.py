@@ -7,7 +7,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from napari_dental.marking import Marking
-from napari_dental.outline import Outline
+from napari_dental.outline import Outline, align
 
 # Wiggles below this share of a lesion's length are ignored, or a sharper photo would make it look rougher.
 DETAIL = 0.02
@@ -126,8 +126,7 @@ def tooth_form(lesions: list[Lesion]) -> Form:
 
 def tooth_area(marking: Marking) -> int | None:
     """In pixels, lesions included; None where the tooth has no outline."""
-    return (
-        mask.area
-        if marking.tooth and marking.tooth.area and (mask := marking.mask())
-        else None
-    )
+    if marking.lesions is None or marking.tooth is None or not marking.tooth.area:
+        return None
+    labels, lengths = align([marking.lesions, marking.tooth])
+    return int(lengths[labels.any(axis=0)].sum())

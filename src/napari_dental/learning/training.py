@@ -32,19 +32,22 @@ from napari_dental.study.results import fingerprint
 from napari_dental.wording import count
 
 VIEWS = {"end_to_end": "End to end", "as_published": "As published"}
-PUBLISHED = {
-    "network": "correctly detected caries only, measured on the outlines of "
-    "napari-dental's network, where the paper used its threshold method",
-    "threshold": "correctly detected caries only, measured on the threshold method's "
-    "outlines",
-    "reference": "caries only, measured on the reference's outlines, where the paper "
-    "used its threshold method",
-}
 OUR_SETTINGS = (
     "three of its settings are ours, as the paper does not give them: the contrast, "
     "the threshold and the smallest lesion"
 )
 """To be said wherever the paper's pipeline is quoted."""
+_DETECTED = "correctly detected caries only, measured on the outlines of"
+_UNLIKE_THE_PAPER = "where the paper used its threshold method"
+PUBLISHED = {
+    "network": f"{_DETECTED} napari-dental's network, {_UNLIKE_THE_PAPER}",
+    "fine-tuned network": f"{_DETECTED} the fine-tuned network, {_UNLIKE_THE_PAPER}",
+    "custom": f"{_DETECTED} a custom detector, {_UNLIKE_THE_PAPER}",
+    "threshold": f"{_DETECTED} the paper's threshold method ({OUR_SETTINGS})",
+    "reference": "caries only, measured on the reference's outlines, "
+    f"{_UNLIKE_THE_PAPER}",
+}
+"""The teeth of the as-published view, by whose outlines it measures."""
 SETTINGS = {"scale", "folds", "positive_class", "published_outlines", "seed"}
 
 
@@ -86,13 +89,8 @@ class Training(Frozen):
                 "with no lesion found is called sound, and no tooth found is wrong."
             )
         else:
-            which = f"{teeth}: {self._published_teeth()}. {_undersampling(view)}"
+            which = f"{teeth}: {PUBLISHED[self.outlines]}. {_undersampling(view)}"
         return f"{which} {view.folds} folds. Positive class: {view.positive_class}."
-
-    def _published_teeth(self) -> str:
-        if self.outlines == "threshold":
-            return f"{PUBLISHED[self.outlines]} ({OUR_SETTINGS})"
-        return PUBLISHED[self.outlines]
 
     def as_json(self) -> dict[str, Any]:
         overall = self.end_to_end
@@ -166,7 +164,8 @@ def stored_training(evaluation: Evaluation) -> Training | None:
 
 def train(evaluation: Evaluation, progress: Progress = silent) -> Training:
     """Cross-validate the classifiers, unless that is already done."""
-    stored = stored_training(evaluation)
+    store = _store(evaluation)
+    stored = store.get("training")
     if stored:
         return stored
     protocol = evaluation.protocol
@@ -197,9 +196,12 @@ def train(evaluation: Evaluation, progress: Progress = silent) -> Training:
         as_published = compare_as_published(carious, seen, protocol, progress)
     except TooFewTeeth:
         as_published = None
+        which = (
+            "outlined" if _outlines(evaluation) == "reference" else "correctly detected"
+        )
         notes.append(
-            "There is no as-published view: it needs non-cavitated and cavitated teeth "
-            f"from two patients or more each ({PUBLISHED[_outlines(evaluation)]})."
+            f"There is no as-published view: it needs {which} non-cavitated "
+            "and cavitated teeth, each from two patients or more."
         )
     else:
         notes += [f"As published: {note}" for note in as_published.notes]
@@ -215,7 +217,7 @@ def train(evaluation: Evaluation, progress: Progress = silent) -> Training:
         notes=notes,
         teeth=teeth,
     )
-    _store(evaluation).put("training", training)
+    store.put("training", training)
     return training
 
 
@@ -234,8 +236,14 @@ def _store(evaluation: Evaluation) -> Records[Training]:
 def _outlines(evaluation: Evaluation) -> str:
     if evaluation.protocol.published_outlines == "reference":
         return "reference"
-    by_threshold = isinstance(evaluation.detector, ThresholdDetector)
-    return "threshold" if by_threshold else "network"
+    return evaluation.description.kind
+
+
+def _has_own_grade(evaluation: Evaluation) -> bool:
+    """The threshold method, which has no probabilities, only says if there is caries."""
+    if len(evaluation.study.scale.merged.names) == 2:
+        return True
+    return any(each.probabilities for each in evaluation.detections.values())
 
 
 def _disputes(evaluation: Evaluation) -> list[tuple[Photo, list[int]]]:
@@ -266,11 +274,8 @@ def _evidence(
         Description.of(found.get(photo.id, Marking()))
         for photo in track(photos, progress, "Measuring")
     ]
-    # The threshold method only says whether there is caries.
-    has_own_grade = len(study.scale.merged.names) == 2 or not isinstance(
-        evaluation.detector, ThresholdDetector
-    )
-    return Evidence(descriptions, by_threshold, detections if has_own_grade else None)
+    own_grades = detections if _has_own_grade(evaluation) else None
+    return Evidence(descriptions, by_threshold, own_grades)
 
 
 def _describe(
@@ -330,6 +335,6 @@ def _published(
         classes=teeth.classes[1:], grades=[grade - 1 for grade in kept.grades]
     )
     detections: list[Detection] | None = None
-    if outlines == "network":
+    if outlines != "reference" and _has_own_grade(evaluation):
         detections = [evaluation.detections[photo] for photo in carious.photos]
     return carious, Evidence(carious.descriptions, detections=detections), dropped

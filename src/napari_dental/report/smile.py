@@ -13,6 +13,7 @@ from napari_dental.learning.smile_training import FOLDS
 from napari_dental.progress import Progress
 from napari_dental.report import charts, tables
 from napari_dental.report.parts import Part, Plot
+from napari_dental.report.patients import unit_name
 from napari_dental.report.tables import METRICS, Table, percent_range
 from napari_dental.smile.classifier import CLASSES, Classifier, shipped_classifier
 from napari_dental.smile.evaluation import SmileEvaluation, evaluate_smiles
@@ -164,14 +165,19 @@ def _accuracies(experiment: Experiment) -> Figure:
 
 
 def methods(evaluation: SmileEvaluation) -> list[str]:
-    learnt = (
-        f"fitted to this study's references and scored by {FOLDS}-fold cross-validation, grouped by patient, "
-        "with generated photos used for training only"
-        if evaluation.classifier.units
-        else "fitted to the crops of Baidachna et al. (2024)"
-    )
+    if evaluation.classifier.units:
+        unit = unit_name([case.photo for case in evaluation.cases])
+        learnt = (
+            f"fitted to this study's references and scored by {FOLDS}-fold "
+            f"cross-validation, grouped by {unit}, with generated photos used for "
+            "training only"
+        )
+    else:
+        learnt = "fitted to the crops of Baidachna et al. (2024)"
     return [
-        f"Mouth crops were classified by a frozen EfficientNet-B0 with a linear last layer, {learnt}.",
-        f"Of the references, {evaluation.after_detector:,} had been made or changed after the CNN's answer "
-        "was seen.",
+        "Mouth crops were classified by a frozen EfficientNet-B0 with a linear last "
+        f"layer, {learnt}.",
+        "A smile was called gummy at a probability above 0.5.",
+        f"Of the references, {evaluation.after_detector:,} had been made or changed "
+        "after the CNN's answer was seen.",
     ]
