@@ -10,6 +10,7 @@ from qtpy.QtCore import QStandardPaths
 
 from napari_dental.errors import UserError
 from napari_dental.imaging import SUFFIXES, Pixels, read_photo
+from napari_dental.imaging.decoding import open_image
 from napari_dental.marking import Marking
 from napari_dental.outline import Outline
 from napari_dental.scales import SCALES
@@ -19,6 +20,7 @@ from napari_dental.widgets.canvas import COLOURS, photo_options, pyramid
 from napari_dental.widgets.launch import dock_in
 
 LayerData = tuple[Any, ...]
+CAMERA_FORMATS = ("JPEG", "MPO", "HEIF")
 
 
 def get_reader(path: str | list[str]) -> Callable[[Any], list[LayerData]] | None:
@@ -26,7 +28,7 @@ def get_reader(path: str | list[str]) -> Callable[[Any], list[LayerData]] | None
     folder = paths[0].parent if paths[0].name == FILE else paths[0]
     if (folder / FILE).is_file():
         return lambda _: _open_study(Study(folder))
-    if all(path.suffix.lower() in SUFFIXES and path.is_file() for path in paths):
+    if all(_is_photo(path) for path in paths):
         return lambda _: [
             (read_photo(path), {"name": path.stem, "rgb": True}, "image")
             for path in paths
@@ -77,6 +79,27 @@ def write_mask(path: str, labels: Any, attributes: dict[str, Any]) -> list[str]:
     mask = Marking(lesions=outline).mask() if scale else outline
     masks.write_mask(out := Path(path).with_suffix(".png"), mask or outline, scale)
     return [str(out)]
+
+
+def _is_photo(path: Path) -> bool:
+    """Whether the file is one colour picture, of which opening it here loses nothing.
+
+    Stacks, masks, transparency and 16-bit measurements are left to napari.
+    """
+    if path.suffix.lower() not in SUFFIXES or not path.is_file():
+        return False
+    try:
+        with open_image(path) as image:
+            if image.format in CAMERA_FORMATS:
+                return True
+            if image.mode not in ("RGB", "CMYK"):
+                return False
+            # Pillow calls 16-bit colour "RGB" too; only how it unpacks it tells.
+            has_16_bits = any(";16" in str(tile.args) for tile in image.tile)
+            has_pages = getattr(image, "is_animated", False)
+            return not has_16_bits and not has_pages
+    except UserError:
+        return False
 
 
 def _open_study(study: Study) -> list[LayerData]:
