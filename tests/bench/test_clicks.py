@@ -9,6 +9,7 @@ from studies import read, square
 
 from napari_dental import Study, outline_lesion
 from napari_dental.sample.teeth import draw_tooth
+from napari_dental.study import Protocol
 from napari_dental.study.decisions import Minutes
 
 SHIFT, CTRL = Qt.KeyboardModifier.ShiftModifier, Qt.KeyboardModifier.ControlModifier
@@ -82,7 +83,7 @@ def test_a_blank_photo_proposes_nothing(level):
 @pytest.fixture
 def study(user, tooth, tmp_path):
     Image.fromarray(tooth.pixels).save(tmp_path / "tooth.png")
-    study = Study.create(tmp_path / "study")
+    study = Study.create(tmp_path / "study", Protocol(purpose="label"))
     study.photos.add(tmp_path / "tooth.png")
     user.open(study)
     return study

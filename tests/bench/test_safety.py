@@ -69,6 +69,7 @@ def test_only_an_answer_given_after_seeing_others_is_left_out(user, study, cli):
     photos = user.sign_in("Ana").worklist.photos
     user.key("0")
     user.press("1 Study")
+    user.lookers = ["Ana"]
     for photo in photos[:2]:
         user.dock.workspace.show(photo, reveals="the consensus")
         user.wait()

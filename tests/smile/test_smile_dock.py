@@ -2,7 +2,7 @@ import cv2
 import numpy as np
 import pytest
 from qtpy.QtCore import Qt
-from qtpy.QtWidgets import QDialog
+from qtpy.QtWidgets import QDialog, QRadioButton
 from smiles import MOUTH, film, label, portrait, save, smile_study
 
 from napari_dental.agreement.analysis import analyse
@@ -58,7 +58,11 @@ def test_crops_are_checked_and_corrected_before_anything_is_stored(user, tmp_pat
 
 
 def test_labelling_blind_with_the_ruler_then_assisted(user, tmp_path):
-    user.open(study := smile_study(tmp_path / "study"))
+    study = smile_study(tmp_path / "study")
+    user.open(study, "3 Label")
+    assert not [b for b in user.dock.findChildren(QRadioButton) if b.isVisible()]
+    study.amend(purpose="label")
+    user.press("1 Study")
     desk = start(user, "Ana")
     assert "Gummy: 3 mm or more" in user.reads()
     assert "CNN:" not in user.reads()

@@ -2,6 +2,7 @@
 
 import secrets
 from collections import Counter
+from collections.abc import Callable
 from contextlib import suppress
 from pathlib import Path
 from typing import Any, Literal
@@ -17,6 +18,12 @@ from napari_dental.study.readings import Reading
 from napari_dental.study.worklist import Worklist
 
 Verdict = Literal["sound", "done", "normal", "gummy", "cannot assess", "moving on"]
+FindStrayPaint = Callable[[Outline, Outline | None], str | None]
+"""Given the lesions and those already confirmed, says why some may be a slip."""
+
+
+class Objection(UserError):
+    """A verdict was refused. What was drawn is saved all the same."""
 
 
 class Sitting:
@@ -37,25 +44,40 @@ class Sitting:
         self._blank = Reading(examiner=self._examiner, status="draft")
         self.reading = self._decided = self.stored or self._blank
         """The latest version, even if saving it failed."""
+        self.why_draft: str | None = None
+        """Why moving on did not finish what was painted."""
 
     def save(
-        self, drawn: Marking, verdict: Verdict | None = None, **details: Any
+        self,
+        drawn: Marking,
+        verdict: Verdict | None = None,
+        find_stray_paint: FindStrayPaint | None = None,
+        **details: Any,
     ) -> None:
         """Store what is `drawn`, with `details` such as the note.
 
-        A verdict that contradicts the drawing raises `UserError`, once the drawing is safe.
+        Without the verdict "done", only fresh paint in which nothing is stray becomes a
+        diagnosis. A verdict that contradicts the drawing raises `Objection`, once the
+        drawing is safe.
         """
         if self.damage:
             raise self.damage
-        before, painted = self._decided, _marked(drawn.lesions)
+        before = self._decided
+        painted = _marked(drawn.lesions)
         answer: dict[str, Any] = {}
+        self.why_draft = None
         if painted != _marked(before.lesions):
-            touched_up = painted and before.status == "done" and before.grade
-            answer = {
-                "status": "done" if touched_up else "draft",
-                "grade": drawn.grade,
-                "lesions": drawn.lesions,
-            }
+            answer = {"status": "draft", "grade": drawn.grade, "lesions": drawn.lesions}
+            was_diagnosed = before.status == "done" and bool(before.grade)
+            finishes_unasked = verdict == "moving on" or (was_diagnosed and not verdict)
+            if painted and finishes_unasked:
+                confirmed = before.lesions if was_diagnosed else None
+                if find_stray_paint:
+                    self.why_draft = find_stray_paint(painted, confirmed)
+                if not self.why_draft:
+                    answer["status"] = "done"
+        elif painted and verdict == "moving on" and before.status == "draft":
+            self.why_draft = "it was not finished when it was painted"
         status = answer.get("status", before.status)
 
         objection = None
@@ -73,9 +95,7 @@ class Sitting:
             answer = {"status": "done", "grade": SCALES["smile"].names.index(verdict)}
         elif verdict == "cannot assess":
             answer |= {"status": verdict, "grade": None}
-        elif painted and (
-            verdict == "done" or (verdict == "moving on" and status == "draft")
-        ):
+        elif painted and verdict == "done":
             answer |= {"status": "done", "grade": painted.highest}
         elif verdict == "done" and status != "done":
             objection = "Nothing is painted. Paint the lesions, or press Sound."
@@ -84,7 +104,12 @@ class Sitting:
             decided=bool(verdict and not objection),
         )
         if objection:
-            raise UserError(objection)
+            raise Objection(objection)
+
+    @property
+    def unsaved(self) -> bool:
+        """Whether `reading` is a version that could not be written."""
+        return self.reading != (self.stored or self._blank)
 
     def rivals(self) -> dict[Path, Reading | None]:
         """Other versions of this reading, made elsewhere at the same time; None is an unreadable one."""

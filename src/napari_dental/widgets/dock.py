@@ -7,7 +7,7 @@ from typing import Any
 
 from napari import Viewer
 from qtpy.QtCore import QEvent, QObject, QTimer
-from qtpy.QtGui import QShowEvent
+from qtpy.QtGui import QHideEvent, QShowEvent
 from qtpy.QtWidgets import (
     QButtonGroup,
     QDockWidget,
@@ -51,7 +51,10 @@ class Dock(QWidget):
     def __init__(self, napari_viewer: Viewer) -> None:
         super().__init__()
         self._viewer = napari_viewer
-        self.tasks, self._canvas = Tasks(), Canvas(napari_viewer)
+        self.tasks = Tasks()
+        self._canvas = Canvas(napari_viewer, self.tasks.say)
+        self._settler: Settler | None = None
+        self._frame_name = ""
         self.workspace: Workspace | None = None
         self.step: Step | None = None
         self._steps: dict[str, Step] = {}
@@ -93,7 +96,10 @@ class Dock(QWidget):
             layout.addWidget(widget)
         self.setMinimumWidth(430)
         self._offer(smiles=False)
-        self._settler = Settler(napari_viewer)
+
+    def settle_garbage(self) -> None:
+        """Shorten napari's pauses. It affects the whole process, which must be ours."""
+        self._settler = Settler(self._viewer)
         self.tasks.idle.connect(self._settler.settle)
 
     def open(self, study: Study) -> None:
@@ -104,10 +110,16 @@ class Dock(QWidget):
         for step in self._steps.values():
             step.setParent(None)
             step.deleteLater()
-        if self._steps:
+        if self._steps and self._settler:
             self._settler.release()
         self.step, self._steps = None, {}
+        if self.workspace:
+            self.workspace.lookers.hide()
+            self.workspace.lookers.deleteLater()
         self.workspace = Workspace(self._viewer, study, self.tasks, self._canvas)
+        below_notice = self.layout().indexOf(self._notice) + 1
+        self.layout().insertWidget(below_notice, self.workspace.lookers)
+        self.workspace.lookers.left.connect(lambda: self.go(self._step_name()))
         self._offer(smiles=not study.scale.outlined)
         for tab in self._tabs.buttons():
             tab.setEnabled(True)
@@ -142,10 +154,7 @@ class Dock(QWidget):
             self.step.show()
             self.step.enter()
             then(self.step)
-        shown = next(
-            (name for name, step in self._steps.items() if step is self.step), "Study"
-        )
-        self._tabs.button(list(self._modules).index(shown)).setChecked(True)
+        self._tabs.button(list(self._modules).index(self._step_name())).setChecked(True)
 
     def showEvent(self, event: QShowEvent) -> None:
         self.window().installEventFilter(self)
@@ -156,17 +165,25 @@ class Dock(QWidget):
                 QTimer.singleShot(0, yielding.parent().hide)
                 yielding.go("Study")
         if isinstance(self.window(), QMainWindow):
-            self._canvas.surface = (
-                self.window().centralWidget().findChild(QOpenGLWidget)
-            )
+            self._canvas.attach(self.window().centralWidget().findChild(QOpenGLWidget))
+        if isinstance(self.parent(), QDockWidget):
+            self._frame_name = self.parent().name
+
+    def hideEvent(self, event: QHideEvent) -> None:
+        # Later, because a dock is also hidden for a moment when it is moved.
+        QTimer.singleShot(0, self._give_napari_back)
 
     def changeEvent(self, event: QEvent) -> None:
-        """napari takes a closed dock away without asking. Its layers go too, as nothing would save them."""
-        if event.type() == QEvent.Type.ParentChange and self.parent() is None:
-            while not self._leave():
-                pass
+        """napari takes a closed dock away without asking. With unsaved work, it returns."""
+        if event.type() != QEvent.Type.ParentChange or self.parent() is not None:
+            return
+        if self._leave():
             self._shut_down()
+            self._canvas.blank()
             self._canvas.clear()
+        else:
+            # The lambda keeps the dock alive until then.
+            QTimer.singleShot(0, lambda: self._return_to_window())
 
     def eventFilter(self, watched: QObject, event: QEvent) -> bool:
         """Keep the window open for as long as a step has unsaved work."""
@@ -180,11 +197,27 @@ class Dock(QWidget):
 
     def _shut_down(self) -> None:
         self.tasks.stop()
-        self._settler.release()
+        if self._settler:
+            self._settler.release()
+
+    def _return_to_window(self) -> None:
+        self._viewer.window.add_dock_widget(self, name=self._frame_name)
+
+    def _give_napari_back(self) -> None:
+        """A dock that its user has hidden must not hold on to the canvas and keys."""
+        frame = self.parent()
+        if frame is not None and frame.isHidden() and self._canvas.shows_photo:
+            self.go("Study")
 
     def _import(self, module: str) -> None:
         warm_up()
         self._imported[module] = import_module(module)
+
+    def _step_name(self) -> str:
+        for name, step in self._steps.items():
+            if step is self.step:
+                return name
+        return "Study"
 
     def _leave(self) -> bool:
         return self.step is None or self.step.leave()

@@ -42,6 +42,7 @@ def launch(study: Study | None) -> None:
             f"The window needs Qt; add it with: {how_to_add('all')}"
         ) from error
     dock = dock_in(napari.Viewer(title="napari-dental"), study)
+    dock.settle_garbage()
     dock.window().showMaximized()  # at napari's own size, the dock leaves little room for the photo
     if study:
         dock.open(study)

@@ -31,14 +31,10 @@ class SplitPanel(QWidget):
         self._workspace, self._tasks = workspace, workspace.tasks
         self._photo: Photo | None = None
         self._corrected = False
-        self._sheet = Sheet(
-            workspace.canvas,
-            "teeth",
-            {1: "#00c8a0"},
-            0.4,
-            self._note_change,
-            self._click,
-        )
+        self._sheet = Sheet(workspace.canvas, "teeth", {1: "#00c8a0"}, 0.4)
+        self._sheet.changed.connect(self._note_change)
+        self._sheet.clicked.connect(self._click)
+        self._sheet.mode_wanted.connect(self._use_mode)
         self._title, self._tools = heading(), QButtonGroup(self)
         tools = [
             keyed(name, key, partial(self._use, mode))
@@ -60,7 +56,7 @@ class SplitPanel(QWidget):
                 "The whole photo then leaves the queues and the statistics. This cannot be undone."
             ),
             row(
-                keyed("Undo", "Ctrl+Z", lambda: self._sheet.layer.undo()),
+                keyed("Undo", "Ctrl+Z", self._undo),
                 button("Don't split", lambda: self._end("")),
                 button("Make the cases", self._split, primary=True),
             ),
@@ -74,7 +70,6 @@ class SplitPanel(QWidget):
             self._title.setText(f"Split {photo.name} into teeth")
             self._sheet.layer.brush_size = max(max(photo.shape) // 80, 3)
             self._tools.buttons()[0].click()
-            self._workspace.viewer.layers.selection.active = self._sheet.layer
             self._tasks.say(
                 "" if teeth.area else "No tooth found; paint each tooth yourself."
             )
@@ -97,7 +92,19 @@ class SplitPanel(QWidget):
         return not unsaved
 
     def _use(self, mode: str) -> None:
-        self._sheet.layer.mode = mode
+        self._sheet.use(mode, 1)
+
+    def _use_mode(self, mode: str) -> None:
+        """napari's own brush and eraser buttons choose ours."""
+        brush, eraser, _ = self._tools.buttons()
+        if mode == "paint":
+            brush.click()
+        elif mode == "erase":
+            eraser.click()
+
+    def _undo(self) -> None:
+        if self._sheet.on_canvas:
+            self._sheet.layer.undo()
 
     def _note_change(self) -> None:
         self._corrected = True

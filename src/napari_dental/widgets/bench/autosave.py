@@ -6,10 +6,23 @@ from concurrent.futures import Future, ThreadPoolExecutor
 from qtpy.QtCore import Qt, QTimer, Signal
 from qtpy.QtWidgets import QWidget
 
-from napari_dental.errors import explain
+from napari_dental.errors import UserError, explain
+from napari_dental.study.sitting import Objection
 from napari_dental.widgets.controls import ALARM, stack, tell, text
 
 Job = Callable[[], object]
+
+
+def failure_of(saving: Future[object]) -> BaseException | None:
+    """Wait for a save, and return what kept the work from the disk, if anything did."""
+    error = saving.exception()
+    return None if isinstance(error, Objection) else error
+
+
+def explain_failure(error: BaseException) -> str:
+    if isinstance(error, UserError | OSError):
+        return explain(error)
+    return f"napari-dental has a fault; please report it: {error!r:.200}."
 
 
 class Autosave(QWidget):
@@ -42,27 +55,35 @@ class Autosave(QWidget):
         ):  # not restarted, or steady painting would put the save off for ever
             self._timer.start(400)
 
-    def save(self, job: Job | None = None) -> Future[object]:
+    def save(self, capture: Callable[[], Job] | None = None) -> Future[object]:
+        """Start saving now, with the usual `capture` unless another is given."""
         self._timer.stop()
-        future = self._thread.submit(job or self._capture())
+        try:
+            job = (capture or self._capture)()
+        except Exception as error:
+            future: Future[object] = Future()
+            future.set_exception(error)
+        else:
+            future = self._thread.submit(job)
         future.add_done_callback(self._finished.emit)
         return future
 
     def flush(self) -> BaseException | None:
         """Save now and wait. Returns what went wrong, if anything did."""
-        return self.save().exception()
+        return failure_of(self.save())
 
     def give_up(self) -> None:
         self._timer.stop()
         self.hide()
 
     def _report(self, future: Future[object]) -> None:
-        error = future.exception()
-        self.setVisible(isinstance(error, OSError))
-        if isinstance(error, OSError):
+        error = failure_of(future)
+        self.setVisible(error is not None)
+        if error is not None:
             tell(
                 self._alarm,
-                f"NOT SAVED. {explain(error)} Your work is still here; trying again every second.",
+                f"NOT SAVED. {explain_failure(error)} "
+                "Your work is still here; trying again every second.",
             )
             self._timer.start(1000)
         else:

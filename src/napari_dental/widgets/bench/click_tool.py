@@ -1,6 +1,6 @@
 """Click to outline, on the canvas: the clicks so far, and the outline that they propose."""
 
-from typing import TYPE_CHECKING, Any
+from typing import TYPE_CHECKING
 
 import numpy as np
 from napari.layers import Labels
@@ -79,13 +79,16 @@ class ClickTool:
 
     def _draw(self) -> None:
         """The layer holds only the proposal's own rectangle, which keeps it quick on a large photo."""
-        layer: Any = self._canvas.layer(PROPOSAL)
-        if layer is not None:
-            layer.translate = self._proposal.box[:2] if self._proposal else (0, 0)
-            layer.data = (
-                self._proposal.region.view(np.uint8) if self._proposal else _NOTHING
-            )
-            layer.editable = False
+        if self._canvas.layer(PROPOSAL) is None:
+            return
+        own = self._canvas.own(PROPOSAL)
+        if self._proposal:
+            own.place(self._proposal.box[:2])
+            own.set_labels(self._proposal.region.view(np.uint8))
+        else:
+            own.place((0, 0))
+            own.set_labels(_NOTHING)
+        own.layer.editable = False
 
 
 def _warm_up(_: Progress) -> None:

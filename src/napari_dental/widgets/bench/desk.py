@@ -13,7 +13,7 @@ from napari_dental.imaging import Pixels
 from napari_dental.progress import Progress
 from napari_dental.study.sitting import Sitting, Verdict
 from napari_dental.study.worklist import FINISHED, Standing, Worklist
-from napari_dental.widgets.bench.autosave import Autosave, Job
+from napari_dental.widgets.bench.autosave import Autosave, Job, failure_of
 from napari_dental.widgets.bench.keys import bind, keyed
 from napari_dental.widgets.bench.light import Light
 from napari_dental.widgets.bench.notices import Notices, describe
@@ -70,7 +70,7 @@ class Desk(Step):
 
         self.note.textEdited.connect(lambda _: self.autosave.touch())
         self.autosave.saved.connect(self._show_standing)
-        self.photos.chosen.connect(lambda position: self._go(position, "moving on"))
+        self.photos.chosen.connect(self._move_on_to)
         self._notices.repair.connect(
             lambda repair: self.page and self._go(self.page.position, first=repair)
         )
@@ -83,15 +83,9 @@ class Desk(Step):
     def leave(self) -> bool:
         self.tasks.cancel("photo")
         error = self.autosave.flush()
-        if (
-            isinstance(error, OSError)
-            and self.page
-            and not may_leave(self, self.study, self.page.sitting, error)
-        ):
-            return False
-        if error and not isinstance(error, OSError):
-            raise error
-        return True
+        if error is None or self.page is None:
+            return True
+        return may_leave(self, self.study, self.page.sitting, error)
 
     def close_down(self) -> None:
         """After `leave`: stop retrying, and take no further part."""
@@ -117,12 +111,17 @@ class Desk(Step):
         """Off the GUI thread."""
         return Page.gather(self.worklist, position, levels)
 
-    def _finish(self) -> None:
-        """Complete whatever is half drawn."""
+    def _finish(self) -> bool:
+        """Complete whatever is half drawn, and say whether anything was."""
+        return False
+
+    def _is_meant(self, verdict: Verdict) -> bool:
+        """Ask about a verdict that looks like a slip."""
+        return True
 
     @property
     def _drawing(self) -> bool:
-        return False
+        return self.workspace.canvas.mouse_down
 
     def _capture(self, verdict: Verdict | None = None) -> Job:
         if not self.page or self.page.locked:
@@ -137,12 +136,23 @@ class Desk(Step):
         # A key pressed before a photo is on screen was not meant for that photo.
         if not self.page or self.tasks.running("photo") or self._drawing:
             return
-        self._finish()
+        if not self._is_meant(verdict):
+            return
         here = self.page.position
         there = self.photos.beside(here, step) if step else here
         if there is None and step > 0:
             there = self.photos.unfinished(but=here)
-        self._go(here if there is None else there, verdict)
+        position = here if there is None else there
+        if verdict == "moving on":
+            self._move_on_to(position)
+        else:
+            self._finish()
+            self._go(position, verdict)
+
+    def _move_on_to(self, position: int) -> None:
+        """A proposal or polygon that was never accepted is kept, but is no diagnosis."""
+        was_half_drawn = self._finish()
+        self._go(position, None if was_half_drawn else "moving on")
 
     def _go(
         self,
@@ -152,13 +162,11 @@ class Desk(Step):
     ) -> None:
         """Save, and only if that worked show the photo at `position`."""
         self.tasks.say("")
-        saving, levels = (
-            self.autosave.save(self._capture(verdict)),
-            self._prefetcher.fetch(self.worklist.photos[position]),
-        )
+        saving = self.autosave.save(partial(self._capture, verdict))
+        levels = self._prefetcher.fetch(self.worklist.photos[position])
 
         def gather(_: Progress) -> Page | None:
-            if isinstance(saving.exception(), OSError):
+            if failure_of(saving):
                 return None  # the autosave says so, and keeps trying
             saving.result()
             if first:
@@ -171,21 +179,46 @@ class Desk(Step):
         if not page or self._drawing:
             return
         if self.autosave.waiting:  # something was painted while the photo loaded
-            self._go(page.position, "moving on")
+            self._move_on_to(page.position)
             return
         self._show_standing()
-        self.page, reading, canvas = page, page.sitting.reading, self.workspace.canvas
+        if self.page:
+            self._mention_draft(self.page)
+        # Until the controls hold the new reading, nothing in them may be saved: if
+        # showing fails half way, they still hold the last photo's.
+        self.page = None
         self._answer.setEnabled(not page.locked)
         if isinstance(page.levels, UserError):
-            canvas.blank()
+            self.workspace.canvas.blank()
         else:
-            self._present(page, page.levels)
-            self._light.apply()
-        self.note.setText(reading.note)
-        self.note.clearFocus()
+            self._present_or_blank(page, page.levels)
+        self.note.setText(page.sitting.reading.note)
+        self.page = page
         self._notices.describe(page)
+        self.note.clearFocus()  # which it may have had from a button that is now hidden
         self._show_standing()
         self._idle.start()
+
+    def _present_or_blank(self, page: Page, levels: list[Pixels]) -> None:
+        try:
+            self._present(page, levels)
+        except Exception:
+            self._answer.setEnabled(False)
+            self.tasks.complain(
+                f"Photo {page.position + 1} could not be shown. Your readings are "
+                "saved; choose a photo from the list (L) to go on."
+            )
+            self.workspace.canvas.blank()
+            raise
+        self._light.apply()
+
+    def _mention_draft(self, left: Page) -> None:
+        if left.standing == "draft" and left.sitting.reading.grade:
+            why = left.sitting.why_draft or "its outline was not accepted"
+            self.tasks.say(
+                f"Photo {left.position + 1} is still a draft: {why}. "
+                "Correct it there, or press Done there to keep it."
+            )
 
     def _show_standing(self) -> None:
         if page := self.page:

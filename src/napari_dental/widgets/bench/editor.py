@@ -2,9 +2,9 @@
 
 from collections.abc import Callable
 from functools import partial
-from typing import Any, NamedTuple
+from typing import NamedTuple
 
-from qtpy.QtCore import Signal
+from qtpy.QtCore import Qt, Signal
 from qtpy.QtGui import QColor, QIcon, QPainter, QPixmap
 from qtpy.QtWidgets import QButtonGroup, QPushButton, QWidget
 
@@ -47,6 +47,14 @@ TOOLS = {
     "Delete": Tool("D", "pan_zoom", "Click a lesion to remove it."),
     "Move": Tool("Z", "pan_zoom", "Drag the photo; the wheel zooms."),
 }
+TOOL_OF_MODE = {
+    "paint": "Brush",
+    "polygon": "Polygon",
+    "fill": "Fill",
+    "erase": "Eraser",
+    "pan_zoom": "Move",
+}
+"""What napari's own tool buttons stand for. The others do nothing."""
 
 
 class OutlineEditor(QWidget):
@@ -67,12 +75,13 @@ class OutlineEditor(QWidget):
         super().__init__()
         self._workspace, self._canvas = workspace, workspace.canvas
         scale = scale or workspace.study.scale
-        self._lesions = Sheet(
-            self._canvas, LESIONS, scale.colours, 0.55, self.changed.emit, self._click
-        )
-        self._tooth = Sheet(
-            self._canvas, TOOTH, {1: "#7fd8c8"}, 0.3, self.changed.emit, self._click
-        )
+        self._lesions = Sheet(self._canvas, LESIONS, scale.colours, 0.55)
+        self._tooth = Sheet(self._canvas, TOOTH, {1: "#7fd8c8"}, 0.3)
+        for sheet in (self._lesions, self._tooth):
+            sheet.changed.connect(self.changed)
+            sheet.clicked.connect(self._click)
+            sheet.mode_wanted.connect(self._use_mode)
+        self._lesions.label_wanted.connect(self.choose_grade)
         self._shape: Shape | None = None
         self._tool, self._clicks, self._clicks_on = (
             "Brush",
@@ -94,6 +103,7 @@ class OutlineEditor(QWidget):
                 checkable=True,
             )
             choice.setStyleSheet("text-align: left; padding: 2px 4px; min-width: 40px;")
+            choice.setFocusPolicy(Qt.FocusPolicy.NoFocus)
             self._grades.addButton(choice, code)
             bind(choice, str(code), choice.click)
             layout.addWidget(choice)
@@ -122,7 +132,7 @@ class OutlineEditor(QWidget):
         tools = [*self._tools.values(), self._on_tooth]
         for line in (tools[:4], tools[4:8], (tools[8], self._hidden, undo, redo)):
             layout.addWidget(row(*line))
-        self._tools["Click"].setVisible(workspace.study.protocol.click_to_outline)
+        self._offer_clicks()
         bind(self, "Esc", self._drop)
         if own_enter:
             bind(self, "Enter Return", self.finish)
@@ -140,6 +150,7 @@ class OutlineEditor(QWidget):
         fresh = self._canvas.layer(LESIONS) is None or self._shape != shape
         self._shape, self.used_clicks = shape, False
         self._clicks.take()
+        self._offer_clicks()
         self._canvas.remove(
             TOOTH
         )  # shown only on request, as its tint would mislead the eye
@@ -169,11 +180,6 @@ class OutlineEditor(QWidget):
         """What is drawn now, graded by its worst lesion."""
         return self.snapshot()()
 
-    @property
-    def drawing(self) -> bool:
-        """Whether a stroke is under way."""
-        return self._lesions.pressed or self._tooth.pressed
-
     def finish(self) -> bool:
         """Accept a proposed outline or close a half-drawn polygon, and say whether there was one."""
         if self._clicks.active:
@@ -183,13 +189,7 @@ class OutlineEditor(QWidget):
                     *proposal, 1 if sheet is self._tooth else self._grades.checkedId()
                 )
             return True
-        if (polygon := self._polygon) and polygon.points:
-            polygon.points = polygon.points[
-                :-1
-            ]  # the last point only follows the mouse
-            polygon.add_polygon_to_labels(self._sheet.layer)
-            return True
-        return False
+        return self._sheet.close_polygon()
 
     def use(self, tool: str | None = None) -> None:
         """Take up a tool, or the present one again after another layer was selected."""
@@ -204,16 +204,22 @@ class OutlineEditor(QWidget):
         return self._tooth if self._on_tooth.isChecked() else self._lesions
 
     @property
-    def _polygon(self) -> Any:
-        layer = self._canvas.layer(self._sheet.name)
-        return (
-            layer is not None and layer._overlays["polygon"]
-        )  # napari has no public way to it
+    def _label(self) -> int:
+        return 1 if self._sheet is self._tooth else self._grades.checkedId()
+
+    def _offer_clicks(self) -> None:
+        """The key of a hidden button does nothing either."""
+        offered = self._workspace.study.protocol.offers_click_to_outline
+        self._tools["Click"].setVisible(offered)
+        if self._tool == "Click" and not offered:
+            self._tool = "Brush"
+
+    def _use_mode(self, mode: str) -> None:
+        self.use(TOOL_OF_MODE.get(mode))
 
     def _drop(self) -> None:
         self._clicks.take()
-        if polygon := self._polygon:
-            polygon.points = []
+        self._sheet.drop_polygon()
 
     def _apply(self) -> None:
         """Bring the buttons and the layer into line with the chosen tool and grade."""
@@ -221,28 +227,21 @@ class OutlineEditor(QWidget):
             self._tool != "Click" or self._clicks_on is not self._sheet
         ):
             self.finish()  # so that the brush can go on from it
+        for sheet in (self._lesions, self._tooth):
+            if self._tool != "Polygon" or sheet is not self._sheet:
+                sheet.close_polygon()
         for name, toggle in self._tools.items():
             toggle.setChecked(name == self._tool)
-        if not self._shape:
+        if not self._sheet.on_canvas:
             return
-        layer = self._sheet.layer
-        if (
-            self._sheet is not self._tooth
-            and (tooth := self._canvas.layer(TOOTH)) is not None
-        ):
+        tooth = self._canvas.layer(TOOTH)
+        if self._sheet is not self._tooth and tooth is not None:
             tooth.visible = False
         if self._hidden.isChecked():
             self._hidden.click()
-        if not layer.visible:
-            layer.visible = True
         if self._tool == "Click":
             self._clicks.prepare()
-        layer.editable = self.isEnabled()
-        layer.selected_label = (
-            1 if self._sheet is self._tooth else self._grades.checkedId()
-        )
-        layer.mode = TOOLS[self._tool].mode if self.isEnabled() else "pan_zoom"
-        self._workspace.viewer.layers.selection.active = layer
+        self._sheet.use(TOOLS[self._tool].mode, self._label, editable=self.isEnabled())
 
     def _choose_grade(self) -> None:
         self._on_tooth.setChecked(False)
@@ -250,9 +249,7 @@ class OutlineEditor(QWidget):
 
     def _click(self, point: Point, modified: bool) -> None:
         sheet = self._sheet
-        if not self.isEnabled() or sheet.layer.mode != "pan_zoom":
-            return
-        label = 0 if self._tool == "Delete" else sheet.layer.selected_label
+        label = 0 if self._tool == "Delete" else self._label
         if self._tool == "Click":
             self._clicks_on = sheet
             self._clicks.click(
@@ -270,11 +267,13 @@ class OutlineEditor(QWidget):
     def _step_through_history(self, direction: str) -> None:
         if self._clicks.active:
             self._drop()
-        elif self._shape and not self.drawing:
+        elif self._sheet.on_canvas and not self._canvas.mouse_down:
             self._apply()  # a hidden layer would change without a word
             getattr(self._sheet.layer, direction)()
 
     def _resize_brush(self, factor: float) -> None:
+        if not self._sheet.on_canvas:
+            return
         layer = self._sheet.layer
         layer.brush_size = max(round(layer.brush_size * factor) + (factor > 1), 1)
 

@@ -2,6 +2,7 @@
 
 from collections.abc import Callable
 
+from qtpy.QtCore import Qt
 from qtpy.QtGui import QKeySequence, QShortcut
 from qtpy.QtWidgets import QWidget
 
@@ -13,8 +14,8 @@ def bind(
 ) -> None:
     """Make `keys` (separated by spaces) act for as long as `owner` is in view and enabled.
 
-    Qt's shortcuts come before napari's own keys, which use 1 to 7 for tools, and they work
-    whichever layer is selected. A text field still gets what is typed into it.
+    Qt's shortcuts come before napari's own keys, and `Canvas.give_input` blocks the
+    rest of those. A text field still gets what is typed into it.
     """
     for key in keys.split():
         shortcut = QShortcut(QKeySequence(key), owner)
@@ -39,6 +40,8 @@ def keyed(
     shown = {"Left": "←", "Right": "→"}.get(first, first)
     pressed = button(f"{label} ({shown})", action, tip=tip, primary=primary)
     pressed.setMinimumWidth(40)
+    # With the focus, it would be pressed again by the Space that moves the photo.
+    pressed.setFocusPolicy(Qt.FocusPolicy.NoFocus)
     for key in keys.split():
         bind(keys_of or pressed, key, pressed.click, repeat=key in ("Left", "Right"))
     return pressed

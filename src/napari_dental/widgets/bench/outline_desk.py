@@ -4,6 +4,7 @@ from functools import partial
 
 from qtpy.QtWidgets import QWidget
 
+from napari_dental.caries.stray_paint import StrayPaint
 from napari_dental.imaging import Pixels
 from napari_dental.study.sitting import Sitting, Verdict
 from napari_dental.widgets.bench.autosave import Job
@@ -12,6 +13,7 @@ from napari_dental.widgets.bench.editor import LAYERS, OutlineEditor
 from napari_dental.widgets.bench.keys import keyed
 from napari_dental.widgets.bench.page import Page
 from napari_dental.widgets.bench.ruler import RulerControl
+from napari_dental.widgets.canvas import SMALLEST_LEVEL
 from napari_dental.widgets.controls import row
 
 
@@ -49,19 +51,18 @@ class OutlineDesk(Desk):
             "ruler": self.ruler.ruler,
             "clicked_outline": clicked,
         }
-        return lambda: sitting.save(drawn(), verdict, **details)
+        find_stray_paint = self._stray_paint.find
+        return lambda: sitting.save(drawn(), verdict, find_stray_paint, **details)
 
     def _present(self, page: Page, levels: list[Pixels]) -> None:
         self.workspace.canvas.show(levels, page.overlays(), keep=LAYERS)
+        small = [level for level in levels if max(level.shape) <= SMALLEST_LEVEL]
+        self._stray_paint = StrayPaint(small[0])
         self.editor.load(page.sitting.reading, page.sitting.photo.shape)
         self.ruler.load(page.sitting.reading.ruler)
 
-    def _finish(self) -> None:
-        self.editor.finish()
-
-    @property
-    def _drawing(self) -> bool:
-        return self.editor.drawing
+    def _finish(self) -> bool:
+        return self.editor.finish()
 
     def _done(self) -> None:
         if (

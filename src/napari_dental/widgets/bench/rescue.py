@@ -3,15 +3,18 @@
 from qtpy.QtCore import Qt
 from qtpy.QtWidgets import QMessageBox, QWidget
 
-from napari_dental.errors import explain
+from napari_dental.errors import UserError
 from napari_dental.study import Study
 from napari_dental.study.packs import SUFFIX, PackedReading, write_readings
 from napari_dental.study.sitting import Sitting
+from napari_dental.widgets.bench.autosave import explain_failure
 from napari_dental.widgets.controls import ask_save
 from napari_dental.widgets.study_chooser import PACKS
 
 
-def may_leave(parent: QWidget, study: Study, sitting: Sitting, error: OSError) -> bool:
+def may_leave(
+    parent: QWidget, study: Study, sitting: Sitting, error: BaseException
+) -> bool:
     """Ask what to do with a reading that cannot be saved. True if it is safe elsewhere, or given up."""
     box = QMessageBox(
         QMessageBox.Icon.Warning,
@@ -20,23 +23,27 @@ def may_leave(parent: QWidget, study: Study, sitting: Sitting, error: OSError) -
         parent=parent,
     )
     box.setTextFormat(Qt.TextFormat.PlainText)
-    box.setInformativeText(
-        f"{explain(error)}\n\nA copy can be brought in later with 'Collect readings'."
-    )
     stay = box.addButton("Keep trying", QMessageBox.ButtonRole.RejectRole)
-    copy = box.addButton("Save a copy…", QMessageBox.ButtonRole.AcceptRole)
+    advice = explain_failure(error)
+    copy = None
+    if sitting.unsaved:  # otherwise the work did not get as far as a reading
+        advice += "\n\nA copy can be brought in later with 'Collect readings'."
+        copy = box.addButton("Save a copy…", QMessageBox.ButtonRole.AcceptRole)
+    box.setInformativeText(advice)
     discard = box.addButton("Discard it", QMessageBox.ButtonRole.DestructiveRole)
     box.setDefaultButton(stay)
     box.exec()
-    if box.clickedButton() is copy and (
-        out := ask_save(parent, "Save a copy", f"unsaved{SUFFIX}", PACKS)
+    if (
+        copy
+        and box.clickedButton() is copy
+        and (out := ask_save(parent, "Save a copy", f"unsaved{SUFFIX}", PACKS))
     ):
         try:
             unsaved = PackedReading(
                 photo=sitting.photo.id, round=sitting.round, reading=sitting.reading
             )
             write_readings(out, study, [unsaved])
-        except OSError as again:
+        except (UserError, OSError) as again:
             return may_leave(parent, study, sitting, again)
         return True
     return box.clickedButton() is discard

@@ -1,4 +1,4 @@
-"""A Labels layer to paint on, made safe against the ways in which napari can lose or misplace a stroke."""
+"""What is painted on one photo, and the Labels layer through which it is painted."""
 
 from collections.abc import Callable, Iterator, Mapping
 from functools import partial
@@ -6,52 +6,76 @@ from typing import Any
 
 import numpy as np
 from napari.layers import Labels
+from qtpy.QtCore import QObject, Signal
 
 from napari_dental.caries.regions import closed_region
 from napari_dental.outline import Box, Outline, Shape
 from napari_dental.widgets.canvas import COLOURS, Canvas, colormap
 
 Point = tuple[int, int]
+LEAST_OPACITY = 0.1
 
 
-class Sheet:
-    """Holds the pixels itself, so that they outlive a deleted layer."""
+class Sheet(QObject):
+    """Holds the pixels and the tool itself. The layer only follows them."""
+
+    changed = Signal()
+    clicked = Signal(object, bool)
+    """With the (row, column), and whether a key such as Shift was held."""
+    mode_wanted = Signal(str)
+    label_wanted = Signal(int)
+    """Chosen with napari's own controls. It is undone unless the owner takes it up."""
 
     def __init__(
-        self,
-        canvas: Canvas,
-        name: str,
-        colours: Mapping[int, str],
-        opacity: float,
-        changed: Callable[[], object],
-        clicked: Callable[[Point, bool], object],
+        self, canvas: Canvas, name: str, colours: Mapping[int, str], opacity: float
     ) -> None:
-        self._canvas, self.name, self._colours, self._opacity = (
-            canvas,
-            name,
-            colours,
-            opacity,
-        )
-        self._changed, self._clicked = changed, clicked
+        super().__init__()
+        self.name = name
+        self._canvas = canvas
+        self._colours = colours
+        self._opacity = opacity
+        self._photo_number: int | None = None
         self._loaded: Outline | None = None
         self._labels = np.zeros((1, 1), np.uint8)
-        self._touched = self.pressed = False
+        self._touched = False
+        self._mode = "pan_zoom"
+        self._label = 1
+        self._editable = True
+        self._space_held = False
 
     def load(self, outline: Outline | None, shape: Shape) -> None:
+        """Start on the photo that the canvas is showing."""
         # Always a new array: the last photo's may still be on its way to the disk.
-        self._labels = (
-            outline.to_array()
-            if outline and outline.area
-            else np.zeros(shape, np.uint8)
-        )
-        self._loaded, self._touched = outline, False
-        if (layer := self._canvas.layer(self.name)) is not None:
-            mode, layer.editable = (
-                layer.mode,
-                False,
-            )  # drops the undo history and any half-drawn polygon
-            layer.data = self._labels
-            layer.mode = mode
+        if outline and outline.area:
+            self._labels = outline.to_array()
+        else:
+            self._labels = np.zeros(shape, np.uint8)
+        self._photo_number = self._canvas.photo_number
+        self._loaded = outline
+        self._touched = False
+        layer = self._canvas.layer(self.name)
+        if layer is not None:
+            self.drop_polygon()
+            layer.editable = False  # drops the undo history
+            self._canvas.own(self.name).set_labels(self._labels)
+
+    @property
+    def on_canvas(self) -> bool:
+        """Whether the canvas still shows the photo that this sheet belongs to."""
+        return self._photo_number == self._canvas.photo_number
+
+    def use(self, mode: str, label: int, *, editable: bool = True) -> None:
+        """Take the mouse, to work in one of napari's modes with this label."""
+        if not self.on_canvas:
+            return
+        self._mode = mode
+        self._label = label
+        self._editable = editable
+        self._space_held = False  # in case the key came up in another window
+        if not self.layer.visible:
+            self.layer.visible = True
+        self._set_tool()
+        self._canvas.give_input(self.name, self._click, self._restore_tool)
 
     def snapshot(self) -> Callable[[], Outline | None]:
         """A function that gives the outline from any thread, so that encoding never holds up the brush."""
@@ -64,22 +88,24 @@ class Sheet:
 
     @property
     def layer(self) -> Any:
-        """The layer, which is added if it is not there."""
-        if (layer := self._canvas.layer(self.name)) is None:
+        """The layer, which is added if it is not there. Only for while `on_canvas`."""
+        layer = self._canvas.layer(self.name)
+        if layer is None:
             layer = Labels(
                 self._labels,
                 name=self.name,
                 colormap=colormap(self._colours),
                 opacity=self._opacity,
             )
-            layer.locked, layer.metadata[COLOURS] = True, self._colours
+            layer.locked = True
+            layer.metadata[COLOURS] = self._colours
             layer.events.paint.connect(self._painted)
             layer.events.labels_update.connect(self._painted)  # during a long stroke
-            layer.events.set_data.connect(
-                self._redrawn
-            )  # undo and redo emit no paint event
-            layer.events.selected_label.connect(self._keep_to_the_scale)
-            layer.mouse_drag_callbacks.append(self._follow_mouse)
+            # Undo and redo emit no paint event.
+            layer.events.set_data.connect(self._redrawn)
+            # napari gives a layer that comes into view a mode that it once had.
+            layer.events.visible.connect(self._set_tool)
+            layer.bind_key("Space", self._hold_space)
             self._canvas.add(layer)
         return layer
 
@@ -94,38 +120,75 @@ class Sheet:
 
     def stamp(self, region: Any, box: Box, label: int) -> None:
         """Paint a boolean `region`, which covers `box`, as one undo step."""
-        rows, columns = np.nonzero(region)
-        self.layer.data_setitem((rows + box.top, columns + box.left), label)
+        if self.on_canvas:
+            rows, columns = np.nonzero(region)
+            self.layer.data_setitem((rows + box.top, columns + box.left), label)
+
+    def close_polygon(self) -> bool:
+        """Paint a half-drawn polygon, and say whether there was one."""
+        polygon = self._polygon()
+        if polygon is None or not polygon.points:
+            return False
+        polygon.points = polygon.points[:-1]  # the last point only follows the mouse
+        polygon.add_polygon_to_labels(self.layer)
+        return True
+
+    def drop_polygon(self) -> None:
+        polygon = self._polygon()
+        if polygon is not None:
+            polygon.points = []
+
+    def _polygon(self) -> Any:
+        layer = self._canvas.layer(self.name)
+        if layer is None or not self.on_canvas:
+            return None
+        return layer._overlays["polygon"]  # napari has no public way to it
 
     def _painted(self) -> None:
         self._touched = True
-        self._changed()
+        self.changed.emit()
 
     def _redrawn(self) -> None:
         if self._touched:
-            self._changed()
+            self.changed.emit()
 
-    def _keep_to_the_scale(self) -> None:
-        """napari's own controls offer any label, but only the scale's grades mean anything."""
-        if self.layer.selected_label > (highest := max(self._colours)):
-            self.layer.selected_label = highest
+    def _click(self, point: tuple[float, float], modified: bool) -> None:
+        if self._editable and self.layer.visible and not self._space_held:
+            self.clicked.emit((round(point[0]), round(point[1])), modified)
 
-    def _follow_mouse(self, layer: Any, event: Any) -> Iterator[None]:
-        start, left, modified = (
-            np.array(event.pos),
-            event.button == 1,
-            bool(event.modifiers),
-        )
-        row, column = np.round(layer.world_to_data(event.position)).astype(int).tolist()
-        self.pressed = True
-        try:
-            yield
-            while event.type == "mouse_move":
-                yield
-        finally:
-            self.pressed = False
-        inside = (
-            0 <= row < self._labels.shape[0] and 0 <= column < self._labels.shape[1]
-        )
-        if left and inside and np.abs(event.pos - start).max() < 4:
-            self._clicked((row, column), modified)
+    def _hold_space(self, layer: Any) -> Iterator[None]:
+        """napari goes on with this when the key comes up."""
+        self._space_held = True
+        self._set_tool()
+        yield
+        self._space_held = False
+        self._set_tool()
+
+    def _present_mode(self) -> str:
+        can_paint = self._editable and self.layer.visible and not self._space_held
+        return self._mode if can_paint else "pan_zoom"
+
+    def _set_tool(self) -> None:
+        layer = self._canvas.layer(self.name)
+        if layer is None:
+            return
+        layer.editable = self._editable
+        layer.selected_label = self._label
+        layer.mode = self._present_mode()
+        if layer.preserve_labels:
+            layer.preserve_labels = False
+        if layer.opacity < LEAST_OPACITY:
+            layer.opacity = LEAST_OPACITY
+
+    def _restore_tool(self) -> None:
+        mode = self.layer.mode
+        label = self.layer.selected_label
+        other_mode = mode != self._present_mode()
+        other_label = label != self._label
+        self._set_tool()
+        if not self._editable:
+            return
+        if other_label and label in self._colours:
+            self.label_wanted.emit(int(label))
+        if other_mode:
+            self.mode_wanted.emit(mode)

@@ -23,8 +23,8 @@ _COLOURS = (
 
 class Views:
     def __init__(self, workspace: Workspace) -> None:
-        self._workspace, self._grid = workspace, workspace.viewer.canvas.grid
-        self._usual_stride: int | None = None
+        self._workspace = workspace
+        self._side_by_side = False
         self.examiners: list[str] = []
 
     def colour(self, examiner: str) -> str:
@@ -72,13 +72,9 @@ class Views:
             photo := self._workspace.canvas.layer(PHOTO)
         ) is not None and photo.name_overlay.visible:
             photo.name, photo.name_overlay.visible = PHOTO, False
-        if self._usual_stride is not None:
+        if self._side_by_side:
             self._workspace.canvas.blank()
-            self._grid.enabled, self._grid.stride, self._usual_stride = (
-                False,
-                self._usual_stride,
-                None,
-            )
+            self._side_by_side = False
 
     def _shaded(self, case: Case) -> Area | None:
         decided = case.decision and case.decision.marking
@@ -98,8 +94,9 @@ class Views:
 
     def _spread(self, names: list[str], captions: list[str]) -> Iterator[None]:
         """napari's grid gives every two layers a view, and zooms and pans all the views as one."""
-        canvas, layers = self._workspace.canvas, self._workspace.viewer.layers
+        canvas = self._workspace.canvas
         photo = canvas.layer(PHOTO)
+        pairs = []
         for place, (name, caption) in enumerate(zip(names, captions, strict=True)):
             if place:
                 yield
@@ -109,16 +106,11 @@ class Views:
             yield
             photo.name_overlay.font_size = 10 if len(names) <= 4 else 6
             photo.name, photo.name_overlay.visible = caption, True
-            layers.move(layers.index(photo), 2 * place)
-            layers.move(layers.index(canvas.layer(name)), 2 * place + 1)
-        if names:
+            pairs += [caption if place else PHOTO, name]
+        if pairs:
             yield
-            self._usual_stride, self._grid.stride, self._grid.enabled = (
-                self._grid.stride,
-                2,
-                True,
-            )
-            self._workspace.viewer.reset_view()
+            self._side_by_side = True
+            canvas.show_in_pairs(pairs)
 
 
 def _ramp(examiners: int) -> dict[int, str]:

@@ -1,9 +1,7 @@
 """Measuring the gum that a smile shows, in millimetres."""
 
-from collections.abc import Iterator
 from typing import Any
 
-import numpy as np
 from qtpy.QtCore import QObject, Signal
 from qtpy.QtWidgets import QCheckBox, QWidget
 
@@ -27,22 +25,12 @@ class Clicks(QObject):
         self._workspace = workspace
 
     def use(self, tool: str | None = None) -> None:
-        if (photo := self._workspace.canvas.layer(PHOTO)) is not None:
-            if self._follow not in photo.mouse_drag_callbacks:
-                photo.mouse_drag_callbacks.append(self._follow)
-            self._workspace.viewer.layers.selection.active = photo
+        canvas = self._workspace.canvas
+        if canvas.layer(PHOTO) is not None:
+            canvas.give_input(PHOTO, self._click)
 
-    def _follow(self, layer: Any, event: Any) -> Iterator[None]:
-        start, left, point = (
-            np.array(event.pos),
-            event.button == 1,
-            np.round(event.position, 2).tolist(),
-        )
-        yield
-        while event.type == "mouse_move":
-            yield
-        if left and np.abs(event.pos - start).max() < 4:
-            self.clicked.emit(tuple(point))
+    def _click(self, point: Point, modified: bool) -> None:
+        self.clicked.emit((round(point[0], 2), round(point[1], 2)))
 
 
 class GumRuler(QWidget):
@@ -77,6 +65,7 @@ class GumRuler(QWidget):
             self.scale.length.setValue(INCISOR)
         self.assumed.setChecked(not reading.ruler or reading.ruler.assumed)
         self._redraw()
+        self._clicks.use()
 
     def details(self) -> dict[str, Any]:
         """The reading's fields."""
@@ -85,6 +74,10 @@ class GumRuler(QWidget):
             "ruler": ruler and ruler.but(assumed=self.assumed.isChecked()),
             "gum": self._gum,
         }
+
+    def measured(self) -> Reading:
+        """A draft that holds only the measurement."""
+        return Reading(examiner="", status="draft", **self.details())
 
     def _begin(self) -> None:
         self.scale.load(self.scale.ruler)
@@ -105,7 +98,7 @@ class GumRuler(QWidget):
 
     def _redraw(self) -> None:
         self._line.show(self._gum)
-        measured = Reading(examiner="", status="draft", **self.details()).gum_display
+        measured = self.measured().gum_display
         self._state.setText(
             measured or ("set the scale, to have millimetres" if self._gum else "")
         )

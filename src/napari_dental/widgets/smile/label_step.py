@@ -7,6 +7,7 @@ from typing import NamedTuple
 import numpy as np
 from napari.layers import Image
 from napari.utils import Colormap
+from qtpy.QtCore import Qt
 from qtpy.QtWidgets import QRadioButton, QWidget
 
 from napari_dental.imaging import Pixels
@@ -14,6 +15,7 @@ from napari_dental.marking import Marking
 from napari_dental.progress import Progress
 from napari_dental.smile.classifier import CAVEAT, Classifier, Smile, study_classifier
 from napari_dental.smile.evaluation import classify_study, smile_of
+from napari_dental.smile.gum_rule import label_by_rule
 from napari_dental.study.exposure import record_exposure
 from napari_dental.study.sitting import Sitting, Verdict
 from napari_dental.study.worklist import FINISHED, Worklist
@@ -22,7 +24,7 @@ from napari_dental.widgets.bench.autosave import Job
 from napari_dental.widgets.bench.desk import Desk
 from napari_dental.widgets.bench.keys import keyed
 from napari_dental.widgets.bench.page import Page
-from napari_dental.widgets.controls import PRESSED, row, text
+from napari_dental.widgets.controls import PRESSED, column, confirm, row, text
 from napari_dental.widgets.smile.gum_ruler import GumRuler
 from napari_dental.widgets.workspace import Workspace
 
@@ -49,12 +51,17 @@ class SmileDesk(Desk):
         assistance: Assistance | None = None,
     ) -> None:
         self._assistance = assistance
+        self._last_by_rule: str | None = None
         self._heat: dict[int, np.ndarray] = {}
         super().__init__(workspace, worklist, position)
 
     def _controls(self) -> list[QWidget]:
         self.ruler = GumRuler(self.workspace)
         self.ruler.changed.connect(self.autosave.touch)
+        # Queued, so that no question opens within napari's handling of a click.
+        self.ruler.changed.connect(
+            self._check_label, Qt.ConnectionType.QueuedConnection
+        )
         self.note.returnPressed.connect(self.note.clearFocus)
         self._opinion = text(style="font-weight: bold;")
         self._show_heat = keyed(
@@ -132,11 +139,49 @@ class SmileDesk(Desk):
                     Image(heat, name=HEAT, visible=self._show_heat.isChecked(), **look)
                 )
             zoom = photo.width / len(heat)
-            layer.data, layer.scale = heat, (zoom, zoom)
-            layer.translate = (
-                np.array([photo.height - photo.width, 0]) / 2 + (zoom - 1) / 2
-            )
+            layer.data = heat
+            left = (zoom - 1) / 2
+            top = (photo.height - photo.width) / 2 + left
+            canvas.own(HEAT).place((top, left), zoom)
         self.ruler.load(page.sitting.reading)
+        self._last_by_rule = self._label_by_rule()
+
+    def _label_by_rule(self) -> str | None:
+        """None unless the smile is measured, and the study's rule is in millimetres."""
+        gum_mm = self.ruler.measured().gum_mm
+        if gum_mm is None:
+            return None
+        return label_by_rule(self.study.protocol.gummy, gum_mm)
+
+    def _measurement_says(self, label: str) -> str:
+        return (
+            f"You measured {self.ruler.measured().gum_display}, which is {label} by "
+            f"this study's rule.\n\nGummy: {self.study.protocol.gummy.rstrip('.')}.\n\n"
+        )
+
+    def _is_meant(self, verdict: Verdict) -> bool:
+        by_rule = self._label_by_rule()
+        if verdict not in self.study.scale.names or not by_rule or by_rule == verdict:
+            return True
+        question = f"{self._measurement_says(by_rule)}Label it {verdict} all the same?"
+        return confirm(self, question, f"Label it {verdict}")
+
+    def _check_label(self) -> None:
+        """A smile may also be measured after it was labelled."""
+        by_rule = self._label_by_rule()
+        if by_rule == self._last_by_rule:
+            return
+        self._last_by_rule = by_rule
+        if not by_rule or not self.page or self.page.standing != "done":
+            return
+        label = self.study.scale.names[self.page.sitting.reading.grade or 0]
+        if label == by_rule:
+            return
+        question = (
+            f"{self._measurement_says(by_rule)}You labelled it {label}. Change that?"
+        )
+        if confirm(self, question, f"Label it {by_rule}"):
+            self._turn(0, "gummy" if by_rule == "gummy" else "normal")
 
     def _toggle_heat(self) -> None:
         if (layer := self.workspace.canvas.layer(HEAT)) is not None:
@@ -150,7 +195,8 @@ class LabelStep(AnnotateStep):
         assisted.setToolTip(
             "Shows the CNN's answer, and its least certain photos first."
         )
-        super().__init__(workspace, self._blind, assisted, text(CAVEAT))
+        self._choices = column(self._blind, assisted, text(CAVEAT))
+        super().__init__(workspace, self._choices)
         self._assisted = False
         assisted.toggled.connect(self._choose)
 
@@ -158,7 +204,13 @@ class LabelStep(AnnotateStep):
         self._blind.setChecked(
             True
         )  # nobody loses their blindness to a colleague's choice
+        self._choices.setVisible(self._may_be_assisted)
         super().enter()
+
+    @property
+    def _may_be_assisted(self) -> bool:
+        """A study that measures its examiners is labelled blind."""
+        return self.study.protocol.purpose == "label"
 
     def _choose(self, assisted: bool) -> None:
         self._assisted = assisted
@@ -166,7 +218,7 @@ class LabelStep(AnnotateStep):
     def _prepare_desk(
         self, worklist: Worklist, progress: Progress
     ) -> Callable[[], Desk]:
-        if not self._assisted:
+        if not self._assisted or not self._may_be_assisted:
             return partial(SmileDesk, self.workspace, worklist, worklist.resume())
         classifier = study_classifier(self.study)
         answers = classify_study(

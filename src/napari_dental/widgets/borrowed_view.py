@@ -1,0 +1,71 @@
+"""napari's view as its user had it before the dock showed a photo."""
+
+from typing import Any
+from weakref import WeakSet
+
+from napari import Viewer
+
+UPRIGHT = ("down", "right")
+
+
+class BorrowedView:
+    """Sets the view up for a photo, and afterwards gives back all that it changed."""
+
+    def __init__(self, viewer: Viewer, others: list[Any]) -> None:
+        """`others` are the layers that are not the dock's."""
+        self._viewer = viewer
+        self._hidden = WeakSet[Any]()
+        self._selected = WeakSet(
+            layer for layer in others if layer in viewer.layers.selection
+        )
+        self._had_layers = bool(others)
+        self._ndisplay = viewer.dims.ndisplay
+        self._order = tuple(viewer.dims.order)
+        camera = viewer.scene.camera
+        self._orientation = tuple(camera.orientation2d)
+        self._center = tuple(camera.center)
+        self._zoom = camera.zoom
+        self._angles = tuple(camera.angles)
+        self._grid_enabled = viewer.canvas.grid.enabled
+        self._grid_stride = viewer.canvas.grid.stride
+
+    def hide(self, layers: list[Any]) -> bool:
+        """Hide layers until `give_back`, and say whether any was in view."""
+        in_view = [layer for layer in layers if layer.visible]
+        for layer in in_view:
+            layer.visible = False
+            self._hidden.add(layer)
+        return bool(in_view)
+
+    def straighten(self, *, in_pairs: bool) -> None:
+        """Make the view flat, upright and unmirrored.
+
+        It is a single view, unless every two layers are to have one (`in_pairs`).
+        """
+        # napari does nothing when one of these is given the value that it has.
+        dims = self._viewer.dims
+        dims.ndisplay = 2
+        dims.order = tuple(range(dims.ndim))
+        self._viewer.scene.camera.orientation2d = UPRIGHT
+        grid = self._viewer.canvas.grid
+        grid.stride = 2 if in_pairs else self._grid_stride
+        grid.enabled = in_pairs
+
+    def give_back(self) -> None:
+        viewer = self._viewer
+        for layer in list(self._hidden):
+            layer.visible = True
+        viewer.canvas.grid.enabled = self._grid_enabled
+        viewer.canvas.grid.stride = self._grid_stride
+        if len(self._order) == viewer.dims.ndim:
+            viewer.dims.order = self._order
+        viewer.dims.ndisplay = self._ndisplay
+        camera = viewer.scene.camera
+        camera.orientation2d = self._orientation
+        if self._had_layers:
+            camera.center = self._center
+            camera.zoom = self._zoom
+            camera.angles = self._angles
+        selected = [layer for layer in self._selected if layer in viewer.layers]
+        if selected:
+            viewer.layers.selection = set(selected)

@@ -1,0 +1,100 @@
+"""Noticing when napari may have changed the canvas behind the dock's back."""
+
+from collections.abc import Callable
+from typing import Any
+
+from napari import Viewer
+from qtpy.QtCore import QEvent, QObject, Qt, QTimer
+from qtpy.QtWidgets import QWidget
+
+# Only for a prompt repair: every press of the mouse brings one about in any case.
+LAYER_EVENTS = {
+    "inserted",
+    "removed",
+    "reordered",
+    "changed",
+    "extent",
+    "affine",
+    "rotate",
+    "scale",
+    "shear",
+    "translate",
+    "data",
+    "colormap",
+    "mode",
+    "opacity",
+    "selected_label",
+    "show_selected_label",
+    "visible",
+}
+PRESSES = (QEvent.Type.MouseButtonPress, QEvent.Type.MouseButtonDblClick)
+MOUSE_EVENTS = (*PRESSES, QEvent.Type.MouseMove, QEvent.Type.MouseButtonRelease)
+
+
+class CanvasWatch(QObject):
+    """Calls `restore` after each change, and always before the mouse can act on one."""
+
+    def __init__(
+        self,
+        viewer: Viewer,
+        restore: Callable[[], None],
+        has_input: Callable[[], bool],
+    ) -> None:
+        """`has_input` says whether one of the dock's tools has the mouse and keys."""
+        super().__init__()
+        self._viewer = viewer
+        self._restore = restore
+        self._has_input = has_input
+        self._surface: QWidget | None = None
+        self.mouse_down = False
+        # Not at once: napari's actions change several things, and must end first.
+        self._soon = QTimer(self, singleShot=True, interval=0)
+        self._soon.timeout.connect(self._restore_if_in_view)
+        viewer.layers.events.connect(self._layers_changed)
+        viewer.layers.selection.events.changed.connect(self._changed)
+        viewer.dims.events.order.connect(self._changed)
+        viewer.dims.events.ndisplay.connect(self._changed)
+        viewer.scene.camera.events.orientation.connect(self._changed)
+        viewer.canvas.grid.events.connect(self._changed)
+
+    def watch(self, surface: QWidget) -> None:
+        """Follow the mouse on napari's OpenGL widget."""
+        self._surface = surface
+        surface.installEventFilter(self)
+        surface.destroyed.connect(self._forget_surface)
+
+    def eventFilter(self, watched: QObject, event: Any) -> bool:
+        kind = event.type()
+        if kind == QEvent.Type.ShortcutOverride and self.mouse_down:
+            if self._has_input():
+                event.accept()  # no key may change the tool or photo within a stroke
+            return False
+        if kind not in MOUSE_EVENTS:
+            return False
+        self.mouse_down = bool(event.buttons() & Qt.MouseButton.LeftButton)
+        if kind in PRESSES or self._soon.isActive():
+            self._restore_if_in_view()
+        return kind != QEvent.Type.MouseMove and self._would_smear(event.button())
+
+    def _would_smear(self, button: Qt.MouseButton) -> bool:
+        """After a right click, napari's brush paints wherever the mouse then goes."""
+        if button == Qt.MouseButton.LeftButton or not self._has_input():
+            return False
+        layer = self._viewer.layers.selection.active
+        return layer is not None and layer.mode in ("paint", "erase")
+
+    def _forget_surface(self) -> None:
+        self._surface = None
+
+    def _layers_changed(self, event: Any) -> None:
+        if event.type in LAYER_EVENTS:
+            self._changed()
+
+    def _changed(self) -> None:
+        self._soon.start()
+
+    def _restore_if_in_view(self) -> None:
+        """A window that is closing takes its layers away, and must not get them back."""
+        if self._surface is not None and self._surface.isVisible():
+            self._restore()
+        self._soon.stop()
