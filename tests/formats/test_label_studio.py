@@ -136,7 +136,7 @@ def test_label_studios_yolo_takes_its_numbers_from_the_notes(study, bring, sourc
         "labels/9f8e7d6c-t01.txt": "",
         "images/1a2b3c4d-t00.png": LESION,
     }
-    bring(files, source=source)
+    assert "1 photo with an empty label file" in bring(files, source=source).stderr
     assert grades(study) == {"t00": 2, "t01": 0}
 
 

@@ -89,12 +89,11 @@ def make_legend(
 
 def describe(kinds: Sequence[Kind], legend: Legend, scale: Scale) -> list[str]:
     """Sentences on how the classes are read, and on what is left out."""
-    readings = []
-    for kind, use in legend.items():
-        name = _full_name(kind)
-        meaning = _in_words(use, scale)
-        if use.meaning != "ignore":
-            readings.append(name if name == meaning else f"{name} as {meaning}")
+    readings = [
+        f"{_full_name(kind)} as {_in_words(use, scale)}"
+        for kind, use in legend.items()
+        if use.meaning != "ignore"
+    ]
     notes = []
     if readings:
         notes.append(f"Reading {listing(dict.fromkeys(readings), 12)}.")

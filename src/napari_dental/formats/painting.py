@@ -62,7 +62,10 @@ def paint(drawing: Drawing, legend: Legend, shape: Shape, orientation: int) -> P
     note = ""
     stated = _stated_grade(drawing, legend)
     if stated > (marking.grade or 0):
-        note = "Keeping no lesion outline for {photos} whose worst grade has none."
+        note = (
+            "Storing a grade and no lesion outline for {photos}, "
+            "as no lesion of that grade was drawn."
+        )
         marking = Marking(grade=stated, tooth=marking.tooth)
     doubt = _why_not_sound(drawing, legend, layers) if marking.grade == 0 else ""
     if doubt:

@@ -41,6 +41,10 @@ from napari_dental.scales import Scale
 
 _LINE = re.compile(r"\s*(\d{1,9})(?:\.0+)?\s+(.*)")
 _FILLED_LINE = re.compile(r"\S[^\r\n]*")
+_EMPTY_IN_LABEL_STUDIO = (
+    "Reading {photos} with an empty label file as sound. Label Studio also writes one "
+    "for a task that nobody annotated; import its JSON export to tell them apart."
+)
 
 
 class _Category(Foreign):
@@ -57,11 +61,16 @@ class _Notes(Foreign):
 def read(files: Sequence[Path], source: Path) -> list[Entry]:
     folders = {file.parent for file in files}
     names = {folder: _class_names(folder, source) for folder in folders}
+    is_label_studio = {
+        folder: (folder.resolve().parent / "notes.json").is_file() for folder in folders
+    }
     return [
         Entry(
             str(file.with_suffix("")),
             file,
-            partial(_read_labels, file, names[file.parent]),
+            partial(
+                _read_labels, file, names[file.parent], is_label_studio[file.parent]
+            ),
         )
         for file in files
     ]
@@ -112,7 +121,7 @@ def _from_lines(folder: Path) -> dict[str, str]:
     return {}
 
 
-def _read_labels(path: Path, names: dict[str, str]) -> Drawing:
+def _read_labels(path: Path, names: dict[str, str], is_label_studio: bool) -> Drawing:
     text = read_text(path, YOLO_LABEL_MEGABYTES)
     regions: list[Region] = []
     for line in _FILLED_LINE.finditer(text):
@@ -125,6 +134,8 @@ def _read_labels(path: Path, names: dict[str, str]) -> Drawing:
         number = str(int(parts[1]))
         name = names.get(number, "")
         regions.append(Region(Kind(name or number, name), partial(_draw, parts[2])))
+    if is_label_studio and not regions:
+        return Drawing(None, [], note=_EMPTY_IN_LABEL_STUDIO)
     return Drawing(None, regions)
 
 
