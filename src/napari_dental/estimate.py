@@ -11,7 +11,6 @@ from napari_dental.frozen import Frozen
 from napari_dental.intervals import (
     clustered_interval,
     residuals_by_patient,
-    wilson_interval,
 )
 
 ONE_PATIENT = "one patient gives no interval"
@@ -45,12 +44,6 @@ class Estimate(Frozen):
             "" if self.low is None else f" ({self.low:{spec}} to {self.high:{spec}})"
         )
         return f"{self.value:{spec}}{interval}"
-
-
-def wilson(hits: int, n: int) -> Estimate:
-    """A proportion with Wilson's score interval."""
-    low, high = wilson_interval(hits / n, n)
-    return Estimate(value=hits / n, low=low, high=high, n=n)
 
 
 @lru_cache(2)

@@ -67,7 +67,7 @@ def test_the_report_stands_alone_gives_nobody_away_and_keeps_text_as_text(
     }
     assert "1 awaiting readings" in drawings
     assert "Of the references, 1 had been made or changed after" in words
-    assert "Click-to-outline was used in 1 of 25 finished readings" in words
+    assert "click to outline was used in 1 of those" in words
     assert "2-fold cross-validation" in words
     # The face check errs towards withholding, even on these square teeth.
     pictured = page.count("data:image/jpeg")

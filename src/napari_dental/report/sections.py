@@ -10,7 +10,7 @@ from napari_dental.report import charts, smile, tables
 from napari_dental.report.agreement_figures import heat_map
 from napari_dental.report.classifier_section import classifier_parts
 from napari_dental.report.findings import Findings
-from napari_dental.report.methods import methods
+from napari_dental.report.methods.paragraphs import methods
 from napari_dental.report.parts import Examples, Part, Plot
 from napari_dental.report.tables import Table
 from napari_dental.smile.evaluation import SmileEvaluation
@@ -37,7 +37,7 @@ def sections(findings: Findings) -> dict[str, list[Part]]:
         if training
         else [findings.unfinished],
         "Causes of error": _errors(findings, evaluation) if evaluation else [],
-        "Methods": [methods(findings)],
+        "Methods": methods(findings),
     }
     said = {heading: list(filter(None, each)) for heading, each in parts.items()}
     return {heading: each for heading, each in said.items() if each}

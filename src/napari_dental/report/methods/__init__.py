@@ -1,0 +1,1 @@
+"""The report's Methods section. Every sentence follows from the study's records."""

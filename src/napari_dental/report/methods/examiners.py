@@ -1,0 +1,159 @@
+"""What Methods says of the examiners' readings, their agreement and the reference."""
+
+from collections import Counter
+
+from napari_dental.agreement.consensus import default_quorum
+from napari_dental.agreement.result import Agreement
+from napari_dental.study import Reading, Study
+from napari_dental.study.decisions import Minutes
+from napari_dental.study.readings import Answers
+from napari_dental.wording import count, listing
+
+SCALES = {
+    "icdas": "ICDAS codes 0–6, merged for analysis into sound (0), non-cavitated "
+    "(1–2) and cavitated (3–6)",
+    "merged": "three classes: sound, non-cavitated and cavitated",
+    "binary": "two classes: sound and caries",
+    "smile": "two classes: normal and gummy",
+}
+CONSENSUS_OUTLINES = {
+    "majority": "what at least half of those who outlined a lesion marked",
+    "staple": "estimated by STAPLE",
+}
+
+
+def reading(study: Study, answers: Answers) -> list[str]:
+    """Who read the photos, on what scale, and what is known of their blindness."""
+    readings = _finished_readings(study, answers)
+    if not readings:
+        return ["No reading has been finished."]
+    protocol = study.protocol
+    title = "simulated examiner" if protocol.synthetic else "examiner"
+    photos = "Synthetic photos" if protocol.synthetic else "Photos"
+    examiners = count(len(answers.voters()), title)
+    sentences = [
+        f"{photos} were graded by {examiners} on {SCALES[protocol.scale]}.",
+        _blindness(readings),
+    ]
+    if study.scale.outlined:
+        sentences.append(_outlining(readings))
+    else:
+        sentences.append(f"Gummy is defined as {protocol.gummy.rstrip('.')}.")
+    return sentences
+
+
+def _finished_readings(study: Study, answers: Answers) -> list[Reading]:
+    return [
+        reading
+        for photo in study.cases()
+        for reading in answers.done(photo.id).values()
+    ]
+
+
+def _blindness(readings: list[Reading]) -> str:
+    origins = Counter(_origin(reading) for reading in readings)
+    parts = [f"{number:,} {origin}" for origin, number in origins.most_common()]
+    return f"Of {count(len(readings), 'finished reading')}: {'; '.join(parts)}."
+
+
+def _origin(reading: Reading) -> str:
+    if reading.blindness == "unknown":
+        return "made outside the plugin, not known to be blind"
+    if reading.blindness == "not blind":
+        return "made or changed after another answer was shown"
+    if reading.declared_blind:
+        return "made outside the plugin, and declared blind"
+    return "made in the plugin before it showed any other answer"
+
+
+def _outlining(readings: list[Reading]) -> str:
+    carious = [reading for reading in readings if reading.grade]
+    outlined = [reading for reading in carious if reading.lesions]
+    if not outlined:
+        return "No lesion was outlined."
+    clicked = sum(reading.clicked_outline for reading in outlined)
+    return (
+        f"Lesions were outlined in {len(outlined):,} of the "
+        f"{count(len(carious), 'reading')} of caries, and click to outline was used in "
+        f"{clicked:,} of those."
+    )
+
+
+def agreement(result: Agreement) -> list[str]:
+    """The statistics that the report's agreement tables hold."""
+    if not result.own.fleiss_kappa.n:
+        return []
+    sentences = [
+        "Agreement on grades was measured by observed agreement, Fleiss' kappa, "
+        "Krippendorff's alpha and Gwet's AC1 and AC2, and within each pair of "
+        "examiners by Cohen's kappa, unweighted and with linear and quadratic weights.",
+        "The words for its strength are those of Landis and Koch.",
+    ]
+    if result.own.retests:
+        sentences.append(
+            "A re-test was compared with the same examiner's first reading in the "
+            "same way."
+        )
+    if result.outlines:
+        sentences.append(
+            "Outlines were compared by Dice, intersection over union, the 95th "
+            "percentile of the Hausdorff distance, the share of lesions matched and "
+            "ICC(2,1) of their area."
+        )
+    if result.outlines and result.outlines.clicked:
+        sentences.append("Clicked outlines were compared apart from the others.")
+    if result.edited_readings:
+        sentences.append(
+            f"For {count(result.edited_readings, 'reading')} changed after another "
+            "answer was shown, agreement used the earlier answer."
+        )
+    if result.unblinded_readings:
+        sentences.append(
+            f"It left out {count(result.unblinded_readings, 'reading')} first made "
+            "after another answer was shown."
+        )
+    return sentences
+
+
+def reference(study: Study, answers: Answers) -> list[str]:
+    """Where the references came from: a table, the panel, or the readings."""
+    minutes = Minutes(study)
+    rulings = [
+        minutes.ruling(photo.id)
+        for photo in study.cases()
+        if not minutes.doubt(photo.id)
+    ]
+    decisions = [ruling for ruling in rulings if ruling and ruling.act == "decided"]
+    outside = sum(decision.is_outside_reference for decision in decisions)
+    by_panel = len(decisions) - outside
+    examiners = len(answers.voters())
+
+    sources = []
+    if outside:
+        sources.append(f"a grade from an outside table for {count(outside, 'photo')}")
+    if by_panel:
+        sources.append(f"the panel's decision for {count(by_panel, 'photo')}")
+    uses_readings = examiners > 0 and len(decisions) < len(study.cases())
+    if uses_readings:
+        source = "the examiners' consensus" if examiners > 1 else "the one reading"
+        sources.append(f"otherwise {source}" if sources else source)
+    if not sources:
+        return []
+
+    sentences = [f"The reference was {listing(sources)}."]
+    if uses_readings and examiners > 1:
+        sentences.append(_consensus_rule(study, answers))
+    return sentences
+
+
+def _consensus_rule(study: Study, answers: Answers) -> str:
+    protocol = study.protocol
+    quorum = protocol.quorum or default_quorum(len(answers.voters()))
+    needed = f"A consensus needed {count(quorum, 'reading')}"
+    if not study.scale.outlined:
+        return f"{needed}, and more than half of the votes."
+    rule = f"{needed}; presence and then class went by more than half of the votes"
+    readings = _finished_readings(study, answers)
+    if any(reading.grade and reading.lesions for reading in readings):
+        return f"{rule}, and the outline was {CONSENSUS_OUTLINES[protocol.consensus]}."
+    return f"{rule}."
