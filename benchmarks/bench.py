@@ -80,6 +80,7 @@ class Window:
         self.viewer = napari.Viewer()
         self.viewer.window.resize(1366, 768)
         self.dock = dock_in(self.viewer)
+        self.dock.settle_garbage()
         self.canvas = self.viewer.window._qt_viewer.canvas.native
         self.viewer.window.activate()
         pause(0.5)
