@@ -22,7 +22,6 @@ def test_the_report_stands_alone_gives_nobody_away_and_keeps_text_as_text(
     photos = study.cases()
     for photo in photos[1:]:
         read(study, AWKWARD, photo, study.readings.get("Ana", photo.id).lesions)
-    read(study, "Ana", photos[0], clicked_outline=True)
     causes = [
         "stain",
         "=HYPERLINK(1) <script>$x^$</script>",
@@ -67,7 +66,7 @@ def test_the_report_stands_alone_gives_nobody_away_and_keeps_text_as_text(
     }
     assert "1 awaiting readings" in drawings
     assert "Of the references, 1 had been made or changed after" in words
-    assert "click to outline was used in 1 of those" in words
+    assert "Of 25 finished readings" in words
     assert "2-fold cross-validation" in words
     # The face check errs towards withholding, even on these square teeth.
     pictured = page.count("data:image/jpeg")
