@@ -143,9 +143,9 @@ def test_a_long_name_does_not_widen_any_step(user, tmp_path):
 
 
 def test_ten_examiners_figures_are_not_cut_short(user, tmp_path):
-    study = make_study(tmp_path, photos=2)
+    study = make_study(tmp_path, photos=4)
     for letter in "ABCDEFGHIJ":
-        for photo, lesions in zip(study.cases(), (square(), None), strict=True):
+        for photo, lesions in zip(study.cases(), [square(), None] * 2, strict=True):
             read(study, f"Simulated {letter}", photo, lesions)
     user.open(study, "3 Agreement")
     table = user.step.figures.heat_map

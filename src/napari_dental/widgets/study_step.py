@@ -83,7 +83,9 @@ class StudyStep(Step):
             ["Examiner", "Round", *map(str.capitalize, COLUMNS)], study.rows()
         )
         tell(self._problems, "\n".join(problems))
-        if study.cases and self.isVisible():
+        # The photo is only decoration, and must not hide the user's own layers.
+        is_free = not self.workspace.canvas.shows_other_layers
+        if study.cases and self.isVisible() and is_free:
             self.workspace.show(study.cases[0], reveals=None)
 
     def _advice(self, study: Overview) -> str:

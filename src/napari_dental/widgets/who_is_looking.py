@@ -125,9 +125,9 @@ class WhoIsLooking(QDialog):
             self,
             heading("Who attends the meeting?" if meeting else "Who is looking?"),
             text(
-                "You are about to see answers. If you read those photos later, the "
-                "readings are marked as not blind. Giving your name does not make you "
-                "an examiner."
+                "Name everybody who can see the screen, yourself included. Answers "
+                "are about to be shown, so whoever reads those photos later is no "
+                "longer blind. Giving a name does not make anybody an examiner."
             ),
             offered,
             self.others,

@@ -142,6 +142,8 @@ class Sitting(QWidget):
 
     def leave(self) -> bool:
         """False while an edited outline has been neither recorded nor discarded."""
+        if not self.editor.isHidden():
+            self.editor.finish()  # a half-drawn polygon is an edit too
         if not self.editor.isHidden() and self.editor.marking() != self._before_editing:
             self._tasks.complain(
                 "The outline was edited: record the decision, or discard the edit."
