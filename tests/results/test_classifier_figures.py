@@ -48,7 +48,7 @@ def test_the_detectors_own_grade_stands_beside_the_classifiers(two_small_cavitie
     assert own["balanced_accuracy"].value == pytest.approx((1 + 1 + 6 / 8) / 3)
     summary = training_summary(two_small_cavities)
     assert "The detector's own grade, with no classifier, has 91.7%" in summary
-    assert "picking one of six classifiers in each fold" in summary
+    assert "automatic choice (one of six classifiers, picked in each" in summary
     assert "best" not in summary
     assert "three of its settings are ours" in summary
 
@@ -60,7 +60,7 @@ def test_as_published_is_the_median_of_many_draws_with_their_spread(two_small_ca
     assert (spread.lowest, spread.median, spread.highest) == (6 / 8, 7 / 8, 1)
     assert spread.mean == pytest.approx(7 / 8, abs=0.03)
     assert published["models"]["detector"]["confusion"] == [[4, 0], [1, 3]]
-    assert ["Detector's own grade", 101, "75.0%", "87.5%", "100.0%"] in spreads(
+    assert ["Detector alone", 101, "75.0%", "87.5%", "100.0%"] in spreads(
         two_small_cavities
     ).rows
     assert published["dropped"] == {
@@ -73,7 +73,7 @@ def test_as_published_is_the_median_of_many_draws_with_their_spread(two_small_ca
 def test_a_training_fold_with_one_patient_of_a_class_claims_no_tuning(tmp_path, cli):
     got = cli("train", study_of(tmp_path, plain_teeth(2)).folder, "--json")
     assert not got["tuned"]
-    assert "the default classifier gives" in got["summary"]
+    assert "(the default classifier, as" in got["summary"]
     assert any(note.startswith("Nothing was tuned") for note in got["notes"])
     assert "detector" not in got["models"]  # the threshold method gives no class
     assert "the paper's threshold method (three of" in got["as_published"]["about"]

@@ -33,7 +33,7 @@ TITLES = {
     "lr": "Logistic regression",
     "rich": "Richer features",
     "chosen": "Automatic choice",
-    "detector": "Detector's own grade",
+    "detector": "Detector alone",
     "paper": "Paper's pipeline",
     "majority": "Majority class",
 }

@@ -24,13 +24,13 @@ def training_summary(training: Training) -> str:
     figures = {name: percent_range(ends) for name, ends in view.ranges.items()}
     teeth = count(len(training.teeth.photos) + view.disputed, "tooth", "teeth")
     how = (
-        "picking one of six classifiers in each fold, from its training teeth alone,"
+        "one of six classifiers, picked in each fold from its training teeth alone"
         if view.tuned
-        else "the default classifier"
+        else "the default classifier, as there are too few patients to pick one"
     )
     sentences = [
-        f"End to end, on {teeth} in {view.folds} folds, {how} gives a balanced "
-        f"accuracy of {figures['chosen']}."
+        f"End to end, on {teeth} in {view.folds} folds, the automatic choice ({how}) "
+        f"has a balanced accuracy of {figures['chosen']}."
     ]
     if "detector" in figures:
         sentences.append(
