@@ -29,6 +29,8 @@ def differences(case: Scored) -> Outline:
 def caption(study: Study, case: Scored) -> str:
     names, grade = study.scale.merged.names, case.reference.grade
     reference = "caries, class tied" if grade is None else names[grade]
+    if not study.scale.outlined and not case.answered:
+        return f"Reference: {reference}. The CNN found no smile with teeth showing."
     if not study.scale.outlined:
         return f"Reference: {reference}. CNN: {names[case.found]}, probability of gummy {case.belief:.2f}."
     found = (

@@ -87,7 +87,7 @@ def match_names(
 
 
 def file_stems(photos: Sequence[Photo]) -> dict[str, str]:
-    """What to call each photo's file, by id: its name, with the id where that alone would not do."""
+    """What to call each photo's file, by id: its name, and the id if that is needed."""
     safe = {
         photo.id: sanitize_filename(photo.name, "_", "universal", max_len=200).lstrip(
             ".~_"

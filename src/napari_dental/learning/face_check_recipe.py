@@ -99,7 +99,7 @@ def _others(
     ):
         for path in learnt_from(find_photos(data / folder))[::step]:
             yield read_photo(path, WORKING_SIDE)
-    for _ in range(400):
+    for _ in range(900):
         yield _drawn(rng)
 
 
@@ -128,14 +128,23 @@ def _pasted(face: Pixels, ground: Pixels, rng: np.random.Generator) -> Pixels:
 
 
 def _drawn(rng: np.random.Generator) -> Pixels:
-    """A plain or grainy ground, with a few ellipses on it."""
+    """A plain or grainy ground, with a few ellipses or boxes on it."""
     picture = np.empty((WORKING_SIDE, WORKING_SIDE, 3), np.uint8)
     picture[:] = rng.integers(rng.choice([30, 256]), size=3)
+    has_boxes = rng.random() < 0.5
     for n in range(1, rng.integers(1, 6)):
         centre = (WORKING_SIDE * rng.uniform(0.3, 0.7, 2)).astype(int).tolist()
         radii = (WORKING_SIDE * rng.uniform(0.2, 0.5, 2) / n**2).astype(int).tolist()
         colour = (rng.uniform(0.7, 1, 3) * rng.uniform(60, 255)).tolist()
-        cv2.ellipse(picture, centre, radii, rng.uniform(0, 180), 0, 360, colour, -1)
+        if n > 1 and rng.random() < 0.5:  # like a lesion
+            colour = (rng.uniform(0, 60, 3)).tolist()
+        if has_boxes:
+            first = np.subtract(centre, radii).tolist()
+            last = np.add(centre, radii).tolist()
+            cv2.rectangle(picture, first, last, colour, -1)
+        else:
+            angle = rng.uniform(0, 180)
+            cv2.ellipse(picture, centre, radii, angle, 0, 360, colour, -1)
     grain = rng.normal(0, rng.choice([0, 3, 15, 60]), picture.shape)
     return np.asarray((picture + grain).clip(0, 255), np.uint8)
 
