@@ -153,6 +153,7 @@ class CropStep(Step):
             dots.mouse_drag_callbacks.append(self._drag)
             self.workspace.canvas.add(dots).editable = False
             dots.mouse_pan = False
+            self.workspace.canvas.give_input(CORNERS)
 
         self.tasks.run(lambda _: pyramid(read_photo(path)), draw, key="photo")
 
