@@ -1,5 +1,6 @@
 """A blind answer outlives whatever its examiner does after seeing the others'."""
 
+import os
 import random
 
 import pytest
@@ -100,6 +101,18 @@ def test_no_edits_after_exposure_change_the_blind_answer(study, seed):
         else:
             assert kept.same_answer(blind)
     assert not study.readings.answers().problems
+
+
+@pytest.mark.parametrize(("read_first", "blind"), [(True, 1), (False, 3)])
+def test_the_panel_fixes_only_a_reading_that_it_showed(study, read_first, blind):
+    photo = study.cases()[0].id
+    paint(sit(study), 1)
+    record_exposure(study, "Ben", photo, OTHERS)
+    ana_read = study.readings.path("Ana", photo)
+    ben_looked = study.folder / "seen" / "Ben" / f"{photo}.json"
+    os.utime(ana_read if read_first else ben_looked, (1e9, 1e9))
+    paint(sit(study), 3)
+    assert blind_and_latest(study) == (blind, 3)
 
 
 def test_a_note_added_afterwards_leaves_the_reading_blind(study):

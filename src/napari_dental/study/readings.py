@@ -32,7 +32,7 @@ from napari_dental.study.files import (
 )
 from napari_dental.study.protocol import require_format_2
 from napari_dental.study.reading import Reading, Ruler, Status
-from napari_dental.study.seen import Seen
+from napari_dental.study.seen import PANEL_MEETING, Seen
 
 __all__ = ["Answers", "Reading", "Readings", "Ruler", "Status"]
 
@@ -193,6 +193,8 @@ class Readings:
             if not is_expected and not stored.same_version(reading):
                 self.keep_conflict(photo, stored, round)
         seen = self._seen.of(reading.examiner, photo)
+        if not seen and round == 1 and stored and not stored.saw:
+            seen = self._seen_at_the_panel(photo, stored, path)
         reading = with_blind_answer(reading, stored or replacing, seen)
         self._write(path, reading)
         return reading
@@ -269,6 +271,16 @@ class Readings:
         kept = path.parent / "set-aside" / _rival_name(photo, content)
         write_file(self._root, kept, content)
         path.unlink()
+
+    def _seen_at_the_panel(
+        self, photo: str, stored: Reading, path: Path
+    ) -> tuple[str, ...]:
+        """An edit after the panel showed the reading is not blind, whoever came."""
+        saved = path.stat().st_mtime_ns
+        was_shown = stored.status == "done" and self._seen.panel_looked_since(
+            photo, saved
+        )
+        return (PANEL_MEETING,) if was_shown else ()
 
     def _keep_blind_answer(self, loser: Reading, photo: str, loser_path: Path) -> None:
         """Where only the outvoted version has a blind answer, pass it to the winner."""

@@ -7,6 +7,12 @@ from napari_dental.study.examiner_folders import own_folders
 from napari_dental.study.examiners import folder_name, is_sync_copy, name_key
 from napari_dental.study.files import PHOTO_ID, Damaged, Records, names_in, read_record
 
+OTHER_EXAMINERS = "the other examiners"
+"""What the panel's view shows."""
+
+PANEL_MEETING = "the panel's meeting"
+"""What may have reached an examiner whose reading was shown to somebody else."""
+
 UNKNOWN_ANSWER = "somebody's answer"
 """What a damaged record stands for. That it exists shows that something was seen."""
 
@@ -31,6 +37,15 @@ class Seen:
             for path in (folder / f"{photo}.json", *copies):
                 saw.extend(_read_exposure(path))
         return tuple(dict.fromkeys(saw))
+
+    def panel_looked_since(self, photo: str, time_ns: int) -> bool:
+        """Whether, by the files' dates, anybody has since been shown the readings."""
+        for name in names_in(self._folder):
+            path = self._folder / name / f"{photo}.json"
+            is_later = path.is_file() and path.stat().st_mtime_ns >= time_ns
+            if is_later and OTHER_EXAMINERS in _read_exposure(path):
+                return True
+        return False
 
     def add(self, examiner: str, photo: str, what: str) -> None:
         """Record that an examiner is being shown `what`."""
