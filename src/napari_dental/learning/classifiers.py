@@ -65,9 +65,9 @@ def _svm(examples: _Examples, setting: float, seed: int) -> Pipeline:
 
 
 def _forest(examples: _Examples, setting: float, seed: int) -> Pipeline:
-    leaf = min(int(setting), len(examples.grades) // 20 + 1)
+    leaf = min(5, len(examples.grades) // 20 + 1)
     return examples.fit(
-        RandomForestClassifier(40, min_samples_leaf=leaf, random_state=seed)
+        RandomForestClassifier(int(setting), min_samples_leaf=leaf, random_state=seed)
     )
 
 
@@ -106,6 +106,8 @@ class Method(NamedTuple):
     """The groups of features that it reads, each with the spread it is scaled to."""
     overrules: bool = True
     """Whether it may call a tooth sound on which a lesion was found."""
+    quicker_settings: tuple[float, ...] | None = None
+    """What stands in for `settings` in the search, if they are slow to fit."""
 
 
 _FIVE = dict.fromkeys(FIVE, 1.0)
@@ -122,7 +124,8 @@ _RICH = {
 METHODS = {
     "rich": Method(_logistic, (0.3,), _RICH),
     "svm": Method(_svm, (1, 0.3, 10), _FIVE),
-    "rf": Method(_forest, (5,), _FIVE),
+    # The number of trees. The forest takes as long as all the others together.
+    "rf": Method(_forest, (40,), _FIVE, quicker_settings=(10,)),
     "knn": Method(_neighbours, (15, 5, 31), _FIVE),
     "gbt": Method(_boosting, (2,), _FIVE),
     "lr": Method(_logistic, (1, 0.1), _FIVE),

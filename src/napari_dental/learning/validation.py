@@ -120,7 +120,7 @@ def cross_validate(
     for block, inner in enumerate(track(splits.inner, progress, f"{doing}, tuning")):
         search = GridSearchCV(
             classifier,
-            {"setting": settings},
+            {"setting": METHODS[method].quicker_settings or settings},
             cv=PredefinedSplit(inner.folds),
             refit=False,
             error_score="raise",
