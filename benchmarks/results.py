@@ -51,13 +51,22 @@ def accuracy(method, cnn):
     )
     print(f"{seconds:.1f} s ({times}); at most {peak:.0f} MB\n")
     trained = done["train"].answer
-    print("| classifier | end to end | teeth wrong | as published |\n|---|---|---|---|")
+    print("| classifier | end to end | teeth wrong | as published | over the draws |")
+    print("|---|---|---|---|---|")
     for name, model in trained["models"].items():
         published = (trained["as_published"] or {"models": {}})["models"].get(name)
-        beside = shown(published["balanced_accuracy"]) if published else ""
-        print(
-            f"| `{name}` | {shown(model['balanced_accuracy'])} | {model['errors']} | {beside} |"
-        )
+        cells = [
+            f"`{name}`",
+            shown(model["balanced_accuracy"]),
+            model["errors"],
+            "",
+            "",
+        ]
+        if published:
+            spread = trained["as_published"]["spread"][name]
+            cells[3] = shown(published["balanced_accuracy"])
+            cells[4] = "{lowest:.3f} to {highest:.3f}".format(**spread)
+        print("|", " | ".join(map(str, cells)), "|")
     if trained["as_published"]:
         print(
             f"\nAs published: {trained['as_published']['models']['svm']['accuracy']['n']} teeth"
