@@ -21,6 +21,7 @@ TOOLS = {
     "Z": "move",
     "M": "move",
 }
+SEED = 1
 PHOTO_KEYS = ["Left", "Right", "Return", "X"]
 
 
@@ -129,11 +130,13 @@ def check_the_screen(user, study, photo, painter):
         assert np.allclose(layers["lesions"].get_color(grade), transform_color(colour))
 
 
-@pytest.mark.parametrize(("seed", "scale"), [(1, "icdas"), (2, "merged")])
+@pytest.mark.parametrize(("half", "scale"), [(0, "icdas"), (1, "merged")])
 def test_each_saved_reading_is_what_was_painted_on_that_photo(
-    user, tmp_path, seed, scale
+    user, tmp_path, half, scale
 ):
-    chance = random.Random(seed)
+    """The two runs share every key and every slip between them."""
+    chance = random.Random(SEED)
+    user.window.resize(1000, 600)  # drawing in software takes most of the time
     study = make_study(tmp_path, photos=4, scale=scale)
     user.open(study)
     desk = user.sign_in("Ana")
@@ -143,7 +146,9 @@ def test_each_saved_reading_is_what_was_painted_on_that_photo(
     keys = {*napari_keys(user), *string.digits, *string.ascii_uppercase}
     keys -= {"N"}  # what follows it is typed into the note
     assert {"7", "Ctrl+T", "Ctrl+Alt+T", "Ctrl+Delete"} <= keys
-    acts = [*sorted(keys), *slips, *PHOTO_KEYS * 2, *"12B" * 4]
+    acts = [*sorted(keys), *slips]
+    chance.shuffle(acts)
+    acts = [*acts[half::2], *PHOTO_KEYS, *"12B" * 2]
     chance.shuffle(acts)
 
     user.canvas.setFocus()

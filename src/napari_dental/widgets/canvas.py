@@ -116,6 +116,8 @@ class Canvas:
 
     def __init__(self, viewer: Viewer, say: Callable[[str], object]) -> None:
         """`say` tells the user why something that they did was undone."""
+        # napari's proxy for plugins is slow, and wraps a layer anew each time.
+        viewer = getattr(viewer, "__wrapped__", viewer)
         self.viewer = viewer
         self.photo_number = 0
         """Changes whenever the photo is replaced or taken away."""
@@ -367,15 +369,14 @@ class Canvas:
 
     def _other_layers(self) -> list[Any]:
         """The user's own."""
-        layers = _unwrapped(self.viewer.layers)
-        return [layer for layer in layers if TAG not in layer.metadata]
+        return [layer for layer in self.viewer.layers if TAG not in layer.metadata]
 
     def _copies(self) -> list[Any]:
         """Left there, one would show this answer on other photos, to other examiners."""
         originals = [own.layer for own in self._own.values()]
         return [
             layer
-            for layer in _unwrapped(self.viewer.layers)
+            for layer in self.viewer.layers
             if TAG in layer.metadata and layer not in originals
         ]
 
@@ -432,11 +433,6 @@ class Canvas:
                     paths, edge_color=colour, edge_width=max(outline.shape) / 300
                 )
         return layer
-
-
-def _unwrapped(layers: Any) -> list[Any]:
-    """napari hands a plugin each layer in a new wrapper, too short-lived to refer to."""
-    return [getattr(layer, "__wrapped__", layer) for layer in layers]
 
 
 def _edges(outline: Outline, most: int = 100) -> list[Any]:
