@@ -45,9 +45,9 @@ class StrayPaint:
             if not unchanged.any() and _is_speck(region, longest_speck):
                 return SPECK
             rows, columns = np.nonzero(region)
-            rows = (rows + window.top + box.top) / lesions.height
-            columns = (columns + window.left + box.left) / lesions.width
-            if self._share_on_teeth(rows, columns) < LEAST_ON_TOOTH:
+            down = (rows + window.top + box.top) / lesions.height
+            across = (columns + window.left + box.left) / lesions.width
+            if self._share_on_teeth(down, across) < LEAST_ON_TOOTH:
                 return OFF_THE_TOOTH
         return None
 

@@ -202,7 +202,7 @@ class Canvas:
             layer.editable = False
 
     def blank(self) -> None:
-        """Show nothing and give napari back, but keep the photo's layer for the next."""
+        """Show nothing and give napari back, but keep the photo's layer."""
         self._leave_photo()
         self.clear(keep=[PHOTO])
         photo = self.layer(PHOTO)
@@ -278,7 +278,7 @@ class Canvas:
         self.viewer.layers.selection.active = self.layer(tool.name)
 
     def clear(self, keep: Sequence[str] = ()) -> bool:
-        """Remove the dock's layers and all copies of them; say whether there were any."""
+        """Remove the dock's layers and their copies; say whether there were any."""
         had_copies = self._remove_layers(self._copies())
         unwanted = [name for name in self._own if name not in keep]
         return self.remove(*unwanted) or had_copies
@@ -295,7 +295,7 @@ class Canvas:
         return self._own[name].layer if name in self._own else None
 
     def own(self, name: str) -> OwnLayer:
-        """Move a layer or replace its labels through this, or `restore` will undo it."""
+        """Move a layer or replace its labels through this, or it is undone."""
         return self._own[name]
 
     def add(self, layer: Layer) -> Any:
@@ -314,7 +314,7 @@ class Canvas:
         return layer
 
     def _after_change(self) -> None:
-        """Where nothing is being drawn, deleting all the dock's layers closes the photo."""
+        """With no tool in hand, deleting all the dock's layers closes the photo."""
         layers = self.viewer.layers
         present = [own.layer in layers for own in self._own.values()]
         if present and not any(present) and self._input is None:
@@ -372,7 +372,7 @@ class Canvas:
         return [layer for layer in self.viewer.layers if TAG not in layer.metadata]
 
     def _copies(self) -> list[Any]:
-        """Left there, one would show this answer on other photos, to other examiners."""
+        """One would show this answer on other photos, and to other examiners."""
         originals = [own.layer for own in self._own.values()]
         return [
             layer

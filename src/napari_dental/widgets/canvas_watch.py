@@ -94,7 +94,7 @@ class CanvasWatch(QObject):
         self._soon.start()
 
     def _restore_if_in_view(self) -> None:
-        """A window that is closing takes its layers away, and must not get them back."""
+        """A closing window takes its layers away, and must not get them back."""
         if self._surface is not None and self._surface.isVisible():
             self._restore()
         self._soon.stop()

@@ -95,7 +95,7 @@ def _is_photo(path: Path) -> bool:
             if image.mode not in ("RGB", "CMYK"):
                 return False
             # Pillow calls 16-bit colour "RGB" too; only how it unpacks it tells.
-            has_16_bits = any(";16" in str(tile.args) for tile in image.tile)
+            has_16_bits = ";16" in str(getattr(image, "tile", ""))
             has_pages = getattr(image, "is_animated", False)
             return not has_16_bits and not has_pages
     except UserError:

@@ -174,7 +174,7 @@ class Dock(QWidget):
         QTimer.singleShot(0, self._give_napari_back)
 
     def changeEvent(self, event: QEvent) -> None:
-        """napari takes a closed dock away without asking. With unsaved work, it returns."""
+        """napari takes a closed dock away unasked. With unsaved work, it returns."""
         if event.type() != QEvent.Type.ParentChange or self.parent() is not None:
             return
         if self._leave():

@@ -150,7 +150,7 @@ class Desk(Step):
             self._go(position, verdict)
 
     def _move_on_to(self, position: int) -> None:
-        """A proposal or polygon that was never accepted is kept, but is no diagnosis."""
+        """An outline that was never accepted is kept, but is no diagnosis."""
         was_half_drawn = self._finish()
         self._go(position, None if was_half_drawn else "moving on")
 
@@ -195,7 +195,7 @@ class Desk(Step):
         self.note.setText(page.sitting.reading.note)
         self.page = page
         self._notices.describe(page)
-        self.note.clearFocus()  # which it may have had from a button that is now hidden
+        self.note.clearFocus()  # it gets the focus when a button above it is hidden
         self._show_standing()
         self._idle.start()
 
