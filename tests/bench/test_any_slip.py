@@ -1,4 +1,4 @@
-"""Whatever is pressed in napari, each saved reading is what was painted on its photo."""
+"""Whatever is pressed in napari, each reading is what was painted on its photo."""
 
 import random
 import re
