@@ -9,6 +9,7 @@ from napari.layers import Image
 from napari_dental.agreement.cases import Case
 from napari_dental.agreement.consensus import votes
 from napari_dental.agreement.panel import computed
+from napari_dental.study.seen import OTHER_EXAMINERS
 from napari_dental.widgets.canvas import PHOTO, Area, Contours, Overlay, photo_options
 from napari_dental.widgets.tasks import steps_of
 from napari_dental.widgets.workspace import Workspace
@@ -63,7 +64,7 @@ class Views:
 
         self.gather()
         self._workspace.show(
-            case.photo, overlays, reveals="the other examiners", then=arrange
+            case.photo, overlays, reveals=OTHER_EXAMINERS, then=arrange
         )
 
     def gather(self) -> None:
