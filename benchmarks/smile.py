@@ -1,6 +1,6 @@
-"""The smile figures: ``python benchmarks/smile.py mouths|accuracy|paper|experiment|speed``.
+"""Run ``python benchmarks/smile.py mouths|accuracy|paper|experiment|speed``.
 
-The data sets are found through NAPARI_DENTAL_DATA. `paper` and `experiment` need TensorFlow.
+NAPARI_DENTAL_DATA names the data sets. `paper` and `experiment` need TensorFlow.
 """
 
 import os

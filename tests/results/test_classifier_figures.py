@@ -20,7 +20,7 @@ CAVITY = bar(18, 18, 2)
 
 
 class BySize:
-    """Outlines as the threshold method does, and calls a lesion cavitated by its area."""
+    """Outlines as the threshold method does, and grades a lesion by its area."""
 
     identity = "by size"
 

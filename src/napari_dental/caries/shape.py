@@ -92,7 +92,7 @@ def without_specks(marking: AnyMarking, teeth: int = 1) -> AnyMarking:
     is_lesion[areas.argmax()] = True
     if is_lesion.all():
         return marking
-    kept = np.concatenate([[False], is_lesion])[numbers]
+    kept = np.take([False, *is_lesion], np.asarray(numbers, np.int32))
     shape = marking.lesions.shape
     lesions = Outline.from_patch(grades * kept, box.top, box.left, shape)
     return marking.model_copy(update={"lesions": lesions})

@@ -38,7 +38,7 @@ class _Examples(NamedTuple):
 
 
 class _ScoringSVC(SVC):
-    """Squeezes its margins into scores. True probabilities would take five more fits."""
+    """Squeezes its margins into scores. Probabilities would take five more fits."""
 
     def predict_proba(self, table: Table) -> Table:
         margins = self.decision_function(table)
@@ -200,7 +200,7 @@ class ToothClassifier(BaseEstimator):
         scores = np.zeros((len(table), self.class_count))
         shown = has_lesion(table) & (len(self.grades_) > 0)
         scores[~shown, 0] = 1
-        cells = np.ix_(shown, self.grades_)
+        cells = (np.flatnonzero(shown)[:, None], self.grades_)
         if len(self.grades_) == 1:
             scores[cells] = 1
         elif shown.any():

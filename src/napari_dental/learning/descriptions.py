@@ -30,7 +30,7 @@ class Description(Frozen):
         """The five features and, given the `photo`'s file, the richer ones.
 
         Sizes are always fractions of the tooth's, so that a classifier can grade a photo that has no scale.
-        A detection's specks are left out here; `features.measurable` does it for others.
+        A detection's specks are left out here, and others' by `features.measurable`.
         """
         if isinstance(marking, Detection):
             marking = without_specks(marking, marking.teeth)

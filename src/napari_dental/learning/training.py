@@ -2,6 +2,7 @@
 
 from collections import Counter
 from collections.abc import Sequence
+from contextlib import suppress
 from typing import Any
 
 from napari_dental.caries.batch import detect_study
@@ -192,10 +193,10 @@ def train(evaluation: Evaluation, progress: Progress = silent) -> Training:
         )
 
     carious, seen, dropped = _published(evaluation, cases, teeth, progress)
-    try:
+    as_published = None
+    with suppress(TooFewTeeth):
         as_published = compare_as_published(carious, seen, protocol, progress)
-    except TooFewTeeth:
-        as_published = None
+    if as_published is None:
         which = (
             "outlined" if _outlines(evaluation) == "reference" else "correctly detected"
         )
@@ -240,7 +241,7 @@ def _outlines(evaluation: Evaluation) -> str:
 
 
 def _has_own_grade(evaluation: Evaluation) -> bool:
-    """The threshold method, which has no probabilities, only says if there is caries."""
+    """The threshold method has no probabilities, and only says if there is caries."""
     if len(evaluation.study.scale.merged.names) == 2:
         return True
     return any(each.probabilities for each in evaluation.detections.values())

@@ -62,7 +62,7 @@ class Splits:
 
 
 def undersampled(grades: Grades, rng: np.random.Generator) -> Rows:
-    """The teeth that are left when each class is cut at random to the smallest's size."""
+    """The teeth left when each class is cut at random to the smallest's size."""
     classes = [np.flatnonzero(grades == grade) for grade in np.unique(grades)]
     size = min(len(rows) for rows in classes)
     kept = [rng.choice(rows, size, replace=False) for rows in classes]
@@ -99,7 +99,7 @@ class Validated:
         """Each tooth's scores, from the model of its fold."""
         scores = np.zeros((len(folds), self.models[0].class_count))
         for fold, model in enumerate(self.models):
-            rows = np.flatnonzero(folds == fold)
+            rows = np.flatnonzero(folds == fold).tolist()
             table = model.table([descriptions[row] for row in rows])
             scores[rows] = model.predict_proba(table)
         return scores
@@ -166,17 +166,19 @@ def importance(
     table = classifier.table(teeth.descriptions)
     grades = np.array(teeth.grades)
     # scikit-learn shuffles single columns, and a call to predict costs far more than
-    # its rows do. So it shuffles one column, once: for several copies of each tooth, the
-    # donor from which a group of features is to be read.
+    # its rows do. So it shuffles one column, once: for several copies of each tooth,
+    # the donor from which a group of features is to be read.
     rows = np.tile(np.flatnonzero(has_lesion(table)), SHUFFLES)
     weights = balancing_weights(grades)[rows] / SHUFFLES
+    intact = run.scores(teeth.descriptions, folds).argmax(axis=1)[rows]
     in_group = np.equal.outer(classifier.groups, classifier.columns)
 
     def accuracies(_: ToothClassifier, donors: Rows, truth: Grades) -> dict[str, float]:
-        """For each group, the balanced accuracy that these teeth earn with it donated."""
-        right = np.zeros((len(in_group), len(rows)))
+        """For each group, the balanced accuracy that the teeth earn with it donated."""
+        right = np.tile(intact == truth, (len(in_group), 1))
+        changed = donors[:, 0] != rows
         for fold, model in enumerate(run.models):
-            tested = folds[rows] == fold
+            tested = changed & (folds[rows] == fold)
             own = table[rows[tested]]
             donated = table[donors[tested, 0]]
             mixed = np.vstack([np.where(group, donated, own) for group in in_group])
