@@ -15,6 +15,8 @@ from napari_dental.outline import Outline
 from napari_dental.study import Protocol, Study
 
 COPIES = 3
+# Over 40 random dealings, the SVM stood at 0 on average, with a deviation of 1.15.
+BY_CHANCE = 3.5
 
 
 def shuffled(folder, sample, *, linked, detector):
@@ -66,12 +68,12 @@ def test_every_model_scores_at_chance_before_and_after_fine_tuning(
     tmp_path, sample_folder
 ):
     study = shuffled(tmp_path, sample_folder, linked=True, detector="network")
-    assert max(above_chance(study).values()) < 2.5
+    assert max(above_chance(study).values()) < BY_CHANCE
     if not find_spec("tensorflow"):
         pytest.skip("fine-tuning needs TensorFlow")
     key, tuning = fine_tune(study, steps=10)
     study.amend(tuned_model=key)
-    assert max(above_chance(study).values()) < 2.5
+    assert max(above_chance(study).values()) < BY_CHANCE
     assert not features_of(study, "Ana").tables()["teeth"]["area_ratio"].isna().any()
     evaluation = evaluate(study)
     assert {case.photo.unit for case in evaluation.cases}.isdisjoint(tuning.units)
