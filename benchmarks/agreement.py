@@ -21,7 +21,7 @@ from napari_dental.agreement.cases import load_cases
 from napari_dental.agreement.panel import queue
 from napari_dental.agreement.reference import references
 from napari_dental.agreement.staple import staple
-from napari_dental.outline import Outline
+from napari_dental.core.outline import Outline
 from napari_dental.study import Photo, Reading, Study
 
 SHAPE, PHOTOS, EXAMINERS = (3000, 4000), 600, "ABCD"

@@ -20,8 +20,8 @@ from qtpy.QtCore import QEventLoop, QSettings, Qt, QTimer
 from qtpy.QtTest import QTest
 from qtpy.QtWidgets import QApplication
 
+from napari_dental.core.outline import Outline
 from napari_dental.imaging import CleanCopy
-from napari_dental.outline import Outline
 from napari_dental.sample.teeth import draw_tooth
 from napari_dental.study import Reading, Study
 from napari_dental.widgets.launch import dock_in
@@ -80,7 +80,7 @@ class Window:
         self.viewer = napari.Viewer()
         self.viewer.window.resize(1366, 768)
         self.dock = dock_in(self.viewer)
-        self.dock.settle_garbage()
+        self.dock.freeze_garbage()
         self.canvas = self.viewer.window._qt_viewer.canvas.native
         self.viewer.window.activate()
         pause(0.5)
@@ -98,15 +98,15 @@ class Window:
         until(lambda: shown)
         self.dock.step.name.setEditText(examiner)
         QTest.keyClick(self.dock.step.name.lineEdit(), Qt.Key.Key_Return)
-        until(lambda: self.dock.step.desk and self.dock.step.desk.page)
+        until(lambda: self.dock.step.reading_form and self.dock.step.reading_form.page)
         self.draw()
-        return self.dock.step.desk
+        return self.dock.step.reading_form
 
     def turn(self, key=Qt.Key.Key_Right):
-        desk, started = self.dock.step.desk, time.perf_counter()
-        page = desk.page
+        reading_form, started = self.dock.step.reading_form, time.perf_counter()
+        page = reading_form.page
         QTest.keyClick(self.canvas, key)
-        until(lambda: desk.page is not page)
+        until(lambda: reading_form.page is not page)
         self.draw()
         return time.perf_counter() - started
 
@@ -160,7 +160,7 @@ def paging(window, study, *_):
 def saving(window, *studies):
     for study in studies[:2]:
         shutil.rmtree(study.folder / "readings", ignore_errors=True)
-        desk, pauses = window.start(study, "A"), []
+        reading_form, pauses = window.start(study, "A"), []
         pause(1.5)
         for stroke in range(5):
             window.viewer.layers["lesions"].paint((1000 + 100 * stroke, 2000), 2)
@@ -169,13 +169,14 @@ def saving(window, *studies):
             ticks, clock = [], QTimer(interval=1, timerType=Qt.TimerType.PreciseTimer)
             clock.timeout.connect(lambda ticks=ticks: ticks.append(time.perf_counter()))
             clock.start()
-            desk.autosave.touch()
+            reading_form.autosave.touch()
             pause(0.8)
             clock.stop()
             pauses.append(np.diff(ticks).max())
-        photo = desk.page.sitting.photo
+        photo = reading_form.page.open_reading.photo
         assert (
-            study.readings.get("A", photo.id).lesions == desk.editor.marking().lesions
+            study.readings.get("A", photo.id).lesions
+            == reading_form.editor.marking().lesions
         )
         megapixels = photo.height * photo.width / 1e6
         print(
@@ -189,14 +190,14 @@ def large(window, *studies):
     )  # the last study's layers are no part of opening this one
     pause(1)
     started = time.perf_counter()
-    desk = window.start(Study(studies[2].folder), "A")
+    reading_form = window.start(Study(studies[2].folder), "A")
     first = time.perf_counter() - started
-    until(lambda: desk.photos.finished > 1000)
+    until(lambda: reading_form.photos.finished > 1000)
     print(
         f"6,000 photos: first photo {first:.2f} s, statuses {time.perf_counter() - started:.2f} s"
     )
-    desk.photos.chosen.emit(0)
-    until(lambda: desk.page.position == 0)
+    reading_form.photos.chosen.emit(0)
+    until(lambda: reading_form.page.position == 0)
     memory = []
     for _ in range(300):
         window.turn()

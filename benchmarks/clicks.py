@@ -15,8 +15,8 @@ import cv2
 import numpy as np
 
 from napari_dental import outline_lesion
-from napari_dental.estimate import Bootstrap
-from napari_dental.learning.scenes import dentalai_scene, dentalai_table
+from napari_dental.core.estimate import Bootstrap
+from napari_dental.networks.augmentation.scenes import dentalai_scene, dentalai_table
 
 
 def largest(mask):

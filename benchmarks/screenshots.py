@@ -27,9 +27,11 @@ with tempfile.TemporaryDirectory() as folder:
     user.open(study)
     take("study")
 
-    desk = user.sign_in("Simulated E")
+    reading_form = user.sign_in("Simulated E")
     while (
-        known := study.readings.get("Simulated A", desk.page.sitting.photo.id)
+        known := study.readings.get(
+            "Simulated A", reading_form.page.open_reading.photo.id
+        )
     ).grade != 5:
         user.key(Qt.Key.Key_Right)
     user.key("5")

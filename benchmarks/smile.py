@@ -25,7 +25,7 @@ SEEDS = (201, 202, 203)  # no setting was chosen on these folds
 
 
 def mouths():
-    from napari_dental.learning.mouth_recipe import portraits
+    from napari_dental.networks.recipes.mouth_finder import portraits
 
     faces, classifier = portraits(DATA / "faces", "london"), shipped_classifier()
     for condition, tilt, light in (
@@ -113,7 +113,7 @@ def accuracy(smiles):
 
 def paper(smiles):
     """The paper's CNN, on the folds that `accuracy` uses."""
-    from napari_dental.learning.smile_experiment import paper_cnn
+    from napari_dental.networks.smile_experiment import paper_cnn
 
     labels = np.array(smiles.labels)
     repeats = []
@@ -130,7 +130,7 @@ def paper(smiles):
 
 
 def experiment(smiles):
-    from napari_dental.learning.smile_experiment import run_experiment
+    from napari_dental.networks.smile_experiment import run_experiment
     from napari_dental.report.smile import experiment_tables
 
     for table in experiment_tables(run_experiment(smiles.study)):
@@ -192,7 +192,7 @@ if __name__ == "__main__":
     if sys.argv[1] in ("mouths", "speed"):
         {"mouths": mouths, "speed": speed}[sys.argv[1]]()
     else:
-        from napari_dental.learning.smile_recipe import paper_study
+        from napari_dental.networks.recipes.smile_models import paper_study
 
         with tempfile.TemporaryDirectory() as folder:
             {"accuracy": accuracy, "paper": paper, "experiment": experiment}[

@@ -34,7 +34,7 @@ class Timed(User):
         qt_api.set_qt_api("pyqt6")
         began = time.perf_counter()
         super().__init__(viewer, QtBot(None), pytest.MonkeyPatch())
-        self.dock.settle_garbage()
+        self.dock.freeze_garbage()
         self.wait()
         print(f"Opening the dock: {time.perf_counter() - began:.2f} s (target 1)\n")
         self.screenshots, self.pauses = screenshots, []
@@ -76,7 +76,7 @@ class Timed(User):
             self.press(label)
 
     def make_study(self, folder, photos, table, scale):
-        from napari_dental.widgets.study_chooser import StudyChooser
+        from napari_dental.widgets.study.chooser import StudyChooser
 
         chooser = self.dock.findChild(StudyChooser)
         with self.doing("New study"):
@@ -99,7 +99,9 @@ def read(user, study, photos):
     from enlarged import FIRST
 
     for _ in range(photos):
-        truth = study.readings.get(FIRST, user.step.desk.page.sitting.photo.id)
+        truth = study.readings.get(
+            FIRST, user.step.reading_form.page.open_reading.photo.id
+        )
         if truth.grade:
             user.key(str(truth.grade))
             user.key("C")
@@ -107,7 +109,7 @@ def read(user, study, photos):
                 np.median(np.argwhere(truth.lesions.to_array()[::8, ::8]), axis=0) * 8
             )
             user.key(Qt.Key.Key_Return)
-        painted = user.step.desk.editor.marking().grade
+        painted = user.step.reading_form.editor.marking().grade
         user.key(Qt.Key.Key_Return if painted else "0")
 
 
@@ -138,7 +140,7 @@ def caries_study(user, work, photos, megapixels, examiners):
         with user.doing(f"Sign in as {who}"):
             user.sign_in(who)
         read(user, study, 2)
-    middle = np.divide(user.step.desk.page.sitting.photo.shape, 2)
+    middle = np.divide(user.step.reading_form.page.open_reading.photo.shape, 2)
     with user.doing("Take the click tool"):
         user.key("C")
     with user.doing("Click to outline"):
@@ -171,7 +173,7 @@ def caries_study(user, work, photos, megapixels, examiners):
         )
     for view in ("Side by side", "Votes", "Together"):
         user.timed(view)
-    user.choose(user.step.sitting.grade, "non-cavitated")
+    user.choose(user.step.decision_form.grade, "non-cavitated")
     user.timed("Edit the outline")
     user.timed("Record the decision")
 
@@ -211,9 +213,9 @@ def caries_study(user, work, photos, megapixels, examiners):
 def smile_study(user, work):
     from enlarged import DATA
 
-    from napari_dental.learning.smile_recipe import paper_study
+    from napari_dental.networks.recipes.smile_models import paper_study
     from napari_dental.study import Reading
-    from napari_dental.widgets.smile.mirror import MirrorWindow
+    from napari_dental.widgets.mirror.window import MirrorWindow
 
     (work / "faces").mkdir()
     for face in sorted(DATA.glob("faces/london/*.jpg"))[:24]:

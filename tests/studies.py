@@ -3,7 +3,7 @@
 import numpy as np
 from PIL import Image
 
-from napari_dental.outline import Outline
+from napari_dental.core.outline import Outline
 from napari_dental.study import Protocol, Reading, Study
 
 SHAPE = (96, 128)

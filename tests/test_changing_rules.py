@@ -83,7 +83,7 @@ def test_the_rules_form_keeps_a_colleagues_change_and_is_undone_after_a_restart(
     theirs = study.protocol
     user.choose(user.step.rules.purpose, "labelling")
     user.press("Change the rules")
-    assert Study(study.folder).protocol == theirs.but(purpose="label")
+    assert Study(study.folder).protocol == theirs.with_changes(purpose="label")
     assert user.step.rules.quorum.value() == 1
     user.open(study)
     assert "Purpose: labelling photos" in user.reads()
@@ -99,7 +99,7 @@ def test_the_train_form_keeps_a_colleagues_change(user, study):
     user.press("Train and evaluate")
     (question,) = user.asked
     assert "CNN epochs: 4, in place of 10" in question
-    assert Study(study.folder).protocol == study.protocol.but(cnn_epochs=4)
+    assert Study(study.folder).protocol == study.protocol.with_changes(cnn_epochs=4)
     assert user.step.settings.fields["folds"].value() == 3
 
 
@@ -124,12 +124,12 @@ def test_a_calibration_says_what_it_takes_and_can_be_withdrawn(user, study):
 def test_a_conflicted_round_is_named_cannot_be_read_and_is_separated(user, study, cli):
     cli("retest", study.folder)
     user.open(study, "2 Annotate")
-    other = study.rounds()[2].but(kind="calibration", benchmark="Ana")
+    other = study.rounds()[2].with_changes(kind="calibration", benchmark="Ana")
     (study.folder / "rounds/2 (1).json").write_text(other.model_dump_json())
     user.type(user.step.name.lineEdit(), "Ben")
     user.choose(user.step.round, "Round 2")
     user.press("Start reading")
-    assert user.step.desk is None
+    assert user.step.reading_form is None
     user.press("1 Study")
     assert "Round 2 is in conflict" in user.reads()
     user.press("Re-test and calibration")

@@ -9,8 +9,8 @@ from smiles import label, smile_study
 from studies import make_study, read, square, write_photo
 
 from napari_dental.study.tags import Tag, Tags
-from napari_dental.widgets import settling
-from napari_dental.widgets.table import ROWS_AT_ONCE, Table
+from napari_dental.widgets.common import garbage_freezer
+from napari_dental.widgets.common.table_view import ROWS_AT_ONCE, TableView
 
 
 def test_the_next_dock_offers_the_last_study(user, tmp_path):
@@ -68,8 +68,8 @@ def test_a_step_leaves_nothing_of_its_answers_on_the_canvas_or_in_memory(
 def test_settling_keeps_no_closed_study_or_deleted_layer_alive(
     user, tmp_path, monkeypatch
 ):
-    monkeypatch.setattr(settling, "WORTH_SETTLING", 0)
-    user.dock.settle_garbage()
+    monkeypatch.setattr(garbage_freezer, "WORTH_SETTLING", 0)
+    user.dock.freeze_garbage()
     first, second = (
         make_study(tmp_path / name, photos=1, detector="threshold") for name in "ab"
     )
@@ -169,7 +169,7 @@ def test_a_cause_that_was_tagged_for_an_earlier_detector_is_still_shown(user, tm
 
 
 def test_a_long_table_gets_all_its_rows_and_none_of_the_last_fill(qtbot):
-    qtbot.addWidget(table := Table())
+    qtbot.addWidget(table := TableView())
     rows = 2 * ROWS_AT_ONCE + 1
     for words in ("old", "new"):
         table.fill(["Photo"], [[f"{words} {n}"] for n in range(rows)])

@@ -12,7 +12,7 @@ from napari_dental.agreement.cases import load_cases
 from napari_dental.agreement.panel import standing
 from napari_dental.caries.batch import detect_study, study_detector, tuned_models
 from napari_dental.smile.classifier import study_classifier
-from napari_dental.study.decisions import Minutes
+from napari_dental.study.decisions import DecisionLog
 from napari_dental.study.exposure import seen_by
 from napari_dental.study.tags import Tags
 
@@ -93,7 +93,7 @@ def test_the_caries_study_keeps_its_rounds_conflicts_and_minutes(caries, cli):
     }
     assert list(caries.readings.conflicts(A)) == [photos["tooth 01"].id]
     assert seen_by(caries, E, photos["tooth 04"].id) == ("the detector",)
-    assert [minute.act for minute in Minutes(caries).of(photos["tooth 08"].id)] == [
+    assert [minute.act for minute in DecisionLog(caries).of(photos["tooth 08"].id)] == [
         "decided",
         "withdrawn",
     ]

@@ -5,9 +5,9 @@ from hypothesis import strategies as st
 from hypothesis.extra.numpy import array_shapes, arrays
 from pydantic import ValidationError
 
-from napari_dental.marking import Marking
-from napari_dental.outline import Box, Outline
-from napari_dental.overlap import Overlap
+from napari_dental.core.marking import Marking
+from napari_dental.core.outline import Box, Outline
+from napari_dental.core.overlap import Overlap
 
 shapes = array_shapes(min_dims=2, max_dims=2, max_side=9)
 

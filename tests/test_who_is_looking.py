@@ -3,9 +3,9 @@
 import pytest
 from studies import make_study, read, square
 
-from napari_dental.study.decisions import Minutes
+from napari_dental.study.decisions import DecisionLog
 from napari_dental.study.exposure import seen_by
-from napari_dental.widgets import who_is_looking
+from napari_dental.widgets.common import who_is_looking
 
 
 @pytest.fixture
@@ -57,11 +57,11 @@ def test_a_meeting_asks_who_attends_and_forgets_them_afterwards(user, study):
     user.open(study, "3 Agreement")
     user.press("Start the panel meeting")
     photo = user.step.queue.listed[0].photo
-    user.click_cell(user.step.sitting.readings, 0)
+    user.click_cell(user.step.decision_form.readings, 0)
     user.press("Record the decision")
     (question,) = user.asked
     assert "Who attends" in question
-    assert Minutes(study).ruling(photo.id).who == "Ana, Ben, Cai and Dee"
+    assert DecisionLog(study).ruling(photo.id).who == "Ana, Ben, Cai and Dee"
     for name in user.lookers:
         assert seen_by(study, name, photo.id) == ("the other examiners",)
     user.lookers = ["Ben"]
@@ -80,7 +80,7 @@ def test_with_no_name_no_step_shows_an_answer(user, study):
     user.open(study, "3 Agreement")
     user.choose(user.step.queue.which, "All")
     user.click_cell(user.step.queue.table, 0)
-    assert not user.step.sitting.isVisible()
+    assert not user.step.decision_form.isVisible()
     user.press("4 Detect")
     user.press("Detect this photo")
     assert [layer.name for layer in user.viewer.layers] == ["photo"]

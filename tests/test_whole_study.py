@@ -9,7 +9,7 @@ from qtpy.QtCore import Qt
 from studies import square, write_photo
 
 from napari_dental.study import Study
-from napari_dental.widgets.study_chooser import StudyChooser
+from napari_dental.widgets.study.chooser import StudyChooser
 
 EXAMINERS = ("Ana", "Ben", "Cy", "Dee")
 # For each tooth: the side of its dark patch, and each examiner's grade.
@@ -50,9 +50,9 @@ def test_four_examiners_take_a_study_through_all_six_steps(user, tmp_path, cli):
     )
 
     for seat, examiner in enumerate(EXAMINERS):
-        desk = user.sign_in(examiner)
+        reading_form = user.sign_in(examiner)
         user.key("P")
-        for photo in desk.worklist.photos:
+        for photo in reading_form.worklist.photos:
             side, grades = TEETH[photo.name]
             user.key(grades[seat])
             if grades[seat] != "0":

@@ -12,7 +12,7 @@ from qtpy.QtWidgets import (
     QScrollArea,
 )
 
-from napari_dental.widgets.who_is_looking import WhoIsLooking
+from napari_dental.widgets.common.who_is_looking import WhoIsLooking
 
 LEFT, NONE = Qt.MouseButton.LeftButton, Qt.MouseButton.NoButton
 
@@ -55,12 +55,12 @@ class User:
             self.press(step)
 
     def sign_in(self, name, round=1):
-        """Start reading, and return the desk."""
+        """Start reading, and return the reading_form."""
         self.press("2 Annotate")
         self.type(self.step.name.lineEdit(), name)
         self.step.round.setCurrentIndex(self.step.round.findData(round))
         self.press("Start reading")
-        return self.step.desk
+        return self.step.reading_form
 
     def will_choose(self, path):
         """The answer to the next file dialogs."""

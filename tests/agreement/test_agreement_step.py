@@ -5,7 +5,7 @@ from studies import make_study, read, square
 
 from napari_dental.agreement.reference import references
 from napari_dental.study import Study
-from napari_dental.study.decisions import Minutes
+from napari_dental.study.decisions import DecisionLog
 from napari_dental.study.exposure import seen_by
 
 
@@ -66,7 +66,7 @@ def test_a_panel_meeting(user, study):
     tied, classes, _ = study.cases()
     user.open(study, "Agreement")
     user.lookers = ["Ana"]
-    sitting = user.step.sitting
+    sitting = user.step.decision_form
     user.press("Start the panel meeting")
     assert layers(user) == [
         "photo",
@@ -83,7 +83,7 @@ def test_a_panel_meeting(user, study):
     user.click_cell(sitting.readings, 1)
     user.type(sitting.why, "Wider than the <b>fissure")
     user.press("Record the decision")
-    minute = Minutes(study).ruling(tied.id)
+    minute = DecisionLog(study).ruling(tied.id)
     assert (minute.who, minute.why) == (
         "All four",
         "Ben's reading. Wider than the <b>fissure",
@@ -97,7 +97,7 @@ def test_a_panel_meeting(user, study):
     user.press("Next")
     assert "record the decision, or discard the edit" in user.reads()
     user.press("Record the decision")
-    edited = Minutes(study).ruling(classes.id).marking.lesions.to_array()
+    edited = DecisionLog(study).ruling(classes.id).marking.lesions.to_array()
     assert (edited[20, 25], edited[50, 60]) == (3, 3)
     assert "1 agreed" in user.reads()
     assert "No photo is in this list" in user.reads()

@@ -8,7 +8,6 @@ from hypothesis.extra.numpy import arrays
 from sklearn.metrics import cohen_kappa_score
 from threadpoolctl import threadpool_limits
 
-from napari_dental import estimate
 from napari_dental.agreement.coefficients import (
     MISSING,
     cohen_kappa,
@@ -20,9 +19,10 @@ from napari_dental.agreement.coefficients import (
     krippendorff_alpha,
 )
 from napari_dental.agreement.grades import Ratings, against_others, grade_agreement
-from napari_dental.estimate import Bootstrap, Estimate
-from napari_dental.intervals import wilson_interval
-from napari_dental.scales import SCALES, Grade, Scale
+from napari_dental.core import estimate
+from napari_dental.core.estimate import Bootstrap, Estimate
+from napari_dental.core.intervals import wilson_interval
+from napari_dental.core.scale import SCALES, Grade, Scale
 
 
 def measure(grades, size, patients=None):

@@ -10,9 +10,9 @@ from studies import SHAPE, make_study, read, square
 from napari_dental.agreement.consensus import consensus_of
 from napari_dental.agreement.reference import references
 from napari_dental.agreement.staple import staple
-from napari_dental.marking import Marking
-from napari_dental.outline import Outline
-from napari_dental.scales import SCALES
+from napari_dental.core.marking import Marking
+from napari_dental.core.outline import Outline
+from napari_dental.core.scale import SCALES
 from napari_dental.study import Study
 from napari_dental.study.rounds import Round
 

@@ -9,7 +9,7 @@ from scipy.spatial.distance import cdist
 from studies import square
 
 from napari_dental.agreement.likeness import likenesses
-from napari_dental.outline import Outline
+from napari_dental.core.outline import Outline
 
 masks = arrays(bool, (6, 7), elements=booleans(), fill=nothing()).filter(np.any)
 

@@ -11,10 +11,10 @@ from napari_dental.agreement.panel import (
     withdraw,
 )
 from napari_dental.agreement.reference import references
+from napari_dental.core.marking import Marking
+from napari_dental.core.outline import Outline
 from napari_dental.errors import UserError
-from napari_dental.marking import Marking
-from napari_dental.outline import Outline
-from napari_dental.study.decisions import Minutes
+from napari_dental.study.decisions import DecisionLog
 from napari_dental.study.exposure import record_exposure
 
 
@@ -82,7 +82,7 @@ def test_a_withdrawn_decision_stays_in_the_minutes(study):
         decide(study, case(study), computed(case(study), study, grade), "Ana", "")
     withdraw(study, photo, "Ben", "Wrong tooth")
     assert photo in references(study).left_out
-    assert [(m.act, m.who) for m in Minutes(study).of(photo)] == [
+    assert [(m.act, m.who) for m in DecisionLog(study).of(photo)] == [
         *[("decided", "Ana")] * 2,
         ("withdrawn", "Ben"),
     ]

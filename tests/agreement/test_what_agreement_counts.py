@@ -4,7 +4,7 @@ from studies import make_study, read, square
 
 from napari_dental.agreement.analysis import analyse
 from napari_dental.agreement.calibration import calibration_score
-from napari_dental.intervals import wilson_interval
+from napari_dental.core.intervals import wilson_interval
 from napari_dental.study.rounds import Round
 from napari_dental.study.seen import Seen
 from napari_dental.study.worklist import Worklist

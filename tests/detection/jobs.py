@@ -5,7 +5,7 @@ import sys
 import time
 from pathlib import Path
 
-from napari_dental.learning.worker import download
+from napari_dental.networks.worker import download
 
 
 def count(upto, report):

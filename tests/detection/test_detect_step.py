@@ -6,7 +6,7 @@ from studies import make_study, read, square
 
 from napari_dental.caries.batch import detect_study, tuned_models
 from napari_dental.caries.evaluation import evaluate
-from napari_dental.learning import tuning
+from napari_dental.networks import fine_tuning
 from napari_dental.study import Study
 
 
@@ -35,7 +35,7 @@ def test_fine_tuning_says_when_there_is_too_little_to_learn_from(cli, tmp_path):
 def test_a_tuned_model_is_saved_and_never_used_on_its_own_patients(
     user, sample, monkeypatch
 ):
-    monkeypatch.setattr(tuning, "MOST_STEPS", 3)
+    monkeypatch.setattr(fine_tuning, "MOST_STEPS", 3)
     user.open(sample, "Detect")
     user.press("Fine-tune the detector")
     user.press("Start fine-tuning")

@@ -13,7 +13,7 @@ from napari_dental.caries.detection import Detection
 from napari_dental.caries.evaluation import evaluate
 from napari_dental.caries.network import NetworkDetector
 from napari_dental.caries.threshold import ThresholdDetector
-from napari_dental.outline import Outline
+from napari_dental.core.outline import Outline
 from napari_dental.report.sections import detection_parts
 from napari_dental.smile import classifier
 from napari_dental.smile.evaluation import classify_study
@@ -41,7 +41,11 @@ def test_the_networks_identity_covers_its_finder_and_settings(
     card = read_card(SHIPPED)
     identities = [
         NetworkDetector(card=each).identity
-        for each in (card, card.but(side=128), card.but(with_finder=False))
+        for each in (
+            card,
+            card.with_changes(side=128),
+            card.with_changes(with_finder=False),
+        )
     ]
     detector = NetworkDetector()
     changes = {"FINDER_FILE": other_weights, "CARIES_ABOVE": 0.5, "LESION_ABOVE": 0.5}
@@ -62,7 +66,9 @@ def test_the_same_weights_with_other_folds_give_their_own_answers(tmp_path):
     study = make_study(tmp_path, 1, scale="smile")
     (photo,) = study.cases()
     for gummy, grade in ((0.9, 1), (0.1, 0)):
-        trained = classifier.shipped_classifier().but(held_out={photo.id: gummy})
+        trained = classifier.shipped_classifier().with_changes(
+            held_out={photo.id: gummy}
+        )
         assert classify_study(study, trained).by_photo[photo.id].grade == grade
 
 
@@ -103,6 +109,6 @@ def test_a_tuned_model_that_is_not_whole_gets_a_sentence(tmp_path, cli, name, ke
 
 def test_only_the_shipped_network_is_called_network():
     assert describe(NetworkDetector()).name == "network"
-    changed = NetworkDetector(card=read_card(SHIPPED).but(with_finder=False))
+    changed = NetworkDetector(card=read_card(SHIPPED).with_changes(with_finder=False))
     assert describe(changed).kind == "custom"
     assert "threshold=50" in describe(ThresholdDetector(threshold=50)).name

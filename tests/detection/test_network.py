@@ -14,10 +14,10 @@ from napari_dental.caries.maps import DARK, cut
 from napari_dental.caries.network import NetworkDetector
 from napari_dental.caries.teeth import SURVEY, _survey
 from napari_dental.caries.threshold import ThresholdDetector
+from napari_dental.core.outline import Box
 from napari_dental.errors import UserError
 from napari_dental.imaging import read_photo
-from napari_dental.learning.scenes import dentalai_scene, dentalai_table
-from napari_dental.outline import Box
+from napari_dental.networks.augmentation.scenes import dentalai_scene, dentalai_table
 
 
 def dice(found, truth):

@@ -5,11 +5,10 @@ import numpy as np
 import pytest
 from studies import make_study, read, square
 
-from napari_dental import atomic
 from napari_dental.caries.splitting import propose_teeth, split_into_teeth
+from napari_dental.core.outline import Outline
 from napari_dental.errors import UserError
-from napari_dental.outline import Outline
-from napari_dental.study import Study
+from napari_dental.study import Study, atomic
 from napari_dental.study.overview import overview
 
 

@@ -2,7 +2,7 @@ import pytest
 from studies import square, write_photo
 
 from napari_dental.caries.threshold import ThresholdDetector
-from napari_dental.overlap import Overlap
+from napari_dental.core.overlap import Overlap
 
 
 @pytest.mark.parametrize("suffix", ["png", "jpg"])

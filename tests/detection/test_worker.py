@@ -4,7 +4,7 @@ import psutil
 import pytest
 
 from napari_dental.errors import UserError
-from napari_dental.learning.worker import run_job
+from napari_dental.networks.worker import run_job
 from napari_dental.progress import Cancelled
 
 

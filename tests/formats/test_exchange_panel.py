@@ -4,7 +4,7 @@ import numpy as np
 from PIL import Image
 from studies import make_study, square, write_photo
 
-from napari_dental.study.decisions import Minutes
+from napari_dental.study.decisions import DecisionLog
 
 
 def test_photos_and_masks_come_in_and_go_out(user, tmp_path):
@@ -90,4 +90,4 @@ def test_the_dock_asks_what_an_outside_reference_means(user, tmp_path):
     user.press("Go on")
     entry.questions.meanings["D3"].setCurrentText("4")
     user.press("Go on")
-    assert Minutes(study).ruling(study.cases()[0].id).marking.grade == 4
+    assert DecisionLog(study).ruling(study.cases()[0].id).marking.grade == 4

@@ -13,12 +13,12 @@ from pycocotools.coco import COCO
 from scipy.ndimage import gaussian_filter
 from studies import SHAPE, make_study, read, square, write_photo
 
+from napari_dental.core.marking import Marking
+from napari_dental.core.outline import Outline
+from napari_dental.core.overlap import Overlap
+from napari_dental.formats.annotations.geometry import fill, pieces, trace
 from napari_dental.formats.export import export_markings
-from napari_dental.formats.geometry import fill, pieces, trace
 from napari_dental.formats.reading_import import plan_import
-from napari_dental.marking import Marking
-from napari_dental.outline import Outline
-from napari_dental.overlap import Overlap
 
 pytestmark = pytest.mark.filterwarnings("ignore::DeprecationWarning:pycocotools")
 
@@ -113,7 +113,8 @@ def test_masks_have_the_documented_values_and_what_is_left_out_is_named(cli, tmp
         read(study, examiner, carious, square(label=5), tooth=square(30, 40, 40))
         read(study, examiner, sound)
     study.readings.save(
-        graded.id, study.readings.get("Ana", sound.id).but(grade=2, lesions=None)
+        graded.id,
+        study.readings.get("Ana", sound.id).with_changes(grade=2, lesions=None),
     )
     answer = cli("export", study.folder, tmp_path / "ana", "--of", "Ana", "--json")
     assert answer["left_out"] == {

@@ -8,9 +8,9 @@ import numpy as np
 import pytest
 from studies import make_study
 
-from napari_dental.formats.grade_table import read_grade_table
+from napari_dental.formats.grades.grade_table import read_grade_table
 from napari_dental.study import Study
-from napari_dental.study.decisions import Minutes
+from napari_dental.study.decisions import DecisionLog
 
 CODES = [0, 0, 0, 3, 5, 0, 4, 2]
 
@@ -165,7 +165,7 @@ def test_a_reference_is_not_taken_from_an_examiners_column(cli, table, tmp_path)
     command = ["decide", study.folder, table({"Ana": [0], "Reference": [5]})]
     assert "--column" in cli(*command, "--by", "Cy", status=2).stderr
     cli(*command, "--by", "Cy", "--column", "reference")
-    assert Minutes(study).ruling(study.cases()[0].id).marking.grade == 5
+    assert DecisionLog(study).ruling(study.cases()[0].id).marking.grade == 5
 
 
 def test_another_patients_row_is_not_imported(cli, table, tmp_path):

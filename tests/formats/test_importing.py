@@ -24,9 +24,9 @@ from PIL import ExifTags, Image
 from pycocotools import mask as rle
 from studies import SHAPE, make_study, read, square, write_photo
 
-from napari_dental.formats.masks import write_mask
-from napari_dental.outline import Outline
-from napari_dental.scales import SCALES
+from napari_dental.core.outline import Outline
+from napari_dental.core.scale import SCALES
+from napari_dental.formats.annotations.masks import write_mask
 
 
 @pytest.fixture

@@ -7,8 +7,8 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 from napari_dental.errors import UserError
-from napari_dental.formats import names as matching
-from napari_dental.formats.names import Known, match_names
+from napari_dental.formats.photos import names as matching
+from napari_dental.formats.photos.names import Known, match_names
 
 HASH = "0123456789abcdef" * 2
 

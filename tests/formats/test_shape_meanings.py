@@ -20,8 +20,8 @@ from hypothesis import given
 from hypothesis import strategies as st
 from studies import SHAPE, make_study, write_photo
 
-from napari_dental.formats.geometry import union
-from napari_dental.outline import Outline
+from napari_dental.core.outline import Outline
+from napari_dental.formats.annotations.geometry import union
 from napari_dental.study import Study
 
 TOOTH = "40,4;100,4;100,64;40,64"

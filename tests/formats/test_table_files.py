@@ -11,8 +11,8 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 from napari_dental.errors import UserError
-from napari_dental.formats.fdi import parse_tooth, tooth_name
-from napari_dental.formats.grade_table import Score, read_grade_table
+from napari_dental.formats.grades.grade_table import Score, read_grade_table
+from napari_dental.formats.photos.fdi import parse_tooth, tooth_name
 from napari_dental.formats.tables import read_table, write_tables
 
 CLEAN = "photo,Ana,Bo\n007,0,2\n1E3,,5\nNone,3,3\n"

@@ -3,7 +3,7 @@
 import numpy as np
 from studies import SHAPE, read, square, write_photo
 
-from napari_dental.outline import Outline
+from napari_dental.core.outline import Outline
 from napari_dental.study import Protocol, Study
 
 

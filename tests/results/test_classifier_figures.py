@@ -10,7 +10,7 @@ from studies import read, write_photo
 
 from napari_dental.caries.evaluation import evaluate
 from napari_dental.caries.threshold import ThresholdDetector
-from napari_dental.estimate import Bootstrap
+from napari_dental.core.estimate import Bootstrap
 from napari_dental.learning.disputes import accuracy_range
 from napari_dental.learning.training import train
 from napari_dental.report.classifier_tables import spreads, training_summary
@@ -30,7 +30,7 @@ class BySize:
     def detect(self, path):
         found = ThresholdDetector().detect(path)
         grade = found.grade and (2 if found.lesions.area > 200 else 1)
-        return found.but(grade=grade, probabilities=np.eye(3)[grade].tolist())
+        return found.with_changes(grade=grade, probabilities=np.eye(3)[grade].tolist())
 
 
 @pytest.fixture(scope="module")

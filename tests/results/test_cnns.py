@@ -4,7 +4,7 @@ from importlib.util import find_spec
 import pytest
 from results.graded import plain_teeth, study_of
 
-from napari_dental.learning import cnn
+from napari_dental.networks import cnn_comparison
 
 
 @pytest.fixture
@@ -18,7 +18,9 @@ def test_a_cnn_trains_in_its_own_process_and_reaches_the_report(
     if not find_spec("tensorflow"):
         pytest.skip("TensorFlow is not installed")
     monkeypatch.setattr(
-        cnn, "ARCHITECTURES", {"googlenet": cnn.ARCHITECTURES["googlenet"]}
+        cnn_comparison,
+        "ARCHITECTURES",
+        {"googlenet": cnn_comparison.ARCHITECTURES["googlenet"]},
     )
     got = cli("train", study.folder, "--cnn", "--json")["cnns"]["googlenet"]
     assert (

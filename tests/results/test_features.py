@@ -10,8 +10,8 @@ from studies import SHAPE, read, square, write_photo
 from napari_dental.caries.detection import Detection
 from napari_dental.caries.features import measures
 from napari_dental.caries.shape import lesions_in, tooth_form, without_specks
+from napari_dental.core.outline import Outline
 from napari_dental.learning.descriptions import Description
-from napari_dental.outline import Outline
 from napari_dental.study.readings import Ruler
 
 # Lesions on a round tooth of area 1, each as a test of a point and with its true measures.
@@ -174,7 +174,7 @@ def test_specks_change_nothing_that_the_classifiers_read(tmp_path):
     lesion = bar(30, 10, 1)
     photo = write_photo(tmp_path / "tooth.png", 0, lesion)
     clean = Detection(grade=1, lesions=lesion, tooth=TOOTH)
-    speckled = clean.but(lesions=with_marks(lesion, 1, 2, 2))
+    speckled = clean.with_changes(lesions=with_marks(lesion, 1, 2, 2))
     assert Description.of(speckled, photo) == Description.of(clean, photo)
 
 

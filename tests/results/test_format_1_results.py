@@ -5,8 +5,8 @@ from pathlib import Path
 
 from napari_dental import Study
 from napari_dental.caries.evaluation import evaluate
-from napari_dental.learning.cnn import stored_cnns
 from napari_dental.learning.smile_training import Labelled, stored_training
+from napari_dental.networks.cnn_comparison import stored_cnns
 
 FROZEN = Path(__file__).parents[1] / "format_1"
 

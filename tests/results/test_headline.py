@@ -12,9 +12,9 @@ from studies import SHAPE, make_study, read, square
 from napari_dental.agreement.cases import load_cases
 from napari_dental.agreement.panel import computed, decide, withdraw
 from napari_dental.caries.evaluation import evaluate
-from napari_dental.marking import Marking
+from napari_dental.core.marking import Marking
 from napari_dental.report.tables import by_grade, detection_summary
-from napari_dental.smile.classifier import Classifier, Smile
+from napari_dental.smile.classifier import Smile, SmileClassifier
 from napari_dental.study import Reading
 
 LESION = square()
@@ -252,7 +252,9 @@ def test_a_smile_study_counts_its_ties_and_its_failures(tmp_path, cli, monkeypat
         for who, label in zip("AB", labels, strict=True):
             reading = Reading(examiner=who, status="done", grade=label)
             study.readings.save(photo.id, reading)
-    monkeypatch.setattr(Classifier, "classify", lambda _, crop: answers[crop.tobytes()])
+    monkeypatch.setattr(
+        SmileClassifier, "classify", lambda _, crop: answers[crop.tobytes()]
+    )
 
     got = cli("evaluate", study.folder, "--json")
 

@@ -3,8 +3,8 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
-from napari_dental.estimate import Bootstrap
-from napari_dental.intervals import auc_score_interval, clustered_interval
+from napari_dental.core.estimate import Bootstrap
+from napari_dental.core.intervals import auc_score_interval, clustered_interval
 
 STUDIES = 2000
 

@@ -9,9 +9,9 @@ from studies import read
 
 from napari_dental.caries.evaluation import evaluate
 from napari_dental.caries.features import features_of
+from napari_dental.core.outline import Outline
 from napari_dental.learning.training import train
-from napari_dental.learning.tuning import fine_tune
-from napari_dental.outline import Outline
+from napari_dental.networks.fine_tuning import fine_tune
 from napari_dental.study import Protocol, Study
 
 COPIES = 3

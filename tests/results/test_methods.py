@@ -4,7 +4,7 @@ from studies import make_study, read, square
 
 from napari_dental.agreement.cases import load_cases
 from napari_dental.agreement.panel import decide
-from napari_dental.marking import Marking
+from napari_dental.core.marking import Marking
 from napari_dental.report.findings import gather
 from napari_dental.report.methods.paragraphs import methods
 

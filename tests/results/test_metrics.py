@@ -4,8 +4,8 @@ from hypothesis import given
 from hypothesis import strategies as st
 from sklearn import metrics as sk
 
-from napari_dental.caries.predictions import Metrics, Predictions
-from napari_dental.estimate import Bootstrap
+from napari_dental.core.estimate import Bootstrap
+from napari_dental.metrics.predictions import Metrics, Predictions
 
 
 def measured(truth, scores, positive=1):

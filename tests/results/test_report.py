@@ -9,7 +9,7 @@ from studies import make_study, read
 from napari_dental.agreement.cases import load_cases
 from napari_dental.agreement.panel import decide, refer
 from napari_dental.caries.threshold import ThresholdDetector
-from napari_dental.marking import Marking
+from napari_dental.core.marking import Marking
 from napari_dental.study.tags import Tag, Tags
 
 AWKWARD = "=Ben & $x^$ 'O"

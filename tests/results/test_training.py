@@ -10,8 +10,8 @@ from studies import read, write_photo
 
 from napari_dental.caries.features import FIVE
 from napari_dental.learning.descriptions import Description, Teeth
-from napari_dental.learning.folds import assign_folds
 from napari_dental.learning.validation import Splits, cross_validate, importance
+from napari_dental.metrics.folds import assign_folds
 from napari_dental.progress import silent
 
 

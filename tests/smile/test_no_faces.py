@@ -11,10 +11,10 @@ from PIL import Image
 from smiles import crop, portrait, save
 from studies import read
 
+from napari_dental.core.outline import Outline
 from napari_dental.imaging import find_photos, read_photo
-from napari_dental.outline import Outline
 from napari_dental.sample.teeth import draw_tooth
-from napari_dental.smile.intake import Proposal
+from napari_dental.smile.intake import ProposedCrop
 from napari_dental.smile.mouth import Mouth
 from napari_dental.study import Study
 
@@ -41,7 +41,7 @@ def test_a_face_given_as_a_crop_is_left_out_however_it_lies(cli, tmp_path):
 def test_corners_placed_at_the_ears_store_nothing(tmp_path):
     path = save(tmp_path / "face.png", portrait())
     ears = Mouth(complex(100, 200), complex(400, 200))
-    assert Proposal.at(path, portrait(), ears).copy() is None
+    assert ProposedCrop.at(path, portrait(), ears).copy() is None
 
 
 def test_real_faces_are_left_out_and_real_mouths_are_kept(cli, data, tmp_path):

@@ -16,7 +16,7 @@ def start(user, name, mode="Blind"):
     user.type(user.step.name.lineEdit(), name)
     user.press(mode)
     user.press("Start reading")
-    return user.step.desk
+    return user.step.reading_form
 
 
 def test_crops_are_checked_and_corrected_before_anything_is_stored(user, tmp_path):
@@ -63,7 +63,7 @@ def test_labelling_blind_with_the_ruler_then_assisted(user, tmp_path):
     assert not [b for b in user.dock.findChildren(QRadioButton) if b.isVisible()]
     study.amend(purpose="label")
     user.press("1 Study")
-    desk = start(user, "Ana")
+    reading_form = start(user, "Ana")
     assert "Gummy: 3 mm or more" in user.reads()
     assert "CNN:" not in user.reads()
     assert len(user.viewer.layers) == 1
@@ -78,7 +78,8 @@ def test_labelling_blind_with_the_ruler_then_assisted(user, tmp_path):
     for key in (Qt.Key.Key_1, Qt.Key.Key_0, Qt.Key.Key_X):
         user.key(key)
     readings = [
-        study.readings.get("Ana", photo.id) for photo in desk.worklist.photos[:3]
+        study.readings.get("Ana", photo.id)
+        for photo in reading_form.worklist.photos[:3]
     ]
     assert [(r.status, r.grade, r.saw) for r in readings] == [
         ("done", 1, ()),
@@ -88,10 +89,10 @@ def test_labelling_blind_with_the_ruler_then_assisted(user, tmp_path):
     assert readings[0].gum_mm == pytest.approx(3, abs=0.1)
     assert readings[1].ruler is readings[1].gum is None
 
-    desk = start(user, "Ben", "Assisted")
+    reading_form = start(user, "Ben", "Assisted")
     smiles = [
         shipped_classifier().classify(study.photos.pixels(photo))
-        for photo in desk.worklist.photos
+        for photo in reading_form.worklist.photos
     ]
     sureness = [abs(smile.probability - 0.5) for smile in smiles]
     assert sureness == sorted(sureness)
@@ -99,7 +100,9 @@ def test_labelling_blind_with_the_ruler_then_assisted(user, tmp_path):
     assert "not measured in millimetres" in user.reads()
     assert user.viewer.layers["what the CNN looked at"].data.max() == 1
     user.key(Qt.Key.Key_0)
-    assert study.readings.get("Ben", desk.worklist.photos[0].id).saw == ("the CNN",)
+    assert study.readings.get("Ben", reading_form.worklist.photos[0].id).saw == (
+        "the CNN",
+    )
     assert analyse(study).unblinded_readings == 1
 
 
@@ -109,8 +112,8 @@ def test_the_panel_training_and_review_work_on_smiles(user, tmp_path):
     user.open(study, "4 Agreement")
     user.click_cell(user.step.queue.table, 0)
     assert "outline" not in user.reads()
-    user.step.sitting.grade.setCurrentIndex(0)
-    user.type(user.step.sitting.who, "The panel")
+    user.step.decision_form.grade.setCurrentIndex(0)
+    user.type(user.step.decision_form.who, "The panel")
     user.press("Record the decision")
     assert references(study).by_photo[disputed.id].grade == 0
 

@@ -8,13 +8,13 @@ from scipy import stats
 from smiles import crop, label, save, smile_study
 
 from napari_dental.imaging import png_copy
-from napari_dental.learning import smile_experiment
-from napari_dental.learning.smile_experiment import (
+from napari_dental.learning.smile_layer import Examples
+from napari_dental.networks import smile_experiment
+from napari_dental.networks.smile_experiment import (
     Experiment,
     corrected_t_test,
     run_experiment,
 )
-from napari_dental.learning.smile_layer import Examples
 from napari_dental.study import Study
 
 
@@ -142,7 +142,7 @@ def test_each_training_is_compared_with_chance():
 
 SEVEN_COPIES = """
 import numpy as np, tensorflow as tf
-from napari_dental.learning.smile_job import sevenfold
+from napari_dental.networks.smile_experiment_job import sevenfold
 
 tf.random.set_seed(0)
 picture = np.full((28, 28, 1), 0.5, "f")

@@ -7,24 +7,24 @@ import pytest
 from studies import make_study, read, square
 
 from napari_dental.agreement.cases import load_cases
-from napari_dental.marking import Marking
-from napari_dental.outline import Outline
+from napari_dental.core.marking import Marking
+from napari_dental.core.outline import Outline
 from napari_dental.study import Reading, Study
 from napari_dental.study.exposure import record_exposure
+from napari_dental.study.open_reading import OpenReading
 from napari_dental.study.packs import (
     collect_readings,
     pack_photos,
     pack_readings,
     unpack_photos,
 )
-from napari_dental.study.sitting import Sitting
 from napari_dental.study.worklist import Worklist
 
 OTHERS = "the other examiners"
 
 
 def sit(study):
-    return Sitting(Worklist(study, "Ana"), study.cases()[0])
+    return OpenReading(Worklist(study, "Ana"), study.cases()[0])
 
 
 def paint(sitting, grade, verdict="done"):
@@ -71,7 +71,7 @@ def test_kappa_does_not_rise_when_misses_are_corrected_after_the_panel(tmp_path,
 
     for photo in study.cases()[1:4:2]:
         record_exposure(study, "Ana", photo.id, OTHERS)
-        paint(Sitting(Worklist(study, "Ana"), photo), 1)
+        paint(OpenReading(Worklist(study, "Ana"), photo), 1)
 
     assert cli("agreement", study.folder, "--json")["fleiss_kappa"] == before
     assert cli("consensus", study.folder, "--json")["counts"] == {"agreed": 8}
@@ -181,4 +181,4 @@ def test_an_import_is_of_unknown_blindness_and_still_counts(study):
     study.readings.add_all([(study.cases()[0].id, imported)])
     assert blind_and_latest(study) == (2, 2)
     assert imported.blindness == "unknown"
-    assert imported.but(declared_blind=True).blindness == "blind"
+    assert imported.with_changes(declared_blind=True).blindness == "blind"

@@ -9,7 +9,7 @@ import numpy as np
 import pytest
 from studies import make_study
 
-from napari_dental.outline import Outline
+from napari_dental.core.outline import Outline
 from napari_dental.study import Reading
 
 # Forking from a loaded interpreter makes a hundred kills cheap.
@@ -29,10 +29,10 @@ for delay in sys.stdin:
 
 READER = """
 import sys, numpy as np
-from napari_dental.marking import Marking
-from napari_dental.outline import Outline
+from napari_dental.core.marking import Marking
+from napari_dental.core.outline import Outline
 from napari_dental.study import Study
-from napari_dental.study.sitting import Sitting
+from napari_dental.study.open_reading import Sitting
 from napari_dental.study.worklist import Worklist
 worklist = Worklist(Study(sys.argv[1]), sys.argv[2])
 print(flush=True), input()

@@ -10,7 +10,7 @@ from studies import make_study, read, square
 from napari_dental.agreement.cases import load_cases
 from napari_dental.agreement.panel import decide, queue
 from napari_dental.agreement.reference import references
-from napari_dental.marking import Marking
+from napari_dental.core.marking import Marking
 from napari_dental.study import Reading, Study, readings
 from napari_dental.study.exposure import record_exposure, seen_by
 from napari_dental.study.tags import Tag, Tags
@@ -107,7 +107,7 @@ def test_decisions_made_at_once_on_two_computers_wait_for_the_panel(study, tmp_p
 def test_a_conflicted_photo_record_is_named_if_it_differs(study, cli):
     copy = copy_beside(study.folder / f"photos/{study.cases()[0].id}.json")
     assert not load_cases(study).problems
-    copy.write_text(study.cases()[0].but(patient="P9").model_dump_json())
+    copy.write_text(study.cases()[0].with_changes(patient="P9").model_dump_json())
     assert copy.name in cli("status", study.folder).stdout
     assert len(Study(study.folder).cases()) == 3
 

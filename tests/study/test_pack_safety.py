@@ -100,7 +100,7 @@ def test_six_thousand_photos_read_twice_are_within_the_limits(study, tmp_path):
     blind = Reading(
         examiner="Dee", status="done", grade=0, tooth=square(side=2), edits={"a": 1}
     )
-    edited = blind.but(
+    edited = blind.with_changes(
         saw=("Ana",), blind_answer=blind, grade=1, lesions=square(side=2)
     )
     readings = [

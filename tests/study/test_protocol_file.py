@@ -67,7 +67,7 @@ def test_a_file_edited_in_notepad_still_opens(tmp_path):
     path = study.folder / "study.toml"
     edited = path.read_text().replace("folds = 10\n", "") + "quorum = 3"
     path.write_bytes(edited.replace("\n", "\r\n").encode("utf-8-sig"))
-    assert Study(study.folder).protocol == study.protocol.but(quorum=3)
+    assert Study(study.folder).protocol == study.protocol.with_changes(quorum=3)
 
 
 @pytest.mark.parametrize("name", COPIES)

@@ -4,14 +4,14 @@ from collections import Counter
 import pytest
 from studies import make_study, read, square, write_photo
 
-from napari_dental.marking import Marking
+from napari_dental.core.marking import Marking
 from napari_dental.study import Study
-from napari_dental.study.sitting import Sitting
+from napari_dental.study.open_reading import OpenReading
 from napari_dental.study.worklist import Worklist
 
 
 def paint(study, photo, side, name="Dee", round=1):
-    sitting = Sitting(Worklist(study, name, round), photo)
+    sitting = OpenReading(Worklist(study, name, round), photo)
     sitting.save(Marking(grade=1, lesions=square(side=side)), "done", note="é <b>")
     return sitting.reading
 
@@ -140,7 +140,7 @@ def test_a_reading_changed_in_both_places_keeps_both_until_it_is_settled(
     theirs, ours = paint(away, photo, 11), paint(study, photo, 12)
     collect = send("second")
     assert [collect(), collect()] == [{"conflicts": 1}] * 2
-    sitting = Sitting(Worklist(study, "Dee"), photo)
+    sitting = OpenReading(Worklist(study, "Dee"), photo)
     assert (sitting.reading, *sitting.rivals().values()) == (ours, theirs)
 
     sitting.settle(*sitting.rivals(), take=take)

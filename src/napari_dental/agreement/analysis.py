@@ -16,14 +16,14 @@ from napari_dental.agreement.grades import (
 from napari_dental.agreement.outlines import (
     OutlineAgreement,
     OutlineComparisons,
-    Sheet,
+    ReadingsByPhoto,
     outline_agreement,
 )
 from napari_dental.agreement.result import Agreement
-from napari_dental.estimate import Bootstrap
+from napari_dental.core.estimate import Bootstrap
+from napari_dental.core.wording import count, listing
 from napari_dental.progress import Progress, silent
 from napari_dental.study import Reading, Study
-from napari_dental.wording import count, listing
 
 # Landis and Koch's words, each with the kappa up to which it holds.
 STRENGTHS = {
@@ -43,15 +43,17 @@ def analyse_cases(cases: Cases, progress: Progress = silent) -> Agreement:
     study = cases.study
     notes = list(cases.problems)
     real = [
-        case for case in cases.all if study.scale.outlined or not case.photo.generated
+        case
+        for case in cases.all
+        if study.kind.has_outlines or not case.photo.generated
     ]
     if generated := len(cases.all) - len(real):
         notes.append(
             f"Left out {count(generated, 'generated photo')}, as such are for training only."
         )
     read = [case for case in real if case.readings or case.blind]
-    latest: dict[int, Sheet] = {1: [case.readings for case in read]}
-    blind: dict[int, Sheet] = {1: [case.blind for case in read]}
+    latest: dict[int, ReadingsByPhoto] = {1: [case.readings for case in read]}
+    blind: dict[int, ReadingsByPhoto] = {1: [case.blind for case in read]}
     for number, round in study.rounds().items():
         if round.kind == "re-test":
             answers = study.readings.answers(number, progress)
@@ -101,7 +103,7 @@ def analyse_cases(cases: Cases, progress: Progress = silent) -> Agreement:
         notes.append(_clicked_note(outlines, outlines.clicked))
     retests = {number: _grades(sheet, examiners) for number, sheet in blind.items()}
     ratings = Ratings(study.scale, examiners, _grades(first, examiners), retests)
-    return _assemble(ratings, bootstrap, notes, outlines, unblinded).but(
+    return _assemble(ratings, bootstrap, notes, outlines, unblinded).with_changes(
         synthetic=study.protocol.synthetic,
         readings_of_unknown_blindness=unknown,
         edited_readings=edited,
@@ -144,7 +146,7 @@ def _assemble(
     )
 
 
-def _all_readings(rounds: Mapping[int, Sheet]) -> list[Reading]:
+def _all_readings(rounds: Mapping[int, ReadingsByPhoto]) -> list[Reading]:
     return [
         reading
         for sheet in rounds.values()
@@ -161,7 +163,7 @@ def _clicked_note(hand_drawn: OutlineAgreement, clicked: OutlineComparisons) -> 
     )
 
 
-def _grades(sheet: Sheet, examiners: list[str]) -> Array:
+def _grades(sheet: ReadingsByPhoto, examiners: list[str]) -> Array:
     grades = [
         [photo[who].grade if who in photo else MISSING for who in examiners]
         for photo in sheet

@@ -4,12 +4,12 @@ import numpy as np
 
 from napari_dental.agreement.clicked import is_clicked
 from napari_dental.agreement.grades import compare_grades
-from napari_dental.estimate import Bootstrap, Estimate
-from napari_dental.frozen import Frozen
-from napari_dental.overlap import Overlap
+from napari_dental.core.estimate import Bootstrap, Estimate
+from napari_dental.core.frozen import Frozen
+from napari_dental.core.overlap import Overlap
+from napari_dental.core.wording import count
 from napari_dental.study import Reading
 from napari_dental.study.worklist import Worklist
-from napari_dental.wording import count
 
 
 class CalibrationScore(Frozen):

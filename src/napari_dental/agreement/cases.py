@@ -9,12 +9,17 @@ from napari_dental.agreement.consensus import (
     default_quorum,
     majority,
 )
+from napari_dental.core.outline import Outline
 from napari_dental.errors import UserError
-from napari_dental.outline import Outline
 from napari_dental.progress import Progress, silent, track
 from napari_dental.study import Photo, Reading, Study
 from napari_dental.study.damage import photo_record_problems
-from napari_dental.study.decisions import Doubt, Minute, Minutes, describe_doubt
+from napari_dental.study.decisions import (
+    DecisionLog,
+    Doubt,
+    PanelAction,
+    describe_doubt,
+)
 from napari_dental.study.examiners import name_key
 from napari_dental.study.protocol import FILE
 from napari_dental.study.results import fingerprint
@@ -26,8 +31,8 @@ class Case:
     readings: dict[str, Reading]
     """The latest finished ones of round 1, by examiner."""
     consensus: Consensus
-    ruling: Minute | None
-    referral: Minute | None
+    ruling: PanelAction | None
+    referral: PanelAction | None
     unassessable: bool = False
     """So many examiners could not assess the photo that the rest cannot make a quorum."""
     blind: dict[str, Reading] = field(default_factory=dict)
@@ -57,7 +62,7 @@ class Case:
         return majority(teeth) if teeth else None
 
     @property
-    def decision(self) -> Minute | None:
+    def decision(self) -> PanelAction | None:
         """The panel's decision, unless it was withdrawn or is in doubt."""
         if self.doubt:
             return None
@@ -103,9 +108,9 @@ class Cases:
         ]
         return self.file_problems + doubts
 
-    def with_latest_minutes(self) -> "Cases":
+    def with_latest_decisions(self) -> "Cases":
         """After the panel has acted. Loading every reading again would take far longer."""
-        minutes = Minutes(self.study)
+        minutes = DecisionLog(self.study)
         cases = [
             replace(
                 c,
@@ -121,7 +126,7 @@ class Cases:
 def load_cases(study: Study, progress: Progress = silent) -> Cases:
     answers, minutes, rules = (
         study.readings.answers(1, progress),
-        Minutes(study),
+        DecisionLog(study),
         study.protocol,
     )
     voters = answers.voters()

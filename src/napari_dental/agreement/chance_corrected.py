@@ -3,7 +3,7 @@
 import numpy as np
 
 from napari_dental.agreement.coefficients import Array
-from napari_dental.estimate import Bootstrap, Estimate, Statistic
+from napari_dental.core.estimate import Bootstrap, Estimate, Statistic
 
 FEWEST_PHOTOS = 4
 FEW_DISAGREEMENTS = 5  # photos; with fewer, resampling gives too high a lower limit
@@ -42,4 +42,6 @@ def chance_corrected(
         return estimate
     agreement = bootstrap.share(observed * shared, shared, NOTHING_SHARED)
     margin = ((agreement.value or 0) - (agreement.low or 0)) / (1 - chance)
-    return estimate.but(low=min(estimate.low, max(estimate.value - margin, -1)))
+    return estimate.with_changes(
+        low=min(estimate.low, max(estimate.value - margin, -1))
+    )

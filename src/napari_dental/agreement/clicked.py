@@ -7,8 +7,8 @@ therefore closer to the detector's, and to another clicked one, than a hand woul
 from collections.abc import Collection
 
 from napari_dental.agreement.consensus import shared_lesions
-from napari_dental.frozen import Frozen
-from napari_dental.outline import Outline
+from napari_dental.core.frozen import Frozen
+from napari_dental.core.outline import Outline
 from napari_dental.study import Reading, Study
 
 

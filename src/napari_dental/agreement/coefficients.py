@@ -9,7 +9,7 @@ from typing import Any, Literal
 import numpy as np
 from numpy.typing import NDArray
 
-from napari_dental.estimate import Weights
+from napari_dental.core.estimate import Weights
 
 Array = NDArray[Any]
 Weighting = Literal["plain", "linear", "quadratic"]

@@ -9,9 +9,9 @@ import numpy as np
 from numpy.typing import NDArray
 
 from napari_dental.agreement.staple import staple_runs
-from napari_dental.marking import Marking
-from napari_dental.outline import Outline, align
-from napari_dental.scales import Scale
+from napari_dental.core.marking import Marking
+from napari_dental.core.outline import Outline, align
+from napari_dental.core.scale import Scale
 from napari_dental.study.protocol import ConsensusMethod
 
 State = Literal[
@@ -71,7 +71,7 @@ def consensus_of(
         return Consensus(state="awaiting readings")
     state, grade = vote([scale.merging[reading.grade or 0] for reading in readings])
     if state == "tie on presence":
-        return Consensus(state=state if scale.outlined else "tie")
+        return Consensus(state=state if scale.kind.has_outlines else "tie")
     lesions = shared_lesions(readings, grade, method, scale)
     if grade != 0 and lesions and not lesions.highest:
         return Consensus(state="no shared outline")

@@ -10,9 +10,9 @@ from napari_dental.agreement import coefficients as formula
 from napari_dental.agreement.chance_corrected import NOTHING_SHARED, chance_corrected
 from napari_dental.agreement.coefficients import MISSING, Array, Weighting, credit_for
 from napari_dental.agreement.consensus import default_quorum, vote
-from napari_dental.estimate import Bootstrap, Estimate, Statistic
-from napari_dental.frozen import Frozen
-from napari_dental.scales import Scale
+from napari_dental.core.estimate import Bootstrap, Estimate, Statistic
+from napari_dental.core.frozen import Frozen
+from napari_dental.core.scale import Scale
 
 
 @dataclass(frozen=True)
@@ -36,7 +36,7 @@ class Ratings:
         )
 
 
-class Comparison(Frozen):
+class GradeComparison(Frozen):
     """One examiner's grades against a second set of grades."""
 
     examiner: str
@@ -61,8 +61,8 @@ class GradeAgreement(Frozen):
     gwet_ac1: Estimate
     gwet_ac2_linear: Estimate
     gwet_ac2_quadratic: Estimate
-    pairs: list[Comparison]
-    retests: list[Comparison]
+    pairs: list[GradeComparison]
+    retests: list[GradeComparison]
 
 
 def grade_agreement(ratings: Ratings, bootstrap: Bootstrap) -> GradeAgreement:
@@ -121,7 +121,7 @@ def grade_agreement(ratings: Ratings, bootstrap: Bootstrap) -> GradeAgreement:
     )
 
 
-def against_others(ratings: Ratings, bootstrap: Bootstrap) -> list[Comparison]:
+def against_others(ratings: Ratings, bootstrap: Bootstrap) -> list[GradeComparison]:
     """Each examiner against the class that the rest agree on, where they agree on one."""
     ratings = ratings.merged()
     quorum, size = default_quorum(len(ratings.examiners) - 1), len(ratings.scale.grades)
@@ -147,7 +147,7 @@ def against_others(ratings: Ratings, bootstrap: Bootstrap) -> list[Comparison]:
 
 def compare_grades(
     who: str, against: str, own: Array, other: Array, size: int, bootstrap: Bootstrap
-) -> Comparison:
+) -> GradeComparison:
     """Two sets of grades of the same photos, on a scale of `size` grades."""
     shared = (own != MISSING) & (other != MISSING)
     cells = (own * size + other)[:, None] == np.arange(size**2)
@@ -167,7 +167,7 @@ def compare_grades(
             shares.sum(axis=1) @ shares.sum(axis=0),
         )
 
-    return Comparison(
+    return GradeComparison(
         examiner=who,
         against=against,
         photos=shared.sum(),

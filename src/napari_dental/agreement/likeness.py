@@ -12,8 +12,8 @@ from scipy.sparse.csgraph import maximum_bipartite_matching
 from scipy.spatial import KDTree
 
 from napari_dental.agreement.consensus import REMEMBERED
-from napari_dental.outline import Outline, align
-from napari_dental.overlap import Overlap
+from napari_dental.core.outline import Outline, align
+from napari_dental.core.overlap import Overlap
 
 STRIDE = 12
 

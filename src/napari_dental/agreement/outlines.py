@@ -15,14 +15,14 @@ from napari_dental.agreement.coefficients import Array, icc
 from napari_dental.agreement.consensus import REMEMBERED, vote
 from napari_dental.agreement.likeness import Likeness, likenesses
 from napari_dental.agreement.staple import staple_runs
-from napari_dental.estimate import Bootstrap, Estimate
-from napari_dental.frozen import Frozen
-from napari_dental.marking import Marking
-from napari_dental.outline import align
+from napari_dental.core.estimate import Bootstrap, Estimate
+from napari_dental.core.frozen import Frozen
+from napari_dental.core.marking import Marking
+from napari_dental.core.outline import align
 from napari_dental.progress import Progress, in_threads
 from napari_dental.study import Reading
 
-Sheet = Sequence[Mapping[str, Reading]]
+ReadingsByPhoto = Sequence[Mapping[str, Reading]]
 """For each photo, its readings by examiner."""
 
 NO_LESION = "neither outlined a lesion on a shared photo"
@@ -93,7 +93,10 @@ Comparisons = dict[tuple[str, str], Array]
 
 
 def outline_agreement(
-    first: Sheet, retests: Mapping[int, Sheet], bootstrap: Bootstrap, progress: Progress
+    first: ReadingsByPhoto,
+    retests: Mapping[int, ReadingsByPhoto],
+    bootstrap: Bootstrap,
+    progress: Progress,
 ) -> OutlineAgreement | None:
     """None if there are no two outlines of a photo to compare."""
     examiners = sorted(
@@ -151,7 +154,7 @@ def outline_agreement(
     )
 
 
-def _drawn_by_hand(sheet: Sheet) -> Sheet:
+def _drawn_by_hand(sheet: ReadingsByPhoto) -> ReadingsByPhoto:
     """The same readings, with the outline taken off those that were clicked.
 
     A sound reading goes with most of its examiner's outlines. Otherwise one who always
@@ -186,7 +189,7 @@ def _without(comparisons: Comparisons, others: Comparisons) -> Comparisons:
 
 
 def _measure_all(
-    sheet: Sheet, examiners: list[str], progress: Progress
+    sheet: ReadingsByPhoto, examiners: list[str], progress: Progress
 ) -> list[_Measured]:
     def measure(photo: Mapping[str, Reading]) -> _Measured:
         rulers = tuple(
@@ -210,7 +213,7 @@ def _pairs(measured: list[_Measured], examiners: list[str]) -> Comparisons:
 
 
 def _repeats(
-    first: Sheet, retests: Mapping[int, Sheet], examiners: list[str]
+    first: ReadingsByPhoto, retests: Mapping[int, ReadingsByPhoto], examiners: list[str]
 ) -> Comparisons:
     return {
         (who, f"round {round}"): np.array(

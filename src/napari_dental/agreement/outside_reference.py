@@ -5,15 +5,15 @@ from pathlib import Path
 from typing import NamedTuple
 
 from napari_dental.agreement.panel import regraded, signature
+from napari_dental.core.marking import Marking
+from napari_dental.core.scale import ScaleName
+from napari_dental.core.wording import count, listing
 from napari_dental.errors import UserError
-from napari_dental.formats.grade_table import check_patient, read_reference_table
-from napari_dental.formats.names import match_names
-from napari_dental.marking import Marking
+from napari_dental.formats.grades.grade_table import check_patient, read_reference_table
+from napari_dental.formats.photos.names import match_names
 from napari_dental.progress import Progress, silent, track
-from napari_dental.scales import ScaleName
 from napari_dental.study import Study
-from napari_dental.study.decisions import Minute, Minutes
-from napari_dental.wording import count, listing
+from napari_dental.study.decisions import DecisionLog, PanelAction
 
 
 class Entered(NamedTuple):
@@ -66,10 +66,10 @@ def enter_reference(
     for row, place in matched.items():
         check_patient(path, rows[row], photos[place])
 
-    minutes, changed = Minutes(study), 0
+    minutes, changed = DecisionLog(study), 0
     for row, place in track(matched.items(), progress, "Writing the minutes"):
         photo, grade = photos[place].id, rows[row].scores[source].grade or 0
-        signed = Minute(
+        signed = PanelAction(
             photo=photo,
             act="withdrawn",
             who=who,
@@ -91,33 +91,37 @@ def enter_reference(
     )
 
 
-def _decision(minutes: Minutes, signed: Minute, grade: int) -> Minute | None:
+def _decision(
+    minutes: DecisionLog, signed: PanelAction, grade: int
+) -> PanelAction | None:
     """The minute that puts an outside grade in force; None if it already is."""
     standing = minutes.standing(signed.photo)
     in_force = standing and _is_outside_grade(standing[-1], grade)
     if in_force and not minutes.doubt(signed.photo):
         return None
-    decision = signed.but(act="decided", marking=Marking(grade=grade))
+    decision = signed.with_changes(act="decided", marking=Marking(grade=grade))
     by_panel = [minute for minute in standing if not minute.is_outside_reference]
     outlined = by_panel[-1].marking if by_panel else None
     if not (grade and outlined and outlined.grade):
         return decision
     # The panel has outlined a lesion: the table changes its grade and not its place.
-    return decision.but(
+    return decision.with_changes(
         marking=regraded(outlined, grade), clicked_outline=by_panel[-1].clicked_outline
     )
 
 
-def _withdrawal(minutes: Minutes, signed: Minute, grade: int) -> Minute | None:
+def _withdrawal(
+    minutes: DecisionLog, signed: PanelAction, grade: int
+) -> PanelAction | None:
     """The minute that takes an outside grade back; None if it does not stand."""
     numbers = [
         minute.number
         for minute in minutes.standing(signed.photo)
         if _is_outside_grade(minute, grade)
     ]
-    return signed.but(withdraws=numbers) if numbers else None
+    return signed.with_changes(withdraws=numbers) if numbers else None
 
 
-def _is_outside_grade(minute: Minute, grade: int) -> bool:
+def _is_outside_grade(minute: PanelAction, grade: int) -> bool:
     has_grade = minute.marking is not None and minute.marking.grade == grade
     return has_grade and minute.is_outside_reference

@@ -8,13 +8,13 @@ from typing import NamedTuple
 
 from napari_dental.agreement.cases import Case, Cases
 from napari_dental.agreement.consensus import shared_lesions
+from napari_dental.core.marking import Marking
+from napari_dental.core.overlap import Overlap
+from napari_dental.core.wording import count, listing
 from napari_dental.errors import UserError
-from napari_dental.marking import Marking
-from napari_dental.overlap import Overlap
 from napari_dental.study import Study
-from napari_dental.study.decisions import Minute, Minutes
+from napari_dental.study.decisions import DecisionLog, PanelAction
 from napari_dental.study.exposure import seen_by
-from napari_dental.wording import count, listing
 
 WORST_FIRST = (
     "damaged decision",
@@ -151,7 +151,7 @@ def withdraw(study: Study, photo: str, who: str, why: str) -> None:
     An outside reference gives way to the decision that it had replaced. The panel's
     own gives way to an outside reference, or else to the consensus.
     """
-    standing = Minutes(study).standing(photo)
+    standing = DecisionLog(study).standing(photo)
     if standing and standing[-1].is_outside_reference:
         taken_back = standing[-1:]
     else:
@@ -164,8 +164,8 @@ def refer(
     study: Study, photo: str, who: str, why: str, *, after_detector: bool
 ) -> None:
     """Put a photo in the panel's queue. Any later decision on it inherits `after_detector`."""
-    Minutes(study).add(
-        Minute(
+    DecisionLog(study).add(
+        PanelAction(
             photo=photo, act="referred", who=who, why=why, after_detector=after_detector
         )
     )
@@ -181,7 +181,7 @@ def _record(
     study: Study, photo: str, act: str, who: str, why: str, **decided: object
 ) -> None:
     seen = any(
-        study.scale.model in seen_by(study, examiner, photo)
+        study.kind.model in seen_by(study, examiner, photo)
         for examiner in study.readings.examiners()
     )
     minute = {
@@ -191,4 +191,4 @@ def _record(
         "why": why,
         "after_detector": seen,
     }
-    Minutes(study).add(Minute.model_validate(minute | decided))
+    DecisionLog(study).add(PanelAction.model_validate(minute | decided))

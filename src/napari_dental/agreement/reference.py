@@ -12,11 +12,11 @@ from napari_dental.agreement.clicked import (
     outlines_by_origin,
 )
 from napari_dental.agreement.consensus import merged
-from napari_dental.marking import Marking
-from napari_dental.outline import Outline
+from napari_dental.core.marking import Marking
+from napari_dental.core.outline import Outline
+from napari_dental.core.wording import count, listing
 from napari_dental.progress import Progress, silent
 from napari_dental.study import Study
-from napari_dental.wording import count, listing
 
 DETECTOR = "the detector"
 """As it is named in what an examiner has seen."""
@@ -89,7 +89,7 @@ def _decided(case: Case, study: Study) -> Reference | None:
     decided = merged(case.decision.marking, study.scale)
     lesions = (
         decided.lesions
-        if decided.grade or not study.scale.outlined
+        if decided.grade or not study.kind.has_outlines
         else Outline.empty(case.photo.shape)
     )
     readings = case.readings.values()
@@ -128,7 +128,7 @@ def _undecided(case: Case, cases: Cases) -> Reference | None:
             case.readings.values(), marking.grade, cases.study
         ),
         after_detector=any(
-            cases.study.scale.model in reading.saw for reading in case.readings.values()
+            cases.study.kind.model in reading.saw for reading in case.readings.values()
         )
         or bool(
             case.ruling

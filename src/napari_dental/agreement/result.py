@@ -4,14 +4,14 @@ from collections.abc import Iterable, Mapping, Sequence
 from itertools import product
 from typing import Any, NamedTuple
 
-from napari_dental.agreement.grades import Comparison, GradeAgreement
+from napari_dental.agreement.grades import GradeAgreement, GradeComparison
 from napari_dental.agreement.outlines import (
     OutlineAgreement,
     OutlineComparison,
     OutlineComparisons,
 )
-from napari_dental.estimate import Estimate
-from napari_dental.frozen import Frozen
+from napari_dental.core.estimate import Estimate
+from napari_dental.core.frozen import Frozen
 from napari_dental.study.protocol import SYNTHETIC
 
 OVERALL = {
@@ -54,7 +54,7 @@ class Agreement(Frozen):
     """On the study's own scale."""
     merged: GradeAgreement | None
     """On the merged classes, where the study's scale is finer."""
-    against_others: list[Comparison]
+    against_others: list[GradeComparison]
     outlines: OutlineAgreement | None
     synthetic: bool = False
     readings_of_unknown_blindness: int = 0
@@ -159,7 +159,7 @@ def _table(columns: Mapping[str, str], rows: Iterable[object]) -> Table:
     )
 
 
-def _on_grades(comparisons: list[Comparison]) -> Table:
+def _on_grades(comparisons: list[GradeComparison]) -> Table:
     return _table(
         {"examiner": "Examiner", "against": "Against", "photos": "Photos"} | ON_GRADES,
         comparisons,

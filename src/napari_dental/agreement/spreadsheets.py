@@ -11,10 +11,10 @@ from napari_dental.agreement.analysis import analyse_ratings
 from napari_dental.agreement.coefficients import MISSING
 from napari_dental.agreement.grades import Ratings
 from napari_dental.agreement.result import Agreement, Table
+from napari_dental.core.estimate import Estimate
+from napari_dental.core.scale import ScaleName
 from napari_dental.errors import UserError
-from napari_dental.estimate import Estimate
-from napari_dental.formats.grade_table import GradeTable, read_grade_table
-from napari_dental.scales import ScaleName
+from napari_dental.formats.grades.grade_table import GradeTable, read_grade_table
 
 if TYPE_CHECKING:
     from pandas import DataFrame
@@ -51,7 +51,7 @@ def analyse_table(
         [row.photo for row in table.rows],
         [row.patient for row in table.rows],
     )
-    return found.but(notes=[*table.notes, *found.notes])
+    return found.with_changes(notes=[*table.notes, *found.notes])
 
 
 def _check_limits(path: Path, table: GradeTable) -> None:

@@ -6,7 +6,7 @@ from typing import NamedTuple
 import numpy as np
 from numpy.typing import NDArray
 
-from napari_dental.outline import Outline, align
+from napari_dental.core.outline import Outline, align
 
 SETTLED = 1e-7
 MOST_STEPS = 5000

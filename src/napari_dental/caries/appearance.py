@@ -8,7 +8,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from napari_dental.caries.cutout import Cutout
-from napari_dental.outline import Outline
+from napari_dental.core.outline import Outline
 
 SIDE = 128
 

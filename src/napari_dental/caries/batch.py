@@ -10,14 +10,14 @@ from napari_dental.caries.card import Tuning, read_card
 from napari_dental.caries.detection import Detection, Detector
 from napari_dental.caries.network import NetworkDetector
 from napari_dental.caries.threshold import ThresholdDetector
+from napari_dental.core.scale import Scale
+from napari_dental.core.wording import count, listing
 from napari_dental.errors import UserError
 from napari_dental.progress import Progress, in_threads, silent
-from napari_dental.scales import Scale
 from napari_dental.study import Photo, Study
 from napari_dental.study.files import Damaged
 from napari_dental.study.protocol import DetectorMethod
 from napari_dental.study.results import Result
-from napari_dental.wording import count, listing
 
 TUNED_FILE = "detector.onnx"
 TRAINED_ON = "of patients that the detector was tuned on"
@@ -73,7 +73,7 @@ def tuned_models(study: Study) -> dict[str, Tuning]:
 
 def study_detector(study: Study) -> Detector:
     """The detector that the study's protocol names."""
-    study.need_teeth()
+    study.require_caries_study()
     protocol = study.protocol
     if protocol.detector == "network" and protocol.tuned_model:
         path = Result(study.folder, protocol.tuned_model).folder / TUNED_FILE
@@ -106,7 +106,9 @@ def detect_study(
             except UserError as error:
                 return photo.id, str(error)
             if study.scale.name == "binary" and detection.grade:
-                detection = detection.but(grade=1, lesions=detection.lesions.relabel(1))
+                detection = detection.with_changes(
+                    grade=1, lesions=detection.lesions.relabel(1)
+                )
             stored.put(photo.id, detection)
         return photo.id, detection
 

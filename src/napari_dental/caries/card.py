@@ -5,10 +5,10 @@ from pathlib import Path
 
 import numpy as np
 
-from napari_dental.estimate import Estimate
-from napari_dental.frozen import Frozen
+from napari_dental.core.estimate import Estimate
+from napari_dental.core.frozen import Frozen
+from napari_dental.core.wording import count
 from napari_dental.study.files import Damaged, read_record
-from napari_dental.wording import count
 
 SHIPPED = Path(__file__).parents[1] / "models" / "detector.onnx"
 CAVEAT = "Trained on public intraoral photos; not validated against ICDAS or histology; may miss white spots."

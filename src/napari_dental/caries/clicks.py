@@ -16,9 +16,9 @@ import onnxruntime
 from numpy.typing import ArrayLike, NDArray
 
 from napari_dental.caries.maps import around, box_of, longer_side
+from napari_dental.core.outline import Box
 from napari_dental.imaging import Pixels
-from napari_dental.inference import load_network
-from napari_dental.outline import Box
+from napari_dental.models.loading import load_network
 from napari_dental.progress import THREADS
 
 SIDE = 96
@@ -30,7 +30,7 @@ _POOL = ThreadPoolExecutor(THREADS)
 Clicks = Sequence[ArrayLike]
 
 
-class Proposal(NamedTuple):
+class ProposedOutline(NamedTuple):
     region: NDArray[np.bool_]
     """The pixels of `box`, which lies within the photo."""
     box: Box
@@ -61,7 +61,7 @@ def outline_lesion(
 
 def propose(
     pixels: Pixels, inside: Clicks, outside: Clicks = (), *, whole_tooth: bool = False
-) -> Proposal | None:
+) -> ProposedOutline | None:
     """Find the tooth under the first click, look at the lesion within it, then look again more closely."""
     shape = pixels.shape[:2]
     ins, outs = (
@@ -192,7 +192,7 @@ def _enlarged(
     shape: Sequence[int],
     ins: np.ndarray,
     outs: np.ndarray,
-) -> Proposal:
+) -> ProposedOutline:
     """The clicked region at the photo's resolution."""
     nearby = cv2.dilate(_clicked(logits, window, ins).view(np.uint8), np.ones((3, 3)))
     found = _including(box_of(nearby, window), ins)
@@ -212,7 +212,7 @@ def _enlarged(
     ):  # clicks closer together than the network can see
         within = clicks[((clicks >= box[:2]) & (clicks < box[2:])).all(1)] - box[:2]
         region[tuple(within.T)] = marked
-    return Proposal(region, box)
+    return ProposedOutline(region, box)
 
 
 def _clicked(logits: np.ndarray, window: Box, clicks: np.ndarray) -> NDArray[np.bool_]:

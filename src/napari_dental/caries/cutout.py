@@ -8,8 +8,8 @@ import cv2
 import numpy as np
 from numpy.typing import NDArray
 
+from napari_dental.core.outline import Box, Outline
 from napari_dental.imaging import Pixels, read_photo
-from napari_dental.outline import Box, Outline
 
 
 class Cutout(NamedTuple):

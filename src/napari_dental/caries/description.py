@@ -6,7 +6,7 @@ from napari_dental.caries.card import SHIPPED, read_card
 from napari_dental.caries.detection import Detector
 from napari_dental.caries.network import CARIES_ABOVE, NetworkDetector
 from napari_dental.caries.threshold import ThresholdDetector
-from napari_dental.frozen import Frozen
+from napari_dental.core.frozen import Frozen
 
 
 class DetectorDescription(Frozen):

@@ -3,10 +3,10 @@
 from pathlib import Path
 from typing import Protocol
 
-from napari_dental.frozen import Frozen
-from napari_dental.marking import Marking
-from napari_dental.outline import Outline
-from napari_dental.scales import Scale
+from napari_dental.core.frozen import Frozen
+from napari_dental.core.marking import Marking
+from napari_dental.core.outline import Outline
+from napari_dental.core.scale import Scale
 from napari_dental.study import Photo
 
 

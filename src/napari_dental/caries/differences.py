@@ -7,8 +7,8 @@ from scipy.ndimage import binary_fill_holes
 
 from napari_dental.caries.cutout import Cutout
 from napari_dental.caries.scoring import Scored
+from napari_dental.core.outline import Outline, align
 from napari_dental.imaging import Pixels
-from napari_dental.outline import Outline, align
 from napari_dental.study import Study
 
 # By label: 1 is in the reference alone, 2 in the detection alone, and 3 in both.
@@ -29,9 +29,9 @@ def differences(case: Scored) -> Outline:
 def caption(study: Study, case: Scored) -> str:
     names, grade = study.scale.merged.names, case.reference.grade
     reference = "caries, class tied" if grade is None else names[grade]
-    if not study.scale.outlined and not case.answered:
+    if not study.kind.has_outlines and not case.answered:
         return f"Reference: {reference}. The CNN found no smile with teeth showing."
-    if not study.scale.outlined:
+    if not study.kind.has_outlines:
         return f"Reference: {reference}. CNN: {names[case.found]}, probability of gummy {case.belief:.2f}."
     found = (
         "a lesion" if case.found else "no lesion" if case.answer.tooth else "no tooth"

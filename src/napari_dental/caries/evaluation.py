@@ -12,15 +12,15 @@ from napari_dental.agreement.reference import References, references
 from napari_dental.caries.batch import TRAINED_ON, detect_study, study_detector
 from napari_dental.caries.description import DetectorDescription, describe
 from napari_dental.caries.detection import Detection, Detector
-from napari_dental.caries.headline import Headline, OpenDispute, Rule
 from napari_dental.caries.outcomes import OutcomeMatrix, count_outcomes
-from napari_dental.caries.predictions import Predictions
 from napari_dental.caries.scoring import Scored, Tally
+from napari_dental.core.estimate import Bootstrap, Estimate
+from napari_dental.core.wording import count
 from napari_dental.errors import UserError
-from napari_dental.estimate import Bootstrap, Estimate
+from napari_dental.metrics.headline import Headline, OpenDispute, Rule
+from napari_dental.metrics.predictions import Predictions
 from napari_dental.progress import Progress, silent
 from napari_dental.study import Photo, Protocol, Study
-from napari_dental.wording import count
 
 MEASURES = {"dice": "Dice", "iou": "IoU", "share": "share of the reference"}
 OUTCOMES = "What the detector found"
@@ -84,7 +84,7 @@ class Evaluation:
         for case in self.cases:
             reference = self.references.by_photo[case.photo.id]
             if reference.by_origin and reference.by_origin.clicked:
-                clicked = reference.but(lesions=reference.by_origin.clicked)
+                clicked = reference.with_changes(lesions=reference.by_origin.clicked)
                 cases.append(Scored.of(case.photo, clicked, case.answer, self.protocol))
         if not cases:
             return None
@@ -261,9 +261,7 @@ class NothingToScore(UserError):
     """No photo has both a reference and a detection."""
 
     def __init__(self, study: Study, reference: References) -> None:
-        problem = (
-            f"{study.folder.name} has no reference to score {study.scale.model} on"
-        )
+        problem = f"{study.folder.name} has no reference to score {study.kind.model} on"
         super().__init__(
             f"{problem}; annotate photos or import readings. {reference.omissions()}".strip()
         )

@@ -20,12 +20,12 @@ from napari_dental.caries.shape import (
     without_specks,
 )
 from napari_dental.caries.sources import markings_of
+from napari_dental.core.marking import Marking
+from napari_dental.core.scale import Scale
+from napari_dental.core.wording import count
 from napari_dental.errors import UserError
-from napari_dental.marking import Marking
 from napari_dental.progress import Progress, silent, track
-from napari_dental.scales import Scale
 from napari_dental.study import Photo, Study
-from napari_dental.wording import count
 
 SPECKS = (
     f"A mark under {SPECK:.1%} of the tooth's area is a speck and is not measured, "
@@ -156,7 +156,7 @@ def features_of(
     study: Study, of: str = "detector", progress: Progress = silent
 ) -> Features:
     """Measure the outlines of an examiner, the consensus, the reference or the detector."""
-    study.need_teeth()
+    study.require_caries_study()
     markings, reference = markings_of(study, of, progress), references(study, progress)
     left_out = markings.left_out | {
         id: "graded without an outline"

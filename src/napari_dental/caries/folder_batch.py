@@ -8,13 +8,13 @@ from pathlib import Path
 
 from napari_dental import __version__
 from napari_dental.caries.detection import Answer, Detector
+from napari_dental.core.scale import SCALES
 from napari_dental.errors import UserError, explain
-from napari_dental.formats.masks import write_mask
+from napari_dental.formats.annotations.masks import write_mask
 from napari_dental.imaging import find_photos
 from napari_dental.imaging.decoding import open_image
-from napari_dental.outputs import check_outside_study
 from napari_dental.progress import Progress, in_threads, silent
-from napari_dental.scales import SCALES
+from napari_dental.study.outputs import check_outside_study
 from napari_dental.study.results import fingerprint
 
 # Text chunks in each mask: they let a stopped batch resume, and tell our masks from the user's own files.

@@ -7,9 +7,9 @@ from typing import NamedTuple
 import cv2
 import numpy as np
 
+from napari_dental.core.outline import Box, Shape
 from napari_dental.imaging import Pixels
-from napari_dental.inference import load_network
-from napari_dental.outline import Box, Shape
+from napari_dental.models.loading import load_network
 from napari_dental.progress import THREADS
 
 FILL = 0.88  # the share of a close-up's side that its tooth spans

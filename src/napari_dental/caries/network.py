@@ -9,7 +9,6 @@ import numpy as np
 
 from napari_dental.caries.card import SHIPPED, Card, read_card
 from napari_dental.caries.detection import Detection
-from napari_dental.caries.identity import changes_since_format_1, file_digest
 from napari_dental.caries.maps import (
     ALONE_FILL,
     Network,
@@ -24,12 +23,13 @@ from napari_dental.caries.teeth import (
     FINDER_FILE,
     SIDE,
     TURNS,
-    Tooth,
+    FoundTooth,
     find_teeth,
     finder,
 )
+from napari_dental.core.outline import Box, Outline, Shape, align
 from napari_dental.imaging import Pixels, photo_shape, read_photo
-from napari_dental.outline import Box, Outline, Shape, align
+from napari_dental.models.identity import changes_since_format_1, file_digest
 from napari_dental.study import Photo
 from napari_dental.study.files import Damaged
 
@@ -128,7 +128,7 @@ class NetworkDetector:
         """One detection for each tooth in the photo."""
         return self._teeth(read_photo(path, DECODED), photo_shape(path))
 
-    def examine(self, pixels: Pixels, tooth: Tooth) -> Examined:
+    def examine(self, pixels: Pixels, tooth: FoundTooth) -> Examined:
         """The lesion network sees the tooth alone, and the finder sees it among its surroundings."""
         side, span = self.card.side, longer_side(tooth.box) / ALONE_FILL
         cover = tooth.cover(window := around(tooth.box, span, span), (side, side))
@@ -195,7 +195,7 @@ def merged(teeth: list[Detection], shape: Shape) -> Detection:
         labels, lengths = align(outlines)
         return Outline.from_runs(shape, labels.max(0), lengths)
 
-    return worst.but(
+    return worst.with_changes(
         lesions=union([tooth.lesions for tooth in teeth]),
         tooth=union([tooth.tooth for tooth in teeth if tooth.tooth]),
         teeth=len(teeth),

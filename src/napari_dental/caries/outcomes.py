@@ -5,8 +5,8 @@ from collections.abc import Sequence
 from enum import StrEnum
 from typing import Self
 
-from napari_dental.caries.predictions import Predictions
 from napari_dental.caries.scoring import Scored
+from napari_dental.metrics.predictions import Predictions
 
 
 class Outcome(StrEnum):

@@ -43,7 +43,7 @@ def beside_examiners(
             )
             by_origin = outlines_by_origin(blind.values(), others.grade, study)
             if others.lesions and by_origin:
-                others = others.but(lesions=by_origin.hand_drawn)
+                others = others.with_changes(lesions=by_origin.hand_drawn)
             if others.lesions:
                 own.append(Scored.of(case.photo, others, reading, protocol))
                 detector.append(Scored.of(case.photo, others, detection, protocol))

@@ -3,7 +3,7 @@
 import cv2
 import numpy as np
 
-from napari_dental.outline import Box, Outline
+from napari_dental.core.outline import Box, Outline
 
 
 def largest_filled(mask: np.ndarray) -> np.ndarray:

@@ -6,10 +6,10 @@ from typing import Any, Self
 
 from napari_dental.agreement.reference import Reference
 from napari_dental.caries.detection import Detection
-from napari_dental.caries.predictions import Metrics, Predictions
-from napari_dental.estimate import Bootstrap
-from napari_dental.marking import Marking
-from napari_dental.overlap import Overlap
+from napari_dental.core.estimate import Bootstrap
+from napari_dental.core.marking import Marking
+from napari_dental.core.overlap import Overlap
+from napari_dental.metrics.predictions import Metrics, Predictions
 from napari_dental.study import Photo, Protocol
 
 NO_ANSWER = 2  # `Predictions.no_answer`, where there are two classes
@@ -49,7 +49,7 @@ class Scored:
             return cls.of(photo, reference, answer, protocol)
         if not reference.by_origin.hand_drawn:
             return cls(photo, reference, answer, None, None)
-        hand_drawn = reference.but(lesions=reference.by_origin.hand_drawn)
+        hand_drawn = reference.with_changes(lesions=reference.by_origin.hand_drawn)
         return cls.of(photo, hand_drawn, answer, protocol)
 
     @property

@@ -6,8 +6,8 @@ import cv2
 import numpy as np
 from numpy.typing import NDArray
 
-from napari_dental.marking import Marking
-from napari_dental.outline import Outline, align
+from napari_dental.core.marking import Marking
+from napari_dental.core.outline import Outline, align
 
 # Wiggles below this share of a lesion's length are ignored, or a sharper photo would make it look rougher.
 DETAIL = 0.02

@@ -5,13 +5,13 @@ from dataclasses import dataclass
 
 from napari_dental.agreement.reference import references
 from napari_dental.caries.batch import TRAINED_ON, detect_study
+from napari_dental.core.marking import Marking
+from napari_dental.core.scale import Scale
+from napari_dental.core.wording import listing
 from napari_dental.errors import UserError
-from napari_dental.marking import Marking
 from napari_dental.progress import Progress, silent
-from napari_dental.scales import Scale
 from napari_dental.study import Study
 from napari_dental.study.examiners import name_key
-from napari_dental.wording import listing
 
 SHARED = ("detector", "reference", "consensus")
 

@@ -7,14 +7,14 @@ from scipy import ndimage
 from napari_dental.caries.maps import DARK, within
 from napari_dental.caries.network import NetworkDetector
 from napari_dental.caries.regions import nearest_region
+from napari_dental.core.outline import Box, Outline, Shape
+from napari_dental.core.wording import listing
 from napari_dental.errors import UserError
 from napari_dental.imaging import CleanCopy, Pixels, png_copy
-from napari_dental.outline import Box, Outline, Shape
 from napari_dental.progress import Progress, silent, track
 from napari_dental.study import Photo, Study
 from napari_dental.study.photos import photo_id
 from napari_dental.study.splits import begin_split, end_split, unfinished_teeth
-from napari_dental.wording import listing
 
 SPECK = 0.01  # of the largest tooth's area: what a slip of the brush leaves
 

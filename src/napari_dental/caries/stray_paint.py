@@ -7,8 +7,8 @@ import cv2
 import numpy as np
 
 from napari_dental.caries.regions import largest_filled
+from napari_dental.core.outline import Box, Outline
 from napari_dental.imaging import Pixels
-from napari_dental.outline import Box, Outline
 
 SPECK = "it has a speck of paint"
 OFF_THE_TOOTH = "it has paint that seems to be off the tooth"

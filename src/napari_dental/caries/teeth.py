@@ -18,8 +18,8 @@ from napari_dental.caries.maps import (
     moved,
 )
 from napari_dental.caries.regions import largest_filled, nearest_region
+from napari_dental.core.outline import Box, Shape
 from napari_dental.imaging import Pixels
-from napari_dental.outline import Box, Shape
 
 FINDER_FILE = SHIPPED.with_name("teeth.onnx")
 GLANCE, SURVEY = 96, 288  # pixels along the frame's longer side
@@ -39,7 +39,7 @@ SLIVER = 0.2  # of a typical tooth's area
 
 
 @dataclass(frozen=True)
-class Tooth:
+class FoundTooth:
     """One tooth, as the network sees it in a `window` of the photo."""
 
     window: Box
@@ -63,7 +63,7 @@ class Tooth:
         )
         return moved(soft, self.window, window, shape)
 
-    def repeats(self, other: "Tooth") -> bool:
+    def repeats(self, other: "FoundTooth") -> bool:
         """Whether it lies largely within another tooth, as when the survey saw two in one."""
         return bool(
             (other.cover(self.window, self.mask.shape)[self.mask] > 0.5).mean() > 0.4
@@ -87,7 +87,7 @@ def _nearest_core(core: np.ndarray) -> np.ndarray:
     return nearest_region(kept)
 
 
-def _survey(pixels: Pixels, side: int, turns: int) -> list[Tooth]:
+def _survey(pixels: Pixels, side: int, turns: int) -> list[FoundTooth]:
     """Roughly where the teeth are, largest first."""
     frame, zoom = Box(0, 0, *pixels.shape[:2]), side / max(pixels.shape[:2])
     size = 32 * np.ceil(np.multiply(frame.shape, zoom / 32) - 0.25).clip(1).astype(int)
@@ -102,13 +102,14 @@ def _survey(pixels: Pixels, side: int, turns: int) -> list[Tooth]:
         number + 1 for number in np.argsort(-areas)[:MOST_TEETH] if areas[number] >= 12
     ]
     return [
-        Tooth(window, chance, largest_filled(teeth == number)) for number in largest
+        FoundTooth(window, chance, largest_filled(teeth == number))
+        for number in largest
     ]
 
 
 def _close_up(
-    pixels: Pixels, box: Box, side: int, turns: int, survey: Tooth | None = None
-) -> Tooth:
+    pixels: Pixels, box: Box, side: int, turns: int, survey: FoundTooth | None = None
+) -> FoundTooth:
     """Among other teeth, a `survey` that is sure has a say: it saw the tooth's surroundings."""
     window = around(box, longer_side(box) / FILL, longer_side(box) / FILL)
     chance, core = (
@@ -120,12 +121,12 @@ def _close_up(
         ) / 2
     nearest, middle = _nearest_core(core), slice(side // 4, -side // 4)
     votes = np.bincount(nearest[middle, middle].ravel(), core[middle, middle].ravel())
-    return Tooth(
+    return FoundTooth(
         window, chance, largest_filled((nearest == votes.argmax()) & (chance > 0.5))
     )
 
 
-def _lone_tooth(pixels: Pixels, box: Box, turns: int) -> Tooth:
+def _lone_tooth(pixels: Pixels, box: Box, turns: int) -> FoundTooth:
     """A close-up, taken again if the survey misjudged the tooth's place or size."""
     for _ in range(3):
         tooth = _close_up(pixels, box, SIDE, turns)
@@ -137,7 +138,9 @@ def _lone_tooth(pixels: Pixels, box: Box, turns: int) -> Tooth:
     return tooth
 
 
-def _overlooked(surveyed: list[Tooth], teeth: list[Tooth]) -> list[Tooth]:
+def _overlooked(
+    surveyed: list[FoundTooth], teeth: list[FoundTooth]
+) -> list[FoundTooth]:
     """What the survey is sure of and no close-up has claimed, such as one of two teeth seen as one."""
     window, shape = surveyed[0].window, surveyed[0].mask.shape
     covers = np.array([tooth.cover(window, shape) > 0.5 for tooth in teeth])
@@ -148,7 +151,8 @@ def _overlooked(surveyed: list[Tooth], teeth: list[Tooth]) -> list[Tooth]:
         for each in surveyed
     )
     found = (
-        Tooth(window, surveyed[0].chance, largest_filled(rest > 0)) for rest in rests
+        FoundTooth(window, surveyed[0].chance, largest_filled(rest > 0))
+        for rest in rests
     )
     return [
         tooth
@@ -157,7 +161,7 @@ def _overlooked(surveyed: list[Tooth], teeth: list[Tooth]) -> list[Tooth]:
     ]
 
 
-def find_teeth(pixels: Pixels) -> list[Tooth]:
+def find_teeth(pixels: Pixels) -> list[FoundTooth]:
     """The teeth of a photo, the clearest and largest first."""
     glimpsed = _survey(pixels, GLANCE, 1)
     if len(glimpsed) == 1 and glimpsed[0].certainty > BEYOND_DOUBT:
@@ -177,7 +181,7 @@ def find_teeth(pixels: Pixels) -> list[Tooth]:
         found = [_close_up(pixels, tooth.box, side, 2, tooth) for tooth in surveyed]
     if all(tooth.certainty < FIRST_CERTAINTY for tooth in found):
         return []
-    teeth: list[Tooth] = []
+    teeth: list[FoundTooth] = []
     for tooth in found:
         if tooth.certainty > LEAST_CERTAINTY and not any(
             tooth.repeats(other) for other in teeth

@@ -7,11 +7,11 @@ import numpy as np
 from pydantic import Field
 
 from napari_dental.caries.detection import Detection
-from napari_dental.caries.identity import changes_since_format_1
 from napari_dental.caries.regions import largest_filled
-from napari_dental.frozen import Frozen
+from napari_dental.core.frozen import Frozen
+from napari_dental.core.outline import Outline, Shape
 from napari_dental.imaging import Pixels, photo_shape, read_photo
-from napari_dental.outline import Outline, Shape
+from napari_dental.models.identity import changes_since_format_1
 from napari_dental.study import Photo
 
 

@@ -41,7 +41,7 @@ def detect(
                 f"{source} is a study; for mask files, use: export STUDY DIR --of detector"
             )
         study = Study(source)
-        study.need_teeth()
+        study.require_caries_study()
         if method:
             amend(study, detector=method, tuned_model=None)
         with progress_bar() as progress:
@@ -97,12 +97,12 @@ def fine_tune(
     as_json: AsJson = False,
 ) -> None:
     """Adapt the detector to the study's reference outlines, and judge it on other patients."""
-    from napari_dental.learning import tuning
+    from napari_dental.networks import fine_tuning
     from napari_dental.study import Study
 
     study = Study(folder)
     with progress_bar() as progress:
-        key, made = tuning.fine_tune(study, progress, steps=steps)
+        key, made = fine_tuning.fine_tune(study, progress, steps=steps)
     if use:
         amend(study, detector="network", tuned_model=key)
     figures = {
@@ -134,15 +134,19 @@ def train_model(
     as_json: AsJson = False,
 ) -> None:
     """Train a shipped model from the start, which takes an hour or two."""
-    from napari_dental.learning.worker import run_job
+    from napari_dental.networks.worker import run_job
 
     recipe, made = (
-        {"teeth": "finder", "clicks": "click"}.get(model, model),
+        {
+            "teeth": "tooth_finder",
+            "clicks": "click_model",
+            "detector": "lesion_network",
+        }[model],
         out / f"{model}.onnx",
     )
     with progress_bar() as progress:
         run_job(
-            f"napari_dental.learning.{recipe}_recipe:train",
+            f"napari_dental.networks.recipes.{recipe}:train",
             {"data": data, "out": out},
             progress,
         )

@@ -8,12 +8,12 @@ from napari_dental.cli.output import AsJson, StudyFolder, answer, progress_bar, 
 from napari_dental.cli.smile import score_smiles
 
 if TYPE_CHECKING:
-    from napari_dental.report.tables import Table
+    from napari_dental.core.result_table import ResultTable
 
 app = typer.Typer()
 
 
-def titled_table(shown: "Table", *captions: str) -> str:
+def titled_table(shown: "ResultTable", *captions: str) -> str:
     return (
         "\n".join(["", shown.title, *captions, table(shown.header, shown.text())])
         if shown.rows
@@ -30,7 +30,7 @@ def evaluate(folder: StudyFolder, as_json: AsJson = False) -> None:
     from napari_dental.study import Study
     from napari_dental.study.protocol import SYNTHETIC
 
-    if not (study := Study(folder)).scale.outlined:
+    if not (study := Study(folder)).scale.kind.has_outlines:
         score_smiles(study, as_json, retrain=False)
         return
     with progress_bar() as progress:

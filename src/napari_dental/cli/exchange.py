@@ -20,10 +20,10 @@ from napari_dental.cli.table_options import (
     mapping_in,
     names_in,
 )
+from napari_dental.core.scale import ScaleName
+from napari_dental.core.wording import count
 from napari_dental.errors import UserError
 from napari_dental.progress import Progress
-from napari_dental.scales import ScaleName
-from napari_dental.wording import count
 
 if TYPE_CHECKING:
     from napari_dental.formats.photo_import import Added

@@ -14,7 +14,7 @@ from napari_dental.cli.output import (
     say,
     table,
 )
-from napari_dental.wording import count
+from napari_dental.core.wording import count
 
 if TYPE_CHECKING:
     from napari_dental.study import Study

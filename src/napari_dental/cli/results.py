@@ -69,15 +69,17 @@ def train(
     """Cross-validate the classifiers by patient, and keep one for `grade`; or train a smile study's CNN."""
     from napari_dental.caries import evaluation
     from napari_dental.learning import training
-    from napari_dental.learning.cnn import compare_cnns
+    from napari_dental.networks.cnn_comparison import compare_cnns
     from napari_dental.report import classifier_tables
     from napari_dental.study import Study
     from napari_dental.study.protocol import SYNTHETIC
 
-    if not (study := Study(folder)).scale.outlined and not (folds or outlines or cnn):
+    if not (study := Study(folder)).scale.kind.has_outlines and not (
+        folds or outlines or cnn
+    ):
         score_smiles(study, as_json, retrain=True, use=use)
         return
-    study.need_teeth()
+    study.require_caries_study()
     amend(
         study,
         **{

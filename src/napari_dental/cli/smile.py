@@ -83,7 +83,7 @@ def smile_experiment(
     as_json: AsJson = False,
 ) -> None:
     """Train the smile paper's CNN on real crops, generated ones and both; needs TensorFlow."""
-    from napari_dental.learning.smile_experiment import run_experiment
+    from napari_dental.networks.smile_experiment import run_experiment
     from napari_dental.report.smile import experiment_tables
     from napari_dental.study import Study
 

@@ -4,7 +4,7 @@ from typing import Annotated
 
 import typer
 
-from napari_dental.scales import ScaleName
+from napari_dental.core.scale import ScaleName
 
 Entries = Annotated[
     list[str] | None,

@@ -5,8 +5,8 @@ import unicodedata
 from collections.abc import Mapping
 from typing import Literal
 
+from napari_dental.core.scale import SCALES, Scale
 from napari_dental.errors import UserError
-from napari_dental.scales import SCALES, Scale
 
 Meaning = int | Literal["tooth", "cannot assess", "ignore"]
 """A grade, or one of the things that are not grades."""
@@ -48,7 +48,7 @@ def meaning_of(name: str, scale: Scale) -> Meaning | None:
         return _NOT_GRADES[key]
     if key in (own := [class_key(name) for name in scale.names]):
         return own.index(key)
-    if not scale.outlined:
+    if not scale.kind.has_outlines:
         return None
     if key == "sound":
         return 0

@@ -8,18 +8,18 @@ from zipfile import ZipFile
 
 from pandas import DataFrame
 
-from napari_dental.atomic import replacing
+from napari_dental.core.marking import Marking
+from napari_dental.core.scale import Scale
+from napari_dental.core.wording import count, listing
 from napari_dental.errors import UserError
-from napari_dental.formats import coco, labelme, masks, yolo
-from napari_dental.formats.drawing import Exported
-from napari_dental.formats.names import file_stems
+from napari_dental.formats.annotations import coco, labelme, masks, yolo
+from napari_dental.formats.annotations.drawing import Exported
+from napari_dental.formats.photos.names import file_stems
 from napari_dental.formats.tables import write_tables
-from napari_dental.marking import Marking
-from napari_dental.outputs import check_outside_study
 from napari_dental.progress import Progress, silent, track
-from napari_dental.scales import Scale
 from napari_dental.study import Reading, Study
-from napari_dental.wording import count, listing
+from napari_dental.study.atomic import replacing
+from napari_dental.study.outputs import check_outside_study
 
 ExportFormat = Literal["masks", "coco", "yolo", "labelme", "cvat"]
 _WRITERS = {
@@ -60,7 +60,7 @@ def export_markings(
     No file is ever replaced: it might be an original photo, or somebody's later work.
     """
     check_outside_study(out)
-    if not scale.outlined:
+    if not scale.kind.has_outlines:
         return _export_labels(study, markings, out, left_out or {})
     photos = study.photos.all()
     stems, chosen, export = file_stems(photos), [], Export(out, [], {})
@@ -147,7 +147,7 @@ def _export_labels(
             row["gum_mm_is_estimate"] = (
                 said.ruler.assumed if said.gum and said.ruler else None
             )
-            row["assisted"] = study.scale.model in said.saw
+            row["assisted"] = study.kind.model in said.saw
         rows.append(row)
     if not rows:
         raise UserError(

@@ -6,23 +6,23 @@ from dataclasses import dataclass, field
 from pathlib import Path
 from typing import NamedTuple
 
+from napari_dental.core.marking import Marking
+from napari_dental.core.outline import Shape
+from napari_dental.core.wording import count, listing
 from napari_dental.errors import UserError
-from napari_dental.formats.classes import resolve_map
-from napari_dental.formats.drawing import Drawing, Entry, TooLarge
-from napari_dental.formats.legend import (
+from napari_dental.formats.annotations.drawing import Drawing, Entry, TooLarge
+from napari_dental.formats.annotations.legend import (
     Legend,
     describe,
     make_legend,
     with_tooth_grades,
 )
-from napari_dental.formats.mask_convention import with_our_names
-from napari_dental.formats.painting import Painted, paint
+from napari_dental.formats.annotations.mask_convention import with_our_names
+from napari_dental.formats.annotations.painting import Painted, paint
+from napari_dental.formats.classes import resolve_map
 from napari_dental.imaging.decoding import open_image, orientation_of
-from napari_dental.marking import Marking
-from napari_dental.outline import Shape
 from napari_dental.progress import Progress, in_threads
 from napari_dental.study import Photo, Study
-from napari_dental.wording import count, listing
 
 
 class _Drawn(NamedTuple):

@@ -8,15 +8,16 @@ from functools import partial
 from pathlib import Path
 from typing import Any, NamedTuple
 
+from napari_dental.core.wording import count, listing
 from napari_dental.errors import UserError
-from napari_dental.formats.duplicates import Pictures
-from napari_dental.formats.names import Known, match_names
-from napari_dental.formats.photo_table import (
+from napari_dental.formats.photos.duplicates import Pictures
+from napari_dental.formats.photos.names import Known, match_names
+from napari_dental.formats.photos.photo_table import (
     check_blank_patients,
     details_of,
     missing_patient_column,
 )
-from napari_dental.formats.tables import Table, read_table
+from napari_dental.formats.tables import InputTable, read_table
 from napari_dental.imaging import CleanCopy, clean_copy, find_photos
 from napari_dental.progress import Progress, in_threads, silent
 from napari_dental.study import Photo, Protocol, Study
@@ -24,7 +25,6 @@ from napari_dental.study.examiners import name_key
 from napari_dental.study.files import Damaged
 from napari_dental.study.photos import file_id, spelling
 from napari_dental.study.protocol import require_format_2
-from napari_dental.wording import count, listing
 
 Copier = Callable[[Path], CleanCopy | None]
 """What a study is to store of a file, if anything."""
@@ -173,7 +173,7 @@ def _survey(
     return originals
 
 
-def _describe(originals: list[_Original], table: Table, added: Added) -> None:
+def _describe(originals: list[_Original], table: InputTable, added: Added) -> None:
     """Give each original the details in its row of the table."""
     check_blank_patients(table)
     names = [row.cells["photo"] for row in table.rows]
@@ -293,7 +293,7 @@ def _store(
     details = original.details | ({"origin": origin} if origin else {})
     if study.protocol.format == 1:
         require_format_2(study.folder)
-        study.amend()
+        study.reload_protocol()
     photo = study.photos.store(
         copy=copy, fingerprint=copy.fingerprint, **original.known._asdict(), **details
     )

@@ -5,23 +5,23 @@ from dataclasses import dataclass, field, replace
 from pathlib import Path
 from typing import Any
 
+from napari_dental.core.scale import ScaleName
+from napari_dental.core.wording import count, listing
 from napari_dental.errors import UserError
-from napari_dental.formats.annotation_files import read_entries
-from napari_dental.formats.grade_table import (
+from napari_dental.formats.annotations.listed_photos import read_entries
+from napari_dental.formats.annotations.recognition import TITLES, Format, recognise
+from napari_dental.formats.grades.columns import column_named
+from napari_dental.formats.grades.grade_table import (
     GradeTable,
     check_patient,
     read_grade_table,
 )
-from napari_dental.formats.grades.columns import column_named
-from napari_dental.formats.names import match_names
 from napari_dental.formats.outline_import import read_outlines
-from napari_dental.formats.recognition import TITLES, Format, recognise
+from napari_dental.formats.photos.names import match_names
 from napari_dental.progress import Progress, silent
-from napari_dental.scales import ScaleName
 from napari_dental.study import Photo, Reading, Study
 from napari_dental.study.examiners import name_key
 from napari_dental.study.rounds import Round
-from napari_dental.wording import count, listing
 
 
 @dataclass(frozen=True)
@@ -49,7 +49,7 @@ class ImportPlan:
         grades = [reading.grade for _, reading in self.new]
         without, having = (
             ("sound", "carious")
-            if self.study.scale.outlined
+            if self.study.kind.has_outlines
             else self.study.scale.names
         )
         tally = {
@@ -144,7 +144,7 @@ def plan_import(
         plan = replace(plan, table=table)
         readings = _from_table(plan, source, table, examiner)
     else:
-        study.need_teeth()
+        study.require_caries_study()
         if examiners or numbers:
             raise UserError(
                 f"{source} is not a table, which --examiners and --scale are for; "
@@ -160,7 +160,9 @@ def plan_import(
     for photo, reading in readings:
         stored = study.readings.get(reading.examiner, photo.id, round)
         if not stored:
-            plan.new.append((photo, reading.but(imported=True, declared_blind=blind)))
+            plan.new.append(
+                (photo, reading.with_changes(imported=True, declared_blind=blind))
+            )
         elif _says_the_same(stored, reading):
             plan.unchanged.append(photo.name)
         else:

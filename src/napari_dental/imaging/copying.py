@@ -10,6 +10,7 @@ import numpy as np
 import simplejpeg
 from PIL import ExifTags, Image
 
+from napari_dental.core.outline import Shape
 from napari_dental.errors import UserError
 from napari_dental.imaging.colour import Pixels
 from napari_dental.imaging.decoding import (
@@ -22,7 +23,6 @@ from napari_dental.imaging.decoding import (
     shape_of,
 )
 from napari_dental.imaging.likeness import PREVIEW_SIDE, Grey, fingerprint
-from napari_dental.outline import Shape
 
 _MARKER = re.compile(
     rb"\xff[^\x00\x01\xd0-\xd8\xff]"

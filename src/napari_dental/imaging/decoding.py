@@ -12,9 +12,9 @@ import simplejpeg
 from numpy.typing import NDArray
 from PIL import ExifTags, Image
 
+from napari_dental.core.outline import Shape
 from napari_dental.errors import UserError
 from napari_dental.imaging.colour import Pixels, as_srgb, to_srgb
-from napari_dental.outline import Shape
 
 MOST_MEGAPIXELS = 250
 MOST_MEGABYTES = 2_000

@@ -1,1 +1,1 @@
-"""Folds, classifiers and Keras networks. The only package that imports TensorFlow, in a child process."""
+"""The scikit-learn classifiers, and their cross-validation."""

@@ -11,19 +11,19 @@ from sklearn import config_context
 from threadpoolctl import threadpool_limits
 
 from napari_dental.caries.detection import Detection
-from napari_dental.caries.headline import Range
-from napari_dental.caries.predictions import Metrics, Predictions
+from napari_dental.core.estimate import Bootstrap
+from napari_dental.core.frozen import Frozen
+from napari_dental.core.wording import count
 from napari_dental.errors import UserError
-from napari_dental.estimate import Bootstrap
-from napari_dental.frozen import Frozen
 from napari_dental.learning import validation
 from napari_dental.learning.classifiers import CANDIDATES, Grades, Table
 from napari_dental.learning.descriptions import Description, Teeth
 from napari_dental.learning.disputes import accuracy_range
-from napari_dental.learning.folds import rarest_grade
+from napari_dental.metrics.folds import rarest_grade
+from napari_dental.metrics.headline import Range
+from napari_dental.metrics.predictions import Metrics, Predictions
 from napari_dental.progress import Progress
 from napari_dental.study import Protocol
-from napari_dental.wording import count
 
 TITLES = {
     "svm": "SVM",
@@ -102,7 +102,7 @@ class Spread(Frozen):
     standard_deviation: float
 
 
-class Comparison(Frozen):
+class ClassifierComparison(Frozen):
     models: dict[str, Model]
     """In the order of `TITLES`."""
     folds: int
@@ -178,7 +178,7 @@ def compare_end_to_end(
     disputed: Disputed,
     protocol: Protocol,
     progress: Progress,
-) -> Comparison:
+) -> ClassifierComparison:
     """Score every method on all of `teeth`."""
     with _quick_on_small_tables():
         trained = _Trained(teeth, evidence, protocol, progress, undersample=False)
@@ -197,12 +197,12 @@ def compare_end_to_end(
         if name in answers:
             predicted = [*answers[name].predicted, *on_disputed[name].predicted]
             ranges[name] = accuracy_range(possible_grades, predicted, bootstrap)
-    return comparison.but(ranges=ranges, disputed=len(disputed.units))
+    return comparison.with_changes(ranges=ranges, disputed=len(disputed.units))
 
 
 def compare_as_published(
     teeth: Teeth, evidence: Evidence, protocol: Protocol, progress: Progress
-) -> Comparison:
+) -> ClassifierComparison:
     """Train and score on equal classes, to which the larger is cut at random.
 
     Each fold learns from a draw of its own, and the answers are scored on many draws.
@@ -231,7 +231,7 @@ def compare_as_published(
                 mean=accuracies.mean(),
                 standard_deviation=accuracies.std(),
             )
-        return trained.comparison(models, judge.positive).but(spreads=spreads)
+        return trained.comparison(models, judge.positive).with_changes(spreads=spreads)
 
 
 @contextmanager
@@ -265,7 +265,7 @@ class _Trained:
         self._commonest = 0 if undersample else np.bincount(teeth.grades).argmax()
         tables = dict.fromkeys(CANDIDATES, teeth)
         if evidence.by_threshold is not None:
-            tables["paper"] = teeth.but(descriptions=evidence.by_threshold)
+            tables["paper"] = teeth.with_changes(descriptions=evidence.by_threshold)
         self._runs = {}
         self._importances = {}
         for name, table in tables.items():
@@ -308,7 +308,9 @@ class _Trained:
         said["majority"] = Answers(np.eye(class_count)[commonest], commonest)
         return {name: said[name] for name in TITLES if name in said}
 
-    def comparison(self, models: dict[str, Model], positive: int) -> Comparison:
+    def comparison(
+        self, models: dict[str, Model], positive: int
+    ) -> ClassifierComparison:
         notes = list(self._notes)
         if not self.splits.inner:
             notes.append(
@@ -316,9 +318,9 @@ class _Trained:
                 "some class: each classifier has its default setting, and the "
                 f"automatic choice is always '{TITLES[self._best]}'."
             )
-        return Comparison(
+        return ClassifierComparison(
             models={
-                name: model.but(importance=self._importances.get(name, {}))
+                name: model.with_changes(importance=self._importances.get(name, {}))
                 for name, model in models.items()
             },
             folds=len(self.splits.training),

@@ -14,8 +14,8 @@ from napari_dental.caries.shape import (
     tooth_form,
     without_specks,
 )
-from napari_dental.frozen import Frozen
-from napari_dental.marking import Marking
+from napari_dental.core.frozen import Frozen
+from napari_dental.core.marking import Marking
 
 
 class Description(Frozen):
@@ -69,7 +69,7 @@ class Teeth(Frozen):
         return {name: len(values) for name, values in groups.items()}
 
     def only(self, rows: Sequence[int]) -> "Teeth":
-        return self.but(
+        return self.with_changes(
             **{
                 name: [values[row] for row in rows]
                 for name, values in self

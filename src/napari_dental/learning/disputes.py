@@ -11,9 +11,9 @@ import numpy as np
 from numpy.typing import NDArray
 from scipy.optimize import linear_sum_assignment
 
-from napari_dental.caries.headline import Range
-from napari_dental.estimate import Bootstrap
+from napari_dental.core.estimate import Bootstrap
 from napari_dental.learning.classifiers import Grades, balancing_weights
+from napari_dental.metrics.headline import Range
 
 
 def accuracy_range(

@@ -9,15 +9,16 @@ from numpy.typing import NDArray
 from scipy.special import expit
 
 from napari_dental.agreement.reference import references
+from napari_dental.core.wording import count
 from napari_dental.errors import UserError
 from napari_dental.imaging import Pixels
-from napari_dental.learning.folds import assign_folds
 from napari_dental.learning.smile_layer import ALWAYS_TRAINING, Examples
+from napari_dental.metrics.folds import assign_folds
 from napari_dental.progress import Progress, in_threads, silent
 from napari_dental.smile.classifier import (
     CLASSES,
-    Classifier,
     Layer,
+    SmileClassifier,
     encoder_identity,
     shipped_classifier,
     stored_classifier,
@@ -25,7 +26,6 @@ from napari_dental.smile.classifier import (
 from napari_dental.smile.features import evidence, reduced
 from napari_dental.study import Photo, Study
 from napari_dental.study.results import Result
-from napari_dental.wording import count
 
 FOLDS = 5
 
@@ -40,7 +40,7 @@ class Labelled:
 
     @classmethod
     def of(cls, study: Study, progress: Progress = silent) -> Self:
-        if study.scale.outlined:
+        if study.kind.has_outlines:
             raise UserError(
                 f"{study.folder.name} is a caries study; choose one on the smile scale."
             )
@@ -93,13 +93,13 @@ class Labelled:
         )
 
 
-def stored_training(labelled: Labelled) -> tuple[str, Classifier | None]:
+def stored_training(labelled: Labelled) -> tuple[str, SmileClassifier | None]:
     """The key of the classifier that these labels give, and the classifier if it has been trained."""
     key = labelled.result("smile classifier", *encoder_identity()).key
     return key, stored_classifier(labelled.study, key).get("classifier")
 
 
-def retrain(study: Study, progress: Progress = silent) -> tuple[str, Classifier]:
+def retrain(study: Study, progress: Progress = silent) -> tuple[str, SmileClassifier]:
     """Train on the study's references alone, and keep the result. Its key is for `Protocol.tuned_model`."""
     key, classifier = stored_training(labelled := Labelled.of(study, progress))
     if not classifier:
@@ -110,7 +110,7 @@ def retrain(study: Study, progress: Progress = silent) -> tuple[str, Classifier]
 
 def fit_classifier(
     labelled: Labelled, teeth: Layer, progress: Progress = silent
-) -> Classifier:
+) -> SmileClassifier:
     folds, real = labelled.folds(labelled.study.protocol.seed), ~labelled.generated
     examples = Examples.of(crops := labelled.crops(progress), labelled.labels, progress)
     *by_fold, final = examples.fit_folds(folds, progress)
@@ -128,7 +128,7 @@ def fit_classifier(
         )
     }
     unseen = expit(steps[folds, -1, np.arange(len(folds))]).round(5).tolist()
-    return Classifier(
+    return SmileClassifier(
         made=datetime.now(UTC),
         gummy=final.layer,
         teeth=teeth,

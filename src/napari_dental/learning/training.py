@@ -9,14 +9,15 @@ from napari_dental.caries.batch import detect_study
 from napari_dental.caries.detection import Detection
 from napari_dental.caries.evaluation import Evaluation
 from napari_dental.caries.features import measurable
-from napari_dental.caries.predictions import Predictions
 from napari_dental.caries.scoring import Scored
 from napari_dental.caries.shape import SPECK
 from napari_dental.caries.threshold import ThresholdDetector
-from napari_dental.frozen import Frozen
+from napari_dental.core.frozen import Frozen
+from napari_dental.core.marking import Marking
+from napari_dental.core.wording import count
 from napari_dental.learning.comparison import (
     TITLES,
-    Comparison,
+    ClassifierComparison,
     Disputed,
     Evidence,
     TooFewTeeth,
@@ -25,12 +26,11 @@ from napari_dental.learning.comparison import (
     possible_folds,
 )
 from napari_dental.learning.descriptions import Description, Teeth
-from napari_dental.marking import Marking
+from napari_dental.metrics.predictions import Predictions
 from napari_dental.progress import Progress, in_threads, silent, track
 from napari_dental.study import Photo, Study
 from napari_dental.study.files import Records
 from napari_dental.study.results import fingerprint
-from napari_dental.wording import count
 
 VIEWS = {"end_to_end": "End to end", "as_published": "As published"}
 OUR_SETTINGS = (
@@ -53,8 +53,8 @@ SETTINGS = {"scale", "folds", "positive_class", "published_outlines", "seed"}
 
 
 class Training(Frozen):
-    end_to_end: Comparison
-    as_published: Comparison | None
+    end_to_end: ClassifierComparison
+    as_published: ClassifierComparison | None
     outlines: str
     """Whose the as-published view measures: a key of `PUBLISHED`."""
     dropped: dict[str, int]
@@ -64,7 +64,7 @@ class Training(Frozen):
     """With `end_to_end.best`, this is the saved classifier: fitting it again takes a moment."""
 
     @property
-    def views(self) -> dict[str, Comparison]:
+    def views(self) -> dict[str, ClassifierComparison]:
         """Those that could be computed, by title."""
         return {
             title: view
@@ -81,7 +81,7 @@ class Training(Frozen):
             for name, model in view.by_title.items()
         }
 
-    def describe(self, view: Comparison) -> str:
+    def describe(self, view: ClassifierComparison) -> str:
         """Which teeth and outlines a view has, and its positive class."""
         teeth = count(len(view.models["majority"].predictions.photos), "tooth", "teeth")
         if view is self.end_to_end:
@@ -114,7 +114,7 @@ class Training(Frozen):
             "as_published": published,
         }
 
-    def _view_as_json(self, view: Comparison) -> dict[str, Any]:
+    def _view_as_json(self, view: ClassifierComparison) -> dict[str, Any]:
         models = {
             name: dict(model.metrics)
             | {
@@ -134,7 +134,7 @@ class Training(Frozen):
         }
 
 
-def _undersampling(view: Comparison) -> str:
+def _undersampling(view: ClassifierComparison) -> str:
     spread = view.spreads["svm"]
     if spread.draws == 1:
         return "The two classes are of equal size."
@@ -173,7 +173,7 @@ def train(evaluation: Evaluation, progress: Progress = silent) -> Training:
     cases, bare = graded_teeth(evaluation)
     possible_folds(bare, protocol.folds)  # refuse before the slow part
     evidence = _evidence(evaluation, [case.photo for case in cases], progress)
-    teeth = bare.but(descriptions=evidence.descriptions)
+    teeth = bare.with_changes(descriptions=evidence.descriptions)
 
     disputes = _disputes(evaluation)
     disputed = Disputed(
@@ -314,7 +314,7 @@ def _published(
         reference = evaluation.references
         drawn = measurable(study, photos, reference.by_photo, reference, progress)
         descriptions = _describe(study, photos, list(drawn.values()), progress)
-        teeth = teeth.but(descriptions=descriptions)
+        teeth = teeth.with_changes(descriptions=descriptions)
 
     rows = []
     dropped: Counter[str] = Counter()
@@ -332,7 +332,7 @@ def _published(
         else:
             rows.append(row)
     kept = teeth.only(rows)
-    carious = kept.but(
+    carious = kept.with_changes(
         classes=teeth.classes[1:], grades=[grade - 1 for grade in kept.grades]
     )
     detections: list[Detection] | None = None

@@ -19,7 +19,7 @@ from napari_dental.learning.classifiers import (
     has_lesion,
 )
 from napari_dental.learning.descriptions import Description, Teeth
-from napari_dental.learning.folds import assign_folds, patients_by_grade
+from napari_dental.metrics.folds import assign_folds, patients_by_grade
 from napari_dental.progress import Progress, track
 
 BLOCKS = 3

@@ -11,11 +11,11 @@ from matplotlib.figure import Figure
 from matplotlib.ticker import MaxNLocator, PercentFormatter
 
 from napari_dental.caries.evaluation import MEASURES, Evaluation
-from napari_dental.caries.predictions import Predictions
-from napari_dental.estimate import Estimate
+from napari_dental.core.estimate import Estimate
+from napari_dental.metrics.predictions import Predictions
 
 if TYPE_CHECKING:
-    from napari_dental.learning.comparison import Comparison
+    from napari_dental.learning.comparison import ClassifierComparison
 
 WIDTH = 7.0  # inches: the text of an A4 page
 BLUE, ORANGE, GREY = "#0072b2", "#d55e00", "#777777"
@@ -105,7 +105,7 @@ def cut_off(evaluation: Evaluation) -> Figure:
     return figure
 
 
-def balanced_accuracies(views: Mapping[str, "Comparison"]) -> Figure:
+def balanced_accuracies(views: Mapping[str, "ClassifierComparison"]) -> Figure:
     figure, panels = _panels(
         1, len(views), min(WIDTH, 5.0 * len(views)), 2.8, sharey=True
     )
@@ -130,7 +130,7 @@ def balanced_accuracies(views: Mapping[str, "Comparison"]) -> Figure:
     return figure
 
 
-def roc_curves(views: Mapping[str, "Comparison"]) -> Figure:
+def roc_curves(views: Mapping[str, "ClassifierComparison"]) -> Figure:
     from sklearn.metrics import roc_curve
 
     figure, panels = _panels(1, len(views), min(WIDTH, 4.0 * len(views)), 3.5)
@@ -153,7 +153,7 @@ def roc_curves(views: Mapping[str, "Comparison"]) -> Figure:
     return figure
 
 
-def importances(view: "Comparison") -> Figure:
+def importances(view: "ClassifierComparison") -> Figure:
     figure, panels = _panels(2, 3, WIDTH, 3.3, sharex=True)
     for axes, colour, (title, model) in zip(
         panels, PALETTE, view.by_title.items(), strict=False

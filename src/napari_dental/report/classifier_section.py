@@ -3,8 +3,8 @@
 from collections.abc import Iterator, Mapping
 from functools import partial
 
-from napari_dental.learning.cnn import Cnn
 from napari_dental.learning.training import Training
+from napari_dental.networks.cnn_comparison import Cnn
 from napari_dental.report import charts, classifier_tables
 from napari_dental.report.parts import Part, Plot, PlotName
 

@@ -2,20 +2,21 @@
 
 from collections.abc import Iterable, Mapping
 
-from napari_dental.learning.cnn import Cnn
+from napari_dental.core.result_table import ResultTable
+from napari_dental.core.wording import count
 from napari_dental.learning.comparison import TITLES, Model
 from napari_dental.learning.training import OUR_SETTINGS, Training
-from napari_dental.report.tables import METRICS, Table, percent_range
-from napari_dental.wording import count
+from napari_dental.networks.cnn_comparison import Cnn
+from napari_dental.report.tables import METRICS, percent_range
 
 
-def metrics(title: str, models: Mapping[str, Model]) -> Table:
+def metrics(title: str, models: Mapping[str, Model]) -> ResultTable:
     """`models` is by title."""
     rows = [
         [name, *(getattr(model.metrics, key) for key in METRICS)]
         for name, model in models.items()
     ]
-    return Table(title, ["Classifier", *METRICS.values()], rows)
+    return ResultTable(title, ["Classifier", *METRICS.values()], rows)
 
 
 def training_summary(training: Training) -> str:
@@ -50,7 +51,7 @@ def training_summary(training: Training) -> str:
     return " ".join(sentences)
 
 
-def spreads(training: Training) -> Table:
+def spreads(training: Training) -> ResultTable:
     """How far the as-published accuracy moves with the random cut; no rows if none."""
     by_name = training.as_published.spreads if training.as_published else {}
     rows = []
@@ -59,10 +60,10 @@ def spreads(training: Training) -> Table:
             ends = spread.lowest, spread.median, spread.highest
             rows.append([TITLES[name], spread.draws, *(f"{end:.1%}" for end in ends)])
     header = ["Classifier", "Draws", "Lowest accuracy", "Median", "Highest"]
-    return Table("As published, over the draws", header, rows)
+    return ResultTable("As published, over the draws", header, rows)
 
 
-def cnns(networks: Iterable[Cnn]) -> Table:
+def cnns(networks: Iterable[Cnn]) -> ResultTable:
     header = [
         "Network",
         "Start",
@@ -82,4 +83,4 @@ def cnns(networks: Iterable[Cnn]) -> Table:
         ]
         for cnn in networks
     ]
-    return Table("CNN comparison", header, rows)
+    return ResultTable("CNN comparison", header, rows)

@@ -10,11 +10,11 @@ from napari_dental.agreement.analysis import analyse
 from napari_dental.agreement.result import Agreement
 from napari_dental.caries.evaluation import Evaluation, NothingToScore
 from napari_dental.caries.peers import Peer, beside_examiners
-from napari_dental.learning.cnn import Cnn, stored_cnns
 from napari_dental.learning.comparison import TooFewTeeth
-from napari_dental.learning.smile_experiment import Experiment, stored_experiments
 from napari_dental.learning.smile_training import Labelled
 from napari_dental.learning.training import Training, train
+from napari_dental.networks.cnn_comparison import Cnn, stored_cnns
+from napari_dental.networks.smile_experiment import Experiment, stored_experiments
 from napari_dental.progress import Progress, silent
 from napari_dental.report import classifier_tables, smile, tables
 from napari_dental.smile.evaluation import SmileEvaluation, evaluate_study
@@ -54,7 +54,7 @@ class Findings:
 
     def flow(self) -> list[Stage]:
         cases = self.evaluation.cases if self.evaluation else []
-        model = "Detector" if self.study.scale.outlined else "CNN"
+        model = "Detector" if self.study.kind.has_outlines else "CNN"
         stages = [
             Stage("Photos in the study", len(cases) + self.left_out.total(), {}),
             Stage(
@@ -110,13 +110,13 @@ def gather(study: Study, progress: Progress = silent) -> Findings:
     try:
         evaluation = evaluate_study(study, progress)
     except NothingToScore as nothing:
-        why = f"No photo has a reference to score {study.scale.model} on, so nothing was classified."
+        why = f"No photo has a reference to score {study.kind.model} on, so nothing was classified."
         return Findings(study, agreement, nothing.left_out, unfinished=why)
     findings = Findings(study, agreement, evaluation.left_out, evaluation)
     findings.causes = _withholding(
         study, Tags(study, evaluation.detector.identity).all()
     )
-    if not study.scale.outlined:
+    if not study.kind.has_outlines:
         findings.experiments = list(
             stored_experiments(Labelled.of(study, progress)).all().values()
         )

@@ -13,21 +13,21 @@ from PIL import Image
 from napari_dental import __version__
 from napari_dental.agreement import result
 from napari_dental.agreement.spreadsheets import agreement_sheets, as_numbers
-from napari_dental.atomic import replacing
 from napari_dental.caries.differences import COLOURS, KINDS, caption
+from napari_dental.core.result_table import ResultTable
+from napari_dental.core.wording import count
 from napari_dental.errors import UserError
 from napari_dental.formats.tables import write_tables
-from napari_dental.outputs import check_output
 from napari_dental.progress import Progress, silent, track
 from napari_dental.report import tables
 from napari_dental.report.findings import Findings
 from napari_dental.report.parts import Examples, Part, Plot, PlotName
 from napari_dental.report.pictures import example_picture
 from napari_dental.report.sections import sections
-from napari_dental.report.tables import Table
 from napari_dental.study import Study
+from napari_dental.study.atomic import replacing
+from napari_dental.study.outputs import check_output
 from napari_dental.study.protocol import SYNTHETIC
-from napari_dental.wording import count
 
 DPI = 300
 
@@ -60,7 +60,7 @@ def write_report(findings: Findings, out: Path, progress: Progress = silent) -> 
         undefined=StrictUndefined,
     )
     page = templates.get_template("report.html.jinja").render(
-        kind="Caries" if findings.study.scale.outlined else "Smile",
+        kind="Caries" if findings.study.kind.has_outlines else "Smile",
         sections=shown,
         summary=[line for line in findings.summary() if line != SYNTHETIC],
         notice=SYNTHETIC if findings.study.protocol.synthetic else "",
@@ -91,7 +91,7 @@ def _render(part: Part, findings: Findings, files: dict[str, bytes]) -> dict[str
     """What the template needs of a part. A figure's files are added to `files`."""
     if isinstance(part, str):
         return {"kind": "text", "text": part}
-    if isinstance(part, Table):
+    if isinstance(part, ResultTable):
         return {
             "kind": "table",
             "title": part.title,
@@ -172,15 +172,15 @@ def _sheets(findings: Findings, parts: list[Part]) -> dict[str, DataFrame]:
         [*findings.summary(), *(part for part in parts if isinstance(part, str))]
     )
     every = [
-        Table("In words", ["Summary"], [[line] for line in words]),
-        Table("Flow of photos", ["Stage", "Photos"], flow),
-        *(part for part in parts if isinstance(part, Table)),
+        ResultTable("In words", ["Summary"], [[line] for line in words]),
+        ResultTable("Flow of photos", ["Stage", "Photos"], flow),
+        *(part for part in parts if isinstance(part, ResultTable)),
     ]
     if evaluation := findings.evaluation:
         matrices = evaluation.matrices | (
             findings.training.matrices if findings.training else {}
         )
-        every += [tables.by_cut_off(evaluation)] * findings.study.scale.outlined + [
+        every += [tables.by_cut_off(evaluation)] * findings.study.kind.has_outlines + [
             tables.counts(matrices)
         ]
     sheets = {

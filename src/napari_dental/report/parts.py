@@ -6,7 +6,7 @@ from typing import Literal, NamedTuple
 from matplotlib.figure import Figure
 
 from napari_dental.caries.scoring import Scored
-from napari_dental.report.tables import Table
+from napari_dental.core.result_table import ResultTable
 
 PlotName = Literal[
     "flow",
@@ -38,4 +38,4 @@ class Examples(NamedTuple):
     cases: list[tuple[str, Scored]]
 
 
-Part = str | Table | Plot | Examples
+Part = str | ResultTable | Plot | Examples

@@ -2,9 +2,9 @@
 
 from collections.abc import Sequence
 
+from napari_dental.core.wording import count
 from napari_dental.study import Photo
 from napari_dental.study.examiners import name_key
-from napari_dental.wording import count
 
 
 def unit_name(photos: Sequence[Photo]) -> str:

@@ -6,16 +6,16 @@ from functools import partial
 
 from napari_dental.caries.evaluation import Evaluation
 from napari_dental.caries.peers import Peer
+from napari_dental.core.result_table import ResultTable, percent
+from napari_dental.core.wording import count
 from napari_dental.report import charts, smile, tables
 from napari_dental.report.agreement_figures import heat_map
 from napari_dental.report.classifier_section import classifier_parts
 from napari_dental.report.findings import Findings
 from napari_dental.report.methods.paragraphs import methods
 from napari_dental.report.parts import Examples, Part, Plot
-from napari_dental.report.tables import Table
 from napari_dental.smile.evaluation import SmileEvaluation
 from napari_dental.study.damage import tag_problems
-from napari_dental.wording import count
 
 EXAMPLES = 3
 
@@ -58,7 +58,7 @@ def _agreement(findings: Findings) -> Iterator[Part]:
         caption = "Agreement within each pair of examiners. The diagonal holds an examiner's own re-test, if any."
         yield Plot("agreement", caption, partial(heat_map, agreement))
     yield from (
-        Table(title, *table, percent=False)
+        ResultTable(title, *table, percent=False)
         for title, table in agreement.tables().items()
     )
 
@@ -82,7 +82,7 @@ def detection_parts(
     if evaluation.clicked:
         yield tables.by_origin(evaluation)
     if evaluation.mean_overlap.n:
-        mean = tables.percent(evaluation.mean_overlap)
+        mean = percent(evaluation.mean_overlap)
         yield f"The mean overlap with the lesions outlined by hand is {mean}."
         caption = "Sensitivity, with its interval, had the cut-off been another. The dashed line is the study's."
         yield Plot("cut-off", caption, partial(charts.cut_off, evaluation))
@@ -100,12 +100,12 @@ def _errors(findings: Findings, evaluation: Evaluation) -> Iterator[Part]:
     teeth = count(len(missed + extra), "tooth", "teeth")
     wrong = (
         f"By {evaluation.leading_rule}, the detector is wrong on {teeth}"
-        if scale.outlined
+        if scale.kind.has_outlines
         else f"The CNN is wrong on {count(len(missed + extra), 'smile')}"
     )
     yield (
         f"{wrong}, "
-        f"{len(untagged):,} of them not yet given a cause. References made or changed after {scale.model}'s "
+        f"{len(untagged):,} of them not yet given a cause. References made or changed after {scale.kind.model}'s "
         f"answer was seen: {evaluation.after_detector:,}."
     )
     yield from tag_problems(findings.study)

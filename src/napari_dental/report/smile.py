@@ -8,16 +8,17 @@ import numpy as np
 from matplotlib.figure import Figure
 
 from napari_dental.caries.evaluation import NothingToScore
-from napari_dental.learning.smile_experiment import TRIALS, Experiment
+from napari_dental.core.result_table import ResultTable
+from napari_dental.core.wording import count
 from napari_dental.learning.smile_training import FOLDS
+from napari_dental.networks.smile_experiment import TRIALS, Experiment
 from napari_dental.progress import Progress
 from napari_dental.report import charts, tables
 from napari_dental.report.parts import Part, Plot
 from napari_dental.report.patients import unit_name
-from napari_dental.report.tables import METRICS, Table, percent_range
-from napari_dental.smile.classifier import CLASSES, Classifier, shipped_classifier
+from napari_dental.report.tables import METRICS, percent_range
+from napari_dental.smile.classifier import CLASSES, SmileClassifier, shipped_classifier
 from napari_dental.smile.evaluation import SmileEvaluation, evaluate_smiles
-from napari_dental.wording import count
 
 
 def summary(evaluation: SmileEvaluation) -> str:
@@ -46,15 +47,15 @@ def training_summary(trained: SmileEvaluation, progress: Progress) -> str:
     return said
 
 
-def metrics(evaluation: SmileEvaluation) -> Table:
+def metrics(evaluation: SmileEvaluation) -> ResultTable:
     rows = [
         [name, getattr(evaluation.by_presence.metrics, key)]
         for key, name in METRICS.items()
     ]
-    return Table("The CNN's detection of gummy", ["Measure", "Estimate"], rows)
+    return ResultTable("The CNN's detection of gummy", ["Measure", "Estimate"], rows)
 
 
-def curves(classifier: Classifier, *size: float) -> Figure:
+def curves(classifier: SmileClassifier, *size: float) -> Figure:
     return charts.learning_curves({"CNN": classifier.curves}, *size)
 
 
@@ -112,7 +113,7 @@ def experiment_parts(experiment: Experiment) -> Iterator[Part]:
         )
 
 
-def experiment_tables(experiment: Experiment) -> list[Table]:
+def experiment_tables(experiment: Experiment) -> list[ResultTable]:
     name = "grey" if experiment.grey else "colour"
     if experiment.copies == 1:
         name += ", one copy"
@@ -132,12 +133,12 @@ def experiment_tables(experiment: Experiment) -> list[Table]:
         for between, mean, p in experiment.differences() + experiment.against_chance()
     ]
     found = [
-        Table(
+        ResultTable(
             f"Trials, {name}",
             ["Trained on", "Mean accuracy", "Standard deviation"],
             spreads,
         ),
-        Table(
+        ResultTable(
             f"Differences, {name}",
             ["Pair", "Points", "p, corrected resampled t-test"],
             tests,
@@ -152,7 +153,7 @@ def experiment_tables(experiment: Experiment) -> list[Table]:
             )
         ]
         header = ["Trained on", "Reference", *(f"Called {each}" for each in CLASSES)]
-        found.append(Table(f"All trials' answers, {name}", header, counts))
+        found.append(ResultTable(f"All trials' answers, {name}", header, counts))
     return found
 
 

@@ -1,17 +1,16 @@
 """The tables of results, which the commands, the dock and the report all show."""
 
 from collections import Counter
-from collections.abc import Mapping, Sequence
-from typing import NamedTuple
+from collections.abc import Mapping
 
 import numpy as np
 
 from napari_dental.caries.evaluation import MEASURES, OUTCOMES, Evaluation
-from napari_dental.caries.headline import Range
 from napari_dental.caries.peers import Peer
-from napari_dental.caries.predictions import Predictions
-from napari_dental.estimate import Estimate
-from napari_dental.wording import count, listing
+from napari_dental.core.result_table import ResultTable, percent
+from napari_dental.core.wording import count, listing
+from napari_dental.metrics.headline import Range
+from napari_dental.metrics.predictions import Predictions
 
 METRICS = {
     "balanced_accuracy": "Balanced accuracy",
@@ -37,30 +36,6 @@ TWO_BY_TWO = (
 )
 
 
-class Table(NamedTuple):
-    title: str
-    header: Sequence[str]
-    rows: Sequence[Sequence[object]]
-    percent: bool = True
-    """Whether its estimates are shown as percentages."""
-
-    def text(self) -> list[list[str]]:
-        return [
-            [
-                percent(c) if self.percent and isinstance(c, Estimate) else format(c)
-                for c in row
-            ]
-            for row in self.rows
-        ]
-
-
-def percent(estimate: Estimate) -> str:
-    """ "87.4% (84.5–90.0)", which is narrow enough for a table."""
-    if estimate.value is None or estimate.low is None or estimate.high is None:
-        return f"{estimate:.1%}"
-    return f"{estimate.value:.1%} ({100 * estimate.low:.1f}–{100 * estimate.high:.1f})"
-
-
 def percent_range(figure: Range) -> str:
     """Like `percent`. Two ends that differ share the interval that spans both."""
     worst = figure.worst if figure.worst.value is not None else figure.best
@@ -73,19 +48,19 @@ def percent_range(figure: Range) -> str:
     return f"{ends} ({100 * worst.low:.1f}–{100 * best.high:.1f})"
 
 
-def confusion(title: str, predictions: Predictions) -> Table:
+def confusion(title: str, predictions: Predictions) -> ResultTable:
     header = ["Reference", *predictions.columns]
     rows = zip(predictions.classes, predictions.matrix().tolist(), strict=True)
-    return Table(title, header, [[name, *counts] for name, counts in rows])
+    return ResultTable(title, header, [[name, *counts] for name, counts in rows])
 
 
-def counts(matrices: Mapping[str, Predictions]) -> Table:
+def counts(matrices: Mapping[str, Predictions]) -> ResultTable:
     rows = [
         [title, said.classes[truth], said.columns[called], int(teeth)]
         for title, said in matrices.items()
         for (truth, called), teeth in np.ndenumerate(said.matrix())
     ]
-    return Table(
+    return ResultTable(
         "Confusion matrices", ["Matrix", "Reference", "Result", "Photos"], rows
     )
 
@@ -93,7 +68,7 @@ def counts(matrices: Mapping[str, Predictions]) -> Table:
 def detection_summary(evaluation: Evaluation) -> str:
     """The headline of a caries or a smile study, with what must stand beside it."""
     sentences = [headline_sentence(evaluation)]
-    if evaluation.study.scale.outlined:
+    if evaluation.study.kind.has_outlines:
         sentences += overlap_sentences(evaluation)
     return " ".join(sentences)
 
@@ -103,7 +78,7 @@ def headline_sentence(evaluation: Evaluation) -> str:
     fewest = round((headline.accuracy.worst.value or 0) * headline.photos)
     most = round((headline.accuracy.best.value or 0) * headline.photos)
     right = f"{fewest:,}" if fewest == most else f"{fewest:,} to {most:,}"
-    if evaluation.study.scale.outlined:
+    if evaluation.study.kind.has_outlines:
         model = "The detector"
         if evaluation.description.kind == "custom":
             model += f" “{evaluation.description.name}”"
@@ -158,11 +133,11 @@ def outcomes_sentence(evaluation: Evaluation) -> str:
     return f"Of {teeth}: {listing(said)}."
 
 
-def outcomes(evaluation: Evaluation) -> Table:
+def outcomes(evaluation: Evaluation) -> ResultTable:
     return confusion(OUTCOMES, evaluation.matrices[OUTCOMES])
 
 
-def disputes(evaluation: Evaluation) -> Table:
+def disputes(evaluation: Evaluation) -> ResultTable:
     """The ends of the headline's ranges. It has no rows while no dispute is open."""
     rows = []
     if evaluation.disputes:
@@ -170,10 +145,10 @@ def disputes(evaluation: Evaluation) -> Table:
             figure = getattr(evaluation.headline, name)
             rows.append([METRICS[name], figure.worst, figure.best])
     header = [f"By {evaluation.leading_rule}", "At worst", "At best"]
-    return Table("Once the disputes are settled", header, rows)
+    return ResultTable("Once the disputes are settled", header, rows)
 
 
-def detection(evaluation: Evaluation) -> Table:
+def detection(evaluation: Evaluation) -> ResultTable:
     """With the headline's rule in the first column of figures."""
     tallies = {
         "By overlap": evaluation.by_overlap,
@@ -187,10 +162,10 @@ def detection(evaluation: Evaluation) -> Table:
         for name in names
     ]
     title = "Detection, undisputed photos" if evaluation.disputes else "Detection"
-    return Table(title, ["Measure", *tallies], rows)
+    return ResultTable(title, ["Measure", *tallies], rows)
 
 
-def by_origin(evaluation: Evaluation) -> Table:
+def by_origin(evaluation: Evaluation) -> ResultTable:
     """It has no rows unless some reference has a clicked outline."""
     rows = []
     if evaluation.clicked:
@@ -202,27 +177,27 @@ def by_origin(evaluation: Evaluation) -> Table:
         ]
     mean = f"Mean {MEASURES[evaluation.protocol.overlap]}"
     header = ["Outlines", "Teeth", "Sensitivity", mean]
-    return Table("Hand-drawn and clicked outlines", header, rows)
+    return ResultTable("Hand-drawn and clicked outlines", header, rows)
 
 
-def by_grade(evaluation: Evaluation) -> Table:
+def by_grade(evaluation: Evaluation) -> ResultTable:
     rows = [
         [name, placed.n, placed, found.n, found]
         for name, (placed, found) in evaluation.by_grade.items()
     ]
     header = ["Grade", "Outlined by hand", "By overlap", "All teeth", "By presence"]
-    return Table("Sensitivity by grade", header, rows)
+    return ResultTable("Sensitivity by grade", header, rows)
 
 
-def by_cut_off(evaluation: Evaluation) -> Table:
+def by_cut_off(evaluation: Evaluation) -> ResultTable:
     rows = [
         [f"{100 * cut:g}%", sensitivity]
         for cut, sensitivity in evaluation.by_cut_off.items()
     ]
-    return Table("Moving the cut-off", ["Overlap above", "Sensitivity"], rows)
+    return ResultTable("Moving the cut-off", ["Overlap above", "Sensitivity"], rows)
 
 
-def peers(scored: Mapping[str, Peer]) -> Table:
+def peers(scored: Mapping[str, Peer]) -> ResultTable:
     rows = [
         [
             name,
@@ -233,12 +208,12 @@ def peers(scored: Mapping[str, Peer]) -> Table:
         for who, peer in scored.items()
         for name, tally in ((who, peer.examiner), ("↳ detector", peer.detector))
     ]
-    return Table(
+    return ResultTable(
         "Against the other examiners",
         ["Reader", "n", "Sensitivity", "Specificity"],
         rows,
     )
 
 
-def causes(tagged: Counter[str]) -> Table:
-    return Table("Causes of error", ["Cause", "Photos"], tagged.most_common())
+def causes(tagged: Counter[str]) -> ResultTable:
+    return ResultTable("Causes of error", ["Cause", "Photos"], tagged.most_common())

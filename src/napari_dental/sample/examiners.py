@@ -5,7 +5,7 @@ from dataclasses import dataclass
 import numpy as np
 from numpy.random import Generator
 
-from napari_dental.outline import Outline
+from napari_dental.core.outline import Outline
 from napari_dental.sample.teeth import SyntheticTooth, noise
 from napari_dental.study import Reading
 

@@ -7,11 +7,11 @@ from pathlib import Path
 import numpy as np
 from scipy.special import expit
 
-from napari_dental.caries.identity import changes_since_format_1, file_digest
+from napari_dental.core.frozen import Frozen
+from napari_dental.core.scale import SCALES
 from napari_dental.errors import UserError
-from napari_dental.frozen import Frozen
 from napari_dental.imaging import Pixels, read_photo
-from napari_dental.scales import SCALES
+from napari_dental.models.identity import changes_since_format_1, file_digest
 from napari_dental.smile.encoder import ENCODER_FILE, MODELS
 from napari_dental.smile.faces import NoMouth, find_face
 from napari_dental.smile.features import VIEWS, evidence, features
@@ -78,7 +78,7 @@ class Smile(Frozen):
         return f"{self.label}.".capitalize() + f" Probability of gummy: {chance:.0%}."
 
 
-class Classifier(Frozen):
+class SmileClassifier(Frozen):
     made: datetime
     gummy: Layer
     teeth: Layer
@@ -112,7 +112,7 @@ class Classifier(Frozen):
             mouth = Mouth.filling(pixels) if cropped else find_face(pixels).mouth
         except NoMouth as nobody:
             return Smile(why=str(nobody))
-        return self.classify(pixels if cropped else mouth.crop(pixels)).but(
+        return self.classify(pixels if cropped else mouth.crop(pixels)).with_changes(
             mouth=mouth.corners()
         )
 
@@ -124,18 +124,18 @@ class Classifier(Frozen):
 
 
 @cache
-def shipped_classifier() -> Classifier:
-    return Classifier.model_validate_json((MODELS / "smile.json").read_bytes())
+def shipped_classifier() -> SmileClassifier:
+    return SmileClassifier.model_validate_json((MODELS / "smile.json").read_bytes())
 
 
-def stored_classifier(study: Study, key: str) -> Records[Classifier]:
+def stored_classifier(study: Study, key: str) -> Records[SmileClassifier]:
     """Where a study keeps one that it has trained, under the name "classifier"."""
-    return Result(study.folder, key).records(Classifier)
+    return Result(study.folder, key).records(SmileClassifier)
 
 
-def study_classifier(study: Study) -> Classifier:
+def study_classifier(study: Study) -> SmileClassifier:
     """The one that the study's protocol names."""
-    if study.scale.outlined or not (key := study.protocol.tuned_model):
+    if study.kind.has_outlines or not (key := study.protocol.tuned_model):
         return shipped_classifier()
     if classifier := stored_classifier(study, key).get("classifier"):
         return classifier

@@ -10,7 +10,7 @@ from pathlib import Path
 import numpy as np
 import onnxruntime
 
-from napari_dental.inference import load_network
+from napari_dental.models.loading import load_network
 
 MODELS = Path(__file__).parents[1] / "models"
 ENCODER_FILE = MODELS / "smile.onnx"

@@ -15,21 +15,21 @@ from napari_dental.caries.evaluation import (
     evaluate,
     open_disputes,
 )
-from napari_dental.caries.headline import Rule
-from napari_dental.caries.predictions import Predictions
 from napari_dental.caries.scoring import Scored, Tally
+from napari_dental.core.outline import Outline, Shape
+from napari_dental.core.wording import count
 from napari_dental.imaging import read_photo
-from napari_dental.outline import Outline, Shape
+from napari_dental.metrics.headline import Rule
+from napari_dental.metrics.predictions import Predictions
 from napari_dental.progress import Progress, silent
 from napari_dental.smile.classifier import (
     CLASSES,
     NO_TEETH,
-    Classifier,
     Smile,
+    SmileClassifier,
     study_classifier,
 )
 from napari_dental.study import Photo, Study
-from napari_dental.wording import count
 
 MATRIX = "CNN"
 
@@ -38,7 +38,7 @@ MATRIX = "CNN"
 class SmileDetector:
     """A classifier as a `Detector`, so that its answers are kept, scored and reviewed like a detector's."""
 
-    classifier: Classifier
+    classifier: SmileClassifier
     name = MATRIX
 
     @property
@@ -74,7 +74,7 @@ def smile_of(detection: Detection) -> Smile:
 
 def classify_study(
     study: Study,
-    classifier: Classifier,
+    classifier: SmileClassifier,
     photos: Sequence[Photo] | None = None,
     progress: Progress = silent,
 ) -> Detections:
@@ -95,7 +95,7 @@ def classify_study(
 
 @dataclass(frozen=True)
 class SmileEvaluation(Evaluation):
-    classifier: Classifier
+    classifier: SmileClassifier
 
     @property
     def leading_rule(self) -> Rule:
@@ -154,13 +154,13 @@ class SmileEvaluation(Evaluation):
 
 def evaluate_study(study: Study, progress: Progress = silent) -> Evaluation:
     """A study of either kind, with its own detector or classifier."""
-    return (evaluate if study.scale.outlined else evaluate_smiles)(
+    return (evaluate if study.kind.has_outlines else evaluate_smiles)(
         study, progress=progress
     )
 
 
 def evaluate_smiles(
-    study: Study, classifier: Classifier | None = None, progress: Progress = silent
+    study: Study, classifier: SmileClassifier | None = None, progress: Progress = silent
 ) -> SmileEvaluation:
     """Score a classifier, by default the study's, on the real crops that have a reference."""
     classifier, reference = (

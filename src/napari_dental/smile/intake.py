@@ -7,6 +7,7 @@ from datetime import datetime
 from pathlib import Path
 from typing import Self
 
+from napari_dental.core.wording import count, listing
 from napari_dental.errors import UserError
 from napari_dental.formats.photo_import import Added, add_photos, new_study
 from napari_dental.imaging import (
@@ -24,7 +25,6 @@ from napari_dental.smile.faces import NoMouth, find_face
 from napari_dental.smile.mouth import Mouth, view
 from napari_dental.study import Photo, Protocol, Study
 from napari_dental.study.photos import GENERATED, photo_id, spelling
-from napari_dental.wording import count, listing
 
 WHOLE_FACE = "a whole face, not a mouth crop"
 MORE_THAN_A_MOUTH = "the crop shows more than a mouth"
@@ -33,7 +33,7 @@ NARROWEST = 8  # pixels
 
 
 @dataclass(frozen=True)
-class Proposal:
+class ProposedCrop:
     """What would be stored of one file. Without a `mouth`, nothing would."""
 
     path: Path
@@ -96,12 +96,12 @@ class Proposal:
 
 def propose(
     folder: Path, *, cropped: bool = False, progress: Progress = silent
-) -> list[Proposal]:
+) -> list[ProposedCrop]:
     """Find each photo's mouth. Nothing is written."""
     paths = find_photos(folder)
     return list(
         in_threads(
-            lambda path: Proposal.of(path, cropped=cropped),
+            lambda path: ProposedCrop.of(path, cropped=cropped),
             paths,
             progress,
             "Finding mouths",
@@ -112,7 +112,7 @@ def propose(
 def add_crops(
     study: Study | Path,
     folder: Path,
-    proposals: Sequence[Proposal],
+    proposals: Sequence[ProposedCrop],
     table: Path | None = None,
     progress: Progress = silent,
     *,
@@ -155,7 +155,7 @@ def add_capture(study: Study, crop: Pixels, patient: str = "") -> Photo:
     )
 
 
-def _remarks(proposals: Sequence[Proposal]) -> list[str]:
+def _remarks(proposals: Sequence[ProposedCrop]) -> list[str]:
     names = defaultdict(list)
     for proposal in proposals:
         if proposal.remark and not proposal.unreadable:

@@ -10,7 +10,7 @@ import numpy as np
 
 from napari_dental.errors import UserError
 from napari_dental.imaging import Pixels
-from napari_dental.smile.classifier import NO_DIAGNOSIS, Classifier, Smile
+from napari_dental.smile.classifier import NO_DIAGNOSIS, Smile, SmileClassifier
 from napari_dental.smile.faces import Face, NoMouth, find_face
 
 HOLD = 2.0  # seconds
@@ -83,7 +83,7 @@ def frames(source: int | Path) -> Generator[Frame, None, None]:
 
 
 class Mirror:
-    def __init__(self, classifier: Classifier) -> None:
+    def __init__(self, classifier: SmileClassifier) -> None:
         self._classifier = classifier
         self._began = self._last_seen = -np.inf
         self._smiling = False

@@ -23,14 +23,14 @@ def with_blind_answer(
     blind = _blind_answer(reading, earlier)
     if blind and not reading.saw and reading.same_answer(blind):
         # Only the note was changed, or the edit was undone.
-        return reading.but(blind_answer=None)
+        return reading.with_changes(blind_answer=None)
 
     if earlier and reading.same_answer(earlier):
         # The answer stands, so what was shown since has had no part in it.
         seen = ()
     earlier_saw = earlier.saw if earlier else ()
     saw = tuple(dict.fromkeys(earlier_saw + reading.saw + seen))
-    return reading.but(saw=saw, blind_answer=blind if saw else None)
+    return reading.with_changes(saw=saw, blind_answer=blind if saw else None)
 
 
 def _blind_answer(reading: Reading, earlier: Reading | None) -> Reading | None:

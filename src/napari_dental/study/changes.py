@@ -9,7 +9,7 @@ from typing import Any
 
 from pydantic import AwareDatetime, Field, PositiveInt
 
-from napari_dental.frozen import Frozen
+from napari_dental.core.frozen import Frozen
 from napari_dental.study.files import Damaged, Records
 from napari_dental.study.protocol import Protocol
 
@@ -33,7 +33,7 @@ class Change(Frozen):
         cls, protocol: Protocol, settings: Mapping[str, Any]
     ) -> "Change | None":
         """What giving `protocol` these settings would change, if anything."""
-        amended = protocol.but(**settings)
+        amended = protocol.with_changes(**settings)
         names = [
             name
             for name in settings
@@ -64,5 +64,5 @@ class Changes:
 
     def add(self, change: Change) -> None:
         last_number = max((earlier.number for earlier in self.all()), default=0)
-        numbered = change.but(number=last_number + 1, when=datetime.now(UTC))
+        numbered = change.with_changes(number=last_number + 1, when=datetime.now(UTC))
         self._records.put(change.id, numbered)

@@ -5,12 +5,12 @@ from collections.abc import Iterable
 from contextlib import suppress
 from pathlib import Path
 
+from napari_dental.core.wording import count, listing
 from napari_dental.study.files import PHOTO_ID, Damaged, Records, names_in
 from napari_dental.study.folder import Study
 from napari_dental.study.photos import Photo
 from napari_dental.study.splits import unfinished_splits, unfinished_teeth
 from napari_dental.study.tags import Tag
-from napari_dental.wording import count, listing
 
 CURE = "let the shared folder finish syncing, add the original again, or use a backup"
 

@@ -9,8 +9,8 @@ from typing import Literal, Self
 
 from pydantic import AwareDatetime, Field, model_validator
 
-from napari_dental.frozen import Frozen
-from napari_dental.marking import Marking
+from napari_dental.core.frozen import Frozen
+from napari_dental.core.marking import Marking
 from napari_dental.study.files import PHOTO_ID, Damaged, is_unset, read_record
 from napari_dental.study.folder import Study
 from napari_dental.study.photos import PhotoId
@@ -22,7 +22,7 @@ Doubt = Literal["damaged decision", "conflicting decisions"]
 _KEY = re.compile(rf"({PHOTO_ID.pattern})([0-9]{{3,}})[0-9a-f]{{6}}")
 
 
-class Minute(Frozen):
+class PanelAction(Frozen):
     """One act of the panel on one photo."""
 
     photo: PhotoId
@@ -56,12 +56,12 @@ class Minute(Frozen):
         return self
 
 
-class Minutes:
+class DecisionLog:
     """The ``decisions/`` folder as it stood when this was made, and what was added through it."""
 
     def __init__(self, study: Study) -> None:
-        self._records = study.records("decisions", Minute)
-        self._by_photo: dict[str, list[Minute]] = {}
+        self._records = study.records("decisions", PanelAction)
+        self._by_photo: dict[str, list[PanelAction]] = {}
         self._last_damaged: dict[str, int] = {}
         """The highest number among a photo's unreadable minutes, by photo id."""
         copies = self._records.copies(_KEY)
@@ -76,13 +76,13 @@ class Minutes:
         for minutes in self._by_photo.values():
             minutes.sort(key=lambda minute: (minute.number, minute.when))
 
-    def of(self, photo: str) -> list[Minute]:
+    def of(self, photo: str) -> list[PanelAction]:
         """A photo's minutes, the oldest first."""
         return self._by_photo.get(photo, [])
 
-    def standing(self, photo: str) -> list[Minute]:
+    def standing(self, photo: str) -> list[PanelAction]:
         """The decisions that were not withdrawn. The last of them is in force."""
-        decisions: list[Minute] = []
+        decisions: list[PanelAction] = []
         for minute in self.of(photo):
             if minute.act == "decided":
                 decisions.append(minute)
@@ -92,13 +92,13 @@ class Minutes:
                 decisions = []
         return decisions
 
-    def ruling(self, photo: str) -> Minute | None:
+    def ruling(self, photo: str) -> PanelAction | None:
         """The decision in force or, where none is left, the latest withdrawal."""
         withdrawals = [minute for minute in self.of(photo) if minute.act == "withdrawn"]
         rulings = self.standing(photo) or withdrawals
         return rulings[-1] if rulings else None
 
-    def referral(self, photo: str) -> Minute | None:
+    def referral(self, photo: str) -> PanelAction | None:
         """A request for the panel to look at a photo, until it has."""
         minutes = self._without_withdrawn_references(photo)
         return minutes[-1] if minutes and minutes[-1].act == "referred" else None
@@ -114,11 +114,11 @@ class Minutes:
         outcomes = {minute.marking for minute in rulings if minute.number == latest}
         return "conflicting decisions" if len(outcomes) > 1 else None
 
-    def add(self, minute: Minute) -> None:
+    def add(self, minute: PanelAction) -> None:
         earlier = self.of(minute.photo)
         numbers = [each.number for each in earlier]
         numbers.append(self._last_damaged.get(minute.photo, 0))
-        minute = minute.but(
+        minute = minute.with_changes(
             number=max(numbers) + 1,
             after_detector=any(each.after_detector for each in [*earlier, minute]),
         )
@@ -129,7 +129,7 @@ class Minutes:
         )
         self._by_photo[minute.photo] = [*earlier, minute]
 
-    def _without_withdrawn_references(self, photo: str) -> list[Minute]:
+    def _without_withdrawn_references(self, photo: str) -> list[PanelAction]:
         """The minutes as if an outside reference that was taken back had never been."""
         minutes = self.of(photo)
         outside = {minute.number for minute in minutes if minute.is_outside_reference}
@@ -153,11 +153,11 @@ def describe_doubt(doubt: Doubt, photo_name: str) -> str:
     )
 
 
-def _first_whole(paths: list[Path]) -> Minute | None:
+def _first_whole(paths: list[Path]) -> PanelAction | None:
     """A minute is never rewritten, so any whole copy of it will do."""
     for path in paths:
         with suppress(Damaged):
-            minute = read_record(path, Minute)
+            minute = read_record(path, PanelAction)
             if minute:
                 return minute
     return None

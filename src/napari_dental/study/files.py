@@ -8,8 +8,8 @@ from typing import Generic, TypeVar
 
 from pydantic import BaseModel, ValidationError
 
-from napari_dental.atomic import replacing
 from napari_dental.errors import UserError
+from napari_dental.study.atomic import replacing
 
 Record = TypeVar("Record", bound=BaseModel)
 

@@ -4,8 +4,9 @@ import secrets
 from pathlib import Path
 from typing import Any, Self
 
+from napari_dental.core.scale import SCALES, Scale
+from napari_dental.core.study_kind import CARIES, StudyKind
 from napari_dental.errors import UserError
-from napari_dental.scales import SCALES, Scale
 from napari_dental.study.changes import Change, Changes
 from napari_dental.study.files import Record, Records, names_in
 from napari_dental.study.photos import Photo, Photos
@@ -43,16 +44,26 @@ class Study:
             )
         folder.mkdir(parents=True, exist_ok=True)
         protocol = protocol or Protocol()
-        write_protocol(folder, protocol.but(id=protocol.id or secrets.token_hex(6)))
+        write_protocol(
+            folder, protocol.with_changes(id=protocol.id or secrets.token_hex(6))
+        )
         return cls(folder)
 
     @property
     def scale(self) -> Scale:
         return SCALES[self.protocol.scale]
 
-    def need_teeth(self) -> None:
+    @property
+    def kind(self) -> StudyKind:
+        return self.scale.kind
+
+    def reload_protocol(self) -> None:
+        """Take in any rules that colleagues have changed."""
+        self.protocol = read_protocol(self.folder)
+
+    def require_caries_study(self) -> None:
         """For whatever only a caries study can do."""
-        if not self.scale.outlined:
+        if self.kind is not CARIES:
             raise UserError(
                 f"{self.folder.name} is a smile study, which has labels and no teeth or outlines; import a "
                 "table of labels, or use evaluate, train, export or report."
@@ -62,7 +73,6 @@ class Study:
         """Change some settings, keeping what colleagues have changed meanwhile.
 
         Returns the record by which it can be undone, or None if nothing changed.
-        With no settings, it only takes in colleagues' changes.
         """
         self.protocol = read_protocol(self.folder)
         change = Change.of_settings(self.protocol, settings)
@@ -76,9 +86,9 @@ class Study:
         # A colleague may have changed a setting while the question was on the screen.
         before = {name: getattr(self.protocol, name) for name in change.after}
         # Recorded first: a crash in between must not leave a change with no way back.
-        self.changes.add(change.but(before=before))
+        self.changes.add(change.with_changes(before=before))
         if change.after:
-            amended = self.protocol.but(**change.after)
+            amended = self.protocol.with_changes(**change.after)
             write_protocol(self.folder, amended)
             self.protocol = amended
         if change.round_withdrawn:

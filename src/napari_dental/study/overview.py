@@ -9,7 +9,7 @@ from napari_dental.study.damage import (
     picture_problems,
     tag_problems,
 )
-from napari_dental.study.decisions import Minutes, describe_doubt
+from napari_dental.study.decisions import DecisionLog, describe_doubt
 from napari_dental.study.folder import Study
 from napari_dental.study.photos import Photo
 from napari_dental.study.worklist import FINISHED, Standing, Worklist
@@ -77,7 +77,7 @@ def overview(study: Study, progress: Progress = silent) -> Overview:
         }
         for round in numbers
     }
-    minutes = Minutes(study)
+    minutes = DecisionLog(study)
     doubts = [(photo, minutes.doubt(photo.id)) for photo in cases]
     damage = [
         *photo_record_problems(study),

@@ -13,11 +13,11 @@ from zipfile import ZIP_DEFLATED, ZIP_STORED, BadZipFile, ZipFile
 
 from pydantic import FailFast, Field, PositiveInt, ValidationError
 
+from napari_dental.core.frozen import Frozen
 from napari_dental.errors import UserError
-from napari_dental.frozen import Frozen
-from napari_dental.outputs import writing_output
 from napari_dental.study.examiners import name_key
 from napari_dental.study.files import is_unset
+from napari_dental.study.outputs import writing_output
 from napari_dental.study.photos import Photo, PhotoId
 from napari_dental.study.protocol import Protocol
 from napari_dental.study.reading import Reading

@@ -10,8 +10,9 @@ from contextlib import suppress
 from pathlib import Path
 from zipfile import ZipFile
 
+from napari_dental.core.frozen import Frozen
+from napari_dental.core.wording import count, listing
 from napari_dental.errors import UserError
-from napari_dental.frozen import Frozen
 from napari_dental.imaging import CleanCopy, is_whole
 from napari_dental.progress import Progress, silent, track
 from napari_dental.study.changes import Change
@@ -29,7 +30,6 @@ from napari_dental.study.photos import Photo
 from napari_dental.study.protocol import FILE
 from napari_dental.study.reading import Reading
 from napari_dental.study.seen import Seen
-from napari_dental.wording import count, listing
 
 __all__ = [
     "SUFFIX",
@@ -204,7 +204,7 @@ def pack_readings(study: Study, examiner: str, out: Path) -> int:
         PackedReading(
             photo=photo,
             round=round,
-            reading=reading.but(examiner=examiner),
+            reading=reading.with_changes(examiner=examiner),
             seen=seen.of(examiner, photo),
         )
         for round in study.readings.rounds_of(examiner)
@@ -312,8 +312,10 @@ def _with_our_spellings(
     names = {packed.reading.examiner for packed in readings}
     spellings = {name: study.readings.examiner(name) for name in names}
     return [
-        packed.but(
-            reading=packed.reading.but(examiner=spellings[packed.reading.examiner])
+        packed.with_changes(
+            reading=packed.reading.with_changes(
+                examiner=spellings[packed.reading.examiner]
+            )
         )
         for packed in readings
     ]

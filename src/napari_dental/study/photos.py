@@ -10,7 +10,8 @@ from typing import Annotated, Any, Literal
 
 from pydantic import Field, PositiveInt
 
-from napari_dental.frozen import Frozen
+from napari_dental.core.frozen import Frozen
+from napari_dental.core.outline import Shape
 from napari_dental.imaging import (
     CleanCopy,
     Pixels,
@@ -19,7 +20,6 @@ from napari_dental.imaging import (
     photo_shape,
     read_photo,
 )
-from napari_dental.outline import Shape
 from napari_dental.study.examiners import name_key
 from napari_dental.study.files import Damaged, Records, is_unset, write_file
 from napari_dental.study.near_copies import NearCopies
@@ -122,7 +122,9 @@ class Photos:
         ]
         joined = self.near_copies.joined_units({each.id: each.unit for each in photos})
         photos = [
-            photo.but(joined_unit=joined[photo.unit]) if photo.unit in joined else photo
+            photo.with_changes(joined_unit=joined[photo.unit])
+            if photo.unit in joined
+            else photo
             for photo in photos
         ]
         return sorted(photos, key=lambda photo: (photo.name, photo.id))

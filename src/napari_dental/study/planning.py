@@ -3,13 +3,13 @@
 from collections import defaultdict
 from statistics import median_high
 
+from napari_dental.core.wording import count
 from napari_dental.errors import UserError
 from napari_dental.study.changes import Change
 from napari_dental.study.folder import Study
 from napari_dental.study.photos import Photo
 from napari_dental.study.rounds import Round
 from napari_dental.study.worklist import shuffled
-from napari_dental.wording import count
 
 
 def plan_retest(study: Study, share: float = 0.1) -> int:

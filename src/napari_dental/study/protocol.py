@@ -15,10 +15,10 @@ from pydantic import (
     model_validator,
 )
 
+from napari_dental.core.frozen import Frozen
+from napari_dental.core.overlap import Measure
+from napari_dental.core.scale import ScaleName
 from napari_dental.errors import UserError
-from napari_dental.frozen import Frozen
-from napari_dental.overlap import Measure
-from napari_dental.scales import ScaleName
 from napari_dental.study.files import Damaged, names_in, write_file
 
 FORMAT = 2
@@ -145,7 +145,7 @@ def require_format_2(folder: Path) -> None:
     """Call before writing anything that a version made for format 1 would misread."""
     protocol = read_protocol(folder)
     if protocol.format == 1:
-        write_protocol(folder, protocol.but(format=2))
+        write_protocol(folder, protocol.with_changes(format=2))
 
 
 def conflicted_copies(folder: Path) -> list[Path]:

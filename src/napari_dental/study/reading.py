@@ -6,8 +6,8 @@ from typing import Literal, Self
 
 from pydantic import Field, PositiveFloat, model_validator
 
-from napari_dental.frozen import Frozen
-from napari_dental.marking import Marking
+from napari_dental.core.frozen import Frozen
+from napari_dental.core.marking import Marking
 from napari_dental.study.files import is_unset
 
 Status = Literal["draft", "done", "cannot assess"]

@@ -10,8 +10,8 @@ from contextlib import suppress
 from dataclasses import dataclass, field
 from pathlib import Path
 
-from napari_dental.atomic import rename
 from napari_dental.progress import Progress, silent, track
+from napari_dental.study.atomic import rename
 from napari_dental.study.blinding import with_blind_answer
 from napari_dental.study.examiner_folders import (
     ExaminerFolders,
@@ -290,7 +290,7 @@ class Readings:
         path = self.path(loser.examiner, photo, round)
         winner = read_record(path, Reading)
         if winner and winner.saw and not winner.blind_answer:
-            self._write(path, winner.but(blind_answer=loser.blind))
+            self._write(path, winner.with_changes(blind_answer=loser.blind))
 
     def _write(self, path: Path, reading: Reading) -> None:
         needs_format_2 = (

@@ -2,12 +2,12 @@
 
 from dataclasses import dataclass
 
+from napari_dental.core.wording import count, listing
 from napari_dental.errors import UserError
 from napari_dental.study.files import write_file
 from napari_dental.study.folder import Study
 from napari_dental.study.planning import withdraw_round
 from napari_dental.study.rounds import Round
-from napari_dental.wording import count, listing
 
 
 @dataclass(frozen=True)

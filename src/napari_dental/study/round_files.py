@@ -10,12 +10,12 @@ from collections import defaultdict
 from dataclasses import dataclass
 from pathlib import Path
 
+from napari_dental.core.frozen import Frozen
+from napari_dental.core.wording import count, listing
 from napari_dental.errors import UserError
-from napari_dental.frozen import Frozen
 from napari_dental.study.files import Damaged, Records, names_in, read_record
 from napari_dental.study.protocol import require_format_2
 from napari_dental.study.rounds import Round
-from napari_dental.wording import count, listing
 
 _ROUND_FILE = re.compile(r"([0-9]+)(.*\.json(\.conflict.*)?)")
 _READINGS_FOLDER = re.compile(r"round-([0-9]+)")

@@ -2,7 +2,7 @@
 
 from typing import Literal
 
-from napari_dental.frozen import Frozen
+from napari_dental.core.frozen import Frozen
 from napari_dental.study.photos import PhotoId
 
 

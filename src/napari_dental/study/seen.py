@@ -2,7 +2,7 @@
 
 from pathlib import Path
 
-from napari_dental.frozen import Frozen
+from napari_dental.core.frozen import Frozen
 from napari_dental.study.examiner_folders import own_folders
 from napari_dental.study.examiners import folder_name, is_sync_copy, name_key
 from napari_dental.study.files import PHOTO_ID, Damaged, Records, names_in, read_record

@@ -7,7 +7,7 @@ study, and the photo can be split again.
 from collections.abc import Sequence
 from pathlib import Path
 
-from napari_dental.frozen import Frozen
+from napari_dental.core.frozen import Frozen
 from napari_dental.study.files import RecordsWithoutDamaged
 
 

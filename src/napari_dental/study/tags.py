@@ -1,6 +1,6 @@
 """Why a detector went wrong on a photo, as judged in the review."""
 
-from napari_dental.frozen import Frozen
+from napari_dental.core.frozen import Frozen
 from napari_dental.study.files import RecordsWithoutDamaged, names_in
 from napari_dental.study.folder import Study
 from napari_dental.study.results import fingerprint

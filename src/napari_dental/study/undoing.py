@@ -63,4 +63,4 @@ def _part_in_force(study: Study, change: Change) -> Change | None:
         if name in settings and settings[name] == value
     }
     before = {name: change.before[name] for name in after}
-    return change.but(before=before, after=after) if after else None
+    return change.with_changes(before=before, after=after) if after else None

@@ -8,15 +8,15 @@ import napari
 import numpy as np
 from qtpy.QtCore import QStandardPaths
 
+from napari_dental.core.marking import Marking
+from napari_dental.core.outline import Outline
+from napari_dental.core.scale import SCALES
 from napari_dental.errors import UserError
 from napari_dental.imaging import SUFFIXES, Pixels, read_photo
 from napari_dental.imaging.decoding import open_image
-from napari_dental.marking import Marking
-from napari_dental.outline import Outline
-from napari_dental.scales import SCALES
 from napari_dental.study import Study
 from napari_dental.study.protocol import FILE
-from napari_dental.widgets.canvas import COLOURS, photo_options, pyramid
+from napari_dental.widgets.common.canvas import COLOURS, photo_options, pyramid
 from napari_dental.widgets.launch import dock_in
 
 LayerData = tuple[Any, ...]
@@ -65,7 +65,7 @@ def open_sample() -> list[LayerData]:
 
 def write_mask(path: str, labels: Any, attributes: dict[str, Any]) -> list[str]:
     """Save a Labels layer as a mask file. A layer of graded lesions records its scale."""
-    from napari_dental.formats import masks
+    from napari_dental.formats.annotations import masks
 
     if labels.ndim != 2 or not 0 <= labels.min() <= labels.max() <= 255:
         raise UserError(

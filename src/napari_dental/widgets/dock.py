@@ -23,27 +23,38 @@ from qtpy.QtWidgets import (
 
 from napari_dental.study import Study
 from napari_dental.study.protocol import SYNTHETIC
-from napari_dental.widgets import study_step
-from napari_dental.widgets.canvas import Canvas, warm_up
-from napari_dental.widgets.controls import PRESSED, button, column, row, tell, text
-from napari_dental.widgets.settling import Settler
-from napari_dental.widgets.step import Step
-from napari_dental.widgets.study_chooser import SCALE_CHOICES, StudyChooser
-from napari_dental.widgets.tasks import Tasks
-from napari_dental.widgets.workspace import Workspace
+from napari_dental.widgets.common.canvas import Canvas, warm_up
+from napari_dental.widgets.common.controls import (
+    PRESSED,
+    button,
+    column,
+    row,
+    tell,
+    text,
+)
+from napari_dental.widgets.common.garbage_freezer import GarbageFreezer
+from napari_dental.widgets.common.step import Step
+from napari_dental.widgets.common.tasks import Tasks
+from napari_dental.widgets.common.workspace import Workspace
+from napari_dental.widgets.study import step as study_step
+from napari_dental.widgets.study.chooser import SCALE_CHOICES, StudyChooser
 
-# Each is <Name>Step in this module under widgets/, imported on first use so that the dock opens at once.
+# Each step's class is imported on first use, so that the dock opens at once.
 CARIES_STEPS = {
-    name: f"{name.lower()}_step"
-    for name in ("Study", "Annotate", "Agreement", "Detect", "Train", "Review")
+    "Study": "study.step:StudyStep",
+    "Annotate": "annotate.step:AnnotateStep",
+    "Agreement": "agreement.step:AgreementStep",
+    "Detect": "detect.step:DetectStep",
+    "Train": "train.caries_step:CariesTrainStep",
+    "Review": "review.step:ReviewStep",
 }
 SMILE_STEPS = {
-    "Study": "study_step",
-    "Crop": "smile.crop_step",
-    "Label": "smile.label_step",
-    "Agreement": "agreement_step",
-    "Train": "smile.train_step",
-    "Review": "review_step",
+    "Study": "study.step:StudyStep",
+    "Crop": "crop.step:CropStep",
+    "Label": "label.step:LabelStep",
+    "Agreement": "agreement.step:AgreementStep",
+    "Train": "train.smile_step:SmileTrainStep",
+    "Review": "review.step:ReviewStep",
 }
 
 
@@ -53,7 +64,7 @@ class Dock(QWidget):
         self._viewer = napari_viewer
         self.tasks = Tasks()
         self._canvas = Canvas(napari_viewer, self.tasks.say)
-        self._settler: Settler | None = None
+        self._settler: GarbageFreezer | None = None
         self._frame_name = ""
         self.workspace: Workspace | None = None
         self.step: Step | None = None
@@ -97,9 +108,9 @@ class Dock(QWidget):
         self.setMinimumWidth(430)
         self._offer(smiles=False)
 
-    def settle_garbage(self) -> None:
+    def freeze_garbage(self) -> None:
         """Shorten napari's pauses. It affects the whole process, which must be ours."""
-        self._settler = Settler(self._viewer)
+        self._settler = GarbageFreezer(self._viewer)
         self.tasks.idle.connect(self._settler.settle)
 
     def open(self, study: Study) -> None:
@@ -120,7 +131,7 @@ class Dock(QWidget):
         below_notice = self.layout().indexOf(self._notice) + 1
         self.layout().insertWidget(below_notice, self.workspace.lookers)
         self.workspace.lookers.left.connect(lambda: self.go(self._step_name()))
-        self._offer(smiles=not study.scale.outlined)
+        self._offer(smiles=not study.kind.has_outlines)
         for tab in self._tabs.buttons():
             tab.setEnabled(True)
         self._chooser.put_away(study)
@@ -129,7 +140,7 @@ class Dock(QWidget):
 
     def go(self, name: str, then: Callable[[Any], object] = lambda step: None) -> None:
         """Show a step and pass it to `then`, unless the present one has unsaved work."""
-        module = f"{__package__}.{self._modules[name]}"
+        module, class_name = f"{__package__}.{self._modules[name]}".split(":")
         self.tasks.cancel("step")
         if self.workspace and module not in self._imported:  # which can take a second
             self.tasks.run(
@@ -145,7 +156,7 @@ class Dock(QWidget):
             self.tasks.say("")
             self._canvas.blank()
             if name not in self._steps:
-                self._steps[name] = getattr(self._imported[module], f"{name}Step")(
+                self._steps[name] = getattr(self._imported[module], class_name)(
                     self.workspace
                 )
                 self._pages.layout().insertWidget(0, self._steps[name])
@@ -237,7 +248,7 @@ class Dock(QWidget):
     def _open_mirror(self) -> None:
         study = self.workspace.study if self.workspace else None
         self.tasks.run(
-            lambda _: import_module(f"{__package__}.smile.mirror"),
+            lambda _: import_module(f"{__package__}.mirror.window"),
             lambda mirror: mirror.MirrorWindow(self, study).show(),
         )
 

@@ -21,7 +21,7 @@ def has_display() -> bool:
 
 def dock_in(viewer: "Viewer", study: Study | None = None) -> "Dock":
     """The viewer's dock for that kind of study, which is added if it is not there yet."""
-    name = "Smile study" if study and not study.scale.outlined else "Caries study"
+    name = "Smile study" if study and not study.kind.has_outlines else "Caries study"
     frame, dock = viewer.window.add_plugin_dock_widget("napari-dental", name)
     frame.show()
     return dock
@@ -42,7 +42,7 @@ def launch(study: Study | None) -> None:
             f"The window needs Qt; add it with: {how_to_add('all')}"
         ) from error
     dock = dock_in(napari.Viewer(title="napari-dental"), study)
-    dock.settle_garbage()
+    dock.freeze_garbage()
     dock.window().showMaximized()  # at napari's own size, the dock leaves little room for the photo
     if study:
         dock.open(study)

@@ -7,14 +7,14 @@ from collections.abc import Mapping, Sequence
 import numpy as np
 from numpy.typing import NDArray
 
+from napari_dental.core.wording import listing
 from napari_dental.errors import UserError
 from napari_dental.formats.classes import class_key
 from napari_dental.formats.grades.entries import entry_of, severity
 from napari_dental.formats.grades.likeness import NO_GRADE, unrelated
 from napari_dental.formats.grades.questions import WhichExaminers, WhichReference
-from napari_dental.formats.tables import MISSING, Table
+from napari_dental.formats.tables import MISSING, InputTable
 from napari_dental.study.examiners import RESERVED, name_key
-from napari_dental.wording import listing
 
 MOST_EXAMINERS = 100
 
@@ -48,7 +48,7 @@ _ROLES = re.compile(
 )
 
 
-def filled_columns(table: Table) -> list[str]:
+def filled_columns(table: InputTable) -> list[str]:
     """The columns that could hold grades."""
     return [
         heading
@@ -67,7 +67,7 @@ def column_named(name: str, columns: Sequence[str]) -> str | None:
     return None
 
 
-def listed_columns(table: Table, names: Sequence[str]) -> list[str]:
+def listed_columns(table: InputTable, names: Sequence[str]) -> list[str]:
     """The columns that the user has named, in the table's order."""
     columns = filled_columns(table)
     found = {name: column_named(name, columns) for name in names}
@@ -80,14 +80,14 @@ def listed_columns(table: Table, names: Sequence[str]) -> list[str]:
     return _within_limit(table, [each for each in columns if each in found.values()])
 
 
-def candidate_columns(table: Table) -> list[str]:
+def candidate_columns(table: InputTable) -> list[str]:
     """All but the columns that are plainly no examiner's, such as notes."""
     columns = _graded_columns(table)
     people = [heading for heading in columns if class_key(heading) not in RESERVED]
     return _within_limit(table, people or columns)
 
 
-def examiner_columns(table: Table, meanings: Mapping[str, str]) -> list[str]:
+def examiner_columns(table: InputTable, meanings: Mapping[str, str]) -> list[str]:
     """The examiners' columns. Raises `WhichExaminers` if any column is in doubt.
 
     `meanings` holds the entry that each of the user's own entries stands for.
@@ -110,7 +110,7 @@ def examiner_columns(table: Table, meanings: Mapping[str, str]) -> list[str]:
     return columns
 
 
-def reference_column(table: Table) -> str:
+def reference_column(table: InputTable) -> str:
     """The only column of grades. Raises `WhichReference` if there are several."""
     columns = _graded_columns(table)
     if len(columns) > 1:
@@ -120,7 +120,7 @@ def reference_column(table: Table) -> str:
     return columns[0]
 
 
-def _graded_columns(table: Table) -> list[str]:
+def _graded_columns(table: InputTable) -> list[str]:
     columns = [
         heading
         for heading in filled_columns(table)
@@ -134,7 +134,7 @@ def _graded_columns(table: Table) -> list[str]:
     return columns
 
 
-def _within_limit(table: Table, columns: list[str]) -> list[str]:
+def _within_limit(table: InputTable, columns: list[str]) -> list[str]:
     if len(columns) > MOST_EXAMINERS:
         raise UserError(
             f"{table.path} has {len(columns):,} columns of grades, past the limit of "
@@ -183,7 +183,7 @@ def _doubts_on_headings(columns: list[str]) -> dict[str, str]:
 
 
 def _severities(
-    table: Table, columns: list[str], meanings: Mapping[str, str]
+    table: InputTable, columns: list[str], meanings: Mapping[str, str]
 ) -> NDArray[np.int_]:
     """Shaped (columns, photos)."""
     cells = {row.cells[heading] for row in table.rows for heading in columns}
@@ -198,7 +198,7 @@ def _severities(
 
 
 def _doubts_on_entries(
-    table: Table,
+    table: InputTable,
     columns: list[str],
     grades: NDArray[np.int_],
     meanings: Mapping[str, str],
@@ -214,7 +214,7 @@ def _doubts_on_entries(
     return doubts
 
 
-def _has_text(table: Table, heading: str, meanings: Mapping[str, str]) -> bool:
+def _has_text(table: InputTable, heading: str, meanings: Mapping[str, str]) -> bool:
     entries = {entry_of(row.cells[heading]) for row in table.rows}
     unknown = entries - MISSING - meanings.keys() - {"cannotassess"}
     return any(not re.fullmatch("9[0-9]", entry) for entry in unknown)

@@ -3,8 +3,8 @@
 import re
 from typing import NamedTuple
 
+from napari_dental.core.scale import SCALES, Scale
 from napari_dental.formats.classes import class_key, meaning_of
-from napari_dental.scales import SCALES, Scale
 
 ICCMS_CLASSES = {"initial": 1, "moderate": 3, "extensive": 5}
 """The lower of the two ICDAS codes that each class of ICCMS stands for."""

@@ -4,8 +4,8 @@ The command line shows each question's text, which names the option that answers
 The dock shows its `cause`, with boxes to answer in.
 """
 
+from napari_dental.core.scale import ScaleName
 from napari_dental.errors import UserError
-from napari_dental.scales import ScaleName
 
 
 class TableQuestion(UserError):

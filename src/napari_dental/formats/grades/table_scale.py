@@ -4,6 +4,8 @@ from collections import Counter
 from collections.abc import Collection
 from pathlib import Path
 
+from napari_dental.core.scale import SCALES, Scale, ScaleName
+from napari_dental.core.wording import listing
 from napari_dental.errors import UserError
 from napari_dental.formats.grades.entries import ICCMS_CLASSES, is_code, score_of
 from napari_dental.formats.grades.questions import (
@@ -11,8 +13,6 @@ from napari_dental.formats.grades.questions import (
     WhichGrades,
     WhichScale,
 )
-from napari_dental.scales import SCALES, Scale, ScaleName
-from napari_dental.wording import listing
 
 _ICDAS = SCALES["icdas"]
 _MERGED = SCALES["merged"]

@@ -4,10 +4,10 @@ import re
 from collections import Counter
 from pathlib import Path
 
+from napari_dental.core.wording import listing
 from napari_dental.errors import UserError
 from napari_dental.formats.tables.cells import Grid
 from napari_dental.study.examiners import name_key
-from napari_dental.wording import listing
 
 ROWS_SEARCHED = 100
 """The header is among so many rows at the top."""

@@ -30,7 +30,7 @@ class Row(NamedTuple):
 
 
 @dataclass(frozen=True)
-class Table:
+class InputTable:
     path: Path
     headings: list[str]
     """As typed, except that photo, patient, tooth and origin are always spelt so."""
@@ -62,7 +62,7 @@ class Table:
         return cell
 
 
-def read_table(path: Path) -> Table:
+def read_table(path: Path) -> InputTable:
     """Read the table that has a `photo` column from a CSV or XLSX file."""
     grid = _read_grid(path)
     top = header_row(grid)
@@ -96,7 +96,7 @@ def read_table(path: Path) -> Table:
         raise UserError(
             f"{path} has nothing under its headings; add a row for each photo."
         )
-    return Table(path, list(header.cells), rows)
+    return InputTable(path, list(header.cells), rows)
 
 
 def _read_grid(path: Path) -> Grid:

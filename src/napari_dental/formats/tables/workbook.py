@@ -12,6 +12,7 @@ from xml.etree import ElementTree
 from openpyxl.reader.excel import ExcelReader
 from openpyxl.worksheet.cell_range import CellRange
 
+from napari_dental.core.wording import listing
 from napari_dental.errors import UserError
 from napari_dental.formats.limits import check_size
 from napari_dental.formats.tables.cells import HOW_TO_SAVE, Grid, tidy
@@ -21,7 +22,6 @@ from napari_dental.formats.tables.headings import (
     heads_photos,
 )
 from napari_dental.formats.tables.limits import WORKBOOK_MEGABYTES, check_extent
-from napari_dental.wording import listing
 
 _DAMAGE = (
     EOFError,

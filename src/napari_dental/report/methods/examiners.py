@@ -4,10 +4,10 @@ from collections import Counter
 
 from napari_dental.agreement.consensus import default_quorum
 from napari_dental.agreement.result import Agreement
+from napari_dental.core.wording import count, listing
 from napari_dental.study import Reading, Study
-from napari_dental.study.decisions import Minutes
+from napari_dental.study.decisions import DecisionLog
 from napari_dental.study.readings import Answers
-from napari_dental.wording import count, listing
 
 SCALES = {
     "icdas": "ICDAS codes 0–6, merged for analysis into sound (0), non-cavitated "
@@ -35,7 +35,7 @@ def reading(study: Study, answers: Answers) -> list[str]:
         f"{photos} were graded by {examiners} on {SCALES[protocol.scale]}.",
         _blindness(readings),
     ]
-    if study.scale.outlined:
+    if study.kind.has_outlines:
         sentences.append(_outlining(readings))
     else:
         sentences.append(f"Gummy is defined as {protocol.gummy.rstrip('.')}.")
@@ -117,7 +117,7 @@ def agreement(result: Agreement) -> list[str]:
 
 def reference(study: Study, answers: Answers) -> list[str]:
     """Where the references came from: a table, the panel, or the readings."""
-    minutes = Minutes(study)
+    minutes = DecisionLog(study)
     rulings = [
         minutes.ruling(photo.id)
         for photo in study.cases()
@@ -150,7 +150,7 @@ def _consensus_rule(study: Study, answers: Answers) -> str:
     protocol = study.protocol
     quorum = protocol.quorum or default_quorum(len(answers.voters()))
     needed = f"A consensus needed {count(quorum, 'reading')}"
-    if not study.scale.outlined:
+    if not study.kind.has_outlines:
         return f"{needed}, and more than half of the votes."
     rule = f"{needed}; presence and then class went by more than half of the votes"
     readings = _finished_readings(study, answers)

@@ -3,12 +3,12 @@
 from napari_dental.caries.evaluation import Evaluation
 from napari_dental.caries.shape import SPECK
 from napari_dental.caries.threshold import ThresholdDetector
+from napari_dental.core.wording import count, listing
 from napari_dental.learning.training import OUR_SETTINGS, Training
 from napari_dental.report import smile
 from napari_dental.report.findings import Findings
 from napari_dental.report.patients import unit_name
 from napari_dental.smile.evaluation import SmileEvaluation
-from napari_dental.wording import count, listing
 
 
 def detection(findings: Findings) -> list[str]:

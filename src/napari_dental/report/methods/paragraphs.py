@@ -3,11 +3,11 @@
 from importlib.metadata import version
 
 from napari_dental import __version__
-from napari_dental.estimate import SAMPLES
+from napari_dental.core.estimate import SAMPLES
+from napari_dental.core.wording import listing
 from napari_dental.report.findings import Findings
 from napari_dental.report.methods import examiners, models
 from napari_dental.report.patients import describe_units, unit_name
-from napari_dental.wording import listing
 
 LIBRARIES = {
     "NumPy": "numpy",

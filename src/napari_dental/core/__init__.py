@@ -1,0 +1,1 @@
+"""Values that every package shares. They touch no files and no Qt."""

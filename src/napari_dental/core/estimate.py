@@ -1,0 +1,155 @@
+"""A figure with its 95% interval, which treats the patient as the unit."""
+
+from collections.abc import Callable, Sequence
+from functools import lru_cache
+from typing import Any, Self
+
+import numpy as np
+from numpy.typing import ArrayLike, NDArray
+
+from napari_dental.core.frozen import Frozen
+from napari_dental.core.intervals import (
+    clustered_interval,
+    residuals_by_patient,
+)
+
+ONE_PATIENT = "one patient gives no interval"
+SAMPLES = 2000
+BLOCK = 500_000  # weights that are worked on at once, so that memory stays level
+
+Weights = NDArray[np.float64]
+"""Shaped (samples, photos): how often each bootstrap sample holds each photo."""
+Statistic = Callable[[Weights], NDArray[Any]]
+
+
+class Estimate(Frozen):
+    """A value, its interval and the number of cases; or why there is no value."""
+
+    value: float | None
+    low: float | None = None
+    high: float | None = None
+    n: int
+    why: str | None = None
+
+    @classmethod
+    def undefined(cls, why: str, n: int = 0) -> Self:
+        return cls(value=None, n=n, why=why)
+
+    def __format__(self, spec: str) -> str:
+        """``f"{kappa}"`` is "0.71 (0.62 to 0.80)", and ``f"{accuracy:.0%}"`` gives percentages."""
+        spec = spec or ".2f"
+        if self.value is None:
+            return f"undefined: {self.why}"
+        interval = (
+            "" if self.low is None else f" ({self.low:{spec}} to {self.high:{spec}})"
+        )
+        return f"{self.value:{spec}}{interval}"
+
+
+@lru_cache(2)
+def _drawn(patients: int, seed: int) -> NDArray[np.uint8]:
+    """How often each sample holds each patient. Row 0 is the data itself."""
+    rng, counts = (
+        np.random.default_rng(seed),
+        np.ones((1 + SAMPLES, patients), np.uint8),
+    )
+    for block in np.array_split(counts[1:], 1 + counts.size // BLOCK):
+        block[:] = rng.multinomial(
+            patients, np.full(patients, 1 / patients), len(block)
+        )
+    return counts
+
+
+class Bootstrap:
+    """Resamples whole patients, given the patient of each photo."""
+
+    def __init__(self, patients: Sequence[str], seed: int) -> None:
+        names, self._patient = np.unique(patients, return_inverse=True)
+        self._counts = _drawn(max(len(names), 1), seed).take(self._patient, axis=1)
+
+    def estimate(
+        self, statistic: Statistic, n: int, why: str, among: NDArray[Any] | None = None
+    ) -> Estimate:
+        """`statistic` gives one value for each row of weights, and NaN (for the reason `why`) if it can't.
+
+        `among` has a boolean for each photo, where the statistic rests on only some of them.
+        """
+        with np.errstate(invalid="ignore", divide="ignore"):
+            blocks = np.array_split(self._counts, 1 + self._counts.size // BLOCK)
+            values = np.concatenate(
+                [statistic(block.astype(float)) for block in blocks]
+            )
+        if not np.isfinite(values[0]):
+            return Estimate.undefined(why, n)
+        if len(np.unique(self._patient if among is None else self._patient[among])) < 2:
+            return Estimate(value=values[0], n=n, why=ONE_PATIENT)
+        low, high = np.quantile(values[np.isfinite(values)], [0.025, 0.975])
+        return Estimate(value=values[0], low=low, high=high, n=n)
+
+    def mean(self, values: ArrayLike, why: str) -> Estimate:
+        """The mean of one value for each photo, leaving out those that are NaN."""
+        known = ~np.isnan(np.asarray(values, float))
+        return self.ratio(np.where(known, values, 0.0), known, why)
+
+    def proportion(self, hit: ArrayLike, among: ArrayLike, why: str) -> Estimate:
+        """The share of the photos in `among` that are in `hit`; both have a boolean for each photo."""
+        return self.share(np.logical_and(hit, among), np.asarray(among, bool), why)
+
+    def share(self, part: NDArray[Any], whole: NDArray[Any], why: str) -> Estimate:
+        """The sum of the photos' `part` over that of their `whole`, which holds it."""
+        hits = np.asarray(part, float)
+        trials = np.asarray(whole, float)
+        n = int(np.count_nonzero(trials))
+        if n == 0:
+            return Estimate.undefined(why)
+        value = hits.sum() / trials.sum()
+        if n > 1 and len(np.unique(self._patient[trials > 0])) < 2:
+            return Estimate(value=value, n=n, why=ONE_PATIENT)
+        low, high = clustered_interval(hits, trials, self._patient)
+        return Estimate(value=value, low=low, high=high, n=n)
+
+    def balanced_accuracy(
+        self, truth: NDArray[np.int64], predicted: NDArray[np.int64]
+    ) -> Estimate:
+        """The mean recall of the classes that occur.
+
+        Its interval combines the recalls' own, allowing for their correlation within
+        patients (Zou and Donner's method of variance estimates recovery).
+        """
+        classes = np.unique(truth)
+        if len(classes) < 2:
+            return Estimate.undefined("it needs cases of two classes", len(truth))
+        recalls, intervals, residuals = [], [], []
+        for grade in classes:
+            trials = (truth == grade).astype(float)
+            hits = trials * (predicted == grade)
+            recalls.append(hits.sum() / trials.sum())
+            intervals.append(clustered_interval(hits, trials, self._patient))
+            residuals.append(residuals_by_patient(hits, trials, self._patient))
+        value = np.mean(recalls)
+        if len(np.unique(self._patient)) < 2:
+            return Estimate(value=value, n=len(truth), why=ONE_PATIENT)
+
+        with np.errstate(invalid="ignore", divide="ignore"):
+            correlations = np.nan_to_num(np.corrcoef(residuals))
+        correlations = correlations.clip(min=0)
+        np.fill_diagonal(correlations, 1)
+        lows, highs = np.transpose(intervals)
+        below = (recalls - lows) / len(classes)
+        above = (highs - recalls) / len(classes)
+        return Estimate(
+            value=value,
+            low=value - np.sqrt(below @ correlations @ below),
+            high=value + np.sqrt(above @ correlations @ above),
+            n=len(truth),
+        )
+
+    def ratio(self, part: NDArray[Any], whole: NDArray[Any], why: str) -> Estimate:
+        """The sum of the photos' `part` over the sum of their `whole`."""
+        among = whole > 0
+        return self.estimate(
+            lambda weights: weights @ part / (weights @ whole),
+            int(among.sum()),
+            why,
+            among,
+        )

@@ -1,0 +1,189 @@
+"""Label Studio's own JSON export. Coordinates are percentages of the photo's size."""
+
+from collections import defaultdict
+from collections.abc import Sequence
+from functools import partial
+from pathlib import Path
+from typing import Any
+
+import numpy as np
+from pydantic import Field
+
+from napari_dental.core.outline import Outline, Shape
+from napari_dental.errors import UserError
+from napari_dental.formats.annotations.attributes import grade_in, is_grade_name
+from napari_dental.formats.annotations.brush import draw_brush
+from napari_dental.formats.annotations.drawing import (
+    Drawing,
+    Entry,
+    Kind,
+    NoOutline,
+    Region,
+    recorded_size,
+)
+from napari_dental.formats.annotations.geometry import (
+    ellipse,
+    fill,
+    numbers_in,
+    points_in,
+    rectangle,
+)
+from napari_dental.formats.annotations.limits import check_shapes
+from napari_dental.formats.annotations.parsing import Foreign, parse_json, validated
+from napari_dental.imaging import SUFFIXES
+
+_ANSWERS = ("choices", "rating", "number", "taxonomy")
+_NOT_SHAPES = (*_ANSWERS, "textarea", "relation", "datetime")
+
+
+class _Result(Foreign):
+    """A shape, or an answer on the photo or on the shape that has the same id."""
+
+    id: str | None = None
+    type: str = ""
+    from_name: str = ""
+    original_height: int | None = None
+    original_width: int | None = None
+    value: dict[str, Any] = Field(default_factory=dict)
+
+
+class _Annotation(Foreign):
+    result: list[_Result] = Field(fail_fast=True)
+    was_cancelled: bool = False
+
+
+class _Task(Foreign):
+    data: dict[str, Any]
+    annotations: list[_Annotation] = Field(default_factory=list, fail_fast=True)
+
+
+class _Export(Foreign):
+    tasks: list[_Task] = Field(fail_fast=True)
+
+
+def read(files: Sequence[Path]) -> list[Entry]:
+    """The photos with a submitted annotation. Drafts and predictions are no reading."""
+    entries = []
+    for path in files:
+        for task in _tasks(path):
+            submitted = [each for each in task.annotations if not each.was_cancelled]
+            if submitted:
+                name = _photo_name(task, path)
+                entries.append(Entry(name, path, partial(_drawing, submitted)))
+    if not entries:
+        raise UserError(
+            f"{files[0]} has no submitted annotation; press Submit on each photo in "
+            "Label Studio, and export again."
+        )
+    return entries
+
+
+def _tasks(path: Path) -> list[_Task]:
+    content = parse_json(path, "Label Studio")
+    tasks = content if isinstance(content, list) else [content]
+    if tasks and isinstance(tasks[0], dict) and "annotation_id" in tasks[0]:
+        raise UserError(
+            f"{path} is Label Studio's JSON-MIN, which leaves things out; "
+            "export the project as JSON."
+        )
+    return validated({"tasks": tasks}, _Export, path, "Label Studio").tasks
+
+
+def _photo_name(task: _Task, path: Path) -> str:
+    """The project's template chooses the key, which is usually "image"."""
+    image = task.data.get("image")
+    if isinstance(image, str):
+        return image
+    photos = [
+        text
+        for text in task.data.values()
+        if isinstance(text, str) and any(end in text.lower() for end in SUFFIXES)
+    ]
+    if len(photos) != 1:
+        raise UserError(
+            f"{path} has a task with {len(photos)} photos; "
+            "export a project with one photo in each task."
+        )
+    return photos[0]
+
+
+def _drawing(annotations: Sequence[_Annotation]) -> Drawing:
+    if len(annotations) > 1:
+        problem = (
+            f"it has {len(annotations)} annotations, which may be different "
+            "examiners'; export each examiner's work by itself"
+        )
+        return Drawing(None, [], problem=problem)
+    results = annotations[0].result
+    check_shapes(len(results))
+    sizes = [recorded_size(r.original_height, r.original_width) for r in results]
+    size = next(filter(None, sizes), None)
+
+    by_id: dict[object, list[_Result]] = defaultdict(list)
+    for position, result in enumerate(results):
+        by_id[result.id or position].append(result)
+    regions = []
+    for parts in by_id.values():
+        shapes = [part for part in parts if part.type not in _NOT_SHAPES]
+        answers = {part.from_name: _answer(part) for part in parts if _answer(part)}
+        if not shapes:
+            regions += [_tag(name, answer) for name, answer in answers.items()]
+            continue
+        labels = [label for shape in shapes for label in _labels(shape)]
+        if not labels:
+            problem = "a shape has no label; give it one, and export again"
+            return Drawing(size, [], problem=problem)
+        draw = partial(_draw, shapes[0])
+        grade = grade_in(answers)
+        regions += [Region(Kind(label, grade=grade), draw) for label in labels]
+    return Drawing(size, regions)
+
+
+def _labels(shape: _Result) -> list[str]:
+    """They are under a key that is named after the tool, such as polygonlabels."""
+    return [
+        str(label)
+        for key, labels in shape.value.items()
+        if key.endswith("labels") and isinstance(labels, list)
+        for label in labels
+    ]
+
+
+def _answer(result: _Result) -> str:
+    answer = result.value.get(result.type) if result.type in _ANSWERS else None
+    if isinstance(answer, list):
+        return " / ".join(map(str, answer))
+    return "" if answer is None else str(answer)
+
+
+def _tag(question: str, answer: str) -> Region:
+    """An answer on the whole photo. A bare number may be its quality, not its grade."""
+    if is_grade_name(question):
+        return Region(Kind("tooth", grade=grade_in({question: answer})), None)
+    if answer.isdecimal():
+        return Region(Kind(f"{question} {answer}"), None)
+    return Region(Kind(answer), None)
+
+
+def _draw(drawn: _Result, shape: Shape) -> Outline:
+    value = drawn.value
+    pixels_per_percent = np.array(shape[::-1]) / 100
+
+    def in_pixels(across: str, down: str) -> list[float]:
+        percent = numbers_in([value.get(across), value.get(down)])
+        return list(percent[:2] * pixels_per_percent)
+
+    degrees = float(numbers_in(value.get("rotation") or 0)[0])
+    if "rle" in value:
+        return draw_brush(value["rle"], shape)
+    if "points" in value:
+        return fill(points_in(value["points"]) * pixels_per_percent, shape)
+    if "radiusX" in value:
+        x, y = in_pixels("x", "y")
+        across, down = in_pixels("radiusX", "radiusY")
+        return fill(ellipse(x, y, across, down, degrees), shape)
+    if "height" in value:  # a rectangle, which is turned about its first corner
+        width, height = in_pixels("width", "height")
+        corners = rectangle(0, 0, width, height, degrees)
+        return fill(corners - corners[0] + in_pixels("x", "y"), shape)
+    raise NoOutline("is not a polygon, a brush mask, a rectangle or an ellipse")

@@ -1,0 +1,208 @@
+"""What each kind of shape in an import stands for on the study's scale.
+
+The class says what a shape is. A grade attribute only adds to that: it grades a
+tooth, or a lesion whose class gives no grade.
+"""
+
+import re
+from collections import Counter
+from collections.abc import Mapping, Sequence
+from pathlib import Path
+from typing import Literal, NamedTuple
+
+from napari_dental.core.scale import SCALES, Scale
+from napari_dental.core.wording import count, listing
+from napari_dental.formats.annotations.drawing import Drawing, Kind, Region
+from napari_dental.formats.classes import (
+    Meaning,
+    Unmapped,
+    class_key,
+    class_names,
+    meaning_of,
+)
+
+# Only these may go unmentioned in a map: to drop any other class might turn a carious
+# tooth sound.
+_NOT_CARIES = re.compile(
+    r"(calculus|crack|crown|filling|gingiva|gum|plaque|restoration|sealant|stain)s?"
+)
+_LESION = re.compile(
+    r"(dental|tooth)?(c[aá]ries?|karies|decay)|(caries|carious)?lesions?|carious"
+    r"|cavity|cavities|(non)?cavitated|icdas"
+)
+_LABELME_IGNORED = "__ignore__"
+
+
+class Use(NamedTuple):
+    """What is done with the shapes of one kind."""
+
+    meaning: Meaning
+    tooth_grade: int | Literal["blank"] | None = None
+    """The grade that a tooth shape gives its whole tooth."""
+    drops_a_lesion: bool = False
+    """Whether it is ignored though its class is a lesion."""
+
+
+Legend = Mapping[Kind, Use]
+
+
+def with_tooth_grades(drawing: Drawing) -> Drawing:
+    """Give a lesion that has no grade of its own that of the photo's one tooth."""
+    teeth = [kind for kind, _ in drawing.regions if class_key(kind.name) == "tooth"]
+    if len(teeth) != 1 or not teeth[0].grade:
+        return drawing
+    regions = []
+    for kind, draw in drawing.regions:
+        if not kind.grade and _LESION.fullmatch(class_key(kind.name)):
+            regions.append(Region(kind._replace(grade=teeth[0].grade), draw))
+        else:
+            regions.append(Region(kind, draw))
+    return drawing._replace(regions=regions)
+
+
+def make_legend(
+    source: Path, kinds: Sequence[Kind], given: Mapping[str, Meaning], scale: Scale
+) -> Legend:
+    """The use of every kind. It raises `Unmapped` for those that only the user knows.
+
+    `given` is the user's map, by `class_key`.
+    """
+    distinct = sorted(dict.fromkeys(kinds), key=_natural_order)
+    reader = _Reader(distinct, given, scale)
+    legend = {}
+    questions = []
+    for kind in distinct:
+        use = reader.use_of(kind)
+        if use:
+            legend[kind] = use
+        else:
+            questions.append(reader.question_on(kind))
+    if questions:
+        names = list(dict.fromkeys(questions))
+        cause = (
+            f"{source} does not say what {listing(names)} would be on the study's "
+            f"{scale.name} scale"
+        )
+        raise Unmapped(cause, names, scale)
+    return legend
+
+
+def describe(kinds: Sequence[Kind], legend: Legend, scale: Scale) -> list[str]:
+    """Sentences on how the classes are read, and on what is left out."""
+    readings = [
+        f"{_full_name(kind)} as {_in_words(use, scale)}"
+        for kind, use in legend.items()
+        if use.meaning != "ignore"
+    ]
+    notes = []
+    if readings:
+        notes.append(f"Reading {listing(dict.fromkeys(readings), 12)}.")
+    left_out = Counter(
+        kind.label
+        for kind in kinds
+        if legend[kind].meaning == "ignore" and class_key(kind.name) != "background"
+    )
+    for label, shapes in left_out.items():
+        notes.append(f"Leaving out {count(shapes, 'shape')} of {label}.")
+    return notes
+
+
+class _Reader:
+    def __init__(
+        self, kinds: Sequence[Kind], given: Mapping[str, Meaning], scale: Scale
+    ) -> None:
+        self._scale = scale
+        self._given = dict(given)
+        self._labels = {class_key(kind.label) for kind in kinds}
+        self._graded_labels = {kind.label for kind in kinds if kind.grade}
+        if self._labels <= {"0", "255"} and "1" in given:
+            self._given.setdefault("255", given["1"])  # white in a one-bit mask
+
+    def question_on(self, kind: Kind) -> str:
+        """What the user would map to settle this kind, and no other."""
+        if _NOT_CARIES.fullmatch(class_key(kind.label)):
+            return kind.label
+        if not kind.grade and kind.label in self._graded_labels:
+            return f"{kind.label} with no grade"
+        return _full_name(kind)
+
+    def use_of(self, kind: Kind) -> Use | None:
+        of_class = self._of_class(kind)
+        answer = None
+        if self.question_on(kind) != kind.label:
+            answer = self._given.get(class_key(self.question_on(kind)))
+        if of_class == "tooth":
+            return self._tooth(kind, answer)
+        if answer == "tooth":
+            return self._tooth(kind, None) or Use("tooth", "blank")
+        meaning: Meaning | None = of_class if answer is None else answer
+        if meaning is None:
+            meaning = self._of_lesion(kind)
+        if meaning is None:
+            may_be_left_out = _NOT_CARIES.fullmatch(class_key(kind.label))
+            return Use("ignore") if may_be_left_out and self._given else None
+        return Use(
+            meaning, drops_a_lesion=meaning == "ignore" and self._is_lesion(kind)
+        )
+
+    def _of_class(self, kind: Kind) -> Meaning | None:
+        names = [kind.label, kind.name]
+        if kind.value and kind.value not in self._labels:
+            names.append(kind.value)
+        for name in names:
+            if class_key(name) in self._given:
+                return self._given[class_key(name)]
+        if kind.name == _LABELME_IGNORED:
+            return "ignore"
+        return meaning_of(kind.name, self._scale)
+
+    def _of_attribute(self, grade: str) -> Meaning | None:
+        return self._given.get(class_key(grade), meaning_of(grade, self._scale))
+
+    def _tooth(self, kind: Kind, answer: Meaning | None) -> Use | None:
+        grade = answer
+        if grade is None and kind.grade:
+            grade = self._of_attribute(kind.grade)
+            if grade is None:
+                return None
+        if grade == "cannot assess":
+            return Use(grade)
+        if isinstance(grade, int):
+            return Use("tooth", grade)
+        if kind.grade == "" and kind.label in self._graded_labels:
+            return Use("tooth", "blank")
+        return Use("tooth")
+
+    def _of_lesion(self, kind: Kind) -> Meaning | None:
+        """The grade in a lesion's attribute, unless it contradicts the class."""
+        if not kind.grade or not _LESION.fullmatch(class_key(kind.name)):
+            return None
+        grade = self._of_attribute(kind.grade)
+        if grade == "cannot assess" or class_key(kind.grade) in self._given:
+            return grade
+        if not isinstance(grade, int) or grade == 0:
+            return None
+        merged_grade = meaning_of(kind.name, SCALES["merged"])
+        return grade if merged_grade in (None, self._scale.merging[grade]) else None
+
+    def _is_lesion(self, kind: Kind) -> bool:
+        grade = meaning_of(kind.name, self._scale)
+        if isinstance(grade, int):
+            return grade > 0
+        return bool(_LESION.fullmatch(class_key(kind.name)))
+
+
+def _full_name(kind: Kind) -> str:
+    return f"{kind.label} {kind.grade}" if kind.grade else kind.label
+
+
+def _natural_order(kind: Kind) -> tuple[int, str]:
+    return len(_full_name(kind)), _full_name(kind)
+
+
+def _in_words(use: Use, scale: Scale) -> str:
+    if isinstance(use.tooth_grade, int):
+        return f"a tooth graded {class_names(scale)[use.tooth_grade]}"
+    if isinstance(use.meaning, int):
+        return class_names(scale)[use.meaning]
+    return use.meaning

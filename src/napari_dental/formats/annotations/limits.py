@@ -1,0 +1,35 @@
+"""How large annotation files and their shapes may be."""
+
+from napari_dental.formats.annotations.drawing import TooLarge
+
+FILE_MEGABYTES = 250
+YOLO_LABEL_MEGABYTES = 20
+CLASS_LIST_KILOBYTES = 50
+MOST_JSON_VALUES = 25_000_000
+MOST_JSON_TEXTS = 6_000_000
+MOST_JSON_LISTS = 3_000_000
+MOST_JSON_OBJECTS = 500_000
+MOST_XML_PARTS = 3_000_000
+MOST_XML_LEVELS = 20
+
+MOST_SHAPES = 5_000
+"""On one photo."""
+MOST_NUMBERS = 1_000_000
+"""Coordinates, run lengths or bytes in one shape."""
+MOST_RUNS = 4_000_000
+"""Stretches along rows, in all of one photo's shapes. A tooth has a few thousand."""
+
+
+def check_shapes(shapes: int) -> None:
+    if shapes > MOST_SHAPES:
+        raise TooLarge(f"has more than the limit of {MOST_SHAPES:,} shapes")
+
+
+def check_numbers(numbers: int) -> None:
+    if numbers > MOST_NUMBERS:
+        raise TooLarge(f"has more than the limit of {MOST_NUMBERS:,} numbers")
+
+
+def check_runs(runs: int) -> None:
+    if runs > MOST_RUNS:
+        raise TooLarge(f"has more than the limit of {MOST_RUNS:,} edge pixels")

@@ -1,0 +1,169 @@
+"""YOLO segmentation: a text file for each photo, with a class number and a polygon on each line."""
+
+import re
+from collections.abc import Iterable, Sequence
+from functools import partial
+from pathlib import Path
+
+import numpy as np
+import yaml
+from pydantic import Field
+
+from napari_dental.core.outline import Outline, Shape
+from napari_dental.core.scale import Scale
+from napari_dental.errors import UserError
+from napari_dental.formats.annotations.drawing import (
+    BadShape,
+    Drawing,
+    Entry,
+    Exported,
+    Files,
+    Kind,
+    NoOutline,
+    Region,
+)
+from napari_dental.formats.annotations.geometry import fill, numbers_in, pieces, trace
+from napari_dental.formats.annotations.limits import (
+    YOLO_LABEL_MEGABYTES,
+    check_numbers,
+    check_shapes,
+)
+from napari_dental.formats.annotations.parsing import (
+    Foreign,
+    folders_around,
+    read_class_file,
+    read_json,
+    read_text,
+    read_yaml,
+    starts_with_match,
+)
+from napari_dental.formats.classes import mask_classes
+
+_LINE = re.compile(r"\s*(\d{1,9})(?:\.0+)?\s+(.*)")
+_FILLED_LINE = re.compile(r"\S[^\r\n]*")
+_EMPTY_IN_LABEL_STUDIO = (
+    "Reading {photos} with an empty label file as sound. Label Studio also writes one "
+    "for a task that nobody annotated; import its JSON export to tell them apart."
+)
+
+
+class _Category(Foreign):
+    id: str
+    name: str
+
+
+class _Notes(Foreign):
+    """Label Studio's notes.json. Its classes.txt need not be in the numbers' order."""
+
+    categories: list[_Category] = Field(fail_fast=True)
+
+
+def read(files: Sequence[Path], source: Path) -> list[Entry]:
+    folders = {file.parent for file in files}
+    names = {folder: _class_names(folder, source) for folder in folders}
+    is_label_studio = {
+        folder: (folder.resolve().parent / "notes.json").is_file() for folder in folders
+    }
+    return [
+        Entry(
+            str(file.with_suffix("")),
+            file,
+            partial(
+                _read_labels, file, names[file.parent], is_label_studio[file.parent]
+            ),
+        )
+        for file in files
+    ]
+
+
+def _class_names(labels: Path, source: Path) -> dict[str, str]:
+    """By number, from the nearest list. It is two folders above ``labels/train``."""
+    for folder in folders_around(labels, source, beyond=2):
+        names = _from_yaml(folder) or _from_notes(folder) or _from_lines(folder)
+        if names:
+            return names
+    return {}
+
+
+def _from_yaml(folder: Path) -> dict[str, str]:
+    paths = sorted(folder.glob("[!.]*.y*ml"), key=lambda p: (p.stem != "data", p))
+    for path in paths:
+        if path.stem != "data" and not starts_with_match(path, r"(?m)^names\s*:"):
+            continue
+        settings = read_yaml(path)
+        names = settings.get("names") if isinstance(settings, dict) else None
+        if isinstance(names, list):
+            names = {str(number): name for number, name in enumerate(names)}
+        if not isinstance(names, dict):
+            continue
+        if not all(isinstance(name, str) for name in names.values()):
+            raise UserError(
+                f"{path} has a list where a class's name should be; "
+                "give 'names' one name for each class."
+            )
+        return names
+    return {}
+
+
+def _from_notes(folder: Path) -> dict[str, str]:
+    path = folder / "notes.json"
+    if not path.is_file() or not starts_with_match(path, '"categories"'):
+        return {}
+    notes = read_json(path, _Notes, "Label Studio")
+    return {category.id: category.name for category in notes.categories}
+
+
+def _from_lines(folder: Path) -> dict[str, str]:
+    for path in (folder / "classes.txt", folder / "obj.names"):
+        if path.is_file():
+            lines = read_class_file(path).strip().splitlines()
+            return {str(number): name.strip() for number, name in enumerate(lines)}
+    return {}
+
+
+def _read_labels(path: Path, names: dict[str, str], is_label_studio: bool) -> Drawing:
+    text = read_text(path, YOLO_LABEL_MEGABYTES)
+    regions: list[Region] = []
+    for line in _FILLED_LINE.finditer(text):
+        check_shapes(len(regions) + 1)
+        parts = _LINE.fullmatch(line[0])
+        if not parts:
+            line_number = text.count("\n", 0, line.start()) + 1
+            problem = f"line {line_number} is not a class number and points; correct it"
+            return Drawing(None, [], problem=problem)
+        number = str(int(parts[1]))
+        name = names.get(number, "")
+        regions.append(Region(Kind(name or number, name), partial(_draw, parts[2])))
+    if is_label_studio and not regions:
+        return Drawing(None, [], note=_EMPTY_IN_LABEL_STUDIO)
+    return Drawing(None, regions)
+
+
+def _draw(text: str, shape: Shape) -> Outline:
+    check_numbers(text.count(" "))
+    values = numbers_in(text.split())
+    # A prediction ends with its confidence.
+    fractions = values[: len(values) // 2 * 2].reshape(-1, 2)
+    if len(fractions) == 2:
+        raise NoOutline("is a box, not an outline")
+    # Tools let a point stray just outside the photo.
+    if (np.abs(fractions - 0.5) >= 1).any():
+        raise BadShape("has points far outside 0–1, the fractions of the photo's size")
+    return fill(fractions * shape[::-1], shape)
+
+
+def write(photos: Iterable[Exported], scale: Scale) -> Files:
+    for photo in photos:
+        lines = [
+            f"{piece.value - 1} {' '.join(f'{n:.6f}' for n in (trace(piece) / photo.shape[::-1]).ravel())}\n"
+            for piece in pieces(photo.marking)
+        ]
+        yield f"labels/{photo.stem}.txt", "".join(lines).encode()
+        yield f"images/{photo.image_name}", photo.image
+    settings = {
+        "train": "images",
+        "val": "images",
+        "names": dict(enumerate(mask_classes(scale)[1:])),
+    }
+    advice = "# Before training, split the images into train and val by patient.\n"
+    yield "data.yaml", (advice + yaml.safe_dump(settings, sort_keys=False)).encode()

@@ -1,0 +1,350 @@
+"""A table of grades: a `photo` column, and a column for each examiner."""
+
+import re
+from collections import Counter
+from collections.abc import Iterator, Mapping, Sequence
+from dataclasses import dataclass, replace
+from pathlib import Path
+from typing import NamedTuple
+
+from napari_dental.core.scale import SCALES, Scale, ScaleName
+from napari_dental.core.wording import count, listing
+from napari_dental.errors import UserError
+from napari_dental.formats.classes import class_key, resolve_map
+from napari_dental.formats.grades import columns, table_scale
+from napari_dental.formats.grades.entries import (
+    ICCMS_CLASSES,
+    Score,
+    entry_of,
+    is_code,
+    score_of,
+    score_of_name,
+)
+from napari_dental.formats.grades.questions import WhichGrades, WhichScale
+from napari_dental.formats.photos.photo_table import check_blank_patients
+from napari_dental.formats.tables import MISSING, InputTable, Row, read_table
+from napari_dental.study import Photo
+from napari_dental.study.examiners import name_key
+
+_SUMMARY_ROW = re.compile(
+    "(grand ?|sub ?)?(totals?|sums?|mean|average|median|count|sd|kappa"
+    r"|summe|gesamt|mittelwert|moyenne|somme|suma|promedio|média)([ :(]\D*)?"
+)
+_EXTREME_ROW = re.compile("min(imum)?|max(imum)?")
+_MOST_ENTRIES_ASKED = 20
+
+
+class GradedPhoto(NamedTuple):
+    photo: str
+    patient: str | None
+    """In one spelling, whatever the letter case."""
+    scores: dict[str, Score]
+    """By examiner. One who left the cell empty is absent."""
+
+
+@dataclass(frozen=True)
+class GradeTable:
+    scale: Scale
+    examiners: list[str]
+    rows: list[GradedPhoto]
+    notes: list[str]
+    """How the table was understood."""
+    columns: list[str]
+    """Every column that could be chosen as an examiner's."""
+    numbers: Scale | None
+    """The scale that the table's numbers were taken to be on, if it has any."""
+    rounds: set[int]
+    """The numbers in its column headed Round, if it has one."""
+
+
+def read_grade_table(
+    path: Path,
+    scale: ScaleName | None = None,
+    mapping: Mapping[str, str] | None = None,
+    *,
+    examiners: Sequence[str] = (),
+    examiner: str | None = None,
+    numbers: ScaleName | None = None,
+) -> GradeTable:
+    """Read examiners' grades. Raises a `TableQuestion` where only the user can know.
+
+    Parameters
+    ----------
+    scale
+        The study's scale, which grades are put on. Without one, it is `numbers`, or
+        else the finest scale that the entries allow.
+    mapping
+        What the user's own entries mean, such as ``{"D1": "2", "-": "ignore"}``.
+    examiners
+        The columns to read. By default, all that plainly are examiners'.
+    examiner
+        Read only this examiner's column, if the table has it.
+    numbers
+        The scale that the table's numbers are on.
+    """
+    table, summaries = _without_summaries(read_table(path))
+    if examiner and columns.column_named(examiner, table.headings):
+        chosen = columns.listed_columns(table, [examiner])
+    elif examiners:
+        chosen = columns.listed_columns(table, examiners)
+    else:
+        chosen = columns.candidate_columns(table)
+    _check_repeats(table, chosen)
+    is_settled = examiners or (examiner and len(chosen) == 1)
+    if not is_settled:
+        chosen = columns.examiner_columns(table, _meanings(mapping or {}))
+    if not scale:  # with no study, only the table says whose the photos are
+        check_blank_patients(table)
+    graded = _grade(table, chosen, scale, mapping or {}, numbers)
+    used = f"Reading the grades under {listing(chosen, 12)}."
+    passed = [each for each in graded.columns if each not in chosen]
+    notes = [used, *_left_out("column", passed), *_left_out("row", summaries)]
+    return replace(graded, notes=[*notes, *graded.notes])
+
+
+def read_reference_table(
+    path: Path,
+    scale: ScaleName,
+    mapping: Mapping[str, str] | None = None,
+    *,
+    column: str | None = None,
+    numbers: ScaleName | None = None,
+) -> GradeTable:
+    """Read a table's only column of grades, or else the one named `column`."""
+    table, summaries = _without_summaries(read_table(path))
+    chosen = columns.listed_columns(table, [column or columns.reference_column(table)])
+    _check_repeats(table, chosen)
+    graded = _grade(table, chosen, scale, mapping or {}, numbers)
+    return replace(graded, notes=[*_left_out("row", summaries), *graded.notes])
+
+
+def check_patient(path: Path, row: GradedPhoto, photo: Photo) -> None:
+    """Refuse a row that is about another patient's photo of the same name."""
+    if not row.patient or not photo.patient:
+        return
+    # Excel drops the zeros of 007 whenever it saves a CSV file.
+    if row.patient.lstrip("0") != name_key(photo.patient).lstrip("0"):
+        raise UserError(
+            f"{path} has {row.photo} as patient {row.patient}, but the study's photo "
+            f"of that name is of patient {photo.patient}; correct the row, or delete "
+            "it if its photo is not in the study."
+        )
+
+
+def _without_summaries(table: InputTable) -> tuple[InputTable, list[str]]:
+    """The table without rows such as Total, and their names."""
+    rows = []
+    summaries: list[str] = []
+    for row in table.rows:
+        name = row.cells["photo"].casefold()
+        # Max may be a patient, unless the row follows one such as Mean.
+        if _SUMMARY_ROW.fullmatch(name) or (summaries and _EXTREME_ROW.fullmatch(name)):
+            summaries.append(row.cells["photo"])
+        else:
+            rows.append(row)
+    if not rows:
+        raise UserError(f"{table.path} has only totals; add a row for each photo.")
+    return replace(table, rows=rows), summaries
+
+
+def _left_out(kind: str, names: list[str]) -> list[str]:
+    if not names:
+        return []
+    return [f"Passing over {count(len(names), kind)}: {listing(names)}."]
+
+
+def _meanings(mapping: Mapping[str, str]) -> dict[str, str]:
+    return {entry_of(old): class_key(new) for old, new in mapping.items()}
+
+
+def _grade(
+    table: InputTable,
+    chosen: list[str],
+    scale: ScaleName | None,
+    mapping: Mapping[str, str],
+    stated: ScaleName | None,
+) -> GradeTable:
+    filled = columns.filled_columns(table)
+    rows = [row for row in table.rows if any(row.cells[who] for who in chosen)]
+    table = replace(table, rows=rows)
+    meanings = _meanings(mapping)
+    cells = Counter(row.cells[who] for row in rows for who in chosen)
+    entries = Counter[str]()
+    for cell, uses in cells.items():
+        entry = entry_of(cell)
+        if entry not in MISSING and entry not in meanings:
+            entries[entry] += uses
+
+    onto, numbers = _scales(table.path, chosen, entries, meanings, scale, stated)
+    resolve_map(mapping, onto)  # refuses a meaning that is no grade of the scale
+    scores = {entry: score_of(entry, onto, numbers) for entry in entries}
+    notes = _describe_numbers(entries, onto, numbers)
+    if table_scale.uses_iccms(entries) and onto.name != "icdas":
+        for name, code in ICCMS_CLASSES.items():
+            scores[name] = score_of_name(f"ICDAS {code}", onto)
+        notes.append("Reading ICCMS classes as ICDAS 1–2, 3–4 and 5–6, merged.")
+    for entry, meaning in meanings.items():
+        if meaning != "ignore":
+            scores[entry] = score_of_name(meaning, onto)
+    by_cell = {
+        cell: scores[entry_of(cell)] for cell in cells if entry_of(cell) in scores
+    }
+    _check_known(table, chosen, by_cell, onto)
+    if numbers.name == "icdas" and not stated:
+        _check_for_slips(table, chosen, by_cell)
+
+    known = {cell: score for cell, score in by_cell.items() if score}
+    graded = [
+        GradedPhoto(
+            row.cells["photo"],
+            name_key(table.patient(row) or "") or None,
+            {who: known[row.cells[who]] for who in chosen if row.cells[who] in known},
+        )
+        for row in rows
+    ]
+    has_numbers = any(map(is_code, entries))
+    return GradeTable(
+        onto,
+        chosen,
+        graded,
+        notes,
+        filled,
+        numbers if has_numbers else None,
+        _rounds(table),
+    )
+
+
+def _rounds(table: InputTable) -> set[int]:
+    heading = columns.column_named("round", table.headings)
+    if not heading:
+        return set()
+    entries = {entry_of(row.cells[heading]) for row in table.rows}
+    return {int(entry) for entry in entries if re.fullmatch("[0-9]{1,3}", entry)}
+
+
+def _scales(
+    path: Path,
+    chosen: list[str],
+    entries: Counter[str],
+    meanings: Mapping[str, str],
+    scale: ScaleName | None,
+    stated: ScaleName | None,
+) -> tuple[Scale, Scale]:
+    """The scale that grades are put on, and the one that the numbers are on."""
+    if scale and stated:
+        return SCALES[scale], SCALES[stated]
+    if not stated:
+        table_scale.check_iccms_numbers(path, entries, chosen, scale)
+    icdas = table_scale.shows_icdas(entries, chosen)
+    name = scale or stated
+    if name:
+        onto = SCALES[name]
+    else:
+        mapped = set(meanings.values()) - {"ignore", "cannotassess"}
+        onto = table_scale.scale_of_table(path, entries, mapped, icdas=icdas)
+    if icdas and onto.kind.has_outlines:
+        return onto, SCALES["icdas"]
+    if stated == "merged":
+        return onto, onto
+    return onto, table_scale.scale_of_numbers(path, entries, onto)
+
+
+def _describe_numbers(entries: Counter[str], onto: Scale, numbers: Scale) -> list[str]:
+    codes = [entry for entry in entries if is_code(entry)]
+    if not codes:
+        return []
+    if numbers.name != "icdas":
+        grades = listing(f"{grade} {name}" for grade, name in enumerate(numbers.names))
+        return [f"Reading numbers as {grades}."]
+    merging = "" if onto == numbers else f", merged into {listing(onto.names)}"
+    notes = [f"Reading numbers as ICDAS codes{merging}."]
+    restored = [code for code in codes if int(code) >= 10]
+    if restored:
+        cells = count(sum(entries[code] for code in restored), "cell")
+        code = restored[0]
+        notes.append(
+            f"Reading two digits, in {cells}, as restoration and caries: "
+            f"{code} is ICDAS {code[1]} with restoration status {code[0]}."
+        )
+    return notes
+
+
+def _check_repeats(table: InputTable, chosen: list[str]) -> None:
+    first: dict[str, int] = {}
+    for row in table.rows:
+        if not any(row.cells[who] for who in chosen):
+            continue
+        earlier = first.setdefault(row.cells["photo"].casefold(), row.number)
+        if earlier != row.number:
+            raise table.fault(
+                row,
+                "photo",
+                f"so has row {earlier}: give each photo one row, each examiner a "
+                "column, and each round a table of its own",
+            )
+
+
+def _cells(table: InputTable, chosen: list[str]) -> Iterator[tuple[Row, str]]:
+    for row in table.rows:
+        for who in chosen:
+            yield row, who
+
+
+def _check_known(
+    table: InputTable,
+    chosen: list[str],
+    scores: Mapping[str, Score | None],
+    scale: Scale,
+) -> None:
+    unknown = {entry_of(cell): cell for cell, score in scores.items() if not score}
+    if not unknown:
+        return
+    row, who = next(
+        (row, who)
+        for row, who in _cells(table, chosen)
+        if entry_of(row.cells[who]) in unknown
+    )
+    entry = entry_of(row.cells[who])
+    if scale.name != "icdas":
+        fault = f"is no grade of the {scale.name} scale"
+    elif entry in ICCMS_CLASSES:
+        fault = "is an ICCMS class, and so either of two ICDAS codes"
+    else:
+        fault = "is no ICDAS code"
+    raise WhichGrades(
+        f"{table.place(row, who)}, which {fault}",
+        list(unknown.values())[:_MOST_ENTRIES_ASKED],
+        [*scale.names, "cannot assess", "ignore"],
+    )
+
+
+def _check_for_slips(
+    table: InputTable, chosen: list[str], scores: Mapping[str, Score | None]
+) -> None:
+    """Ask about a 10 beside a colleague's 1, which would be read as a sound tooth.
+
+    Where two examiners give one photo two digits, the table does use such codes.
+    """
+    restored = {cell for cell, score in scores.items() if score and score.restoration}
+    if not restored:
+        return
+    slips = []
+    for row in table.rows:
+        writers = [who for who in chosen if row.cells[who] in restored]
+        if len(writers) > 1:
+            return
+        if writers:
+            digits = entry_of(row.cells[writers[0]])
+            first = digits[0]
+            second = digits[1]
+            given = {entry_of(row.cells[who]) for who in chosen}
+            if first in given and first != second and second not in given:
+                slips.append((row, writers[0], second))
+    if slips:
+        row, who, code = slips[0]
+        raise WhichScale(
+            f"{table.place(row, who)}, which may be a slip, or ICDAS {code} on a "
+            "restored tooth",
+            "correct the cell, or give --scale icdas if the two digits are meant",
+            ["icdas"],
+        )

@@ -1,0 +1,1 @@
+"""Matching names to photos, and what the photo table says about them."""

@@ -1,0 +1,1 @@
+"""The Keras networks, and the child process that trains them."""

@@ -1,0 +1,1 @@
+"""Random training pictures, made from outlined photos."""

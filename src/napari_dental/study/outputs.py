@@ -1,0 +1,67 @@
+"""Writing a file where the user asks, without destroying what is there."""
+
+from collections.abc import Callable, Iterator
+from contextlib import contextmanager
+from pathlib import Path
+from typing import BinaryIO
+
+from napari_dental.errors import UserError
+from napari_dental.study.atomic import replacing
+
+IsEarlierOutput = Callable[[Path], bool]
+"""Tells whether an existing file is our own output of the kind being written."""
+
+_PROTOCOL_FILE = "study.toml"
+_STUDY_ENTRIES = {
+    _PROTOCOL_FILE,
+    "photos",
+    "readings",
+    "rounds",
+    "seen",
+    "decisions",
+    "tags",
+    "changes",
+    "copies",
+    "splitting",
+    "results",
+}
+
+
+def check_outside_study(path: Path) -> None:
+    """Refuse a file or folder that lies among the records of any study."""
+    real_path = path.resolve()
+    for entry in (real_path, *real_path.parents):
+        is_study_entry = entry.name.casefold() in _STUDY_ENTRIES
+        if is_study_entry and (entry.parent / _PROTOCOL_FILE).is_file():
+            raise UserError(
+                f"{path} is among the study's own files; "
+                f"choose a place outside {entry.parent}."
+            )
+
+
+def check_output(path: Path, is_earlier_output: IsEarlierOutput) -> None:
+    """Refuse `path` unless it is new, empty or an earlier output of the same kind.
+
+    A writer of several files checks them all before it writes the first.
+    """
+    check_outside_study(path)
+    if not path.exists():
+        return
+    if not path.is_file():
+        raise UserError(f"{path} is not a file; give the name of a file to write.")
+    if path.stat().st_size > 0 and not is_earlier_output(path):
+        raise UserError(
+            f"{path} exists and holds something else, which would be replaced; "
+            "choose another name."
+        )
+
+
+@contextmanager
+def writing_output(
+    path: Path, is_earlier_output: IsEarlierOutput
+) -> Iterator[BinaryIO]:
+    """Check `path`, make its folder, and open it to be replaced atomically."""
+    check_output(path, is_earlier_output)
+    path.parent.mkdir(parents=True, exist_ok=True)
+    with replacing(path) as file:
+        yield file

@@ -1,0 +1,1 @@
+"""The Agreement step: the figures, and the panel meeting."""

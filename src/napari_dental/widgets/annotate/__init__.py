@@ -1,0 +1,1 @@
+"""The Annotate step: one examiner reads one round, blind."""

@@ -1,0 +1,160 @@
+"""Boxes for what only the user can say about a file that is being imported."""
+
+from collections.abc import Sequence
+from pathlib import Path
+from typing import NamedTuple
+
+from qtpy.QtCore import Signal
+from qtpy.QtWidgets import QCheckBox, QComboBox, QFormLayout, QWidget
+
+from napari_dental.core.scale import SCALES, Scale, ScaleName
+from napari_dental.formats.classes import Unmapped, choices
+from napari_dental.formats.grades.questions import (
+    TableQuestion,
+    WhichExaminers,
+    WhichGrades,
+    WhichReference,
+    WhichScale,
+)
+from napari_dental.widgets.common.controls import choice, column, row, stack, text
+
+Question = Unmapped | TableQuestion
+
+_NUMBERS: dict[ScaleName, str] = {
+    "icdas": "ICDAS codes",
+    "merged": "0 sound, 1 non-cavitated, 2 cavitated",
+    "binary": "0 sound, 1 caries",
+    "smile": "0 normal, 1 gummy",
+}
+
+
+class Replies(NamedTuple):
+    mapping: dict[str, str]
+    examiners: list[str]
+    reference: str | None
+    numbers: ScaleName | None
+
+
+def cause_of(question: Question, source: Path | None) -> str:
+    """Why a question is asked, without the folders of a path that fills the dock."""
+    if not source:
+        return f"{question.cause}."
+    return f"{question.cause.replace(str(source), source.name)}."
+
+
+class ImportQuestions(QWidget):
+    """Questions add up, and keep their answers, until `clear`."""
+
+    changed = Signal()
+
+    def __init__(self, scale: Scale) -> None:
+        super().__init__()
+        self._scale = scale
+        self.examiners: dict[str, QCheckBox] = {}
+        self.meanings: dict[str, QComboBox] = {}
+        self.reference = self._list()
+        self.numbers = self._list()
+
+        self._examiners_part = column(text("Columns that hold an examiner's grades:"))
+        self._reference_part = column(text("The reference's column:"), self.reference)
+        self._numbers_part = column(text("The table's numbers are:"), self.numbers)
+        form = QWidget()
+        self._form = QFormLayout(form)
+        self._form.setContentsMargins(0, 0, 0, 0)
+        self._meanings_part = column(text("What does each of these stand for?"), form)
+        stack(
+            self,
+            self._examiners_part,
+            self._reference_part,
+            self._numbers_part,
+            self._meanings_part,
+            hidden=True,
+        )
+
+    def ask(self, question: Question) -> None:
+        if isinstance(question, WhichExaminers):
+            self.offer_examiners(question.columns, question.likely)
+        elif isinstance(question, WhichReference):
+            self.reference.clear()
+            self.reference.addItems(question.columns)
+            self._reference_part.show()
+        elif isinstance(question, WhichScale):
+            self.offer_scales(question.scales)
+        elif isinstance(question, WhichGrades):
+            self._offer_meanings(question.entries, question.choices)
+        elif isinstance(question, Unmapped):
+            self._offer_meanings(question.classes, choices(self._scale))
+
+    def offer_examiners(self, columns: Sequence[str], ticked: Sequence[str]) -> None:
+        self.forget_examiners()
+        for heading in columns:
+            box = QCheckBox(heading.replace("&", "&&"), checked=heading in ticked)
+            box.setMinimumWidth(1)  # a long heading must not widen the dock
+            box.toggled.connect(self.changed)
+            self.examiners[heading] = box
+            self._examiners_part.layout().addWidget(box)
+        self._examiners_part.show()
+
+    def offer_scales(
+        self, scales: Sequence[ScaleName], chosen: ScaleName | None = None
+    ) -> None:
+        self.numbers.clear()
+        for name in scales:
+            self.numbers.addItem(_NUMBERS[name], name)
+        self.numbers.setCurrentIndex(scales.index(chosen) if chosen else -1)
+        self._numbers_part.show()
+
+    def offer_every_scale(self, chosen: ScaleName) -> None:
+        alike = [
+            name
+            for name, scale in SCALES.items()
+            if scale.kind.has_outlines == self._scale.kind.has_outlines
+        ]
+        self.offer_scales(alike, chosen)
+
+    @property
+    def answered(self) -> bool:
+        lists = [self.reference, self.numbers, *self.meanings.values()]
+        if any(box.count() and box.currentIndex() < 0 for box in lists):
+            return False
+        return not self.examiners or bool(self.replies().examiners)
+
+    def replies(self) -> Replies:
+        return Replies(
+            {name: box.currentText() for name, box in self.meanings.items()},
+            [heading for heading, box in self.examiners.items() if box.isChecked()],
+            self.reference.currentText() or None,
+            self.numbers.currentData(),
+        )
+
+    def forget_examiners(self) -> None:
+        for box in self.examiners.values():
+            box.hide()
+            box.deleteLater()
+        self.examiners.clear()
+        self._examiners_part.hide()
+
+    def clear(self) -> None:
+        self.forget_examiners()
+        self.reference.clear()
+        self.numbers.clear()
+        self.meanings.clear()
+        while self._form.rowCount():
+            self._form.removeRow(0)
+        for part in (self._reference_part, self._numbers_part, self._meanings_part):
+            part.hide()
+
+    def _list(self) -> QComboBox:
+        box = choice()
+        box.setPlaceholderText("Choose…")
+        box.currentIndexChanged.connect(self.changed)
+        return box
+
+    def _offer_meanings(self, names: Sequence[str], meanings: Sequence[str]) -> None:
+        for name in names:
+            if name not in self.meanings:
+                box = self._list()
+                box.addItems(meanings)
+                self.meanings[name] = box
+                self._form.addRow(text(name), row(box))
+        self._meanings_part.show()

@@ -1,0 +1,29 @@
+"""The button that writes the report."""
+
+from pathlib import Path
+
+from qtpy.QtWidgets import QWidget
+
+from napari_dental.progress import Progress
+from napari_dental.widgets.common.controls import ask_save, button
+from napari_dental.widgets.common.workspace import Workspace
+
+
+def report_button(workspace: Workspace, *, primary: bool = False) -> QWidget:
+    def write(out: Path, progress: Progress) -> str:
+        from napari_dental.report.findings import gather
+        from napari_dental.report.page import write_report
+
+        folder = write_report(gather(workspace.study, progress), out, progress)
+        return f"Wrote {out}. Its tables and figures are in the folder {folder.name} beside it."
+
+    def ask() -> None:
+        if out := ask_save(
+            pressed, "Write the report", "report.html", "Web page (*.html)"
+        ):
+            workspace.tasks.run(
+                lambda progress: write(out, progress), workspace.tasks.say, key="report"
+            )
+
+    pressed = button("Write the report…", ask, primary=primary)
+    return pressed

@@ -1,0 +1,162 @@
+"""Asking who is at the screen, before anybody's answer is shown on it."""
+
+import re
+import time
+from collections.abc import Sequence
+from functools import partial
+
+from qtpy.QtCore import Signal
+from qtpy.QtWidgets import QCheckBox, QDialog, QGridLayout, QLineEdit, QWidget
+
+from napari_dental.core.wording import listing
+from napari_dental.errors import UserError
+from napari_dental.study import Study
+from napari_dental.study.examiners import folder_name, name_key
+from napari_dental.study.exposure import known_people
+from napari_dental.widgets.common.controls import (
+    ALARM,
+    button,
+    heading,
+    is_accepted,
+    row,
+    stack,
+    tell,
+    text,
+)
+
+PAUSE = 15 * 60
+"""Seconds without a look after which somebody else may have taken the chair."""
+COLUMNS = 3
+_BETWEEN_NAMES = re.compile(r"[,;&+]|\sand\s")
+
+
+class PeopleLooking(QWidget):
+    """Who is at the screen. It is asked once, never guessed, and shown in one line."""
+
+    left = Signal()
+    """Somebody else has taken the chair, so the answers must leave the screen."""
+
+    def __init__(self, study: Study, parent: QWidget) -> None:
+        super().__init__()
+        self._study = study
+        self._dialog_parent = parent
+        self._asking = False
+        self._last_look = 0.0
+        self.in_meeting = False
+        self.names: tuple[str, ...] = ()
+        self._words = text()
+        self._line = row(self._words, button("Somebody else", self._hand_over))
+        self._line.layout().setStretch(0, 1)
+        stack(self, self._line, hidden=True)
+
+    def ask(self, *, meeting: bool = False) -> bool:
+        """Ask unless it is known. False means that no answer may be shown.
+
+        A `meeting` asks who attends, even if one of them has been looking already.
+        """
+        is_recent = time.time() - self._last_look < PAUSE
+        is_new_meeting = meeting and not self.in_meeting
+        if is_new_meeting or not is_recent:
+            if self._asking:  # background work can end while the question is open
+                return False
+            if not self._put_question(meeting=meeting or self.in_meeting):
+                return False
+        self._last_look = time.time()
+        return True
+
+    def forget(self) -> None:
+        """Somebody else may be at the screen now."""
+        self.names = ()
+        self.in_meeting = False
+        self._last_look = 0.0
+        self._line.hide()
+
+    def _put_question(self, *, meeting: bool) -> bool:
+        people = known_people(self._study)
+        dialog = WhoIsLooking(self._dialog_parent, people, self.names, meeting=meeting)
+        self._asking = True
+        answered = is_accepted(dialog)
+        self._asking = False
+        if answered:
+            self.names = dialog.names
+            self.in_meeting = meeting
+            role = "At the meeting" if meeting else "Looking"
+            self._words.setText(f"{role}: {listing(self.names)}")
+            self._line.show()
+        return answered
+
+    def _hand_over(self) -> None:
+        self.forget()
+        self.left.emit()
+
+
+class WhoIsLooking(QDialog):
+    """One click on a name answers it. For a meeting, names are ticked."""
+
+    def __init__(
+        self,
+        parent: QWidget,
+        people: Sequence[str],
+        present: Sequence[str],
+        *,
+        meeting: bool,
+    ) -> None:
+        super().__init__(parent)
+        self.names: tuple[str, ...] = ()
+        self._people = {name_key(name): name for name in (*people, *present)}
+        self._ticks: dict[str, QCheckBox] = {}
+        offered = QWidget()
+        grid = QGridLayout(offered)
+        grid.setContentsMargins(0, 0, 0, 0)
+        for place, name in enumerate(self._people.values()):
+            if meeting:
+                field = QCheckBox(name.replace("&", "&&"), checked=name in present)
+                self._ticks[name] = field
+            else:
+                field = button(name, partial(self._answer, name))
+                field.setAutoDefault(False)  # a stray Enter must not name somebody
+            grid.addWidget(field, *divmod(place, COLUMNS))
+        self.others = QLineEdit(
+            placeholderText="Anybody else: type the names, with commas between"
+        )
+        self._complaint = text(style=ALARM)
+        go_on = button("Go on", self._answer, primary=True)
+        stack(
+            self,
+            heading("Who attends the meeting?" if meeting else "Who is looking?"),
+            text(
+                "Name everybody who can see the screen, yourself included. Answers "
+                "are about to be shown, so whoever reads those photos later is no "
+                "longer blind. Giving a name does not make anybody an examiner."
+            ),
+            offered,
+            self.others,
+            self._complaint,
+            row(button("Cancel", self.reject), go_on),
+        )
+        self._complaint.hide()
+        go_on.setDefault(True)
+        self.others.setFocus()
+
+    def _answer(self, *clicked: str) -> None:
+        ticked = [name for name, tick in self._ticks.items() if tick.isChecked()]
+        try:
+            others = [self._spelling_of(name) for name in self._typed_names()]
+        except UserError as error:
+            tell(self._complaint, str(error))
+            return
+        self.names = tuple(dict.fromkeys([*clicked, *ticked, *others]))
+        if self.names:
+            self.accept()
+        else:
+            tell(self._complaint, "Choose a name, or type one.")
+
+    def _typed_names(self) -> list[str]:
+        typed = self.others.text()
+        if name_key(typed) in self._people:  # which may itself have a comma
+            return [typed]
+        return [name for name in _BETWEEN_NAMES.split(typed) if name.strip()]
+
+    def _spelling_of(self, typed: str) -> str:
+        tidy = folder_name(typed)
+        return self._people.get(name_key(tidy), tidy)

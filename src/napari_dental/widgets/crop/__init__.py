@@ -1,0 +1,1 @@
+"""The Crop step of a smile study."""

@@ -1,0 +1,1 @@
+"""The Detect step: finding lesions, splitting arches and fine-tuning."""

@@ -1,0 +1,1 @@
+"""The Label step of a smile study."""

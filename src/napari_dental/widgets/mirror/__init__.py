@@ -1,0 +1,1 @@
+"""The smile mirror's window."""

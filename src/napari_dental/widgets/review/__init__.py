@@ -1,0 +1,1 @@
+"""The Review step: the photos behind each cell of a confusion matrix."""

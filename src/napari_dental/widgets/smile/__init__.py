@@ -1,1 +1,0 @@
-"""The steps that only a smile study has, and the mirror."""

@@ -1,0 +1,154 @@
+"""Adding a re-test or a calibration round, and taking one back."""
+
+from collections.abc import Callable
+from functools import partial
+
+from qtpy.QtCore import Signal
+from qtpy.QtWidgets import QSpinBox, QWidget
+
+from napari_dental.core.wording import count
+from napari_dental.progress import Progress
+from napari_dental.study import planning
+from napari_dental.study.round_conflicts import Separated, separate_rounds
+from napari_dental.study.round_files import StoredRound
+from napari_dental.study.rounds import Round
+from napari_dental.widgets.common.controls import (
+    button,
+    choice,
+    column,
+    confirm,
+    row,
+    text,
+)
+from napari_dental.widgets.common.step import Step
+from napari_dental.widgets.common.workspace import Workspace
+
+
+class RoundsForm(Step):
+    changed = Signal()
+
+    def __init__(self, workspace: Workspace) -> None:
+        super().__init__(workspace)
+        self.share = QSpinBox(
+            minimum=1, maximum=100, value=10, suffix="% of the photos"
+        )
+        self.photos = QSpinBox(minimum=1, maximum=1000, value=20, suffix=" photos")
+        self.benchmark = choice()
+        self.benchmark.setToolTip("The benchmark examiner")
+        self._rounds = column()
+        self.stack(
+            self._rounds,
+            text(
+                "A re-test shows some photos again, reshuffled and without the first "
+                "answers."
+            ),
+            row(self.share, button("Add a re-test…", self._retest)),
+            text(
+                "Calibration shows the benchmark examiner's answer after each photo. "
+                "It takes photos that the benchmark has read, and they leave the "
+                "study's results."
+            ),
+            row(
+                self.benchmark,
+                self.photos,
+                button("Add a calibration…", self._calibrate),
+            ),
+        )
+
+    def refresh(self) -> None:
+        chosen = self.benchmark.currentText()
+        self.benchmark.clear()
+        self.benchmark.addItems(self.study.readings.examiners())
+        self.benchmark.setCurrentText(chosen)
+        listed = column(*map(self._line_for, self.study.round_files.all()))
+        self.layout().replaceWidget(self._rounds, listed)
+        self._rounds.hide()
+        self._rounds.deleteLater()
+        self._rounds = listed
+
+    def _line_for(self, stored: StoredRound) -> QWidget:
+        if stored.withdrawn:
+            act = button("Restore…", partial(self._restore, stored.number))
+        elif stored.in_conflict:
+            act = button("Separate…", partial(self._separate, stored))
+        else:
+            act = button("Withdraw…", partial(self._withdraw, stored.number))
+        line = row(text(stored.line()), act)
+        line.layout().setStretch(0, 1)
+        return line
+
+    def _retest(self) -> None:
+        self._add(partial(planning.choose_retest, self.study, self.share.value() / 100))
+
+    def _calibrate(self) -> None:
+        benchmark = self.benchmark.currentText()
+        if not benchmark:
+            self.tasks.complain("The benchmark examiner must read some photos first.")
+            return
+        photos = self.photos.value()
+        self._add(partial(planning.choose_calibration, self.study, benchmark, photos))
+
+    def _add(self, choose: Callable[[], Round]) -> None:
+        def prepare(_: Progress) -> tuple[Round, str]:
+            plan = choose()
+            return plan, planning.effect_of_adding(self.study, plan)
+
+        def ask(prepared: tuple[Round, str]) -> None:
+            plan, effect = prepared
+            question = (
+                f"Add a {plan.kind} round for everybody?\n\n{effect}\n\n"
+                "No reading is changed, and you can withdraw the round again."
+            )
+            if confirm(self, question, "Add the round"):
+                self.tasks.run(lambda _: add(plan), self._report)
+
+        def add(plan: Round) -> str:
+            number = self.study.add_round(plan)
+            photos = count(len(plan.photos), "photo")
+            return f"Round {number} has {photos}. Examiners choose it below their name."
+
+        self.tasks.run(prepare, ask, key="round")
+
+    def _withdraw(self, number: int) -> None:
+        def withdraw(_: Progress) -> str:
+            planning.withdraw_round(self.study, number)
+            return f"Round {number} is withdrawn. Its readings are kept."
+
+        def ask(effect: str) -> None:
+            if confirm(self, f"Withdraw it for everybody?\n\n{effect}", "Withdraw"):
+                self.tasks.run(withdraw, self._report)
+
+        self.tasks.run(
+            lambda _: planning.effect_of_withdrawing(self.study, number),
+            ask,
+            key="round",
+        )
+
+    def _restore(self, number: int) -> None:
+        def restore(_: Progress) -> str:
+            planning.restore_round(self.study, number)
+            return f"Round {number} is restored."
+
+        def ask(effect: str) -> None:
+            if confirm(self, f"Restore it for everybody?\n\n{effect}", "Restore"):
+                self.tasks.run(restore, self._report)
+
+        self.tasks.run(
+            lambda _: planning.effect_of_restoring(self.study, number), ask, key="round"
+        )
+
+    def _separate(self, stored: StoredRound) -> None:
+        def report(separated: Separated) -> None:
+            self._report(separated.summary())
+
+        question = (
+            f"Round {stored.number} is both {stored.describe()}. Give each a number of "
+            "its own?\n\nEach keeps the readings of its own photos. A photo that is in "
+            "both must be read again. Let everybody's computer finish syncing first."
+        )
+        if confirm(self, question, "Separate them"):
+            self.tasks.run(lambda _: separate_rounds(self.study, stored.number), report)
+
+    def _report(self, words: str) -> None:
+        self.tasks.say(words)
+        self.changed.emit()

@@ -1,0 +1,1 @@
+"""The Train step, for caries and for smiles."""

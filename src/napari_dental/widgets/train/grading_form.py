@@ -1,0 +1,71 @@
+"""Grading a folder of new photos with the study's classifier."""
+
+from typing import TYPE_CHECKING
+
+from qtpy.QtWidgets import QWidget
+
+from napari_dental.core.wording import count
+from napari_dental.formats.tables import write_tables
+from napari_dental.progress import Progress
+from napari_dental.widgets.common.controls import (
+    ask_folder,
+    ask_save,
+    button,
+    row,
+    stack,
+    text,
+)
+from napari_dental.widgets.common.table_view import TableView
+from napari_dental.widgets.common.workspace import Workspace
+from napari_dental.widgets.train.feature_tables import TABLES
+
+if TYPE_CHECKING:
+    from napari_dental.learning.grading import Grading
+
+
+class GradingForm(QWidget):
+    def __init__(self, workspace: Workspace) -> None:
+        super().__init__()
+        self._study, self._tasks = workspace.study, workspace.tasks
+        self._grading: Grading | None = None
+        self.table, self._saver = TableView(), button("Save the grades…", self._save)
+        self._saver.setEnabled(False)
+        advice = text(
+            "The classifier that training kept grades photos of one tooth each. They "
+            "are not added to the study."
+        )
+        stack(
+            self,
+            advice,
+            row(button("Choose a folder…", self._grade), self._saver),
+            self.table,
+        )
+
+    def _grade(self) -> None:
+        if not (folder := ask_folder(self, "The folder with the photos to grade")):
+            return
+
+        def grade(progress: Progress) -> "Grading":
+            from napari_dental.learning.grading import grade_photos
+
+            return grade_photos(self._study, folder, progress)
+
+        self._tasks.run(grade, self._present, key="grading")
+
+    def _present(self, grading: "Grading") -> None:
+        self._grading = grading
+        self._saver.setEnabled(True)
+        self.table.fill(grading.HEADER, grading.rows())
+        if failed := grading.unreadable:
+            self._tasks.complain(
+                f"{count(len(failed), 'photo')} could not be read. {failed[0]}"
+            )
+
+    def _save(self) -> None:
+        if (grading := self._grading) and (
+            out := ask_save(self, "Save the grades", "grades.xlsx", TABLES)
+        ):
+            self._tasks.run(
+                lambda _: write_tables(out, {"grades": grading.table()}),
+                lambda _: self._tasks.say(f"Wrote {out}."),
+            )
