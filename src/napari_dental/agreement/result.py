@@ -1,8 +1,7 @@
-"""A study's agreement, and its tables for the dock, the terminal, the workbook and the report."""
+"""A study's agreement, and the tables in which it is shown and exported."""
 
 from collections.abc import Iterable, Mapping, Sequence
-from itertools import product
-from typing import Any, NamedTuple
+from typing import Any
 
 from napari_dental.agreement.grades import GradeAgreement, GradeComparison
 from napari_dental.agreement.outlines import (
@@ -12,9 +11,11 @@ from napari_dental.agreement.outlines import (
 )
 from napari_dental.core.estimate import Estimate
 from napari_dental.core.frozen import Frozen
+from napari_dental.core.result_table import ResultTable
 from napari_dental.study.protocol import SYNTHETIC
 
-OVERALL = {
+# Each of these gives the heading of a field.
+OVERALL_FIGURES = {
     "percent_agreement": "Observed agreement",
     "all_agree": "Photos where all agree",
     "fleiss_kappa": "Fleiss' kappa",
@@ -24,24 +25,28 @@ OVERALL = {
     "gwet_ac2_linear": "Gwet's AC2, linear",
     "gwet_ac2_quadratic": "Gwet's AC2, quadratic",
 }
-ON_GRADES = {
+PAIR_COLUMNS = {"examiner": "Examiner", "against": "Against"}
+GRADE_FIGURES = {
     "kappa": "Cohen's kappa",
     "linear_kappa": "Linear kappa",
     "quadratic_kappa": "Quadratic kappa",
     "percent_agreement": "Observed agreement",
 }
-ON_AREAS = {"dice": "Dice", "iou": "IoU"}
+DRAWING_COUNTS = {"both": "Both drew", "one": "One drew", "neither": "Neither"}
+OVERLAP_FIGURES = {"dice": "Dice", "iou": "IoU"}
+STAPLE_COLUMNS = {
+    "examiner": "Examiner",
+    "sensitivity": "Sensitivity",
+    "specificity": "Specificity",
+}
+
 SCALE_WORDS = {"icdas": "ICDAS codes", "merged": "merged classes"}
 
 Matrix = dict[tuple[str, str], Estimate]
-"""For each pair of examiners, in both orders; an examiner paired with themselves is their re-test."""
+"""A figure for each pair of examiners, in both orders.
 
-
-class Table(NamedTuple):
-    """Its cells are words, counts and estimates, all of which `format` can show."""
-
-    header: Sequence[str]
-    rows: list[Sequence[object]]
+An examiner who is paired with themselves has the figure of their re-test.
+"""
 
 
 class Agreement(Frozen):
@@ -64,133 +69,136 @@ class Agreement(Frozen):
 
     def summary(self) -> list[str]:
         """The sentences that must go wherever the figures do."""
-        return [SYNTHETIC] * self.synthetic + [self.headline, *self.notes]
+        sentences = [self.headline, *self.notes]
+        return [SYNTHETIC, *sentences] if self.synthetic else sentences
 
     def as_json(self) -> dict[str, Any]:
-        """With the figures on the study's own scale at the top."""
+        """All the figures, with those on the study's own scale at the top level."""
         return self.model_dump(exclude={"own"}) | self.own.model_dump()
 
     def matrices(self) -> dict[str, Matrix]:
         """What a heat map can show, by name; the first is the one to lead with."""
-        matrices = {name: _matrix(self.own, field) for field, name in ON_GRADES.items()}
+        matrices = {}
+        for field, name in GRADE_FIGURES.items():
+            matrices[name] = _matrix(self.own, field)
         if self.merged:
             matrices["Cohen's kappa, merged classes"] = _matrix(self.merged, "kappa")
         if self.outlines:
-            matrices |= {
-                name: _matrix(self.outlines, field) for field, name in ON_AREAS.items()
-            }
+            for field, name in OVERLAP_FIGURES.items():
+                matrices[name] = _matrix(self.outlines, field)
         if self.outlines and self.outlines.clicked:
             matrices["Dice, clicked outlines"] = _matrix(self.outlines.clicked, "dice")
         return matrices
 
-    def tables(self) -> dict[str, Table]:
-        """By title, which is short enough for a sheet's name. A table with no rows is left out."""
-        levels = {
-            SCALE_WORDS.get(each.scale, "grades"): each
-            for each in (self.own, self.merged)
-            if each
-        }
-        overall: list[Sequence[object]] = [
-            [
-                name,
-                *(getattr(level, field) for level in levels.values()),
-                self.own.fleiss_kappa.n,
-            ]
-            for field, name in OVERALL.items()
-            if self.own.fleiss_kappa.n
-        ]
-        tables = {
-            "All examiners": Table(
-                ["Statistic", *(f"On {words}" for words in levels), "Photos"], overall
-            )
-        }
-        for words, level in levels.items():
-            tables[f"Pairs, {words}"] = _on_grades(level.pairs)
-            tables[f"Re-test, {words}"] = _on_grades(level.retests)
-        tables["Against the others' consensus"] = _on_grades(self.against_others)
+    def tables(self) -> dict[str, ResultTable]:
+        """The tables that have rows, by title. A title fits a worksheet's name."""
+        tables = [self._overall_table()]
+        for figures in self._on_each_scale():
+            words = _scale_words(figures)
+            tables.append(_grade_table(f"Pairs, {words}", figures.pairs))
+            tables.append(_grade_table(f"Re-test, {words}", figures.retests))
+        tables.append(
+            _grade_table("Against the others' consensus", self.against_others)
+        )
         if self.outlines:
-            tables |= _on_outlines(self.outlines)
-        return {title: table for title, table in tables.items() if table.rows}
+            tables += _outline_tables(self.outlines)
+        return _by_title(tables)
 
-    def cross_tables(self) -> dict[str, Table]:
-        """Each comparison's counts, one beneath the other, with the examiner's grades as rows."""
-        coarse = self.merged or self.own
-        tables = {}
-        for level in filter(None, (self.own, self.merged)):
-            comparisons = (
-                level.pairs
-                + level.retests
-                + (self.against_others if level is coarse else [])
-            )
-            tables[f"Cross-tables, {SCALE_WORDS.get(level.scale, 'grades')}"] = Table(
-                ["Examiner", "Against", "Examiner's grade", *level.grades],
-                [
-                    [
-                        each.examiner,
-                        each.against,
-                        level.grades[grade],
-                        *each.cross_table[grade],
-                    ]
-                    for each, grade in product(comparisons, range(len(level.grades)))
-                ],
-            )
-        return {title: table for title, table in tables.items() if table.rows}
+    def cross_tables(self) -> dict[str, ResultTable]:
+        """For each scale, the counts behind every comparison of grades, by title."""
+        coarsest = self.merged or self.own
+        tables = []
+        for figures in self._on_each_scale():
+            comparisons = figures.pairs + figures.retests
+            if figures is coarsest:
+                comparisons += self.against_others
+            tables.append(_cross_table(figures, comparisons))
+        return _by_title(tables)
 
+    def _on_each_scale(self) -> list[GradeAgreement]:
+        return [self.own, self.merged] if self.merged else [self.own]
 
-def _matrix(level: GradeAgreement | OutlineComparisons, field: str) -> Matrix:
-    pairs = {
-        (pair.examiner, pair.against): getattr(pair, field) for pair in level.pairs
-    }
-    retests = {
-        (retest.examiner, retest.examiner): getattr(retest, field)
-        for retest in level.retests
-    }
-    return (
-        pairs
-        | {(second, first): figure for (first, second), figure in pairs.items()}
-        | retests
-    )
+    def _overall_table(self) -> ResultTable:
+        scales = self._on_each_scale()
+        scale_headings = [f"On {_scale_words(figures)}" for figures in scales]
+        header = ["Statistic", *scale_headings, "Photos"]
+        photos = self.own.fleiss_kappa.n
+        rows = []
+        if photos:
+            for field, name in OVERALL_FIGURES.items():
+                estimates = [getattr(figures, field) for figures in scales]
+                rows.append([name, *estimates, photos])
+        return ResultTable("All examiners", header, rows, percent=False)
 
 
-def _table(columns: Mapping[str, str], rows: Iterable[object]) -> Table:
-    return Table(
-        list(columns.values()),
-        [[getattr(row, field) for field in columns] for row in rows],
-    )
+def _scale_words(figures: GradeAgreement) -> str:
+    return SCALE_WORDS.get(figures.scale, "grades")
 
 
-def _on_grades(comparisons: list[GradeComparison]) -> Table:
-    return _table(
-        {"examiner": "Examiner", "against": "Against", "photos": "Photos"} | ON_GRADES,
-        comparisons,
-    )
+def _by_title(tables: Iterable[ResultTable]) -> dict[str, ResultTable]:
+    return {table.title: table for table in tables if table.rows}
 
 
-def _comparisons(outlines: OutlineComparisons) -> list[OutlineComparison]:
-    everyone = [outlines.overall] if len(outlines.pairs) > 1 else []
-    return [*everyone, *outlines.pairs, *outlines.retests]
+def _matrix(comparisons: GradeAgreement | OutlineComparisons, field: str) -> Matrix:
+    matrix = {}
+    for pair in comparisons.pairs:
+        estimate = getattr(pair, field)
+        matrix[pair.examiner, pair.against] = estimate
+        matrix[pair.against, pair.examiner] = estimate
+    for retest in comparisons.retests:
+        matrix[retest.examiner, retest.examiner] = getattr(retest, field)
+    return matrix
 
 
-def _on_outlines(outlines: OutlineAgreement) -> dict[str, Table]:
-    who = {"examiner": "Examiner", "against": "Against"}
-    overlap = {"both": "Both drew", "one": "One drew", "neither": "Neither"} | ON_AREAS
-    lesions = {
+def _table_of_fields(
+    title: str, headings: Mapping[str, str], records: Iterable[object]
+) -> ResultTable:
+    """A row for each record, and a column for each field that has a heading."""
+    rows = []
+    for record in records:
+        rows.append([getattr(record, field) for field in headings])
+    return ResultTable(title, list(headings.values()), rows, percent=False)
+
+
+def _grade_table(title: str, comparisons: Sequence[GradeComparison]) -> ResultTable:
+    headings = PAIR_COLUMNS | {"photos": "Photos"} | GRADE_FIGURES
+    return _table_of_fields(title, headings, comparisons)
+
+
+def _cross_table(
+    figures: GradeAgreement, comparisons: Sequence[GradeComparison]
+) -> ResultTable:
+    """The comparisons one beneath the other, with the examiner's grades as rows."""
+    header = ["Examiner", "Against", "Examiner's grade", *figures.grades]
+    rows = []
+    for comparison in comparisons:
+        for grade, counts in zip(figures.grades, comparison.cross_table, strict=True):
+            rows.append([comparison.examiner, comparison.against, grade, *counts])
+    title = f"Cross-tables, {_scale_words(figures)}"
+    return ResultTable(title, header, rows, percent=False)
+
+
+def _outline_rows(outlines: OutlineComparisons) -> list[OutlineComparison]:
+    rows = outlines.pairs + outlines.retests
+    # With a single pair, the row for all pairs would only repeat it.
+    return [outlines.overall, *rows] if len(outlines.pairs) > 1 else rows
+
+
+def _outline_tables(outlines: OutlineAgreement) -> list[ResultTable]:
+    overlap = PAIR_COLUMNS | DRAWING_COUNTS | OVERLAP_FIGURES
+    edges = PAIR_COLUMNS | {
         "dice_where_both": "Dice where both drew",
         "hausdorff_95": f"Hausdorff 95 ({outlines.unit})",
         "lesions_matched": "Lesions matched",
         "area_icc": "ICC(2,1) of area",
     }
-    rows = _comparisons(outlines)
-    clicked = _comparisons(outlines.clicked) if outlines.clicked else []
-    skill = {
-        "examiner": "Examiner",
-        "sensitivity": "Sensitivity",
-        "specificity": "Specificity",
-    }
-    return {
-        "Overlap of outlines": _table(who | overlap, rows),
-        "Edges, lesions and areas": _table(who | lesions, rows),
-        "Overlap of clicked outlines": _table(who | overlap, clicked),
-        "Edges of clicked outlines": _table(who | lesions, clicked),
-        "STAPLE, by pixel": _table(skill, outlines.staple if outlines.pairs else []),
-    }
+    unclicked = _outline_rows(outlines)
+    clicked = _outline_rows(outlines.clicked) if outlines.clicked else []
+    staple = outlines.staple if outlines.pairs else []
+    return [
+        _table_of_fields("Overlap of outlines", overlap, unclicked),
+        _table_of_fields("Edges, lesions and areas", edges, unclicked),
+        _table_of_fields("Overlap of clicked outlines", overlap, clicked),
+        _table_of_fields("Edges of clicked outlines", edges, clicked),
+        _table_of_fields("STAPLE, by pixel", STAPLE_COLUMNS, staple),
+    ]

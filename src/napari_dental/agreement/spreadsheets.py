@@ -10,8 +10,8 @@ import numpy as np
 from napari_dental.agreement.analysis import analyse_ratings
 from napari_dental.agreement.coefficients import MISSING
 from napari_dental.agreement.grades import Ratings
-from napari_dental.agreement.result import Agreement, Table
-from napari_dental.core.estimate import Estimate
+from napari_dental.agreement.result import Agreement
+from napari_dental.core.result_table import ResultTable
 from napari_dental.core.scale import ScaleName
 from napari_dental.errors import UserError
 from napari_dental.formats.grades.grade_table import GradeTable, read_grade_table
@@ -71,26 +71,7 @@ def _check_limits(path: Path, table: GradeTable) -> None:
 
 def agreement_sheets(agreement: Agreement) -> "dict[str, DataFrame]":
     """Every table, with each figure as a number beside its interval."""
-    from pandas import (
-        DataFrame,
-    )  # only here, as it takes longer to load than a table takes to analyse
-
-    summary = Table(["Summary"], [[line] for line in agreement.summary()])
-    tables = (
-        agreement.tables() | agreement.cross_tables() | {"Agreement in words": summary}
-    )
-    return {title: DataFrame(as_numbers(table)) for title, table in tables.items()}
-
-
-def as_numbers(table: Table) -> dict[str, list[object]]:
-    columns: dict[str, list[object]] = {}
-    for heading, cells in zip(table.header, zip(*table.rows, strict=True), strict=True):
-        if isinstance(cells[0], Estimate):
-            columns[heading] = [
-                format(cell) if cell.value is None else cell.value for cell in cells
-            ]
-            for field, part in (("low", "95% low"), ("high", "95% high"), ("n", "n")):
-                columns[f"{heading}: {part}"] = [getattr(cell, field) for cell in cells]
-        else:
-            columns[heading] = list(cells)
-    return columns
+    sentences = [[sentence] for sentence in agreement.summary()]
+    in_words = ResultTable("Agreement in words", ["Summary"], sentences)
+    tables = agreement.tables() | agreement.cross_tables() | {in_words.title: in_words}
+    return {title: table.to_frame() for title, table in tables.items()}

@@ -66,7 +66,7 @@ def agreement(
         []
         if as_json
         else [
-            f"\n{title}\n{table(*each).rstrip()}"
+            f"\n{title}\n{table(each.header, each.rows).rstrip()}"
             for title, each in found.tables().items()
         ]
     )

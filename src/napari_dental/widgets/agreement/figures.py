@@ -119,10 +119,7 @@ class Figures(QWidget):
         titled = self._agreement.tables() | self._agreement.cross_tables()
         parts: list[str | ResultTable] = [
             "Each figure is followed by its 95% interval.",
-            *(
-                ResultTable(title, *each, percent=False)
-                for title, each in titled.items()
-            ),
+            *titled.values(),
         ]
         open_sheet(self, self._tasks, "Agreement", lambda _: parts)
 
