@@ -44,104 +44,98 @@ VIRTUAL_DISPLAY = ["xvfb", "xauth"]
 
 
 def install_system_packages(packages: list[str]) -> bool:
-    """Install those that are missing if that is permitted, or else print the command that does."""
+    """Install the missing ones if that is permitted, or else print how to."""
     if not shutil.which("dpkg-query"):
-        print(
-            "If no window opens, install your system's equivalents of:",
-            *packages,
-            file=sys.stderr,
-        )
+        say(f"If no window opens, install the equivalents of: {' '.join(packages)}")
         return True
-    query = [
-        "dpkg-query",
-        "--show",
-        "--showformat=${db:Status-Status} ${Package}\n",
-        *packages,
-    ]
-    found = subprocess.run(query, capture_output=True, text=True).stdout.splitlines()
-    if not (
-        missing := [
-            package for package in packages if f"installed {package}" not in found
-        ]
-    ):
+    missing = missing_system_packages(packages)
+    if not missing:
         return True
-    script = f"apt-get update && DEBIAN_FRONTEND=noninteractive apt-get install -y {' '.join(missing)}"
-    as_root = [] if os.geteuid() == 0 else ["sudo", "--non-interactive"]
-    if (not as_root or shutil.which("sudo")) and not call(*as_root, "sh", "-c", script):
-        return True
-    print(
-        f"Some system packages are missing. Install them with:\n\n  sudo sh -c '{script}'\n",
-        file=sys.stderr,
-    )
-    return False
+
+    install = "DEBIAN_FRONTEND=noninteractive apt-get install -y"
+    script = f"apt-get update && {install} {' '.join(missing)}"
+    if os.geteuid() == 0:
+        installed = succeeds("sh", "-c", script)
+    elif shutil.which("sudo"):
+        installed = succeeds("sudo", "--non-interactive", "sh", "-c", script)
+    else:
+        installed = False
+    if not installed:
+        say("Some system packages are missing. Install them with:")
+        say(f"\n  sudo sh -c '{script}'\n")
+    return installed
+
+
+def missing_system_packages(packages: list[str]) -> list[str]:
+    line_format = "--showformat=${db:Status-Status} ${Package}\n"
+    query = ["dpkg-query", "--show", line_format, *packages]
+    lines = subprocess.run(query, capture_output=True, text=True).stdout.splitlines()
+    return [package for package in packages if f"installed {package}" not in lines]
 
 
 def install_python_packages(extras: str) -> None:
     """Make the environment, unless it was made from this very pyproject.toml."""
-    recipe = hashlib.sha256(
-        (HERE / "pyproject.toml").read_bytes() + bytes(HERE)
-    ).hexdigest()[:12]
-    if (stamp := ENVIRONMENT / f"installed-{extras}-{recipe}").exists():
+    recipe = (HERE / "pyproject.toml").read_bytes() + bytes(HERE)
+    checksum = hashlib.sha256(recipe).hexdigest()[:12]
+    stamp = ENVIRONMENT / f"installed-{extras}-{checksum}"
+    if stamp.exists():
         return
-    print(
-        "Installing packages; the first time, this takes a few minutes.",
-        file=sys.stderr,
-    )
+    say("Installing packages; the first time, this takes a few minutes.")
     if not PYTHON.exists():
         venv.create(ENVIRONMENT, symlinks=os.name != "nt")
-    if call(PYTHON, "-m", "ensurepip") and not (
-        sys.platform == "linux" and install_venv_support()
-    ):
+    if not install_pip():
         sys.exit("This Python cannot install packages; get one from python.org.")
     # An older wheel is better than a newer release that needs a compiler.
-    if call(
-        PYTHON,
-        "-m",
-        "pip",
-        "install",
-        "--quiet",
-        "--prefer-binary",
-        "--editable",
-        f"{HERE}[{extras}]",
-    ):
+    options = ["--quiet", "--prefer-binary", "--editable"]
+    if not succeeds(PYTHON, "-m", "pip", "install", *options, f"{HERE}[{extras}]"):
         sys.exit("The packages could not be installed; the reason is above.")
     stamp.touch()
 
 
-def install_venv_support() -> bool:
-    """Debian's own Python leaves pip's installer to a separate package."""
-    return install_system_packages(["python3-venv"]) and not call(
-        PYTHON, "-m", "ensurepip"
-    )
+def install_pip() -> bool:
+    if succeeds(PYTHON, "-m", "ensurepip"):
+        return True
+    # Debian's own Python leaves pip's installer to a separate package.
+    if sys.platform == "linux" and install_system_packages(["python3-venv"]):
+        return succeeds(PYTHON, "-m", "ensurepip")
+    return False
 
 
-def call(*command: "str | Path") -> int:
+def succeeds(*command: "str | Path") -> bool:
     """Run a set-up command, keeping standard output clear for ``--json``."""
-    return subprocess.call(command, stdout=sys.stderr)
+    return subprocess.call(command, stdout=sys.stderr) == 0
+
+
+def say(message: str) -> None:
+    print(message, file=sys.stderr)
+
+
+def run_command(arguments: list[str]) -> int:
+    if sys.platform == "linux":
+        # Without them, everything but the window still works.
+        install_system_packages(WINDOW)
+    install_python_packages("all")
+    return subprocess.call([PYTHON, "-m", "napari_dental", *arguments])
+
+
+def run_tests(arguments: list[str]) -> int:
+    virtual_display = []
+    if sys.platform == "linux":
+        if not install_system_packages(WINDOW + VIRTUAL_DISPLAY):
+            return 1
+        if shutil.which("xvfb-run"):
+            virtual_display = ["xvfb-run", "-a", "-s", "-screen 0 1600x1000x24"]
+    install_python_packages("all,train,test")
+    pytest = [PYTHON, "-m", "pytest", "-n", "2", *arguments]
+    return subprocess.call([*virtual_display, *pytest], cwd=HERE)
 
 
 def main(arguments: list[str]) -> int:
     if sys.version_info < (3, 11):  # noqa: UP036
         sys.exit("napari-dental needs Python 3.11 or later.")
-    linux = sys.platform == "linux"
-    if arguments[:1] != ["test"]:
-        if linux:
-            install_system_packages(
-                WINDOW
-            )  # without them, everything but the window still works
-        install_python_packages("all")
-        return subprocess.call([PYTHON, "-m", "napari_dental", *arguments])
-    if linux and not install_system_packages(WINDOW + VIRTUAL_DISPLAY):
-        return 1
-    install_python_packages("all,train,test")
-    screen = (
-        ["xvfb-run", "-a", "-s", "-screen 0 1600x1000x24"]
-        if shutil.which("xvfb-run") and linux
-        else []
-    )
-    return subprocess.call(
-        [*screen, PYTHON, "-m", "pytest", "-n", "2", *arguments[1:]], cwd=HERE
-    )
+    if arguments[:1] == ["test"]:
+        return run_tests(arguments[1:])
+    return run_command(arguments)
 
 
 if __name__ == "__main__":

@@ -1,4 +1,5 @@
-"""Times STAPLE beside SimpleITK, and agreement with consensus on 600 photos of 12 megapixels.
+"""Times STAPLE beside SimpleITK, and agreement with consensus on 600 photos of 12
+megapixels.
 
 python benchmarks/agreement.py [--prepare]
 
@@ -49,7 +50,9 @@ def paint(blobs, label):
 
 
 def readings(seed):
-    """Each examiner outlines the tooth and, on seven photos in eight, up to three lesions."""
+    """Each examiner outlines the tooth and, on seven photos in eight, up to three
+    lesions.
+    """
     random = np.random.default_rng(seed)
     centre = np.array([2000, 1500])
     lesions = [
@@ -101,7 +104,8 @@ def time_study():
 
     seconds, dice, disputed = run()
     print(
-        f"Agreement and consensus: {seconds:.1f} s (Dice {dice:.3f}; {disputed} of {PHOTOS} disputed)"
+        f"Agreement and consensus: {seconds:.1f} s (Dice {dice:.3f}; {disputed} of "
+        f"{PHOTOS} disputed)"
     )
     old = study.readings.get("A", photo := f"{2:012}")
     study.readings.save(photo, new := next(readings(PHOTOS + 2)), replacing=old)
@@ -114,10 +118,12 @@ def time_study():
     start = time.perf_counter()
     references(study)
     print(
-        f"The reference with its tooth outlines, after that: {time.perf_counter() - start:.1f} s"
+        "The reference with its tooth outlines, after that: "
+        f"{time.perf_counter() - start:.1f} s"
     )
     print(
-        f"Peak memory: {resource.getrusage(resource.RUSAGE_SELF).ru_maxrss / 1024:.0f} MB"
+        f"Peak memory: {resource.getrusage(resource.RUSAGE_SELF).ru_maxrss / 1024:.0f} "
+        "MB"
     )
 
 
@@ -142,7 +148,8 @@ def time_staple():
         min(timeit.repeat(each, number=1, repeat=3)) for each in (ours, peer)
     )
     print(
-        f"STAPLE: {quick * 1000:.0f} ms; SimpleITK {slow:.2f} s; {slow / quick:.0f} times as quick"
+        f"STAPLE: {quick * 1000:.0f} ms; SimpleITK {slow:.2f} s; {slow / quick:.0f} "
+        "times as quick"
     )
     print(f"Pixels that differ: {(ours() != peer()).sum()}")
 

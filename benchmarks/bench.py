@@ -1,4 +1,5 @@
-"""The annotation bench beside napari's own way of opening a photo and adding a Labels layer.
+"""The annotation bench beside napari's own way of opening a photo and adding a Labels
+layer.
 
 python benchmarks/bench.py [prepare] [paging] [saving] [large]
 """
@@ -31,7 +32,9 @@ SHAPES = {12: (3000, 4000), 48: (6000, 8000)}
 
 
 def make(name, megapixels, photos, examiners=()):
-    """Eight different JPEGs with a camera's grain, linked under as many ids as are needed."""
+    """Eight different JPEGs with a camera's grain, linked under as many ids as are
+    needed.
+    """
     if (CACHE / name / "ready").exists():
         return Study(CACHE / name)
     shutil.rmtree(CACHE / name, ignore_errors=True)
@@ -152,7 +155,8 @@ def paging(window, study, *_):
     stock = paced(lambda number: window.stock(paths[number]), 8)
     window.viewer.layers.clear()
     print(
-        f"Next photo at 12 MP, one a second: {ours:.3f} s; stock {stock:.3f} s ({stock / ours:.1f} times)"
+        f"Next photo at 12 MP, one a second: {ours:.3f} s; stock {stock:.3f} s "
+        f"({stock / ours:.1f} times)"
     )
     print(f"With the key held down: {held:.3f} s a photo")
 
@@ -180,7 +184,8 @@ def saving(window, *studies):
         )
         megapixels = photo.height * photo.width / 1e6
         print(
-            f"Longest pause of the window while saving at {megapixels:.0f} MP: {max(pauses) * 1000:.0f} ms"
+            f"Longest pause of the window while saving at {megapixels:.0f} MP: "
+            f"{max(pauses) * 1000:.0f} ms"
         )
 
 
@@ -194,7 +199,8 @@ def large(window, *studies):
     first = time.perf_counter() - started
     until(lambda: reading_form.photos.finished > 1000)
     print(
-        f"6,000 photos: first photo {first:.2f} s, statuses {time.perf_counter() - started:.2f} s"
+        f"6,000 photos: first photo {first:.2f} s, statuses "
+        f"{time.perf_counter() - started:.2f} s"
     )
     reading_form.photos.chosen.emit(0)
     until(lambda: reading_form.page.position == 0)

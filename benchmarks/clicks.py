@@ -1,9 +1,11 @@
-"""Click to outline with simulated clicks, beside a colour wand; and how soon a click is drawn.
+"""Click to outline with simulated clicks, beside a colour wand; and how soon a click is
+drawn.
 
 python benchmarks/clicks.py [test|validation] [speed]
 
-The first click is in the middle of each carious tooth's largest lesion, and each further one in the middle
-of the largest error. The wand's tolerance is the best one for the very teeth that it is scored on.
+The first click is in the middle of each carious tooth's largest lesion, and each
+further one in the middle of the largest error. The wand's tolerance is the best one for
+the very teeth that it is scored on.
 """
 
 import os
@@ -72,7 +74,8 @@ def accuracy(part):
         np.transpose([clicked(*tooth) for tooth in teeth]), 1
     ):
         print(
-            f"Dice after click {number}, {len(teeth)} {part} teeth: {bootstrap.mean(scores, ''):.3f}"
+            f"Dice after click {number}, {len(teeth)} {part} teeth: "
+            f"{bootstrap.mean(scores, ''):.3f}"
         )
     best = max(
         (
@@ -93,7 +96,8 @@ def speed():
     window.start(make("small", 12, 60), "Clicker")
     QTest.keyClick(window.canvas, Qt.Key.Key_C)
     pause(2)
-    frames = []  # when each frame reached the screen, once the outline had been computed
+    # when each frame reached the screen, once the outline had been computed
+    frames = []
     window.canvas.frameSwapped.connect(
         lambda: window.dock.tasks.busy or frames.append(time.perf_counter())
     )
@@ -114,7 +118,8 @@ def speed():
             QTest.keyClick(window.canvas, Qt.Key.Key_Escape)
         pause(0.6)
     print(
-        f"Click to drawn outline at 12 MP: median {np.median(taken):.0f} ms, slowest {max(taken):.0f} ms"
+        f"Click to drawn outline at 12 MP: median {np.median(taken):.0f} ms, slowest "
+        f"{max(taken):.0f} ms"
     )
     window.viewer.close()
 

@@ -1,6 +1,8 @@
-"""The detector's accuracy and speed on DentalAI (NAPARI_DENTAL_DATA), beside the threshold method.
+"""The detector's accuracy and speed on DentalAI (NAPARI_DENTAL_DATA), beside the
+threshold method.
 
-python benchmarks/detector.py accuracy [--part test|validation] [--method network|threshold]
+python benchmarks/detector.py accuracy [--part test|validation] [--method
+    network|threshold]
 python benchmarks/detector.py speed|tuning
 """
 
@@ -32,7 +34,9 @@ def labelled(path):
 
 
 def score(detector, table, small):
-    """The figures of the data set's own scorer, with intervals from a bootstrap over patients."""
+    """The figures of the data set's own scorer, with intervals from a bootstrap over
+    patients.
+    """
 
     def measure(number):
         photo, truth = labelled(table.path.iloc[number])
@@ -97,7 +101,8 @@ def score(detector, table, small):
     if chance.any():
         bins = np.minimum(chance * 10, 9).astype(int)
         print(
-            f"  calibration error     {np.abs(np.bincount(bins, chance - carious)).sum() / len(table):.3f}"
+            "  calibration error     "
+            f"{np.abs(np.bincount(bins, chance - carious)).sum() / len(table):.3f}"
         )
     if small:
         kinds = np.arange(len(table)) % len(GROUNDS)
@@ -122,7 +127,10 @@ def accuracy(part, method):
 
 
 def frames(folder, shape, number):
-    """JPEG files with a phone's grain, which makes them slow to decode. They are kept for next time."""
+    """JPEG files with a phone's grain, which makes them slow to decode.
+
+    They are kept for next time.
+    """
     folder.mkdir(parents=True, exist_ok=True)
     for n, path in enumerate(dentalai_table(DATA / "teeth", "test").path[:number]):
         if not (folder / f"{n}.jpg").exists():
@@ -188,11 +196,13 @@ def speed():
                 times.append(1000 * (time.perf_counter() - start))
             median, high, most = np.quantile(times, [0.5, 0.95, 1])
             print(
-                f"{title:17}{method:10} median {median:.0f} ms, 95% {high:.0f}, slowest {most:.0f}"
+                f"{title:17}{method:10} median {median:.0f} ms, 95% {high:.0f}, "
+                f"slowest {most:.0f}"
             )
     for folder in (cache / "12", cache / "48", DATA / "teeth/images/test"):
         print(
-            f"detect, {len(list(folder.glob('*.jpg')))} photos in {folder.name}: {batch(folder)}"
+            f"detect, {len(list(folder.glob('*.jpg')))} photos in {folder.name}: "
+            f"{batch(folder)}"
         )
 
 

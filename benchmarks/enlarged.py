@@ -1,4 +1,6 @@
-"""Studies of any size: DentalAI's teeth enlarged to a camera's frame, and simulated examiners."""
+"""Studies of any size: DentalAI's teeth enlarged to a camera's frame, and simulated
+examiners.
+"""
 
 import os
 import shutil
@@ -22,7 +24,10 @@ FIRST = "DentalAI"
 
 
 def material(photos, megapixels, part="test"):
-    """A folder with photos/, masks/ and table.csv, kept for next time. Teeth repeat if need be."""
+    """A folder with photos/, masks/ and table.csv, kept for next time.
+
+    Teeth repeat if need be.
+    """
     folder, (height, width) = (
         CACHE / f"{photos} {part} teeth of {megapixels} MP",
         FRAMES[megapixels],
@@ -83,7 +88,9 @@ def simulated(examiners):
 
 
 def simulate(study, examiners):
-    """On photos that they have not read, they copy `FIRST` a little askew, misjudging one lesion in four."""
+    """On photos that they have not read, they copy `FIRST` a little askew, misjudging
+    one lesion in four.
+    """
     rng = np.random.default_rng(0)
 
     def shifted(outline):

@@ -20,6 +20,7 @@ RUNS = {
     ],
     "results": [["accuracy", "--cnn"], ["speed"]],
     "smile": [["mouths"], ["speed"], ["accuracy"], ["experiment"]],
+    "faces": [[]],
     "scale": [[]],
     "window": [
         ["--size", size, "--only", "caries"]

@@ -1,6 +1,8 @@
-"""Adding 600 12-megapixel JPEGs, decoding one, and refusing one past the limit, beside the usual ways.
+"""Adding 600 12-megapixel JPEGs, decoding one, and refusing one past the limit, beside
+the usual ways.
 
-The photos are generated once into the system's temporary folder (2 GB); ``--prepare`` does only that.
+The photos are generated once into the system's temporary folder (2 GB); ``--prepare``
+does only that.
 """
 
 import io
@@ -98,15 +100,18 @@ def main():
     if "--prepare" in sys.argv:
         return
     print(
-        f"Refusing 400 megapixels: {new_study(CACHE / 'vast.png', status=2)} (target 2 s, 500 MB)"
+        f"Refusing 400 megapixels: {new_study(CACHE / 'vast.png', status=2)} (target 2 "
+        "s, 500 MB)"
     )
     size = (CACHE / "iphone.jpg").stat().st_size / 1e6
     print(
-        f"Adding {PHOTOS} JPEGs of {size:.1f} MB: {new_study(CACHE / 'photos', status=0)} (target 30 s)"
+        f"Adding {PHOTOS} JPEGs of {size:.1f} MB: "
+        f"{new_study(CACHE / 'photos', status=0)} (target 30 s)"
     )
     seconds = timeit.timeit(save_again, number=SAMPLE) * PHOTOS / SAMPLE
     print(
-        f"  saving again with Pillow, one thread, scaled up from {SAMPLE}: {seconds:.0f} s"
+        f"  saving again with Pillow, one thread, scaled up from {SAMPLE}: "
+        f"{seconds:.0f} s"
     )
     readers = {
         "read_photo": read_photo,

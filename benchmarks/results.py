@@ -3,8 +3,8 @@
 python benchmarks/results.py accuracy [--method network|threshold] [--cnn]
 python benchmarks/results.py speed [--prepare]
 
-NAPARI_DENTAL_DATA must name the folder that holds dentalai/. `speed` needs a display; its study is built
-once, in the temporary folder, and --prepare does only that.
+NAPARI_DENTAL_DATA must name the folder that holds dentalai/. `speed` needs a display;
+its study is built once, in the temporary folder, and --prepare does only that.
 """
 
 import argparse
@@ -26,7 +26,9 @@ def shown(estimate):
 
 
 def accuracy(method, cnn):
-    """From photos to classifiers on the test split, by the commands that a user would type."""
+    """From photos to classifiers on the test split, by the commands that a user would
+    type.
+    """
     with tempfile.TemporaryDirectory() as folder:
         study = Path(folder, "study")
         steps = {
@@ -69,7 +71,8 @@ def accuracy(method, cnn):
         print("|", " | ".join(map(str, cells)), "|")
     if trained["as_published"]:
         print(
-            f"\nAs published: {trained['as_published']['models']['svm']['accuracy']['n']} teeth"
+            "\nAs published: "
+            f"{trained['as_published']['models']['svm']['accuracy']['n']} teeth"
         )
     for name in ("rich", "chosen"):
         model, paper = trained["models"][name], trained["models"]["paper"]
@@ -78,19 +81,24 @@ def accuracy(method, cnn):
             model["errors"] / paper["errors"],
         )
         print(
-            f"{name}: {value:.3f} (target 0.86), with {share:.2f} of the paper's errors (target 0.5)"
+            f"{name}: {value:.3f} (target 0.86), with {share:.2f} of the paper's "
+            "errors (target 0.5)"
         )
     for each in trained["cnns"].values():
         validation, test = (
             shown(each[part]["accuracy"]) for part in ("validation", "test")
         )
         print(
-            f"{each['title']}: {validation}, {test}, {each['cpu_seconds'] / 60:.1f} CPU minutes"
+            f"{each['title']}: {validation}, {test}, {each['cpu_seconds'] / 60:.1f} "
+            "CPU minutes"
         )
 
 
 def prepare():
-    """600 teeth, whose outlines are imported as four examiners'. Nothing is chosen from them."""
+    """600 teeth, whose outlines are imported as four examiners'.
+
+    Nothing is chosen from them.
+    """
     with tempfile.TemporaryDirectory() as folder:
         photos, masks, study = (
             Path(folder, name) for name in ("photos", "masks", "study")
@@ -110,7 +118,9 @@ def prepare():
 
 
 def plain_scikit_learn(training):
-    """The peer: the five classifiers as they come, on one view, with no tuning, importance or intervals."""
+    """The peer: the five classifiers as they come, on one view, with no tuning,
+    importance or intervals.
+    """
     import numpy as np
     from sklearn import (
         ensemble,
@@ -158,10 +168,14 @@ def speed(folder):
         QSettings.Format.IniFormat, QSettings.Scope.UserScope, str(folder.parent)
     )
     viewer = napari.Viewer()
-    viewer.window.add_dock_widget(dock := Dock(viewer))
+    dock = Dock(viewer)
+    dock.freeze_garbage()
+    viewer.window.add_dock_widget(dock)
 
     def wait(at_most=300):
-        """Seconds until the dock is idle, and the longest that the window went unanswered meanwhile."""
+        """Seconds until the dock is idle, and the longest that the window went
+        unanswered meanwhile.
+        """
         ticks, loop, timer = [time.perf_counter()], QEventLoop(), QTimer(interval=20)
 
         def tick():
@@ -189,7 +203,8 @@ def speed(folder):
     seconds, pause = wait()
     assert dock.step.table.isVisible()
     print(
-        f"Button to table, both views: {seconds:.1f} s (target 10), longest pause {pause:.2f} s"
+        f"Button to table, both views: {seconds:.1f} s (target 10), longest pause "
+        f"{pause:.2f} s"
     )
     seconds = command("report", folder, folder.with_name("report.html")).seconds
     print(f"Report, as a command: {seconds:.1f} s (target 15)")
@@ -207,7 +222,8 @@ def speed(folder):
     from napari_dental.learning.training import stored_training
 
     print(
-        f"Plain scikit-learn: {plain_scikit_learn(stored_training(evaluate(Study(folder)))):.1f} s"
+        "Plain scikit-learn: "
+        f"{plain_scikit_learn(stored_training(evaluate(Study(folder)))):.1f} s"
     )
     viewer.close()
 

@@ -1,4 +1,6 @@
-"""Real teeth laid small in large frames, on grounds that share no code or picture with the training ones."""
+"""Real teeth laid small in large frames, on grounds that share no code or picture with
+the training ones.
+"""
 
 import cv2
 import numpy as np
@@ -37,7 +39,10 @@ def ground(kind, shape, rng):
 
 
 def small_in_frame(photo, mask, kind, rng, shape=(1500, 2000)):
-    """The frame and its mask. The tooth is from a tenth to three tenths as wide as the frame."""
+    """The frame and its mask.
+
+    The tooth is from a tenth to three tenths as wide as the frame.
+    """
     zoom = shape[1] * rng.uniform(0.1, 0.3) / max(cv2.boundingRect(mask)[2:])
     photo = cv2.resize(photo, None, fx=zoom, fy=zoom, interpolation=cv2.INTER_CUBIC)
     mask = cv2.resize(mask, photo.shape[1::-1], interpolation=cv2.INTER_NEAREST_EXACT)

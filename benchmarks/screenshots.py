@@ -1,4 +1,7 @@
-"""Takes the tutorial's pictures again, of the synthetic sample: python benchmarks/screenshots.py"""
+"""Takes the tutorial's pictures again, of the synthetic sample.
+
+python benchmarks/screenshots.py
+"""
 
 import tempfile
 from pathlib import Path
@@ -36,7 +39,7 @@ with tempfile.TemporaryDirectory() as folder:
         user.key(Qt.Key.Key_Right)
     user.key("5")
     middle = np.argwhere(known.lesions.to_array()).mean(0)
-    user.drag(middle - (0, 6), middle + (0, 6))
+    user.drag(np.subtract(middle, (0, 6)), np.add(middle, (0, 6)))
     take("annotate")
     user.key(Qt.Key.Key_Z, Qt.KeyboardModifier.ControlModifier)
 

@@ -61,8 +61,10 @@ def mouths():
             ] += 1
         darkest = np.array(errors)[np.argsort(tones)[: len(tones) // 5]]
         print(
-            f"{condition}: found {len(errors)} of {len(faces)}; corner error median {np.median(errors):.1%}, "
-            f"worst {max(errors):.1%}, median in the darkest fifth {np.median(darkest):.1%}; {dict(labels)}"
+            f"{condition}: found {len(errors)} of {len(faces)}; corner error median "
+            f"{np.median(errors):.1%}, "
+            f"worst {max(errors):.1%}, median in the darkest fifth "
+            f"{np.median(darkest):.1%}; {dict(labels)}"
         )
 
 
@@ -150,17 +152,20 @@ def speed():
             captures.append((frame.seconds, seconds[-1], sight))
             pixels = cv2.copyMakeBorder(frame.pixels, 60, 60, 0, 0, 0)
     print(
-        f"640x480: {1 / np.mean(seconds):.0f} frames a second; first capture at {captures[0][0]:.1f} s"
+        f"640x480: {1 / np.mean(seconds):.0f} frames a second; first capture at "
+        f"{captures[0][0]:.1f} s"
     )
     mouth = captures[-1][2].face.mouth
     results = timeit.repeat(
         lambda: classifier.classify(mouth.crop(pixels)), number=1, repeat=20
     )
     print(
-        f"capture to result: median {1000 * np.median(results):.0f} ms, worst {1000 * max(results):.0f} ms"
+        f"capture to result: median {1000 * np.median(results):.0f} ms, worst "
+        f"{1000 * max(results):.0f} ms"
     )
     print(
-        f"the whole of that frame, with finding the face: {1000 * captures[0][1]:.0f} ms"
+        f"the whole of that frame, with finding the face: {1000 * captures[0][1]:.0f} "
+        "ms"
     )
     empty, began = (
         Frame(0, cv2.resize(frame.pixels[:, :120], (640, 480))),
@@ -172,7 +177,8 @@ def speed():
         f"with nobody in view: {30 / (time.perf_counter() - began):.0f} frames a second"
     )
     print(
-        f"peak memory: {resource.getrusage(resource.RUSAGE_SELF).ru_maxrss / 1000:.0f} MB"
+        f"peak memory: {resource.getrusage(resource.RUSAGE_SELF).ru_maxrss / 1000:.0f} "
+        "MB"
     )
     cascade = cv2.CascadeClassifier(
         cv2.data.haarcascades + "haarcascade_frontalface_default.xml"
@@ -184,7 +190,8 @@ def speed():
     for _ in range(30):
         cascade.detectMultiScale(grey)
     print(
-        f"the face cascade alone, as it comes: {30 / (time.perf_counter() - began):.0f} frames a second"
+        "the face cascade alone, as it comes: "
+        f"{30 / (time.perf_counter() - began):.0f} frames a second"
     )
 
 

@@ -1,8 +1,10 @@
 """A whole caries study and a whole smile study in the real window, timing every action.
 
-python benchmarks/window.py [--size PHOTOS,MEGAPIXELS,EXAMINERS] [--theme light] [--screenshots DIR]
+python benchmarks/window.py [--size PHOTOS,MEGAPIXELS,EXAMINERS] [--theme light]
+    [--screenshots DIR]
 
-An action's pause is the longest time for which the window did not answer, drawing included.
+An action's pause is the longest time for which the window did not answer, drawing
+included.
 """
 
 import argparse
@@ -59,7 +61,8 @@ class Timed(User):
             " too long" * int(pause > LONGEST_PAUSE),
         )
         print(
-            f"{action:38}{seconds:7.2f} s {memory:6.0f} MB   pause {1000 * pause:4.0f} ms{slow}",
+            f"{action:38}{seconds:7.2f} s {memory:6.0f} MB   pause {1000 * pause:4.0f} "
+            f"ms{slow}",
             flush=True,
         )
         dialogs = [each for each in self.dock.findChildren(QDialog) if each.isVisible()]
@@ -278,6 +281,7 @@ if __name__ == "__main__":
             smile_study(user, Path(folder))
         over = sum(pause > LONGEST_PAUSE for pause in user.pauses)
         print(
-            f"\n{over} of {len(user.pauses)} pauses were over 200 ms; the longest, {max(user.pauses):.2f} s"
+            f"\n{over} of {len(user.pauses)} pauses were over 200 ms; the longest, "
+            f"{max(user.pauses):.2f} s"
         )
         viewer.close()

@@ -19,7 +19,9 @@ settings.load_profile("quick")
 
 @pytest.hookimpl(tryfirst=True)
 def pytest_collection_modifyitems(items):
-    """A display has one keyboard focus, so all the tests that open a window share a process."""
+    """A display has one keyboard focus, so all the tests that open a window share a
+    process.
+    """
     for item in items:
         if "qtbot" in item.fixturenames:
             item.add_marker(pytest.mark.xdist_group("window"))
@@ -36,7 +38,10 @@ def data():
 
 @pytest.fixture
 def cli():
-    """Runs a command and checks its exit status. With --json it returns the object, else the result."""
+    """Runs a command and checks its exit status.
+
+    With --json it returns the object, else the result.
+    """
 
     def run(*arguments, status=0):
         result = CliRunner().invoke(

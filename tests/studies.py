@@ -26,7 +26,9 @@ def write_photo(path, seed=0, lesion=None, shape=SHAPE):
 
 
 def make_study(folder, photos=3, lesions=(), **protocol):
-    """A study in folder/study of photos named t00, t01, ...; `lesions` are drawn on the first ones."""
+    """A study in folder/study of photos named t00, t01, ...; `lesions` are drawn on the
+    first ones.
+    """
     study = Study.create(folder / "study", Protocol(**protocol))
     for n in range(photos):
         lesion = lesions[n] if n < len(lesions) else None

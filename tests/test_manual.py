@@ -38,7 +38,9 @@ def typed(page):
 
 @pytest.fixture
 def clone(tmp_path, sample_folder, monkeypatch):
-    """The working folder of the manual's examples, where the demo's teeth are drawn already."""
+    """The working folder of the manual's examples, where the demo's teeth are drawn
+    already.
+    """
     shutil.copytree(ROOT / "sample_data", tmp_path / "sample_data")
     shutil.copytree(sample_folder, tmp_path / "napari-dental-demo/study")
     monkeypatch.chdir(tmp_path)

@@ -1,4 +1,6 @@
-"""A study from photos to reviewed misdetections, through the dock and through the commands."""
+"""A study from photos to reviewed misdetections, through the dock and through the
+commands.
+"""
 
 import json
 
