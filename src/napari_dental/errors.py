@@ -24,5 +24,8 @@ def explain(error: UserError | OSError) -> str:
             "free some space on the disk and try again."
         )
     if isinstance(error, OSError) and error.filename:
-        return f"{error.filename}: {error.strerror}. Check that it is there, has room and is not in use."
+        return (
+            f"{error.filename}: {error.strerror}. Check that it is there, has room and "
+            "is not in use."
+        )
     return str(error)

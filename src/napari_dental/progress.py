@@ -10,7 +10,10 @@ Item = TypeVar("Item")
 Result = TypeVar("Result")
 
 Progress = Callable[[str, int, int], None]
-"""Called with what is being done, how much is done, and the total. It may raise `Cancelled`."""
+"""Called with what is being done, how much is done, and the total.
+
+It may raise `Cancelled`.
+"""
 
 # Each thread holds a decoded photo, which is 150 MB at 48 megapixels.
 THREADS = min(os.cpu_count() or 1, 4)
@@ -38,7 +41,7 @@ def in_threads(
     progress: Progress,
     doing: str,
 ) -> Iterator[Result]:
-    """Yield ``work(item)`` in order, running only a few ahead so that memory stays level."""
+    """Yield ``work(item)`` in order. Only a few run ahead, so memory stays level."""
     with ThreadPoolExecutor(THREADS) as pool:
         running: deque[Future[Result]] = deque()
         for item in track(items, progress, doing):

@@ -1,4 +1,7 @@
-"""The command line. Each command imports what it needs when it runs, so that ``--help`` is instant."""
+"""The command line.
+
+Each command imports what it needs when it runs, so that ``--help`` is instant.
+"""
 
 import os
 import sys

@@ -48,7 +48,7 @@ def manage_round(
     ] = False,
     as_json: AsJson = False,
 ) -> None:
-    """Withdraw or restore a round, or settle a conflict over its number."""
+    """Withdraw or restore a round, or resolve a conflict over its number."""
     from napari_dental.study import Study, planning
     from napari_dental.study.round_conflicts import separate_rounds
 

@@ -22,8 +22,6 @@ from napari_dental.cli.table_options import (
 )
 from napari_dental.core.scale import ScaleName
 from napari_dental.core.wording import count
-from napari_dental.errors import UserError
-from napari_dental.progress import Progress
 
 if TYPE_CHECKING:
     from napari_dental.formats.photo_import import Added
@@ -67,19 +65,19 @@ def new(
     as_json: AsJson = False,
 ) -> None:
     """Make a study from a folder of photos."""
-    from napari_dental.formats.photo_import import new_study
-    from napari_dental.study import Protocol
+    from napari_dental.api.intake import create_study
 
     with progress_bar() as progress:
-        if _for_smiles(scale := scale or ("smile" if cropped else "icdas"), cropped):
-            study, added = _add_mouths(folder, photos, table, cropped, progress)
-            if purpose != study.protocol.purpose:
-                study.amend(purpose=purpose)
-        else:
-            study, added = new_study(
-                folder, photos, table, Protocol(scale=scale, purpose=purpose), progress
-            )
-    _report(study, added, as_json)
+        study, added = create_study(
+            folder,
+            photos,
+            table,
+            progress,
+            scale=scale,
+            purpose=purpose,
+            cropped=cropped,
+        )
+    _print_added(study, added, as_json)
 
 
 @app.command()
@@ -91,45 +89,16 @@ def add(
     as_json: AsJson = False,
 ) -> None:
     """Add photos to a study."""
-    from napari_dental.formats.photo_import import add_photos
+    from napari_dental.api.intake import extend_study
     from napari_dental.study import Study
 
     study = Study(folder)
     with progress_bar() as progress:
-        if _for_smiles(study.scale.name, cropped):
-            _, added = _add_mouths(study, photos, table, cropped, progress)
-        else:
-            added = add_photos(study, photos, table, progress)
-    _report(study, added, as_json)
+        added = extend_study(study, photos, table, progress, cropped=cropped)
+    _print_added(study, added, as_json)
 
 
-def _for_smiles(scale: ScaleName, cropped: bool) -> bool:
-    if cropped and scale != "smile":
-        raise UserError(
-            f"--cropped is for a smile study's mouths, not the {scale} scale; leave one out."
-        )
-    return scale == "smile"
-
-
-def _add_mouths(
-    study: "Study | Path",
-    photos: Path,
-    table: Path | None,
-    cropped: bool,
-    progress: Progress,
-) -> "tuple[Study, Added]":
-    from napari_dental.smile.intake import add_crops, propose
-
-    return add_crops(
-        study,
-        photos,
-        propose(photos, cropped=cropped, progress=progress),
-        table,
-        progress,
-    )
-
-
-def _report(study: "Study", added: "Added", as_json: bool) -> None:
+def _print_added(study: "Study", added: "Added", as_json: bool) -> None:
     data = {
         "study": study.folder,
         "scale": study.scale.name,
@@ -175,11 +144,11 @@ def import_readings(
         ),
     ] = False,
     dry_run: Annotated[
-        bool, typer.Option("--dry-run", help="Only say what would be done.")
+        bool, typer.Option("--dry-run", help="Only say what would be exported.")
     ] = False,
     as_json: AsJson = False,
 ) -> None:
-    """Import readings from another tool. A reading that the study has is never replaced."""
+    """Import readings from another tool. None that the study has is replaced."""
     from napari_dental.formats.reading_import import plan_import
     from napari_dental.study import Study
 
@@ -202,8 +171,8 @@ def import_readings(
         "round": round,
         "imported": imported,
         "new": [
-            {"photo": p.name, "examiner": r.examiner, "grade": r.grade}
-            for p, r in plan.new
+            {"photo": photo.name, "examiner": reading.examiner, "grade": reading.grade}
+            for photo, reading in plan.new
         ],
         "unchanged": plan.unchanged,
         "kept": plan.kept,
@@ -211,14 +180,11 @@ def import_readings(
         "skipped": plan.skipped,
         "notes": plan.notes,
     }
-    answer(
-        as_json,
-        data,
-        "Nothing was written."
-        if dry_run
-        else f"Imported {count(imported, 'reading')}.",
-        failures=plan.skipped,
-    )
+    if dry_run:
+        outcome = "Nothing was written."
+    else:
+        outcome = f"Imported {count(imported, 'reading')}."
+    answer(as_json, data, outcome, failures=plan.skipped)
 
 
 @app.command()
@@ -242,21 +208,32 @@ def export(
     ] = "masks",
     as_json: AsJson = False,
 ) -> None:
-    """Export outlines for another tool, or a smile study's labels. A file that exists is never replaced."""
+    """Export outlines for another tool, or a smile study's labels.
+
+    A file that exists is never replaced.
+    """
     from napari_dental.caries.sources import markings_of
     from napari_dental.formats.export import export_markings
     from napari_dental.study import Study
 
     study = Study(folder)
     with progress_bar() as progress:
-        found = markings_of(study, of, progress)
-        done = export_markings(
-            study, found.by_photo, found.scale, out, format, found.left_out, progress
+        markings = markings_of(study, of, progress)
+        exported = export_markings(
+            study,
+            markings.by_photo,
+            markings.scale,
+            out,
+            format,
+            markings.left_out,
+            progress,
         )
     data = {
-        "of": found.of,
+        "of": markings.of,
         "format": format,
-        "scale": found.scale.name,
-        "exported": len(done.photos),
+        "scale": markings.scale.name,
+        "exported": len(exported.photos),
     }
-    answer(as_json, data | vars(done), *done.lines(), failures=found.problems)
+    answer(
+        as_json, data | vars(exported), *exported.lines(), failures=markings.problems
+    )

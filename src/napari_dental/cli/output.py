@@ -1,4 +1,4 @@
-"""What every command shares: answers on standard output, everything else on standard error."""
+"""What every command shares. Answers go to standard output, all else to errors."""
 
 import io
 import json
@@ -53,15 +53,19 @@ def say(message: str) -> None:
 def answer(
     as_json: bool, data: Mapping[str, Any], *text: str, failures: Iterable[str] = ()
 ) -> None:
-    """Print `data` or the lines of `text`. Any `failures` of a batch are then named, with exit status 1."""
+    """Print `data` as JSON, or else the lines of `text`.
+
+    Any `failures` of a batch are then named, with exit status 1.
+    """
     from pydantic_core import to_jsonable_python
 
     if as_json:
         typer.echo(json.dumps(to_jsonable_python(data), indent=2, allow_nan=False))
     else:
         typer.echo("\n".join(filter(None, text)))
-    if said := "\n".join(failures):
-        say(said)
+    failure_lines = "\n".join(failures)
+    if failure_lines:
+        say(failure_lines)
         raise typer.Exit(1)
 
 

@@ -32,17 +32,17 @@ def status(folder: StudyFolder, as_json: AsJson = False) -> None:
 
     study = Study(folder)
     with progress_bar() as progress:
-        standing = overview(study, progress)
-    problems = [*study.problems(), *standing.problems()]
+        reading_progress = overview(study, progress)
+    problems = [*study.problems(), *reading_progress.problems()]
     data = {
-        "photos": len(standing.cases),
-        "set_aside": standing.set_aside,
-        "rounds": standing.rounds,
+        "photos": len(reading_progress.cases),
+        "set_aside": reading_progress.set_aside,
+        "rounds": reading_progress.rounds,
         "purpose": study.protocol.purpose,
         "problems": problems,
     }
-    photos = f"{count(len(standing.cases), 'photo')}."
-    grid = table(["examiner", "round", *COLUMNS], standing.rows())
+    photos = f"{count(len(reading_progress.cases), 'photo')}."
+    grid = table(["examiner", "round", *COLUMNS], reading_progress.rows())
     rounds = [stored.line() for stored in study.round_files.all()]
     answer(as_json, data, photos, grid, *rounds, *problems)
 
@@ -95,14 +95,16 @@ def pack(
     from napari_dental.study import Study
     from napari_dental.study.packs import pack_photos, pack_readings
 
-    study, what = Study(folder), "reading" if readings_of else "photo"
-    with progress_bar() as progress:
-        packed = (
-            pack_readings(study, readings_of, out)
-            if readings_of
-            else pack_photos(study, out, progress)
-        )
-    answer(as_json, {f"{what}s": packed}, f"Packed {count(packed, what)} into {out}.")
+    study = Study(folder)
+    if readings_of:
+        contents = "reading"
+        packed = pack_readings(study, readings_of, out)
+    else:
+        contents = "photo"
+        with progress_bar() as progress:
+            packed = pack_photos(study, out, progress)
+    outcome = f"Packed {count(packed, contents)} into {out}."
+    answer(as_json, {f"{contents}s": packed}, outcome)
 
 
 @app.command()
@@ -111,7 +113,8 @@ def unpack(pack: Pack, folder: StudyFolder, as_json: AsJson = False) -> None:
     from napari_dental.study.packs import unpack_photos
 
     with progress_bar() as progress:
-        photos = len(unpack_photos(pack, folder, progress).photos.ids())
+        study = unpack_photos(pack, folder, progress)
+    photos = len(study.photos.ids())
     answer(
         as_json, {"photos": photos}, f"{folder} has {count(photos, 'photo')} to read."
     )

@@ -36,55 +36,57 @@ class Estimate(Frozen):
         return cls(value=None, n=n, why=why)
 
     def __format__(self, spec: str) -> str:
-        """``f"{kappa}"`` is "0.71 (0.62 to 0.80)", and ``f"{accuracy:.0%}"`` gives percentages."""
+        """Gives "0.71 (0.62 to 0.80)", or percentages with a `spec` such as ".0%"."""
         spec = spec or ".2f"
         if self.value is None:
             return f"undefined: {self.why}"
-        interval = (
-            "" if self.low is None else f" ({self.low:{spec}} to {self.high:{spec}})"
-        )
-        return f"{self.value:{spec}}{interval}"
+        if self.low is None:
+            return f"{self.value:{spec}}"
+        return f"{self.value:{spec}} ({self.low:{spec}} to {self.high:{spec}})"
+
+    def __str__(self) -> str:
+        return format(self)
 
 
 @lru_cache(2)
 def _drawn(patients: int, seed: int) -> NDArray[np.uint8]:
-    """How often each sample holds each patient. Row 0 is the data itself."""
-    rng, counts = (
-        np.random.default_rng(seed),
-        np.ones((1 + SAMPLES, patients), np.uint8),
-    )
+    """How often each bootstrap sample holds each patient. Row 0 is the data itself."""
+    random = np.random.default_rng(seed)
+    counts = np.ones((1 + SAMPLES, patients), np.uint8)
+    equal_chances = np.full(patients, 1 / patients)
     for block in np.array_split(counts[1:], 1 + counts.size // BLOCK):
-        block[:] = rng.multinomial(
-            patients, np.full(patients, 1 / patients), len(block)
-        )
+        block[:] = random.multinomial(patients, equal_chances, len(block))
     return counts
 
 
 class Bootstrap:
-    """Resamples whole patients, given the patient of each photo."""
+    """Estimates whose intervals keep patients whole, given each photo's patient."""
 
     def __init__(self, patients: Sequence[str], seed: int) -> None:
         names, self._patient = np.unique(patients, return_inverse=True)
-        self._counts = _drawn(max(len(names), 1), seed).take(self._patient, axis=1)
+        by_patient = _drawn(max(len(names), 1), seed)
+        self._counts = by_patient.take(self._patient, axis=1)
 
     def estimate(
         self, statistic: Statistic, n: int, why: str, among: NDArray[Any] | None = None
     ) -> Estimate:
-        """`statistic` gives one value for each row of weights, and NaN (for the reason `why`) if it can't.
+        """Any statistic of `n` cases, with its percentile interval.
 
-        `among` has a boolean for each photo, where the statistic rests on only some of them.
+        `statistic` gives one value for each row of weights, or NaN for the reason
+        `why`. If it rests on only some photos, `among` has a boolean for each photo.
         """
+        blocks = np.array_split(self._counts, 1 + self._counts.size // BLOCK)
         with np.errstate(invalid="ignore", divide="ignore"):
-            blocks = np.array_split(self._counts, 1 + self._counts.size // BLOCK)
-            values = np.concatenate(
-                [statistic(block.astype(float)) for block in blocks]
-            )
-        if not np.isfinite(values[0]):
+            by_block = [statistic(block.astype(float)) for block in blocks]
+        values = np.concatenate(by_block)
+        observed = values[0]
+        if not np.isfinite(observed):
             return Estimate.undefined(why, n)
-        if len(np.unique(self._patient if among is None else self._patient[among])) < 2:
-            return Estimate(value=values[0], n=n, why=ONE_PATIENT)
+        patients = self._patient if among is None else self._patient[among]
+        if len(np.unique(patients)) < 2:
+            return Estimate(value=observed, n=n, why=ONE_PATIENT)
         low, high = np.quantile(values[np.isfinite(values)], [0.025, 0.975])
-        return Estimate(value=values[0], low=low, high=high, n=n)
+        return Estimate(value=observed, low=low, high=high, n=n)
 
     def mean(self, values: ArrayLike, why: str) -> Estimate:
         """The mean of one value for each photo, leaving out those that are NaN."""
@@ -92,7 +94,7 @@ class Bootstrap:
         return self.ratio(np.where(known, values, 0.0), known, why)
 
     def proportion(self, hit: ArrayLike, among: ArrayLike, why: str) -> Estimate:
-        """The share of the photos in `among` that are in `hit`; both have a boolean for each photo."""
+        """The share of the photos in `among` that are in `hit`, given as booleans."""
         return self.share(np.logical_and(hit, among), np.asarray(among, bool), why)
 
     def share(self, part: NDArray[Any], whole: NDArray[Any], why: str) -> Estimate:
@@ -119,7 +121,9 @@ class Bootstrap:
         classes = np.unique(truth)
         if len(classes) < 2:
             return Estimate.undefined("it needs cases of two classes", len(truth))
-        recalls, intervals, residuals = [], [], []
+        recalls = []
+        intervals = []
+        residuals = []
         for grade in classes:
             trials = (truth == grade).astype(float)
             hits = trials * (predicted == grade)

@@ -89,7 +89,7 @@ def _measured_design_effect(
     variance = (residuals_by_patient(hits, trials, patients) ** 2).sum()
     binomial_variance = total * proportion * (1 - proportion)
 
-    # Residuals about the sample's own mean are too small, the more so with few patients.
+    # Residuals about the sample's own mean are too small where patients are few.
     patient_count = np.count_nonzero(np.bincount(patients, trials))
     correction = 1 + (1 - patient_count / total) / max(patient_count - 1, 1)
     return correction * variance / binomial_variance

@@ -1,0 +1,68 @@
+"""Bringing photos into a study of either kind, for the verbs and the commands."""
+
+from pathlib import Path
+
+from napari_dental.core.scale import SCALES, Scale, ScaleName
+from napari_dental.core.study_kind import SMILE
+from napari_dental.errors import UserError
+from napari_dental.formats import photo_import
+from napari_dental.formats.photo_import import Added
+from napari_dental.progress import Progress
+from napari_dental.study import Protocol, Study
+from napari_dental.study.protocol import Purpose
+
+
+def create_study(
+    folder: Path,
+    photos: Path,
+    table: Path | None,
+    progress: Progress,
+    *,
+    scale: ScaleName | None,
+    purpose: Purpose,
+    cropped: bool,
+) -> tuple[Study, Added]:
+    """Without a `scale`, mouth crops make a smile study, and other photos ICDAS."""
+    if scale is None:
+        scale = "smile" if cropped else "icdas"
+    if scale not in SCALES:
+        raise UserError(f"'{scale}' is no scale; choose from {', '.join(SCALES)}.")
+    protocol = Protocol(scale=scale, purpose=purpose)
+    _check_cropped(SCALES[scale], cropped)
+    if SCALES[scale].kind is not SMILE:
+        return photo_import.new_study(folder, photos, table, protocol, progress)
+    study, added = _add_mouths(folder, photos, table, progress, cropped)
+    study.amend(purpose=purpose)
+    return study, added
+
+
+def extend_study(
+    study: Study, photos: Path, table: Path | None, progress: Progress, *, cropped: bool
+) -> Added:
+    _check_cropped(study.scale, cropped)
+    if study.kind is not SMILE:
+        return photo_import.add_photos(study, photos, table, progress)
+    _, added = _add_mouths(study, photos, table, progress, cropped)
+    return added
+
+
+def _check_cropped(scale: Scale, cropped: bool) -> None:
+    if cropped and scale.kind is not SMILE:
+        raise UserError(
+            f"--cropped is for a smile study's mouths, not the {scale.name} scale; "
+            "leave one out."
+        )
+
+
+def _add_mouths(
+    study: Study | Path,
+    photos: Path,
+    table: Path | None,
+    progress: Progress,
+    cropped: bool,
+) -> tuple[Study, Added]:
+    # Only here, so that a caries study never waits for the smile models to load.
+    from napari_dental.smile.intake import add_crops, propose
+
+    crops = propose(photos, cropped=cropped, progress=progress)
+    return add_crops(study, photos, crops, table, progress)
