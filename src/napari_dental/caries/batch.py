@@ -5,6 +5,7 @@ from collections.abc import Sequence
 from contextlib import suppress
 from dataclasses import dataclass, field
 from functools import cache
+from pathlib import Path
 
 from napari_dental.caries.card import Tuning, read_card
 from napari_dental.caries.detection import Detection, Detector
@@ -13,7 +14,8 @@ from napari_dental.caries.threshold import ThresholdDetector
 from napari_dental.core.scale import Scale
 from napari_dental.core.wording import count, listing
 from napari_dental.errors import UserError
-from napari_dental.progress import Progress, in_threads, silent
+from napari_dental.metrics.model_answers import ModelAnswers, answer_photos
+from napari_dental.progress import Progress, silent
 from napari_dental.study import Photo, Study
 from napari_dental.study.files import Damaged
 from napari_dental.study.protocol import DetectorMethod
@@ -24,34 +26,24 @@ TRAINED_ON = "of patients that the detector was tuned on"
 
 
 @dataclass(frozen=True)
-class Detections:
-    by_photo: dict[str, Detection] = field(default_factory=dict)
-    """By photo id, with lesions graded on the study's merged scale."""
-    unreadable: dict[str, str] = field(default_factory=dict)
-    """Why a photo has no detection, by id."""
+class Detections(ModelAnswers[Detection]):
+    """A detector's answers, with lesions graded on the study's merged scale."""
+
     trained_on: list[str] = field(default_factory=list)
-    """The ids of photos that were passed over, because the detector has learnt from their patients."""
+    """The ids of the photos passed over, as the detector learnt from their patients."""
 
     def summary(self, scale: Scale) -> str:
-        others = [TRAINED_ON] * len(self.trained_on) + ["unreadable"] * len(
-            self.unreadable
-        )
-        return summarise(
-            [
-                *(
-                    detection.answer(scale).label
-                    for detection in self.by_photo.values()
-                ),
-                *others,
-            ]
-        )
+        labels = [detection.answer(scale).label for detection in self.by_photo.values()]
+        labels += [TRAINED_ON for _ in self.trained_on]
+        labels += ["unreadable" for _ in self.unreadable]
+        return summarise(labels)
 
 
 def summarise(labels: Sequence[str | None]) -> str:
-    """How many photos got each answer."""
+    """A sentence on how many photos got each answer."""
     counts = [
-        f"{n:,} {label or 'with no tooth found'}"
-        for label, n in Counter(labels).most_common()
+        f"{photos:,} {label or 'with no tooth found'}"
+        for label, photos in Counter(labels).most_common()
     ]
     return f"{count(len(labels), 'photo')}: {listing(counts) or 'nothing to detect'}."
 
@@ -66,7 +58,8 @@ def tuned_models(study: Study) -> dict[str, Tuning]:
     found = {}
     for path in study.folder.glob(f"results/*/{TUNED_FILE}"):
         with suppress(Damaged):  # perhaps still on its way through a sync tool
-            if tuning := read_card(path).tuning:
+            tuning = read_card(path).tuning
+            if tuning:
                 found[path.parent.name] = tuning
     return dict(sorted(found.items(), key=lambda item: item[1].made, reverse=True))
 
@@ -93,33 +86,27 @@ def detect_study(
     photos: Sequence[Photo] | None = None,
     progress: Progress = silent,
 ) -> Detections:
-    """The detections of the study's own detector on its cases. Each is computed once and kept."""
-    detector = detector or study_detector(study)
-    stored = study.result(
-        "detections", detector.identity, study.scale.merged.name
-    ).records(Detection)
+    """Detect on a study's photos. Each detection is computed once and kept.
 
-    def detect(photo: Photo) -> tuple[str, Detection | str]:
-        if not (detection := stored.get(photo.id)):
-            try:
-                detection = detector.detect(study.photos.path(photo))
-            except UserError as error:
-                return photo.id, str(error)
-            if study.scale.name == "binary" and detection.grade:
-                detection = detection.with_changes(
-                    grade=1, lesions=detection.lesions.relabel(1)
-                )
-            stored.put(photo.id, detection)
-        return photo.id, detection
+    By default it is the study's own detector, on all the study's cases.
+    """
+    if detector is None:
+        detector = study_detector(study)
+    if photos is None:
+        photos = study.cases()
 
-    photos = study.cases() if photos is None else photos
-    found = Detections(
-        trained_on=[photo.id for photo in photos if detector.trained_on(photo)]
-    )
+    def detect(path: Path) -> Detection:
+        detection = detector.detect(path)
+        if study.scale.name == "binary" and detection.grade:
+            return detection.with_changes(grade=1, lesions=detection.lesions.relabel(1))
+        return detection
+
+    result = study.result("detections", detector.identity, study.scale.merged.name)
+    stored = result.records(Detection)
     unseen = [photo for photo in photos if not detector.trained_on(photo)]
-    for id, answer in in_threads(detect, unseen, progress, "Detecting"):
-        if isinstance(answer, str):
-            found.unreadable[id] = answer
-        else:
-            found.by_photo[id] = answer
-    return found
+    answers = answer_photos(study, unseen, detect, stored, progress, "Detecting")
+    return Detections(
+        by_photo=answers.by_photo,
+        unreadable=answers.unreadable,
+        trained_on=[photo.id for photo in photos if detector.trained_on(photo)],
+    )

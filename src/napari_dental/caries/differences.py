@@ -1,65 +1,61 @@
-"""Where a detection and its reference part ways, in three colours."""
+"""Where a detection and its reference differ, in words and in three colours."""
 
 import cv2
 import numpy as np
+from numpy.typing import NDArray
 from PIL import ImageColor
 from scipy.ndimage import binary_fill_holes
 
 from napari_dental.caries.cutout import Cutout
 from napari_dental.caries.scoring import Scored
-from napari_dental.core.outline import Outline, align
+from napari_dental.core.outline import Outline, Shape, align
 from napari_dental.imaging import Pixels
 from napari_dental.study import Study
 
-# By label: 1 is in the reference alone, 2 in the detection alone, and 3 in both.
-KINDS = {1: "missed", 2: "extra", 3: "agreed"}
-COLOURS = {1: "#ff2d3d", 2: "#3d7bff", 3: "#00e5b0"}
+MISSED = 1  # in the reference alone
+EXTRA = 2  # in the detection alone
+AGREED = MISSED + EXTRA
+DIFFERENCE_NAMES = {MISSED: "missed", EXTRA: "extra", AGREED: "agreed"}
+DIFFERENCE_COLOURS = {MISSED: "#ff2d3d", EXTRA: "#3d7bff", AGREED: "#00e5b0"}
+INSIDE_OPACITY = 0.3
+EDGE_OPACITY = 0.9
 
 
 def differences(case: Scored) -> Outline:
+    """The lesions of both, labelled `MISSED`, `EXTRA` or `AGREED`."""
     nothing = Outline.empty(case.photo.shape)
-    (reference, found), lengths = align(
-        [case.reference.lesions or nothing, case.answer.lesions or nothing]
-    )
-    return Outline.from_runs(
-        case.photo.shape, (reference > 0) + 2 * (found > 0), lengths
-    )
+    lesions = [case.reference.lesions or nothing, case.answer.lesions or nothing]
+    (reference, detected), lengths = align(lesions)
+    labels = MISSED * (reference > 0) + EXTRA * (detected > 0)
+    return Outline.from_runs(case.photo.shape, labels, lengths)
 
 
-def caption(study: Study, case: Scored) -> str:
-    names, grade = study.scale.merged.names, case.reference.grade
-    reference = "caries, class tied" if grade is None else names[grade]
-    if not study.kind.has_outlines and not case.answered:
-        return f"Reference: {reference}. The CNN found no smile with teeth showing."
-    if not study.kind.has_outlines:
-        return f"Reference: {reference}. CNN: {names[case.found]}, probability of gummy {case.belief:.2f}."
-    found = (
-        "a lesion" if case.found else "no lesion" if case.answer.tooth else "no tooth"
-    )
-    overlap = (
-        f", overlap {case.overlap:.0%}"
-        if case.found and case.overlap is not None
-        else ""
-    )
-    return f"Reference: {reference}. Found {found}{overlap}."
+def describe_detection(case: Scored) -> str:
+    """A sentence on what the detector found."""
+    if not case.called_positive:
+        return "Found no lesion." if case.answer.tooth else "Found no tooth."
+    if case.overlap is None:
+        return "Found a lesion."
+    return f"Found a lesion, overlap {case.overlap:.0%}."
+
+
+def whole_photo(shape: Shape) -> Outline:
+    """An outline that covers every pixel."""
+    return Outline.from_runs(shape, [1], [np.prod(shape)])
 
 
 def cutout_of(study: Study, case: Scored, side: int) -> Cutout:
-    """The square around the tooth. Its masks are those of `KINDS`, and the tooth's."""
-    both = differences(case)
-    parts = [both.relabel({label: 1}) for label in COLOURS]
-    tooth = (
-        case.reference.tooth
-        or case.answer.tooth
-        or Outline.from_runs(both.shape, [1], [np.prod(both.shape)])
-    )
-    return Cutout.of(study.photos.path(case.photo), [*parts, tooth], side)
+    """The square around the tooth. Its masks are missed, extra, agreed and tooth."""
+    labelled = differences(case)
+    outlines = [labelled.relabel({label: 1}) for label in DIFFERENCE_COLOURS]
+    tooth = case.outlined_tooth or whole_photo(case.photo.shape)
+    return Cutout.of(study.photos.path(case.photo), [*outlines, tooth], side)
 
 
-def thumbnail(
+def tooth_thumbnail(
     study: Study, case: Scored, side: int, *, surroundings: bool = True
 ) -> Pixels:
-    """The tooth, with its differences tinted and edged.
+    """The tooth, `side` pixels square, with its differences tinted and edged.
 
     Without `surroundings`, all that is not outlined is black.
     """
@@ -67,11 +63,14 @@ def thumbnail(
     if not surroundings:
         outlined = binary_fill_holes(np.any(masks, axis=0))
         pixels[~outlined] = 0
-    for mask, colour in zip(masks, COLOURS.values(), strict=False):
-        opacity = np.where(
-            cv2.erode(mask.view(np.uint8), np.ones((3, 3), np.uint8))[mask], 0.3, 0.9
-        )[:, None]
-        pixels[mask] = (1 - opacity) * pixels[mask] + opacity * np.array(
-            ImageColor.getrgb(colour)
-        )
+    for mask, colour in zip(masks[:-1], DIFFERENCE_COLOURS.values(), strict=True):
+        _tint(pixels, mask, colour)
     return pixels
+
+
+def _tint(pixels: Pixels, mask: NDArray[np.bool_], colour: str) -> None:
+    """Colour the mask in place: strongly along its edge, and lightly inside."""
+    inside = cv2.erode(mask.view(np.uint8), np.ones((3, 3), np.uint8))
+    opacity = np.where(inside[mask], INSIDE_OPACITY, EDGE_OPACITY)[:, None]
+    rgb = np.array(ImageColor.getrgb(colour))
+    pixels[mask] = (1 - opacity) * pixels[mask] + opacity * rgb

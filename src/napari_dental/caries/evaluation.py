@@ -1,30 +1,36 @@
 """The detector against the reference."""
 
-from collections import Counter
-from collections.abc import Mapping, Sequence
+from collections.abc import Sequence
 from dataclasses import dataclass
-from functools import cached_property
+from functools import cached_property, partial
 from typing import Any, NamedTuple
 
 import numpy as np
+from numpy.typing import NDArray
 
-from napari_dental.agreement.reference import References, references
+from napari_dental.agreement.reference import references
 from napari_dental.caries.batch import TRAINED_ON, detect_study, study_detector
 from napari_dental.caries.description import DetectorDescription, describe
 from napari_dental.caries.detection import Detection, Detector
 from napari_dental.caries.outcomes import OutcomeMatrix, count_outcomes
-from napari_dental.caries.scoring import Scored, Tally
+from napari_dental.caries.scoring import CLASSES, Scored, two_by_two_by_overlap
 from napari_dental.core.estimate import Bootstrap, Estimate
-from napari_dental.core.wording import count
-from napari_dental.errors import UserError
-from napari_dental.metrics.headline import Headline, OpenDispute, Rule
+from napari_dental.metrics.evaluation import (
+    ModelEvaluation,
+    NothingToScore,
+    can_be_scored,
+    score_answers,
+)
 from napari_dental.metrics.predictions import Predictions
+from napari_dental.metrics.scored_case import Rule
+from napari_dental.metrics.two_by_two import TwoByTwo
 from napari_dental.progress import Progress, silent
-from napari_dental.study import Photo, Protocol, Study
+from napari_dental.study import Photo, Study
 
-MEASURES = {"dice": "Dice", "iou": "IoU", "share": "share of the reference"}
-OUTCOMES = "What the detector found"
+OVERLAP_NAMES = {"dice": "Dice", "iou": "IoU", "share": "share of the reference"}
+OUTCOMES_TITLE = "What the detector found"
 NO_OUTLINE = "no lesion was outlined by hand"
+CUT_OFFS = tuple(tenths / 10 for tenths in range(10))
 
 
 class AgainstClicked(NamedTuple):
@@ -35,51 +41,64 @@ class AgainstClicked(NamedTuple):
     mean_overlap: Estimate
 
 
-@dataclass(frozen=True)
-class Evaluation:
-    """`headline` counts the open disputes too. All else is of the settled photos."""
+class GradeSensitivity(NamedTuple):
+    """The sensitivity on the teeth of one class of caries, by each rule."""
 
-    study: Study
-    protocol: Protocol
-    """As it stood when the teeth were scored."""
+    overlap: Estimate
+    presence: Estimate
+
+
+@dataclass(frozen=True, kw_only=True)
+class Evaluation(ModelEvaluation[Scored]):
+    """A caries detector, scored by presence and by overlap."""
+
     detector: Detector
-    references: References
-    """Its `left_out` also has the photos that the detector could not be scored on."""
     detections: dict[str, Detection]
-    cases: list[Scored]
-    unreadable: list[str]
-    """These sentences hold paths, so they are for the user's eyes and not for the report."""
-    disputes: list[OpenDispute]
-    """These photos have no reference yet, and so are not among `cases`."""
+    """By photo id."""
+
+    @property
+    def classes(self) -> tuple[str, ...]:
+        return CLASSES
+
+    @property
+    def model_identity(self) -> object:
+        return self.detector.identity
 
     @cached_property
     def description(self) -> DetectorDescription:
         return describe(self.detector)
 
     @property
+    def overlap_rule(self) -> str:
+        """The rule in words, such as "overlap (Dice) above 60%"."""
+        measure = OVERLAP_NAMES[self.protocol.overlap]
+        return f"overlap ({measure}) above {100 * self.protocol.overlap_above:g}%"
+
+    @property
+    def without_outline(self) -> int:
+        """How many of the cases cannot be scored by overlap."""
+        return sum(case.correct_by_overlap is None for case in self.cases)
+
+    @property
     def leading_rule(self) -> Rule:
-        """Presence, unless every reference has an outline drawn by hand.
+        """Presence, unless every reference has an outline that was not clicked.
 
         The lesions that nobody outlined tend to be the hard ones, so the overlap
         figures on the rest would flatter.
         """
-        complete = all(case.correct is not None for case in self.cases)
-        return "overlap" if complete else "presence"
-
-    @cached_property
-    def headline(self) -> Headline:
-        return Headline.of(
-            self.cases, self.disputes, self.leading_rule, self.protocol.seed
-        )
+        return "presence" if self.without_outline else "overlap"
 
     @property
-    def leading(self) -> Tally:
-        """The settled photos, by the headline's rule."""
+    def leading(self) -> TwoByTwo:
         return self.by_overlap if self.leading_rule == "overlap" else self.by_presence
 
     @cached_property
+    def by_overlap(self) -> TwoByTwo:
+        return two_by_two_by_overlap(self.cases, self.protocol.seed)
+
+    @cached_property
     def clicked(self) -> AgainstClicked | None:
-        """None where no reference has a clicked outline."""
+        """The figures against clicked outlines; None where no reference has one."""
         cases = []
         for case in self.cases:
             reference = self.references.by_photo[case.photo.id]
@@ -89,12 +108,12 @@ class Evaluation:
         if not cases:
             return None
         bootstrap = Bootstrap([case.photo.unit for case in cases], self.protocol.seed)
-        correct = [bool(case.correct) for case in cases]
-        overlaps = np.array([case.overlap for case in cases], float)
+        correct = [bool(case.correct_by_overlap) for case in cases]
+        every_case = np.ones(len(cases), bool)
         return AgainstClicked(
             cases=cases,
-            sensitivity=bootstrap.proportion(correct, [True] * len(cases), ""),
-            mean_overlap=bootstrap.mean(overlaps, ""),
+            sensitivity=bootstrap.proportion(correct, every_case, NO_OUTLINE),
+            mean_overlap=bootstrap.mean(_overlaps(cases), NO_OUTLINE),
         )
 
     @cached_property
@@ -103,20 +122,12 @@ class Evaluation:
         return count_outcomes(self.cases)
 
     @cached_property
-    def by_overlap(self) -> Tally:
-        return Tally.of(self.cases, self.protocol.seed, by_overlap=True)
-
-    @cached_property
-    def by_presence(self) -> Tally:
-        return Tally.of(self.cases, self.protocol.seed, by_overlap=False)
-
-    @cached_property
     def matrices(self) -> dict[str, Predictions]:
-        """By title. The first is the one to lead with."""
-        return {OUTCOMES: OutcomeMatrix.of(self.cases)} | self.two_by_two
+        return {OUTCOMES_TITLE: OutcomeMatrix.of(self.cases)} | self.two_by_two
 
     @property
     def two_by_two(self) -> dict[str, Predictions]:
+        """The matrix of each rule, by title."""
         return {
             "Detector, by overlap": self.by_overlap.predictions,
             "Detector, by presence": self.by_presence.predictions,
@@ -124,128 +135,75 @@ class Evaluation:
 
     @cached_property
     def mean_overlap(self) -> Estimate:
-        overlaps = np.array([case.overlap for case in self.cases], float)
-        return self._bootstrap.mean(overlaps, NO_OUTLINE)
+        return self._bootstrap.mean(_overlaps(self.cases), NO_OUTLINE)
 
     @cached_property
-    def by_grade(self) -> dict[str, tuple[Estimate, Estimate]]:
-        """For each class of caries, the sensitivity by the overlap rule and by presence."""
-        grades, correct, outlined, found = zip(
-            *(
-                (
-                    c.reference.grade or 0,
-                    bool(c.correct),
-                    c.correct is not None,
-                    c.found,
-                )
-                for c in self.cases
+    def by_grade(self) -> dict[str, GradeSensitivity]:
+        """The sensitivity for each class of caries, by its name."""
+        by_name = {}
+        caries_classes = self.study.scale.merged.names[1:]
+        for grade, name in enumerate(caries_classes, start=1):
+            by_name[name] = self._sensitivity_for(grade)
+        return by_name
+
+    def _sensitivity_for(self, grade: int | None) -> GradeSensitivity:
+        cases = self.cases
+        of_grade = np.array([case.reference.grade == grade for case in cases])
+        outlined = np.array([case.correct_by_overlap is not None for case in cases])
+        correct = [bool(case.correct_by_overlap) for case in cases]
+        found = [case.called_positive for case in cases]
+        proportion = self._bootstrap.proportion
+        return GradeSensitivity(
+            overlap=proportion(
+                correct, of_grade & outlined, "none was outlined by hand"
             ),
-            strict=True,
+            presence=proportion(found, of_grade, "there is no such tooth"),
         )
-        return {
-            name: (
-                self._bootstrap.proportion(
-                    correct, among & outlined, "none was outlined by hand"
-                ),
-                self._bootstrap.proportion(found, among, "there is no such tooth"),
-            )
-            for grade, name in enumerate(self.study.scale.merged.names[1:], 1)
-            for among in [np.equal(grades, grade)]
-        }
 
     @cached_property
     def by_cut_off(self) -> dict[float, Estimate]:
-        """The sensitivity if the overlap had to exceed something else. The specificity would not change."""
-        overlaps = np.array([case.overlap for case in self.cases], float)
+        """The sensitivity at other cut-offs, which leave the specificity as it is."""
+        overlaps = _overlaps(self.cases)
+        outlined = ~np.isnan(overlaps)
+        cut_offs = sorted({*CUT_OFFS, self.protocol.overlap_above})
         return {
-            cut: self._bootstrap.proportion(overlaps > cut, overlaps >= 0, NO_OUTLINE)
-            for cut in sorted(
-                {*(tenths / 10 for tenths in range(10)), self.protocol.overlap_above}
-            )
+            cut: self._bootstrap.proportion(overlaps > cut, outlined, NO_OUTLINE)
+            for cut in cut_offs
         }
-
-    @property
-    def rule(self) -> str:
-        return f"overlap ({MEASURES[self.protocol.overlap]}) above {100 * self.protocol.overlap_above:g}%"
-
-    @property
-    def left_out(self) -> Counter[str]:
-        """How many photos were left out for each reason."""
-        return Counter(self.references.left_out.values())
-
-    @property
-    def after_detector(self) -> int:
-        return sum(
-            self.references.by_photo[case.photo.id].after_detector
-            for case in self.cases
-        )
-
-    @property
-    def omissions(self) -> list[str]:
-        """Sentences on the photos that all figures, or all but the headline, lack."""
-        in_headline = {dispute.photo.id for dispute in self.disputes}
-        left_out = {
-            photo: why
-            for photo, why in self.references.left_out.items()
-            if photo not in in_headline
-        }
-        said = [References(left_out=left_out).omissions()]
-        if in_headline:
-            said.append(
-                "Still disputed, so counted in the range but not in the matrices: "
-                f"{count(len(in_headline), 'photo')}."
-            )
-        return [sentence for sentence in said if sentence]
 
     @property
     def notes(self) -> list[str]:
-        """What a reader of these figures must be told."""
-        cases = self.cases
-        found = [self.detections[case.photo.id] for case in cases]
-        found += [dispute.answer for dispute in self.disputes]
-        counts = {
-            "With no hand-drawn outline, so left out of the overlap rule": sum(
-                c.correct is None for c in cases
-            ),
-            "No tooth found, which counts as a wrong answer": sum(
-                each.grade is None for each in found
-            ),
-            "Several teeth found, and scored as one": sum(
-                each.teeth > 1 for each in found
-            ),
-            "Reference made or changed after the detector's answer was seen": self.after_detector,
-            "No patient given, so each counts as a patient of its own": sum(
-                not c.photo.patient for c in cases
-            ),
-        }
-        said = [
-            f"{what}: {count(number, 'photo')}."
-            for what, number in counts.items()
-            if number
-        ]
-        return [
-            note for note in (*self.omissions, *said, *self.references.problems) if note
-        ]
+        detections = [self.detections[case.photo.id] for case in self.headline_cases]
+        no_tooth = sum(detection.grade is None for detection in detections)
+        several_teeth = sum(detection.teeth > 1 for detection in detections)
+        no_outline = "With no hand-drawn outline, so left out of the overlap rule"
+        return self._notes(
+            {
+                no_outline: self.without_outline,
+                "No tooth found, which counts as a wrong answer": no_tooth,
+                "Several teeth found, and scored as one": several_teeth,
+            }
+        )
 
     def as_json(self) -> dict[str, Any]:
-        clicked = self.clicked and {
-            "sensitivity": self.clicked.sensitivity,
-            "mean_overlap": self.clicked.mean_overlap,
-        }
+        clicked = None
+        if self.clicked:
+            clicked = {
+                "sensitivity": self.clicked.sensitivity,
+                "mean_overlap": self.clicked.mean_overlap,
+            }
+        by_grade = {name: each._asdict() for name, each in self.by_grade.items()}
         return self.by_overlap.as_json() | {
             "headline": self.headline,
             "outcomes": self.outcomes,
             "clicked": clicked,
             "synthetic": self.protocol.synthetic,
             "detector": self.description.name,
-            "rule": self.rule,
+            "rule": self.overlap_rule,
             "positive_class": "caries",
             "presence": self.by_presence.as_json(),
             "mean_overlap": self.mean_overlap,
-            "sensitivity_by_grade": {
-                name: {"overlap": a, "presence": b}
-                for name, (a, b) in self.by_grade.items()
-            },
+            "sensitivity_by_grade": by_grade,
             "sensitivity_by_cut_off": self.by_cut_off,
             "left_out": self.left_out,
             "references_after_detector": self.after_detector,
@@ -257,15 +215,9 @@ class Evaluation:
         return Bootstrap([case.photo.unit for case in self.cases], self.protocol.seed)
 
 
-class NothingToScore(UserError):
-    """No photo has both a reference and a detection."""
-
-    def __init__(self, study: Study, reference: References) -> None:
-        problem = f"{study.folder.name} has no reference to score {study.kind.model} on"
-        super().__init__(
-            f"{problem}; annotate photos or import readings. {reference.omissions()}".strip()
-        )
-        self.left_out = Counter(reference.left_out.values())
+def _overlaps(cases: Sequence[Scored]) -> NDArray[np.float64]:
+    """Each case's overlap, or NaN where its reference outlines no lesion."""
+    return np.array([case.overlap for case in cases], float)
 
 
 def evaluate(
@@ -274,53 +226,35 @@ def evaluate(
     photos: Sequence[Photo] | None = None,
     progress: Progress = silent,
 ) -> Evaluation:
-    """Score the study's own detector on all its cases, detecting where that is not yet done."""
-    protocol, detector = study.protocol, detector or study_detector(study)
-    reference = references(study, progress)
-    photos = [
-        photo
-        for photo in (study.cases() if photos is None else photos)
-        if photo.id in reference.by_photo or photo.id in reference.settlements
-    ]
-    found = detect_study(study, detector, photos, progress)
-    reference.left_out.update(dict.fromkeys(found.unreadable, "unreadable"))
-    reference.left_out.update(dict.fromkeys(found.trained_on, TRAINED_ON))
-    cases = [
-        Scored.by_hand_drawn(
-            photo, reference.by_photo[photo.id], found.by_photo[photo.id], protocol
-        )
-        for photo in photos
-        if photo.id in found.by_photo and photo.id in reference.by_photo
-    ]
-    if not cases:
-        raise NothingToScore(study, reference)
-    return Evaluation(
-        study,
-        protocol,
-        detector,
-        reference,
-        found.by_photo,
-        cases,
-        list(found.unreadable.values()),
-        open_disputes(photos, reference, found.by_photo, protocol),
+    """Score a detector against the reference, detecting where that is not yet done.
+
+    By default it is the study's own detector, on all the study's cases.
+    Raises `NothingToScore` if no photo has both a reference and a detection.
+    """
+    protocol = study.protocol
+    if detector is None:
+        detector = study_detector(study)
+    study_references = references(study, progress)
+    if photos is None:
+        photos = study.cases()
+    photos = [photo for photo in photos if can_be_scored(photo, study_references)]
+
+    detections = detect_study(study, detector, photos, progress)
+    study_references.left_out.update(dict.fromkeys(detections.unreadable, "unreadable"))
+    study_references.left_out.update(dict.fromkeys(detections.trained_on, TRAINED_ON))
+    score = partial(Scored.without_clicked_outlines, protocol=protocol)
+    cases, disputes = score_answers(
+        photos, study_references, detections.by_photo, score
     )
-
-
-def open_disputes(
-    photos: Sequence[Photo],
-    reference: References,
-    detections: Mapping[str, Detection],
-    protocol: Protocol,
-) -> list[OpenDispute]:
-    """Those of the photos that have a detection, and no reference until settled."""
-    disputes = []
-    for photo in photos:
-        if photo.id in reference.by_photo or photo.id not in detections:
-            continue
-        answer = detections[photo.id]
-        settlements = [
-            Scored.by_hand_drawn(photo, settlement, answer, protocol)
-            for settlement in reference.settlements[photo.id]
-        ]
-        disputes.append(OpenDispute(photo, answer, settlements))
-    return disputes
+    if not cases:
+        raise NothingToScore(study, study_references)
+    return Evaluation(
+        study=study,
+        protocol=protocol,
+        references=study_references,
+        cases=cases,
+        disputes=disputes,
+        unreadable=list(detections.unreadable.values()),
+        detector=detector,
+        detections=detections.by_photo,
+    )

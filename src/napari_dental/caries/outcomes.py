@@ -5,7 +5,7 @@ from collections.abc import Sequence
 from enum import StrEnum
 from typing import Self
 
-from napari_dental.caries.scoring import Scored
+from napari_dental.caries.scoring import CLASSES, Scored
 from napari_dental.metrics.predictions import Predictions
 
 
@@ -21,7 +21,7 @@ class Outcome(StrEnum):
 
 ALWAYS_SHOWN = (Outcome.NO_LESION, Outcome.FOUND, Outcome.POORLY_OUTLINED)
 
-NAMES = {
+JSON_KEYS = {
     "caries": {
         Outcome.FOUND: "found",
         Outcome.POORLY_OUTLINED: "poorly_outlined",
@@ -41,22 +41,24 @@ NAMES = {
 def outcome_of(case: Scored) -> Outcome:
     if not case.answered:
         return Outcome.NO_TOOTH
-    if not case.found:
+    if not case.called_positive:
         return Outcome.NO_LESION
-    if not case.carious or case.correct:
+    if not case.positive or case.correct_by_overlap:
         return Outcome.FOUND
-    return Outcome.UNCHECKED if case.correct is None else Outcome.POORLY_OUTLINED
+    if case.correct_by_overlap is None:
+        return Outcome.UNCHECKED
+    return Outcome.POORLY_OUTLINED
 
 
 def count_outcomes(cases: Sequence[Scored]) -> dict[str, dict[str, int]]:
-    """How many carious and how many sound teeth had each outcome, by `NAMES`."""
-    counts = Counter(
-        ("caries" if case.carious else "sound", outcome_of(case)) for case in cases
-    )
-    return {
-        reference: {name: counts[reference, outcome] for outcome, name in names.items()}
-        for reference, names in NAMES.items()
-    }
+    """How many carious and how many sound teeth had each outcome, by `JSON_KEYS`."""
+    counts = Counter((CLASSES[case.positive], outcome_of(case)) for case in cases)
+    by_reference = {}
+    for reference, keys in JSON_KEYS.items():
+        by_reference[reference] = {
+            key: counts[reference, outcome] for outcome, key in keys.items()
+        }
+    return by_reference
 
 
 class OutcomeMatrix(Predictions):
@@ -73,14 +75,12 @@ class OutcomeMatrix(Predictions):
             if outcome in ALWAYS_SHOWN or outcome in by_case
         )
         return cls(
-            classes=("sound", "caries"),
+            classes=CLASSES,
             outcomes=outcomes,
             photos=[case.photo.id for case in cases],
-            truth=[int(case.carious) for case in cases],
+            truth=[int(case.positive) for case in cases],
             predicted=[outcomes.index(outcome) for outcome in by_case],
-            scores=[
-                [_confidence(case, outcome) for outcome in outcomes] for case in cases
-            ],
+            scores=[_confidences(case, outcomes) for case in cases],
         )
 
     @property
@@ -92,5 +92,9 @@ class OutcomeMatrix(Predictions):
         return self.outcomes[predicted] in right
 
 
-def _confidence(case: Scored, outcome: Outcome) -> float:
-    return 1 - case.belief if outcome is Outcome.NO_LESION else case.belief
+def _confidences(case: Scored, outcomes: Sequence[Outcome]) -> list[float]:
+    """How sure the detector is of each outcome, which orders the photos of a cell."""
+    return [
+        1 - case.score if outcome is Outcome.NO_LESION else case.score
+        for outcome in outcomes
+    ]

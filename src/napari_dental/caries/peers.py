@@ -1,5 +1,6 @@
-"""The detector beside each examiner, both scored against the consensus of the other examiners."""
+"""The detector beside each examiner, both scored against the other examiners."""
 
+from collections.abc import Sequence
 from typing import NamedTuple
 
 from napari_dental.agreement.cases import load_cases
@@ -7,51 +8,67 @@ from napari_dental.agreement.clicked import outlines_by_origin
 from napari_dental.agreement.consensus import consensus_of, default_quorum
 from napari_dental.caries.batch import detect_study
 from napari_dental.caries.evaluation import Evaluation
-from napari_dental.caries.scoring import Scored, Tally
+from napari_dental.caries.scoring import Scored, two_by_two_by_overlap
+from napari_dental.core.marking import Marking
+from napari_dental.metrics.two_by_two import TwoByTwo
 from napari_dental.progress import Progress, silent, track
+from napari_dental.study import Reading
 
 
-class Peer(NamedTuple):
-    """On the same teeth, by the overlap rule."""
+class ExaminerAndDetector(NamedTuple):
+    """One examiner and the detector on the same teeth, by the overlap rule."""
 
-    examiner: Tally
-    detector: Tally
+    examiner: TwoByTwo
+    detector: TwoByTwo
 
 
 def beside_examiners(
     evaluation: Evaluation, progress: Progress = silent
-) -> dict[str, Peer]:
-    """By examiner. Only answers given before another was shown take part.
+) -> dict[str, ExaminerAndDetector]:
+    """Score each examiner, and the detector, against the other examiners' consensus.
 
-    The others' consensus outline is made of their hand-drawn outlines alone.
+    Only readings made before another answer was shown take part.
     """
-    study, protocol = evaluation.study, evaluation.protocol
-    cases, peers = load_cases(study, progress), {}
-    # Photos on which all four tie have no reference, yet any three of them have a consensus.
+    study = evaluation.study
+    protocol = evaluation.protocol
+    cases = load_cases(study, progress)
+    # Where all four tie there is no reference, yet any three have a consensus. So
+    # these are not the evaluation's own photos.
     shared = [case.photo for case in cases.all if len(case.blind) > 1]
     detections = detect_study(study, evaluation.detector, shared, progress).by_photo
     quorum = default_quorum(len(cases.examiners) - 1)
-    for who in track(cases.examiners, progress, "Scoring the examiners"):
-        own, detector = [], []
+
+    by_examiner = {}
+    for examiner in track(cases.examiners, progress, "Scoring the examiners"):
+        examiner_cases = []
+        detector_cases = []
         for case in cases.all:
-            blind = dict(case.blind)
-            reading, detection = blind.pop(who, None), detections.get(case.photo.id)
+            reading = case.blind.get(examiner)
+            detection = detections.get(case.photo.id)
             if not (reading and reading.lesions and detection):
                 continue
-            others = consensus_of(
-                blind.values(), study.scale, protocol.consensus, quorum
+            others = [each for name, each in case.blind.items() if name != examiner]
+            reference = _unclicked_consensus(others, evaluation, quorum)
+            if not reference.lesions:
+                continue
+            examiner_cases.append(Scored.of(case.photo, reference, reading, protocol))
+            detector_cases.append(Scored.of(case.photo, reference, detection, protocol))
+        if examiner_cases:
+            by_examiner[examiner] = ExaminerAndDetector(
+                examiner=two_by_two_by_overlap(examiner_cases, protocol.seed),
+                detector=two_by_two_by_overlap(detector_cases, protocol.seed),
             )
-            by_origin = outlines_by_origin(blind.values(), others.grade, study)
-            if others.lesions and by_origin:
-                others = others.with_changes(lesions=by_origin.hand_drawn)
-            if others.lesions:
-                own.append(Scored.of(case.photo, others, reading, protocol))
-                detector.append(Scored.of(case.photo, others, detection, protocol))
-        if own:
-            peers[who] = Peer(
-                *(
-                    Tally.of(side, protocol.seed, by_overlap=True)
-                    for side in (own, detector)
-                )
-            )
-    return peers
+    return by_examiner
+
+
+def _unclicked_consensus(
+    readings: Sequence[Reading], evaluation: Evaluation, quorum: int
+) -> Marking:
+    """The readings' consensus, with no clicked outline in its lesions."""
+    study = evaluation.study
+    method = evaluation.protocol.consensus
+    consensus = consensus_of(readings, study.scale, method, quorum)
+    by_origin = outlines_by_origin(readings, consensus.grade, study)
+    if consensus.lesions and by_origin:
+        return consensus.with_changes(lesions=by_origin.hand_drawn)
+    return consensus

@@ -102,7 +102,7 @@ def score_smiles(
     """What `evaluate` and `train` do in a smile study."""
     from napari_dental.learning import smile_training
     from napari_dental.report import smile, tables
-    from napari_dental.smile.evaluation import MATRIX, evaluate_smiles
+    from napari_dental.smile.evaluation import MATRIX_TITLE, evaluate_smiles
 
     with progress_bar() as progress:
         key, classifier = (
@@ -126,7 +126,7 @@ def score_smiles(
             "summary": summary,
         }
     shown = (
-        tables.confusion(MATRIX, scored.matrices[MATRIX]),
+        tables.confusion(MATRIX_TITLE, scored.matrices[MATRIX_TITLE]),
         tables.disputes(scored),
         smile.metrics(scored),
     )

@@ -1,1 +1,1 @@
-"""How good a model's answers are. It knows no disease."""
+"""Scoring any model's answers against the reference. Nothing here knows a disease."""

@@ -1,26 +1,16 @@
 """The figures that a result leads with. Photos in open dispute make each a range."""
 
-from collections.abc import Callable, Sequence
-from dataclasses import dataclass
-from typing import Literal, NamedTuple, Self
+from collections.abc import Sequence
+from typing import Self
 
-from napari_dental.caries.detection import Detection
-from napari_dental.caries.scoring import Scored
 from napari_dental.core.estimate import Bootstrap, Estimate
 from napari_dental.core.frozen import Frozen
-from napari_dental.study import Photo
+from napari_dental.metrics.scored_case import CaseResult, OpenDispute, Rule, ScoredCase
 
-Rule = Literal["overlap", "presence"]
-
-
-@dataclass(frozen=True)
-class OpenDispute:
-    """A photo that has no reference until the panel decides."""
-
-    photo: Photo
-    answer: Detection
-    settlements: list[Scored]
-    """The answer against each reference that the panel could choose."""
+# What one photo does to a share of correct answers, from worst to best.
+LOWERS = -1
+NO_PART = 0
+RAISES = 1
 
 
 class Range(Frozen):
@@ -33,12 +23,9 @@ class Range(Frozen):
     best: Estimate
 
 
-class _Result(NamedTuple):
-    carious: bool
-    correct: bool
-
-
 class Headline(Frozen):
+    """Accuracy, sensitivity and specificity over the settled and disputed photos."""
+
     by: Rule
     photos: int
     """The disputed ones included."""
@@ -50,59 +37,57 @@ class Headline(Frozen):
     @classmethod
     def of(
         cls,
-        cases: Sequence[Scored],
-        disputes: Sequence[OpenDispute],
+        cases: Sequence[ScoredCase],
+        disputes: Sequence[OpenDispute[ScoredCase]],
         by: Rule,
         seed: int,
     ) -> Self:
         """By overlap, every one of `cases` must have an outline to be scored on."""
-        possible = [_results([case], by) for case in cases]
-        possible += [_results(dispute.settlements, by) for dispute in disputes]
-        units = [case.photo.unit for case in cases]
-        units += [dispute.photo.unit for dispute in disputes]
-        bootstrap = Bootstrap(units, seed)
+        counted: list[ScoredCase | OpenDispute[ScoredCase]] = [*cases, *disputes]
+        possible = [each.possible_results(by) for each in counted]
+        bootstrap = Bootstrap([each.photo.unit for each in counted], seed)
         return cls(
             by=by,
-            photos=len(possible),
+            photos=len(counted),
             disputed=len(disputes),
-            accuracy=_range(possible, (False, True), bootstrap, "none was scored"),
-            sensitivity=_range(possible, (True,), bootstrap, "none is positive"),
-            specificity=_range(possible, (False,), bootstrap, "none is negative"),
+            accuracy=_range(possible, bootstrap, "none was scored", positive=None),
+            sensitivity=_range(possible, bootstrap, "none is positive", positive=True),
+            specificity=_range(possible, bootstrap, "none is negative", positive=False),
         )
 
 
-def _results(settlements: Sequence[Scored], by: Rule) -> set[_Result]:
-    """Every way in which one photo could be counted."""
-    results = set()
-    for case in settlements:
-        if by == "overlap" and case.correct is not None:
-            results.add(_Result(case.carious, case.correct))
-            continue
-        results.add(_Result(case.carious, case.correct_by_presence))
-        if by == "overlap" and case.carious:
-            # The outline is still to be drawn, and may lie anywhere.
-            results.add(_Result(carious=True, correct=False))
-    return results
-
-
 def _range(
-    possible: Sequence[set[_Result]],
-    counted: tuple[bool, ...],
+    possible: Sequence[set[CaseResult]],
     bootstrap: Bootstrap,
-    why: str,
+    why_undefined: str,
+    *,
+    positive: bool | None,
 ) -> Range:
-    """The share that is correct, of the photos whose `carious` is in `counted`."""
+    """The share correct of the positive photos, the negative ones or (None) all.
 
-    def effect(result: _Result) -> int:
-        """Whether the photo raises the share, lowers it, or has no part in it."""
-        if result.carious not in counted:
-            return 0
-        return 1 if result.correct else -1
+    `possible` holds, for each photo, every way in which it could be counted.
+    """
+    worst = []
+    best = []
+    for results in possible:
+        effects = [_effect(result, positive) for result in results]
+        worst.append(min(effects))
+        best.append(max(effects))
+    return Range(
+        worst=_share_correct(worst, bootstrap, why_undefined),
+        best=_share_correct(best, bootstrap, why_undefined),
+    )
 
-    def settled(choose: Callable[[list[int]], int]) -> Estimate:
-        effects = [choose([effect(each) for each in results]) for results in possible]
-        correct = [each > 0 for each in effects]
-        among = [each != 0 for each in effects]
-        return bootstrap.proportion(correct, among, why)
 
-    return Range(worst=settled(min), best=settled(max))
+def _effect(result: CaseResult, positive: bool | None) -> int:
+    if positive is not None and result.positive != positive:
+        return NO_PART
+    return RAISES if result.correct else LOWERS
+
+
+def _share_correct(
+    effects: Sequence[int], bootstrap: Bootstrap, why_undefined: str
+) -> Estimate:
+    correct = [effect == RAISES for effect in effects]
+    counted = [effect != NO_PART for effect in effects]
+    return bootstrap.proportion(correct, counted, why_undefined)

@@ -10,7 +10,7 @@ import numpy as np
 from matplotlib.figure import Figure
 from matplotlib.ticker import MaxNLocator, PercentFormatter
 
-from napari_dental.caries.evaluation import MEASURES, Evaluation
+from napari_dental.caries.evaluation import OVERLAP_NAMES, Evaluation
 from napari_dental.core.estimate import Estimate
 from napari_dental.metrics.predictions import Predictions
 
@@ -96,7 +96,7 @@ def cut_off(evaluation: Evaluation) -> Figure:
     axes.axvline(
         evaluation.protocol.overlap_above, color=GREY, linestyle="--", linewidth=1
     )
-    measure = MEASURES[evaluation.protocol.overlap]
+    measure = OVERLAP_NAMES[evaluation.protocol.overlap]
     axes.set(
         xlabel=f"Cut-off for the overlap ({measure})", ylabel="Sensitivity", ylim=(0, 1)
     )

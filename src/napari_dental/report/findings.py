@@ -8,16 +8,17 @@ from typing import Any, NamedTuple
 
 from napari_dental.agreement.analysis import analyse
 from napari_dental.agreement.result import Agreement
-from napari_dental.caries.evaluation import Evaluation, NothingToScore
-from napari_dental.caries.peers import Peer, beside_examiners
+from napari_dental.caries.peers import ExaminerAndDetector, beside_examiners
 from napari_dental.learning.comparison import TooFewTeeth
 from napari_dental.learning.smile_training import Labelled
 from napari_dental.learning.training import Training, train
+from napari_dental.metrics.evaluation import NothingToScore
 from napari_dental.networks.cnn_comparison import Cnn, stored_cnns
 from napari_dental.networks.smile_experiment import Experiment, stored_experiments
 from napari_dental.progress import Progress, silent
 from napari_dental.report import classifier_tables, smile, tables
-from napari_dental.smile.evaluation import SmileEvaluation, evaluate_study
+from napari_dental.report.evaluation import StudyEvaluation, evaluate_study
+from napari_dental.smile.evaluation import SmileEvaluation
 from napari_dental.study import Study
 from napari_dental.study.protocol import SYNTHETIC
 from napari_dental.study.tags import CAUSES, Tag, Tags
@@ -39,8 +40,8 @@ class Findings:
     study: Study
     agreement: Agreement
     left_out: Counter[str]
-    evaluation: Evaluation | None = None
-    peers: dict[str, Peer] = field(default_factory=dict)
+    evaluation: StudyEvaluation | None = None
+    peers: dict[str, ExaminerAndDetector] = field(default_factory=dict)
     training: Training | None = None
     cnns: dict[str, Cnn] = field(default_factory=dict)
     experiments: list[Experiment] = field(default_factory=list)
@@ -113,10 +114,8 @@ def gather(study: Study, progress: Progress = silent) -> Findings:
         why = f"No photo has a reference to score {study.kind.model} on, so nothing was classified."
         return Findings(study, agreement, nothing.left_out, unfinished=why)
     findings = Findings(study, agreement, evaluation.left_out, evaluation)
-    findings.causes = _withholding(
-        study, Tags(study, evaluation.detector.identity).all()
-    )
-    if not study.kind.has_outlines:
+    findings.causes = _withholding(study, Tags(study, evaluation.model_identity).all())
+    if isinstance(evaluation, SmileEvaluation):
         findings.experiments = list(
             stored_experiments(Labelled.of(study, progress)).all().values()
         )

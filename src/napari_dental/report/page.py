@@ -13,13 +13,15 @@ from PIL import Image
 from napari_dental import __version__
 from napari_dental.agreement import result
 from napari_dental.agreement.spreadsheets import agreement_sheets, as_numbers
-from napari_dental.caries.differences import COLOURS, KINDS, caption
+from napari_dental.caries.differences import DIFFERENCE_COLOURS, DIFFERENCE_NAMES
+from napari_dental.caries.evaluation import Evaluation
 from napari_dental.core.result_table import ResultTable
 from napari_dental.core.wording import count
 from napari_dental.errors import UserError
 from napari_dental.formats.tables import write_tables
 from napari_dental.progress import Progress, silent, track
 from napari_dental.report import tables
+from napari_dental.report.cases import caption
 from napari_dental.report.findings import Findings
 from napari_dental.report.parts import Examples, Part, Plot, PlotName
 from napari_dental.report.pictures import example_picture
@@ -64,7 +66,9 @@ def write_report(findings: Findings, out: Path, progress: Progress = silent) -> 
         sections=shown,
         summary=[line for line in findings.summary() if line != SYNTHETIC],
         notice=SYNTHETIC if findings.study.protocol.synthetic else "",
-        key={kind: COLOURS[label] for label, kind in KINDS.items()},
+        key={
+            kind: DIFFERENCE_COLOURS[label] for label, kind in DIFFERENCE_NAMES.items()
+        },
         version=__version__,
         today=date.today(),
     )
@@ -180,9 +184,9 @@ def _sheets(findings: Findings, parts: list[Part]) -> dict[str, DataFrame]:
         matrices = evaluation.matrices | (
             findings.training.matrices if findings.training else {}
         )
-        every += [tables.by_cut_off(evaluation)] * findings.study.kind.has_outlines + [
-            tables.counts(matrices)
-        ]
+        if isinstance(evaluation, Evaluation):
+            every.append(tables.by_cut_off(evaluation))
+        every.append(tables.counts(matrices))
     sheets = {
         t.title: DataFrame(as_numbers(result.Table(t.header, list(t.rows))))
         for t in every

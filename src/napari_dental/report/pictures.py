@@ -1,6 +1,6 @@
 """The pictures of teeth in a report, which is passed around and so holds no face."""
 
-from napari_dental.caries.differences import cutout_of, thumbnail
+from napari_dental.caries.differences import cutout_of, tooth_thumbnail
 from napari_dental.caries.scoring import Scored
 from napari_dental.errors import UserError
 from napari_dental.imaging import Pixels
@@ -18,7 +18,7 @@ def example_picture(study: Study, case: Scored) -> Pixels | None:
     A detector may outline a face, or an eye, as a tooth. So there is no picture if the
     photo, or the part that would be shown, may have a face in it.
     """
-    if not (case.reference.tooth or case.answer.tooth):
+    if not case.outlined_tooth:
         return None
     try:
         photo = study.photos.pixels(case.photo, SEARCHED_SIDE)
@@ -28,4 +28,4 @@ def example_picture(study: Study, case: Scored) -> Pixels | None:
         return None
     if may_show_face(cutout_of(study, case, SIDE).pixels):
         return None
-    return thumbnail(study, case, SIDE, surroundings=False)
+    return tooth_thumbnail(study, case, SIDE, surroundings=False)

@@ -5,12 +5,14 @@ from collections.abc import Iterable, Iterator, Mapping
 from functools import partial
 
 from napari_dental.caries.evaluation import Evaluation
-from napari_dental.caries.peers import Peer
+from napari_dental.caries.peers import ExaminerAndDetector
+from napari_dental.caries.scoring import Scored
 from napari_dental.core.result_table import ResultTable, percent
 from napari_dental.core.wording import count
 from napari_dental.report import charts, smile, tables
 from napari_dental.report.agreement_figures import heat_map
 from napari_dental.report.classifier_section import classifier_parts
+from napari_dental.report.evaluation import StudyEvaluation
 from napari_dental.report.findings import Findings
 from napari_dental.report.methods.paragraphs import methods
 from napari_dental.report.parts import Examples, Part, Plot
@@ -64,7 +66,7 @@ def _agreement(findings: Findings) -> Iterator[Part]:
 
 
 def detection_parts(
-    evaluation: Evaluation, peers: Mapping[str, Peer]
+    evaluation: Evaluation, peers: Mapping[str, ExaminerAndDetector]
 ) -> Iterator[Part]:
     yield f"{tables.detection_summary(evaluation)} The positive class is caries."
     yield " ".join(evaluation.notes)
@@ -91,7 +93,7 @@ def detection_parts(
         yield tables.peers(peers)
 
 
-def _errors(findings: Findings, evaluation: Evaluation) -> Iterator[Part]:
+def _errors(findings: Findings, evaluation: StudyEvaluation) -> Iterator[Part]:
     scale, causes = findings.study.scale, findings.causes
     said = evaluation.leading.predictions
     missed = said.cell(1, 0) + said.cell(1, said.no_answer)
@@ -123,7 +125,7 @@ def _errors(findings: Findings, evaluation: Evaluation) -> Iterator[Part]:
     cases = {
         case.photo.id: case
         for case in evaluation.cases
-        if case.reference.tooth or case.answer.tooth
+        if isinstance(case, Scored) and case.outlined_tooth
     }
     pictured = [
         (heading, cases[id])

@@ -7,10 +7,10 @@ from functools import partial
 import numpy as np
 from matplotlib.figure import Figure
 
-from napari_dental.caries.evaluation import NothingToScore
 from napari_dental.core.result_table import ResultTable
 from napari_dental.core.wording import count
 from napari_dental.learning.smile_training import FOLDS
+from napari_dental.metrics.evaluation import NothingToScore
 from napari_dental.networks.smile_experiment import TRIALS, Experiment
 from napari_dental.progress import Progress
 from napari_dental.report import charts, tables

@@ -5,12 +5,13 @@ from collections.abc import Mapping
 
 import numpy as np
 
-from napari_dental.caries.evaluation import MEASURES, OUTCOMES, Evaluation
-from napari_dental.caries.peers import Peer
+from napari_dental.caries.evaluation import OUTCOMES_TITLE, OVERLAP_NAMES, Evaluation
+from napari_dental.caries.peers import ExaminerAndDetector
 from napari_dental.core.result_table import ResultTable, percent
 from napari_dental.core.wording import count, listing
 from napari_dental.metrics.headline import Range
 from napari_dental.metrics.predictions import Predictions
+from napari_dental.report.evaluation import StudyEvaluation
 
 METRICS = {
     "balanced_accuracy": "Balanced accuracy",
@@ -65,24 +66,24 @@ def counts(matrices: Mapping[str, Predictions]) -> ResultTable:
     )
 
 
-def detection_summary(evaluation: Evaluation) -> str:
+def detection_summary(evaluation: StudyEvaluation) -> str:
     """The headline of a caries or a smile study, with what must stand beside it."""
     sentences = [headline_sentence(evaluation)]
-    if evaluation.study.kind.has_outlines:
+    if isinstance(evaluation, Evaluation):
         sentences += overlap_sentences(evaluation)
     return " ".join(sentences)
 
 
-def headline_sentence(evaluation: Evaluation) -> str:
+def headline_sentence(evaluation: StudyEvaluation) -> str:
     headline = evaluation.headline
     fewest = round((headline.accuracy.worst.value or 0) * headline.photos)
     most = round((headline.accuracy.best.value or 0) * headline.photos)
     right = f"{fewest:,}" if fewest == most else f"{fewest:,} to {most:,}"
-    if evaluation.study.kind.has_outlines:
+    if isinstance(evaluation, Evaluation):
         model = "The detector"
         if evaluation.description.kind == "custom":
             model += f" “{evaluation.description.name}”"
-        rule = evaluation.rule if headline.by == "overlap" else "presence alone"
+        rule = evaluation.overlap_rule if headline.by == "overlap" else "presence alone"
         scored = f"{count(headline.photos, 'tooth', 'teeth')} by {rule}"
         sensitivity = "sensitivity"
     else:
@@ -106,7 +107,7 @@ def overlap_sentences(evaluation: Evaluation) -> list[str]:
     if evaluation.leading_rule == "presence" and hand_drawn.n:
         carious = evaluation.by_presence.metrics.sensitivity.n
         said.append(
-            f"By {evaluation.rule}, sensitivity is {percent(hand_drawn)} on the "
+            f"By {evaluation.overlap_rule}, sensitivity is {percent(hand_drawn)} on the "
             f"{hand_drawn.n:,} of {count(carious, 'carious tooth', 'carious teeth')} "
             "outlined by hand."
         )
@@ -134,10 +135,10 @@ def outcomes_sentence(evaluation: Evaluation) -> str:
 
 
 def outcomes(evaluation: Evaluation) -> ResultTable:
-    return confusion(OUTCOMES, evaluation.matrices[OUTCOMES])
+    return confusion(OUTCOMES_TITLE, evaluation.matrices[OUTCOMES_TITLE])
 
 
-def disputes(evaluation: Evaluation) -> ResultTable:
+def disputes(evaluation: StudyEvaluation) -> ResultTable:
     """The ends of the headline's ranges. It has no rows while no dispute is open."""
     rows = []
     if evaluation.disputes:
@@ -175,7 +176,7 @@ def by_origin(evaluation: Evaluation) -> ResultTable:
             ["Drawn by hand", hand_drawn.n, hand_drawn, evaluation.mean_overlap],
             ["Clicked", len(clicked.cases), clicked.sensitivity, clicked.mean_overlap],
         ]
-    mean = f"Mean {MEASURES[evaluation.protocol.overlap]}"
+    mean = f"Mean {OVERLAP_NAMES[evaluation.protocol.overlap]}"
     header = ["Outlines", "Teeth", "Sensitivity", mean]
     return ResultTable("Hand-drawn and clicked outlines", header, rows)
 
@@ -197,7 +198,7 @@ def by_cut_off(evaluation: Evaluation) -> ResultTable:
     return ResultTable("Moving the cut-off", ["Overlap above", "Sensitivity"], rows)
 
 
-def peers(scored: Mapping[str, Peer]) -> ResultTable:
+def peers(scored: Mapping[str, ExaminerAndDetector]) -> ResultTable:
     rows = [
         [
             name,

@@ -6,6 +6,7 @@ from napari_dental.caries.threshold import ThresholdDetector
 from napari_dental.core.wording import count, listing
 from napari_dental.learning.training import OUR_SETTINGS, Training
 from napari_dental.report import smile
+from napari_dental.report.evaluation import StudyEvaluation
 from napari_dental.report.findings import Findings
 from napari_dental.report.patients import unit_name
 from napari_dental.smile.evaluation import SmileEvaluation
@@ -60,24 +61,26 @@ def _scoring_rule(evaluation: Evaluation) -> list[str]:
     by_presence = "if any lesion was found, and on a sound tooth if none was"
     if evaluation.leading_rule == "overlap":
         sentences = [
-            f"A detection was correct on a carious tooth with an {evaluation.rule}, "
+            f"A detection was correct on a carious tooth with an {evaluation.overlap_rule}, "
             "and on a sound tooth if it had no lesion."
         ]
     else:
-        unoutlined = sum(case.correct is None for case in evaluation.cases)
+        unoutlined = evaluation.without_outline
         sentences = [
             f"As {count(unoutlined, 'reference')} had no hand-drawn outline, the main "
             f"result is by presence: correct on a carious tooth {by_presence}."
         ]
         if evaluation.mean_overlap.n:
-            sentences.append(f"The others were also scored by {evaluation.rule}.")
+            sentences.append(
+                f"The others were also scored by {evaluation.overlap_rule}."
+            )
     if evaluation.clicked:
         teeth = count(len(evaluation.clicked.cases), "tooth", "teeth")
         sentences.append(f"Overlap with clicked outlines, on {teeth}, is given apart.")
     return sentences
 
 
-def _hard_photos(evaluation: Evaluation, subject: str) -> list[str]:
+def _hard_photos(evaluation: StudyEvaluation, subject: str) -> list[str]:
     sentences = []
     unanswered = sum(not case.answered for case in evaluation.cases)
     if unanswered:

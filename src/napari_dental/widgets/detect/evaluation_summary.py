@@ -2,10 +2,11 @@
 
 from qtpy.QtWidgets import QWidget
 
-from napari_dental.caries.evaluation import Evaluation, NothingToScore
+from napari_dental.caries.evaluation import Evaluation
+from napari_dental.metrics.evaluation import NothingToScore
 from napari_dental.progress import Progress
 from napari_dental.report import tables
-from napari_dental.smile.evaluation import evaluate_study
+from napari_dental.report.evaluation import evaluate_study
 from napari_dental.widgets.common.controls import heading, stack, tell, text
 from napari_dental.widgets.common.matrix_view import MatrixView
 from napari_dental.widgets.common.table_view import TableView

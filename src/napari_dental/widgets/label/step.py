@@ -19,7 +19,7 @@ from napari_dental.smile.classifier import (
     SmileClassifier,
     study_classifier,
 )
-from napari_dental.smile.evaluation import classify_study, smile_of
+from napari_dental.smile.evaluation import classify_study
 from napari_dental.smile.gum_rule import label_by_rule
 from napari_dental.study.exposure import record_exposure
 from napari_dental.study.open_reading import OpenReading, Verdict
@@ -226,10 +226,9 @@ class LabelStep(AnnotateStep):
         if not self._assisted or not self._may_be_assisted:
             return partial(LabelForm, self.workspace, worklist, worklist.resume())
         classifier = study_classifier(self.study)
-        answers = classify_study(
+        smiles = classify_study(
             self.study, classifier, worklist.photos, progress
         ).by_photo
-        smiles = {id: smile_of(answer) for id, answer in answers.items()}
         sureness = {
             id: abs(s.probability - 0.5)
             for id, s in smiles.items()

@@ -3,11 +3,11 @@
 from qtpy.QtCore import QSize, Qt, Signal
 from qtpy.QtWidgets import QListView, QListWidget
 
-from napari_dental.caries.differences import thumbnail
-from napari_dental.caries.scoring import Scored
 from napari_dental.errors import UserError
 from napari_dental.imaging import Pixels
 from napari_dental.progress import Progress, in_threads
+from napari_dental.report.cases import thumbnail
+from napari_dental.report.evaluation import StudyCase
 from napari_dental.widgets.common.controls import ACCENT, icon
 from napari_dental.widgets.common.workspace import Workspace
 
@@ -22,7 +22,7 @@ class Gallery(QListWidget):
 
     def __init__(self, workspace: Workspace) -> None:
         super().__init__()
-        self._workspace, self._page = workspace, list[Scored]()
+        self._workspace, self._page = workspace, list[StudyCase]()
         self._first = 0
         self._drawn_for: tuple[str, ...] = ()
         self.setViewMode(QListView.ViewMode.IconMode)
@@ -36,7 +36,7 @@ class Gallery(QListWidget):
             lambda item: self.chosen.emit(self._first + self.row(item))
         )
 
-    def present(self, cases: list[Scored], place: int) -> None:
+    def present(self, cases: list[StudyCase], place: int) -> None:
         """Show the page that has the case at `place`."""
         self._first = place - place % PAGE
         page = cases[self._first : self._first + PAGE]
@@ -63,8 +63,8 @@ class Gallery(QListWidget):
             or not self.item(0).icon().isNull()
         )
 
-    def _load(self, page: list[Scored], progress: Progress) -> list[Pixels | None]:
-        def load(case: Scored) -> Pixels | None:
+    def _load(self, page: list[StudyCase], progress: Progress) -> list[Pixels | None]:
+        def load(case: StudyCase) -> Pixels | None:
             for what in (self._workspace.study.kind.model, REFERENCE):
                 self._workspace.reveal(case.photo, what)
             try:

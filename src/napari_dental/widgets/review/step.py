@@ -4,10 +4,16 @@ from typing import TYPE_CHECKING, NamedTuple
 
 from qtpy.QtWidgets import QComboBox, QLabel
 
-from napari_dental.caries.differences import COLOURS, KINDS, caption, differences
+from napari_dental.caries.differences import (
+    DIFFERENCE_COLOURS,
+    DIFFERENCE_NAMES,
+    differences,
+)
 from napari_dental.caries.peers import beside_examiners
 from napari_dental.caries.scoring import Scored
 from napari_dental.progress import Progress
+from napari_dental.report.cases import caption
+from napari_dental.report.evaluation import StudyCase
 from napari_dental.study import Reading
 from napari_dental.study.tags import Tag, Tags
 from napari_dental.widgets.common.canvas import Area
@@ -50,7 +56,7 @@ class ReviewStep(Step):
         super().__init__(workspace)
         self._loaded: _Loaded | None = None
         self._wanted: tuple[str, int, int] | None = None
-        self._cases: list[Scored] = []
+        self._cases: list[StudyCase] = []
         self._place = 0
         self.which, self.matrix = QComboBox(), MatrixView()
         self.gallery, self.tagger = Gallery(workspace), Tagger(workspace)
@@ -64,7 +70,10 @@ class ReviewStep(Step):
             text(),
         )
         legend = QLabel(
-            swatches((COLOURS[label], kind) for label, kind in KINDS.items())
+            swatches(
+                (DIFFERENCE_COLOURS[label], kind)
+                for label, kind in DIFFERENCE_NAMES.items()
+            )
         )
         charts = button("Grades, cut-off, examiners…", self._open_charts)
         self._position.setWordWrap(False)
@@ -94,7 +103,7 @@ class ReviewStep(Step):
             stored = look_up(scored(self.workspace, progress))
             if isinstance(stored, str):
                 return stored
-            tags = Tags(self.study, stored.evaluation.detector.identity)
+            tags = Tags(self.study, stored.evaluation.model_identity)
             said = {
                 photo: "; ".join(
                     f"{who}: {self._answer(each)}" for who, each in readings.items()
@@ -183,15 +192,13 @@ class ReviewStep(Step):
         self._case.show()
         self._position.setText(f"{place + 1} of {len(self._cases)}")
         self.gallery.present(self._cases, place)
-        scale, overlay = (
-            self.study.scale,
-            Area("missed, extra, agreed", differences(case), COLOURS),
-        )
+        overlays = []
+        if isinstance(case, Scored):
+            overlays.append(
+                Area("missed, extra, agreed", differences(case), DIFFERENCE_COLOURS)
+            )
         self.workspace.show(
-            case.photo,
-            [overlay] * scale.kind.has_outlines,
-            reveals=scale.kind.model,
-            then=shown,
+            case.photo, overlays, reveals=self.study.kind.model, then=shown
         )
 
     def _answer(self, reading: Reading) -> str:

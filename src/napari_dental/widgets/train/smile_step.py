@@ -11,7 +11,7 @@ from napari_dental.networks.smile_experiment import PROMPTS, run_experiment
 from napari_dental.progress import Progress
 from napari_dental.report import smile
 from napari_dental.smile.classifier import SmileClassifier
-from napari_dental.smile.evaluation import MATRIX, evaluate_smiles
+from napari_dental.smile.evaluation import MATRIX_TITLE, evaluate_smiles
 from napari_dental.widgets.common.controls import Fold, button, column, text
 from napari_dental.widgets.common.matrix_view import MatrixView
 from napari_dental.widgets.common.section_window import Picture, as_png, open_sheet
@@ -87,7 +87,7 @@ class SmileTrainStep(Step):
         return _Trained(
             key,
             smile.training_summary(trained, progress),
-            trained.matrices[MATRIX],
+            trained.matrices[MATRIX_TITLE],
             curves,
         )
 
@@ -97,7 +97,7 @@ class SmileTrainStep(Step):
         if trained:
             self._summary.setText(trained.summary)
             self.curves.present(trained.curves)
-            self.matrix.present(MATRIX, trained.predictions)
+            self.matrix.present(MATRIX_TITLE, trained.predictions)
         self._say_which()
 
     def _adopt(self, key: str | None) -> None:

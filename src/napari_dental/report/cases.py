@@ -1,0 +1,35 @@
+"""One scored photo of either kind, in words and as a small picture."""
+
+from napari_dental.caries.cutout import Cutout
+from napari_dental.caries.differences import (
+    describe_detection,
+    tooth_thumbnail,
+    whole_photo,
+)
+from napari_dental.imaging import Pixels
+from napari_dental.report.evaluation import StudyCase
+from napari_dental.smile.classifier import NO_TEETH
+from napari_dental.smile.evaluation import ScoredSmile
+from napari_dental.study import Study
+
+
+def caption(study: Study, case: StudyCase) -> str:
+    """Two sentences: the reference, and the model's answer."""
+    grade = case.reference.grade
+    class_names = study.scale.merged.names
+    reference = "caries, class tied" if grade is None else class_names[grade]
+    if not isinstance(case, ScoredSmile):
+        answer = describe_detection(case)
+    elif case.answered:
+        answer = f"CNN: {case.answer.label}, probability of gummy {case.score:.2f}."
+    else:
+        answer = f"The CNN found {NO_TEETH}."
+    return f"Reference: {reference}. {answer}"
+
+
+def thumbnail(study: Study, case: StudyCase, side: int) -> Pixels:
+    """A square of `side` pixels: a whole smile, or a tooth with its lesions tinted."""
+    if isinstance(case, ScoredSmile):
+        path = study.photos.path(case.photo)
+        return Cutout.of(path, [whole_photo(case.photo.shape)], side).pixels
+    return tooth_thumbnail(study, case, side)
