@@ -11,8 +11,7 @@ from pandas import DataFrame
 from PIL import Image
 
 from napari_dental import __version__
-from napari_dental.agreement import result
-from napari_dental.agreement.spreadsheets import agreement_sheets, as_numbers
+from napari_dental.agreement.spreadsheets import agreement_sheets
 from napari_dental.caries.differences import DIFFERENCE_COLOURS, DIFFERENCE_NAMES
 from napari_dental.caries.evaluation import Evaluation
 from napari_dental.core.result_table import ResultTable
@@ -187,9 +186,5 @@ def _sheets(findings: Findings, parts: list[Part]) -> dict[str, DataFrame]:
         if isinstance(evaluation, Evaluation):
             every.append(tables.by_cut_off(evaluation))
         every.append(tables.counts(matrices))
-    sheets = {
-        t.title: DataFrame(as_numbers(result.Table(t.header, list(t.rows))))
-        for t in every
-        if t.rows
-    }
+    sheets = {t.title: t.to_frame() for t in every if t.rows}
     return sheets | agreement_sheets(findings.agreement)

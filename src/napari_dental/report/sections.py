@@ -7,7 +7,7 @@ from functools import partial
 from napari_dental.caries.evaluation import Evaluation
 from napari_dental.caries.peers import ExaminerAndDetector
 from napari_dental.caries.scoring import Scored
-from napari_dental.core.result_table import ResultTable, percent
+from napari_dental.core.result_table import percent
 from napari_dental.core.wording import count
 from napari_dental.report import charts, smile, tables
 from napari_dental.report.agreement_figures import heat_map
@@ -59,10 +59,7 @@ def _agreement(findings: Findings) -> Iterator[Part]:
     if agreement.own.fleiss_kappa.n:
         caption = "Agreement within each pair of examiners. The diagonal holds an examiner's own re-test, if any."
         yield Plot("agreement", caption, partial(heat_map, agreement))
-    yield from (
-        ResultTable(title, *table, percent=False)
-        for title, table in agreement.tables().items()
-    )
+    yield from agreement.tables().values()
 
 
 def detection_parts(
