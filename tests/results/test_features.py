@@ -9,7 +9,7 @@ from studies import SHAPE, read, square, write_photo
 
 from napari_dental.caries.detection import Detection
 from napari_dental.caries.features import measures
-from napari_dental.caries.shape import lesions_in, tooth_form, without_specks
+from napari_dental.caries.shape import lesions_in, overall_shape, without_specks
 from napari_dental.core.outline import Outline
 from napari_dental.learning.descriptions import Description
 from napari_dental.study.readings import Ruler
@@ -61,7 +61,7 @@ def test_known_shapes_measure_the_same_at_any_rotation_and_resolution(
         axis[:, None] * np.cos(angle) - axis * np.sin(angle),
     )
     got = measures(
-        tooth_form(lesions_in(Outline.from_array(inside(x, y)))), tooth=size**2
+        overall_shape(lesions_in(Outline.from_array(inside(x, y)))), tooth=size**2
     )
     assert {name: got[name] for name in expected} == pytest.approx(expected, rel=0.04)
 
@@ -71,10 +71,10 @@ def test_any_scribble_has_sane_measures_and_its_lesions_add_up(seed):
     marks = (np.random.default_rng(seed).random((12, 15)) < 0.4).astype(np.uint8)
     lesions = lesions_in(Outline.from_array(marks))
     assert np.array_equal(sum(lesion.outline.to_array() for lesion in lesions), marks)
-    for _, _, form in lesions:
-        assert 1 <= form.width <= form.length
-        assert 0 < form.smoothness <= 1 + 1e-6
-        assert form.area <= form.convex_area
+    for _, _, shape in lesions:
+        assert 1 <= shape.width <= shape.length
+        assert 0 < shape.smoothness <= 1 + 1e-6
+        assert shape.area <= shape.convex_area
 
 
 def two_lesions():

@@ -12,14 +12,14 @@ from napari_dental.caries.batch import detect_study, detector_for
 from napari_dental.caries.detection import Detection
 from napari_dental.caries.shape import (
     SPECK,
-    Form,
     Lesion,
+    LesionShape,
     lesions_in,
+    overall_shape,
     tooth_area,
-    tooth_form,
     without_specks,
 )
-from napari_dental.caries.sources import markings_of
+from napari_dental.caries.sources import Markings, markings_of
 from napari_dental.core.marking import Marking
 from napari_dental.core.scale import Scale
 from napari_dental.core.wording import count
@@ -27,12 +27,12 @@ from napari_dental.errors import UserError
 from napari_dental.progress import Progress, silent, track
 from napari_dental.study import Photo, Study
 
-SPECKS = (
+SPECK_RULE = (
     f"A mark under {SPECK:.1%} of the tooth's area is a speck and is not measured, "
     "unless it is the tooth's largest"
 )
 # Each column's kind of unit, and its meaning.
-DICTIONARY = {
+DATA_DICTIONARY = {
     "photo": ("", "The photo's name"),
     "patient": ("", "From the photo table"),
     "tooth": ("", "FDI number, from the photo table"),
@@ -42,13 +42,15 @@ DICTIONARY = {
     ),
     "grade": (
         "",
-        "As given by whoever made these outlines; a tooth's is that of its worst lesion",
+        "As given by whoever made these outlines; "
+        "a tooth's is that of its worst lesion",
     ),
-    "lesions": ("count", f"Separate lesions on the tooth. {SPECKS}"),
+    "lesions": ("count", f"Separate lesions on the tooth. {SPECK_RULE}"),
     "lesion": ("", "The lesion's number on its tooth, the largest first"),
     "length": (
         "length",
-        "Long side of the smallest rectangle, at any angle, around the (largest) lesion",
+        "Long side of the smallest rectangle, at any angle, "
+        "around the (largest) lesion",
     ),
     "width": ("length", "Short side of that rectangle"),
     "smoothness": (
@@ -91,84 +93,80 @@ UNITS = {
 
 
 def measures(
-    form: Form, tooth: int | None, mm_per_pixel: float | None = None
+    shape: LesionShape, tooth: int | None, mm_per_pixel: float | None = None
 ) -> dict[str, float]:
-    """In millimetres, or else in fractions of the `tooth`'s area. NaN marks what neither can give."""
-    if not form.area:
+    """The `MEASURED` features of a lesion on a tooth whose area is `tooth` pixels.
+
+    They are in millimetres if there is a scale, and else in fractions of the tooth's
+    size. NaN marks what cannot be had without the tooth's area.
+    """
+    if not shape.area:
         return dict.fromkeys(MEASURED, 0.0)
-    whole = tooth or float("nan")
-    values = form.scaled(mm_per_pixel or whole**-0.5)._asdict() | {
-        "area_ratio": form.area / whole
-    }
+    tooth_pixels = tooth or float("nan")
+    pixel_length = mm_per_pixel or tooth_pixels**-0.5
+    values = shape.scaled(pixel_length)._asdict()
+    values["area_ratio"] = shape.area / tooth_pixels
     return {name: values[name] for name in MEASURED}
 
 
-class Row(NamedTuple):
-    """A line of a table, with what to show when it is selected."""
+class FeatureRow(NamedTuple):
+    """A row of a feature table, with what to show when it is selected."""
 
     photo: Photo
     marking: Marking
     lesion: Lesion | None
+    """None in the table of teeth."""
     cells: dict[str, Any]
 
 
 @dataclass(frozen=True)
 class Features:
     of: str
+    """Whose outlines were measured."""
     units: str
-    teeth: list[Row]
-    lesions: list[Row]
+    """A key of `UNITS`."""
+    teeth: list[FeatureRow]
+    lesions: list[FeatureRow]
     notes: list[str]
     problems: list[str]
 
     def summary(self) -> str:
-        units = (
-            "millimetres"
-            if self.units == "mm"
-            else "fractions of the tooth's size, as not every photo has a scale"
-        )
-        measured = f"{count(len(self.teeth), 'tooth', 'teeth')} and {count(len(self.lesions), 'lesion')}"
-        return " ".join(
-            [f"Measured {measured}, in {units}.", f"{SPECKS}.", *self.notes]
-        )
+        if self.units == "mm":
+            units = "millimetres"
+        else:
+            units = "fractions of the tooth's size, as not every photo has a scale"
+        teeth = count(len(self.teeth), "tooth", "teeth")
+        lesions = count(len(self.lesions), "lesion")
+        measured = f"Measured {teeth} and {lesions}, in {units}."
+        return " ".join([measured, f"{SPECK_RULE}.", *self.notes])
 
     def tables(self) -> dict[str, pd.DataFrame]:
-        """The sheets of the export."""
+        """The tables "teeth" and "lesions", and the "dictionary" of their columns."""
         meanings = [
             (name, UNITS[self.units].get(kind, kind), meaning)
-            for name, (kind, meaning) in DICTIONARY.items()
+            for name, (kind, meaning) in DATA_DICTIONARY.items()
         ]
         return {
-            "teeth": _frame(self.teeth, without="lesion"),
-            "lesions": _frame(self.lesions, without="lesions"),
+            "teeth": _data_frame(self.teeth, without="lesion"),
+            "lesions": _data_frame(self.lesions, without="lesions"),
             "dictionary": pd.DataFrame(meanings, columns=["column", "unit", "meaning"]),
         }
 
 
-def _frame(rows: list[Row], without: str) -> pd.DataFrame:
-    columns = [name for name in DICTIONARY if name != without]
-    return pd.DataFrame([row.cells for row in rows], columns=columns).astype(
-        {"tooth": "Int64"}
-    )
+def _data_frame(rows: list[FeatureRow], without: str) -> pd.DataFrame:
+    columns = [name for name in DATA_DICTIONARY if name != without]
+    table = pd.DataFrame([row.cells for row in rows], columns=columns)
+    return table.astype({"tooth": "Int64"})
 
 
 def features_of(
     study: Study, of: str = "detector", progress: Progress = silent
 ) -> Features:
-    """Measure the outlines of an examiner, the consensus, the reference or the detector."""
+    """Measure the outlines of an examiner, the consensus, reference or detector."""
     study.require_caries_study()
-    markings, reference = markings_of(study, of, progress), references(study, progress)
-    left_out = markings.left_out | {
-        id: "graded without an outline"
-        for id, marking in markings.by_photo.items()
-        if not marking.lesions
-    }
-    if markings.of == "detector":
-        left_out |= {
-            id: "with no tooth found"
-            for id, found in markings.by_photo.items()
-            if not found.tooth
-        }
+    markings = markings_of(study, of, progress)
+    reference = references(study, progress)
+    left_out = _unmeasurable(markings)
     photos = [
         photo
         for photo in study.cases()
@@ -176,102 +174,157 @@ def features_of(
     ]
     omissions = References(left_out=left_out).omissions()
     if not photos:
-        raise UserError(
-            f"{study.folder.name} has no outlines of '{markings.of}' to measure. {omissions}".strip()
-        )
-    outlined = measurable(study, photos, markings.by_photo, reference, progress)
-    scales = _scales(study, photos, progress)
-    units, teeth, lesions = "mm" if scales else "tooth", [], []
+        cause = f"{study.folder.name} has no outlines of '{markings.of}' to measure."
+        raise UserError(f"{cause} {omissions}".strip())
+
+    prepared = prepare_for_measuring(
+        study, photos, markings.by_photo, reference, progress
+    )
+    mm_per_pixel = _mm_per_pixel(study, photos, progress)
+    units = "mm" if mm_per_pixel else "tooth"
+    teeth = []
+    lesions = []
     for photo in track(photos, progress, "Measuring"):
-        marking, truth = outlined[photo.id], reference.by_photo.get(photo.id)
-        own = lesions_in(marking.lesions) if marking.lesions else []
-        size = tooth_area(marking), scales.get(photo.id)
-        cells = {
+        common_cells = {
             "photo": photo.name,
             "patient": photo.patient,
             "tooth": photo.tooth,
             "units": units,
+            "reference_grade": _reference_grade(study, reference, photo),
         }
-        cells["reference_grade"] = (
-            _name(study.scale.merged, truth, truth.grade) if truth else None
+        tooth_row, lesion_rows = _measure_photo(
+            photo,
+            prepared[photo.id],
+            markings.scale,
+            mm_per_pixel.get(photo.id),
+            common_cells,
         )
-        whole = {
-            "grade": _name(markings.scale, marking, marking.grade),
-            "lesions": len(own),
-        }
-        teeth.append(
-            Row(photo, marking, None, cells | whole | measures(tooth_form(own), *size))
-        )
-        for number, lesion in enumerate(own, 1):
-            part = {
-                "grade": _name(markings.scale, marking, lesion.grade),
-                "lesion": number,
-            }
-            lesions.append(
-                Row(photo, marking, lesion, cells | part | measures(lesion.form, *size))
-            )
-    notes = [omissions]
-    if blank := sum(pd.isna(row.cells["area_ratio"]) for row in teeth):
-        notes.append(
-            f"Without a tooth outline, some cells are empty for {count(blank, 'photo')}."
-        )
+        teeth.append(tooth_row)
+        lesions += lesion_rows
     return Features(
-        markings.of, units, teeth, lesions, list(filter(None, notes)), markings.problems
+        of=markings.of,
+        units=units,
+        teeth=teeth,
+        lesions=lesions,
+        notes=_notes(omissions, teeth),
+        problems=markings.problems,
     )
 
 
-def measurable(
+def _unmeasurable(markings: Markings) -> dict[str, str]:
+    """Why each photo that cannot be measured is left out, by its id."""
+    left_out = dict(markings.left_out)
+    for photo_id, marking in markings.by_photo.items():
+        if not marking.lesions:
+            left_out[photo_id] = "graded without an outline"
+    if markings.of == "detector":
+        for photo_id, detection in markings.by_photo.items():
+            if not detection.tooth:
+                left_out[photo_id] = "with no tooth found"
+    return left_out
+
+
+def _measure_photo(
+    photo: Photo,
+    marking: Marking,
+    scale: Scale,
+    mm_per_pixel: float | None,
+    common_cells: dict[str, Any],
+) -> tuple[FeatureRow, list[FeatureRow]]:
+    """The row of the photo's tooth, and those of its lesions."""
+    lesions = lesions_in(marking.lesions) if marking.lesions else []
+    area = tooth_area(marking)
+    lesion_rows = []
+    for number, lesion in enumerate(lesions, start=1):
+        cells = common_cells | {
+            "grade": _grade_name(scale, marking, lesion.grade),
+            "lesion": number,
+            **measures(lesion.shape, area, mm_per_pixel),
+        }
+        lesion_rows.append(FeatureRow(photo, marking, lesion, cells))
+    cells = common_cells | {
+        "grade": _grade_name(scale, marking, marking.grade),
+        "lesions": len(lesions),
+        **measures(overall_shape(lesions), area, mm_per_pixel),
+    }
+    return FeatureRow(photo, marking, lesion=None, cells=cells), lesion_rows
+
+
+def _notes(omissions: str, teeth: list[FeatureRow]) -> list[str]:
+    notes = []
+    if omissions:
+        notes.append(omissions)
+    without_tooth = sum(pd.isna(row.cells["area_ratio"]) for row in teeth)
+    if without_tooth:
+        photos = count(without_tooth, "photo")
+        notes.append(f"Without a tooth outline, some cells are empty for {photos}.")
+    return notes
+
+
+def prepare_for_measuring(
     study: Study,
     photos: list[Photo],
     markings: Mapping[str, Marking],
     reference: References,
     progress: Progress,
 ) -> dict[str, Marking]:
-    """The markings without their specks, and each with a tooth outline.
+    """The photos' markings without their specks, and each with a tooth outline.
 
     That outline is its own, else the examiners' majority, else the detector's.
     """
-    drawn = {
-        p.id: markings[p.id].tooth or reference.by_photo.get(p.id, Marking()).tooth
-        for p in photos
-    }
-    lacking = [
-        photo
-        for photo in photos
-        if not drawn[photo.id] and markings[photo.id].grade != 0
-    ]
+    drawn_teeth = {}
+    needing_detection = []
+    for photo in photos:
+        marking = markings[photo.id]
+        tooth = marking.tooth
+        if not tooth and photo.id in reference.by_photo:
+            tooth = reference.by_photo[photo.id].tooth
+        drawn_teeth[photo.id] = tooth
+        if not tooth and marking.grade != 0:
+            needing_detection.append(photo)
     # Never a tuned model, which would pass over the patients that it learnt from.
-    found = detect_study(
-        study, detector_for(study.protocol.detector), lacking, progress
-    ).by_photo
-    ready = {}
-    for id, tooth in drawn.items():
-        marking = markings[id]
-        teeth = marking.teeth if isinstance(marking, Detection) else 1
-        if id in found:
-            tooth = found[id].tooth
-            teeth = found[id].teeth
-        ready[id] = without_specks(marking.model_copy(update={"tooth": tooth}), teeth)
-    return ready
+    detector = detector_for(study.protocol.detector)
+    detections = detect_study(study, detector, needing_detection, progress).by_photo
+
+    prepared = {}
+    for photo_id, tooth in drawn_teeth.items():
+        marking = markings[photo_id]
+        tooth_count = marking.teeth if isinstance(marking, Detection) else 1
+        if photo_id in detections:
+            tooth = detections[photo_id].tooth
+            tooth_count = detections[photo_id].teeth
+        with_tooth = marking.model_copy(update={"tooth": tooth})
+        prepared[photo_id] = without_specks(with_tooth, tooth_count)
+    return prepared
 
 
-def _name(scale: Scale, marking: Marking, grade: int | None) -> str:
-    """A tie on class and the threshold method both say that there is caries, and no more."""
-    classless = marking.grade is None or (
-        isinstance(marking, Detection) and not marking.probabilities
-    )
-    return "caries" if classless and grade != 0 else scale.names[grade or 0]
+def _reference_grade(study: Study, reference: References, photo: Photo) -> str | None:
+    marking = reference.by_photo.get(photo.id)
+    if marking is None:
+        return None
+    return _grade_name(study.scale.merged, marking, marking.grade)
 
 
-def _scales(study: Study, photos: list[Photo], progress: Progress) -> dict[str, float]:
-    """Each photo's millimetres to the pixel, as the examiners' median; nothing unless all have one."""
+def _grade_name(scale: Scale, marking: Marking, grade: int | None) -> str:
+    """The name of a `grade` of the marking, or of one of its lesions."""
+    # A tie on class and the threshold method both say "caries", and no more.
+    is_tie = marking.grade is None
+    by_threshold = isinstance(marking, Detection) and not marking.probabilities
+    if (is_tie or by_threshold) and grade != 0:
+        return "caries"
+    return scale.names[grade or 0]
+
+
+def _mm_per_pixel(
+    study: Study, photos: list[Photo], progress: Progress
+) -> dict[str, float]:
+    """The median of the examiners' rulers on each photo; empty unless all have one."""
     answers = study.readings.answers(1, progress)
-    ruled = {
-        p.id: [r.ruler.mm_per_pixel for r in answers.done(p.id).values() if r.ruler]
-        for p in photos
-    }
-    return (
-        {id: median(scales) for id, scales in ruled.items()}
-        if all(ruled.values())
-        else {}
-    )
+    by_photo = {}
+    for photo in photos:
+        readings = answers.done(photo.id).values()
+        rulers = [reading.ruler for reading in readings if reading.ruler]
+        if not rulers:
+            return {}
+        by_photo[photo.id] = median(ruler.mm_per_pixel for ruler in rulers)
+    return by_photo

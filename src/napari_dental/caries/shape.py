@@ -1,6 +1,6 @@
-"""The size and form of lesions, which do not depend on how the photo is turned."""
+"""The size and shape of lesions, which do not depend on how the photo is turned."""
 
-from typing import NamedTuple, Self, TypeVar
+from typing import Any, NamedTuple, Self, TypeVar
 
 import cv2
 import numpy as np
@@ -9,15 +9,16 @@ from numpy.typing import NDArray
 from napari_dental.core.marking import Marking
 from napari_dental.core.outline import Outline, align
 
-# Wiggles below this share of a lesion's length are ignored, or a sharper photo would make it look rougher.
-DETAIL = 0.02
+SMALLEST_WIGGLE = 0.02
+"""As a share of a lesion's length. Smaller wiggles of its edge are ignored, or a
+sharper photo would make it look rougher."""
 SPECK = 0.001
 """A mark under this share of its tooth's area is no lesion."""
 
 AnyMarking = TypeVar("AnyMarking", bound=Marking)
 
 
-class Form(NamedTuple):
+class LesionShape(NamedTuple):
     """A lesion's measures, in pixels. All are 0 where there is no lesion."""
 
     length: float = 0
@@ -31,38 +32,59 @@ class Form(NamedTuple):
     def of(cls, region: NDArray[np.uint8]) -> Self:
         """Measure one connected region of ones."""
         region = np.pad(region, 1)
-        (edge,), _ = cv2.findContours(
-            region, cv2.RETR_EXTERNAL, cv2.CHAIN_APPROX_SIMPLE
-        )
-        # The edge runs through the centres of the outermost pixels, half a pixel inside the lesion.
-        width, length = sorted(side + 1 for side in cv2.minAreaRect(edge)[1])
-        # Straightening takes out the staircase, which would lengthen a slanting edge by up to 8%.
-        straight = cv2.approxPolyDP(edge, max(1.0, DETAIL * length), True)
-        perimeter, around = (
-            cv2.arcLength(line, True) for line in (straight, cv2.convexHull(straight))
-        )
-        hull, area = cv2.convexHull(edge), int(region.sum())
-        # Pick's theorem: the number of pixels on or within the hull.
-        on_hull = np.gcd(*(hull[:, 0] - np.roll(hull[:, 0], 1, axis=0)).T).sum()
+        edges, _ = cv2.findContours(region, cv2.RETR_EXTERNAL, cv2.CHAIN_APPROX_SIMPLE)
+        edge = edges[0]
+        _, sides, _ = cv2.minAreaRect(edge)
+        # The edge runs through the centres of the outermost pixels, so each side of
+        # the rectangle is half a pixel short at either end.
+        length = max(sides) + 1
         return cls(
             length=length,
-            width=width,
-            smoothness=around / perimeter if perimeter else 1.0,
-            convex_area=cv2.contourArea(hull) + on_hull / 2 + 1,
-            area=area,
-            thickness=2
-            * float(
-                cv2.distanceTransform(region, cv2.DIST_L2, cv2.DIST_MASK_PRECISE).max()
-            )
-            - 1,
+            width=min(sides) + 1,
+            smoothness=_smoothness(edge, length),
+            convex_area=_convex_area(edge),
+            area=int(region.sum()),
+            thickness=_thickness(region),
         )
 
-    def scaled(self, pixel: float) -> "Form":
-        """In the unit in which a pixel is `pixel` long."""
-        return Form._make(
-            value * pixel**power
-            for value, power in zip(self, (1, 1, 0, 2, 2, 1), strict=True)
+    def scaled(self, pixel_length: float) -> "LesionShape":
+        """The same measures in another unit, given how long a pixel is in it."""
+        return LesionShape(
+            length=self.length * pixel_length,
+            width=self.width * pixel_length,
+            smoothness=self.smoothness,
+            convex_area=self.convex_area * pixel_length**2,
+            area=self.area * pixel_length**2,
+            thickness=self.thickness * pixel_length,
         )
+
+
+def _smoothness(edge: NDArray[Any], length: float) -> float:
+    """The perimeter of the convex hull over that of the lesion."""
+    # Straightening takes out the staircase of pixels, which would lengthen a slanting
+    # edge by up to 8%.
+    tolerance = max(1.0, SMALLEST_WIGGLE * length)
+    straightened = cv2.approxPolyDP(edge, tolerance, closed=True)
+    perimeter = cv2.arcLength(straightened, closed=True)
+    if perimeter == 0:
+        return 1.0
+    return cv2.arcLength(cv2.convexHull(straightened), closed=True) / perimeter
+
+
+def _convex_area(edge: NDArray[Any]) -> float:
+    """The number of pixels on or within the convex hull, by Pick's theorem."""
+    hull = cv2.convexHull(edge)
+    corners = hull[:, 0]
+    sides = corners - np.roll(corners, 1, axis=0)
+    pixels_on_hull = np.gcd(sides[:, 0], sides[:, 1]).sum()
+    return cv2.contourArea(hull) + pixels_on_hull / 2 + 1
+
+
+def _thickness(region: NDArray[np.uint8]) -> float:
+    """The diameter of the largest circle inside the region."""
+    depths = cv2.distanceTransform(region, cv2.DIST_L2, cv2.DIST_MASK_PRECISE)
+    # A depth reaches to the centre of a pixel outside, half a pixel too far.
+    return 2 * float(depths.max()) - 1
 
 
 class Lesion(NamedTuple):
@@ -70,7 +92,7 @@ class Lesion(NamedTuple):
 
     grade: int
     outline: Outline
-    form: Form
+    shape: LesionShape
 
 
 def without_specks(marking: AnyMarking, teeth: int = 1) -> AnyMarking:
@@ -87,46 +109,50 @@ def without_specks(marking: AnyMarking, teeth: int = 1) -> AnyMarking:
     if len(areas) == 1:
         return marking
     # Where the tooth has no outline, it is at least as large as its lesions.
-    one_tooth = (tooth_area(marking) or areas.sum()) / teeth
-    is_lesion = areas >= SPECK * one_tooth
+    area_of_teeth = tooth_area(marking) or areas.sum()
+    area_of_one_tooth = area_of_teeth / teeth
+    is_lesion = areas >= SPECK * area_of_one_tooth
     is_lesion[areas.argmax()] = True
     if is_lesion.all():
         return marking
-    kept = np.take([False, *is_lesion], np.asarray(numbers, np.int32))
-    shape = marking.lesions.shape
-    lesions = Outline.from_patch(grades * kept, box.top, box.left, shape)
+    is_kept = [False, *is_lesion]  # by number, of which 0 is the background
+    kept_pixels = np.take(is_kept, np.asarray(numbers, np.int32))
+    photo_shape = marking.lesions.shape
+    lesions = Outline.from_patch(grades * kept_pixels, box.top, box.left, photo_shape)
     return marking.model_copy(update={"lesions": lesions})
 
 
 def lesions_in(outline: Outline) -> list[Lesion]:
-    """The largest first."""
-    if not (box := outline.box):
+    """The separate lesions of an outline, the largest first."""
+    box = outline.box
+    if box is None:
         return []
     grades = outline.to_array(box)
-    _, numbers, boxes, _ = cv2.connectedComponentsWithStats(grades, connectivity=8)
+    count, numbers, stats, _ = cv2.connectedComponentsWithStats(grades, connectivity=8)
     lesions = []
-    for number, (left, top, width, height, _) in enumerate(boxes[1:].tolist(), 1):
+    for number in range(1, count):  # 0 is the background
+        left, top, width, height, _ = stats[number].tolist()
         window = np.s_[top : top + height, left : left + width]
         region = (numbers[window] == number).view(np.uint8)
-        own = Outline.from_patch(
+        alone = Outline.from_patch(
             grades[window] * region, box.top + top, box.left + left, outline.shape
         )
-        lesions.append(Lesion(own.highest, own, Form.of(region)))
-    return sorted(lesions, key=lambda lesion: -lesion.form.area)
+        lesions.append(Lesion(alone.highest, alone, LesionShape.of(region)))
+    return sorted(lesions, key=lambda lesion: lesion.shape.area, reverse=True)
 
 
-def tooth_form(lesions: list[Lesion]) -> Form:
-    """That of the largest lesion, as in Duong et al., but with the area of them all."""
-    return (
-        lesions[0].form._replace(area=sum(lesion.form.area for lesion in lesions))
-        if lesions
-        else Form()
-    )
+def overall_shape(lesions: list[Lesion]) -> LesionShape:
+    """The largest lesion's shape, as in Duong et al., but with the area of them all."""
+    if not lesions:
+        return LesionShape()
+    total_area = sum(lesion.shape.area for lesion in lesions)
+    return lesions[0].shape._replace(area=total_area)
 
 
 def tooth_area(marking: Marking) -> int | None:
-    """In pixels, lesions included; None where the tooth has no outline."""
+    """The tooth's area in pixels, lesions included; None if it has no outline."""
     if marking.lesions is None or marking.tooth is None or not marking.tooth.area:
         return None
-    labels, lengths = align([marking.lesions, marking.tooth])
-    return int(lengths[labels.any(axis=0)].sum())
+    labels, run_lengths = align([marking.lesions, marking.tooth])
+    in_either = labels.any(axis=0)
+    return int(run_lengths[in_either].sum())

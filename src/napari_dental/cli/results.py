@@ -1,7 +1,7 @@
 """The commands that turn a study into results."""
 
 from pathlib import Path
-from typing import Annotated, Literal
+from typing import TYPE_CHECKING, Annotated, Literal
 
 import typer
 
@@ -9,6 +9,9 @@ from napari_dental.cli.changes import amend
 from napari_dental.cli.evaluation import titled_table
 from napari_dental.cli.output import AsJson, StudyFolder, answer, progress_bar, table
 from napari_dental.cli.smile import score_smiles
+
+if TYPE_CHECKING:
+    from napari_dental.study import Study
 
 app = typer.Typer()
 
@@ -28,20 +31,22 @@ def features(
     from napari_dental.study import Study
 
     with progress_bar() as progress:
-        found = features_of(Study(folder), of, progress)
-    files = write_tables(out, found.tables())
+        measured = features_of(Study(folder), of, progress)
+    files = write_tables(out, measured.tables())
     data = {
-        "of": found.of,
-        "units": found.units,
-        "teeth": len(found.teeth),
-        "lesions": len(found.lesions),
+        "of": measured.of,
+        "units": measured.units,
+        "teeth": len(measured.teeth),
+        "lesions": len(measured.lesions),
+        "files": files,
+        "notes": measured.notes,
     }
     answer(
         as_json,
-        data | {"files": files, "notes": found.notes},
-        found.summary(),
+        data,
+        measured.summary(),
         *(f"Wrote {file}" for file in files),
-        failures=found.problems,
+        failures=measured.problems,
     )
 
 
@@ -54,7 +59,8 @@ def train(
     outlines: Annotated[
         Literal["detector", "reference"] | None,
         typer.Option(
-            help="Whose outlines the as-published view measures. Becomes the study's setting."
+            help="Whose outlines the as-published view measures. "
+            "Becomes the study's setting."
         ),
     ] = None,
     cnn: Annotated[
@@ -66,57 +72,56 @@ def train(
     ] = False,
     as_json: AsJson = False,
 ) -> None:
-    """Cross-validate the classifiers by patient, and keep one for `grade`; or train a smile study's CNN."""
-    from napari_dental.caries import evaluation
-    from napari_dental.learning import training
-    from napari_dental.networks.cnn_comparison import compare_cnns
-    from napari_dental.report import classifier_tables
+    """Cross-validate the classifiers by patient, and keep one for `grade`; or train a \
+smile study's CNN."""
+    from napari_dental.core.study_kind import SMILE
     from napari_dental.study import Study
-    from napari_dental.study.protocol import SYNTHETIC
 
-    if not (study := Study(folder)).scale.kind.has_outlines and not (
-        folds or outlines or cnn
-    ):
+    study = Study(folder)
+    settings: dict[str, object] = {}
+    if folds:
+        settings["folds"] = folds
+    if outlines:
+        settings["published_outlines"] = outlines
+    if study.kind is SMILE and not settings and not cnn:
         score_smiles(study, as_json, retrain=True, use=use)
         return
     study.require_caries_study()
-    amend(
-        study,
-        **{
-            name: value
-            for name, value in {"folds": folds, "published_outlines": outlines}.items()
-            if value
-        },
-    )
+    amend(study, **settings)
+    _train_classifiers(study, with_cnns=cnn, as_json=as_json)
+
+
+def _train_classifiers(study: "Study", *, with_cnns: bool, as_json: bool) -> None:
+    from napari_dental.caries.evaluation import evaluate
+    from napari_dental.learning import training
+    from napari_dental.networks.cnn_comparison import compare_cnns
+    from napari_dental.report import classifier_tables
+    from napari_dental.study.protocol import SYNTHETIC
+
     with progress_bar() as progress:
-        scored = evaluation.evaluate(study, progress=progress)
-        trained = training.train(scored, progress)
-        cnns = compare_cnns(scored, progress) if cnn else {}
-    notes = [*scored.notes, *trained.notes]
+        evaluation = evaluate(study, progress=progress)
+        trained = training.train(evaluation, progress)
+        cnns = compare_cnns(evaluation, progress) if with_cnns else {}
+    notes = [*evaluation.notes, *trained.notes]
     summary = classifier_tables.training_summary(trained)
-    answer(
-        as_json,
-        trained.as_json()
-        | {
-            "synthetic": scored.protocol.synthetic,
-            "left_out": scored.left_out,
-            "summary": summary,
-            "notes": notes,
-        }
-        | {"cnns": {name: each.as_json() for name, each in cnns.items()}},
-        SYNTHETIC * scored.protocol.synthetic,
-        summary,
-        *(
-            titled_table(
-                classifier_tables.metrics(title, view.by_title), trained.describe(view)
-            )
-            for title, view in trained.views.items()
-        ),
-        titled_table(classifier_tables.spreads(trained)),
-        titled_table(classifier_tables.cnns(cnns.values())),
-        *notes,
-        failures=scored.unreadable,
-    )
+    data = trained.as_json() | {
+        "synthetic": evaluation.protocol.synthetic,
+        "left_out": evaluation.left_out,
+        "summary": summary,
+        "notes": notes,
+        "cnns": {name: cnn.as_json() for name, cnn in cnns.items()},
+    }
+
+    paragraphs = []
+    if evaluation.protocol.synthetic:
+        paragraphs.append(SYNTHETIC)
+    paragraphs.append(summary)
+    for title, view in trained.views.items():
+        metrics = classifier_tables.metrics(title, view.by_title)
+        paragraphs.append(titled_table(metrics, trained.describe(view)))
+    paragraphs.append(titled_table(classifier_tables.spreads(trained)))
+    paragraphs.append(titled_table(classifier_tables.cnns(cnns.values())))
+    answer(as_json, data, *paragraphs, *notes, failures=evaluation.unreadable)
 
 
 @app.command()

@@ -15,17 +15,20 @@ from sklearn.preprocessing import FunctionTransformer, StandardScaler
 from sklearn.svm import SVC
 
 from napari_dental.caries.features import FIVE
-from napari_dental.learning.descriptions import Description
+from napari_dental.learning.descriptions import Description, Teeth
+from napari_dental.metrics.folds import sklearn_seed
 
-Table = NDArray[np.float64]
-"""A row for each tooth. That of a tooth on which no lesion was found is all NaN."""
+Matrix = NDArray[np.float64]
+"""A row for each tooth, of features or of scores. The features of a tooth on which no
+lesion was found are all NaN."""
 Grades = NDArray[np.int64]
+SOUND = 0
 
 
 class _Examples(NamedTuple):
     """The teeth that a pipeline learns from. A lesion was found on each."""
 
-    table: Table
+    table: Matrix
     grades: Grades
     weights: NDArray[np.float64]
     emphasis: NDArray[np.float64]
@@ -38,50 +41,56 @@ class _Examples(NamedTuple):
 
 
 class _ScoringSVC(SVC):
-    """Squeezes its margins into scores. Probabilities would take five more fits."""
+    """An SVM whose margins give its scores. Probabilities would take five more fits."""
 
-    def predict_proba(self, table: Table) -> Table:
+    def predict_proba(self, table: Matrix) -> Matrix:
         margins = self.decision_function(table)
-        if margins.ndim == 2:
+        if len(self.classes_) > 2:
             return softmax(margins, axis=1)
+        # Two classes share one margin. This is the softmax of minus it and itself.
         return expit(np.outer(margins, [-2, 2]))
 
 
 class _WeightedNeighbours(KNeighborsClassifier):
-    """Weighs each class's votes, as scikit-learn's takes no weights."""
+    """Nearest neighbours with class weights, which scikit-learn's does not take."""
 
-    def fit(self, table: Table, grades: Grades, sample_weight: Table) -> Self:
+    def fit(
+        self, table: Matrix, grades: Grades, sample_weight: NDArray[np.float64]
+    ) -> Self:
         _, first_of_each_class = np.unique(grades, return_index=True)
         self.class_weights_ = sample_weight[first_of_each_class]
         return super().fit(table, grades)
 
-    def predict_proba(self, table: Table) -> Table:
+    def predict_proba(self, table: Matrix) -> Matrix:
         votes = super().predict_proba(table) * self.class_weights_
         return votes / votes.sum(axis=1, keepdims=True)
 
 
-def _svm(examples: _Examples, setting: float, seed: int) -> Pipeline:
-    return examples.fit(_ScoringSVC(C=setting, gamma="auto"))
+def _svm(examples: _Examples, cost: float, seed: int) -> Pipeline:
+    return examples.fit(_ScoringSVC(C=cost, gamma="auto"))
 
 
-def _forest(examples: _Examples, setting: float, seed: int) -> Pipeline:
-    leaf = min(5, len(examples.grades) // 20 + 1)
-    return examples.fit(
-        RandomForestClassifier(int(setting), min_samples_leaf=leaf, random_state=seed)
+def _forest(examples: _Examples, trees: float, seed: int) -> Pipeline:
+    model = RandomForestClassifier(
+        n_estimators=int(trees),
+        min_samples_leaf=_leaf_size(examples, one_in=20, at_most=5),
+        random_state=seed,
     )
+    return examples.fit(model)
 
 
-def _neighbours(examples: _Examples, setting: float, seed: int) -> Pipeline:
-    neighbours = min(int(setting), (len(examples.grades) + 1) // 2)
-    return examples.fit(_WeightedNeighbours(neighbours, algorithm="kd_tree"))
+def _neighbours(examples: _Examples, neighbours: float, seed: int) -> Pipeline:
+    half_of_the_teeth = (len(examples.grades) + 1) // 2
+    voters = min(int(neighbours), half_of_the_teeth)
+    return examples.fit(_WeightedNeighbours(voters, algorithm="kd_tree"))
 
 
-def _boosting(examples: _Examples, setting: float, seed: int) -> Pipeline:
+def _boosting(examples: _Examples, depth: float, seed: int) -> Pipeline:
     model = HistGradientBoostingClassifier(
         max_iter=20,
         learning_rate=0.2,
-        max_depth=int(setting),
-        min_samples_leaf=min(10, len(examples.grades) // 10 + 1),
+        max_depth=int(depth),
+        min_samples_leaf=_leaf_size(examples, one_in=10, at_most=10),
         early_stopping=False,
         random_state=seed,
     )
@@ -91,29 +100,37 @@ def _boosting(examples: _Examples, setting: float, seed: int) -> Pipeline:
     return examples.fit(model, ("round", rounding))
 
 
-def _logistic(examples: _Examples, setting: float, seed: int) -> Pipeline:
+def _leaf_size(examples: _Examples, one_in: int, at_most: int) -> int:
+    """The fewest teeth in a tree's leaf: fewer in a small study, so that it splits."""
+    return min(at_most, len(examples.grades) // one_in + 1)
+
+
+def _logistic(examples: _Examples, cost: float, seed: int) -> Pipeline:
     # Scaling the weights is the same as setting C, which scikit-learn 1.10 deprecates.
-    weighted = examples._replace(weights=setting * examples.weights)
+    weighted = examples._replace(weights=cost * examples.weights)
     emphasising = FunctionTransformer(lambda table: table * examples.emphasis)
     return weighted.fit(LogisticRegression(max_iter=1000), ("emphasise", emphasising))
 
 
 class Method(NamedTuple):
+    """A kind of classifier."""
+
     learn: Callable[[_Examples, float, int], Pipeline]
+    """Fits it, given the teeth, a setting and a seed."""
     settings: tuple[float, ...]
     """The values of its one setting that tuning tries. The first is the default."""
     emphasis: Mapping[str, float]
     """The groups of features that it reads, each with the spread it is scaled to."""
-    overrules: bool = True
+    may_call_sound: bool = True
     """Whether it may call a tooth sound on which a lesion was found."""
     quicker_settings: tuple[float, ...] | None = None
     """What stands in for `settings` in the search, if they are slow to fit."""
 
 
-_FIVE = dict.fromkeys(FIVE, 1.0)
+_PAPERS_FEATURES = dict.fromkeys(FIVE, 1.0)
 # A wider spread is a weaker penalty. Chosen on DentalAI training patients that the
 # detector never saw.
-_RICH = {
+_RICHER_FEATURES = {
     "shape": 0.3,
     "colour": 0.15,
     "texture": 0.4,
@@ -122,15 +139,19 @@ _RICH = {
 }
 
 METHODS = {
-    "rich": Method(_logistic, (0.3,), _RICH),
-    "svm": Method(_svm, (1, 0.3, 10), _FIVE),
+    "rich": Method(_logistic, settings=(0.3,), emphasis=_RICHER_FEATURES),
+    "svm": Method(_svm, settings=(1, 0.3, 10), emphasis=_PAPERS_FEATURES),
     # The number of trees. The forest takes as long as all the others together.
-    "rf": Method(_forest, (40,), _FIVE, quicker_settings=(10,)),
-    "knn": Method(_neighbours, (15, 5, 31), _FIVE),
-    "gbt": Method(_boosting, (2,), _FIVE),
-    "lr": Method(_logistic, (1, 0.1), _FIVE),
+    "rf": Method(
+        _forest, settings=(40,), emphasis=_PAPERS_FEATURES, quicker_settings=(10,)
+    ),
+    "knn": Method(_neighbours, settings=(15, 5, 31), emphasis=_PAPERS_FEATURES),
+    "gbt": Method(_boosting, settings=(2,), emphasis=_PAPERS_FEATURES),
+    "lr": Method(_logistic, settings=(1, 0.1), emphasis=_PAPERS_FEATURES),
     # The SVM of Duong et al. only tells non-cavitated from cavitated.
-    "paper": Method(_svm, (1, 0.3, 10), _FIVE, overrules=False),
+    "paper": Method(
+        _svm, settings=(1, 0.3, 10), emphasis=_PAPERS_FEATURES, may_call_sound=False
+    ),
 }
 CANDIDATES = tuple(name for name in METHODS if name != "paper")
 """Those among which training chooses. The first wins a tie."""
@@ -157,6 +178,11 @@ class ToothClassifier(BaseEstimator):
         self.class_count = class_count
         self.seed = seed
 
+    @classmethod
+    def for_teeth(cls, teeth: Teeth, method: str, setting: float, seed: int) -> Self:
+        """An unfitted classifier for the features and classes that `teeth` have."""
+        return cls(method, setting, teeth.group_sizes, len(teeth.classes), seed)
+
     @property
     def groups(self) -> list[str]:
         """The groups of features in its table."""
@@ -166,57 +192,72 @@ class ToothClassifier(BaseEstimator):
     @property
     def columns(self) -> list[str]:
         """The group of each column of its table."""
-        return [group for group in self.groups for _ in range(self.group_sizes[group])]
+        columns = []
+        for group in self.groups:
+            columns += [group] * self.group_sizes[group]
+        return columns
 
-    def table(self, descriptions: Sequence[Description]) -> Table:
+    def table(self, descriptions: Sequence[Description]) -> Matrix:
+        """The features that this method reads, shaped (teeth, columns)."""
         groups = self.groups
-        table = np.full((len(descriptions), max(len(self.columns), 1)), np.nan)
+        # Even if no tooth has a feature, `has_lesion` needs a column of NaN.
+        width = max(len(self.columns), 1)
+        table = np.full((len(descriptions), width), np.nan)
         for row, description in zip(table, descriptions, strict=True):
             if description.groups and groups:
                 row[:] = np.concatenate([description.groups[name] for name in groups])
         return table
 
-    def fit(self, table: Table, grades: Grades) -> Self:
+    def fit(self, table: Matrix, grades: Grades) -> Self:
         """Scale, balance and learn, from these teeth alone."""
         method = METHODS[self.method]
         shown = has_lesion(table)
-        if not method.overrules:
-            shown &= grades > 0
+        if not method.may_call_sound:
+            shown &= grades != SOUND
         self.grades_ = np.unique(grades[shown])
         if len(self.grades_) > 1:
             # Each class weighs the same in all, counting the teeth that are not shown.
             weights = 1 / np.bincount(grades)[grades[shown]]
             examples = _Examples(
-                table[shown],
-                grades[shown],
-                weights / weights.mean(),
-                np.array([method.emphasis[group] for group in self.columns]),
+                table=table[shown],
+                grades=grades[shown],
+                weights=weights / weights.mean(),
+                emphasis=np.array([method.emphasis[group] for group in self.columns]),
             )
-            self.pipeline_ = method.learn(examples, self.setting, self.seed % 2**32)
+            seed = sklearn_seed(self.seed)
+            self.pipeline_ = method.learn(examples, self.setting, seed)
         return self
 
-    def predict_proba(self, table: Table) -> Table:
+    def predict_proba(self, table: Matrix) -> Matrix:
         """A score from 0 to 1 for each tooth and class. They are not calibrated."""
         scores = np.zeros((len(table), self.class_count))
-        shown = has_lesion(table) & (len(self.grades_) > 0)
-        scores[~shown, 0] = 1
-        cells = (np.flatnonzero(shown)[:, None], self.grades_)
+        if len(self.grades_) == 0:  # it has never seen a lesion
+            scores[:, SOUND] = 1
+            return scores
+        shown = has_lesion(table)
+        scores[~shown, SOUND] = 1
+        cells = np.ix_(shown, self.grades_)
         if len(self.grades_) == 1:
             scores[cells] = 1
         elif shown.any():
             scores[cells] = self.pipeline_.predict_proba(table[shown])
         return scores
 
-    def predict(self, table: Table) -> Grades:
+    def predict(self, table: Matrix) -> Grades:
         return self.predict_proba(table).argmax(axis=1)
 
-    def score(self, table: Table, grades: Grades) -> float:
+    def score(self, table: Matrix, grades: Grades) -> float:
         """The balanced accuracy, by which scikit-learn's search compares settings."""
-        return float(balancing_weights(grades) @ (self.predict(table) == grades))
+        return balanced_accuracy(grades, self.predict(table))
 
 
-def has_lesion(table: Table) -> NDArray[np.bool_]:
+def has_lesion(table: Matrix) -> NDArray[np.bool_]:
     return ~np.isnan(table[:, 0])
+
+
+def balanced_accuracy(grades: Grades, predicted: Grades) -> float:
+    """The mean recall of the classes in `grades`."""
+    return float(balancing_weights(grades) @ (predicted == grades))
 
 
 def balancing_weights(grades: Grades) -> NDArray[np.float64]:

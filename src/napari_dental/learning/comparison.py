@@ -2,7 +2,7 @@
 
 from collections.abc import Iterator, Sequence
 from contextlib import contextmanager
-from typing import NamedTuple
+from typing import NamedTuple, Self
 
 import numpy as np
 from numpy.typing import NDArray
@@ -16,7 +16,7 @@ from napari_dental.core.frozen import Frozen
 from napari_dental.core.wording import count
 from napari_dental.errors import UserError
 from napari_dental.learning import validation
-from napari_dental.learning.classifiers import CANDIDATES, Grades, Table
+from napari_dental.learning.classifiers import CANDIDATES, Grades, Matrix
 from napari_dental.learning.descriptions import Description, Teeth
 from napari_dental.learning.disputes import accuracy_range
 from napari_dental.metrics.folds import rarest_grade
@@ -37,10 +37,10 @@ TITLES = {
     "paper": "Paper's pipeline",
     "majority": "Majority class",
 }
-HEADLINE = ("chosen", "detector", "paper", "majority")
-"""Those that the summary quotes."""
+HEADLINE_METHODS = ("chosen", "detector", "paper", "majority")
+"""The methods that the summary quotes."""
 DRAWS = 101
-"""Of equal classes, as published. An odd number has a middle one."""
+"""How often the as-published view draws equal classes. An odd number has a median."""
 
 
 class TooFewTeeth(UserError):
@@ -56,39 +56,44 @@ class Model(Frozen):
 
     @property
     def errors(self) -> int:
-        return len(self.predictions.truth) - int(self.predictions.matrix().trace())
+        right = int(self.predictions.matrix().trace())
+        return len(self.predictions.truth) - right
 
 
-class Answers(NamedTuple):
-    """What one method says of some teeth."""
+class MethodAnswers(NamedTuple):
+    """One method's answers on some teeth."""
 
-    scores: Table
+    scores: Matrix
     predicted: Grades
     """A class for each tooth, or the number of classes where no tooth was found."""
 
 
 class Judge:
-    """Turns scores for some teeth into a `Model`."""
+    """Measures a classifier's answers on some teeth against their reference grades."""
 
     def __init__(self, teeth: Teeth, protocol: Protocol) -> None:
-        self._teeth, self._bootstrap = teeth, Bootstrap(teeth.units, protocol.seed)
-        present = {teeth.classes[grade]: grade for grade in teeth.grades}
-        self.positive = present.get(protocol.positive_class, max(teeth.grades))
+        self._teeth = teeth
+        self._bootstrap = Bootstrap(teeth.units, protocol.seed)
+        grade_by_name = {teeth.classes[grade]: grade for grade in teeth.grades}
+        self.positive = grade_by_name.get(protocol.positive_class, max(teeth.grades))
+        """The protocol's positive class or, if no tooth has it, the worst present."""
 
-    def __call__(self, scores: Table, predicted: Grades | None = None) -> Model:
-        """Unless it is given, the predicted class is that of the highest score."""
+    def __call__(self, scores: Matrix, predicted: Grades | None = None) -> Model:
+        """The figures for `scores`, which are shaped (teeth, classes).
+
+        Unless it is given, the predicted class is that of the highest score.
+        """
         if predicted is None:
             predicted = scores.argmax(axis=1)
-        said = Predictions(
+        predictions = Predictions(
             classes=self._teeth.classes,
             photos=self._teeth.photos,
             truth=self._teeth.grades,
             predicted=predicted.tolist(),
             scores=scores.tolist(),
         )
-        return Model(
-            predictions=said, metrics=Metrics.of(said, self.positive, self._bootstrap)
-        )
+        metrics = Metrics.of(predictions, self.positive, self._bootstrap)
+        return Model(predictions=predictions, metrics=metrics)
 
 
 class Spread(Frozen):
@@ -101,8 +106,21 @@ class Spread(Frozen):
     mean: float
     standard_deviation: float
 
+    @classmethod
+    def of(cls, accuracies: NDArray[np.float64]) -> Self:
+        return cls(
+            draws=len(accuracies),
+            lowest=accuracies.min(),
+            median=float(np.median(accuracies)),
+            highest=accuracies.max(),
+            mean=accuracies.mean(),
+            standard_deviation=accuracies.std(),
+        )
+
 
 class ClassifierComparison(Frozen):
+    """Every classifier's figures in one view: end to end, or as published."""
+
     models: dict[str, Model]
     """In the order of `TITLES`."""
     folds: int
@@ -115,7 +133,7 @@ class ClassifierComparison(Frozen):
     disputed: int = 0
     """End to end: the teeth that are in `ranges`, and not in `models`."""
     ranges: dict[str, Range] = Field(default_factory=dict)
-    """End to end: the balanced accuracy of those in `HEADLINE`, disputes included."""
+    """End to end: the balanced accuracy of `HEADLINE_METHODS`, disputes included."""
     spreads: dict[str, Spread] = Field(default_factory=dict)
     """As published. Each of `models` is that classifier's median draw."""
 
@@ -128,33 +146,42 @@ class ClassifierComparison(Frozen):
         return self.models["majority"].predictions.classes
 
     @property
+    def tooth_count(self) -> int:
+        """How many teeth each classifier is scored on."""
+        return len(self.models["majority"].predictions.photos)
+
+    @property
     def by_title(self) -> dict[str, Model]:
         return {TITLES[name]: model for name, model in self.models.items()}
 
 
 def possible_folds(teeth: Teeth, wanted: int) -> tuple[int, list[str]]:
-    """As many folds as have a patient of each class, with a note if those are fewer than `wanted`."""
+    """The number of folds, and a note if it is less than `wanted`.
+
+    Each fold needs a patient of each class. Raises `TooFewTeeth` below two folds.
+    """
     if len(set(teeth.grades)) < 2:
-        only = (
-            f"every tooth is graded {teeth.classes[teeth.grades[0]]}"
-            if teeth.grades
-            else "no tooth is graded"
-        )
+        if teeth.grades:
+            cause = f"every tooth is graded {teeth.classes[teeth.grades[0]]}"
+        else:
+            cause = "no tooth is graded"
         raise TooFewTeeth(
-            f"Classifiers need teeth of two classes, but {only}; add and read more photos."
+            f"Classifiers need teeth of two classes, but {cause}; "
+            "add and read more photos."
         )
     grade, patients = rarest_grade(teeth.grades, teeth.units)
-    reason = f"the class '{teeth.classes[grade]}' has only {count(patients, 'patient')}"
+    if patients >= wanted:
+        return wanted, []
+    cause = f"the class '{teeth.classes[grade]}' has only {count(patients, 'patient')}"
     if patients < 2:
         raise TooFewTeeth(
-            f"Cross-validation needs two patients in each class, but {reason}; read more photos."
+            f"Cross-validation needs two patients in each class, but {cause}; "
+            "read more photos."
         )
-    return min(wanted, patients), [
-        f"{patients} folds instead of {wanted}, as {reason}."
-    ] * (patients < wanted)
+    return patients, [f"{patients} folds instead of {wanted}, as {cause}."]
 
 
-class Evidence(NamedTuple):
+class MethodInputs(NamedTuple):
     """What the methods are given of some teeth."""
 
     descriptions: Sequence[Description]
@@ -164,36 +191,37 @@ class Evidence(NamedTuple):
     """If the detector's own grade takes part."""
 
 
-class Disputed(NamedTuple):
+class DisputedTeeth(NamedTuple):
     """Teeth whose grade the panel has yet to settle. Nothing learns from them."""
 
     units: list[str]
     possible_grades: list[list[int]]
-    evidence: Evidence
+    inputs: MethodInputs
 
 
 def compare_end_to_end(
     teeth: Teeth,
-    evidence: Evidence,
-    disputed: Disputed,
+    inputs: MethodInputs,
+    disputed: DisputedTeeth,
     protocol: Protocol,
     progress: Progress,
 ) -> ClassifierComparison:
     """Score every method on all of `teeth`."""
     with _quick_on_small_tables():
-        trained = _Trained(teeth, evidence, protocol, progress, undersample=False)
-        answers = trained.answers(evidence, trained.splits.folds)
-        on_disputed = trained.answers(
-            disputed.evidence, trained.folds_of(disputed.units)
-        )
-        judge = Judge(teeth, protocol)
-        comparison = trained.comparison(
-            {name: judge(*said) for name, said in answers.items()}, judge.positive
-        )
+        trained = _TrainedMethods(teeth, inputs, protocol, progress, undersample=False)
+        answers = trained.answers(inputs, trained.splits.folds)
+        disputed_folds = trained.folds_of(disputed.units)
+        on_disputed = trained.answers(disputed.inputs, disputed_folds)
+        scorer = Judge(teeth, protocol)
+        results = {
+            name: scorer(answer.scores, answer.predicted)
+            for name, answer in answers.items()
+        }
+        comparison = trained.comparison(results, scorer.positive)
     possible_grades = [[grade] for grade in teeth.grades] + disputed.possible_grades
     bootstrap = Bootstrap(teeth.units + disputed.units, protocol.seed)
     ranges = {}
-    for name in HEADLINE:
+    for name in HEADLINE_METHODS:
         if name in answers:
             predicted = [*answers[name].predicted, *on_disputed[name].predicted]
             ranges[name] = accuracy_range(possible_grades, predicted, bootstrap)
@@ -201,42 +229,41 @@ def compare_end_to_end(
 
 
 def compare_as_published(
-    teeth: Teeth, evidence: Evidence, protocol: Protocol, progress: Progress
+    teeth: Teeth, inputs: MethodInputs, protocol: Protocol, progress: Progress
 ) -> ClassifierComparison:
     """Train and score on equal classes, to which the larger is cut at random.
 
     Each fold learns from a draw of its own, and the answers are scored on many draws.
     """
     with _quick_on_small_tables():
-        trained = _Trained(teeth, evidence, protocol, progress, undersample=True)
+        trained = _TrainedMethods(teeth, inputs, protocol, progress, undersample=True)
         grades = np.array(teeth.grades)
-        rng = np.random.default_rng(protocol.seed)
-        already_equal = len(set(np.bincount(grades))) == 1
-        draw_count = 1 if already_equal else DRAWS
-        draws = np.array(
-            [validation.undersampled(grades, rng) for _ in range(draw_count)]
-        )
-        models = {}
+        draws = _draws_of_equal_classes(grades, protocol.seed)
+        results = {}
         spreads = {}
-        for name, said in trained.answers(evidence, trained.splits.folds).items():
-            accuracies = (said.predicted == grades)[draws].mean(axis=1)
-            rows = draws[np.argsort(accuracies, kind="stable")[draw_count // 2]]
-            judge = Judge(teeth.only(rows.tolist()), protocol)
-            models[name] = judge(said.scores[rows], said.predicted[rows])
-            spreads[name] = Spread(
-                draws=draw_count,
-                lowest=accuracies.min(),
-                median=float(np.median(accuracies)),
-                highest=accuracies.max(),
-                mean=accuracies.mean(),
-                standard_deviation=accuracies.std(),
-            )
-        return trained.comparison(models, judge.positive).with_changes(spreads=spreads)
+        for name, answers in trained.answers(inputs, trained.splits.folds).items():
+            is_right = answers.predicted == grades
+            accuracies = is_right[draws].mean(axis=1)
+            median_draw = np.argsort(accuracies, kind="stable")[len(draws) // 2]
+            rows = draws[median_draw]
+            scorer = Judge(teeth.only(rows.tolist()), protocol)
+            results[name] = scorer(answers.scores[rows], answers.predicted[rows])
+            spreads[name] = Spread.of(accuracies)
+        comparison = trained.comparison(results, scorer.positive)
+    return comparison.with_changes(spreads=spreads)
+
+
+def _draws_of_equal_classes(grades: Grades, seed: int) -> NDArray[np.intp]:
+    """The teeth in each random draw, shaped (draws, teeth in a draw)."""
+    rng = np.random.default_rng(seed)
+    already_equal = len(set(np.bincount(grades))) == 1
+    draw_count = 1 if already_equal else DRAWS
+    return np.array([validation.undersampled(grades, rng) for _ in range(draw_count)])
 
 
 @contextmanager
 def _quick_on_small_tables() -> Iterator[None]:
-    """Here threads only wait for one another, and checks cost more than fits."""
+    """Switch off threads and input checks, which cost more than such small fits."""
     with (
         threadpool_limits(1),
         config_context(assume_finite=True, skip_parameter_validation=True),
@@ -244,13 +271,13 @@ def _quick_on_small_tables() -> Iterator[None]:
         yield
 
 
-class _Trained:
+class _TrainedMethods:
     """Every method's models, one for each fold."""
 
     def __init__(
         self,
         teeth: Teeth,
-        evidence: Evidence,
+        inputs: MethodInputs,
         protocol: Protocol,
         progress: Progress,
         *,
@@ -263,50 +290,52 @@ class _Trained:
         )
         self._teeth = teeth
         self._commonest = 0 if undersample else np.bincount(teeth.grades).argmax()
-        tables = dict.fromkeys(CANDIDATES, teeth)
-        if evidence.by_threshold is not None:
-            tables["paper"] = teeth.with_changes(descriptions=evidence.by_threshold)
-        self._runs = {}
+        teeth_by_method = dict.fromkeys(CANDIDATES, teeth)
+        if inputs.by_threshold is not None:
+            by_threshold = teeth.with_changes(descriptions=inputs.by_threshold)
+            teeth_by_method["paper"] = by_threshold
+        self._fold_models = {}
         self._importances = {}
-        for name, table in tables.items():
-            run = validation.cross_validate(
-                name, table, self.splits, seed, progress, TITLES[name]
+        for name, described in teeth_by_method.items():
+            fold_models = validation.cross_validate(
+                name, described, self.splits, seed, progress, TITLES[name]
             )
-            self._runs[name] = run
+            self._fold_models[name] = fold_models
             self._importances[name] = validation.importance(
-                run, table, self.splits.folds, seed
+                fold_models, described, self.splits.folds, seed
             )
-        candidates = {name: self._runs[name] for name in CANDIDATES}
+        candidates = {name: self._fold_models[name] for name in CANDIDATES}
         self._best = validation.best_overall(candidates)
-        self._runs["chosen"] = validation.choose_in_each_fold(candidates)
+        self._fold_models["chosen"] = validation.choose_in_each_fold(candidates)
 
     def folds_of(self, units: list[str]) -> NDArray[np.intp]:
         """For further teeth, folds whose models have never seen their patients."""
         fold_of = dict(zip(self._teeth.units, self.splits.folds, strict=True))
         fold_count = len(self.splits.training)
+        # Any fold will do for a patient whom no model has seen.
         folds = [fold_of.get(unit, row % fold_count) for row, unit in enumerate(units)]
         return np.array(folds, np.intp)
 
     def answers(
-        self, evidence: Evidence, folds: NDArray[np.intp]
-    ) -> dict[str, Answers]:
-        """By method, in the order of `TITLES`."""
+        self, inputs: MethodInputs, folds: NDArray[np.intp]
+    ) -> dict[str, MethodAnswers]:
+        """Every method's answers, in the order of `TITLES`, from each tooth's fold."""
         class_count = len(self._teeth.classes)
-        said = {}
-        for name, run in self._runs.items():
-            descriptions = evidence.descriptions
-            if name == "paper" and evidence.by_threshold is not None:
-                descriptions = evidence.by_threshold
-            scores = run.scores(descriptions, folds)
+        answers = {}
+        for name, fold_models in self._fold_models.items():
+            descriptions = inputs.descriptions
+            if name == "paper" and inputs.by_threshold is not None:
+                descriptions = inputs.by_threshold
+            scores = fold_models.scores(descriptions, folds)
             answered = np.array([each.answered for each in descriptions], bool)
             scores[~answered] = 0
             predicted = np.where(answered, scores.argmax(axis=1), class_count)
-            said[name] = Answers(scores, predicted)
-        if evidence.detections is not None:
-            said["detector"] = _own_grades(evidence.detections, self._teeth.classes)
+            answers[name] = MethodAnswers(scores, predicted)
+        if inputs.detections is not None:
+            answers["detector"] = _own_grades(inputs.detections, self._teeth.classes)
         commonest = np.full(len(folds), self._commonest)
-        said["majority"] = Answers(np.eye(class_count)[commonest], commonest)
-        return {name: said[name] for name in TITLES if name in said}
+        answers["majority"] = MethodAnswers(np.eye(class_count)[commonest], commonest)
+        return {name: answers[name] for name in TITLES if name in answers}
 
     def comparison(
         self, models: dict[str, Model], positive: int
@@ -325,7 +354,7 @@ class _Trained:
             },
             folds=len(self.splits.training),
             positive=positive,
-            best=(self._best, self._runs[self._best].setting),
+            best=(self._best, self._fold_models[self._best].setting),
             tuned=bool(self.splits.inner),
             notes=notes,
         )
@@ -339,7 +368,9 @@ _CLASS_OF_DETECTORS_GRADE = {
 }
 
 
-def _own_grades(detections: Sequence[Detection], classes: tuple[str, ...]) -> Answers:
+def _own_grades(
+    detections: Sequence[Detection], classes: tuple[str, ...]
+) -> MethodAnswers:
     """The grades that the detector gives by itself, with no classifier."""
     class_of = _CLASS_OF_DETECTORS_GRADE[classes]
     scores = np.zeros((len(detections), len(classes)))
@@ -352,4 +383,4 @@ def _own_grades(detections: Sequence[Detection], classes: tuple[str, ...]) -> An
             scores[row] = np.bincount(class_of, detection.probabilities)
         else:
             scores[row, predicted[row]] = 1
-    return Answers(scores, predicted)
+    return MethodAnswers(scores, predicted)

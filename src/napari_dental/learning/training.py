@@ -1,14 +1,12 @@
-"""Training and judging a study's classifiers, in both views. The result is kept in the study."""
+"""Cross-validating a study's classifiers in both views, and storing the result."""
 
 from collections import Counter
 from collections.abc import Sequence
-from contextlib import suppress
 from typing import Any
 
 from napari_dental.caries.batch import detect_study
-from napari_dental.caries.detection import Detection
 from napari_dental.caries.evaluation import Evaluation
-from napari_dental.caries.features import measurable
+from napari_dental.caries.features import prepare_for_measuring
 from napari_dental.caries.scoring import Scored
 from napari_dental.caries.shape import SPECK
 from napari_dental.caries.threshold import ThresholdDetector
@@ -18,8 +16,8 @@ from napari_dental.core.wording import count
 from napari_dental.learning.comparison import (
     TITLES,
     ClassifierComparison,
-    Disputed,
-    Evidence,
+    DisputedTeeth,
+    MethodInputs,
     TooFewTeeth,
     compare_as_published,
     compare_end_to_end,
@@ -32,7 +30,6 @@ from napari_dental.study import Photo, Study
 from napari_dental.study.files import Records
 from napari_dental.study.results import fingerprint
 
-VIEWS = {"end_to_end": "End to end", "as_published": "As published"}
 OUR_SETTINGS = (
     "three of its settings are ours, as the paper does not give them: the contrast, "
     "the threshold and the smallest lesion"
@@ -40,7 +37,7 @@ OUR_SETTINGS = (
 """To be said wherever the paper's pipeline is quoted."""
 _DETECTED = "correctly detected caries only, measured on the outlines of"
 _UNLIKE_THE_PAPER = "where the paper used its threshold method"
-PUBLISHED = {
+AS_PUBLISHED_TEETH = {
     "network": f"{_DETECTED} napari-dental's network, {_UNLIKE_THE_PAPER}",
     "fine-tuned network": f"{_DETECTED} the fine-tuned network, {_UNLIKE_THE_PAPER}",
     "custom": f"{_DETECTED} a custom detector, {_UNLIKE_THE_PAPER}",
@@ -49,48 +46,51 @@ PUBLISHED = {
     f"{_UNLIKE_THE_PAPER}",
 }
 """The teeth of the as-published view, by whose outlines it measures."""
-SETTINGS = {"scale", "folds", "positive_class", "published_outlines", "seed"}
+TRAINING_SETTINGS = {"scale", "folds", "positive_class", "published_outlines", "seed"}
+"""The protocol's settings on which a stored training depends."""
 
 
 class Training(Frozen):
+    """What `train` found, as it is stored in the study."""
+
     end_to_end: ClassifierComparison
     as_published: ClassifierComparison | None
     outlines: str
-    """Whose the as-published view measures: a key of `PUBLISHED`."""
+    """Whose the as-published view measures: a key of `AS_PUBLISHED_TEETH`."""
     dropped: dict[str, int]
     """How many teeth the as-published view leaves out, for each reason."""
     notes: list[str]
     teeth: Teeth
-    """With `end_to_end.best`, this is the saved classifier: fitting it again takes a moment."""
+    """With `end_to_end.best`, this is the saved classifier, which is quick to refit."""
 
     @property
     def views(self) -> dict[str, ClassifierComparison]:
-        """Those that could be computed, by title."""
-        return {
-            title: view
-            for name, title in VIEWS.items()
-            if (view := getattr(self, name))
-        }
+        """The views that could be computed, by title."""
+        views = {"End to end": self.end_to_end}
+        if self.as_published:
+            views["As published"] = self.as_published
+        return views
 
     @property
     def matrices(self) -> dict[str, Predictions]:
         """Every classifier's out-of-fold predictions in every view, by title."""
-        return {
-            f"{name}, {title.lower()}": model.predictions
-            for title, view in self.views.items()
-            for name, model in view.by_title.items()
-        }
+        matrices = {}
+        for view_title, view in self.views.items():
+            for title, result in view.by_title.items():
+                matrices[f"{title}, {view_title.lower()}"] = result.predictions
+        return matrices
 
     def describe(self, view: ClassifierComparison) -> str:
         """Which teeth and outlines a view has, and its positive class."""
-        teeth = count(len(view.models["majority"].predictions.photos), "tooth", "teeth")
+        teeth = count(view.tooth_count, "tooth", "teeth")
         if view is self.end_to_end:
             which = (
                 f"The {teeth} with an agreed grade, from the detector's outlines. One "
                 "with no lesion found is called sound, and no tooth found is wrong."
             )
         else:
-            which = f"{teeth}: {PUBLISHED[self.outlines]}. {_undersampling(view)}"
+            selection = AS_PUBLISHED_TEETH[self.outlines]
+            which = f"{teeth}: {selection}. {_describe_undersampling(view)}"
         return f"{which} {view.folds} folds. Positive class: {view.positive_class}."
 
     def as_json(self) -> dict[str, Any]:
@@ -115,15 +115,13 @@ class Training(Frozen):
         }
 
     def _view_as_json(self, view: ClassifierComparison) -> dict[str, Any]:
-        models = {
-            name: dict(model.metrics)
-            | {
-                "errors": model.errors,
-                "confusion": model.predictions.matrix().tolist(),
-                "importance": model.importance,
+        models = {}
+        for name, result in view.models.items():
+            models[name] = dict(result.metrics) | {
+                "errors": result.errors,
+                "confusion": result.predictions.matrix().tolist(),
+                "importance": result.importance,
             }
-            for name, model in view.models.items()
-        }
         return {
             "models": models,
             "classes": view.classes,
@@ -134,7 +132,7 @@ class Training(Frozen):
         }
 
 
-def _undersampling(view: ClassifierComparison) -> str:
+def _describe_undersampling(view: ClassifierComparison) -> str:
     spread = view.spreads["svm"]
     if spread.draws == 1:
         return "The two classes are of equal size."
@@ -147,7 +145,7 @@ def _undersampling(view: ClassifierComparison) -> str:
 
 
 def graded_teeth(evaluation: Evaluation) -> tuple[list[Scored], Teeth]:
-    """The cases whose reference has a class, and their table, as yet without features."""
+    """The cases whose reference has a class, and their teeth without features."""
     cases = [case for case in evaluation.cases if case.reference.grade is not None]
     return cases, Teeth(
         classes=evaluation.study.scale.merged.names,
@@ -170,51 +168,29 @@ def train(evaluation: Evaluation, progress: Progress = silent) -> Training:
     if stored:
         return stored
     protocol = evaluation.protocol
-    cases, bare = graded_teeth(evaluation)
-    possible_folds(bare, protocol.folds)  # refuse before the slow part
-    evidence = _evidence(evaluation, [case.photo for case in cases], progress)
-    teeth = bare.with_changes(descriptions=evidence.descriptions)
+    cases, unmeasured = graded_teeth(evaluation)
+    possible_folds(unmeasured, protocol.folds)  # refuse before the slow part
+    photos = [case.photo for case in cases]
+    inputs = _method_inputs(evaluation, photos, progress)
+    teeth = unmeasured.with_changes(descriptions=inputs.descriptions)
 
-    disputes = _disputes(evaluation)
-    disputed = Disputed(
-        units=[photo.unit for photo, _ in disputes],
-        possible_grades=[grades for _, grades in disputes],
-        evidence=_evidence(evaluation, [photo for photo, _ in disputes], progress),
-    )
-    end_to_end = compare_end_to_end(teeth, evidence, disputed, protocol, progress)
-    notes = [
-        f"The classifier kept for new photos: {TITLES[end_to_end.best[0]]}.",
-        *end_to_end.notes,
-    ]
-    if disputes:
-        notes.append(
-            "With no agreed grade yet, so in the classifiers' ranges but not in their "
-            f"training or tables: {count(len(disputes), 'photo')}."
-        )
+    disputed = _disputed_teeth(evaluation, progress)
+    end_to_end = compare_end_to_end(teeth, inputs, disputed, protocol, progress)
 
-    carious, seen, dropped = _published(evaluation, cases, teeth, progress)
-    as_published = None
-    with suppress(TooFewTeeth):
-        as_published = compare_as_published(carious, seen, protocol, progress)
-    if as_published is None:
-        which = (
-            "outlined" if _outlines(evaluation) == "reference" else "correctly detected"
-        )
-        notes.append(
-            f"There is no as-published view: it needs {which} non-cavitated "
-            "and cavitated teeth, each from two patients or more."
-        )
-    else:
-        notes += [f"As published: {note}" for note in as_published.notes]
-        drawn = len(as_published.models["svm"].predictions.photos)
-        dropped["cut at random, to make the classes equal"] = (
-            len(carious.photos) - drawn
-        )
+    carious, dropped = _as_published_teeth(evaluation, cases, teeth, progress)
+    as_published = _as_published_view(evaluation, carious, progress)
+    if as_published:
+        cut = len(carious.photos) - as_published.tooth_count
+        if cut:
+            dropped["cut at random, to make the classes equal"] = cut
+
+    outlines = _published_outlines(evaluation)
+    notes = _end_to_end_notes(end_to_end) + _as_published_notes(as_published, outlines)
     training = Training(
         end_to_end=end_to_end,
         as_published=as_published,
-        outlines=_outlines(evaluation),
-        dropped={reason: number for reason, number in dropped.items() if number},
+        outlines=outlines,
+        dropped=dropped,
         notes=notes,
         teeth=teeth,
     )
@@ -222,26 +198,55 @@ def train(evaluation: Evaluation, progress: Progress = silent) -> Training:
     return training
 
 
-def _store(evaluation: Evaluation) -> Records[Training]:
-    cases = [
-        fingerprint(c.photo.id, c.photo.unit, c.reference, c.correct)
-        for c in evaluation.cases
+def _end_to_end_notes(view: ClassifierComparison) -> list[str]:
+    method, _ = view.best
+    notes = [f"The classifier kept for new photos: {TITLES[method]}.", *view.notes]
+    if view.disputed:
+        notes.append(
+            "With no agreed grade yet, so in the classifiers' ranges but not in their "
+            f"training or tables: {count(view.disputed, 'photo')}."
+        )
+    return notes
+
+
+def _as_published_notes(view: ClassifierComparison | None, outlines: str) -> list[str]:
+    if view:
+        return [f"As published: {note}" for note in view.notes]
+    needed = "outlined" if outlines == "reference" else "correctly detected"
+    return [
+        f"There is no as-published view: it needs {needed} non-cavitated "
+        "and cavitated teeth, each from two patients or more."
     ]
-    disputes = [(p.id, p.unit, grades) for p, grades in _disputes(evaluation)]
-    settings = evaluation.protocol.model_dump(include=SETTINGS)
-    return evaluation.study.result(
+
+
+def _store(evaluation: Evaluation) -> Records[Training]:
+    """Where the training is kept, under a hash of all that it depends on."""
+    cases = [
+        fingerprint(case.photo.id, case.photo.unit, case.reference, case.correct)
+        for case in evaluation.cases
+    ]
+    disputes = [
+        (photo.id, photo.unit, grades) for photo, grades in _disputes(evaluation)
+    ]
+    settings = evaluation.protocol.model_dump(include=TRAINING_SETTINGS)
+    result = evaluation.study.result(
         "training", SPECK, evaluation.detector.identity, settings, cases, disputes
-    ).records(Training)
+    )
+    return result.records(Training)
 
 
-def _outlines(evaluation: Evaluation) -> str:
+def _published_outlines(evaluation: Evaluation) -> str:
+    """Whose outlines the as-published view measures: a key of `AS_PUBLISHED_TEETH`."""
     if evaluation.protocol.published_outlines == "reference":
         return "reference"
     return evaluation.description.kind
 
 
 def _has_own_grade(evaluation: Evaluation) -> bool:
-    """The threshold method has no probabilities, and only says if there is caries."""
+    """Whether the detector answers in the study's classes.
+
+    The threshold method has no probabilities, and only says if there is caries.
+    """
     if len(evaluation.study.scale.merged.names) == 2:
         return True
     return any(each.probabilities for each in evaluation.detections.values())
@@ -256,27 +261,38 @@ def _disputes(evaluation: Evaluation) -> list[tuple[Photo, list[int]]]:
     for photo in photos:
         grades: set[int] = set()
         for settlement in evaluation.references.settlements[photo.id]:
-            grades.update(
-                any_caries if settlement.grade is None else [settlement.grade]
-            )
+            if settlement.grade is None:
+                grades.update(any_caries)
+            else:
+                grades.add(settlement.grade)
         disputes.append((photo, sorted(grades)))
     return disputes
 
 
-def _evidence(
+def _disputed_teeth(evaluation: Evaluation, progress: Progress) -> DisputedTeeth:
+    disputes = _disputes(evaluation)
+    photos = [photo for photo, _ in disputes]
+    return DisputedTeeth(
+        units=[photo.unit for photo in photos],
+        possible_grades=[grades for _, grades in disputes],
+        inputs=_method_inputs(evaluation, photos, progress),
+    )
+
+
+def _method_inputs(
     evaluation: Evaluation, photos: list[Photo], progress: Progress
-) -> Evidence:
+) -> MethodInputs:
     """The photos as the study's detector and the threshold method see them."""
     study = evaluation.study
     detections = [evaluation.detections[photo.id] for photo in photos]
     descriptions = _describe(study, photos, detections, progress)
-    found = detect_study(study, ThresholdDetector(), photos, progress).by_photo
+    thresholded = detect_study(study, ThresholdDetector(), photos, progress).by_photo
     by_threshold = [
-        Description.of(found.get(photo.id, Marking()))
+        Description.of(thresholded.get(photo.id, Marking()))
         for photo in track(photos, progress, "Measuring")
     ]
     own_grades = detections if _has_own_grade(evaluation) else None
-    return Evidence(descriptions, by_threshold, own_grades)
+    return MethodInputs(descriptions, by_threshold, own_grades)
 
 
 def _describe(
@@ -300,42 +316,70 @@ def _describe(
     return list(in_threads(describe, pairs, progress, "Measuring"))
 
 
-def _published(
+def _as_published_teeth(
     evaluation: Evaluation, cases: list[Scored], teeth: Teeth, progress: Progress
-) -> tuple[Teeth, Evidence, dict[str, int]]:
-    """As in Duong et al.: the correctly detected carious teeth.
+) -> tuple[Teeth, Counter[str]]:
+    """The correctly detected carious teeth, as in Duong et al.
 
     Also returns how many of the others there are, for each reason.
     """
-    study = evaluation.study
-    outlines = _outlines(evaluation)
-    if outlines == "reference":
-        photos = [case.photo for case in cases]
-        reference = evaluation.references
-        drawn = measurable(study, photos, reference.by_photo, reference, progress)
-        descriptions = _describe(study, photos, list(drawn.values()), progress)
+    from_reference = _published_outlines(evaluation) == "reference"
+    if from_reference:
+        descriptions = _describe_reference(evaluation, cases, progress)
         teeth = teeth.with_changes(descriptions=descriptions)
 
     rows = []
     dropped: Counter[str] = Counter()
-    for row, (case, description) in enumerate(
-        zip(cases, teeth.descriptions, strict=True)
-    ):
-        if not case.carious:
-            dropped["sound"] += 1
-        elif outlines == "reference" and not description.groups:
-            dropped["with no outline to measure"] += 1
-        elif outlines != "reference" and case.correct is None:
-            dropped["with no hand-drawn outline to check the detector by"] += 1
-        elif outlines != "reference" and not case.correct:
-            dropped["not correctly detected"] += 1
+    for row, case in enumerate(cases):
+        reason = _why_dropped(case, teeth.descriptions[row], from_reference)
+        if reason:
+            dropped[reason] += 1
         else:
             rows.append(row)
     kept = teeth.only(rows)
-    carious = kept.with_changes(
-        classes=teeth.classes[1:], grades=[grade - 1 for grade in kept.grades]
+    without_sound_class = kept.with_changes(
+        classes=kept.classes[1:], grades=[grade - 1 for grade in kept.grades]
     )
-    detections: list[Detection] | None = None
-    if outlines != "reference" and _has_own_grade(evaluation):
+    return without_sound_class, dropped
+
+
+def _describe_reference(
+    evaluation: Evaluation, cases: list[Scored], progress: Progress
+) -> list[Description]:
+    """Each tooth's features, measured on the reference's outlines."""
+    study = evaluation.study
+    reference = evaluation.references
+    photos = [case.photo for case in cases]
+    markings = prepare_for_measuring(
+        study, photos, reference.by_photo, reference, progress
+    )
+    return _describe(study, photos, list(markings.values()), progress)
+
+
+def _why_dropped(
+    case: Scored, description: Description, from_reference: bool
+) -> str | None:
+    """Why the as-published view leaves a tooth out; None if it does not."""
+    if not case.carious:
+        return "sound"
+    if from_reference:
+        return None if description.groups else "with no outline to measure"
+    if case.correct is None:
+        return "with no hand-drawn outline to check the detector by"
+    if not case.correct:
+        return "not correctly detected"
+    return None
+
+
+def _as_published_view(
+    evaluation: Evaluation, carious: Teeth, progress: Progress
+) -> ClassifierComparison | None:
+    """None where the carious teeth are too few to cross-validate."""
+    detections = None
+    if _published_outlines(evaluation) != "reference" and _has_own_grade(evaluation):
         detections = [evaluation.detections[photo] for photo in carious.photos]
-    return carious, Evidence(carious.descriptions, detections=detections), dropped
+    inputs = MethodInputs(carious.descriptions, detections=detections)
+    try:
+        return compare_as_published(carious, inputs, evaluation.protocol, progress)
+    except TooFewTeeth:
+        return None

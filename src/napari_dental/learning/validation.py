@@ -6,20 +6,19 @@ from typing import NamedTuple, Self
 
 import numpy as np
 from numpy.typing import NDArray
-from sklearn.base import clone
 from sklearn.inspection import permutation_importance
 from sklearn.model_selection import GridSearchCV, PredefinedSplit
 
 from napari_dental.learning.classifiers import (
     METHODS,
     Grades,
-    Table,
+    Matrix,
     ToothClassifier,
     balancing_weights,
     has_lesion,
 )
 from napari_dental.learning.descriptions import Description, Teeth
-from napari_dental.metrics.folds import assign_folds, patients_by_grade
+from napari_dental.metrics.folds import assign_folds, patients_by_grade, sklearn_seed
 from napari_dental.progress import Progress, track
 
 BLOCKS = 3
@@ -50,11 +49,11 @@ class Splits:
     """For each block. Empty where there are too few patients to tune on."""
 
     @classmethod
-    def of(cls, teeth: Teeth, count: int, seed: int, *, undersample: bool) -> Self:
+    def of(cls, teeth: Teeth, fold_count: int, seed: int, *, undersample: bool) -> Self:
         """With `undersample`, each fold learns from its own draw of equal classes."""
         grades = np.array(teeth.grades)
-        folds = assign_folds(teeth.grades, teeth.units, count, seed)
-        training = [np.flatnonzero(folds != fold) for fold in range(count)]
+        folds = assign_folds(teeth.grades, teeth.units, fold_count, seed)
+        training = [np.flatnonzero(folds != fold) for fold in range(fold_count)]
         if undersample:
             rng = np.random.default_rng(seed)
             training = [rows[undersampled(grades[rows], rng)] for rows in training]
@@ -84,18 +83,18 @@ def _inner_folds(teeth: Teeth, folds: NDArray[np.intp], seed: int) -> list[Inner
 
 
 @dataclass(frozen=True)
-class Validated:
+class FoldModels:
     """A model for each fold, which has seen none of that fold's patients."""
 
     models: list[ToothClassifier]
     inner_accuracies: list[float]
     """Each model's balanced accuracy within its own training folds; 0 if not tuned."""
     setting: float
-    """The one to use when training on every tooth."""
+    """The setting to use when training on every tooth."""
 
     def scores(
         self, descriptions: Sequence[Description], folds: NDArray[np.intp]
-    ) -> Table:
+    ) -> Matrix:
         """Each tooth's scores, from the model of its fold."""
         scores = np.zeros((len(folds), self.models[0].class_count))
         for fold, model in enumerate(self.models):
@@ -106,78 +105,89 @@ class Validated:
 
 
 def cross_validate(
-    method: str, teeth: Teeth, splits: Splits, seed: int, progress: Progress, doing: str
-) -> Validated:
+    method: str, teeth: Teeth, splits: Splits, seed: int, progress: Progress, title: str
+) -> FoldModels:
     """Tune and fit one of `METHODS` for each fold."""
     settings = METHODS[method].settings
-    classifier = ToothClassifier(
-        method, settings[0], teeth.group_sizes, len(teeth.classes), seed
-    )
+    classifier = ToothClassifier.for_teeth(teeth, method, settings[0], seed)
     table = classifier.table(teeth.descriptions)
     grades = np.array(teeth.grades)
 
+    # By block and setting. With no search they stay 0, and the first setting wins.
     accuracies = np.zeros((len(splits.inner) or BLOCKS, len(settings)))
-    for block, inner in enumerate(track(splits.inner, progress, f"{doing}, tuning")):
-        search = GridSearchCV(
-            classifier,
-            {"setting": METHODS[method].quicker_settings or settings},
-            cv=PredefinedSplit(inner.folds),
-            refit=False,
-            error_score="raise",
-        )
-        search.fit(table[inner.rows], grades[inner.rows])
-        accuracies[block] = search.cv_results_["mean_test_score"]
+    for block, inner in enumerate(track(splits.inner, progress, f"{title}, tuning")):
+        accuracies[block] = _accuracy_by_setting(classifier, table, grades, inner)
 
     models = []
     inner_accuracies = []
-    for fold, rows in enumerate(track(splits.training, progress, doing)):
+    for fold, rows in enumerate(track(splits.training, progress, title)):
         by_setting = accuracies[fold % BLOCKS]
-        model = clone(classifier).set_params(setting=settings[by_setting.argmax()])
+        setting = settings[by_setting.argmax()]
+        model = ToothClassifier.for_teeth(teeth, method, setting, seed)
         models.append(model.fit(table[rows], grades[rows]))
         inner_accuracies.append(float(by_setting.max()))
-    overall = settings[accuracies.mean(axis=0).argmax()]
-    return Validated(models, inner_accuracies, overall)
+    overall_setting = settings[accuracies.mean(axis=0).argmax()]
+    return FoldModels(models, inner_accuracies, overall_setting)
 
 
-def choose_in_each_fold(candidates: Mapping[str, Validated]) -> Validated:
+def _accuracy_by_setting(
+    classifier: ToothClassifier, table: Matrix, grades: Grades, inner: InnerFolds
+) -> NDArray[np.float64]:
+    """The balanced accuracy over the inner folds, for each of the method's settings."""
+    method = METHODS[classifier.method]
+    search = GridSearchCV(
+        classifier,
+        {"setting": method.quicker_settings or method.settings},
+        cv=PredefinedSplit(inner.folds),
+        refit=False,
+        error_score="raise",
+    )
+    search.fit(table[inner.rows], grades[inner.rows])
+    return search.cv_results_["mean_test_score"]
+
+
+def choose_in_each_fold(candidates: Mapping[str, FoldModels]) -> FoldModels:
     """In each fold, the model that did best within the training folds."""
-    runs = list(candidates.values())
-    accuracies = np.array([run.inner_accuracies for run in runs])
+    methods = list(candidates.values())
+    accuracies = np.array([method.inner_accuracies for method in methods])
     winners = accuracies.argmax(axis=0)
-    return Validated(
-        models=[runs[winner].models[fold] for fold, winner in enumerate(winners)],
+    models = [methods[winner].models[fold] for fold, winner in enumerate(winners)]
+    return FoldModels(
+        models=models,
         inner_accuracies=accuracies.max(axis=0).tolist(),
         setting=candidates[best_overall(candidates)].setting,
     )
 
 
-def best_overall(candidates: Mapping[str, Validated]) -> str:
-    """The one that did best within the training folds, on average."""
+def best_overall(candidates: Mapping[str, FoldModels]) -> str:
+    """The name of the method that did best within the training folds, on average."""
     return max(candidates, key=lambda name: np.mean(candidates[name].inner_accuracies))
 
 
 def importance(
-    run: Validated, teeth: Teeth, folds: NDArray[np.intp], seed: int
+    fold_models: FoldModels, teeth: Teeth, folds: NDArray[np.intp], seed: int
 ) -> dict[str, float]:
     """The out-of-fold balanced accuracy that is lost when a group is shuffled."""
-    classifier = run.models[0]
+    classifier = fold_models.models[0]
     if not classifier.groups:
         return {}
     table = classifier.table(teeth.descriptions)
     grades = np.array(teeth.grades)
-    # scikit-learn shuffles single columns, and a call to predict costs far more than
-    # its rows do. So it shuffles one column, once: for several copies of each tooth,
-    # the donor from which a group of features is to be read.
+    # scikit-learn shuffles single columns, where we need groups, and a call to predict
+    # costs far more than its rows do. So it is given one column to shuffle, once: the
+    # row numbers of several copies of each tooth. Each copy then reads a group of
+    # features from the "donor" whose row number it got.
     rows = np.tile(np.flatnonzero(has_lesion(table)), SHUFFLES)
     weights = balancing_weights(grades)[rows] / SHUFFLES
-    intact = run.scores(teeth.descriptions, folds).argmax(axis=1)[rows]
+    unshuffled = fold_models.scores(teeth.descriptions, folds).argmax(axis=1)[rows]
+    # Shaped (groups, columns).
     in_group = np.equal.outer(classifier.groups, classifier.columns)
 
     def accuracies(_: ToothClassifier, donors: Rows, truth: Grades) -> dict[str, float]:
-        """For each group, the balanced accuracy that the teeth earn with it donated."""
-        right = np.tile(intact == truth, (len(in_group), 1))
+        """For each group, the balanced accuracy when it is read from the donors."""
+        right = np.tile(unshuffled == truth, (len(in_group), 1))
         changed = donors[:, 0] != rows
-        for fold, model in enumerate(run.models):
+        for fold, model in enumerate(fold_models.models):
             tested = changed & (folds[rows] == fold)
             own = table[rows[tested]]
             donated = table[donors[tested, 0]]
@@ -188,10 +198,10 @@ def importance(
 
     by_group = permutation_importance(
         classifier,
-        rows[:, None],
-        grades[rows],
+        X=rows[:, None],
+        y=grades[rows],
         scoring=accuracies,
         n_repeats=1,
-        random_state=seed % 2**32,
+        random_state=sklearn_seed(seed),
     )
     return {name: float(lost.importances_mean[0]) for name, lost in by_group.items()}

@@ -19,18 +19,27 @@ def assign_folds(
     # scikit-learn takes seconds to load, and the dock imports this module to open.
     from sklearn.model_selection import GroupKFold, StratifiedGroupKFold
 
-    if max(patients_by_grade(grades, units).values()) >= folds:
-        splitter = StratifiedGroupKFold(folds, shuffle=True, random_state=seed % 2**32)
+    most_patients = max(patients_by_grade(grades, units).values())
+    if most_patients >= folds:
+        splitter = StratifiedGroupKFold(
+            folds, shuffle=True, random_state=sklearn_seed(seed)
+        )
     else:
         # With no grade to go round, stratifying would refuse, or leave a fold empty.
         splitter = GroupKFold(folds)
     with warnings.catch_warnings():
         warnings.filterwarnings("ignore", "The least populated class")
-        members = [rows for _, rows in splitter.split(grades, grades, units)]
+        splits = splitter.split(X=grades, y=grades, groups=units)
+        members = [tested for _, tested in splits]
     fold_of = np.zeros(len(grades), np.intp)
     for fold, rows in enumerate(sorted(members, key=len, reverse=True)):
         fold_of[rows] = fold
     return fold_of
+
+
+def sklearn_seed(seed: int) -> int:
+    """A study's seed, cut to the 32 bits that scikit-learn takes."""
+    return seed % 2**32
 
 
 def patients_by_grade(grades: Sequence[int], units: Sequence[str]) -> Counter[int]:
@@ -42,5 +51,5 @@ def patients_by_grade(grades: Sequence[int], units: Sequence[str]) -> Counter[in
 def rarest_grade(grades: Sequence[int], units: Sequence[str]) -> tuple[int, int]:
     """The grade that the fewest patients have, and how many they are."""
     patients = patients_by_grade(grades, units)
-    rarest = min(patients, key=patients.__getitem__)
+    rarest = min(patients, key=lambda grade: patients[grade])
     return rarest, patients[rarest]

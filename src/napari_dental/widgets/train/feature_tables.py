@@ -4,8 +4,8 @@ from collections.abc import Callable
 
 from qtpy.QtWidgets import QComboBox, QWidget
 
-from napari_dental.caries.features import MEASURED, Features, Row, features_of
-from napari_dental.caries.sources import SHARED, sources
+from napari_dental.caries.features import MEASURED, FeatureRow, Features, features_of
+from napari_dental.caries.sources import COMPUTED_SOURCES, sources
 from napari_dental.core.wording import listing
 from napari_dental.formats.tables import write_tables
 from napari_dental.progress import Progress
@@ -64,7 +64,7 @@ class FeatureTables(QWidget):
         self._present(None)
 
     @property
-    def _rows(self) -> list[Row]:
+    def _rows(self) -> list[FeatureRow]:
         if not self._features:
             return []
         return (
@@ -142,7 +142,7 @@ class FeatureTables(QWidget):
 
 def _whose(features: Features) -> str:
     """As it is named in what an examiner has seen."""
-    return f"the {features.of}" if features.of in SHARED else features.of
+    return f"the {features.of}" if features.of in COMPUTED_SOURCES else features.of
 
 
 def _short(value: float) -> str:
