@@ -222,7 +222,9 @@ def _as_published_notes(view: ClassifierComparison | None, outlines: str) -> lis
 def _store(evaluation: Evaluation) -> Records[Training]:
     """Where the training is kept, under a hash of all that it depends on."""
     cases = [
-        fingerprint(case.photo.id, case.photo.unit, case.reference, case.correct)
+        fingerprint(
+            case.photo.id, case.photo.unit, case.reference, case.correct_by_overlap
+        )
         for case in evaluation.cases
     ]
     disputes = [
@@ -360,13 +362,13 @@ def _why_dropped(
     case: Scored, description: Description, from_reference: bool
 ) -> str | None:
     """Why the as-published view leaves a tooth out; None if it does not."""
-    if not case.carious:
+    if not case.positive:
         return "sound"
     if from_reference:
         return None if description.groups else "with no outline to measure"
-    if case.correct is None:
+    if case.correct_by_overlap is None:
         return "with no hand-drawn outline to check the detector by"
-    if not case.correct:
+    if not case.correct_by_overlap:
         return "not correctly detected"
     return None
 
