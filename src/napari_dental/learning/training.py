@@ -367,7 +367,7 @@ def _why_dropped(
     if from_reference:
         return None if description.groups else "with no outline to measure"
     if case.correct_by_overlap is None:
-        return "with no hand-drawn outline to check the detector by"
+        return "with no unclicked outline to check the detector by"
     if not case.correct_by_overlap:
         return "not correctly detected"
     return None
