@@ -13,7 +13,8 @@ from napari_dental.agreement.cases import load_cases
 from napari_dental.agreement.panel import computed, decide, withdraw
 from napari_dental.caries.evaluation import evaluate
 from napari_dental.core.marking import Marking
-from napari_dental.report.tables import by_grade, detection_summary
+from napari_dental.report.summaries import detection_summary
+from napari_dental.report.tables import grades_table
 from napari_dental.smile.classifier import Smile, SmileClassifier
 from napari_dental.study import Reading
 
@@ -81,9 +82,9 @@ def test_open_disputes_make_the_headline_a_range(disputed, cli):
     assert ends(headline["accuracy"]) == (4 / 7, 6 / 7)
     assert ends(headline["sensitivity"]) == (2 / 4, 3 / 3)
     assert ends(headline["specificity"]) == (2 / 4, 3 / 3)
-    said = cli("evaluate", disputed.folder).stdout
-    assert "right on 4 to 6 of 7 teeth" in said
-    assert "3 disputed photos: sensitivity 50.0% to 100.0%" in said
+    text = cli("evaluate", disputed.folder).stdout
+    assert "right on 4 to 6 of 7 teeth" in text
+    assert "3 disputed photos: sensitivity 50.0% to 100.0%" in text
 
 
 def test_the_dock_the_report_and_its_workbook_give_the_range(
@@ -144,10 +145,10 @@ def test_presence_leads_while_a_reference_lesion_has_no_outline(tmp_path, cli):
 
     assert evaluation.headline.by == "presence"
     assert evaluation.headline.sensitivity.worst.value == 2 / 3
-    said = detection_summary(evaluation)
-    assert said.startswith("The detector is right on 3 of 4 teeth by presence")
-    assert "on the 2 of 3 carious teeth outlined by hand" in said
-    _, outlined, by_overlap, teeth, by_presence = by_grade(evaluation).rows[0]
+    text = detection_summary(evaluation)
+    assert text.startswith("The detector is right on 3 of 4 teeth by presence")
+    assert "on the 2 of 3 carious teeth outlined by hand" in text
+    _, outlined, by_overlap, teeth, by_presence = grades_table(evaluation).rows[0]
     assert (outlined, by_overlap.value, teeth, by_presence.value) == (2, 1, 3, 2 / 3)
 
 
@@ -177,9 +178,9 @@ def test_found_poorly_outlined_and_missed_are_shown_apart(tmp_path, cli, user):
         "missed": 1,
         "no_tooth_found": 0,
     }
-    said = cli("evaluate", study.folder).stdout
-    assert "4 found, 1 found but poorly outlined and 1 missed" in said
-    assert "Counted negative" in said
+    text = cli("evaluate", study.folder).stdout
+    assert "4 found, 1 found but poorly outlined and 1 missed" in text
+    assert "Counted negative" in text
 
     user.open(study, "4 Detect")
     user.press("Detect all photos")
@@ -271,6 +272,6 @@ def test_a_damaged_decision_never_gives_way_to_the_consensus(tmp_path):
     study = study_of(tmp_path, plain_teeth(1))
     case = load_cases(study).all[1]
     decide(study, case, Marking(grade=0), "The panel", "")
-    (minute,) = study.folder.glob("decisions/*.json")
-    minute.write_bytes(b"")
+    (decision_file,) = study.folder.glob("decisions/*.json")
+    decision_file.write_bytes(b"")
     assert evaluate(study).left_out == {"damaged decision": 1}

@@ -21,6 +21,13 @@ INSIDE_OPACITY = 0.3
 EDGE_OPACITY = 0.9
 
 
+def difference_legend() -> list[tuple[str, str]]:
+    """The colour and the name of each kind of difference."""
+    return [
+        (DIFFERENCE_COLOURS[label], name) for label, name in DIFFERENCE_NAMES.items()
+    ]
+
+
 def differences(case: Scored) -> Outline:
     """The lesions of both, labelled `MISSED`, `EXTRA` or `AGREED`."""
     nothing = Outline.empty(case.photo.shape)

@@ -29,6 +29,8 @@ from napari_dental.study import Photo, Study
 
 OVERLAP_NAMES = {"dice": "Dice", "iou": "IoU", "share": "share of the reference"}
 OUTCOMES_TITLE = "What the detector found"
+BY_OVERLAP_TITLE = "Detector, by overlap"
+BY_PRESENCE_TITLE = "Detector, by presence"
 NO_OUTLINE = "no lesion was outlined by hand"
 CUT_OFFS = tuple(tenths / 10 for tenths in range(10))
 
@@ -116,6 +118,9 @@ class Evaluation(ModelEvaluation[Scored]):
             mean_overlap=bootstrap.mean(_overlaps(cases), NO_OUTLINE),
         )
 
+    def compute_main_figures(self) -> list[object]:
+        return [*super().compute_main_figures(), self.by_overlap, self.clicked]
+
     @cached_property
     def outcomes(self) -> dict[str, dict[str, int]]:
         """How many carious and sound teeth were found, poorly outlined and so on."""
@@ -129,8 +134,8 @@ class Evaluation(ModelEvaluation[Scored]):
     def two_by_two(self) -> dict[str, Predictions]:
         """The matrix of each rule, by title."""
         return {
-            "Detector, by overlap": self.by_overlap.predictions,
-            "Detector, by presence": self.by_presence.predictions,
+            BY_OVERLAP_TITLE: self.by_overlap.predictions,
+            BY_PRESENCE_TITLE: self.by_presence.predictions,
         }
 
     @cached_property

@@ -1,7 +1,7 @@
 """The detector beside each examiner, both scored against the other examiners."""
 
 from collections.abc import Sequence
-from typing import NamedTuple
+from typing import Any, NamedTuple
 
 from napari_dental.agreement.cases import load_cases
 from napari_dental.agreement.clicked import outlines_by_origin
@@ -20,6 +20,12 @@ class ExaminerAndDetector(NamedTuple):
 
     examiner: TwoByTwo
     detector: TwoByTwo
+
+    def as_json(self) -> dict[str, Any]:
+        return {
+            "examiner": self.examiner.as_json(),
+            "detector": self.detector.as_json(),
+        }
 
 
 def beside_examiners(

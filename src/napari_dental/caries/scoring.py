@@ -59,14 +59,6 @@ class Scored(ScoredCase):
         return cls.of(photo, unclicked, answer, protocol)
 
     @property
-    def correct(self) -> bool | None:
-        return self.correct_by_overlap
-
-    @property
-    def carious(self) -> bool:
-        return self.positive
-
-    @property
     def outlined_tooth(self) -> Outline | None:
         """The tooth as the reference outlines it, or else as the answer does."""
         return self.reference.tooth or self.answer.tooth

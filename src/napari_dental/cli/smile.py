@@ -1,7 +1,7 @@
 """The commands for smiles."""
 
 from pathlib import Path
-from typing import TYPE_CHECKING, Annotated
+from typing import TYPE_CHECKING, Annotated, Any
 
 import typer
 
@@ -14,9 +14,9 @@ from napari_dental.cli.output import (
     progress_bar,
     table,
 )
-from napari_dental.errors import UserError
 
 if TYPE_CHECKING:
+    from napari_dental.smile.evaluation import SmileEvaluation
     from napari_dental.study import Study
 
 app = typer.Typer()
@@ -35,43 +35,26 @@ def smile(
     as_json: AsJson = False,
 ) -> None:
     """Classify smiles as gummy or normal. Nothing is written."""
-    from napari_dental.imaging import find_photos
-    from napari_dental.progress import in_threads
-    from napari_dental.smile import classifier
-    from napari_dental.study import Study
-    from napari_dental.study.photos import spelling
-    from napari_dental.study.protocol import FILE
-
-    if (photos / FILE).exists():
-        raise UserError(
-            f"{photos} is a study; use evaluate or report on it, or give a folder of photos."
-        )
-    paths, failures = find_photos(photos), list[str]()
-    cnn = (
-        classifier.study_classifier(Study(study))
-        if study
-        else classifier.shipped_classifier()
+    from napari_dental.smile.classifier import (
+        NO_DIAGNOSIS,
+        shipped_classifier,
+        study_classifier,
     )
+    from napari_dental.smile.photo_batch import classify_photos
+    from napari_dental.study import Study
 
-    def classify(path: Path) -> classifier.Smile:
-        try:
-            return cnn.classify_photo(path, cropped=cropped)
-        except UserError as error:
-            failures.append(str(error))
-            return classifier.Smile(why="unreadable")
-
+    classifier = study_classifier(Study(study)) if study else shipped_classifier()
     with progress_bar() as progress:
-        smiles = list(in_threads(classify, paths, progress, "Classifying"))
-    named = [
-        (spelling(path.stem), said) for path, said in zip(paths, smiles, strict=True)
-    ]
-    caveat = f"{cnn.caveat} {classifier.NO_DIAGNOSIS}".strip()
+        classified = classify_photos(classifier, photos, progress, cropped=cropped)
+    smiles = classified.smiles
+    caveat = f"{classifier.caveat} {NO_DIAGNOSIS}".strip()
     data = {
-        "photos": [{"photo": name} | said.model_dump() for name, said in named],
+        "photos": [{"photo": name} | result.model_dump() for name, result in smiles],
         "caveat": caveat,
     }
-    rows = table(["Photo", "Smile"], [(name, str(said)) for name, said in named])
-    answer(as_json, data, rows, caveat, failures=sorted(failures))
+    rows = [(name, str(result)) for name, result in smiles]
+    grid = table(["Photo", "Smile"], rows)
+    answer(as_json, data, grid, caveat, failures=classified.unreadable)
 
 
 @app.command("smile-experiment")
@@ -82,53 +65,51 @@ def smile_experiment(
     ] = False,
     as_json: AsJson = False,
 ) -> None:
-    """Train the smile paper's CNN on real crops, generated ones and both; needs TensorFlow."""
+    """Train the smile paper's CNN on real crops, generated ones and both.
+
+    It needs TensorFlow.
+    """
     from napari_dental.networks.smile_experiment import run_experiment
-    from napari_dental.report.smile import experiment_tables
+    from napari_dental.report.smile_experiment import experiment_tables
     from napari_dental.study import Study
 
     with progress_bar() as progress:
         experiment = run_experiment(Study(folder), progress, grey=grey)
-    answer(
-        as_json,
-        experiment.as_json(),
-        *(table(t.header, t.text()) for t in experiment_tables(experiment)),
-    )
+    grids = [table(each.header, each.text()) for each in experiment_tables(experiment)]
+    answer(as_json, experiment.as_json(), *grids)
 
 
-def score_smiles(
-    study: "Study", as_json: bool, *, retrain: bool, use: bool = False
-) -> None:
-    """What `evaluate` and `train` do in a smile study."""
-    from napari_dental.learning import smile_training
-    from napari_dental.report import smile, tables
-    from napari_dental.smile.evaluation import MATRIX_TITLE, evaluate_smiles
+def train_smiles(study: "Study", as_json: bool, *, use: bool) -> None:
+    """What `train` does in a smile study. With `use`, the study adopts the new CNN."""
+    from napari_dental.learning.smile_training import retrain
+    from napari_dental.report.smile import training_summary
+    from napari_dental.smile.evaluation import evaluate_smiles
 
     with progress_bar() as progress:
-        key, classifier = (
-            smile_training.retrain(study, progress) if retrain else (None, None)
-        )
-        scored = evaluate_smiles(study, classifier, progress)
-        summary = (
-            smile.training_summary(scored, progress)
-            if retrain
-            else smile.summary(scored)
-        )
+        key, classifier = retrain(study, progress)
+        evaluation = evaluate_smiles(study, classifier, progress)
+        summary = training_summary(evaluation, progress)
     if use:
         amend(study, tuned_model=key)
-    data = scored.as_json()
-    if classifier:
-        models = {"cnn": dict(scored.by_presence.metrics)}
-        data |= {
-            "model": key,
-            "models": models,
-            "curves": classifier.curves,
-            "summary": summary,
-        }
-    shown = (
-        tables.confusion(MATRIX_TITLE, scored.matrices[MATRIX_TITLE]),
-        tables.disputes(scored),
-        smile.metrics(scored),
-    )
-    grids = [table(each.header, each.text()) for each in shown if each.rows]
-    answer(as_json, data, summary, *grids, *scored.notes, failures=scored.unreadable)
+    data = evaluation.as_json() | {
+        "model": key,
+        "models": {"cnn": dict(evaluation.by_presence.metrics)},
+        "curves": classifier.curves,
+        "summary": summary,
+    }
+    show_smile_evaluation(evaluation, summary, data, as_json)
+
+
+def score_smiles(study: "Study", as_json: bool, *, retrain: bool, use: bool) -> None:
+    train_smiles(study, as_json, use=use)
+
+
+def show_smile_evaluation(
+    evaluation: "SmileEvaluation", summary: str, data: dict[str, Any], as_json: bool
+) -> None:
+    """Print `data` as JSON, or else the summary, the tables and the notes."""
+    from napari_dental.report.tables import evaluation_tables
+
+    grids = [table(each.header, each.text()) for each in evaluation_tables(evaluation)]
+    lines = [summary, *grids, *evaluation.notes]
+    answer(as_json, data, *lines, failures=evaluation.unreadable)

@@ -80,6 +80,10 @@ class ModelEvaluation(ABC, Generic[CaseT_co]):
     def by_presence(self) -> TwoByTwo:
         return TwoByTwo.by_presence(self.cases, self.classes, self.protocol.seed)
 
+    def compute_main_figures(self) -> list[object]:
+        """Compute and keep the slow figures that the dock shows, and return them."""
+        return [self.headline, self.by_presence, self.matrices]
+
     @property
     def headline_cases(self) -> list[CaseT_co]:
         """One case for each photo of the headline, to count photos and answers by.

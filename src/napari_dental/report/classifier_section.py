@@ -1,61 +1,66 @@
 """What the report says of the classifiers."""
 
-from collections.abc import Iterator, Mapping
+from collections.abc import Iterator, Mapping, Sequence
 from functools import partial
 
 from napari_dental.learning.training import Training
 from napari_dental.networks.cnn_comparison import Cnn
-from napari_dental.report import charts, classifier_tables
+from napari_dental.report import charts, classifier_charts, classifier_tables
 from napari_dental.report.parts import Part, Plot, PlotName
 
 
-def classifier_parts(training: Training, networks: Mapping[str, Cnn]) -> Iterator[Part]:
+def classifier_parts(training: Training, cnns: Mapping[str, Cnn]) -> Iterator[Part]:
+    """The Classifiers section, which the Train step also shows in a window."""
     yield " ".join([classifier_tables.training_summary(training), *training.notes])
-    caption = "Balanced accuracy on unseen patients, with its interval. The dotted line is chance."
     yield Plot(
-        "classifiers", caption, partial(charts.balanced_accuracies, training.views)
+        "classifiers",
+        "Balanced accuracy on unseen patients, with its interval. The dotted line is "
+        "chance.",
+        partial(classifier_charts.balanced_accuracies, training.views),
     )
-    for title, view in training.views.items():
-        yield f"{title}. {training.describe(view)}"
-        yield classifier_tables.metrics(title, view.by_title)
-        if view is training.as_published and view.spreads["svm"].draws > 1:
-            yield classifier_tables.spreads(training)
-        matrices = {
-            name: model.predictions for name, model in list(view.by_title.items())[:-1]
-        }
-        name: PlotName = "end-to-end" if view is training.end_to_end else "as-published"
-        yield Plot(
-            name,
-            f"{title}: out-of-fold predictions.",
-            partial(charts.confusions, matrices),
-        )
+    for title in training.views:
+        yield from _view_parts(training, title)
     yield Plot(
         "roc",
         "ROC curves, for the positive class against the rest.",
-        partial(charts.roc_curves, training.views),
+        partial(classifier_charts.roc_curves, training.views),
     )
     if any(model.importance for model in training.end_to_end.models.values()):
-        caption = (
-            "Feature importance, end to end. Features that say much the same share it."
-        )
         yield Plot(
-            "importance", caption, partial(charts.importances, training.end_to_end)
+            "importance",
+            "Feature importance, end to end. Features that say much the same share it.",
+            partial(classifier_charts.importances, training.end_to_end),
         )
-    if cnns := list(networks.values()):
-        sizes = (part.metrics.accuracy.n for part in (cnns[0].validation, cnns[0].test))
-        yield "The CNNs were trained on {:,} teeth, validated on {:,} and tested on {:,}.".format(
-            cnns[0].trained_on, *sizes
-        )
-        yield classifier_tables.cnns(cnns)
-        curves = {cnn.title: cnn.curves for cnn in cnns}
-        yield Plot(
-            "learning-curves",
-            "The CNNs' learning curves.",
-            partial(charts.learning_curves, curves),
-        )
-        matrices = {cnn.title: cnn.test.predictions for cnn in cnns}
-        yield Plot(
-            "cnns",
-            "The CNNs on their test teeth.",
-            partial(charts.confusions, matrices),
-        )
+    if cnns:
+        yield from _cnn_parts(list(cnns.values()))
+
+
+def _view_parts(training: Training, title: str) -> Iterator[Part]:
+    """The end-to-end view or the as-published one."""
+    view = training.views[title]
+    yield f"{title}. {training.describe(view)}"
+    yield classifier_tables.metrics(title, view.by_title)
+    if view is training.as_published and view.spreads["svm"].draws > 1:
+        yield classifier_tables.spreads(training)
+    # The last always answers the commonest class, so its matrix shows nothing.
+    models = list(view.by_title.items())[:-1]
+    matrices = {model_title: model.predictions for model_title, model in models}
+    name: PlotName = "end-to-end" if view is training.end_to_end else "as-published"
+    caption = f"{title}: out-of-fold predictions."
+    yield Plot(name, caption, partial(charts.confusions, matrices))
+
+
+def _cnn_parts(cnns: Sequence[Cnn]) -> Iterator[Part]:
+    first = cnns[0]  # they all share one split
+    yield (
+        f"The CNNs were trained on {first.trained_on:,} teeth, validated on "
+        f"{first.validation.metrics.accuracy.n:,} and tested on "
+        f"{first.test.metrics.accuracy.n:,}."
+    )
+    yield classifier_tables.cnns(cnns)
+    curves = {cnn.title: cnn.curves for cnn in cnns}
+    caption = "The CNNs' learning curves."
+    yield Plot("learning-curves", caption, partial(charts.learning_curves, curves))
+    matrices = {cnn.title: cnn.test.predictions for cnn in cnns}
+    caption = "The CNNs on their test teeth."
+    yield Plot("cnns", caption, partial(charts.confusions, matrices))

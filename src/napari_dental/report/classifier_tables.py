@@ -7,16 +7,17 @@ from napari_dental.core.wording import count
 from napari_dental.learning.comparison import TITLES, Model
 from napari_dental.learning.training import OUR_SETTINGS, Training
 from napari_dental.networks.cnn_comparison import Cnn
-from napari_dental.report.tables import METRICS, percent_range
+from napari_dental.report.summaries import percent_range
+from napari_dental.report.tables import METRIC_TITLES, estimates_by_title
 
 
 def metrics(title: str, models: Mapping[str, Model]) -> ResultTable:
-    """`models` is by title."""
+    """A row of metrics for each of `models`, which is by title."""
     rows = [
-        [name, *(getattr(model.metrics, key) for key in METRICS)]
+        [name, *estimates_by_title(model.metrics).values()]
         for name, model in models.items()
     ]
-    return ResultTable(title, ["Classifier", *METRICS.values()], rows)
+    return ResultTable(title, ["Classifier", *METRIC_TITLES.values()], rows)
 
 
 def training_summary(training: Training) -> str:
@@ -24,13 +25,14 @@ def training_summary(training: Training) -> str:
     view = training.end_to_end
     figures = {name: percent_range(ends) for name, ends in view.ranges.items()}
     teeth = count(len(training.teeth.photos) + view.disputed, "tooth", "teeth")
-    how = (
-        "one of six classifiers, picked in each fold from its training teeth alone"
-        if view.tuned
-        else "the default classifier, as there are too few patients to pick one"
-    )
+    if view.tuned:
+        choice = (
+            "one of six classifiers, picked in each fold from its training teeth alone"
+        )
+    else:
+        choice = "the default classifier, as there are too few patients to pick one"
     sentences = [
-        f"End to end, on {teeth} in {view.folds} folds, the automatic choice ({how}) "
+        f"End to end, on {teeth} in {view.folds} folds, the automatic choice ({choice}) "
         f"has a balanced accuracy of {figures['chosen']}."
     ]
     if "detector" in figures:
@@ -57,8 +59,9 @@ def spreads(training: Training) -> ResultTable:
     rows = []
     for name, spread in by_name.items():
         if spread.draws > 1 and name != "majority":
-            ends = spread.lowest, spread.median, spread.highest
-            rows.append([TITLES[name], spread.draws, *(f"{end:.1%}" for end in ends)])
+            accuracies = (spread.lowest, spread.median, spread.highest)
+            percentages = [f"{accuracy:.1%}" for accuracy in accuracies]
+            rows.append([TITLES[name], spread.draws, *percentages])
     header = ["Classifier", "Draws", "Lowest accuracy", "Median", "Highest"]
     return ResultTable("As published, over the draws", header, rows)
 

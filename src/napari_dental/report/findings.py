@@ -1,10 +1,8 @@
 """Every analysis of a study, run once for the report."""
 
-import re
 from collections import Counter
-from collections.abc import Mapping
 from dataclasses import dataclass, field
-from typing import Any, NamedTuple
+from typing import Any
 
 from napari_dental.agreement.analysis import analyse
 from napari_dental.agreement.result import Agreement
@@ -16,26 +14,23 @@ from napari_dental.metrics.evaluation import NothingToScore
 from napari_dental.networks.cnn_comparison import Cnn, stored_cnns
 from napari_dental.networks.smile_experiment import Experiment, stored_experiments
 from napari_dental.progress import Progress, silent
-from napari_dental.report import classifier_tables, smile, tables
+from napari_dental.report.classifier_tables import training_summary
 from napari_dental.report.evaluation import StudyEvaluation, evaluate_study
+from napari_dental.report.parts import FlowStage
+from napari_dental.report.privacy import publishable_causes
+from napari_dental.report.summaries import detection_summary
 from napari_dental.smile.evaluation import SmileEvaluation
 from napari_dental.study import Study
 from napari_dental.study.protocol import SYNTHETIC
-from napari_dental.study.tags import CAUSES, Tag, Tags
-
-
-class Stage(NamedTuple):
-    """A step in the flow of photos."""
-
-    name: str
-    photos: int
-    lost: Mapping[str, int]
-    """How many were left out since the stage before, for each reason."""
+from napari_dental.study.tags import Tags
 
 
 @dataclass
 class Findings:
-    """What a study is not yet ready for is None, and `unfinished` says why."""
+    """The results that a report shows.
+
+    What a study is not yet ready for is None, and `unfinished` says why.
+    """
 
     study: Study
     agreement: Agreement
@@ -53,96 +48,77 @@ class Findings:
     def unreadable(self) -> list[str]:
         return self.evaluation.unreadable if self.evaluation else []
 
-    def flow(self) -> list[Stage]:
-        cases = self.evaluation.cases if self.evaluation else []
-        model = "Detector" if self.study.kind.has_outlines else "CNN"
+    def flow(self) -> list[FlowStage]:
+        """How many photos reached each analysis, and why the others did not."""
+        scored = len(self.evaluation.cases) if self.evaluation else 0
         stages = [
-            Stage("Photos in the study", len(cases) + self.left_out.total(), {}),
-            Stage(
-                f"{model} scored against a reference",
-                len(cases),
+            FlowStage("Photos in the study", scored + self.left_out.total(), {}),
+            FlowStage(
+                f"{self.study.kind.model_title} scored against a reference",
+                scored,
                 dict(self.left_out.most_common()),
             ),
         ]
-        if self.training:
-            graded = len(self.training.teeth.photos)
-            stages.append(
-                Stage(
-                    "Classified end to end",
-                    graded,
-                    +Counter({"with a tie on class": len(cases) - graded}),
-                )
-            )
-        if self.training and self.training.as_published:
+        if not self.training:
+            return stages
+        graded = len(self.training.teeth.photos)
+        tied = {"with a tie on class": scored - graded} if scored > graded else {}
+        stages.append(FlowStage("Classified end to end", graded, tied))
+        if self.training.as_published:
             dropped = self.training.dropped
-            stages.append(
-                Stage(
-                    "Classified as published", graded - sum(dropped.values()), dropped
-                )
-            )
+            kept = graded - sum(dropped.values())
+            stages.append(FlowStage("Classified as published", kept, dropped))
         return stages
 
     def summary(self) -> list[str]:
+        """The headline of each analysis."""
         if isinstance(self.evaluation, SmileEvaluation):
-            return [self.agreement.headline, smile.summary(self.evaluation)]
-        lines = [
-            SYNTHETIC if self.study.protocol.synthetic else "",
-            self.agreement.headline,
-            tables.detection_summary(self.evaluation) if self.evaluation else "",
-            classifier_tables.training_summary(self.training)
-            if self.training
-            else self.unfinished,
-        ]
-        return [line for line in lines if line]
+            return [self.agreement.headline, detection_summary(self.evaluation)]
+        lines = [SYNTHETIC] if self.study.protocol.synthetic else []
+        lines.append(self.agreement.headline)
+        if self.evaluation:
+            lines.append(detection_summary(self.evaluation))
+        if self.training:
+            lines.append(training_summary(self.training))
+        elif self.unfinished:
+            lines.append(self.unfinished)
+        return lines
 
     def as_json(self) -> dict[str, Any]:
         return {
             "synthetic": self.study.protocol.synthetic,
             "summary": self.summary(),
             "agreement": self.agreement.as_json(),
-            "evaluation": self.evaluation and self.evaluation.as_json(),
-            "training": self.training and self.training.as_json(),
+            "evaluation": self.evaluation.as_json() if self.evaluation else None,
+            "training": self.training.as_json() if self.training else None,
         }
 
 
 def gather(study: Study, progress: Progress = silent) -> Findings:
-    """Detect and train where that is not yet done. The CNNs, which take minutes, are only looked up."""
+    """Run every analysis, detecting and training where that is not yet done.
+
+    The CNNs, which take minutes to train, are only looked up.
+    """
     agreement = analyse(study, progress)
     try:
         evaluation = evaluate_study(study, progress)
     except NothingToScore as nothing:
-        why = f"No photo has a reference to score {study.kind.model} on, so nothing was classified."
+        why = (
+            f"No photo has a reference to score {study.kind.model} on, so nothing was "
+            "classified."
+        )
         return Findings(study, agreement, nothing.left_out, unfinished=why)
     findings = Findings(study, agreement, evaluation.left_out, evaluation)
-    findings.causes = _withholding(study, Tags(study, evaluation.model_identity).all())
+    tags = Tags(study, evaluation.model_identity).all()
+    findings.causes = publishable_causes(study, tags)
     if isinstance(evaluation, SmileEvaluation):
-        findings.experiments = list(
-            stored_experiments(Labelled.of(study, progress)).all().values()
-        )
+        experiments = stored_experiments(Labelled.of(study, progress))
+        findings.experiments = list(experiments.all().values())
         return findings
-    findings.peers, findings.cnns = (
-        beside_examiners(evaluation, progress),
-        stored_cnns(evaluation),
-    )
+    findings.peers = beside_examiners(evaluation, progress)
+    findings.cnns = stored_cnns(evaluation)
     try:
         findings.training = train(evaluation, progress)
     except TooFewTeeth as error:
         findings.unfinished = str(error)
     return findings
-
-
-def _withholding(study: Study, tags: dict[str, Tag]) -> dict[str, str]:
-    """Each cause, with any patient, photo's name or path taken out of a reviewer's own words."""
-    private = {
-        word
-        for photo in study.photos.all()
-        for word in (photo.name, photo.patient)
-        if word
-    }
-    words = "|".join(map(re.escape, sorted(private, key=len, reverse=True)))
-    path = r"(?:\b[a-z]:[\\/]|\\\\|(?<![\w<])~?/(?=\S)).*"  # to the end, as a path may hold spaces
-    pattern = re.compile(rf"{path}|(?<![^\W_])(?:{words})(?![^\W_])", re.IGNORECASE)
-    return {
-        id: t.cause if t.cause in CAUSES else pattern.sub("[withheld]", t.cause)
-        for id, t in tags.items()
-    }

@@ -1,6 +1,6 @@
 """The kinds of thing that a section of the report holds."""
 
-from collections.abc import Callable
+from collections.abc import Callable, Mapping
 from typing import Literal, NamedTuple
 
 from matplotlib.figure import Figure
@@ -25,9 +25,20 @@ PlotName = Literal[
 ]
 
 
+class FlowStage(NamedTuple):
+    """A box of the chart that follows the photos through the analyses."""
+
+    name: str
+    photos: int
+    left_out: Mapping[str, int]
+    """How many were left out since the stage before, for each reason."""
+
+
 class Plot(NamedTuple):
+    """A figure, drawn only when it is needed."""
+
     name: PlotName
-    """That of its files."""
+    """The end of its files' names."""
     caption: str
     draw: Callable[[], Figure]
 

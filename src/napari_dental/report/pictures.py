@@ -8,6 +8,7 @@ from napari_dental.smile.face_check import may_show_face
 from napari_dental.study import Study
 
 SIDE = 320
+"""That of a picture, in pixels."""
 SEARCHED_SIDE = 400
 """Enough of a photo's pixels, along its shorter side, to find a small face in."""
 

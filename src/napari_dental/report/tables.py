@@ -1,4 +1,4 @@
-"""The tables of results, which the commands, the dock and the report all show."""
+"""An evaluation's tables, which the commands, the dock and the report all show."""
 
 from collections import Counter
 from collections.abc import Mapping
@@ -7,13 +7,15 @@ import numpy as np
 
 from napari_dental.caries.evaluation import OUTCOMES_TITLE, OVERLAP_NAMES, Evaluation
 from napari_dental.caries.peers import ExaminerAndDetector
-from napari_dental.core.result_table import ResultTable, percent
-from napari_dental.core.wording import count, listing
-from napari_dental.metrics.headline import Range
-from napari_dental.metrics.predictions import Predictions
+from napari_dental.core.estimate import Estimate
+from napari_dental.core.result_table import ResultTable
+from napari_dental.metrics.predictions import Metrics, Predictions
+from napari_dental.metrics.two_by_two import TwoByTwo
 from napari_dental.report.evaluation import StudyEvaluation
+from napari_dental.report.summaries import detection_summary  # noqa: F401
+from napari_dental.smile.evaluation import SmileEvaluation
 
-METRICS = {
+METRIC_TITLES = {
     "balanced_accuracy": "Balanced accuracy",
     "accuracy": "Accuracy",
     "sensitivity": "Sensitivity (recall)",
@@ -22,199 +24,143 @@ METRICS = {
     "f1": "F1",
     "auc": "AUC",
 }
-HEADLINE_MEASURES = ("accuracy", "sensitivity", "specificity")
-CARIOUS_OUTCOMES = {
-    "found": "found",
-    "poorly_outlined": "found but poorly outlined",
-    "found_place_unchecked": "found with no hand-drawn outline to check the place by",
-    "missed": "missed",
-    "no_tooth_found": "with no tooth found",
-}
-TWO_BY_TWO = (
-    "By overlap, a carious tooth is counted negative if its lesion was missed or "
-    "poorly outlined. By presence, the lesion's place does not matter. Where no tooth "
-    "was found, the answer counts as wrong."
-)
+"""By the name of the field of `Metrics`."""
+HEADLINE_METRICS = ("accuracy", "sensitivity", "specificity")
+DETECTION_METRICS = (*HEADLINE_METRICS, "balanced_accuracy", "precision", "f1")
 
 
-def percent_range(figure: Range) -> str:
-    """Like `percent`. Two ends that differ share the interval that spans both."""
-    worst = figure.worst if figure.worst.value is not None else figure.best
-    best = figure.best if figure.best.value is not None else figure.worst
-    if worst.value == best.value:
-        return percent(min(worst, best, key=lambda end: end.n))
-    ends = f"{worst.value:.1%} to {best.value:.1%}"
-    if worst.low is None or best.high is None:
-        return ends
-    return f"{ends} ({100 * worst.low:.1f}–{100 * best.high:.1f})"
+def evaluation_tables(
+    evaluation: StudyEvaluation, peers: Mapping[str, ExaminerAndDetector] | None = None
+) -> list[ResultTable]:
+    """Every table that has something to show, in the order of the `evaluate` command.
+
+    `peers` is what `caries.peers.beside_examiners` gives, and adds their table.
+    """
+    matrices = [
+        confusion_table(title, predictions)
+        for title, predictions in evaluation.matrices.items()
+        if predictions.photos
+    ]
+    if isinstance(evaluation, SmileEvaluation):
+        tables = [*matrices, disputes_table(evaluation), smile_table(evaluation)]
+    else:
+        tables = [
+            disputes_table(evaluation),
+            *matrices,
+            detection_table(evaluation),
+            grades_table(evaluation),
+            clicked_table(evaluation),
+            peers_table(peers or {}),
+        ]
+    return [table for table in tables if table.rows]
 
 
-def confusion(title: str, predictions: Predictions) -> ResultTable:
+def estimates_by_title(metrics: Metrics) -> dict[str, Estimate]:
+    """The metrics as a table shows them, in the order of `METRIC_TITLES`."""
+    by_name = dict(metrics)
+    return {title: by_name[name] for name, title in METRIC_TITLES.items()}
+
+
+def confusion_table(title: str, predictions: Predictions) -> ResultTable:
     header = ["Reference", *predictions.columns]
     rows = zip(predictions.classes, predictions.matrix().tolist(), strict=True)
     return ResultTable(title, header, [[name, *counts] for name, counts in rows])
 
 
-def counts(matrices: Mapping[str, Predictions]) -> ResultTable:
-    rows = [
-        [title, said.classes[truth], said.columns[called], int(teeth)]
-        for title, said in matrices.items()
-        for (truth, called), teeth in np.ndenumerate(said.matrix())
-    ]
-    return ResultTable(
-        "Confusion matrices", ["Matrix", "Reference", "Result", "Photos"], rows
-    )
+def all_cells_table(matrices: Mapping[str, Predictions]) -> ResultTable:
+    """One row for each cell of each confusion matrix. `matrices` is by title."""
+    rows = []
+    for title, predictions in matrices.items():
+        for (truth, predicted), photos in np.ndenumerate(predictions.matrix()):
+            reference = predictions.classes[truth]
+            rows.append([title, reference, predictions.columns[predicted], int(photos)])
+    header = ["Matrix", "Reference", "Result", "Photos"]
+    return ResultTable("Confusion matrices", header, rows)
 
 
-def detection_summary(evaluation: StudyEvaluation) -> str:
-    """The headline of a caries or a smile study, with what must stand beside it."""
-    sentences = [headline_sentence(evaluation)]
-    if isinstance(evaluation, Evaluation):
-        sentences += overlap_sentences(evaluation)
-    return " ".join(sentences)
+def outcomes_table(evaluation: Evaluation) -> ResultTable:
+    return confusion_table(OUTCOMES_TITLE, evaluation.matrices[OUTCOMES_TITLE])
 
 
-def headline_sentence(evaluation: StudyEvaluation) -> str:
-    headline = evaluation.headline
-    fewest = round((headline.accuracy.worst.value or 0) * headline.photos)
-    most = round((headline.accuracy.best.value or 0) * headline.photos)
-    right = f"{fewest:,}" if fewest == most else f"{fewest:,} to {most:,}"
-    if isinstance(evaluation, Evaluation):
-        model = "The detector"
-        if evaluation.description.kind == "custom":
-            model += f" “{evaluation.description.name}”"
-        rule = evaluation.overlap_rule if headline.by == "overlap" else "presence alone"
-        scored = f"{count(headline.photos, 'tooth', 'teeth')} by {rule}"
-        sensitivity = "sensitivity"
-    else:
-        model = "The CNN"
-        scored = count(headline.photos, "real smile")
-        sensitivity = "sensitivity for gummy"
-    if headline.disputed:
-        disputed = count(headline.disputed, "disputed photo")
-        scored += f", depending on how the panel settles {disputed}"
-    return (
-        f"{model} is right on {right} of {scored}: "
-        f"{sensitivity} {percent_range(headline.sensitivity)}, "
-        f"specificity {percent_range(headline.specificity)}."
-    )
-
-
-def overlap_sentences(evaluation: Evaluation) -> list[str]:
-    """The overlap figures that are not the headline, each with its teeth."""
-    said = []
-    hand_drawn = evaluation.by_overlap.metrics.sensitivity
-    if evaluation.leading_rule == "presence" and hand_drawn.n:
-        carious = evaluation.by_presence.metrics.sensitivity.n
-        said.append(
-            f"By {evaluation.overlap_rule}, sensitivity is {percent(hand_drawn)} on the "
-            f"{hand_drawn.n:,} of {count(carious, 'carious tooth', 'carious teeth')} "
-            "outlined by hand."
-        )
-    if evaluation.clicked:
-        teeth = count(len(evaluation.clicked.cases), "tooth", "teeth")
-        said.append(
-            "Against clicked outlines, which flatter the detector, sensitivity by "
-            f"overlap is {percent(evaluation.clicked.sensitivity)} on {teeth}."
-        )
-    return said
-
-
-def outcomes_sentence(evaluation: Evaluation) -> str:
-    """What became of the carious teeth; empty if there is none."""
-    counts = evaluation.outcomes["caries"]
-    if not any(counts.values()):
-        return ""
-    said = [
-        f"{counts[outcome]:,} {words}"
-        for outcome, words in CARIOUS_OUTCOMES.items()
-        if counts[outcome]
-    ]
-    teeth = count(sum(counts.values()), "carious tooth", "carious teeth")
-    return f"Of {teeth}: {listing(said)}."
-
-
-def outcomes(evaluation: Evaluation) -> ResultTable:
-    return confusion(OUTCOMES_TITLE, evaluation.matrices[OUTCOMES_TITLE])
-
-
-def disputes(evaluation: StudyEvaluation) -> ResultTable:
+def disputes_table(evaluation: StudyEvaluation) -> ResultTable:
     """The ends of the headline's ranges. It has no rows while no dispute is open."""
     rows = []
     if evaluation.disputes:
-        for name in HEADLINE_MEASURES:
-            figure = getattr(evaluation.headline, name)
-            rows.append([METRICS[name], figure.worst, figure.best])
+        ranges = dict(evaluation.headline)
+        for name in HEADLINE_METRICS:
+            rows.append([METRIC_TITLES[name], ranges[name].worst, ranges[name].best])
     header = [f"By {evaluation.leading_rule}", "At worst", "At best"]
     return ResultTable("Once the disputes are settled", header, rows)
 
 
-def detection(evaluation: Evaluation) -> ResultTable:
-    """With the headline's rule in the first column of figures."""
-    tallies = {
-        "By overlap": evaluation.by_overlap,
-        "By presence": evaluation.by_presence,
+def detection_table(evaluation: Evaluation) -> ResultTable:
+    """The detector's metrics by both rules, with the headline's rule first."""
+    columns = {
+        "By overlap": dict(evaluation.by_overlap.metrics),
+        "By presence": dict(evaluation.by_presence.metrics),
     }
     if evaluation.leading_rule == "presence":
-        tallies = dict(reversed(tallies.items()))
-    names = (*HEADLINE_MEASURES, "balanced_accuracy", "precision", "f1")
-    rows = [
-        [METRICS[name], *(getattr(tally.metrics, name) for tally in tallies.values())]
-        for name in names
-    ]
-    title = "Detection, undisputed photos" if evaluation.disputes else "Detection"
-    return ResultTable(title, ["Measure", *tallies], rows)
-
-
-def by_origin(evaluation: Evaluation) -> ResultTable:
-    """It has no rows unless some reference has a clicked outline."""
+        columns = dict(reversed(columns.items()))
     rows = []
-    if evaluation.clicked:
-        hand_drawn = evaluation.by_overlap.metrics.sensitivity
-        clicked = evaluation.clicked
+    for name in DETECTION_METRICS:
+        estimates = [column[name] for column in columns.values()]
+        rows.append([METRIC_TITLES[name], *estimates])
+    title = "Detection, undisputed photos" if evaluation.disputes else "Detection"
+    return ResultTable(title, ["Measure", *columns], rows)
+
+
+def smile_table(evaluation: SmileEvaluation) -> ResultTable:
+    rows = list(estimates_by_title(evaluation.by_presence.metrics).items())
+    return ResultTable("The CNN's detection of gummy", ["Measure", "Estimate"], rows)
+
+
+def clicked_table(evaluation: Evaluation) -> ResultTable:
+    """The overlap with clicked outlines beside the rest; no rows if none is clicked."""
+    rows = []
+    clicked = evaluation.clicked
+    if clicked:
+        sensitivity = evaluation.by_overlap.metrics.sensitivity
         rows = [
-            ["Drawn by hand", hand_drawn.n, hand_drawn, evaluation.mean_overlap],
+            ["Drawn by hand", sensitivity.n, sensitivity, evaluation.mean_overlap],
             ["Clicked", len(clicked.cases), clicked.sensitivity, clicked.mean_overlap],
         ]
-    mean = f"Mean {OVERLAP_NAMES[evaluation.protocol.overlap]}"
-    header = ["Outlines", "Teeth", "Sensitivity", mean]
+    mean_overlap = f"Mean {OVERLAP_NAMES[evaluation.protocol.overlap]}"
+    header = ["Outlines", "Teeth", "Sensitivity", mean_overlap]
     return ResultTable("Hand-drawn and clicked outlines", header, rows)
 
 
-def by_grade(evaluation: Evaluation) -> ResultTable:
+def grades_table(evaluation: Evaluation) -> ResultTable:
     rows = [
-        [name, placed.n, placed, found.n, found]
-        for name, (placed, found) in evaluation.by_grade.items()
+        [name, overlap.n, overlap, presence.n, presence]
+        for name, (overlap, presence) in evaluation.by_grade.items()
     ]
     header = ["Grade", "Outlined by hand", "By overlap", "All teeth", "By presence"]
     return ResultTable("Sensitivity by grade", header, rows)
 
 
-def by_cut_off(evaluation: Evaluation) -> ResultTable:
+def cut_offs_table(evaluation: Evaluation) -> ResultTable:
     rows = [
-        [f"{100 * cut:g}%", sensitivity]
-        for cut, sensitivity in evaluation.by_cut_off.items()
+        [f"{100 * cut_off:g}%", sensitivity]
+        for cut_off, sensitivity in evaluation.by_cut_off.items()
     ]
     return ResultTable("Moving the cut-off", ["Overlap above", "Sensitivity"], rows)
 
 
-def peers(scored: Mapping[str, ExaminerAndDetector]) -> ResultTable:
-    rows = [
-        [
-            name,
-            tally.metrics.accuracy.n,
-            tally.metrics.sensitivity,
-            tally.metrics.specificity,
-        ]
-        for who, peer in scored.items()
-        for name, tally in ((who, peer.examiner), ("↳ detector", peer.detector))
-    ]
-    return ResultTable(
-        "Against the other examiners",
-        ["Reader", "n", "Sensitivity", "Specificity"],
-        rows,
-    )
+def peers_table(peers: Mapping[str, ExaminerAndDetector]) -> ResultTable:
+    """A row for each examiner, and under it one for the detector on the same teeth."""
+    rows = []
+    for examiner, scored in peers.items():
+        rows.append(_peer_row(examiner, scored.examiner))
+        rows.append(_peer_row("↳ detector", scored.detector))
+    header = ["Reader", "n", "Sensitivity", "Specificity"]
+    return ResultTable("Against the other examiners", header, rows)
 
 
-def causes(tagged: Counter[str]) -> ResultTable:
-    return ResultTable("Causes of error", ["Cause", "Photos"], tagged.most_common())
+def _peer_row(name: str, two_by_two: TwoByTwo) -> list[object]:
+    metrics = two_by_two.metrics
+    return [name, metrics.accuracy.n, metrics.sensitivity, metrics.specificity]
+
+
+def causes_table(photos_by_cause: Counter[str]) -> ResultTable:
+    rows = photos_by_cause.most_common()
+    return ResultTable("Causes of error", ["Cause", "Photos"], rows)

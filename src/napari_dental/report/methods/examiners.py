@@ -43,11 +43,10 @@ def reading(study: Study, answers: Answers) -> list[str]:
 
 
 def _finished_readings(study: Study, answers: Answers) -> list[Reading]:
-    return [
-        reading
-        for photo in study.cases()
-        for reading in answers.done(photo.id).values()
-    ]
+    readings: list[Reading] = []
+    for photo in study.cases():
+        readings += answers.done(photo.id).values()
+    return readings
 
 
 def _blindness(readings: list[Reading]) -> str:
@@ -117,11 +116,9 @@ def agreement(result: Agreement) -> list[str]:
 
 def reference(study: Study, answers: Answers) -> list[str]:
     """Where the references came from: a table, the panel, or the readings."""
-    minutes = DecisionLog(study)
+    log = DecisionLog(study)
     rulings = [
-        minutes.ruling(photo.id)
-        for photo in study.cases()
-        if not minutes.doubt(photo.id)
+        log.ruling(photo.id) for photo in study.cases() if not log.doubt(photo.id)
     ]
     decisions = [ruling for ruling in rulings if ruling and ruling.act == "decided"]
     outside = sum(decision.is_outside_reference for decision in decisions)

@@ -4,8 +4,8 @@ from napari_dental.caries.evaluation import Evaluation
 from napari_dental.caries.shape import SPECK
 from napari_dental.caries.threshold import ThresholdDetector
 from napari_dental.core.wording import count, listing
+from napari_dental.learning.smile_training import FOLDS
 from napari_dental.learning.training import OUR_SETTINGS, Training
-from napari_dental.report import smile
 from napari_dental.report.evaluation import StudyEvaluation
 from napari_dental.report.findings import Findings
 from napari_dental.report.patients import unit_name
@@ -18,13 +18,32 @@ def detection(findings: Findings) -> list[str]:
     if not evaluation:
         return []
     if isinstance(evaluation, SmileEvaluation):
-        return [*smile.methods(evaluation), *_hard_photos(evaluation, "smile")]
+        return [*_smile_cnn(evaluation), *_unanswered_and_disputed(evaluation)]
     return [
         *_detector(evaluation),
         *_scoring_rule(evaluation),
-        *_hard_photos(evaluation, "tooth"),
+        *_unanswered_and_disputed(evaluation),
         f"Of the references, {evaluation.after_detector:,} had been made or changed "
         "after the plugin showed the detector's answer.",
+    ]
+
+
+def _smile_cnn(evaluation: SmileEvaluation) -> list[str]:
+    if evaluation.classifier.units:
+        unit = unit_name([case.photo for case in evaluation.cases])
+        fitting = (
+            f"fitted to this study's references and scored by {FOLDS}-fold "
+            f"cross-validation, grouped by {unit}, with generated photos used for "
+            "training only"
+        )
+    else:
+        fitting = "fitted to the crops of Baidachna et al. (2024)"
+    return [
+        "Mouth crops were classified by a frozen EfficientNet-B0 with a linear last "
+        f"layer, {fitting}.",
+        "A smile was called gummy at a probability above 0.5.",
+        f"Of the references, {evaluation.after_detector:,} had been made or changed "
+        "after the CNN's answer was seen.",
     ]
 
 
@@ -58,11 +77,12 @@ def _threshold_method() -> str:
 
 
 def _scoring_rule(evaluation: Evaluation) -> list[str]:
+    rule = evaluation.overlap_rule
     by_presence = "if any lesion was found, and on a sound tooth if none was"
     if evaluation.leading_rule == "overlap":
         sentences = [
-            f"A detection was correct on a carious tooth with an {evaluation.overlap_rule}, "
-            "and on a sound tooth if it had no lesion."
+            f"A detection was correct on a carious tooth with an "
+            f"{rule}, and on a sound tooth if it had no lesion."
         ]
     else:
         unoutlined = evaluation.without_outline
@@ -80,7 +100,8 @@ def _scoring_rule(evaluation: Evaluation) -> list[str]:
     return sentences
 
 
-def _hard_photos(evaluation: StudyEvaluation, subject: str) -> list[str]:
+def _unanswered_and_disputed(evaluation: StudyEvaluation) -> list[str]:
+    subject = evaluation.study.kind.subject
     sentences = []
     unanswered = sum(not case.answered for case in evaluation.cases)
     if unanswered:
@@ -99,6 +120,7 @@ def _hard_photos(evaluation: StudyEvaluation, subject: str) -> list[str]:
 
 
 def classification(findings: Findings) -> list[str]:
+    """The classifiers and CNNs that were trained, and how they were validated."""
     sentences = []
     if findings.training:
         sentences += _classifiers(findings.training, findings)
@@ -110,8 +132,7 @@ def classification(findings: Findings) -> list[str]:
 def _classifiers(training: Training, findings: Findings) -> list[str]:
     view = training.end_to_end
     further_features = "colour and texture"
-    detections = findings.evaluation.detections if findings.evaluation else {}
-    if any(detection.embedding for detection in detections.values()):
+    if _has_embeddings(findings.evaluation):
         further_features += ", and the detector's class probabilities and embedding"
     if view.tuned:
         tuning = (
@@ -130,8 +151,8 @@ def _classifiers(training: Training, findings: Findings) -> list[str]:
         f"tooth's size; a further logistic regression also read {further_features}.",
         f"Marks under {SPECK:.1%} of the tooth's area were not measured, unless they "
         "were its largest.",
-        f"The classifiers were evaluated by {view.folds}-fold cross-validation, stratified by "
-        f"class and grouped by {unit_name(findings.study.cases())}.",
+        f"The classifiers were evaluated by {view.folds}-fold cross-validation, "
+        f"stratified by class and grouped by {unit_name(findings.study.cases())}.",
         tuning,
         "The paper's pipeline, run on the same folds, is a support vector machine "
         f"after {_threshold_method()}.",
@@ -148,6 +169,12 @@ def _classifiers(training: Training, findings: Findings) -> list[str]:
             f"The as-published view had {training.describe(training.as_published)}"
         )
     return sentences
+
+
+def _has_embeddings(evaluation: StudyEvaluation | None) -> bool:
+    if not isinstance(evaluation, Evaluation):
+        return False
+    return any(detection.embedding for detection in evaluation.detections.values())
 
 
 def _cnns(findings: Findings) -> str:

@@ -1,9 +1,13 @@
-"""The results that a study already holds."""
+"""Loading a study's results for the dock. All of it is too slow for the GUI thread."""
 
 from typing import TYPE_CHECKING, NamedTuple
 
-from napari_dental.caries.evaluation import Evaluation
+from napari_dental.metrics.evaluation import NothingToScore
 from napari_dental.metrics.predictions import Predictions
+from napari_dental.progress import Progress
+from napari_dental.report.evaluation import StudyEvaluation, evaluate_study
+from napari_dental.smile.evaluation import SmileEvaluation
+from napari_dental.study import Study
 
 if TYPE_CHECKING:
     from napari_dental.learning.training import Training
@@ -11,27 +15,46 @@ if TYPE_CHECKING:
 
 
 class Stored(NamedTuple):
-    evaluation: Evaluation
+    """An evaluation, and whatever has been trained on the same references."""
+
+    evaluation: StudyEvaluation
     training: "Training | None"
     cnns: "dict[str, Cnn]"
 
     @property
     def matrices(self) -> dict[str, Predictions]:
-        """By title. None holds a prediction for a patient that its model was trained on."""
-        classifiers = self.training.matrices if self.training else {}
-        networks = {
-            f"{cnn.title}, test teeth": cnn.test.predictions
-            for cnn in self.cnns.values()
-        }
-        return self.evaluation.matrices | classifiers | networks
+        """By title. None has a prediction for a patient that its model learnt from."""
+        matrices = dict(self.evaluation.matrices)
+        if self.training:
+            matrices |= self.training.matrices
+        for cnn in self.cnns.values():
+            matrices[f"{cnn.title}, test teeth"] = cnn.test.predictions
+        return matrices
 
 
-def look_up(evaluation: Evaluation | str) -> Stored | str:
-    """Passes on the reason why there is no evaluation. Not for the GUI thread."""
+def evaluation_or_reason(study: Study, progress: Progress) -> StudyEvaluation | str:
+    """The study's evaluation, ready to show, or a sentence on why there is none."""
+    study.reload_protocol()  # takes in a rule that a colleague has changed
+    try:
+        evaluation = evaluate_study(study, progress)
+    except NothingToScore as nothing:
+        return str(nothing)
+    evaluation.compute_main_figures()
+    return evaluation
+
+
+def results_or_reason(study: Study, progress: Progress) -> Stored | str:
+    """Like `evaluation_or_reason`, with what has been trained. Nothing is trained."""
+    return look_up(evaluation_or_reason(study, progress))
+
+
+def look_up(evaluation: StudyEvaluation | str) -> Stored | str:
+    """Add what has been trained to an evaluation. A sentence is passed on as it is."""
     if isinstance(evaluation, str):
         return evaluation
-    if not evaluation.study.kind.has_outlines:
-        return Stored(evaluation, None, {})
+    if isinstance(evaluation, SmileEvaluation):
+        return Stored(evaluation, training=None, cnns={})
+    # Only here, as scikit-learn is slow to load.
     from napari_dental.learning.training import stored_training
     from napari_dental.networks.cnn_comparison import stored_cnns
 

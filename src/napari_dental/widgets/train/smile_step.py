@@ -1,15 +1,19 @@
 """Training the smile CNN on the study's labels, and the paper's experiment."""
 
+from collections.abc import Iterator
 from typing import NamedTuple
 
 from qtpy.QtCore import Qt
-from qtpy.QtWidgets import QCheckBox
+from qtpy.QtWidgets import QCheckBox, QLabel
 
 from napari_dental.learning.smile_training import Labelled, retrain, stored_training
 from napari_dental.metrics.predictions import Predictions
 from napari_dental.networks.smile_experiment import PROMPTS, run_experiment
 from napari_dental.progress import Progress
-from napari_dental.report import smile
+from napari_dental.report.charts import learning_curves
+from napari_dental.report.parts import Part
+from napari_dental.report.smile import training_summary
+from napari_dental.report.smile_experiment import experiment_parts
 from napari_dental.smile.classifier import SmileClassifier
 from napari_dental.smile.evaluation import MATRIX_TITLE, evaluate_smiles
 from napari_dental.widgets.common.controls import Fold, button, column, text
@@ -18,115 +22,125 @@ from napari_dental.widgets.common.section_window import Picture, as_png, open_sh
 from napari_dental.widgets.common.step import Step
 from napari_dental.widgets.common.workspace import Workspace
 
+CURVES_DPI = 78  # so that the chart fits the dock
 
-class _Trained(NamedTuple):
+
+class _TrainedCnn(NamedTuple):
+    """What the step shows of a CNN that the study has trained."""
+
     key: str
     summary: str
     predictions: Predictions
-    curves: bytes
+    curves_png: bytes
 
 
 class SmileTrainStep(Step):
     def __init__(self, workspace: Workspace) -> None:
         super().__init__(workspace)
-        self._key: str | None = None
-        self._summary, self.matrix, self.curves, self._in_use = (
-            text(),
-            MatrixView(),
-            Picture(),
-            text(),
-        )
+        self._shown_key: str | None = None
+        self._summary = text()
+        self.curves = Picture()
+        self.matrix = MatrixView()
         self.matrix.setToolTip("")
-        self._use = button("Use this CNN in the study", lambda: self._adopt(self._key))
-        self._go_back = button("Go back to the shipped CNN", lambda: self._adopt(None))
-        self._result = column(self._summary, self.curves, self.matrix, self._use)
-        self.grey = QCheckBox("Grey, as in the paper's text, not colour as in its code")
-        prompts = text(
-            "\n".join(
-                f"{label.capitalize()}: “{prompt}”" for label, prompt in PROMPTS.items()
-            )
-            + "\n“Gummy smile” tends to draw chewing gum. Label what is drawn, not what was asked for."
+        self._use = button(
+            "Use this CNN in the study", lambda: self._use_cnn(self._shown_key)
         )
-        prompts.setTextInteractionFlags(Qt.TextInteractionFlag.TextSelectableByMouse)
+        self._result = column(self._summary, self.curves, self.matrix, self._use)
+        self._in_use = text()
+        self._go_back = button(
+            "Go back to the shipped CNN", lambda: self._use_cnn(None)
+        )
+        self.grey = QCheckBox("Grey, as in the paper's text, not colour as in its code")
         self.stack(
             button("Train on the study's labels", self._train, primary=True),
             self._result,
             self._in_use,
             self._go_back,
             button(
-                "Run the paper's experiment: real, generated or both", self._experiment
+                "Run the paper's experiment: real, generated or both",
+                self._run_experiment,
             ),
             text("It trains 30 networks, which can take a quarter of an hour."),
             self.grey,
-            Fold("Prompts for generating photos", prompts),
+            Fold("Prompts for generating photos", _prompts_label()),
         )
 
     def enter(self) -> None:
-        def look_up(progress: Progress) -> _Trained | None:
+        def load(progress: Progress) -> _TrainedCnn | None:
             self.study.reload_protocol()
             key, classifier = stored_training(Labelled.of(self.study, progress))
-            return self._judge(key, classifier, progress) if classifier else None
+            return self._evaluate(key, classifier, progress) if classifier else None
 
         self._present(None)
-        self.tasks.run(look_up, self._present, key="trained")
+        self.tasks.run(load, self._present, key="trained")
 
     def _train(self) -> None:
+        def train(progress: Progress) -> _TrainedCnn:
+            key, classifier = retrain(self.study, progress)
+            return self._evaluate(key, classifier, progress)
+
         if not self.tasks.running("training"):
             self.tasks.say("")
-            self.tasks.run(
-                lambda progress: self._judge(*retrain(self.study, progress), progress),
-                self._present,
-                key="training",
-            )
+            self.tasks.run(train, self._present, key="training")
 
-    def _judge(
+    def _evaluate(
         self, key: str, classifier: SmileClassifier, progress: Progress
-    ) -> _Trained:
-        trained = evaluate_smiles(self.study, classifier, progress)
-        curves = as_png(smile.curves(classifier, 5.2, 2.1), 78)
-        return _Trained(
-            key,
-            smile.training_summary(trained, progress),
-            trained.matrices[MATRIX_TITLE],
-            curves,
+    ) -> _TrainedCnn:
+        evaluation = evaluate_smiles(self.study, classifier, progress)
+        curves = {MATRIX_TITLE: classifier.curves}
+        figure = learning_curves(curves, width=5.2, height=2.1)
+        return _TrainedCnn(
+            key=key,
+            summary=training_summary(evaluation, progress),
+            predictions=evaluation.matrices[MATRIX_TITLE],
+            curves_png=as_png(figure, CURVES_DPI),
         )
 
-    def _present(self, trained: _Trained | None) -> None:
-        self._key = trained.key if trained else None
-        self._result.setVisible(bool(trained))
+    def _present(self, trained: _TrainedCnn | None) -> None:
+        self._shown_key = trained.key if trained else None
+        self._result.setVisible(trained is not None)
         if trained:
             self._summary.setText(trained.summary)
-            self.curves.present(trained.curves)
+            self.curves.present(trained.curves_png)
             self.matrix.present(MATRIX_TITLE, trained.predictions)
-        self._say_which()
+        self._show_which_is_used()
 
-    def _adopt(self, key: str | None) -> None:
+    def _use_cnn(self, key: str | None) -> None:
+        """Have the study use a CNN that it trained or, with None, the shipped one."""
         self.workspace.change_protocol(
-            {"tuned_model": key}, lambda _: self._say_which()
+            {"tuned_model": key}, lambda _: self._show_which_is_used()
         )
 
-    def _say_which(self) -> None:
-        used = self.study.protocol.tuned_model
-        which = (
-            "the shipped CNN"
-            if not used
-            else "this CNN"
-            if used == self._key
-            else "a CNN trained earlier"
-        )
+    def _show_which_is_used(self) -> None:
+        used_key = self.study.protocol.tuned_model
+        if not used_key:
+            used = "the shipped CNN"
+        elif used_key == self._shown_key:
+            used = "this CNN"
+        else:
+            used = "a CNN trained earlier"
         self._in_use.setText(
-            f"Assisted labelling, the review, the report and the mirror use {which}."
+            f"Assisted labelling, the review, the report and the mirror use {used}."
         )
-        self._use.setVisible(used != self._key)
-        self._go_back.setVisible(bool(used))
+        self._use.setVisible(used_key != self._shown_key)
+        self._go_back.setVisible(bool(used_key))
 
-    def _experiment(self) -> None:
+    def _run_experiment(self) -> None:
         grey = self.grey.isChecked()
-        open_sheet(
-            self,
-            self.tasks,
-            "Real or generated photos",
-            lambda progress: smile.experiment_parts(
-                run_experiment(self.study, progress, grey=grey)
-            ),
-        )
+
+        def parts(progress: Progress) -> Iterator[Part]:
+            return experiment_parts(run_experiment(self.study, progress, grey=grey))
+
+        open_sheet(self, self.tasks, "Real or generated photos", parts)
+
+
+def _prompts_label() -> QLabel:
+    """The prompts for an image generator, which the user can select and copy."""
+    lines = [f"{name.capitalize()}: “{prompt}”" for name, prompt in PROMPTS.items()]
+    lines.append(
+        "“Gummy smile” tends to draw chewing gum. Label what is drawn, not what was "
+        "asked for."
+    )
+    label = text("\n".join(lines))
+    label.setTextInteractionFlags(Qt.TextInteractionFlag.TextSelectableByMouse)
+    return label
