@@ -1,4 +1,4 @@
-"""What anyone says about one photo: an examiner, the consensus, the panel or a detector."""
+"""One answer on one photo, from an examiner, the consensus, the panel or a model."""
 
 from typing import Self
 
@@ -13,9 +13,9 @@ class Marking(Frozen):
     """A tooth's grade and outlines."""
 
     grade: NonNegativeInt | None = None
-    """That of the worst lesion: 0 for a sound tooth, and None where no answer was given."""
+    """That of the worst lesion: 0 for a sound tooth, and None for no answer."""
     lesions: Outline | None = None
-    """Labelled with each lesion's grade. Empty on a sound tooth; None where only a grade was given."""
+    """Labelled with each lesion's grade. Empty if sound; None for a grade alone."""
     tooth: Outline | None = None
     """Labelled 1, lesions included; None where it was not outlined."""
 
@@ -23,17 +23,18 @@ class Marking(Frozen):
         """The mask file's values: 0 background, 1 tooth, 1 + grade for a lesion."""
         if self.lesions is None:
             return None
-        (grades, tooth), lengths = align([self.lesions, self.tooth or self.lesions])
-        return Outline.from_runs(
-            self.lesions.shape, grades + ((grades + tooth) > 0), lengths
-        )
+        labels, lengths = align([self.lesions, self.tooth or self.lesions])
+        lesion_grades, tooth_labels = labels
+        is_tooth = (lesion_grades > 0) | (tooth_labels > 0)
+        values = np.where(is_tooth, 1 + lesion_grades, 0)
+        return Outline.from_runs(self.lesions.shape, values, lengths)
 
     @classmethod
-    def from_mask(cls, mask: Outline, **more: object) -> Self:
-        """The reverse of `mask`. Without any pixel of value 1, no tooth was outlined."""
+    def from_mask(cls, mask: Outline, **other_fields: object) -> Self:
+        """The reverse of `mask`. Without a pixel of value 1, no tooth was outlined."""
         values, lengths = mask.decode()
-        lesions = Outline.from_runs(mask.shape, np.maximum(values - 1, 0), lengths)
+        lesion_grades = np.maximum(values - 1, 0)
+        lesions = Outline.from_runs(mask.shape, lesion_grades, lengths)
         tooth = mask.relabel(1) if (values == 1).any() else None
-        return cls.model_validate(
-            {"grade": lesions.highest, "lesions": lesions, "tooth": tooth} | more
-        )
+        fields = {"grade": lesions.highest, "lesions": lesions, "tooth": tooth}
+        return cls.model_validate(fields | other_fields)

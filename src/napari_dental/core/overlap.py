@@ -4,11 +4,11 @@ from typing import Literal, NamedTuple, Self
 
 from napari_dental.core.outline import Outline, align
 
-Measure = Literal["dice", "iou", "share"]
+OverlapMeasure = Literal["dice", "iou", "share"]
 
 
 class Overlap(NamedTuple):
-    """Counts of marked pixels, whatever their labels. Two empty outlines have no overlap figure."""
+    """How many pixels two outlines mark, together and each, whatever their labels."""
 
     both: int
     found: int
@@ -17,16 +17,23 @@ class Overlap(NamedTuple):
     @classmethod
     def of(cls, found: Outline, reference: Outline) -> Self:
         labels, lengths = align([found, reference])
-        first, second = labels > 0
+        in_found, in_reference = labels > 0
+        # `lengths @ chosen` adds up the lengths of the chosen runs.
         return cls(
-            int(lengths @ (first & second)), int(lengths @ first), int(lengths @ second)
+            both=int(lengths @ (in_found & in_reference)),
+            found=int(lengths @ in_found),
+            reference=int(lengths @ in_reference),
         )
 
-    def by(self, measure: Measure) -> float | None:
-        """Dice, intersection over union, or the share of the reference that was found."""
-        whole = {
+    def by(self, measure: OverlapMeasure) -> float | None:
+        """Dice, intersection over union, or the share of the reference that was found.
+
+        It runs from 0 to 1, and is None where undefined, as for two empty outlines.
+        """
+        denominators = {
             "dice": (self.found + self.reference) / 2,
             "iou": self.found + self.reference - self.both,
             "share": self.reference,
-        }[measure]
-        return self.both / whole if whole else None
+        }
+        denominator = denominators[measure]
+        return self.both / denominator if denominator else None

@@ -16,7 +16,7 @@ from pydantic import (
 )
 
 from napari_dental.core.frozen import Frozen
-from napari_dental.core.overlap import Measure
+from napari_dental.core.overlap import OverlapMeasure
 from napari_dental.core.scale import ScaleName
 from napari_dental.errors import UserError
 from napari_dental.study.files import Damaged, names_in, write_file
@@ -45,7 +45,7 @@ class Protocol(Frozen):
     detector: DetectorMethod = "network"
     tuned_model: str | None = Field(None, pattern=r"^[0-9a-f]{16}$")
     """The result that holds the fine-tuned network to use in place of the shipped one."""
-    overlap: Measure = "dice"
+    overlap: OverlapMeasure = "dice"
     overlap_above: float = Field(0.6, ge=0, lt=1)
     """A detection is correct when it overlaps the reference by more than this."""
     folds: int = Field(10, ge=2, le=20)
