@@ -23,13 +23,13 @@ from napari_dental.study.worklist import Worklist
 OTHERS = "the other examiners"
 
 
-def sit(study):
+def open_first_photo(study):
     return OpenReading(Worklist(study, "Ana"), study.cases()[0])
 
 
-def paint(sitting, grade, verdict="done"):
-    lesions = square(label=grade) if grade else Outline.empty(sitting.photo.shape)
-    sitting.save(Marking(grade=grade, lesions=lesions), verdict)
+def paint(open_reading, grade, verdict="done"):
+    lesions = square(label=grade) if grade else Outline.empty(open_reading.photo.shape)
+    open_reading.save(Marking(grade=grade, lesions=lesions), verdict)
 
 
 def expose(study):
@@ -80,22 +80,26 @@ def test_kappa_does_not_rise_when_misses_are_corrected_after_the_panel(tmp_path,
 @pytest.mark.parametrize("seed", range(25))
 def test_no_edits_after_exposure_change_the_blind_answer(study, seed):
     rng = random.Random(seed)
-    sitting = sit(study)
+    open_reading = open_first_photo(study)
 
     def edit():
         grade = rng.randrange(4)
         finishing = "done" if grade else "sound"
-        paint(sitting, grade, rng.choice([None, finishing, finishing, "cannot assess"]))
+        paint(
+            open_reading,
+            grade,
+            rng.choice([None, finishing, finishing, "cannot assess"]),
+        )
 
     for _ in range(3):
         edit()
-    blind = study.readings.get("Ana", sitting.photo.id)
+    blind = study.readings.get("Ana", open_reading.photo.id)
     expose(study)
     for _ in range(8):
-        # The sitting that was open before the exposure knows nothing of it.
-        sitting = rng.choice([sitting, sit(study)])
+        # The open_reading that was open before the exposure knows nothing of it.
+        open_reading = rng.choice([open_reading, open_first_photo(study)])
         edit()
-        kept = study.readings.get("Ana", sitting.photo.id).blind
+        kept = study.readings.get("Ana", open_reading.photo.id).blind
         if blind.status == "draft":
             assert kept is None
         else:
@@ -106,19 +110,21 @@ def test_no_edits_after_exposure_change_the_blind_answer(study, seed):
 @pytest.mark.parametrize(("read_first", "blind"), [(True, 1), (False, 3)])
 def test_the_panel_fixes_only_a_reading_that_it_showed(study, read_first, blind):
     photo = study.cases()[0].id
-    paint(sit(study), 1)
+    paint(open_first_photo(study), 1)
     record_exposure(study, "Ben", photo, OTHERS)
     ana_read = study.readings.path("Ana", photo)
     ben_looked = study.folder / "seen" / "Ben" / f"{photo}.json"
     os.utime(ana_read if read_first else ben_looked, (1e9, 1e9))
-    paint(sit(study), 3)
+    paint(open_first_photo(study), 3)
     assert blind_and_latest(study) == (blind, 3)
 
 
 def test_a_note_added_afterwards_leaves_the_reading_blind(study):
-    paint(sit(study), 2)
+    paint(open_first_photo(study), 2)
     expose(study)
-    sit(study).save(Marking(grade=2, lesions=square(label=2)), note="I stand by it")
+    open_first_photo(study).save(
+        Marking(grade=2, lesions=square(label=2)), note="I stand by it"
+    )
     assert study.readings.get("Ana", study.cases()[0].id).blindness == "blind"
 
 
@@ -131,30 +137,30 @@ def test_a_program_that_saves_a_fresh_reading_cannot_lose_it(study):
 
 
 def test_a_pack_carries_the_blind_answer(study, away, send):
-    paint(sit(away), 1)
+    paint(open_first_photo(away), 1)
     send()
-    paint(sit(away), 2)
+    paint(open_first_photo(away), 2)
     expose(away)
-    paint(sit(away), 3)
+    paint(open_first_photo(away), 3)
     assert (send().updated, send().unchanged) == (1, 1)
     assert blind_and_latest(study) == (2, 3)
 
 
 def test_an_edit_at_home_after_the_panel_is_not_blind(study, away, send):
-    paint(sit(away), 1)
+    paint(open_first_photo(away), 1)
     send()
     expose(study)
-    paint(sit(away), 3)
+    paint(open_first_photo(away), 3)
     assert (send().updated, send().unchanged) == (1, 1)
     assert blind_and_latest(study) == (1, 3)
 
 
 def test_what_was_seen_at_home_is_known_in_the_main_study(study, away, send):
-    paint(sit(away), 1)
+    paint(open_first_photo(away), 1)
     expose(away)
     send()
     assert blind_and_latest(study) == (1, 1)
-    paint(sit(study), 3)
+    paint(open_first_photo(study), 3)
     assert blind_and_latest(study) == (1, 3)
 
 
@@ -162,14 +168,14 @@ def test_what_was_seen_at_home_is_known_in_the_main_study(study, away, send):
 @pytest.mark.parametrize("blind_one", ["ours", "theirs"])
 def test_settling_a_conflict_keeps_the_blind_side(study, away, send, blind_one, take):
     sides = {"ours": study, "theirs": away}
-    paint(sit(sides.pop(blind_one)), 1)
+    paint(open_first_photo(sides.pop(blind_one)), 1)
     (exposed,) = sides.values()
     expose(exposed)
-    paint(sit(exposed), 3)
+    paint(open_first_photo(exposed), 3)
     assert send().conflicts == 1
 
-    sitting = sit(study)
-    sitting.settle(*sitting.rivals(), take=take)
+    open_reading = open_first_photo(study)
+    open_reading.settle(*open_reading.rivals(), take=take)
 
     winner = "theirs" if take else "ours"
     assert blind_and_latest(study) == (1, 1 if winner == blind_one else 3)

@@ -25,9 +25,9 @@ def state(folder):
 
 
 def test_a_command_says_what_it_changed_and_how_to_undo_it(study, cli):
-    said = cli("consensus", study.folder, "--method", "staple").stderr
-    assert "by STAPLE, in place of by majority" in said
-    assert f'napari-dental undo "{study.folder}"' in said
+    message = cli("consensus", study.folder, "--method", "staple").stderr
+    assert "by STAPLE, in place of by majority" in message
+    assert f'napari-dental undo "{study.folder}"' in message
     assert "undo" not in cli("consensus", study.folder, "--method", "staple").stderr
     assert cli("undo", study.folder, "--json")["settings"] == {"consensus": "majority"}
     assert Study(study.folder).protocol == study.protocol
@@ -70,8 +70,10 @@ def test_undoing_leaves_a_setting_that_was_since_edited_by_hand(study, cli):
 
 def test_an_undone_calibration_returns_its_photos_and_keeps_its_readings(study, cli):
     before = cli("agreement", study.folder, "--json")
-    said = cli("calibration", study.folder, "--benchmark", "Ana", "--photos", 4).stderr
-    assert "takes 4 of the study's 6 photos out of every result" in said
+    message = cli(
+        "calibration", study.folder, "--benchmark", "Ana", "--photos", 4
+    ).stderr
+    assert "takes 4 of the study's 6 photos out of every result" in message
     photo = study.photos.get(study.rounds()[2].photos[0])
     reading = read(study, "Ben", photo, round=2)
     cli("undo", study.folder)
@@ -135,8 +137,8 @@ def test_separated_rounds_keep_only_the_readings_that_are_surely_theirs(
 ):
     laptop, ids = two_second_rounds
     shutil.copy(laptop.folder / "rounds/2.json", study.folder / "rounds/2 (1).json")
-    said = cli("round", study.folder, 2, "--separate").stdout
-    assert "round 3 (re-test) and round 4 (calibration). 1 reading could" in said
+    message = cli("round", study.folder, 2, "--separate").stdout
+    assert "round 3 (re-test) and round 4 (calibration). 1 reading could" in message
     assert list(study.readings.answers(3).by_photo) == [ids[0]]
     assert list(study.readings.answers(4).by_photo) == [ids[2]]
     assert study.readings.get("Ben", ids[1], 2)

@@ -21,7 +21,8 @@ versions = [Reading.model_validate_json(open(path).read()) for path in sys.argv[
 for delay in sys.stdin:
     if not (saver := os.fork()):
         for version in itertools.cycle(versions):
-            study.readings.save(photo, version, replacing=study.readings.get("Ana", photo))
+            stored = study.readings.get("Ana", photo)
+            study.readings.save(photo, version, replacing=stored)
     time.sleep(float(delay))
     os.kill(saver, signal.SIGKILL)
     print(os.waitpid(saver, 0)[1], flush=True)
@@ -32,15 +33,15 @@ import sys, numpy as np
 from napari_dental.core.marking import Marking
 from napari_dental.core.outline import Outline
 from napari_dental.study import Study
-from napari_dental.study.open_reading import Sitting
+from napari_dental.study.open_reading import OpenReading
 from napari_dental.study.worklist import Worklist
 worklist = Worklist(Study(sys.argv[1]), sys.argv[2])
 print(flush=True), input()
 for photo in worklist.photos:
-    sitting = Sitting(worklist, photo)
+    open_reading = OpenReading(worklist, photo)
     for side, verdict in ((2, None), (3, None), (int(sys.argv[3]), "done")):
         lesions = Outline.from_patch(np.ones((side, side), "u1"), 0, 0, photo.shape)
-        sitting.save(Marking(grade=1, lesions=lesions), verdict)
+        open_reading.save(Marking(grade=1, lesions=lesions), verdict)
 """
 PIPES = {"stdin": subprocess.PIPE, "stdout": subprocess.PIPE, "text": True}
 

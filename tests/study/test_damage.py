@@ -11,8 +11,9 @@ from napari_dental.agreement.cases import load_cases
 from napari_dental.agreement.panel import decide, queue
 from napari_dental.agreement.reference import references
 from napari_dental.core.marking import Marking
-from napari_dental.study import Reading, Study, readings
+from napari_dental.study import Reading, Study
 from napari_dental.study.exposure import record_exposure, seen_by
+from napari_dental.study.readings import store
 from napari_dental.study.tags import Tag, Tags
 
 SPOILERS = {
@@ -87,9 +88,9 @@ def test_a_damaged_decision_gives_way_to_nothing_but_a_new_one(study, cli, how):
 @pytest.mark.parametrize("how", SPOILERS)
 def test_a_whole_copy_of_a_decision_stands_in_for_it(study, how):
     decide_first(study, 0)
-    (minute,) = study.folder.glob("decisions/*")
-    copy_beside(minute)
-    SPOILERS[how](minute)
+    (decision_file,) = study.folder.glob("decisions/*")
+    copy_beside(decision_file)
+    SPOILERS[how](decision_file)
     found = references(study)
     assert (found.by_photo[study.cases()[0].id].grade, found.problems) == (0, [])
 
@@ -121,9 +122,9 @@ def test_damaged_and_conflicted_tags_are_named(study, cli):
     copy = copy_beside(conflicted)
     copy.write_text(Tag(cause="crack", who=JOSE).model_dump_json())
 
-    said = cli("status", study.folder).stdout
-    assert damaged.name in said
-    assert copy.name in said
+    message = cli("status", study.folder).stdout
+    assert damaged.name in message
+    assert copy.name in message
     assert [tag.cause for tag in tags.all().values()] == ["stain", "stain"]
 
 
@@ -182,8 +183,8 @@ def test_two_spellings_of_a_folder_are_read_as_one(study, spelling):
     other.mkdir(parents=True)
     shutil.move(moved, other)
     shutil.copy(copied, other)
-    rival = Reading(examiner=JOSE, status="done", grade=5)
-    (other / changed.name).write_text(rival.model_dump_json())
+    other_version = Reading(examiner=JOSE, status="done", grade=5)
+    (other / changed.name).write_text(other_version.model_dump_json())
 
     assert study.readings.examiners() == ["Ben", JOSE]
     assert len(study.readings.photos_opened(JOSE)) == 3
@@ -222,7 +223,7 @@ def test_an_import_that_fills_the_disk_adds_nobody(study, tmp_path, cli, monkeyp
     table = tmp_path / "grades.csv"
     table.write_text("photo,Cy,Dee\nt00,3,3\nt01,4,4\nt02,6,6\n")
     before = references(study)
-    write_file = readings.write_file
+    write_file = store.write_file
     room = iter(range(4))
 
     def write_while_there_is_room(root, path, content):
@@ -230,7 +231,7 @@ def test_an_import_that_fills_the_disk_adds_nobody(study, tmp_path, cli, monkeyp
             raise OSError(errno.ENOSPC, "No space left on device")
         write_file(root, path, content)
 
-    monkeypatch.setattr(readings, "write_file", write_while_there_is_room)
+    monkeypatch.setattr(store, "write_file", write_while_there_is_room)
     assert "no room" in cli("import", study.folder, table, status=2).stderr
     assert (study.readings.examiners(), references(study)) == (["Ben", JOSE], before)
     assert not list(study.folder.glob("readings/.*"))

@@ -6,7 +6,7 @@ import pytest
 from studies import make_study, read, square
 
 from napari_dental.errors import UserError
-from napari_dental.study import Study
+from napari_dental.study import Reading, Study
 
 
 def test_a_moved_study_opens_whole(tmp_path):
@@ -79,16 +79,15 @@ def test_a_name_that_is_no_plain_folder_is_refused(tmp_path, name):
         "Ana 2/round-1/{id}.json",
     ],
 )
-def test_a_sync_tools_copy_is_a_conflict_and_never_another_examiner(
-    tmp_path, cli, copy
-):
+def test_a_differing_copy_is_a_conflict_and_never_another_examiner(tmp_path, cli, copy):
     study = make_study(tmp_path)
     photo = study.cases()[0]
     for name in ("Ana", "Anabel", "Ana B"):
         read(study, name, photo)
-    rival = study.folder / "readings" / copy.format(id=photo.id)
-    rival.parent.mkdir(parents=True, exist_ok=True)
-    shutil.copy(study.readings.path("Ana", photo.id), rival)
+    other_version = study.folder / "readings" / copy.format(id=photo.id)
+    other_version.parent.mkdir(parents=True, exist_ok=True)
+    regraded = Reading(examiner="Ana", status="done", grade=5)
+    other_version.write_text(regraded.model_dump_json())
     assert list(study.readings.answers().done(photo.id)) == ["Ana", "Ana B", "Anabel"]
     assert cli("status", study.folder, "--json")["rounds"]["1"]["Ana"] == {
         "conflict": 1,

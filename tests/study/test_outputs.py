@@ -113,8 +113,8 @@ def test_a_full_disk_gives_a_sentence_and_keeps_the_earlier_output(
         raise OSError(errno.ENOSPC, "No space left on device")
 
     monkeypatch.setattr(os, "fsync", no_room)
-    said = write(writer, tmp_path / writer, status=2)
-    assert said.startswith(
+    message = write(writer, tmp_path / writer, status=2)
+    assert message.startswith(
         f"{tmp_path / writer} cannot be written, as there is no room"
     )
     assert everything_in(tmp_path) == before

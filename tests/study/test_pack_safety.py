@@ -8,8 +8,8 @@ from studies import make_study, read, square
 
 from napari_dental.study import Reading, Study
 from napari_dental.study.changes import Change
-from napari_dental.study.pack_files import opened_pack
 from napari_dental.study.packs import PackedReading, write_readings
+from napari_dental.study.packs.archive import opened_pack
 
 
 @pytest.fixture
@@ -82,10 +82,10 @@ def test_a_pack_that_inflates_hugely_is_refused_unread(
         pack, tmp_path / "huge", zipfile.ZIP_DEFLATED, {member: bytes(3 * 10**7)}
     )
     tracemalloc.start()
-    said = cli("unpack", huge, tmp_path / "new", status=2).stderr
+    message = cli("unpack", huge, tmp_path / "new", status=2).stderr
     peak = tracemalloc.get_traced_memory()[1]
     tracemalloc.stop()
-    assert "far more than a reading pack" in said
+    assert "far more than a reading pack" in message
     assert peak < 10**7
     assert not (tmp_path / "new").exists()
 

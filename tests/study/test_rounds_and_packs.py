@@ -11,9 +11,9 @@ from napari_dental.study.worklist import Worklist
 
 
 def paint(study, photo, side, name="Dee", round=1):
-    sitting = OpenReading(Worklist(study, name, round), photo)
-    sitting.save(Marking(grade=1, lesions=square(side=side)), "done", note="é <b>")
-    return sitting.reading
+    open_reading = OpenReading(Worklist(study, name, round), photo)
+    open_reading.save(Marking(grade=1, lesions=square(side=side)), "done", note="é <b>")
+    return open_reading.reading
 
 
 def test_each_examiner_has_an_order_of_their_own_that_new_photos_do_not_disturb(
@@ -140,10 +140,10 @@ def test_a_reading_changed_in_both_places_keeps_both_until_it_is_settled(
     theirs, ours = paint(away, photo, 11), paint(study, photo, 12)
     collect = send("second")
     assert [collect(), collect()] == [{"conflicts": 1}] * 2
-    sitting = OpenReading(Worklist(study, "Dee"), photo)
-    assert (sitting.reading, *sitting.rivals().values()) == (ours, theirs)
+    open_reading = OpenReading(Worklist(study, "Dee"), photo)
+    assert (open_reading.reading, *open_reading.rivals().values()) == (ours, theirs)
 
-    sitting.settle(*sitting.rivals(), take=take)
+    open_reading.settle(*open_reading.rivals(), take=take)
     assert collect() == {"unchanged": 1}
     assert (
         study.readings.get("Dee", photo.id).lesions

@@ -1,4 +1,4 @@
-"""Writing a file so that after any failure, even a power cut, it is whole: the old one or the new one."""
+"""Writing a file so that even a power cut leaves it whole: the old one or the new."""
 
 import os
 import secrets
@@ -17,20 +17,20 @@ from tenacity import (
 
 @contextmanager
 def replacing(path: Path) -> Iterator[BinaryIO]:
-    """Open a hidden file beside `path`, which takes its place if the block ends well."""
-    aside = path.with_name(f".{secrets.token_hex(6)}.tmp")
+    """Open a hidden file beside `path`, which replaces it if the block succeeds."""
+    temporary = path.with_name(f".{secrets.token_hex(6)}.tmp")
     try:
-        with aside.open("wb") as file:
+        with temporary.open("wb") as file:
             yield file
             file.flush()
             os.fsync(file.fileno())
-        rename(aside, path)
+        rename(temporary, path)
     except OSError as error:
-        if error.filename in (None, str(aside)):
+        if error.filename in (None, str(temporary)):
             error.filename = str(path)  # the name that the user knows
         raise
     finally:
-        aside.unlink(missing_ok=True)
+        temporary.unlink(missing_ok=True)
 
 
 # A sync tool or a virus scanner can hold a file for a moment.

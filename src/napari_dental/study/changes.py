@@ -1,8 +1,7 @@
-"""The record of every change to a study's rules and rounds, by which it is undone."""
+"""The history of a study's protocol and rounds, by which a change is undone."""
 
 import secrets
 from collections.abc import Mapping
-from contextlib import suppress
 from datetime import UTC, datetime
 from pathlib import Path
 from typing import Any
@@ -10,7 +9,7 @@ from typing import Any
 from pydantic import AwareDatetime, Field, PositiveInt
 
 from napari_dental.core.frozen import Frozen
-from napari_dental.study.files import Damaged, Records
+from napari_dental.study.files import RecordsWithoutDamaged
 from napari_dental.study.protocol import Protocol
 
 
@@ -23,6 +22,7 @@ class Change(Frozen):
     when: AwareDatetime = Field(default_factory=lambda: datetime.now(UTC))
     before: dict[str, Any] = Field(default_factory=dict)
     after: dict[str, Any] = Field(default_factory=dict)
+    """With `before`, the protocol's settings that changed, by name."""
     round_added: PositiveInt | None = None
     round_withdrawn: PositiveInt | None = None
     undoes: str | None = None
@@ -33,34 +33,27 @@ class Change(Frozen):
         cls, protocol: Protocol, settings: Mapping[str, Any]
     ) -> "Change | None":
         """What giving `protocol` these settings would change, if anything."""
-        amended = protocol.with_changes(**settings)
-        names = [
-            name
-            for name in settings
-            if getattr(amended, name) != getattr(protocol, name)
-        ]
-        if not names:
+        old = dict(protocol)
+        new = dict(protocol.with_changes(**settings))
+        changed = [name for name in settings if new[name] != old[name]]
+        if not changed:
             return None
         return cls(
-            before={name: getattr(protocol, name) for name in names},
-            after={name: getattr(amended, name) for name in names},
+            before={name: old[name] for name in changed},
+            after={name: new[name] for name in changed},
         )
 
 
-class Changes:
+class ChangeLog:
     """The ``changes/`` folder. A file is never rewritten, so none can conflict."""
 
     def __init__(self, root: Path) -> None:
-        self._records = Records(root, root / "changes", Change)
+        self._records = RecordsWithoutDamaged(root, root / "changes", Change)
 
     def all(self) -> list[Change]:
         """The oldest first. One that has not finished syncing is passed over."""
-        changes = []
-        for key in self._records.keys():  # noqa: SIM118
-            with suppress(Damaged):
-                changes.append(self._records.get(key))
-        readable = filter(None, changes)
-        return sorted(readable, key=lambda change: (change.number, change.when))
+        changes = self._records.all().values()
+        return sorted(changes, key=lambda change: (change.number, change.when))
 
     def add(self, change: Change) -> None:
         last_number = max((earlier.number for earlier in self.all()), default=0)

@@ -2,17 +2,21 @@
 
 import os
 from collections.abc import Iterable
-from contextlib import suppress
 from pathlib import Path
 
 from napari_dental.core.wording import count, listing
-from napari_dental.study.files import PHOTO_ID, Damaged, Records, names_in
+from napari_dental.study.files import PHOTO_ID, Damaged, Records, names_in, photo_id_in
 from napari_dental.study.folder import Study
 from napari_dental.study.photos import Photo
 from napari_dental.study.splits import unfinished_splits, unfinished_teeth
 from napari_dental.study.tags import Tag
 
-CURE = "let the shared folder finish syncing, add the original again, or use a backup"
+PHOTO_CURE = (
+    "let the shared folder finish syncing, add the original again, or use a backup"
+)
+
+MOST_NAMED = 4
+"""How many files a sentence names, before it counts the rest."""
 
 _LAST_BYTES = {".jpg": b"\xff\xd9", ".png": b"IEND\xae\x42\x60\x82"}
 
@@ -24,42 +28,40 @@ def lost_photo_records(study: Study, also_expected: Iterable[str] = ()) -> list[
     """
     expected = set(also_expected)
     for name in names_in(study.folder / "photos"):
-        expected.update(PHOTO_ID.findall(name)[:1])
+        photo_id = photo_id_in(name)
+        if photo_id:
+            expected.add(photo_id)
     for source in unfinished_splits(study.folder):
         expected.difference_update(unfinished_teeth(study.folder, source))
-    lost = []
-    for id in sorted(expected):
-        with suppress(Damaged):
-            if study.photos.get(id):
-                continue
-        lost.append(f"photos/{id}.json")
-    return lost
+    return [
+        f"photos/{photo_id}.json"
+        for photo_id in sorted(expected)
+        if not study.photos.get_if_whole(photo_id)
+    ]
 
 
 def photo_record_problems(study: Study) -> list[str]:
     """Sentences on the photos' records, without which a photo is in no result."""
+    ids_with_readings = []
+    for examiner in study.readings.examiners():
+        ids_with_readings.extend(study.readings.photos_opened(examiner))
+    lost = lost_photo_records(study, also_expected=ids_with_readings)
+
     problems = []
-    read = [
-        id
-        for examiner in study.readings.examiners()
-        for id in study.readings.photos_opened(examiner)
-    ]
-    lost = lost_photo_records(study, read)
     if lost:
         problems.append(
             f"Left out {count(len(lost), 'photo')} whose record is damaged or missing "
-            f"({listing(lost, 4)}); {CURE}."
+            f"({listing(lost, MOST_NAMED)}); {PHOTO_CURE}."
         )
     records = study.records("photos", Photo)
-    for id, copy in _differing_copies(records):
-        with suppress(Damaged):
-            photo = study.photos.get(id)
-            if photo:
-                problems.append(
-                    f"The details of {photo.name} have the conflicting copy "
-                    f"'photos/{copy.name}', which is not used; keep the right one of "
-                    f"the two as {id}.json, and delete the other."
-                )
+    for photo_id, copy in _differing_copies(records):
+        photo = study.photos.get_if_whole(photo_id)
+        if photo:
+            problems.append(
+                f"The details of {photo.name} have the conflicting copy "
+                f"'photos/{copy.name}', which is not used; keep the right one of "
+                f"the two as {photo_id}.json, and delete the other."
+            )
     return problems
 
 
@@ -73,7 +75,8 @@ def picture_problems(study: Study) -> list[str]:
     ]
     if not broken:
         return []
-    return [f"The picture of {listing(broken, 4)} is damaged or missing; {CURE}."]
+    names = listing(broken, MOST_NAMED)
+    return [f"The picture of {names} is damaged or missing; {PHOTO_CURE}."]
 
 
 def tag_problems(study: Study) -> list[str]:
@@ -81,13 +84,13 @@ def tag_problems(study: Study) -> list[str]:
     problems = []
     for detector in names_in(study.folder / "tags"):
         records = study.records(f"tags/{detector}", Tag)
-        for id in records.keys():  # noqa: SIM118
+        for photo_id in records.keys():  # noqa: SIM118
             try:
-                records.get(id)
+                records.get(photo_id)
             except Damaged:
                 problems.append(
-                    f"The cause in tags/{detector}/{id}.json is damaged and was left "
-                    "out; tag that photo again in the review."
+                    f"The cause in tags/{detector}/{photo_id}.json is damaged and was "
+                    "left out; tag that photo again in the review."
                 )
         for _, copy in _differing_copies(records):
             problems.append(
@@ -100,15 +103,17 @@ def tag_problems(study: Study) -> list[str]:
 def _differing_copies(records: Records[Photo] | Records[Tag]) -> list[tuple[str, Path]]:
     """Each conflicted copy that differs from its original, with its photo's id."""
     differing: list[tuple[str, Path]] = []
-    for id, copies in records.copies(PHOTO_ID).items():
-        original = records.path(id)
+    for photo_id, copies in records.copies(PHOTO_ID).items():
+        original = records.path(photo_id)
         content = original.read_bytes() if original.exists() else None
-        differing.extend((id, copy) for copy in copies if copy.read_bytes() != content)
+        for copy in copies:
+            if copy.read_bytes() != content:
+                differing.append((photo_id, copy))
     return differing
 
 
 def _ends_properly(picture: Path) -> bool:
-    """A quick look, which spares decoding every photo of a large study."""
+    """Whether a file ends as its format does. It spares decoding every photo."""
     expected = _LAST_BYTES[picture.suffix]
     try:
         with picture.open("rb") as file:

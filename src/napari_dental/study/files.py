@@ -22,7 +22,8 @@ class Damaged(UserError):
 
     def __init__(self, path: Path) -> None:
         super().__init__(
-            f"{path} is damaged; restore it from a backup or your shared folder's history."
+            f"{path} is damaged; restore it from a backup or your shared folder's "
+            "history."
         )
 
 
@@ -33,8 +34,10 @@ def is_unset(value: object) -> bool:
 
 def make_folders(root: Path, path: Path) -> None:
     """Make the folders between the study's `root` and the file `path`."""
-    # Never remake `root` itself: if the drive has gone, the work would land where nobody looks.
-    for folder in reversed(path.relative_to(root).parents[:-1]):
+    # Never remake `root` itself: if the drive has gone, the work would land where
+    # nobody looks.
+    folders_below_root = path.relative_to(root).parents[:-1]
+    for folder in reversed(folders_below_root):
         (root / folder).mkdir(exist_ok=True)
 
 
@@ -53,11 +56,30 @@ def read_record(path: Path, kind: type[Record]) -> Record | None:
         return None
 
 
+def read_if_whole(path: Path, kind: type[Record]) -> Record | None:
+    """The record in a JSON file, or None where the file is missing or damaged."""
+    try:
+        return read_record(path, kind)
+    except Damaged:
+        return None
+
+
+def record_bytes(record: BaseModel) -> bytes:
+    """The content of a record's file."""
+    return record.model_dump_json(indent=1).encode()
+
+
 def parse_record(content: bytes, path: Path, kind: type[Record]) -> Record:
+    """The record in `content`. `path` is only for naming a damaged file."""
     try:
         return kind.model_validate_json(content)
     except ValidationError as error:
         raise Damaged(path) from error
+
+
+def photo_id_in(file_name: str) -> str | None:
+    found = PHOTO_ID.search(file_name)
+    return found[0] if found else None
 
 
 def is_record_name(name: str) -> bool:
@@ -66,18 +88,24 @@ def is_record_name(name: str) -> bool:
 
 
 def names_in(folder: Path) -> list[str]:
-    """What a folder holds, sorted and without hidden files. A folder not yet made holds nothing."""
+    """What a folder holds, sorted and without hidden files; nothing if it is absent."""
     try:
-        return sorted(name for name in os.listdir(folder) if not name.startswith("."))  # noqa: PTH208
+        names = os.listdir(folder)  # noqa: PTH208 (quicker than making a Path of each)
     except (FileNotFoundError, NotADirectoryError):
         return []
+    return sorted(name for name in names if not name.startswith("."))
 
 
 @dataclass(frozen=True)
 class Records(Generic[Record]):
-    """A folder of ``<key>.json`` files of one kind. A key is letters and digits, such as a photo's id."""
+    """A folder of ``<key>.json`` files of one kind.
+
+    A key is letters and digits, such as a photo's id. A sync tool adds other characters
+    to the name of a conflicted copy, which is how one is told from a record.
+    """
 
     root: Path
+    """The study's folder."""
     folder: Path
     kind: type[Record]
 
@@ -85,43 +113,47 @@ class Records(Generic[Record]):
         return self.folder / f"{key}.json"
 
     def keys(self) -> list[str]:
-        """Leaves out a sync tool's conflicted copies, whose names have more in them."""
-        stems = (
-            name.removesuffix(".json")
-            for name in names_in(self.folder)
-            if name.endswith(".json")
-        )
-        return [stem for stem in stems if stem.isalnum()]
+        """The key of each record, sorted. Conflicted copies are left out."""
+        keys = []
+        for name in names_in(self.folder):
+            stem = name.removesuffix(".json")
+            if name.endswith(".json") and stem.isalnum():
+                keys.append(stem)
+        return keys
 
     def copies(self, key_pattern: re.Pattern[str]) -> dict[str, list[Path]]:
         """A sync tool's conflicted copies, by the key that is found in their names."""
         copies: dict[str, list[Path]] = {}
         for name in names_in(self.folder):
-            if name.removesuffix(".json").isalnum():
+            is_original = name.removesuffix(".json").isalnum()
+            if is_original:
                 continue
-            key = key_pattern.search(name)
-            if key and is_record_name(name):
-                copies.setdefault(key[0], []).append(self.folder / name)
+            found = key_pattern.search(name)
+            if found and is_record_name(name):
+                copies.setdefault(found[0], []).append(self.folder / name)
         return copies
 
     def get(self, key: str) -> Record | None:
         return read_record(self.path(key), self.kind)
 
     def all(self) -> dict[str, Record]:
-        return {key: record for key in self.keys() if (record := self.get(key))}
+        """Every record, by key."""
+        records = {}
+        for key in self.keys():
+            record = self.get(key)
+            if record:
+                records[key] = record
+        return records
 
     def put(self, key: str, record: Record) -> None:
-        write_file(self.root, self.path(key), record.model_dump_json(indent=1).encode())
+        write_file(self.root, self.path(key), record_bytes(record))
 
     def remove(self, key: str) -> None:
         self.path(key).unlink(missing_ok=True)
 
 
 class RecordsWithoutDamaged(Records[Record]):
-    """Records that can be made again, so that a damaged one counts as missing."""
+    """Records among which a damaged one counts as missing."""
 
     def get(self, key: str) -> Record | None:
-        try:
-            return super().get(key)
-        except Damaged:
-            return None
+        return read_if_whole(self.path(key), self.kind)

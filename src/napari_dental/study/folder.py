@@ -6,47 +6,90 @@ from typing import Any, Self
 
 from napari_dental.core.scale import SCALES, Scale
 from napari_dental.core.study_kind import CARIES, StudyKind
+from napari_dental.core.wording import count
 from napari_dental.errors import UserError
-from napari_dental.study.changes import Change, Changes
+from napari_dental.study.changes import Change, ChangeLog
 from napari_dental.study.files import Record, Records, names_in
-from napari_dental.study.photos import Photo, Photos
+from napari_dental.study.photos import Photo, PhotoStore
 from napari_dental.study.protocol import (
     Protocol,
     conflicted_copies,
     read_protocol,
     write_protocol,
 )
-from napari_dental.study.readings import Readings
+from napari_dental.study.readings.store import ReadingStore
 from napari_dental.study.results import Result
-from napari_dental.study.round_files import RoundFiles
+from napari_dental.study.round_files import RoundStore
 from napari_dental.study.rounds import Round
 from napari_dental.study.rule_wording import describe_copy
 
+# Windows leaves these in a folder that its user takes to be empty.
+_SYSTEM_FILES = {"desktop.ini", "Thumbs.db"}
+
 
 class Study:
-    """Opens the study in `folder`. Photos and readings are read anew each time: colleagues add to them."""
+    """A study's photos, its examiners' readings and its protocol, in one folder.
+
+    Photos and readings are looked up anew at each call, as colleagues add to them.
+
+    Parameters
+    ----------
+    folder : str or Path
+        The folder that holds ``study.toml``. `Study.create` makes a new one.
+
+    Attributes
+    ----------
+    folder : Path
+        The absolute path.
+    protocol : Protocol
+        The rules as they were last read. `amend` changes them.
+    photos : PhotoStore
+        Every photo, and its pixels. Analyses take theirs from `cases`.
+    readings : ReadingStore
+        The examiners and their readings.
+    round_files : RoundStore
+        Every later round, even if withdrawn or damaged. `rounds` has those that count.
+    changes : ChangeLog
+        The history of the protocol and the rounds.
+
+    Raises
+    ------
+    UserError
+        If the folder is no study, or its ``study.toml`` cannot be used.
+
+    Examples
+    --------
+    >>> study = Study("napari-dental-demo/study")  # doctest: +SKIP
+    >>> photo = study.cases()[0]  # doctest: +SKIP
+    >>> reading = study.readings.get("Simulated A", photo.id)  # doctest: +SKIP
+    """
 
     def __init__(self, folder: Path | str) -> None:
         self.folder = Path(folder).resolve()
         self.protocol = read_protocol(self.folder)
-        self.photos = Photos(self.folder)
-        self.readings = Readings(self.folder)
-        self.round_files = RoundFiles(self.folder)
-        self.changes = Changes(self.folder)
+        self.photos = PhotoStore(self.folder)
+        self.readings = ReadingStore(self.folder)
+        self.round_files = RoundStore(self.folder)
+        self.changes = ChangeLog(self.folder)
+
+    def __repr__(self) -> str:
+        photos = count(len(self.photos.all()), "photo")
+        return f"<Study in {self.folder}: {self.scale.name} scale, {photos}>"
 
     @classmethod
     def create(cls, folder: Path | str, protocol: Protocol | None = None) -> Self:
         """Make a study with no photos yet, in a new or empty folder."""
         folder = Path(folder)
-        if set(names_in(folder)) - {"desktop.ini", "Thumbs.db"}:
+        if set(names_in(folder)) - _SYSTEM_FILES:
             raise UserError(
                 f"{folder} is not empty; choose a new folder for the study."
             )
         folder.mkdir(parents=True, exist_ok=True)
-        protocol = protocol or Protocol()
-        write_protocol(
-            folder, protocol.with_changes(id=protocol.id or secrets.token_hex(6))
-        )
+        if protocol is None:
+            protocol = Protocol()
+        if not protocol.id:
+            protocol = protocol.with_changes(id=secrets.token_hex(6))
+        write_protocol(folder, protocol)
         return cls(folder)
 
     @property
@@ -62,11 +105,12 @@ class Study:
         self.protocol = read_protocol(self.folder)
 
     def require_caries_study(self) -> None:
-        """For whatever only a caries study can do."""
+        """Raise `UserError` unless this is a caries study."""
         if self.kind is not CARIES:
             raise UserError(
-                f"{self.folder.name} is a smile study, which has labels and no teeth or outlines; import a "
-                "table of labels, or use evaluate, train, export or report."
+                f"{self.folder.name} is a smile study, which has labels and no teeth "
+                "or outlines; import a table of labels, or use evaluate, train, export "
+                "or report."
             )
 
     def amend(self, **settings: Any) -> Change | None:
@@ -74,7 +118,7 @@ class Study:
 
         Returns the record by which it can be undone, or None if nothing changed.
         """
-        self.protocol = read_protocol(self.folder)
+        self.reload_protocol()
         change = Change.of_settings(self.protocol, settings)
         if change:
             self.carry_out(change)
@@ -82,7 +126,7 @@ class Study:
 
     def carry_out(self, change: Change) -> None:
         """Make a change and record it, so that it can be undone."""
-        self.protocol = read_protocol(self.folder)
+        self.reload_protocol()
         # A colleague may have changed a setting while the question was on the screen.
         before = {name: getattr(self.protocol, name) for name in change.after}
         # Recorded first: a crash in between must not leave a change with no way back.
@@ -106,8 +150,10 @@ class Study:
 
     def add_round(self, round: Round, number: int | None = None) -> int:
         """Store a round, by default under a number that has never been used."""
-        number = number or self.round_files.unused_number()
-        if self.round_files.add(number, round):
+        if not number:
+            number = self.round_files.unused_number()
+        is_new = self.round_files.add(number, round)
+        if is_new:
             self.changes.add(Change(round_added=number))
         return number
 
@@ -121,25 +167,33 @@ class Study:
             problems.extend(stored.problems())
         return problems
 
-    def set_aside(self, photos: list[Photo] | None = None) -> dict[str, str]:
-        """Why each photo that is no part of the study proper is not, by id."""
-        sources = [photo.split_from for photo in photos or self.photos.all()]
-        reasons = {
-            id: "used for calibration"
-            for stored in self.round_files.all()
-            for id in sorted(stored.calibration_photos)
-        }
-        return reasons | {id: "split into teeth" for id in sources if id}
+    def set_aside(self) -> dict[str, str]:
+        """Why each photo that is left out of `cases` is, by id."""
+        return self._reasons_to_set_aside(self.photos.all())
 
     def cases(self) -> list[Photo]:
-        """The photos of the study proper, by name."""
+        """The photos that examiners read and results count, sorted by name.
+
+        Those used for calibration, or split into teeth, are left out.
+        """
         photos = self.photos.all()
-        aside = self.set_aside(photos)
-        return [photo for photo in photos if photo.id not in aside]
+        set_aside = self._reasons_to_set_aside(photos)
+        return [photo for photo in photos if photo.id not in set_aside]
 
     def records(self, folder: str, kind: type[Record]) -> Records[Record]:
+        """The records in a sub-folder, such as "decisions"."""
         return Records(self.folder, self.folder / folder, kind)
 
     def result(self, *inputs: object) -> Result:
         """Where the result of these inputs and settings is, or will be, kept."""
         return Result.of(self.folder, *inputs)
+
+    def _reasons_to_set_aside(self, photos: list[Photo]) -> dict[str, str]:
+        reasons = {}
+        for stored in self.round_files.all():
+            for photo_id in sorted(stored.calibration_photos):
+                reasons[photo_id] = "used for calibration"
+        for photo in photos:
+            if photo.split_from:
+                reasons[photo.split_from] = "split into teeth"
+        return reasons

@@ -18,8 +18,11 @@ class NearCopies:
 
     def pairs(self) -> list[tuple[str, str]]:
         """The ids of each original and its copy."""
-        parted = (name.partition("-") for name in names_in(self._folder))
-        return [(original, copy) for original, _, copy in parted]
+        pairs = []
+        for name in names_in(self._folder):
+            original, _, copy = name.partition("-")
+            pairs.append((original, copy))
+        return pairs
 
     def add(self, original: str, copy: str) -> None:
         write_file(self._root, self._folder / f"{original}-{copy}", b"")
@@ -37,7 +40,7 @@ class NearCopies:
 
 
 class Groups:
-    """Names that are joined pair by pair. One name leads each group."""
+    """Names joined pair by pair (a union-find). A group's leader stands for it."""
 
     def __init__(self) -> None:
         self._joined_to: dict[str, str] = {}
@@ -48,8 +51,11 @@ class Groups:
         return name
 
     def join(self, leading: str, following: str) -> None:
-        if self.leader(leading) != self.leader(following):
-            self._joined_to[self.leader(following)] = self.leader(leading)
+        """Merge the groups of two names, under the leader of the first."""
+        leader = self.leader(leading)
+        former_leader = self.leader(following)
+        if leader != former_leader:
+            self._joined_to[former_leader] = leader
 
     def leaders(self) -> dict[str, str]:
         """The leader of each name that does not lead."""

@@ -1,23 +1,25 @@
-"""One examiner at one photo: how what they draw and decide becomes their stored reading."""
+"""How what an examiner draws and decides on a photo becomes their stored reading."""
 
 import secrets
 from collections import Counter
 from collections.abc import Callable
-from contextlib import suppress
 from pathlib import Path
 from typing import Any, Literal
 
 from napari_dental.core.marking import Marking
 from napari_dental.core.outline import Outline
 from napari_dental.core.scale import SCALES
+from napari_dental.core.sequences import without_repeats
 from napari_dental.errors import UserError
 from napari_dental.study.exposure import seen_by
-from napari_dental.study.files import Damaged, read_record
+from napari_dental.study.files import Damaged, read_if_whole
 from napari_dental.study.photos import Photo
-from napari_dental.study.readings import Reading
+from napari_dental.study.readings import Reading, Status
 from napari_dental.study.worklist import Worklist
 
 Verdict = Literal["sound", "done", "normal", "gummy", "cannot assess", "moving on"]
+"""What the examiner pressed. "moving on" is leaving the photo without a choice."""
+
 FindStrayPaint = Callable[[Outline, Outline | None], str | None]
 """Given the lesions and those already confirmed, says why some may be a slip."""
 
@@ -27,25 +29,38 @@ class Objection(UserError):
 
 
 class OpenReading:
+    """One examiner's reading of one photo, for as long as they have it open."""
+
     def __init__(self, worklist: Worklist, photo: Photo) -> None:
-        self.photo, self.round, self._readings = (
-            photo,
-            worklist.round,
-            worklist.study.readings,
-        )
-        self._examiner, self._token = worklist.examiner, secrets.token_hex(3)
+        self.photo = photo
+        self.round = worklist.round
+        self._readings = worklist.study.readings
+        self._examiner = worklist.examiner
+        self._edit_id = secrets.token_hex(3)
+        """The key under which `Reading.edits` counts the saves made through this."""
         self.saw = seen_by(worklist.study, self._examiner, photo.id)
-        self.damage: Damaged | None = None
+        """Whose answers on the photo the examiner has been shown."""
+
         self.stored: Reading | None = None
+        """The version that was last loaded or written."""
+        self.damage: Damaged | None = None
         try:
             self.stored = self._readings.get(self._examiner, photo.id, self.round)
         except Damaged as damage:
             self.damage = damage
+
         self._blank = Reading(examiner=self._examiner, status="draft")
-        self.reading = self._decided = self.stored or self._blank
+        self.reading = self.stored or self._blank
         """The latest version, even if saving it failed."""
+        self._last_decided = self.reading
+        """The version at the last verdict, to which undoing all strokes returns."""
         self.why_draft: str | None = None
         """Why moving on did not finish what was painted."""
+
+    @property
+    def unsaved(self) -> bool:
+        """Whether `reading` is a version that could not be written."""
+        return self.reading != (self.stored or self._blank)
 
     def save(
         self,
@@ -62,120 +77,129 @@ class OpenReading:
         """
         if self.damage:
             raise self.damage
-        before = self._decided
-        painted = _marked(drawn.lesions)
-        answer: dict[str, Any] = {}
+        before = self._last_decided
+        painted = _unless_empty(drawn.lesions)
         self.why_draft = None
-        if painted != _marked(before.lesions):
-            answer = {"status": "draft", "grade": drawn.grade, "lesions": drawn.lesions}
-            was_diagnosed = before.status == "done" and bool(before.grade)
-            finishes_unasked = verdict == "moving on" or (was_diagnosed and not verdict)
-            if painted and finishes_unasked:
-                confirmed = before.lesions if was_diagnosed else None
-                if find_stray_paint:
-                    self.why_draft = find_stray_paint(painted, confirmed)
-                if not self.why_draft:
-                    answer["status"] = "done"
-        elif painted and verdict == "moving on" and before.status == "draft":
-            self.why_draft = "it was not finished when it was painted"
-        status = answer.get("status", before.status)
 
-        objection = None
-        if verdict == "sound" and painted:
-            objection = (
-                "There are lesions on this tooth. Delete them before calling it sound."
-            )
-        elif verdict == "sound":
-            answer = {
-                "status": "done",
-                "grade": 0,
-                "lesions": Outline.empty(self.photo.shape),
-            }
-        elif verdict in SCALES["smile"].names:
-            answer = {"status": "done", "grade": SCALES["smile"].names.index(verdict)}
-        elif verdict == "cannot assess":
-            answer |= {"status": verdict, "grade": None}
-        elif painted and verdict == "done":
-            answer |= {"status": "done", "grade": painted.highest}
-        elif verdict == "done" and status != "done":
-            objection = "Nothing is painted. Paint the lesions, or press Sound."
-        self._store(
-            before.with_changes(**answer, **details, tooth=drawn.tooth),
-            decided=bool(verdict and not objection),
-        )
-        if objection:
-            raise Objection(objection)
+        answer: dict[str, Any] = {}
+        if painted != _unless_empty(before.lesions):
+            status = self._status_of_fresh_paint(painted, verdict, find_stray_paint)
+            answer = {"status": status, "grade": drawn.grade, "lesions": drawn.lesions}
+        else:
+            status = before.status
+            if painted and verdict == "moving on" and status == "draft":
+                self.why_draft = "it was not finished when it was painted"
 
-    @property
-    def unsaved(self) -> bool:
-        """Whether `reading` is a version that could not be written."""
-        return self.reading != (self.stored or self._blank)
+        refusal = _why_refused(verdict, painted, status)
+        if verdict and not refusal:
+            answer = self._answer_after(verdict, answer, painted)
+        reading = before.with_changes(**answer, **details, tooth=drawn.tooth)
+        self._store(reading, is_decided=bool(verdict) and not refusal)
+        if refusal:
+            raise Objection(refusal)
 
     def rivals(self) -> dict[Path, Reading | None]:
-        """Other versions of this reading, made elsewhere at the same time; None is an unreadable one."""
-        paths = self._readings.conflicts(self._examiner, self.round).get(
-            self.photo.id, []
-        )
-        rivals: dict[Path, Reading | None] = dict.fromkeys(paths)
-        for path in paths:
-            with suppress(Damaged):
-                rivals[path] = read_record(path, Reading)
-        return rivals
+        """The versions of this reading that conflict with it. None is unreadable."""
+        paths = self._readings.conflicts_on(self._examiner, self.photo.id, self.round)
+        return {path: read_if_whole(path, Reading) for path in paths}
 
     def settle(self, path: Path, *, take: bool) -> None:
-        """Take the rival in `path` or turn it down. The version that loses is set aside, not destroyed."""
-        if rival := self.rivals().get(path):
-            winner = rival if take else self.reading
-            edits = (
-                Counter(rival.edits)
-                | Counter(self.reading.edits)
-                | Counter([self._token])
-            )
+        """Take the conflicting version in `path`, or reject it.
+
+        The version that is not kept is set aside, not destroyed.
+        """
+        other = self.rivals().get(path)
+        if other:
             if take and self.stored:
-                self._readings.set_aside(
-                    self._readings.path(self._examiner, self.photo.id, self.round)
-                )
-            if winner != self._blank:
-                settled = winner.with_changes(
-                    examiner=self._examiner, edits=dict(edits)
-                )
-                self._readings.save(
-                    self.photo.id, settled, self.round, replacing=self.stored
+                self._set_own_file_aside()
+            kept = other if take else self.reading
+            if kept != self._blank:
+                # With the edits of both, it follows both on every computer.
+                edits = Counter(other.edits) | Counter(self.reading.edits)
+                edits |= Counter([self._edit_id])
+                self._write(
+                    kept.with_changes(examiner=self._examiner, edits=dict(edits))
                 )
         self._readings.set_aside(path)
 
     def start_afresh(self) -> None:
         """Set a damaged file aside, so that the photo can be read again."""
-        self._readings.set_aside(
-            self._readings.path(self._examiner, self.photo.id, self.round)
-        )
+        self._set_own_file_aside()
 
-    def _store(self, reading: Reading, decided: bool) -> None:
-        if _answer(reading) != _answer(self._decided):
-            reading = reading.with_changes(
-                saw=tuple(dict.fromkeys(reading.saw + self.saw))
-            )
+    def _status_of_fresh_paint(
+        self,
+        painted: Outline | None,
+        verdict: Verdict | None,
+        find_stray_paint: FindStrayPaint | None,
+    ) -> Status:
+        """Whether changed lesions count without a press of Done. Sets `why_draft`."""
+        before = self._last_decided
+        was_diagnosed = before.status == "done" and bool(before.grade)
+        corrects_a_diagnosis = was_diagnosed and not verdict
+        if not painted or not (verdict == "moving on" or corrects_a_diagnosis):
+            return "draft"
+        if find_stray_paint:
+            confirmed = before.lesions if was_diagnosed else None
+            self.why_draft = find_stray_paint(painted, confirmed)
+        return "draft" if self.why_draft else "done"
+
+    def _answer_after(
+        self, verdict: Verdict, answer: dict[str, Any], painted: Outline | None
+    ) -> dict[str, Any]:
+        """The reading's fields that change, given those that the paint changed."""
+        smile_labels = SCALES["smile"].names
+        if verdict in smile_labels:
+            return {"status": "done", "grade": smile_labels.index(verdict)}
+        if verdict == "sound":
+            no_lesions = Outline.empty(self.photo.shape)
+            return {"status": "done", "grade": 0, "lesions": no_lesions}
+        if verdict == "cannot assess":
+            return answer | {"status": "cannot assess", "grade": None}
+        if verdict == "done" and painted:
+            return answer | {"status": "done", "grade": painted.highest}
+        return answer
+
+    def _store(self, reading: Reading, is_decided: bool) -> None:
+        """Make `reading` the latest version, and write it if it is new."""
+        if _diagnosis(reading) != _diagnosis(self._last_decided):
+            reading = reading.with_changes(saw=without_repeats(reading.saw + self.saw))
         stored = self.stored or self._blank
-        self.reading = reading.with_changes(edits=stored.edits)
-        changed = self.reading != stored
-        if changed:
-            self.reading = reading.with_changes(
-                edits=dict(Counter(stored.edits) + Counter([self._token]))
-            )
-        if decided:
-            self._decided = (
-                self.reading
-            )  # before writing, so that a retry still has the verdict
-        if changed:
-            self._readings.save(
-                self.photo.id, self.reading, self.round, replacing=self.stored
-            )
-            self.stored = self.reading
+        reading = reading.with_changes(edits=stored.edits)
+        is_new = reading != stored
+        if is_new:
+            edits = Counter(stored.edits) + Counter([self._edit_id])
+            reading = reading.with_changes(edits=dict(edits))
+
+        # Before writing, so that a retry after a failure still has the verdict.
+        self.reading = reading
+        if is_decided:
+            self._last_decided = reading
+        if is_new:
+            self._write(reading)
+            self.stored = reading
+
+    def _write(self, reading: Reading) -> None:
+        self._readings.save(self.photo.id, reading, self.round, replacing=self.stored)
+
+    def _set_own_file_aside(self) -> None:
+        path = self._readings.path(self._examiner, self.photo.id, self.round)
+        self._readings.set_aside(path)
 
 
-def _marked(lesions: Outline | None) -> Outline | None:
+def _why_refused(
+    verdict: Verdict | None, painted: Outline | None, status: Status
+) -> str | None:
+    """What to tell an examiner whose verdict contradicts their drawing."""
+    if verdict == "sound" and painted:
+        return "There are lesions on this tooth. Delete them before calling it sound."
+    if verdict == "done" and not painted and status != "done":
+        return "Nothing is painted. Paint the lesions, or press Sound."
+    return None
+
+
+def _unless_empty(lesions: Outline | None) -> Outline | None:
     return lesions if lesions and lesions.area else None
 
 
-def _answer(reading: Reading) -> tuple[object, ...]:
+def _diagnosis(reading: Reading) -> tuple[object, ...]:
     return reading.status, reading.grade, reading.lesions

@@ -10,79 +10,125 @@ from napari_dental.study.damage import (
     tag_problems,
 )
 from napari_dental.study.decisions import DecisionLog, describe_doubt
+from napari_dental.study.examiners import name_key
 from napari_dental.study.folder import Study
 from napari_dental.study.photos import Photo
 from napari_dental.study.worklist import FINISHED, Standing, Worklist
 
 COLUMNS: tuple[Standing, ...] = ("done", "draft", "cannot assess", "not read")
 
-
-@dataclass(frozen=True)
-class Overview:
-    """It tells how far everybody is, and nothing of their answers."""
-
-    cases: list[Photo]
-    set_aside: int
-    rounds: dict[int, dict[str, Counter[Standing]]]
-    """By round, then by examiner."""
-    damage: list[str] = field(default_factory=list)
-    """Sentences on damaged or conflicting photos, decisions and tags."""
-
-    def rows(self) -> list[tuple[object, ...]]:
-        """Examiner, round, and a count for each of `COLUMNS`."""
-        return [
-            (examiner, round, *(counts[standing] for standing in COLUMNS))
-            for round, examiners in self.rounds.items()
-            for examiner, counts in examiners.items()
-        ]
-
-    @property
-    def unfinished(self) -> int:
-        """How many readings of round 1 the examiners so far have still to give."""
-        return sum(
-            n
-            for counts in self.rounds.get(1, {}).values()
-            for how, n in counts.items()
-            if how not in FINISHED
-        )
-
-    def problems(self) -> list[str]:
-        return [
-            f"{examiner}, round {round}: {counts[trouble]} {words}, to settle from their photo list."
-            for round, examiners in self.rounds.items()
-            for examiner, counts in examiners.items()
-            for trouble, words in _TROUBLES.items()
-            if counts[trouble]
-        ] + self.damage
-
-
-_TROUBLES: dict[Standing, str] = {
+_PROBLEM_WORDS: dict[Standing, str] = {
     "conflict": "in conflict with another copy",
     "damaged": "damaged",
 }
 
 
+@dataclass(frozen=True)
+class Overview:
+    """How far each examiner is in each round. It tells nothing of their answers."""
+
+    cases: list[Photo]
+    set_aside: int
+    """How many photos were used for calibration, or split into teeth."""
+    rounds: dict[int, dict[str, Counter[Standing]]]
+    """How many photos are in each state, by round and then by examiner."""
+    damage: list[str] = field(default_factory=list)
+    """Sentences on damaged or conflicting photos, decisions and tags."""
+    benchmarks: dict[int, str] = field(default_factory=dict)
+    """The examiner who gives the right answers, by calibration round."""
+
+    def rows(self) -> list[tuple[object, ...]]:
+        """Examiner, round, and a count for each of `COLUMNS`."""
+        rows: list[tuple[object, ...]] = []
+        for round, examiners in self.rounds.items():
+            for examiner, counts in examiners.items():
+                cells = [counts[state] for state in COLUMNS]
+                rows.append((examiner, round, *cells))
+        return rows
+
+    @property
+    def unfinished(self) -> int:
+        """How many readings of round 1 the examiners so far have still to give."""
+        return self.unfinished_by_round.get(1, 0)
+
+    @property
+    def unfinished_by_round(self) -> dict[int, int]:
+        """How many readings are still to give, for each round that has any.
+
+        A benchmark owes none in their own calibration.
+        """
+        unfinished: Counter[int] = Counter()
+        for round, examiners in self.rounds.items():
+            for examiner, counts in examiners.items():
+                if not _is_benchmark(examiner, self.benchmarks.get(round)):
+                    finished = sum(counts[state] for state in FINISHED)
+                    unfinished[round] += counts.total() - finished
+        return {round: number for round, number in unfinished.items() if number}
+
+    def problems(self) -> list[str]:
+        """Sentences on everything that is damaged or in conflict, readings first."""
+        problems = []
+        for round, examiners in self.rounds.items():
+            for examiner, counts in examiners.items():
+                for state, words in _PROBLEM_WORDS.items():
+                    if counts[state]:
+                        problems.append(
+                            f"{examiner}, round {round}: {counts[state]} {words}, "
+                            "to settle from their photo list."
+                        )
+        return problems + self.damage
+
+
 def overview(study: Study, progress: Progress = silent) -> Overview:
-    cases, examiners = study.cases(), study.readings.examiners()
+    """Count everybody's readings, and look for damaged files."""
+    cases = study.cases()
+    examiners = study.readings.examiners()
     progress("Loading readings", 0, 0)
-    photos = {photo.id for photo in study.photos.all()}
-    numbers = [1] if cases else []
-    for number, plan in study.rounds().items():
-        if photos.intersection(plan.photos):
-            numbers.append(number)
-    rounds = {
-        round: {
-            who: Counter(Worklist(study, who, round).standings(progress).values())
-            for who in examiners
-        }
-        for round in numbers
-    }
-    minutes = DecisionLog(study)
-    doubts = [(photo, minutes.doubt(photo.id)) for photo in cases]
+    photo_ids = {photo.id for photo in study.photos.all()}
+
+    rounds_with_photos = [1] if cases else []
+    benchmarks = {}
+    for round, plan in study.rounds().items():
+        if photo_ids.intersection(plan.photos):
+            rounds_with_photos.append(round)
+        if plan.benchmark:
+            benchmarks[round] = plan.benchmark
+
+    counts: dict[int, dict[str, Counter[Standing]]] = {}
+    for round in rounds_with_photos:
+        counts[round] = {}
+        for examiner in examiners:
+            is_benchmark = _is_benchmark(examiner, benchmarks.get(round))
+            if is_benchmark and not study.readings.photos_opened(examiner, round):
+                continue
+            state_by_photo = Worklist(study, examiner, round).standings(progress)
+            counts[round][examiner] = Counter(state_by_photo.values())
+
     damage = [
         *photo_record_problems(study),
         *picture_problems(study),
-        *(describe_doubt(doubt, photo.name) for photo, doubt in doubts if doubt),
+        *_decision_problems(study, cases),
         *tag_problems(study),
     ]
-    return Overview(cases, len(photos) - len(cases), rounds, damage)
+    set_aside = len(photo_ids) - len(cases)
+    return Overview(
+        cases=cases,
+        set_aside=set_aside,
+        rounds=counts,
+        damage=damage,
+        benchmarks=benchmarks,
+    )
+
+
+def _is_benchmark(examiner: str, benchmark: str | None) -> bool:
+    return benchmark is not None and name_key(examiner) == name_key(benchmark)
+
+
+def _decision_problems(study: Study, cases: list[Photo]) -> list[str]:
+    decisions = DecisionLog(study)
+    problems = []
+    for photo in cases:
+        doubt = decisions.doubt(photo.id)
+        if doubt:
+            problems.append(describe_doubt(doubt, photo.name))
+    return problems

@@ -4,7 +4,6 @@ import hashlib
 import os
 import threading
 import unicodedata
-from contextlib import suppress
 from pathlib import Path
 from typing import Annotated, Any, Literal
 
@@ -27,31 +26,62 @@ from napari_dental.study.splits import unfinished_splits
 
 ID_LENGTH = 12
 GENERATED = "generated"
+_GENERATED_ORIGINS = (GENERATED, "synthetic", "ai")
+
 PhotoId = Annotated[str, Field(pattern=rf"^[0-9a-f]{{{ID_LENGTH}}}$")]
 
 
 class Photo(Frozen):
+    """What a study knows about one photo. `study.photos.pixels(photo)` is the picture.
+
+    Attributes
+    ----------
+    id : str
+        Twelve hexadecimal digits, from a hash of the original file.
+    name : str
+        The original file's stem. It may give a diagnosis or a patient away.
+    source : str
+        The original's path below the chosen folder, which tells namesakes apart.
+    suffix : {".jpg", ".png"}
+        That of the study's own copy.
+    height, width : int
+        Of the upright photo, in pixels.
+    patient : str or None
+    tooth : int or None
+        The FDI number.
+    origin : str or None
+        Where the photo came from, such as a clinic, or "generated".
+    columns : dict of str to str
+        The user's own columns from the photo table.
+    split_from : str or None
+        The id of the photo of an arch that this tooth was cut from.
+    fingerprint : str
+        What copies of the picture are found by. See `imaging.likeness`.
+    joined_unit : str or None
+        Its `unit`, where near-copies join it to another's. This is never stored.
+    """
+
     id: PhotoId
-    """A hash of the original file."""
     name: str
-    """The original file's stem. It may give a diagnosis or a patient away."""
     source: str = ""
-    """The original's path from the chosen folder down, which tells apart photos of one name."""
     suffix: Literal[".jpg", ".png"]
     height: PositiveInt
     width: PositiveInt
     patient: str | None = None
     tooth: int | None = None
-    """FDI number."""
     origin: str | None = None
     columns: dict[str, str] = Field(default_factory=dict)
-    """The user's own columns from the photo table."""
     split_from: PhotoId | None = None
-    """The photo of an arch that this tooth was cut from."""
     fingerprint: str = Field("", exclude_if=is_unset)
-    """What copies of the picture are found by. See `imaging.likeness`."""
     joined_unit: str | None = Field(None, exclude=True)
-    """The unit that near-copies join its own to. `Photos.all` works it out."""
+
+    def __repr__(self) -> str:
+        shown = f"name={self.name!r}, id={self.id!r}, shape={self.shape}"
+        if self.patient:
+            shown += f", patient={self.patient!r}"
+        if self.tooth:
+            shown += f", tooth={self.tooth}"
+        return f"Photo({shown})"
 
     @property
     def shape(self) -> Shape:
@@ -59,30 +89,33 @@ class Photo(Frozen):
 
     @property
     def generated(self) -> bool:
-        """Whether its origin marks it as drawn by a program. A smile study only trains on those."""
-        return name_key(self.origin or "") in (GENERATED, "synthetic", "ai")
+        """Whether a program drew it. A smile study uses such photos only to train."""
+        return self.origin is not None and name_key(self.origin) in _GENERATED_ORIGINS
 
     @property
     def unit(self) -> str:
-        """What folds and bootstrap samples keep together: the patient, or else the original photo.
+        """The unit of independence, which folds and bootstrap samples keep together.
 
-        Units that share a picture, saved twice, are one.
+        It is the patient or, without one, the original photo. Units that share a
+        picture, saved twice, are one.
         """
         if self.joined_unit:
             return self.joined_unit
-        return (
-            f"patient {name_key(self.patient)}"
-            if self.patient
-            else f"photo {self.split_from or self.id}"
-        )
+        if self.patient:
+            return f"patient {name_key(self.patient)}"
+        if self.split_from:
+            return f"photo {self.split_from}"
+        return f"photo {self.id}"
 
 
 def photo_id(content: bytes) -> str:
+    """The id of the photo whose original file has this content."""
     return hashlib.sha256(content).hexdigest()[:ID_LENGTH]
 
 
 def file_id(original: Path) -> str:
-    """The `photo_id` of a photo file, which is not read through unless it is an image within the limits."""
+    """The `photo_id` of a photo file."""
+    # This refuses what is no photo, or is too large, before all of it is read.
     photo_shape(original)
     with original.open("rb") as file:
         return hashlib.file_digest(file, "sha256").hexdigest()[:ID_LENGTH]
@@ -90,60 +123,66 @@ def file_id(original: Path) -> str:
 
 def spelling(file_name: str) -> str:
     """A file's name as text that is the same on every system."""
-    return unicodedata.normalize("NFC", os.fsencode(file_name).decode(errors="replace"))
+    valid_text = os.fsencode(file_name).decode(errors="replace")
+    return unicodedata.normalize("NFC", valid_text)
 
 
-class Photos:
-    """The ``photos/`` folder."""
+class PhotoStore:
+    """The ``photos/`` folder. It is `study.photos`."""
 
     def __init__(self, root: Path) -> None:
         self._records = Records(root, root / "photos", Photo)
         self.near_copies = NearCopies(root)
-        self._known: dict[
-            str, Photo
-        ] = {}  # a photo never changes, so each record is read once
-        self._loading = (
-            threading.Lock()
-        )  # two threads that read small files at once are slower than one
+        # A photo never changes, so each record is read once.
+        self._cache: dict[str, Photo] = {}
+        # Two threads that read small files at once are slower than one.
+        self._loading = threading.Lock()
 
     def ids(self) -> list[str]:
         return self._records.keys()
 
     def get(self, id: str) -> Photo | None:
-        if id not in self._known and (photo := self._records.get(id)):
-            self._known[id] = photo
-        return self._known.get(id)
+        """The photo with this id, if any. Raises `Damaged` for an unreadable record."""
+        photo = self._cache.get(id)
+        if photo is None:
+            photo = self._records.get(id)
+            if photo:
+                self._cache[id] = photo
+        return photo
+
+    def get_if_whole(self, id: str) -> Photo | None:
+        """The photo with this id, or None where its record is missing or damaged."""
+        try:
+            return self.get(id)
+        except Damaged:
+            return None
 
     def all(self) -> list[Photo]:
-        """Every photo, by name. Analyses want `Study.cases`."""
-        unfinished = unfinished_splits(self._records.root)
+        """Every photo, sorted by name. Analyses want `Study.cases`."""
+        being_split = unfinished_splits(self._records.root)
+        with self._loading:
+            # One half-synced record must not stop the work on all the others.
+            records = [self.get_if_whole(id) for id in self.ids()]
         photos = [
-            photo for photo in self._readable() if photo.split_from not in unfinished
+            photo for photo in records if photo and photo.split_from not in being_split
         ]
-        joined = self.near_copies.joined_units({each.id: each.unit for each in photos})
-        photos = [
-            photo.with_changes(joined_unit=joined[photo.unit])
-            if photo.unit in joined
-            else photo
-            for photo in photos
-        ]
+        photos = self._with_joined_units(photos)
         return sorted(photos, key=lambda photo: (photo.name, photo.id))
 
-    def _readable(self) -> list[Photo]:
-        """One half-synced record must not stop the work on all the others."""
-        photos = []
-        with self._loading:
-            for id in self.ids():
-                with suppress(Damaged):
-                    photos.append(self.get(id))
-        return list(filter(None, photos))
+    def _with_joined_units(self, photos: list[Photo]) -> list[Photo]:
+        own_units = {photo.id: photo.unit for photo in photos}
+        joined_units = self.near_copies.joined_units(own_units)
+        joined_photos = []
+        for photo in photos:
+            if photo.unit in joined_units:
+                photo = photo.with_changes(joined_unit=joined_units[photo.unit])
+            joined_photos.append(photo)
+        return joined_photos
 
     def has_files_of(self, id: str) -> bool:
         """Whether any part of a photo is there, whole or not."""
-        folder = self._records.folder
-        return any(
-            (folder / f"{id}{end}").exists() for end in (".json", ".jpg", ".png")
-        )
+        names = (f"{id}.json", f"{id}.jpg", f"{id}.png")
+        return any((self._records.folder / name).exists() for name in names)
 
     def path(self, photo: Photo) -> Path:
         return self._records.folder / f"{photo.id}{photo.suffix}"
@@ -160,24 +199,32 @@ class Photos:
         write_file(self._records.root, self.path(photo), content)
 
     def pixels(self, photo: Photo, at_least: int | None = None) -> Pixels:
+        """The upright picture as (height, width, 3) sRGB, of type uint8.
+
+        It may be smaller, and quicker, where both sides keep `at_least` pixels.
+        """
         return read_photo(self.path(photo), at_least)
 
-    def add(self, original: Path, **details: Any) -> Photo:
-        """Copy a file in, unless the study has it already, and return the study's photo."""
+    def add(self, original: Path | str, **details: Any) -> Photo:
+        """Copy a file in, unless the study has it already, and return its photo.
+
+        `details` are further fields of the `Photo`, such as ``patient="P07"``.
+        """
+        original = Path(original)
         id = file_id(original)
-        return self.get(id) or self.store(
-            id, clean_copy(original), **{"name": spelling(original.stem)} | details
-        )
+        known = self.get(id)
+        if known:
+            return known
+        details.setdefault("name", spelling(original.stem))
+        return self.store(id, clean_copy(original), **details)
 
     def store(self, id: str, copy: CleanCopy, **details: Any) -> Photo:
+        """Write a picture and its record, replacing any of the same id."""
         height, width = copy.shape
-        photo = Photo.model_validate(
-            {"id": id, "suffix": copy.suffix, "height": height, "width": width}
-            | details
-        )
+        fields = {"id": id, "suffix": copy.suffix, "height": height, "width": width}
+        photo = Photo.model_validate(fields | details)
         write_file(self._records.root, self.path(photo), copy.content)
-        self._records.put(
-            id, photo
-        )  # last, because the record is what makes the photo exist
-        self._known.pop(id, None)
+        # Last, because the record is what makes the photo exist.
+        self._records.put(id, photo)
+        self._cache.pop(id, None)
         return photo

@@ -8,19 +8,25 @@ from napari_dental.errors import UserError
 from napari_dental.study.changes import Change
 from napari_dental.study.folder import Study
 from napari_dental.study.photos import Photo
+from napari_dental.study.round_settings import (
+    DEFAULT_CALIBRATION_PHOTOS,
+    DEFAULT_RETEST_SHARE,
+)
 from napari_dental.study.rounds import Round
 from napari_dental.study.worklist import shuffled
 
 
-def plan_retest(study: Study, share: float = 0.1) -> int:
+def plan_retest(study: Study, share: float = DEFAULT_RETEST_SHARE) -> int:
     """Add a round with a `share` of the photos read so far, and return its number."""
     return study.add_round(choose_retest(study, share))
 
 
-def plan_calibration(study: Study, benchmark: str, photos: int = 20) -> int:
+def plan_calibration(
+    study: Study, benchmark: str, photos: int = DEFAULT_CALIBRATION_PHOTOS
+) -> int:
     """Add a round of `photos` that the `benchmark` has read, and return its number.
 
-    Those photos leave the study proper.
+    Those photos leave the study's cases, and so every result.
     """
     return study.add_round(choose_calibration(study, benchmark, photos))
 
@@ -28,32 +34,33 @@ def plan_calibration(study: Study, benchmark: str, photos: int = 20) -> int:
 def choose_retest(study: Study, share: float) -> Round:
     """The round that `plan_retest` would add."""
     answers = study.readings.answers()
-    graded = {
-        photo.id: median_high(reading.grade or 0 for reading in done.values())
-        for photo in study.cases()
-        if (done := answers.done(photo.id))
-    }
-    if not graded:
+    grades = {}
+    for photo in study.cases():
+        readings = answers.done(photo.id).values()
+        if readings:
+            grades[photo.id] = median_high(reading.grade or 0 for reading in readings)
+    if not grades:
         raise UserError(
             "Nobody has finished a reading yet, so there is nothing to re-test."
         )
-    photos = _stratified(study, graded, round(share * len(graded)))
-    return Round(kind="re-test", photos=photos)
+    chosen = _stratified_sample(study, grades, size=round(share * len(grades)))
+    return Round(kind="re-test", photos=chosen)
 
 
 def choose_calibration(study: Study, benchmark: str, photos: int) -> Round:
     """The round that `plan_calibration` would add."""
-    benchmark, answers = study.readings.examiner(benchmark), study.readings.answers()
-    graded = {
-        photo.id: reading.grade or 0
-        for photo in study.cases()
-        if (reading := answers.done(photo.id).get(benchmark))
-    }
-    if len(graded) < photos:
+    benchmark = study.readings.examiner(benchmark)
+    answers = study.readings.answers()
+    grades = {}
+    for photo in study.cases():
+        reading = answers.done(photo.id).get(benchmark)
+        if reading:
+            grades[photo.id] = reading.grade or 0
+    if len(grades) < photos:
         raise UserError(
-            f"{benchmark} has finished {len(graded)} photos; choose no more than that."
+            f"{benchmark} has finished {len(grades)} photos; choose no more than that."
         )
-    chosen = _stratified(study, graded, photos)
+    chosen = _stratified_sample(study, grades, size=photos)
     return Round(kind="calibration", photos=chosen, benchmark=benchmark)
 
 
@@ -77,12 +84,10 @@ def effect_of_adding(study: Study, plan: Round) -> str:
         )
     cases = {photo.id for photo in study.cases()}
     leaving = cases.intersection(plan.photos)
-    read_by_others = {
-        photo
-        for examiner in study.readings.examiners()
-        if examiner != plan.benchmark
-        for photo in study.readings.photos_opened(examiner)
-    }
+    read_by_others: set[str] = set()
+    for examiner in study.readings.examiners():
+        if examiner != plan.benchmark:
+            read_by_others.update(study.readings.photos_opened(examiner))
     effect = (
         f"Calibration takes {len(leaving)} of the study's {count(len(cases), 'photo')} "
         f"out of every result, which leaves {len(cases - leaving)}."
@@ -119,15 +124,26 @@ def effect_of_restoring(study: Study, number: int) -> str:
     return f"Round {number} counts again, with its readings. {effect}"
 
 
-def _stratified(study: Study, graded: dict[str, int], size: int) -> tuple[str, ...]:
-    """A seeded sample in which each merged class has its share, and one photo at least if it fits."""
-    cases = [photo for photo in study.cases() if photo.id in graded]
-    classes: dict[int, list[Photo]] = defaultdict(list)
-    for photo in shuffled(cases, study.protocol.seed, "round", len(study.rounds())):
-        classes[study.scale.merging[graded[photo.id]]].append(photo)
-    depth = {
-        photo.id: rank / len(members)
-        for members in classes.values()
-        for rank, photo in enumerate(members)
-    }
-    return tuple(sorted(sorted(depth, key=depth.__getitem__)[: max(size, 1)]))
+def _stratified_sample(
+    study: Study, grades: dict[str, int], size: int
+) -> tuple[str, ...]:
+    """The sorted ids of a seeded sample of the photos whose `grades` are given by id.
+
+    Each merged class has its share of the sample, and one photo at least if it fits.
+    """
+    candidates = [photo for photo in study.cases() if photo.id in grades]
+    candidates = shuffled(candidates, study.protocol.seed, "round", len(study.rounds()))
+    photos_by_class: dict[int, list[Photo]] = defaultdict(list)
+    for photo in candidates:
+        merged_class = study.scale.merging[grades[photo.id]]
+        photos_by_class[merged_class].append(photo)
+
+    # Spread each class evenly from 0 to 1. Those below any cut are then the same share
+    # of every class, and each class's first photo comes before all the others.
+    positions = {}
+    for photos in photos_by_class.values():
+        for rank, photo in enumerate(photos):
+            positions[photo.id] = rank / len(photos)
+    in_order = sorted(positions, key=lambda photo_id: positions[photo_id])
+    chosen = in_order[: max(size, 1)]
+    return tuple(sorted(chosen))

@@ -26,6 +26,7 @@ FILE = "study.toml"
 LAST_SETTING = "synthetic"
 """Every version writes this setting last, so a file without it was cut off."""
 SYNTHETIC = "Synthetic sample: generated teeth, simulated examiners."
+"""What every view of a synthetic study says."""
 
 ConsensusMethod = Literal["majority", "staple"]
 DetectorMethod = Literal["network", "threshold"]
@@ -33,38 +34,86 @@ Purpose = Literal["measure", "label"]
 
 
 class Protocol(Frozen):
+    """The settings that all of a study's examiners and analyses share.
+
+    It cannot be changed in place: `study.amend(folds=5)` stores and records a change.
+
+    Attributes
+    ----------
+    format : {1, 2}
+        The version of the study folder's layout.
+    id : str
+        Tells this study's reading packs from another's.
+    scale : {"icdas", "merged", "binary", "smile"}
+    purpose : {"measure", "label"}
+        To measure examiners and models, or to label a training set with every aid.
+    consensus : {"majority", "staple"}
+        How the examiners' outlines are combined.
+    quorum : int or None
+        The readings that a consensus needs. None is more than half of the examiners.
+    detector : {"network", "threshold"}
+    tuned_model : str or None
+        The result that holds a fine-tuned network, used in place of the shipped one.
+    overlap : {"dice", "iou", "share"}
+        How a detection's overlap with the reference is measured.
+    overlap_above : float
+        A detection is correct when that overlap, from 0 to 1, is more than this.
+    folds : int
+        Of the classifiers' cross-validation.
+    positive_class : {"cavitated", "non-cavitated"}
+        Which class the classifiers' sensitivity is of.
+    published_outlines : {"detector", "reference"}
+        Whose outlines the as-published view measures. End to end, they are always the
+        detector's.
+    cnn_epochs, cnn_learning_rate, cnn_pixels : int, float, int
+        How the CNNs that are compared with the classifiers are trained, and the side
+        of their input.
+    seed : int
+        For reading orders, rounds, folds and bootstrap samples.
+    click_to_outline : bool
+        False switches click to outline off even where the purpose allows it.
+    gummy : str
+        What the examiners of a smile study are to call gummy.
+    synthetic : bool
+        The photos are generated and the examiners simulated, as every view must say.
+
+    Examples
+    --------
+    Its repr has the scale, the purpose, and whatever differs from the defaults.
+
+    >>> Protocol(scale="binary", folds=5)
+    Protocol(scale='binary', purpose='measure', folds=5)
+    """
+
     format: Literal[1, 2] = 2
     id: str = ""
-    """Tells this study's reading packs from another's."""
     scale: ScaleName = "icdas"
     purpose: Purpose = "measure"
-    """To measure examiners and models, or to label a training set with every aid."""
     consensus: ConsensusMethod = "majority"
     quorum: PositiveInt | None = None
-    """Readings that a consensus needs; None is more than half of the study's examiners."""
     detector: DetectorMethod = "network"
     tuned_model: str | None = Field(None, pattern=r"^[0-9a-f]{16}$")
-    """The result that holds the fine-tuned network to use in place of the shipped one."""
     overlap: OverlapMeasure = "dice"
     overlap_above: float = Field(0.6, ge=0, lt=1)
-    """A detection is correct when it overlaps the reference by more than this."""
     folds: int = Field(10, ge=2, le=20)
     positive_class: Literal["cavitated", "non-cavitated"] = "cavitated"
     published_outlines: Literal["detector", "reference"] = "detector"
-    """Whose outlines the as-published view measures. End to end, they are always the detector's."""
     cnn_epochs: int = Field(10, ge=1, le=200)
     cnn_learning_rate: float = Field(1e-4, gt=0, le=0.1)
     cnn_pixels: int = Field(80, ge=32, le=448)
     seed: NonNegativeInt = 0
     click_to_outline: bool = True
-    """False switches click to outline off even where the purpose allows it."""
     gummy: str = (
-        "3 mm or more from the gum margin of the upper central incisors to the lower edge of the upper lip, "
-        "at the widest smile"
+        "3 mm or more from the gum margin of the upper central incisors to the lower "
+        "edge of the upper lip, at the widest smile"
     )
-    """What the examiners of a smile study are to call gummy."""
     synthetic: bool = False
-    """The photos are generated and the examiners simulated, and every view must say so."""
+
+    def __repr__(self) -> str:
+        shown = {"scale": self.scale, "purpose": self.purpose}
+        shown |= self.model_dump(exclude_defaults=True, exclude={"id"})
+        settings = ", ".join(f"{name}={value!r}" for name, value in shown.items())
+        return f"Protocol({settings})"
 
     @property
     def offers_click_to_outline(self) -> bool:
@@ -107,7 +156,7 @@ def read_protocol(folder: Path) -> Protocol:
 
 
 def read_protocol_file(path: Path) -> Protocol:
-    """Raises `UserError` rather than fill what is missing from a file with defaults."""
+    """The protocol in a TOML file. One that is cut off is refused, not filled in."""
     try:
         settings = tomllib.loads(path.read_text("utf-8-sig"))
     except ValueError as error:
@@ -121,9 +170,10 @@ def read_protocol_file(path: Path) -> Protocol:
     try:
         protocol = Protocol.model_validate(settings)
     except ValidationError as error:
-        wrong = error.errors()[0]
+        first_error = error.errors()[0]
+        setting = first_error["loc"][0]
         raise UserError(
-            f"Correct the setting '{wrong['loc'][0]}' in {path}: {wrong['msg']}."
+            f"Correct the setting '{setting}' in {path}: {first_error['msg']}."
         ) from error
     for needed in ("format", "scale", LAST_SETTING):
         if needed not in settings:
@@ -137,12 +187,12 @@ def read_protocol_file(path: Path) -> Protocol:
 
 def write_protocol(folder: Path, protocol: Protocol) -> None:
     settings = protocol.model_dump(exclude_none=True)
-    settings[LAST_SETTING] = settings.pop(LAST_SETTING)
+    settings[LAST_SETTING] = settings.pop(LAST_SETTING)  # moves it to the end
     write_file(folder, folder / FILE, tomli_w.dumps(settings).encode())
 
 
 def require_format_2(folder: Path) -> None:
-    """Call before writing anything that a version made for format 1 would misread."""
+    """Mark a study as format 2, before writing what an older version would misread."""
     protocol = read_protocol(folder)
     if protocol.format == 1:
         write_protocol(folder, protocol.with_changes(format=2))

@@ -1,4 +1,7 @@
-"""Computed results, filed under a hash of all that they depend on, so none can pass for a newer one."""
+"""Computed results, filed under a hash of all that they depend on.
+
+So an outdated result can never pass for a newer one.
+"""
 
 import hashlib
 from dataclasses import dataclass
@@ -31,7 +34,7 @@ class Result:
         return self.root / "results" / self.key
 
     def records(self, kind: type[Record]) -> Records[Record]:
-        """A damaged result is as good as missing: it is computed again."""
+        """Its JSON files. A damaged one counts as missing, and so is computed again."""
         return RecordsWithoutDamaged(self.root, self.folder, kind)
 
     def write(self, name: str, content: bytes) -> None:

@@ -4,6 +4,7 @@ from collections.abc import Iterable, Mapping
 from pathlib import Path
 from typing import Any
 
+from napari_dental.core.sequences import without_repeats
 from napari_dental.errors import UserError
 from napari_dental.study.protocol import FILE, Protocol, read_protocol_file
 
@@ -44,9 +45,11 @@ CHOICES: dict[str, dict[Any, str]] = {
     },
 }
 
-_MODEL = "Every figure about the model will come from the one chosen."
-_RULE = "Detections will be scored anew, which changes sensitivity and accuracy."
-_CLASSIFIERS = "The classifiers must be trained again, and their figures will change."
+_MODEL_CHANGES = "Every figure about the model will come from the one chosen."
+_SCORES_CHANGE = (
+    "Detections will be scored anew, which changes sensitivity and accuracy."
+)
+_TRAIN_AGAIN = "The classifiers must be trained again, and their figures will change."
 _CONSEQUENCES = {
     "purpose": (
         "Only a study for labelling lets the computer propose outlines and labels, "
@@ -58,17 +61,17 @@ _CONSEQUENCES = {
         "figure that compares an outline with the reference."
     ),
     "quorum": "Photos with fewer readings have no consensus, and leave the results.",
-    "detector": _MODEL,
-    "tuned_model": _MODEL,
-    "overlap": _RULE,
-    "overlap_above": _RULE,
+    "detector": _MODEL_CHANGES,
+    "tuned_model": _MODEL_CHANGES,
+    "overlap": _SCORES_CHANGE,
+    "overlap_above": _SCORES_CHANGE,
     "gummy": "The labels given so far were given under the old definition.",
-    "folds": _CLASSIFIERS,
-    "positive_class": _CLASSIFIERS,
-    "published_outlines": _CLASSIFIERS,
-    "cnn_epochs": _CLASSIFIERS,
-    "cnn_learning_rate": _CLASSIFIERS,
-    "cnn_pixels": _CLASSIFIERS,
+    "folds": _TRAIN_AGAIN,
+    "positive_class": _TRAIN_AGAIN,
+    "published_outlines": _TRAIN_AGAIN,
+    "cnn_epochs": _TRAIN_AGAIN,
+    "cnn_learning_rate": _TRAIN_AGAIN,
+    "cnn_pixels": _TRAIN_AGAIN,
 }
 
 
@@ -76,16 +79,16 @@ def differences(before: Mapping[str, Any], after: Mapping[str, Any]) -> list[str
     """A line for each setting, such as "Folds: 5, in place of 10."."""
     lines = []
     for name, value in after.items():
-        new = _said(name, value)
-        old = _said(name, before[name])
+        new = _value_in_words(name, value)
+        old = _value_in_words(name, before[name])
         lines.append(f"{_label(name)}: {new}, in place of {old}.")
     return lines
 
 
 def consequences(settings: Iterable[str]) -> list[str]:
-    """What a change of these settings does to the study, each said once."""
+    """What a change of these settings does to the study, each sentence once."""
     sentences = [_CONSEQUENCES[name] for name in settings if name in _CONSEQUENCES]
-    return list(dict.fromkeys(sentences))
+    return list(without_repeats(sentences))
 
 
 def describe_copy(path: Path, in_force: Protocol) -> str:
@@ -95,12 +98,14 @@ def describe_copy(path: Path, in_force: Protocol) -> str:
         copy = read_protocol_file(path)
     except (UserError, OSError):
         return f"{opening} that cannot be read, and is not used; delete it."
-    differing = [
-        f"{_label(name)}: {_said(name, value)}, "
-        f"where the study has {_said(name, getattr(in_force, name))}"
-        for name, value in copy
-        if name != "format" and value != getattr(in_force, name)
-    ]
+    study_settings = dict(in_force)
+    differing = []
+    for name, value in dict(copy).items():
+        if name == "format" or value == study_settings[name]:
+            continue
+        in_copy = _value_in_words(name, value)
+        in_study = _value_in_words(name, study_settings[name])
+        differing.append(f"{_label(name)}: {in_copy}, where the study has {in_study}")
     if not differing:
         return f"{opening} with the same rules; delete it."
     return (
@@ -113,7 +118,7 @@ def _label(name: str) -> str:
     return LABELS.get(name, name)
 
 
-def _said(name: str, value: Any) -> str:
+def _value_in_words(name: str, value: Any) -> str:
     if name == "overlap_above":
         return f"{100 * value:g}%"
     if name == "gummy":

@@ -12,6 +12,8 @@ from napari_dental.study.files import RecordsWithoutDamaged
 
 
 class Split(Frozen):
+    """The marker of a split that is under way."""
+
     teeth: tuple[str, ...]
     """The ids of the photos that are being added."""
 

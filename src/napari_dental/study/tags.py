@@ -1,4 +1,4 @@
-"""Why a detector went wrong on a photo, as judged in the review."""
+"""Why a detector went wrong on a photo, as tagged in the review."""
 
 from napari_dental.core.frozen import Frozen
 from napari_dental.study.files import RecordsWithoutDamaged, names_in
@@ -30,42 +30,47 @@ SMILE_CAUSES = (
 
 
 class Tag(Frozen):
+    """The cause that a reviewer gave for one wrong answer."""
+
     cause: str
     """One of `CAUSES`, or the reviewer's own words."""
     who: str
 
 
 def _tags_in(study: Study, detector_key: str) -> RecordsWithoutDamaged[Tag]:
-    """A damaged tag leaves its photo untagged, and `tag_problems` names it."""
+    """One detector's tags. A damaged one counts as none; `tag_problems` names it."""
     return RecordsWithoutDamaged(
         study.folder, study.folder / "tags" / detector_key, Tag
     )
 
 
 class Tags:
-    """The tags of one detector's answers: another detector goes wrong for other reasons."""
+    """The tags of one detector's answers. Another goes wrong for other reasons."""
 
     def __init__(self, study: Study, detector: object) -> None:
-        self._records = _tags_in(study, fingerprint(detector))
-        self._others = [
-            _tags_in(study, name)
-            for name in names_in(study.folder / "tags")
-            if name != fingerprint(detector) and name.isalnum()
+        """`detector` is anything with a JSON form that identifies the detector."""
+        own_key = fingerprint(detector)
+        self._records = _tags_in(study, own_key)
+        self._other_detectors = [
+            _tags_in(study, key)
+            for key in names_in(study.folder / "tags")
+            if key != own_key and key.isalnum()
         ]
 
     def of_other_detectors(self) -> dict[str, str]:
-        """The causes given to their answers, by photo id. An update may bring a new detector."""
-        return {
-            photo: tag.cause
-            for other in self._others
-            for photo, tag in other.all().items()
-        }
+        """The causes given for other detectors, as before an update, by photo id."""
+        causes = {}
+        for records in self._other_detectors:
+            for photo, tag in records.all().items():
+                causes[photo] = tag.cause
+        return causes
 
     def all(self) -> dict[str, Tag]:
         """By photo id."""
         return self._records.all()
 
     def set(self, photo: str, tag: Tag | None) -> None:
+        """Tag the photo with this id or, with None, remove its tag."""
         if tag:
             self._records.put(photo, tag)
         else:

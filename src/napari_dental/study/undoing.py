@@ -50,12 +50,17 @@ def effect(study: Study, change: Change) -> str:
 
 
 def _part_in_force(study: Study, change: Change) -> Change | None:
-    """A setting may since have been edited by hand, or lost to a conflicted copy."""
-    withdrawn = {stored.number: stored.withdrawn for stored in study.round_files.all()}
+    """What still holds of a change, if anything does.
+
+    A setting may since have been edited by hand, or lost to a conflicted copy.
+    """
+    rounds = study.round_files.all()
     if change.round_added:
-        return change if withdrawn.get(change.round_added) is False else None
+        counting = {stored.number for stored in rounds if not stored.withdrawn}
+        return change if change.round_added in counting else None
     if change.round_withdrawn:
-        return change if withdrawn.get(change.round_withdrawn) else None
+        withdrawn = {stored.number for stored in rounds if stored.withdrawn}
+        return change if change.round_withdrawn in withdrawn else None
     settings = dict(read_protocol(study.folder))
     after = {
         name: value

@@ -1,4 +1,4 @@
-"""The photos that one examiner has to read in one round, in that examiner's own order."""
+"""The photos that one examiner has to read in one round, in their own order."""
 
 import hashlib
 from typing import Literal
@@ -12,70 +12,82 @@ from napari_dental.study.photos import Photo
 from napari_dental.study.readings import Status
 
 Standing = Status | Literal["not read", "conflict", "damaged"]
+"""How far an examiner is with one photo."""
+
 FINISHED = ("done", "cannot assess")
 
 
 def shuffled(photos: list[Photo], *seed: object) -> list[Photo]:
     """A seeded order in which adding photos never reorders the others."""
-    return sorted(
-        photos, key=lambda photo: hashlib.sha256(f"{seed}{photo.id}".encode()).digest()
-    )
+
+    def sort_key(photo: Photo) -> bytes:
+        return hashlib.sha256(f"{seed}{photo.id}".encode()).digest()
+
+    return sorted(photos, key=sort_key)
 
 
 class Worklist:
+    """One examiner's photos in one round, shuffled in a way that is theirs alone."""
+
     def __init__(self, study: Study, name: str, round: int = 1) -> None:
-        self.study, self.round = study, round
+        self.study = study
+        self.round = round
         self.examiner = study.readings.examiner(name)
         self.plan = study.rounds().get(round)
         """None in the first round."""
         if self.plan:
             planned = set(self.plan.photos)
             photos = [photo for photo in study.photos.all() if photo.id in planned]
-        else:
+        elif round == 1:
             photos = study.cases()
-        self.photos = shuffled(
-            photos,
-            study.protocol.seed,
-            name_key(self.examiner),
-            round,
-        )
-        if not self.photos or (round != 1 and not self.plan):
+        else:
+            photos = []
+        if not photos:
             raise UserError(
-                f"Round {round} of {study.folder.name} has no photos; add some under Study."
+                f"Round {round} of {study.folder.name} has no photos; add some under "
+                "Study."
             )
+        examiner_key = name_key(self.examiner)
+        self.photos = shuffled(photos, study.protocol.seed, examiner_key, round)
 
     def standings(self, progress: Progress = silent) -> dict[str, Standing]:
-        """How each photo stands, by id."""
-        standings: dict[str, Standing] = {photo.id: "not read" for photo in self.photos}
+        """The state of each photo, by id and in the worklist's order."""
         readings = self.study.readings.of(self.examiner, self.round, progress)
-        for id in standings.keys() & readings.keys():
-            reading = readings[id]
-            standings[id] = (
-                "damaged" if isinstance(reading, Damaged) else reading.status
-            )
-        conflicts = standings.keys() & self.study.readings.conflicts(
-            self.examiner, self.round
-        )
-        return standings | dict.fromkeys(conflicts, "conflict")
+        conflicts = self.study.readings.conflicts(self.examiner, self.round)
+        state_by_photo: dict[str, Standing] = {}
+        for photo in self.photos:
+            reading = readings.get(photo.id)
+            if photo.id in conflicts:
+                state_by_photo[photo.id] = "conflict"
+            elif reading is None:
+                state_by_photo[photo.id] = "not read"
+            elif isinstance(reading, Damaged):
+                state_by_photo[photo.id] = "damaged"
+            else:
+                state_by_photo[photo.id] = reading.status
+        return state_by_photo
 
     def resume(self) -> int:
-        """The position at which the examiner stopped. It opens one file, however large the study."""
-        ids, last = (
-            [photo.id for photo in self.photos],
-            self.study.readings.last_saved(self.examiner, self.round),
-        )
-        start = ids.index(last) if last in ids else 0
-        if self._standing(ids[start]) not in FINISHED:
+        """The position at which the examiner should go on.
+
+        That is the photo saved last or, if it is finished, the next one not yet opened.
+        Only one file is read, however large the study.
+        """
+        ids = [photo.id for photo in self.photos]
+        last_saved = self.study.readings.last_saved(self.examiner, self.round)
+        start = ids.index(last_saved) if last_saved in ids else 0
+        if not self._is_finished(ids[start]):
             return start
         opened = set(self.study.readings.photos_opened(self.examiner, self.round))
-        onward = [*range(start, len(ids)), *range(start)]
-        return next(
-            (position for position in onward if ids[position] not in opened), start
-        )
+        for step in range(len(ids)):
+            position = (start + step) % len(ids)
+            if ids[position] not in opened:
+                return position
+        return start
 
-    def _standing(self, photo: str) -> Standing:
+    def _is_finished(self, photo: str) -> bool:
         try:
             reading = self.study.readings.get(self.examiner, photo, self.round)
         except Damaged:
-            return "damaged"
-        return reading.status if reading else "not read"
+            return False
+        return reading is not None and reading.status in FINISHED

@@ -17,18 +17,22 @@ from napari_dental.core.frozen import Frozen
 from napari_dental.errors import UserError
 from napari_dental.study.examiners import name_key
 from napari_dental.study.files import is_unset
+from napari_dental.study.folder import Study
 from napari_dental.study.outputs import writing_output
 from napari_dental.study.photos import Photo, PhotoId
 from napari_dental.study.protocol import Protocol
-from napari_dental.study.reading import Reading
+from napari_dental.study.readings.reading import Reading
 from napari_dental.study.rounds import Round
 
+SUFFIX = ".dentalpack"
+
 _CONTENTS = "contents.json"
-_LARGEST_MEMBER = 800_000_000
+_ENCRYPTED_FLAG = 0x1
+_LARGEST_MEMBER_BYTES = 800_000_000
 
 # We do not compress packs. These leave room for one that was zipped anew.
 _MOST_INFLATION = 20
-_HARMLESS_SIZE = 20_000_000
+_HARMLESS_BYTES = 20_000_000
 
 # Parsing takes memory for each value. A reading has about 30, whatever its outlines.
 _MOST_VALUES = 2_000_000
@@ -45,6 +49,8 @@ _NOT_A_PACK = (
 
 
 class PackedReading(Frozen):
+    """A reading, with the photo and round that its place in a study would tell."""
+
     photo: PhotoId
     round: PositiveInt
     reading: Reading
@@ -52,7 +58,9 @@ class PackedReading(Frozen):
     """Whose answers on the photo the examiner had been shown when it was packed."""
 
 
-class Contents(Frozen):
+class PackContents(Frozen):
+    """A pack's ``contents.json``. It has either photos or readings."""
+
     protocol: Protocol
     photos: Annotated[tuple[Photo, ...], FailFast()] = ()
     rounds: Annotated[dict[int, Round], FailFast()] = Field(default_factory=dict)
@@ -60,11 +68,18 @@ class Contents(Frozen):
     withdrawn_rounds: tuple[int, ...] = Field(default=(), exclude_if=is_unset)
 
     def belongs_to(self, protocol: Protocol) -> bool:
-        return (self.protocol.id, self.protocol.scale) == (protocol.id, protocol.scale)
+        return self.protocol.id == protocol.id and self.protocol.scale == protocol.scale
+
+
+def check_belongs(pack: Path, contents: PackContents, study: Study) -> None:
+    if not contents.belongs_to(study.protocol):
+        raise UserError(
+            f"{pack} belongs to another study than {study.folder}; choose its own."
+        )
 
 
 def write_pack(
-    out: Path, contents: Contents, files: Iterable[tuple[str, bytes]] = ()
+    out: Path, contents: PackContents, files: Iterable[tuple[str, bytes]] = ()
 ) -> None:
     """Write a pack, replacing only one of which it is a later version."""
     is_earlier_output = partial(_is_earlier_pack, new=contents)
@@ -75,15 +90,17 @@ def write_pack(
 
 
 @contextmanager
-def opened_pack(pack: Path) -> Iterator[tuple[ZipFile, Contents]]:
+def opened_pack(pack: Path) -> Iterator[tuple[ZipFile, PackContents]]:
     """A pack and its contents. One that is cut off or past a limit is a `UserError`."""
     try:
         with ZipFile(pack) as archive:
             _check_members(pack, archive)
             text = read_member(archive, _CONTENTS)
-            if sum(map(text.count, (b",", b"[", b"{"))) > _MOST_VALUES:
+            # In JSON, one of these comes before every value.
+            values = text.count(b",") + text.count(b"[") + text.count(b"{")
+            if values > _MOST_VALUES:
                 raise _too_large(pack)
-            yield archive, Contents.model_validate_json(text)
+            yield archive, PackContents.model_validate_json(text)
     except _NOT_A_PACK as error:
         raise UserError(
             f"{pack} is not a whole reading pack, or is from a newer version; "
@@ -98,15 +115,16 @@ def read_member(archive: ZipFile, name: str) -> bytes:
 
 
 def _check_members(pack: Path, archive: ZipFile) -> None:
+    """Refuse a ZIP that we cannot have written, before anything is inflated."""
     members = archive.infolist()
     for member in members:
-        is_encrypted = member.flag_bits & 1
+        is_encrypted = member.flag_bits & _ENCRYPTED_FLAG
         is_usual = member.compress_type in (ZIP_STORED, ZIP_DEFLATED)
         if is_encrypted or not is_usual or member.header_offset < 0:
             raise BadZipFile(member.filename)
     sizes = [member.file_size for member in members]
-    most = max(_HARMLESS_SIZE, _MOST_INFLATION * pack.stat().st_size)
-    if sum(sizes) > most or max(sizes, default=0) > _LARGEST_MEMBER:
+    largest_total = max(_HARMLESS_BYTES, _MOST_INFLATION * pack.stat().st_size)
+    if sum(sizes) > largest_total or max(sizes, default=0) > _LARGEST_MEMBER_BYTES:
         raise _too_large(pack)
 
 
@@ -117,26 +135,30 @@ def _too_large(pack: Path) -> UserError:
     )
 
 
-def _is_earlier_pack(path: Path, new: Contents) -> bool:
+def _is_earlier_pack(path: Path, new: PackContents) -> bool:
     """Whether the pack in `path` is of the same study and holds no work of its own."""
     try:
         with opened_pack(path) as (_, old):
             pass
     except UserError:
         return False
-    if not old.belongs_to(new.protocol) or bool(old.readings) != bool(new.readings):
+    is_same_kind = bool(old.readings) == bool(new.readings)
+    if not old.belongs_to(new.protocol) or not is_same_kind:
         return False
-    versions: dict[tuple[str, str, int], list[Reading]] = {}
+    new_versions: dict[tuple[str, str, int], list[Reading]] = {}
     for packed in new.readings:
-        versions.setdefault(_place(packed), []).append(packed.reading)
-    return all(
-        any(
-            reading.same_version(packed.reading) or reading.follows(packed.reading)
-            for reading in versions.get(_place(packed), [])
+        new_versions.setdefault(_reading_key(packed), []).append(packed.reading)
+    for packed in old.readings:
+        versions = new_versions.get(_reading_key(packed), [])
+        is_kept = any(
+            version.same_version(packed.reading) or version.follows(packed.reading)
+            for version in versions
         )
-        for packed in old.readings
-    )
+        if not is_kept:
+            return False
+    return True
 
 
-def _place(packed: PackedReading) -> tuple[str, str, int]:
+def _reading_key(packed: PackedReading) -> tuple[str, str, int]:
+    """The examiner, photo and round, which all versions of one reading share."""
     return name_key(packed.reading.examiner), packed.photo, packed.round

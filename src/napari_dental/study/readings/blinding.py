@@ -1,6 +1,7 @@
 """Keeping an examiner's blind answer when they go on to edit their reading."""
 
-from napari_dental.study.reading import Reading
+from napari_dental.core.sequences import without_repeats
+from napari_dental.study.readings.reading import Reading
 
 
 def with_blind_answer(
@@ -29,11 +30,12 @@ def with_blind_answer(
         # The answer stands, so what was shown since has had no part in it.
         seen = ()
     earlier_saw = earlier.saw if earlier else ()
-    saw = tuple(dict.fromkeys(earlier_saw + reading.saw + seen))
+    saw = without_repeats(earlier_saw + reading.saw + seen)
     return reading.with_changes(saw=saw, blind_answer=blind if saw else None)
 
 
 def _blind_answer(reading: Reading, earlier: Reading | None) -> Reading | None:
+    """The last finished version from before another answer was shown, if any."""
     if earlier and earlier.blind_answer:
         return earlier.blind_answer
     if reading.blind_answer:

@@ -1,28 +1,32 @@
 """Whose each folder under ``readings/`` is."""
 
 import unicodedata
-from contextlib import suppress
 from dataclasses import dataclass, field
 from pathlib import Path
 
 from napari_dental.study.examiners import is_sync_copy, name_key
-from napari_dental.study.files import Damaged, names_in, read_record
-from napari_dental.study.reading import Reading
+from napari_dental.study.files import names_in, read_if_whole
+from napari_dental.study.readings.reading import Reading
 
 _READING_FILES = "round-*/**/[!.]*.json"
 
 
 @dataclass(frozen=True)
 class ExaminerFolders:
+    """The folders under ``readings/`` that belong to one examiner."""
+
     name: str
     own: list[Path]
     """Those named after the examiner, however the case and the accents are encoded."""
     copies: list[Path] = field(default_factory=list)
     """A sync tool's, such as "Ana (1)", whose readings are signed "Ana"."""
 
+    @property
+    def all(self) -> list[Path]:
+        return self.own + self.copies
+
     def hold_a_file(self) -> bool:
-        folders = self.own + self.copies
-        return any(any(folder.glob(_READING_FILES)) for folder in folders)
+        return any(any(folder.glob(_READING_FILES)) for folder in self.all)
 
 
 def own_folders(parent: Path, examiner: str) -> list[Path]:
@@ -51,11 +55,12 @@ def examiner_folders(readings: Path) -> dict[str, ExaminerFolders]:
 def _original_of(
     folder: Path, examiners: dict[str, ExaminerFolders]
 ) -> ExaminerFolders | None:
-    alike = [key for key in examiners if key in name_key(folder.name)]
-    if not alike:
+    """The examiner of whose folder this is a copy, if it is one."""
+    candidates = [key for key in examiners if key in name_key(folder.name)]
+    if not candidates:
         return None
     signature = _signature(folder)
-    for key in alike:
+    for key in candidates:
         if signature and name_key(signature) == key:
             return examiners[key]
         if not signature and is_sync_copy(folder.name, key):
@@ -75,9 +80,9 @@ def _spelling(own: list[Path]) -> str:
 
 
 def _signature(folder: Path) -> str | None:
+    """The examiner's name in the first readable reading under a folder."""
     for path in folder.glob(_READING_FILES):
-        with suppress(Damaged):
-            reading = read_record(path, Reading)
-            if reading:
-                return reading.examiner
+        reading = read_if_whole(path, Reading)
+        if reading:
+            return reading.examiner
     return None

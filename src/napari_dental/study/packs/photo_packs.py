@@ -1,0 +1,152 @@
+"""A pack of photos: made in the main study, and unpacked on an examiner's computer."""
+
+from collections.abc import Iterator
+from pathlib import Path
+from zipfile import ZipFile
+
+from napari_dental.core.wording import count, listing
+from napari_dental.errors import UserError
+from napari_dental.imaging import CleanCopy, is_whole
+from napari_dental.progress import Progress, silent, track
+from napari_dental.study.changes import Change
+from napari_dental.study.damage import MOST_NAMED, PHOTO_CURE, lost_photo_records
+from napari_dental.study.folder import Study
+from napari_dental.study.packs.archive import (
+    PackContents,
+    check_belongs,
+    opened_pack,
+    read_member,
+    write_pack,
+)
+from napari_dental.study.photos import Photo
+from napari_dental.study.protocol import FILE
+
+_SETTINGS_THAT_EXAMINERS_SEE = ("purpose", "click_to_outline", "gummy")
+
+
+def pack_photos(study: Study, out: Path, progress: Progress = silent) -> int:
+    """Write the study's photos and protocol, and return the number of photos.
+
+    Names, patients and answers stay behind. So do calibration rounds, as they need the
+    benchmark's answers.
+    """
+    lost = lost_photo_records(study)
+    if lost:
+        raise UserError(
+            f"Nothing was packed, as {listing(lost, MOST_NAMED)} in "
+            f"{study.folder.name} is damaged or missing; {PHOTO_CURE}."
+        )
+    photos = study.cases()
+    if not photos:
+        raise UserError(f"{study.folder.name} has no photos to pack; add some first.")
+    retests = {
+        number: plan
+        for number, plan in study.rounds().items()
+        if plan.kind == "re-test"
+    }
+    withdrawn = [
+        stored.number for stored in study.round_files.all() if stored.withdrawn
+    ]
+    contents = PackContents(
+        protocol=study.protocol,
+        photos=tuple(_anonymous(photo) for photo in photos),
+        rounds=retests,
+        withdrawn_rounds=tuple(withdrawn),
+    )
+    write_pack(out, contents, _whole_pictures(study, photos, progress))
+    return len(photos)
+
+
+def _anonymous(photo: Photo) -> Photo:
+    """A photo's record without anything that gives a patient or a diagnosis away."""
+    return Photo(
+        id=photo.id,
+        name=photo.id,
+        suffix=photo.suffix,
+        height=photo.height,
+        width=photo.width,
+        tooth=photo.tooth,
+    )
+
+
+def _whole_pictures(
+    study: Study, photos: list[Photo], progress: Progress
+) -> Iterator[tuple[str, bytes]]:
+    """Each photo's file name and content. Raises at the end if any is broken."""
+    broken = []
+    for photo in track(photos, progress, "Packing"):
+        path = study.photos.path(photo)
+        content = path.read_bytes() if path.exists() else b""
+        if not is_whole(content, photo.shape):
+            broken.append(photo.name)
+        elif not broken:
+            yield path.name, content
+    if broken:
+        raise UserError(
+            f"Nothing was packed, as the picture of {listing(broken, MOST_NAMED)} is "
+            f"damaged or missing; {PHOTO_CURE}."
+        )
+
+
+def unpack_photos(pack: Path, folder: Path, progress: Progress = silent) -> Study:
+    """Make a study in `folder` from a pack of photos, or bring it up to date.
+
+    A later pack adds photos and rounds, and repairs any photo that is damaged.
+    """
+    with opened_pack(pack) as (archive, contents):
+        if not contents.photos:
+            raise UserError(
+                f"{pack} holds readings, not photos; collect it into the main study."
+            )
+        if (folder / FILE).exists():
+            study = Study(folder)
+        else:
+            study = Study.create(folder, contents.protocol)
+        check_belongs(pack, contents, study)
+        settings = dict(contents.protocol)
+        study.amend(**{name: settings[name] for name in _SETTINGS_THAT_EXAMINERS_SEE})
+        broken = []
+        for photo in track(contents.photos, progress, "Unpacking"):
+            is_stored = _unpack_photo(study, archive, photo)
+            if not is_stored:
+                broken.append(photo.name)
+    _unpack_rounds(study, pack, contents)
+    if broken:
+        raise UserError(
+            f"{pack} holds {count(len(broken), 'damaged photo')} "
+            f"({listing(broken, MOST_NAMED)}), so only the others were unpacked; "
+            f"ask for a new pack, and unpack that into {folder} too."
+        )
+    return study
+
+
+def _unpack_photo(study: Study, archive: ZipFile, photo: Photo) -> bool:
+    """Store or repair a photo. False if neither the study nor the pack has it whole."""
+    stored = study.photos.get_if_whole(photo.id)
+    if stored and study.photos.is_whole(stored):
+        return True
+    content = read_member(archive, photo.id + photo.suffix)
+    if not is_whole(content, photo.shape):
+        return False
+    if stored:
+        study.photos.repair(stored, content)
+    else:
+        copy = CleanCopy(content, photo.suffix, photo.shape)
+        study.photos.store(photo.id, copy, name=photo.name, tooth=photo.tooth)
+    return True
+
+
+def _unpack_rounds(study: Study, pack: Path, contents: PackContents) -> None:
+    """Add, restore and withdraw rounds as the main study has."""
+    stored = {round.number: round for round in study.round_files.all()}
+    for number, plan in contents.rounds.items():
+        if number in stored and stored[number].plan != plan:
+            raise UserError(
+                f"{study.folder} has a round {number} of its own; "
+                f"unpack {pack.name} into a new folder."
+            )
+        study.add_round(plan, number)
+        if number in stored and stored[number].withdrawn:
+            study.carry_out(Change(round_added=number))
+    for number in study.rounds().keys() & set(contents.withdrawn_rounds):
+        study.carry_out(Change(round_withdrawn=number))

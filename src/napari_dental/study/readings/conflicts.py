@@ -1,0 +1,69 @@
+"""Finding the copies of a reading, and telling which are in conflict with it."""
+
+import hashlib
+from collections import defaultdict
+from collections.abc import Iterator
+from pathlib import Path
+
+from napari_dental.study.files import (
+    Damaged,
+    is_record_name,
+    names_in,
+    parse_record,
+    photo_id_in,
+)
+from napari_dental.study.readings.examiner_folders import ExaminerFolders
+from napari_dental.study.readings.reading import Reading
+from napari_dental.study.rounds.round import round_of_folder
+
+
+def reading_files(folders: ExaminerFolders, round: int) -> dict[str, list[Path]]:
+    """An examiner's readings in a round and every copy of them, by photo id."""
+    files = defaultdict(list)
+    for folder in _round_folders(folders, round):
+        for name in names_in(folder):
+            photo_id = photo_id_in(name)
+            if photo_id and is_record_name(name):
+                files[photo_id].append(folder / name)
+    return dict(files)
+
+
+def conflicting_copies(in_force: Path, files: list[Path]) -> list[Path]:
+    """Those `files` that hold something which the reading `in_force` does not."""
+    return [path for path in files if path != in_force and _is_conflict(path, in_force)]
+
+
+def conflict_file_name(photo_id: str, content: bytes) -> str:
+    """A name that only this version of a reading gets, on whichever computer."""
+    digest = hashlib.sha256(content).hexdigest()
+    return f"{photo_id} (conflict {digest[:8]}).json"
+
+
+def _round_folders(folders: ExaminerFolders, round: int) -> Iterator[Path]:
+    """Every folder of one round, with copies such as "round-1 (1)"."""
+    for folder in folders.all:
+        for name in names_in(folder):
+            if round_of_folder(name) == round:
+                yield folder / name
+
+
+def _is_conflict(copy: Path, in_force: Path) -> bool:
+    try:
+        copy_content = copy.read_bytes()
+        content = in_force.read_bytes()
+    except OSError:
+        # With no reading in force, the examiner must say whether to take the copy.
+        return copy.exists()
+    if copy_content == content:
+        return False
+    try:
+        copied = parse_record(copy_content, copy, Reading)
+        reading = parse_record(content, in_force, Reading)
+    except Damaged:
+        return True
+    if copied == reading:
+        return False
+    # An identical copy falls behind when the examiner next edits the reading. It still
+    # adds nothing, unless it has the blind answer, which format 1 did not keep.
+    has_lost_blind_answer = copied.blind and reading.saw and not reading.blind_answer
+    return bool(has_lost_blind_answer) or not reading.follows(copied)

@@ -1,0 +1,22 @@
+"""A round after the first, and the name of a round's folder of readings."""
+
+import re
+from typing import Literal
+
+from napari_dental.core.frozen import Frozen
+from napari_dental.study.photos import PhotoId
+
+
+class Round(Frozen):
+    """The plan of a re-test or calibration. Its photos are fixed when it is made."""
+
+    kind: Literal["re-test", "calibration"]
+    photos: tuple[PhotoId, ...]
+    benchmark: str | None = None
+    """In calibration, the examiner whose first-round readings are the right answers."""
+
+
+def round_of_folder(name: str) -> int | None:
+    """The number in "round-2", or in the name of a copy such as "round-2 (1)"."""
+    found = re.search(r"round-(\d+)", name)
+    return int(found[1]) if found else None
