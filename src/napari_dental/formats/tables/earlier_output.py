@@ -3,9 +3,11 @@
 import csv
 from collections.abc import Mapping
 from pathlib import Path
+from zipfile import ZipFile
 
 AUTHOR = "napari-dental"
 _LONGEST_HEADER = 100_000
+_XLSXWRITER_DATE = (1980, 1, 1, 0, 0, 0)
 
 Headings = Mapping[str, list[str]]
 """The column headings of each sheet, by the sheet's title."""
@@ -25,20 +27,20 @@ def _csv_header(path: Path) -> list[str]:
 
 
 def _is_earlier_workbook(path: Path, headings: Headings) -> bool:
+    """Once another program has saved a workbook, it may hold somebody's work."""
     from openpyxl import load_workbook
 
     with path.open("rb") as file:
         try:
+            part_dates = {part.date_time for part in ZipFile(file).infolist()}
             book = load_workbook(file, read_only=True)
-            first_sheet = book.worksheets[0]
-            header = next(first_sheet.iter_rows(max_row=1, values_only=True), ())
         except Exception:
             # openpyxl has no error of its own for a file that is no workbook.
             return False
-    if book.properties.lastModifiedBy not in (None, AUTHOR):
-        # Somebody has saved it in Excel since, so it may hold work of theirs.
-        return False
-    if first_sheet.title not in headings:
-        return False
-    same_header = list(header) == headings[first_sheet.title]
-    return same_header or book.properties.creator == AUTHOR
+    # Excel records who saved a workbook. Other programs may not, but date its parts.
+    is_untouched = (
+        book.properties.lastModifiedBy == AUTHOR
+        and book.properties.modified == book.properties.created
+        and part_dates == {_XLSXWRITER_DATE}
+    )
+    return is_untouched and book.sheetnames[0] in headings
