@@ -12,14 +12,13 @@ from pydantic import Field
 from napari_dental.core.outline import Outline, Shape
 from napari_dental.core.scale import Scale
 from napari_dental.errors import UserError
-from napari_dental.formats.annotations.attributes import grade_in
+from napari_dental.formats.annotations.attributes import kind_of
 from napari_dental.formats.annotations.drawing import (
     BadShape,
     Drawing,
     Entry,
     Exported,
     Files,
-    Kind,
     NoOutline,
     Region,
     recorded_size,
@@ -110,9 +109,9 @@ def _drawing(
             problem = "a shape has no listed category; give it one, and export again"
             return Drawing(size, [], problem=problem)
         attributes = annotation.attributes
-        grade = grade_in(attributes) if isinstance(attributes, dict) else None
+        kind = kind_of(name, attributes if isinstance(attributes, dict) else {})
         draw = partial(_draw, annotation.segmentation)
-        regions.append(Region(Kind(name, grade=grade), draw))
+        regions.append(Region(kind, draw))
     return Drawing(size, regions)
 
 

@@ -7,12 +7,11 @@ from xml.etree.ElementTree import Element
 
 from napari_dental.core.outline import Outline, Shape
 from napari_dental.errors import UserError
-from napari_dental.formats.annotations.attributes import grade_in
+from napari_dental.formats.annotations.attributes import kind_of
 from napari_dental.formats.annotations.drawing import (
     BadShape,
     Drawing,
     Entry,
-    Kind,
     NoOutline,
     Region,
     recorded_size,
@@ -59,7 +58,7 @@ def _drawing(image: Element) -> Drawing:
             for attribute in drawn.findall("attribute")
         }
         draw = None if drawn.tag == "tag" else partial(_draw, drawn)
-        regions.append(Region(Kind(label, grade=grade_in(attributes)), draw))
+        regions.append(Region(kind_of(label, attributes), draw))
     return Drawing(size, regions, is_layered=True)
 
 

@@ -23,6 +23,12 @@ class TooLarge(BadShape):
     """The shape is past a limit, so the whole import stops."""
 
 
+class Attribute(NamedTuple):
+    name: str
+    text: str
+    """Empty if it was left blank."""
+
+
 class Kind(NamedTuple):
     """All that a file says about what one shape is."""
 
@@ -34,6 +40,8 @@ class Kind(NamedTuple):
     """What its grade attribute holds; empty if that was left blank."""
     value: str | None = None
     """Its value in a mask, where the label is a name from a list of classes."""
+    unread: tuple[Attribute, ...] = ()
+    """If it has no grade, the attributes that may hold one under another name."""
 
     @property
     def name(self) -> str:

@@ -11,7 +11,7 @@ from pydantic import Field
 
 from napari_dental.core.outline import Outline, Shape
 from napari_dental.errors import UserError
-from napari_dental.formats.annotations.attributes import grade_in, is_grade_name
+from napari_dental.formats.annotations.attributes import is_grade_name, kind_of
 from napari_dental.formats.annotations.brush import draw_brush
 from napari_dental.formats.annotations.drawing import (
     Drawing,
@@ -32,8 +32,8 @@ from napari_dental.formats.annotations.limits import check_shapes
 from napari_dental.formats.annotations.parsing import Foreign, parse_json, validated
 from napari_dental.imaging import SUFFIXES
 
-_ANSWERS = ("choices", "rating", "number", "taxonomy")
-_NOT_SHAPES = (*_ANSWERS, "textarea", "relation", "datetime")
+_ANSWERS = ("choices", "rating", "number", "taxonomy", "textarea")
+_NOT_SHAPES = (*_ANSWERS, "relation", "datetime")
 
 
 class _Result(Foreign):
@@ -125,17 +125,16 @@ def _drawing(annotations: Sequence[_Annotation]) -> Drawing:
     regions = []
     for parts in by_id.values():
         shapes = [part for part in parts if part.type not in _NOT_SHAPES]
-        answers = {part.from_name: _answer(part) for part in parts if _answer(part)}
         if not shapes:
-            regions += [_tag(name, answer) for name, answer in answers.items()]
+            regions += [_tag(part) for part in parts if _answer(part)]
             continue
         labels = [label for shape in shapes for label in _labels(shape)]
         if not labels:
             problem = "a shape has no label; give it one, and export again"
             return Drawing(size, [], problem=problem)
         draw = partial(_draw, shapes[0])
-        grade = grade_in(answers)
-        regions += [Region(Kind(label, grade=grade), draw) for label in labels]
+        answers = {part.from_name: _answer(part) for part in parts if _answer(part)}
+        regions += [Region(kind_of(label, answers), draw) for label in labels]
     return Drawing(size, regions)
 
 
@@ -150,16 +149,20 @@ def _labels(shape: _Result) -> list[str]:
 
 
 def _answer(result: _Result) -> str:
-    answer = result.value.get(result.type) if result.type in _ANSWERS else None
+    if result.type not in _ANSWERS:
+        return ""
+    answer = result.value.get("text" if result.type == "textarea" else result.type)
     if isinstance(answer, list):
         return " / ".join(map(str, answer))
     return "" if answer is None else str(answer)
 
 
-def _tag(question: str, answer: str) -> Region:
+def _tag(result: _Result) -> Region:
     """An answer on the whole photo. A bare number may be its quality, not its grade."""
-    if is_grade_name(question):
-        return Region(Kind("tooth", grade=grade_in({question: answer})), None)
+    question = result.from_name
+    answer = _answer(result)
+    if is_grade_name(question) or result.type == "textarea":
+        return Region(kind_of("tooth", {question: answer}), None)
     if answer.isdecimal():
         return Region(Kind(f"{question} {answer}"), None)
     return Region(Kind(answer), None)

@@ -15,7 +15,7 @@ from pydantic import Field
 
 from napari_dental.core.outline import Outline, Shape
 from napari_dental.core.scale import Scale
-from napari_dental.formats.annotations.attributes import grade_in
+from napari_dental.formats.annotations.attributes import kind_of
 from napari_dental.formats.annotations.drawing import (
     BadShape,
     Drawing,
@@ -51,6 +51,9 @@ class _Shape(Foreign):
     shape_type: str | None = None
     mask: str | None = None
     flags: dict[str, Any] | None = None
+    description: str | None = None
+    attributes: Any = None
+    """Written by X-AnyLabeling, which shares the format."""
 
 
 class _Document(Foreign):
@@ -79,12 +82,21 @@ def _drawing(document: _Document) -> Drawing:
     for shape in document.shapes:
         if not shape.label:
             return Drawing(size, [], problem="a shape has no class; give it one")
-        kind = Kind(shape.label, grade=grade_in(shape.flags or {}))
+        kind = kind_of(shape.label, _attributes(shape))
         regions.append(Region(kind, partial(_draw, shape)))
     for flag, is_ticked in (document.flags or {}).items():
         if is_ticked:
             regions.append(Region(Kind(flag), None))
     return Drawing(size, regions, is_layered=True)
+
+
+def _attributes(shape: _Shape) -> dict[str, object]:
+    attributes = dict(shape.flags or {})
+    if isinstance(shape.attributes, dict):
+        attributes.update(shape.attributes)
+    if shape.description:
+        attributes["description"] = shape.description
+    return attributes
 
 
 def _draw(drawn: _Shape, shape: Shape) -> Outline:

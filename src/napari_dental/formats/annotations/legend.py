@@ -1,14 +1,15 @@
 """What each kind of shape in an import stands for on the study's scale.
 
 The class says what a shape is. A grade attribute only adds to that: it grades a
-tooth, or a lesion whose class gives no grade.
+tooth, or a lesion whose class gives no grade. Ignoring something that may be caries
+never makes a photo sound; only mapping it to sound does.
 """
 
 import re
 from collections import Counter
 from collections.abc import Mapping, Sequence
 from pathlib import Path
-from typing import Literal, NamedTuple
+from typing import NamedTuple
 
 from napari_dental.core.scale import SCALES, Scale
 from napari_dental.core.wording import count, listing
@@ -24,7 +25,8 @@ from napari_dental.formats.classes import (
 # Only these may go unmentioned in a map: to drop any other class might turn a carious
 # tooth sound.
 _NOT_CARIES = re.compile(
-    r"(calculus|crack|crown|filling|gingiva|gum|plaque|restoration|sealant|stain)s?"
+    "(calculus|crack|crown|filling|fluorosis|gingiva|gum|plaque|restoration|sealant"
+    "|stain)s?"
 )
 _LESION = re.compile(
     r"(dental|tooth)?(c[aá]ries?|karies|decay)|(caries|carious)?lesions?|carious"
@@ -37,10 +39,10 @@ class Use(NamedTuple):
     """What is done with the shapes of one kind."""
 
     meaning: Meaning
-    tooth_grade: int | Literal["blank"] | None = None
+    tooth_grade: int | None = None
     """The grade that a tooth shape gives its whole tooth."""
-    drops_a_lesion: bool = False
-    """Whether it is ignored though its class is a lesion."""
+    why_not_sound: str = ""
+    """Why a photo that has it and no lesion must be skipped, and the cure."""
 
 
 Legend = Mapping[Kind, Use]
@@ -68,15 +70,16 @@ def make_legend(
     `given` is the user's map, by `class_key`.
     """
     distinct = sorted(dict.fromkeys(kinds), key=_natural_order)
-    reader = _Reader(distinct, given, scale)
+    relevant = {kind: _without_dismissed(kind, given) for kind in distinct}
+    reader = _KindReader(list(relevant.values()), given, scale)
     legend = {}
     questions = []
     for kind in distinct:
-        use = reader.use_of(kind)
+        use = reader.use_of(relevant[kind])
         if use:
             legend[kind] = use
         else:
-            questions.append(reader.question_on(kind))
+            questions.append(reader.question_on(relevant[kind]))
     if questions:
         names = list(dict.fromkeys(questions))
         cause = (
@@ -107,43 +110,54 @@ def describe(kinds: Sequence[Kind], legend: Legend, scale: Scale) -> list[str]:
     return notes
 
 
-class _Reader:
+def _without_dismissed(kind: Kind, given: Mapping[str, Meaning]) -> Kind:
+    """Mapping an attribute's name to sound says that no value of it means caries."""
+    unread = [each for each in kind.unread if given.get(class_key(each.name)) != 0]
+    return kind._replace(unread=tuple(unread))
+
+
+class _KindReader:
+    """Works out the use of each kind, from its names and the user's map."""
+
     def __init__(
         self, kinds: Sequence[Kind], given: Mapping[str, Meaning], scale: Scale
     ) -> None:
         self._scale = scale
         self._given = dict(given)
         self._labels = {class_key(kind.label) for kind in kinds}
-        self._graded_labels = {kind.label for kind in kinds if kind.grade}
+        self._graded_labels = {kind.label for kind in kinds if _detail(kind)}
+        self._filled_attributes = set[str]()
+        for kind in kinds:
+            self._filled_attributes.update(name for name, text in kind.unread if text)
         if self._labels <= {"0", "255"} and "1" in given:
             self._given.setdefault("255", given["1"])  # white in a one-bit mask
 
     def question_on(self, kind: Kind) -> str:
-        """What the user would map to settle this kind, and no other."""
+        """What the user would map to explain this kind, and no other."""
         if _NOT_CARIES.fullmatch(class_key(kind.label)):
             return kind.label
-        if not kind.grade and kind.label in self._graded_labels:
+        if not _detail(kind) and kind.label in self._graded_labels:
             return f"{kind.label} with no grade"
         return _full_name(kind)
 
     def use_of(self, kind: Kind) -> Use | None:
-        of_class = self._of_class(kind)
+        """None if the user must be asked."""
+        meaning = self._of_class(kind)
         answer = None
         if self.question_on(kind) != kind.label:
             answer = self._given.get(class_key(self.question_on(kind)))
-        if of_class == "tooth":
-            return self._tooth(kind, answer)
-        if answer == "tooth":
-            return self._tooth(kind, None) or Use("tooth", "blank")
-        meaning: Meaning | None = of_class if answer is None else answer
+        if "tooth" in (meaning, answer):
+            return self._use_of_tooth(kind, answer)
+        if answer is not None:
+            meaning = answer
         if meaning is None:
             meaning = self._of_lesion(kind)
         if meaning is None:
             may_be_left_out = _NOT_CARIES.fullmatch(class_key(kind.label))
             return Use("ignore") if may_be_left_out and self._given else None
-        return Use(
-            meaning, drops_a_lesion=meaning == "ignore" and self._is_lesion(kind)
-        )
+        if meaning == "ignore" and self._may_be_caries(kind):
+            return Use("ignore", why_not_sound=self._left_out(kind))
+        return Use(meaning)
 
     def _of_class(self, kind: Kind) -> Meaning | None:
         names = [kind.label, kind.name]
@@ -159,19 +173,35 @@ class _Reader:
     def _of_attribute(self, grade: str) -> Meaning | None:
         return self._given.get(class_key(grade), meaning_of(grade, self._scale))
 
-    def _tooth(self, kind: Kind, answer: Meaning | None) -> Use | None:
+    def _use_of_tooth(self, kind: Kind, answer: Meaning | None) -> Use | None:
         grade = answer
-        if grade is None and kind.grade:
-            grade = self._of_attribute(kind.grade)
-            if grade is None:
+        if answer in (None, "tooth") and _detail(kind):
+            grade = self._of_attribute(_detail(kind))
+            if grade is None and answer is None:
                 return None
         if grade == "cannot assess":
             return Use(grade)
         if isinstance(grade, int):
             return Use("tooth", grade)
-        if kind.grade == "" and kind.label in self._graded_labels:
-            return Use("tooth", "blank")
+        if _detail(kind):
+            return Use("tooth", why_not_sound=self._left_out(kind))
+        if self._was_left_blank(kind):
+            problem = f"'{kind.label}' has no grade that can be read; give it one"
+            return Use("tooth", why_not_sound=problem)
         return Use("tooth")
+
+    def _was_left_blank(self, kind: Kind) -> bool:
+        """Whether it lacks a grade that other shapes have."""
+        if kind.grade == "" and kind.label in self._graded_labels:
+            return True
+        return any(name in self._filled_attributes for name, _ in kind.unread)
+
+    def _left_out(self, kind: Kind) -> str:
+        return (
+            f"it would be sound only because '{self.question_on(kind)}' is left out; "
+            "map that to its grade or to cannot assess, or, only if it is no sign of "
+            "caries or of an unreadable photo, to sound"
+        )
 
     def _of_lesion(self, kind: Kind) -> Meaning | None:
         """The grade in a lesion's attribute, unless it contradicts the class."""
@@ -185,15 +215,31 @@ class _Reader:
         merged_grade = meaning_of(kind.name, SCALES["merged"])
         return grade if merged_grade in (None, self._scale.merging[grade]) else None
 
-    def _is_lesion(self, kind: Kind) -> bool:
-        grade = meaning_of(kind.name, self._scale)
-        if isinstance(grade, int):
-            return grade > 0
-        return bool(_LESION.fullmatch(class_key(kind.name)))
+    def _may_be_caries(self, kind: Kind) -> bool:
+        """True unless its name shows otherwise, as a mistyped lesion's does not."""
+        name = class_key(kind.name)
+        if name == "background" or kind.name == _LABELME_IGNORED:
+            return False
+        if _NOT_CARIES.fullmatch(name):
+            return False
+        meaning = meaning_of(kind.name, self._scale)
+        if meaning == "tooth" and _detail(kind):
+            return self._of_attribute(_detail(kind)) != 0
+        if meaning == "tooth":
+            return self._was_left_blank(kind)
+        return meaning != 0
 
 
 def _full_name(kind: Kind) -> str:
-    return f"{kind.label} {kind.grade}" if kind.grade else kind.label
+    detail = _detail(kind)
+    return f"{kind.label} {detail}" if detail else kind.label
+
+
+def _detail(kind: Kind) -> str:
+    """Its grade, or else the attributes that may hold one, such as "Score 5"."""
+    if kind.grade:
+        return kind.grade
+    return " / ".join(f"{name} {text}" for name, text in kind.unread if text)
 
 
 def _natural_order(kind: Kind) -> tuple[int, str]:

@@ -111,7 +111,8 @@ def _value(kind: Kind, use: Use) -> int | None:
 
 def _cure(kind: Kind, value: int) -> str:
     cure = "outline it again, and repeat the import"
-    if value == _TOOTH and not kind.grade:  # to ignore any other class loses a grade
+    is_plain_tooth = value == _TOOTH and not kind.grade and not kind.unread
+    if is_plain_tooth:  # to ignore any other class loses a grade
         return f"{cure}, or map {kind.label}=ignore to go without tooth outlines"
     return cure
 
@@ -157,11 +158,6 @@ def _why_not_sound(drawing: Drawing, legend: Legend, layers: Sequence[_Layer]) -
                 f"'{layer.kind.label}' covers no pixel; outline it again or delete it"
             )
     for kind, _ in drawing.regions:
-        if legend[kind].drops_a_lesion:
-            return (
-                f"its lesion of class '{kind.label}' is ignored, which would make it "
-                f"sound; map {kind.label} to a grade"
-            )
-        if legend[kind].tooth_grade == "blank":
-            return f"'{kind.label}' has no grade that can be read; give it one"
+        if legend[kind].why_not_sound:
+            return legend[kind].why_not_sound
     return ""
