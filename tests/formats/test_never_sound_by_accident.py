@@ -1,7 +1,7 @@
 """A photo is stored as sound only where the file, or the user, says so."""
 
 import pytest
-from annotation_samples import CORNERS, grades, labelme, shape
+from annotation_samples import CORNERS, grades, labelme, shape, yolo
 from studies import make_study
 
 
@@ -83,3 +83,19 @@ def test_ignoring_what_may_be_caries_makes_no_photo_sound(study, bring, drawn, i
 def test_what_is_no_caries_leaves_a_tooth_sound(study, bring, label, meaning):
     bring(frames(polygon("tooth") + polygon(label)), "--map", f"{label}={meaning}")
     assert grades(study) == {"t00": 0}
+
+
+@pytest.mark.parametrize(
+    "files",
+    [
+        frames(polygon("tooth"), ""),
+        frames(polygon("tooth") + polygon("ICDAS 2"), ""),
+        {"classes.txt": "tooth", "t00.txt": yolo(0), "t01.txt": ""},
+    ],
+)
+def test_a_blank_photo_among_outlined_teeth_is_asked_about(study, bring, files):
+    assert "nothing drawn on t01" in bring(files, status=2).stderr
+    bring({}, "--map", "nothing drawn=ignore")
+    assert list(grades(study)) == ["t00"]
+    bring({}, "--map", "nothing drawn=sound")
+    assert grades(study)["t01"] == 0

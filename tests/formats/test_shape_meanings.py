@@ -26,6 +26,7 @@ from napari_dental.study import Study
 
 TOOTH = "40,4;100,4;100,64;40,64"
 SQUARE = "50,10;70,10;70,30;50,30"
+BLANK_IS_SOUND = "nothing drawn=sound"
 HOLE = "55,15;60,15;60,20;55,20"
 FLAT = np.ravel(CORNERS).tolist()
 
@@ -61,7 +62,7 @@ def polygon(label, points=SQUARE, z=0, **attributes):
     ],
 )
 def test_the_class_says_what_a_shape_is(study, bring, shapes, mapping, grade):
-    bring({"a.xml": cvat(shapes)}, "--map", mapping)
+    bring({"a.xml": cvat(shapes)}, "--map", f"{mapping},{BLANK_IS_SOUND}")
     assert grades(study)["t00"] == grade
     assert np.array_equal(readings(study)["t00"].lesions.to_array(), grade * LESION)
 
@@ -82,7 +83,7 @@ def test_the_class_says_what_a_shape_is(study, bring, shapes, mapping, grade):
 )
 def test_a_doubtful_attribute_is_asked_about(study, bring, shapes, asked):
     assert f'"{asked}=GRADE"' in bring({"a.xml": cvat(shapes)}, status=2).stderr
-    bring({}, "--map", f"{asked}=6")
+    bring({}, "--map", f"{asked}=6,{BLANK_IS_SOUND}")
     assert grades(study)["t00"] == 6
 
 
@@ -99,7 +100,7 @@ def test_a_doubtful_attribute_is_asked_about(study, bring, shapes, asked):
 )
 def test_a_graded_tooth_is_a_tooth_with_that_grade(study, bring, content, mapping):
     name = "a.xml" if isinstance(content, str) else "a.json"
-    bring({name: content}, "--map", mapping)
+    bring({name: content}, "--map", f"{mapping},{BLANK_IS_SOUND}")
     reading = readings(study)["t00"]
     assert (reading.grade, reading.lesions) == (4, None)
     assert np.array_equal(reading.tooth.to_array(), LESION)

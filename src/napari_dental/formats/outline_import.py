@@ -19,7 +19,8 @@ from napari_dental.formats.annotations.legend import (
 )
 from napari_dental.formats.annotations.mask_convention import with_our_names
 from napari_dental.formats.annotations.painting import Painted, paint
-from napari_dental.formats.classes import resolve_map
+from napari_dental.formats.annotations.untouched import NOTHING_DRAWN, doubtful_blanks
+from napari_dental.formats.classes import Meaning, Unmapped, class_key, resolve_map
 from napari_dental.imaging.decoding import open_image, orientation_of
 from napari_dental.progress import Progress, in_threads
 from napari_dental.study import Photo, Study
@@ -62,6 +63,8 @@ def read_outlines(
     entries: Sequence[tuple[Entry, Photo]],
     mapping: Mapping[str, str],
     progress: Progress,
+    *,
+    is_cvat: bool,
 ) -> Outlines:
     """The markings of the photos. One with a shape that cannot be read is skipped."""
 
@@ -86,13 +89,21 @@ def read_outlines(
     kinds = [region.kind for drawing in named for region in drawing.regions]
     legend = make_legend(source, kinds, given, study.scale)
     stored = _drawn_on_stored(found, source)
+    blanks = [found[n].photo for n in doubtful_blanks(named, legend, is_cvat=is_cvat)]
+    blanks_mean = given.get(class_key(NOTHING_DRAWN))
+    if blanks and blanks_mean not in (0, "ignore", "cannot assess"):
+        raise _question_on_blanks(source, blanks, study)
 
     def mark(drawn: _Drawn) -> Painted:
         orientation = drawn.orientation if drawn.photo.id in stored else 1
         return _paint(drawn, legend, orientation)
 
     painted = list(in_threads(mark, found, progress, "Drawing outlines"))
+    if blanks_mean != 0:  # their notes say that they are read as sound
+        found = _without_notes(found, blanks)
     outlines = _gather(found, painted)
+    if blanks:
+        _apply_to_blanks(outlines, blanks, blanks_mean)
     outlines.notes[:0] = describe(kinds, legend, study.scale)
     if stored:
         outlines.notes.append(
@@ -100,6 +111,37 @@ def read_outlines(
             "stored them, and are turned upright."
         )
     return outlines
+
+
+def _question_on_blanks(source: Path, blanks: list[Photo], study: Study) -> Unmapped:
+    names = listing((photo.name for photo in blanks), 4)
+    cause = (
+        f"{source} has nothing drawn on {names}, though teeth are outlined on the other "
+        "photos, so they may be unread (ignore) or sound"
+    )
+    return Unmapped(cause, [NOTHING_DRAWN], study.scale)
+
+
+def _without_notes(found: list[_Drawn], photos: list[Photo]) -> list[_Drawn]:
+    ids = {photo.id for photo in photos}
+    kept = []
+    for drawn in found:
+        note = "" if drawn.photo.id in ids else drawn.drawing.note
+        kept.append(drawn._replace(drawing=drawn.drawing._replace(note=note)))
+    return kept
+
+
+def _apply_to_blanks(
+    outlines: Outlines, blanks: list[Photo], meaning: Meaning | None
+) -> None:
+    """They have been painted as sound, which the user may have said they are not."""
+    if meaning == "cannot assess":
+        outlines.markings.update({photo.id: Marking() for photo in blanks})
+    elif meaning == "ignore":
+        for photo in blanks:
+            outlines.markings.pop(photo.id, None)
+        photos = count(len(blanks), "photo")
+        outlines.notes.append(f"Leaving {photos} with nothing drawn unread.")
 
 
 def _paint(drawn: _Drawn, legend: Legend, orientation: int) -> Painted:

@@ -267,7 +267,9 @@ def _from_outlines(
     entries = read_entries(plan.format, source, files, plan.study.photos.all())
     matched = _match(plan, [entry.name for entry in entries], source)
     pairs = [(entries[position], photo) for position, photo in matched.items()]
-    outlines = read_outlines(plan.study, source, pairs, mapping, progress)
+    outlines = read_outlines(
+        plan.study, source, pairs, mapping, progress, is_cvat=plan.format == "cvat"
+    )
     plan.notes.extend(outlines.notes)
     plan.skipped.extend(outlines.skipped)
     return [

@@ -38,6 +38,7 @@ from napari_dental.formats.classes import mask_classes
 
 FILE = "annotations.json"
 CVAT_FILE = "annotations/instances_default.json"
+_OUR_DESCRIPTION = "Exported by napari-dental"
 _SUBSET_FILE = re.compile(r"instances_(.+)")
 _COMPRESSED_COUNT = re.compile("[P-o]{0,7}[0-O]")
 
@@ -66,6 +67,7 @@ class _Dataset(Foreign):
     images: list[_Image] = Field(fail_fast=True)
     categories: list[_Category] = Field(fail_fast=True)
     annotations: list[_Annotation] = Field(fail_fast=True)
+    info: Any = None
 
 
 def read(files: Sequence[Path]) -> list[Entry]:
@@ -86,11 +88,12 @@ def _read_file(path: Path) -> list[Entry]:
             )
         by_image[annotation.image_id].append(annotation)
     subset = _SUBSET_FILE.fullmatch(path.stem)
+    is_ours = _OUR_DESCRIPTION in str(dataset.info)
     return [
         Entry(
             image.file_name,
             path,
-            partial(_drawing, image, by_image[image.id], names),
+            partial(_drawing, image, by_image[image.id], names, is_ours),
             subset[1] if subset else "",
         )
         for image in dataset.images
@@ -98,7 +101,10 @@ def _read_file(path: Path) -> list[Entry]:
 
 
 def _drawing(
-    image: _Image, annotations: Sequence[_Annotation], names: dict[str, str]
+    image: _Image,
+    annotations: Sequence[_Annotation],
+    names: dict[str, str],
+    is_ours: bool,
 ) -> Drawing:
     check_shapes(len(annotations))
     size = recorded_size(image.height, image.width)
@@ -112,7 +118,7 @@ def _drawing(
         kind = kind_of(name, attributes if isinstance(attributes, dict) else {})
         draw = partial(_draw, annotation.segmentation)
         regions.append(Region(kind, draw))
-    return Drawing(size, regions)
+    return Drawing(size, regions, may_be_untouched=not regions and not is_ours)
 
 
 def _draw(segmentation: object, shape: Shape) -> Outline:
@@ -217,9 +223,7 @@ def _write(
             )
         yield f"{image_folder}/{photo.image_name}", photo.image
     dataset = {
-        "info": {
-            "description": f"Exported by napari-dental, on the {scale.name} scale"
-        },
+        "info": {"description": f"{_OUR_DESCRIPTION}, on the {scale.name} scale"},
         "licenses": [],
         "categories": [
             {"id": value, "name": name}

@@ -59,7 +59,7 @@ def _drawing(image: Element) -> Drawing:
         }
         draw = None if drawn.tag == "tag" else partial(_draw, drawn)
         regions.append(Region(kind_of(label, attributes), draw))
-    return Drawing(size, regions, is_layered=True)
+    return Drawing(size, regions, is_layered=True, may_be_untouched=not regions)
 
 
 def _whole(element: Element, name: str) -> int:

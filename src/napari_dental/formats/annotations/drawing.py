@@ -72,6 +72,8 @@ class Drawing(NamedTuple):
     regions: list[Region]
     is_layered: bool = False
     """Whether each region lies above those before it."""
+    may_be_untouched: bool = False
+    """Whether the tool would list the photo even if nobody had opened it."""
     unnamed_mask: UnnamedMask | None = None
     problem: str = ""
     """Why the photo must be skipped, and the cure."""

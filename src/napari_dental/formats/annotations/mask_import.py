@@ -87,7 +87,10 @@ def _listed_without_a_mask(source: Path) -> list[Entry]:
     with_classes = _names_in(export / "SegmentationClass")
     with_shapes = _names_in(export / "SegmentationObject")
     nothing_drawn = Drawing(
-        None, [], note="Reading {photos} that CVAT lists with no mask as sound."
+        None,
+        [],
+        may_be_untouched=True,
+        note="Reading {photos} that CVAT lists with no mask as sound.",
     )
     lost = Drawing(None, [], problem="its mask is missing; unpack the export again")
     entries = []
@@ -137,7 +140,9 @@ def _read_mask(path: Path, class_list: ClassList | None) -> Drawing:
         for kind, value in zip(kinds, values, strict=True)
     ]
     size = stored[::-1] if orientation >= 5 else stored
-    return Drawing(size, regions, unnamed_mask=unnamed)
+    is_cvat = class_list is not None and class_list.path.name == CVAT_LIST
+    is_blank_frame = is_cvat and len(values) == 1
+    return Drawing(size, regions, may_be_untouched=is_blank_frame, unnamed_mask=unnamed)
 
 
 def _check_is_one_plain_image(image: Image.Image, path: Path) -> None:

@@ -4,6 +4,7 @@ import re
 from collections.abc import Iterable, Sequence
 from functools import partial
 from pathlib import Path
+from typing import NamedTuple
 
 import numpy as np
 import yaml
@@ -41,6 +42,7 @@ from napari_dental.formats.classes import mask_classes
 
 _LINE = re.compile(r"\s*(\d{1,9})(?:\.0+)?\s+(.*)")
 _FILLED_LINE = re.compile(r"\S[^\r\n]*")
+_OUR_ADVICE = "# Before training, split the images into train and val by patient."
 _EMPTY_IN_LABEL_STUDIO = (
     "Reading {photos} with an empty label file as sound. Label Studio also writes one "
     "for a task that nobody annotated; import its JSON export to tell them apart."
@@ -58,22 +60,32 @@ class _Notes(Foreign):
     categories: list[_Category] = Field(fail_fast=True)
 
 
+class _DataSet(NamedTuple):
+    """What is known of all the label files in one folder."""
+
+    class_names: dict[str, str]
+    is_label_studio: bool
+    is_ours: bool
+
+
 def read(files: Sequence[Path], source: Path) -> list[Entry]:
     folders = {file.parent for file in files}
-    names = {folder: _class_names(folder, source) for folder in folders}
-    is_label_studio = {
-        folder: (folder.resolve().parent / "notes.json").is_file() for folder in folders
-    }
-    return [
-        Entry(
-            str(file.with_suffix("")),
-            file,
-            partial(
-                _read_labels, file, names[file.parent], is_label_studio[file.parent]
-            ),
-        )
-        for file in files
-    ]
+    data_sets = {folder: _data_set(folder, source) for folder in folders}
+    entries = []
+    for file in files:
+        read_labels = partial(_read_labels, file, data_sets[file.parent])
+        entries.append(Entry(str(file.with_suffix("")), file, read_labels))
+    return entries
+
+
+def _data_set(labels: Path, source: Path) -> _DataSet:
+    above = labels.resolve().parent
+    settings = above / "data.yaml"
+    return _DataSet(
+        _class_names(labels, source),
+        is_label_studio=(above / "notes.json").is_file(),
+        is_ours=settings.is_file() and starts_with_match(settings, _OUR_ADVICE),
+    )
 
 
 def _class_names(labels: Path, source: Path) -> dict[str, str]:
@@ -121,7 +133,7 @@ def _from_lines(folder: Path) -> dict[str, str]:
     return {}
 
 
-def _read_labels(path: Path, names: dict[str, str], is_label_studio: bool) -> Drawing:
+def _read_labels(path: Path, data_set: _DataSet) -> Drawing:
     text = read_text(path, YOLO_LABEL_MEGABYTES)
     regions: list[Region] = []
     for line in _FILLED_LINE.finditer(text):
@@ -132,11 +144,12 @@ def _read_labels(path: Path, names: dict[str, str], is_label_studio: bool) -> Dr
             problem = f"line {line_number} is not a class number and points; correct it"
             return Drawing(None, [], problem=problem)
         number = str(int(parts[1]))
-        name = names.get(number, "")
+        name = data_set.class_names.get(number, "")
         regions.append(Region(Kind(name or number, name), partial(_draw, parts[2])))
-    if is_label_studio and not regions:
-        return Drawing(None, [], note=_EMPTY_IN_LABEL_STUDIO)
-    return Drawing(None, regions)
+    if regions or data_set.is_ours:
+        return Drawing(None, regions)
+    note = _EMPTY_IN_LABEL_STUDIO if data_set.is_label_studio else ""
+    return Drawing(None, [], may_be_untouched=True, note=note)
 
 
 def _draw(text: str, shape: Shape) -> Outline:
@@ -165,5 +178,5 @@ def write(photos: Iterable[Exported], scale: Scale) -> Files:
         "val": "images",
         "names": dict(enumerate(mask_classes(scale)[1:])),
     }
-    advice = "# Before training, split the images into train and val by patient.\n"
-    yield "data.yaml", (advice + yaml.safe_dump(settings, sort_keys=False)).encode()
+    text = f"{_OUR_ADVICE}\n{yaml.safe_dump(settings, sort_keys=False)}"
+    yield "data.yaml", text.encode()
