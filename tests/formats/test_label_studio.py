@@ -198,3 +198,15 @@ def test_outlines_that_roboflow_moved_are_refused(study, bring, notes):
 def test_roboflow_augments_only_the_training_photos(study, bring):
     bring(roboflow_yolo("valid") | readme("Grayscale", augmented=True), source="valid")
     assert grades(study) == {"t00": 2}
+
+
+@pytest.mark.parametrize("second", [2, {"id": 2, "email": "bo@example.org"}])
+def test_two_peoples_tasks_do_not_become_one_examiners(study, bring, second):
+    lesion = result("polygonlabels", POLYGON, "cavitated")
+    shared = task("t02", completed_by=1)
+    shared["annotations"].append({"result": [lesion], "completed_by": second})
+    tasks = [task("t00", lesion, completed_by=1), task("t01", completed_by=second)]
+    refusal = bring({"project.json": [*tasks, shared]}, status=2)
+    assert "account 1 (2 photos)" in refusal.stderr
+    assert "Leaving out the work of" in bring({}, "--map", "account 1=Ana").stderr
+    assert grades(study) == {"t00": 2, "t02": 0}

@@ -8,6 +8,7 @@ from typing import Any
 from napari_dental.core.scale import ScaleName
 from napari_dental.core.wording import count, listing
 from napari_dental.errors import UserError
+from napari_dental.formats.annotations.accounts import own_work
 from napari_dental.formats.annotations.listed_photos import read_entries
 from napari_dental.formats.annotations.recognition import TITLES, Format, recognise
 from napari_dental.formats.grades.columns import column_named
@@ -265,6 +266,8 @@ def _from_outlines(
     progress: Progress,
 ) -> list[tuple[Photo, Reading]]:
     entries = read_entries(plan.format, source, files, plan.study.photos.all())
+    entries, mapping, notes = own_work(source, entries, examiner, mapping)
+    plan.notes.extend(notes)
     matched = _match(plan, [entry.name for entry in entries], source)
     pairs = [(entries[position], photo) for position, photo in matched.items()]
     outlines = read_outlines(

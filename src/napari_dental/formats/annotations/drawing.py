@@ -89,6 +89,8 @@ class Entry(NamedTuple):
     read: Callable[[], Drawing]
     subset: str = ""
     """The part of a CVAT project that it is in, such as Train."""
+    account: str = ""
+    """Whose work it is, where the tool says."""
 
 
 class Exported(NamedTuple):

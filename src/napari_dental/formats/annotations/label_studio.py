@@ -50,6 +50,15 @@ class _Result(Foreign):
 class _Annotation(Foreign):
     result: list[_Result] = Field(fail_fast=True)
     was_cancelled: bool = False
+    completed_by: Any = None
+    """An account's number, or an object with its number and email address."""
+
+    @property
+    def account(self) -> str:
+        who = self.completed_by
+        if isinstance(who, dict):
+            who = who.get("email") or who.get("id")
+        return "" if who is None else f"account {who}"
 
 
 class _Task(Foreign):
@@ -66,10 +75,14 @@ def read(files: Sequence[Path]) -> list[Entry]:
     entries = []
     for path in files:
         for task in _tasks(path):
-            submitted = [each for each in task.annotations if not each.was_cancelled]
-            if submitted:
+            by_account = defaultdict(list)
+            for annotation in task.annotations:
+                if not annotation.was_cancelled:
+                    by_account[annotation.account].append(annotation)
+            for account, submitted in by_account.items():
                 name = _photo_name(task, path)
-                entries.append(Entry(name, path, partial(_drawing, submitted)))
+                read_task = partial(_drawing, submitted)
+                entries.append(Entry(name, path, read_task, account=account))
     if not entries:
         raise UserError(
             f"{files[0]} has no submitted annotation; press Submit on each photo in "
@@ -110,8 +123,8 @@ def _photo_name(task: _Task, path: Path) -> str:
 def _drawing(annotations: Sequence[_Annotation]) -> Drawing:
     if len(annotations) > 1:
         problem = (
-            f"it has {len(annotations)} annotations, which may be different "
-            "examiners'; export each examiner's work by itself"
+            f"it has {len(annotations)} annotations; delete all but one in Label "
+            "Studio, and export again"
         )
         return Drawing(None, [], problem=problem)
     results = annotations[0].result

@@ -51,12 +51,13 @@ class WhichGrades(TableQuestion):
         entries: list[str],
         choices: list[str],
         other_cure: str = "correct the table",
+        placeholder: str = "GRADE",
     ) -> None:
-        example = ",".join(f"{entry}=GRADE" for entry in entries[:8])
+        example = ",".join(f"{entry}={placeholder}" for entry in entries[:8])
         super().__init__(
             cause,
             f'{other_cure}, or say what is meant with --map "{example}", where '
-            f"GRADE is one of {', '.join(choices)}",
+            f"{placeholder} is one of {', '.join(choices)}",
         )
         self.entries = entries
         self.choices = choices
