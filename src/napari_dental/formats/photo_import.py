@@ -18,6 +18,7 @@ from napari_dental.formats.photos.photo_table import (
     missing_patient_column,
 )
 from napari_dental.formats.tables import InputTable, read_table
+from napari_dental.formats.tables.reading import names_no_patient
 from napari_dental.imaging import CleanCopy, clean_copy, find_photos
 from napari_dental.progress import Progress, in_threads, silent
 from napari_dental.study import Photo, Protocol, Study
@@ -77,7 +78,7 @@ class Added:
             rows = count(len(self.absent), "row")
             lines.append(
                 f"Skipped {rows} of the table for photos that are absent, or in "
-                f"another folder: {listing(self.absent, 4)}."
+                f"another folder or another patient's: {listing(self.absent, 4)}."
             )
         if self.unlisted:
             photos = count(len(self.unlisted), "photo")
@@ -176,8 +177,11 @@ def _survey(
 def _describe(originals: list[_Original], table: InputTable, added: Added) -> None:
     """Give each original the details in its row of the table."""
     check_blank_patients(table)
-    names = [row.cells["photo"] for row in table.rows]
-    matched = match_names(names, [original.known for original in originals], table.path)
+    names = [table.photo(row) for row in table.rows]
+    patients = [row.cells.get("patient", "") for row in table.rows]
+    patients = [None if names_no_patient(cell) else cell for cell in patients]
+    known = [original.known for original in originals]
+    matched = match_names(names, known, table.path, patients=patients)
     added.absent.extend(name for row, name in enumerate(names) if row not in matched)
     without_patient = []
     for row, position in matched.items():

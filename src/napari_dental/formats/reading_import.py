@@ -14,11 +14,12 @@ from napari_dental.formats.annotations.recognition import TITLES, Format, recogn
 from napari_dental.formats.grades.columns import column_named
 from napari_dental.formats.grades.grade_table import (
     GradeTable,
-    check_patient,
+    match_rows,
     read_grade_table,
 )
 from napari_dental.formats.outline_import import read_outlines
 from napari_dental.formats.photos.names import match_names
+from napari_dental.formats.photos.source_folder import check_source_folder
 from napari_dental.progress import Progress, silent
 from napari_dental.study import Photo, Reading, Study
 from napari_dental.study.examiners import name_key
@@ -180,29 +181,28 @@ def _says_the_same(stored: Reading, new: Reading) -> bool:
     )
 
 
-def _match(plan: ImportPlan, names: Sequence[str], source: Path) -> dict[int, Photo]:
-    photos, round = plan.study.photos.all(), plan.study.rounds().get(plan.round)
-    found = {
-        position: photos[n]
-        for position, n in match_names(names, photos, source).items()
-    }
-    matched = {
-        n: photo for n, photo in found.items() if not round or photo.id in round.photos
-    }
-    folder = f"{source if source.is_dir() else source.parent}"
-    shown = [
-        name.removeprefix(folder).lstrip("/\\") if folder != "." else name
-        for name in names
-    ]
-    plan.unmatched.extend(
-        name for position, name in enumerate(shown) if position not in matched
-    )
+def _in_round(
+    plan: ImportPlan, source: Path, names: Sequence[str], found: Mapping[int, Photo]
+) -> dict[int, Photo]:
+    """Those of the photos `found` that the round has. Other names are `unmatched`."""
+    round = plan.study.rounds().get(plan.round)
+    folder = str(source if source.is_dir() else source.parent)
+    matched = {}
+    for position, name in enumerate(names):
+        photo = found.get(position)
+        if photo and (not round or photo.id in round.photos):
+            matched[position] = photo
+        elif folder == ".":
+            plan.unmatched.append(name)
+        else:
+            plan.unmatched.append(name.removeprefix(folder).lstrip("/\\"))
     if not matched:
         examples = f", such as {listing(plan.unmatched[:3])}," if names else ""
+        within = f"round {plan.round}" if round else "the study"
         raise UserError(
-            f"None of the names in {source}{examples} is that of a photo in "
-            f"{f'round {plan.round}' if round else 'the study'}; name each after "
-            "its original photo, with no folder or with the photo's own."
+            f"None of the names in {source}{examples} is that of a photo in {within}; "
+            "name each after its original photo, with no folder or with the photo's "
+            "own, and with no other patient."
         )
     return matched
 
@@ -245,10 +245,14 @@ def _from_table(
         )
     plan.notes.extend(table.notes)
     readings = []
-    matched = _match(plan, [row.photo for row in table.rows], source)
+    photos = plan.study.photos.all()
+    found = {n: photos[m] for n, m in match_rows(source, table.rows, photos).items()}
+    matched = _in_round(plan, source, [row.photo for row in table.rows], found)
+    if not any(row.patient for row in table.rows):
+        named = [(table.rows[n].photo, photo) for n, photo in matched.items()]
+        check_source_folder(source, named, names)
     for position, photo in matched.items():
         row = table.rows[position]
-        check_patient(source, row, photo)
         for column, score in row.scores.items():
             reading = _reading(
                 examiners[column], score.grade, restoration=score.restoration
@@ -265,10 +269,18 @@ def _from_outlines(
     mapping: Mapping[str, str],
     progress: Progress,
 ) -> list[tuple[Photo, Reading]]:
-    entries = read_entries(plan.format, source, files, plan.study.photos.all())
+    photos = plan.study.photos.all()
+    entries = read_entries(plan.format, source, files, photos)
     entries, mapping, notes = own_work(source, entries, examiner, mapping)
     plan.notes.extend(notes)
-    matched = _match(plan, [entry.name for entry in entries], source)
+    names = [entry.name for entry in entries]
+    positions = match_names(
+        names, photos, source, files=[each.file for each in entries]
+    )
+    found = {n: photos[m] for n, m in positions.items()}
+    matched = _in_round(plan, source, names, found)
+    named = [(names[n], photo) for n, photo in matched.items()]
+    check_source_folder(source, named, [examiner])
     pairs = [(entries[position], photo) for position, photo in matched.items()]
     outlines = read_outlines(
         plan.study, source, pairs, mapping, progress, is_cvat=plan.format == "cvat"

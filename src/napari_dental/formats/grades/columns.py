@@ -53,7 +53,7 @@ def filled_columns(table: InputTable) -> list[str]:
     return [
         heading
         for heading in table.headings
-        if heading not in {"photo", "patient", "tooth"}
+        if heading not in {"photo", "patient", "tooth", table.folder_column}
         and any(row.cells[heading] for row in table.rows)
     ]
 

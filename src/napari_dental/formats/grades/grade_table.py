@@ -21,6 +21,8 @@ from napari_dental.formats.grades.entries import (
     score_of_name,
 )
 from napari_dental.formats.grades.questions import WhichGrades, WhichScale
+from napari_dental.formats.photos.fdi import parse_tooth
+from napari_dental.formats.photos.names import match_names
 from napari_dental.formats.photos.photo_table import check_blank_patients
 from napari_dental.formats.tables import MISSING, InputTable, Row, read_table
 from napari_dental.study import Photo
@@ -40,6 +42,7 @@ class GradedPhoto(NamedTuple):
     """In one spelling, whatever the letter case."""
     scores: dict[str, Score]
     """By examiner. One who left the cell empty is absent."""
+    tooth: int | None = None
 
 
 @dataclass(frozen=True)
@@ -118,8 +121,25 @@ def read_reference_table(
     return replace(graded, notes=[*_left_out("row", summaries), *graded.notes])
 
 
+def match_rows(
+    path: Path, rows: Sequence[GradedPhoto], photos: Sequence[Photo]
+) -> dict[int, int]:
+    """The position in `photos` of each row that is found, by its position in `rows`."""
+    names = [row.photo for row in rows]
+    matched = match_names(names, photos, path, patients=[row.patient for row in rows])
+    for row, photo in matched.items():
+        check_patient(path, rows[row], photos[photo])
+    return matched
+
+
 def check_patient(path: Path, row: GradedPhoto, photo: Photo) -> None:
-    """Refuse a row that is about another patient's photo of the same name."""
+    """Refuse a row that is about another tooth, or another patient's photo."""
+    if row.tooth and photo.tooth and row.tooth != photo.tooth:
+        raise UserError(
+            f"{path} has {row.photo} as tooth {row.tooth}, but the study's photo of "
+            f"that name is of tooth {photo.tooth}; correct the row, or delete it if "
+            "its photo is not in the study."
+        )
     if not row.patient or not photo.patient:
         return
     # Excel drops the zeros of 007 whenever it saves a CSV file.
@@ -194,23 +214,29 @@ def _grade(
         _check_for_slips(table, chosen, by_cell)
 
     known = {cell: score for cell, score in by_cell.items() if score}
-    graded = [
-        GradedPhoto(
-            row.cells["photo"],
-            name_key(table.patient(row) or "") or None,
-            {who: known[row.cells[who]] for who in chosen if row.cells[who] in known},
-        )
-        for row in rows
-    ]
-    has_numbers = any(map(is_code, entries))
     return GradeTable(
-        onto,
-        chosen,
-        graded,
-        notes,
-        filled,
-        numbers if has_numbers else None,
-        _rounds(table),
+        scale=onto,
+        examiners=chosen,
+        rows=[_graded_photo(table, row, chosen, known) for row in rows],
+        notes=notes,
+        columns=filled,
+        numbers=numbers if any(map(is_code, entries)) else None,
+        rounds=_rounds(table),
+    )
+
+
+def _graded_photo(
+    table: InputTable, row: Row, chosen: list[str], by_cell: Mapping[str, Score]
+) -> GradedPhoto:
+    patient = table.patient(row)
+    cells = {who: row.cells[who] for who in chosen}
+    # A surface may stand beside the number, as in "36 O".
+    tooth_number = re.sub(r"^\D+|\D+$", "", row.cells.get("tooth", ""))
+    return GradedPhoto(
+        photo=table.photo(row),
+        patient=name_key(patient) if patient else None,
+        scores={who: by_cell[cell] for who, cell in cells.items() if cell in by_cell},
+        tooth=parse_tooth(tooth_number),
     )
 
 
@@ -270,11 +296,13 @@ def _describe_numbers(entries: Counter[str], onto: Scale, numbers: Scale) -> lis
 
 
 def _check_repeats(table: InputTable, chosen: list[str]) -> None:
-    first: dict[str, int] = {}
+    first: dict[tuple[str, str], int] = {}
     for row in table.rows:
         if not any(row.cells[who] for who in chosen):
             continue
-        earlier = first.setdefault(row.cells["photo"].casefold(), row.number)
+        patient = name_key(table.patient(row) or "")
+        photo = table.photo(row).casefold()
+        earlier = first.setdefault((patient, photo), row.number)
         if earlier != row.number:
             raise table.fault(
                 row,

@@ -8,6 +8,7 @@ was made from has another name on a colleague's computer.
 import re
 from collections import defaultdict
 from collections.abc import Iterable, Sequence
+from itertools import groupby
 from typing import NamedTuple
 
 Folders = tuple[str, ...]
@@ -20,6 +21,12 @@ _KIND_OF_FILE = re.compile(
     r"|segmentation(class|object)(png)?|default|data|dataset|exports?|uploads?"
     r"|obj_\w+_data"
 )
+_WORK = re.compile(
+    "(out|output|result|work|new|old|final|done|te?mp|desktop|download|document|batch"
+    "|project|task|job|round|outline|drawing|reading|grade|table|file|study|backup"
+    "|copy|import|annotated|labell?ed|roboflow|studio|caries|teeth|tooth)s?"
+)
+_SHORTEST_NAME = 3
 _SUBSETS = frozenset({"train", "training", "val", "valid", "validation", "test"})
 
 
@@ -119,6 +126,37 @@ class Namesakes:
         if self._rules.is_given(added):  # so the file knows it by its own name
             return []
         return self._complete[(*agreed, added)]
+
+
+def looks_like_sibling(folder: str, study_folder: str) -> bool:
+    """Whether two folders, as they are spelt, may be those of two patients.
+
+    So are P02 and P01, or Brown and Smith, but not "Export" or "my work" and Smith.
+    """
+    words = re.findall(r"[^\W\d_]+", folder.casefold())
+    if any(_KIND_OF_FILE.fullmatch(word) or _WORK.fullmatch(word) for word in words):
+        return False
+    if re.search(r"\d", study_folder):
+        return _pattern(folder.casefold()) == _pattern(study_folder.casefold())
+    is_long_enough = len(folder) >= _SHORTEST_NAME
+    return is_long_enough and _letter_cases(folder) == _letter_cases(study_folder)
+
+
+def says_kind_of_file(folder: str) -> bool:
+    """True for "images" and "train", which say nothing of whose photo is inside."""
+    folded = folder.casefold()
+    return folded in _SUBSETS or bool(_KIND_OF_FILE.fullmatch(folded))
+
+
+def _letter_cases(folder: str) -> str:
+    """ "Aa Aa" for "Ana Brown"."""
+    marks = []
+    for character in folder:
+        if character.isalpha():
+            marks.append("A" if character.isupper() else "a")
+        else:
+            marks.append(character)
+    return "".join(mark for mark, _ in groupby(marks))
 
 
 def _pattern(folder: str) -> str:

@@ -6,6 +6,7 @@ A name is only ever compared, never opened.
 import re
 from collections import Counter, defaultdict
 from collections.abc import Iterator, Sequence
+from itertools import chain
 from pathlib import Path
 from typing import NamedTuple
 
@@ -20,6 +21,7 @@ from napari_dental.formats.photos.folders import (
     GivenPath,
     Namesakes,
 )
+from napari_dental.formats.photos.patient_folders import PatientFolders, patient_id
 from napari_dental.imaging import SUFFIXES
 from napari_dental.study import Photo
 from napari_dental.study.examiners import name_key
@@ -51,7 +53,12 @@ class _Fit(NamedTuple):
 
 
 def match_names(
-    names: Sequence[str], photos: Sequence[Photo | Known], where: object
+    names: Sequence[str],
+    photos: Sequence[Photo | Known],
+    where: object,
+    *,
+    patients: Sequence[str | None] = (),
+    files: Sequence[Path] = (),
 ) -> dict[int, int]:
     """The position in `photos` of each name that is found, by its position in `names`.
 
@@ -61,14 +68,19 @@ def match_names(
 
     `where` is the file or folder that the names are from. A name may be the path of an
     annotation file in it, and then only the folders inside `where` have to match.
+    `patients` has the patient of each name, if a table gives them, and `files` has the
+    annotation file that each is from.
     """
     import_folder = _import_folder(where)
     given = [_parse(name, import_folder) for name in names]
     index = _Index(photos, given)
+    candidates = [index.find(name) for name in given]
+    if any(patients):
+        candidates = _of_own_patients(candidates, given, patients, photos, index.rules)
 
     claims: dict[int, dict[int, int]] = defaultdict(dict)
     for position, name in enumerate(given):
-        fits = {n: _fit(name, photos[n]) for n in index.find(name)}
+        fits = {n: _fit(name, photos[n]) for n in candidates[position]}
         if not fits:
             continue
         best_fit = max(fits.values())
@@ -82,31 +94,63 @@ def match_names(
         most = max(rivals.values())
         closest = [position for position, fit in rivals.items() if fit == most]
         if len(closest) > 1:
-            twice = listing(f"'{names[position]}'" for position in closest)
-            raise UserError(
-                f"{where} has photo {photos[n].name} more than once, as {twice}; "
-                "keep only one."
-            )
+            raise _named_twice(photos[n], closest, names, files, where)
         matched[closest[0]] = n
     return dict(sorted(matched.items()))
 
 
 def file_stems(photos: Sequence[Photo]) -> dict[str, str]:
     """What to call each photo's file, by id: its name, and the id if that is needed."""
-    safe = {
-        photo.id: sanitize_filename(photo.name, "_", "universal", max_len=200).lstrip(
-            ".~_"
-        )
-        or "photo"
-        for photo in photos
-    }
-    uses = Counter(map(name_key, safe.values()))
-    plain = {
-        photo.id
-        for photo in photos
-        if safe[photo.id] == photo.name and uses[name_key(photo.name)] == 1
-    }
-    return {id: stem if id in plain else f"{stem} [{id}]" for id, stem in safe.items()}
+    safe_names = [_safe_name(photo.name) for photo in photos]
+    uses = Counter(map(name_key, safe_names))
+    stems = {}
+    for photo, safe_name in zip(photos, safe_names, strict=True):
+        needs_id = safe_name != photo.name or uses[name_key(safe_name)] > 1
+        stems[photo.id] = f"{safe_name} [{photo.id}]" if needs_id else safe_name
+    return stems
+
+
+def _safe_name(name: str) -> str:
+    valid = sanitize_filename(name, "_", "universal", max_len=200)
+    visible = valid.lstrip(".~_")
+    return visible or "photo"
+
+
+def _of_own_patients(
+    candidates: list[list[int]],
+    given: Sequence[_Name],
+    patients: Sequence[str | None],
+    photos: Sequence[Photo | Known],
+    rules: FolderRules,
+) -> list[list[int]]:
+    """Each name's candidates, without the photos of other patients."""
+    owners = PatientFolders(
+        [rules.telling(_split(photo.source)[0]) for photo in photos],
+        [photo.patient if isinstance(photo, Photo) else None for photo in photos],
+    )
+    ids = [patient_id(patient) for patient in patients]
+    # Thousands of rows may share one list of thousands, which is gone through once.
+    shared_lists = {id(found): found for found in candidates}
+    as_sets = {key: set(found) for key, found in shared_lists.items()}
+    own_photos = []
+    for patient, found in zip(ids, candidates, strict=True):
+        owners.note_row(patient, found)
+        own_photos.append(sorted(owners.photos_of(patient) & as_sets[id(found)]))
+    claimed = set(chain.from_iterable(own_photos))
+
+    kept = []
+    for name, patient, found, own in zip(
+        given, ids, candidates, own_photos, strict=True
+    ):
+        says_which = rules.telling(name.path.inner) or _ID_IN_BRACKETS.search(name.text)
+        if says_which or not patient:
+            kept.append(found)
+        elif own:
+            kept.append(own)
+        else:
+            unclaimed = sorted(as_sets[id(found)] - claimed)
+            kept.append([n for n in unclaimed if not owners.is_anothers(n, patient)])
+    return kept
 
 
 class _Index:
@@ -116,6 +160,7 @@ class _Index:
         own_folders = [_split(photo.source)[0] for photo in photos]
         stems = [name_key(photo.name) for photo in photos]
         rules = FolderRules(own_folders, (name.path for name in given))
+        self.rules = rules
         self._by_id = {photo.id: n for n, photo in enumerate(photos)}
         self._by_stem: dict[str, Namesakes] = defaultdict(lambda: Namesakes(rules))
         self._by_plain: dict[str, Namesakes] = defaultdict(lambda: Namesakes(rules))
@@ -231,3 +276,22 @@ def _ambiguous(name: str, photos: Sequence[Photo | Known], where: object) -> Use
         f"'{name}' in {where} could be any of {len(photos)} photos; "
         f"give its folder too, or write {ways}."
     )
+
+
+def _named_twice(
+    photo: Photo | Known,
+    positions: Sequence[int],
+    names: Sequence[str],
+    files: Sequence[Path],
+    where: object,
+) -> UserError:
+    start = f"{where} has photo {photo.name} more than once"
+    rival_files = sorted({files[n] for n in positions}) if files else []
+    if len(rival_files) > 1:
+        quoted = listing(f"'{file}'" for file in rival_files)
+        return UserError(
+            f"{start}, in {quoted}; compare them, and move all but the right one "
+            "out of the folder."
+        )
+    quoted = listing(f"'{names[n]}'" for n in positions)
+    return UserError(f"{start}, as {quoted}; keep only one.")

@@ -17,6 +17,7 @@ _PERSON = (
     "(patient|patientin|paciente|paziente|pat|pt|specimen|subject|subj|participant"
     "|proband|child|person|individual|volunteer|donor)s?"
 )
+_FOLDER = "(photo|image|file|patient|sub)?(folder|directory|dir|path|ordner)(name)?"
 _RECORD = "(case|study|record|chart|hospital|nhs|medicalrecord)"
 
 # How people head each column, once spaces and punctuation are gone. A later pattern
@@ -35,6 +36,10 @@ _PATTERNS = {
 
 def heads_photos(cell: str) -> bool:
     return _fits(cell, _PATTERNS["photo"][-1])
+
+
+def heads_folders(cell: str) -> bool:
+    return _fits(cell, _FOLDER)
 
 
 def header_row(grid: Grid) -> int | None:

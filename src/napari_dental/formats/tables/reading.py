@@ -3,15 +3,21 @@
 import re
 import zipfile
 from dataclasses import dataclass
+from functools import cached_property
 from itertools import zip_longest
-from pathlib import Path
+from pathlib import Path, PureWindowsPath
 from typing import NamedTuple
 
 from napari_dental.errors import UserError
 from napari_dental.formats.tables.cells import HOW_TO_SAVE, MISSING, Grid
 from napari_dental.formats.tables.csv_file import read_csv
-from napari_dental.formats.tables.headings import header_row, standard_headings
+from napari_dental.formats.tables.headings import (
+    header_row,
+    heads_folders,
+    standard_headings,
+)
 from napari_dental.formats.tables.limits import check_extent
+from napari_dental.imaging.finding import SUFFIXES
 
 _NO_PATIENT = re.compile(
     r"[\W_]*|n\.? ?[adk]\.?|n/[dk]|none|nil|unknown|unk|missing|anon(ymous)?|tb[cd]"
@@ -44,6 +50,25 @@ class InputTable:
     def fault(self, row: Row, heading: str, cure: str) -> UserError:
         return UserError(f"{self.place(row, heading)}; {cure}.")
 
+    @cached_property
+    def folder_column(self) -> str | None:
+        return next(filter(heads_folders, self.headings), None)
+
+    def photo(self, row: Row) -> str:
+        """A row's photo, with its folder in front if that has a column of its own."""
+        name = row.cells["photo"]
+        folder = row.cells[self.folder_column] if self.folder_column else ""
+        if folder.casefold() in MISSING:
+            return name
+        folder_path = PureWindowsPath(folder)  # which takes either kind of slash
+        name_path = PureWindowsPath(name)
+        is_whole_path = folder_path.suffix.lower() in SUFFIXES
+        if is_whole_path:
+            return folder
+        if folder_path.name in name_path.parts[:-1]:
+            return name
+        return (folder_path / name_path).as_posix()
+
     def patient(self, row: Row) -> str | None:
         """A row's patient, or None where the cell says that it is not known."""
         cell = row.cells.get("patient", "")
@@ -57,9 +82,13 @@ class InputTable:
                 "Excel has lost the id, so format the column as Text and enter the "
                 "ids again",
             )
-        if folded in MISSING or _NO_PATIENT.fullmatch(folded):
-            return None
-        return cell
+        return None if names_no_patient(cell) else cell
+
+
+def names_no_patient(cell: str) -> bool:
+    """True for an empty cell, NA, "unknown" and the like."""
+    folded = cell.casefold()
+    return folded in MISSING or bool(_NO_PATIENT.fullmatch(folded))
 
 
 def read_table(path: Path) -> InputTable:
