@@ -72,7 +72,6 @@ def test_a_column_that_is_no_examiners_is_named(cli, table, heading, values):
     [
         {"Ana 1": CODES, "Ana 2": CODES, "Ben": CODES},
         {"Ana ICDAS": CODES, "Ana merged": CODES, "Ben": CODES},
-        {"Examiner": ["Ana"] * 8, "Grade": CODES},
         {"Kammer": [1, 2] * 12, "Ana": CODES * 3},
         {"Histology": CODES},
     ],
@@ -239,3 +238,42 @@ def test_an_examiner_whose_column_is_empty_gets_no_colleagues_grades(
     path = table({"Ana": [3], "Ben": [""]})
     refused = cli("import", study.folder, path, "--examiner", "Ben", status=2)
     assert "no grades under 'Ben'" in refused.stderr
+
+
+LONG = "photo,examiner,ICDAS\nt00,Ana,0\nt00,Ben,1\nt01,ana,2\nt02,Ben,2\n"
+
+
+@pytest.mark.parametrize(
+    ("options", "examiners"),
+    [
+        ([], ["Ana", "Ben"]),
+        (["--examiners", "ICDAS"], ["Ana", "Ben"]),
+        (["--examiners", "ICDAS", "--examiner", "Ana"], ["Ana"]),
+    ],
+)
+def test_a_row_for_each_reading_is_filed_under_its_examiner(
+    cli, tmp_path, options, examiners
+):
+    study = make_study(tmp_path, 3, scale="merged")
+    (tmp_path / "long.csv").write_text(LONG)
+    cli("import", study.folder, tmp_path / "long.csv", *options)
+    assert study.readings.examiners() == examiners
+    assert stored(study) == [0, 1, None]
+
+
+@pytest.mark.parametrize(
+    ("text", "options", "cause"),
+    [
+        (LONG, ["--examiner", "Cy"], "choose among Ana and Ben"),
+        (LONG + "t00,Ben,3\n", [], "so has row 3, also by Ben"),
+        (LONG + "t01,,3\n", [], "name in every row"),
+        (LONG + "t01,Ben,D3\n", [], "row 6, has 'D3'"),
+        ("photo,rater,score\nt00,1,0\nt01,2,5\n", [], "'Examiner ID'"),
+        ("photo,Quem,ICDAS\nt00,Ana,0\n", ["--examiners", "ICDAS"], "whose grades"),
+    ],
+)
+def test_a_doubtful_row_of_readings_is_named(cli, tmp_path, text, options, cause):
+    study = make_study(tmp_path, 1)
+    (tmp_path / "long.csv").write_text(text)
+    refused = cli("import", study.folder, tmp_path / "long.csv", *options, status=2)
+    assert cause in refused.stderr

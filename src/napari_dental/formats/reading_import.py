@@ -11,7 +11,7 @@ from napari_dental.errors import UserError
 from napari_dental.formats.annotations.accounts import own_work
 from napari_dental.formats.annotations.listed_photos import read_entries
 from napari_dental.formats.annotations.recognition import TITLES, Format, recognise
-from napari_dental.formats.grades.columns import column_named
+from napari_dental.formats.grades.columns import column_named, names_nobody
 from napari_dental.formats.grades.grade_table import (
     GradeTable,
     match_rows,
@@ -232,6 +232,13 @@ def _from_table(
             "give its number as the round."
         )
     names = table.examiners
+    has_other_columns = len(names) == 1 and len(table.columns) > 1
+    if not examiner and has_other_columns and names_nobody(names[0]):
+        raise UserError(
+            f"{source} does not say whose grades are under '{names[0]}'; head the "
+            "column that names them 'examiner', or, if all are one person's, give "
+            "that examiner's name."
+        )
     if examiner and not column_named(examiner, names):
         names = [examiner]  # of a table's only column, however that is headed
     examiners = {

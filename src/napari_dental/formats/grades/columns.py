@@ -42,7 +42,7 @@ _GRADE_WORDS = re.compile(
     "|rating|severity|stage|status)s?"
 )
 _VERSIONS = re.compile("first|second|third|st|nd|rd|merged|binary|old|new|revised")
-_ROLES = re.compile(
+ROLES = re.compile(
     "(examiner|rater|reader|observer|assessor|annotator|grader|coder|dentist|student"
     "|expert|clinician|evaluator|operator|reviewer|judge)s?"
 )
@@ -77,14 +77,14 @@ def listed_columns(table: InputTable, names: Sequence[str]) -> list[str]:
                 f"{table.path} has no grades under '{name}'; "
                 f"choose among {listing(columns)}."
             )
-    return _within_limit(table, [each for each in columns if each in found.values()])
+    return within_limit(table, [each for each in columns if each in found.values()])
 
 
 def candidate_columns(table: InputTable) -> list[str]:
     """All but the columns that are plainly no examiner's, such as notes."""
     columns = _graded_columns(table)
     people = [heading for heading in columns if class_key(heading) not in RESERVED]
-    return _within_limit(table, people or columns)
+    return within_limit(table, people or columns)
 
 
 def examiner_columns(table: InputTable, meanings: Mapping[str, str]) -> list[str]:
@@ -120,6 +120,11 @@ def reference_column(table: InputTable) -> str:
     return columns[0]
 
 
+def names_nobody(heading: str) -> bool:
+    """True for "ICDAS code" and "Grade", which do not say whose grades they are."""
+    return any(map(_GRADE_WORDS.fullmatch, _words(heading))) and not _person(heading)
+
+
 def _graded_columns(table: InputTable) -> list[str]:
     columns = [
         heading
@@ -134,7 +139,7 @@ def _graded_columns(table: InputTable) -> list[str]:
     return columns
 
 
-def _within_limit(table: InputTable, columns: list[str]) -> list[str]:
+def within_limit(table: InputTable, columns: list[str]) -> list[str]:
     if len(columns) > MOST_EXAMINERS:
         raise UserError(
             f"{table.path} has {len(columns):,} columns of grades, past the limit of "
@@ -174,7 +179,7 @@ def _doubts_on_headings(columns: list[str]) -> dict[str, str]:
     if len(uses) == 1:  # a lone "Grade", or "Rater 1" to "Rater 5" in any language
         return doubts
     for heading, stem in stems.items():
-        is_numbered_role = len(stem) < 2 or any(map(_ROLES.fullmatch, stem.split()))
+        is_numbered_role = len(stem) < 2 or any(map(ROLES.fullmatch, stem.split()))
         if not stem and _words(heading):
             doubts[heading] = "not a person's name"
         elif uses[stem] > 1 and not is_numbered_role:

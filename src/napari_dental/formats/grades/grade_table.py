@@ -1,4 +1,7 @@
-"""A table of grades: a `photo` column, and a column for each examiner."""
+"""A table of grades: a `photo` column, and a column for each examiner.
+
+A table with a row for each reading is turned into that form first.
+"""
 
 import re
 from collections import Counter
@@ -20,6 +23,7 @@ from napari_dental.formats.grades.entries import (
     score_of,
     score_of_name,
 )
+from napari_dental.formats.grades.long_form import Widened, widen
 from napari_dental.formats.grades.questions import WhichGrades, WhichScale
 from napari_dental.formats.photos.fdi import parse_tooth
 from napari_dental.formats.photos.names import match_names
@@ -86,20 +90,21 @@ def read_grade_table(
         The scale that the table's numbers are on.
     """
     table, summaries = _without_summaries(read_table(path))
-    if examiner and columns.column_named(examiner, table.headings):
-        chosen = columns.listed_columns(table, [examiner])
-    elif examiners:
-        chosen = columns.listed_columns(table, examiners)
+    widened = widen(table, examiners)
+    if widened:
+        table = widened.table
+        chosen = _chosen_people(widened, examiners, examiner)
+        _check_repeats(table, chosen)
+        headings = [widened.grade_heading]
     else:
-        chosen = columns.candidate_columns(table)
-    _check_repeats(table, chosen)
-    is_settled = examiners or (examiner and len(chosen) == 1)
-    if not is_settled:
-        chosen = columns.examiner_columns(table, _meanings(mapping or {}))
+        chosen = _chosen_columns(table, examiners, examiner, mapping or {})
+        headings = chosen
     if not scale:  # with no study, only the table says whose the photos are
         check_blank_patients(table)
-    graded = _grade(table, chosen, scale, mapping or {}, numbers)
-    used = f"Reading the grades under {listing(chosen, 12)}."
+    graded = _grade(table, chosen, headings, scale, mapping or {}, numbers)
+    used = f"Reading the grades under {listing(headings, 12)}."
+    if widened:
+        used += f" Each row is a reading by {listing(chosen, 12)}."
     passed = [each for each in graded.columns if each not in chosen]
     notes = [used, *_left_out("column", passed), *_left_out("row", summaries)]
     return replace(graded, notes=[*notes, *graded.notes])
@@ -117,7 +122,7 @@ def read_reference_table(
     table, summaries = _without_summaries(read_table(path))
     chosen = columns.listed_columns(table, [column or columns.reference_column(table)])
     _check_repeats(table, chosen)
-    graded = _grade(table, chosen, scale, mapping or {}, numbers)
+    graded = _grade(table, chosen, chosen, scale, mapping or {}, numbers)
     return replace(graded, notes=[*_left_out("row", summaries), *graded.notes])
 
 
@@ -151,6 +156,35 @@ def check_patient(path: Path, row: GradedPhoto, photo: Photo) -> None:
         )
 
 
+def _chosen_columns(
+    table: InputTable,
+    examiners: Sequence[str],
+    examiner: str | None,
+    mapping: Mapping[str, str],
+) -> list[str]:
+    if examiner and columns.column_named(examiner, table.headings):
+        chosen = columns.listed_columns(table, [examiner])
+    elif examiners:
+        chosen = columns.listed_columns(table, examiners)
+    else:
+        chosen = columns.candidate_columns(table)
+    _check_repeats(table, chosen)
+    is_users_choice = examiners or (examiner and len(chosen) == 1)
+    if is_users_choice:
+        return chosen
+    return columns.examiner_columns(table, _meanings(mapping))
+
+
+def _chosen_people(
+    widened: Widened, examiners: Sequence[str], examiner: str | None
+) -> list[str]:
+    if examiner:
+        return columns.listed_columns(widened.table, [examiner])
+    grade_heading = name_key(widened.grade_heading)
+    people = [name for name in examiners if name_key(name) != grade_heading]
+    return columns.listed_columns(widened.table, people or widened.examiners)
+
+
 def _without_summaries(table: InputTable) -> tuple[InputTable, list[str]]:
     """The table without rows such as Total, and their names."""
     rows = []
@@ -180,10 +214,12 @@ def _meanings(mapping: Mapping[str, str]) -> dict[str, str]:
 def _grade(
     table: InputTable,
     chosen: list[str],
+    headings: list[str],
     scale: ScaleName | None,
     mapping: Mapping[str, str],
     stated: ScaleName | None,
 ) -> GradeTable:
+    """Read the `chosen` columns. Their `headings` in the file may name the scale."""
     filled = columns.filled_columns(table)
     rows = [row for row in table.rows if any(row.cells[who] for who in chosen)]
     table = replace(table, rows=rows)
@@ -195,7 +231,7 @@ def _grade(
         if entry not in MISSING and entry not in meanings:
             entries[entry] += uses
 
-    onto, numbers = _scales(table.path, chosen, entries, meanings, scale, stated)
+    onto, numbers = _scales(table.path, headings, entries, meanings, scale, stated)
     resolve_map(mapping, onto)  # refuses a meaning that is no grade of the scale
     scores = {entry: score_of(entry, onto, numbers) for entry in entries}
     notes = _describe_numbers(entries, onto, numbers)
@@ -250,7 +286,7 @@ def _rounds(table: InputTable) -> set[int]:
 
 def _scales(
     path: Path,
-    chosen: list[str],
+    headings: list[str],
     entries: Counter[str],
     meanings: Mapping[str, str],
     scale: ScaleName | None,
@@ -260,8 +296,8 @@ def _scales(
     if scale and stated:
         return SCALES[scale], SCALES[stated]
     if not stated:
-        table_scale.check_iccms_numbers(path, entries, chosen, scale)
-    icdas = table_scale.shows_icdas(entries, chosen)
+        table_scale.check_iccms_numbers(path, entries, headings, scale)
+    icdas = table_scale.shows_icdas(entries, headings)
     name = scale or stated
     if name:
         onto = SCALES[name]

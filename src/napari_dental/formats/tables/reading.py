@@ -33,6 +33,8 @@ class Row(NamedTuple):
     """As Excel shows it."""
     cells: dict[str, str]
     """By heading; an empty cell is an empty string."""
+    cell_numbers: dict[str, int] | None = None
+    """If it was put together from several rows, the one that each cell is from."""
 
 
 @dataclass(frozen=True)
@@ -45,7 +47,8 @@ class InputTable:
     def place(self, row: Row, heading: str) -> str:
         """The start of a sentence about one cell."""
         cell = row.cells[heading]
-        return f"{self.path}, row {row.number}, has '{cell}' under {heading}"
+        number = (row.cell_numbers or {}).get(heading, row.number)
+        return f"{self.path}, row {number}, has '{cell}' under {heading}"
 
     def fault(self, row: Row, heading: str, cure: str) -> UserError:
         return UserError(f"{self.place(row, heading)}; {cure}.")
