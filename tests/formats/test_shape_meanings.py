@@ -71,7 +71,7 @@ def test_the_class_says_what_a_shape_is(study, bring, shapes, mapping, grade):
     ("shapes", "asked"),
     [
         (polygon("plaque", grade=3), "plaque"),
-        (polygon("fluorosis", grade=3), "fluorosis 3"),
+        (polygon("erosion", grade=3), "erosion 3"),
         (polygon("Zahn", ICDAS=3), "Zahn ICDAS 3"),
         (polygon("caries", ICDAS=0), "caries ICDAS 0"),
         (polygon("non-cavitated", ICDAS=5), "non-cavitated ICDAS 5"),

@@ -102,8 +102,8 @@ def test_a_workbook_is_read_as_it_is_shown(tmp_path):
     sheet.merge_cells("B4:B5")
     book.save(tmp_path / "grades.xlsx")
     assert read_grade_table(tmp_path / "grades.xlsx").rows == [
-        ("007", "12", {"Ana": Score(2)}),
-        ("IMG_1.JPG", "12", {"Ana": Score(3, 0)}),
+        ("007", "12", {"Ana": Score(2)}, None),
+        ("IMG_1.JPG", "12", {"Ana": Score(3, 0)}, None),
     ]
     book.copy_worksheet(sheet)
     book.save(tmp_path / "grades.xlsx")
