@@ -193,7 +193,8 @@ def test_shuffling_the_one_telling_feature_loses_all_but_chance():
     teeth = teeth_of(table, grades)
     splits = Splits.of(teeth, 5, 0, undersample=False)
     run = cross_validate("svm", teeth, splits, 0, silent, "")
-    lost = importance(run, teeth, splits.folds, 0)
+    scores = run.scores(teeth.descriptions, splits.folds)
+    lost = importance(run, teeth, splits.folds, scores, 0)
     assert lost.pop("length") == pytest.approx(1 - 1 / 3, abs=0.05)
     assert set(lost.values()) == {0}
 

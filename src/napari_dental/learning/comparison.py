@@ -190,6 +190,11 @@ class MethodInputs(NamedTuple):
     detections: Sequence[Detection] | None = None
     """If the detector's own grade takes part."""
 
+    def descriptions_for(self, method: str) -> Sequence[Description]:
+        if method == "paper" and self.by_threshold is not None:
+            return self.by_threshold
+        return self.descriptions
+
 
 class DisputedTeeth(NamedTuple):
     """Teeth whose grade the panel has yet to settle. Nothing learns from them."""
@@ -209,9 +214,8 @@ def compare_end_to_end(
     """Score every method on all of `teeth`."""
     with _quick_on_small_tables():
         trained = _TrainedMethods(teeth, inputs, protocol, progress, undersample=False)
-        answers = trained.answers(inputs, trained.splits.folds)
-        disputed_folds = trained.folds_of(disputed.units)
-        on_disputed = trained.answers(disputed.inputs, disputed_folds)
+        answers = trained.out_of_fold_answers()
+        on_disputed = trained.answers_on(disputed)
         scorer = Judge(teeth, protocol)
         results = {
             name: scorer(answer.scores, answer.predicted)
@@ -241,7 +245,7 @@ def compare_as_published(
         draws = _draws_of_equal_classes(grades, protocol.seed)
         results = {}
         spreads = {}
-        for name, answers in trained.answers(inputs, trained.splits.folds).items():
+        for name, answers in trained.out_of_fold_answers().items():
             is_right = answers.predicted == grades
             accuracies = is_right[draws].mean(axis=1)
             median_draw = np.argsort(accuracies, kind="stable")[len(draws) // 2]
@@ -285,55 +289,70 @@ class _TrainedMethods:
     ) -> None:
         fold_count, self._notes = possible_folds(teeth, protocol.folds)
         seed = protocol.seed
-        self.splits = validation.Splits.of(
+        self._splits = validation.Splits.of(
             teeth, fold_count, seed, undersample=undersample
         )
         self._teeth = teeth
+        self._inputs = inputs
         self._commonest = 0 if undersample else np.bincount(teeth.grades).argmax()
-        teeth_by_method = dict.fromkeys(CANDIDATES, teeth)
+        methods = list(CANDIDATES)
         if inputs.by_threshold is not None:
-            by_threshold = teeth.with_changes(descriptions=inputs.by_threshold)
-            teeth_by_method["paper"] = by_threshold
+            methods.append("paper")
+
+        folds = self._splits.folds
         self._fold_models = {}
+        self._scores = {}
         self._importances = {}
-        for name, described in teeth_by_method.items():
+        for name in methods:
+            described = teeth.with_changes(descriptions=inputs.descriptions_for(name))
             fold_models = validation.cross_validate(
-                name, described, self.splits, seed, progress, TITLES[name]
+                name, described, self._splits, seed, progress, TITLES[name]
             )
             self._fold_models[name] = fold_models
+            self._scores[name] = fold_models.scores(described.descriptions, folds)
             self._importances[name] = validation.importance(
-                fold_models, described, self.splits.folds, seed
+                fold_models, described, folds, self._scores[name], seed
             )
         candidates = {name: self._fold_models[name] for name in CANDIDATES}
         self._best = validation.best_overall(candidates)
-        self._fold_models["chosen"] = validation.choose_in_each_fold(candidates)
+        chosen = validation.choose_in_each_fold(candidates)
+        self._fold_models["chosen"] = chosen
+        self._scores["chosen"] = chosen.scores(inputs.descriptions, folds)
 
-    def folds_of(self, units: list[str]) -> NDArray[np.intp]:
-        """For further teeth, folds whose models have never seen their patients."""
-        fold_of = dict(zip(self._teeth.units, self.splits.folds, strict=True))
-        fold_count = len(self.splits.training)
-        # Any fold will do for a patient whom no model has seen.
-        folds = [fold_of.get(unit, row % fold_count) for row, unit in enumerate(units)]
-        return np.array(folds, np.intp)
+    def out_of_fold_answers(self) -> dict[str, MethodAnswers]:
+        """Each method's answers on the graded teeth."""
+        return self._answers(self._inputs, self._scores)
 
-    def answers(
-        self, inputs: MethodInputs, folds: NDArray[np.intp]
+    def answers_on(self, disputed: DisputedTeeth) -> dict[str, MethodAnswers]:
+        """Each method's answers, from models that never saw these teeth's patients."""
+        fold_of = dict(zip(self._teeth.units, self._splits.folds, strict=True))
+        fold_count = len(self._splits.training)
+        folds = np.zeros(len(disputed.units), np.intp)
+        for row, unit in enumerate(disputed.units):
+            # Any fold will do for a patient whom no model has seen.
+            folds[row] = fold_of.get(unit, row % fold_count)
+        scores = {
+            name: fold_models.scores(disputed.inputs.descriptions_for(name), folds)
+            for name, fold_models in self._fold_models.items()
+        }
+        return self._answers(disputed.inputs, scores)
+
+    def _answers(
+        self, inputs: MethodInputs, scores_by_method: dict[str, Matrix]
     ) -> dict[str, MethodAnswers]:
-        """Every method's answers, in the order of `TITLES`, from each tooth's fold."""
+        """The classifiers' answers and the two baselines', in the order of `TITLES`."""
         class_count = len(self._teeth.classes)
         answers = {}
-        for name, fold_models in self._fold_models.items():
-            descriptions = inputs.descriptions
-            if name == "paper" and inputs.by_threshold is not None:
-                descriptions = inputs.by_threshold
-            scores = fold_models.scores(descriptions, folds)
-            answered = np.array([each.answered for each in descriptions], bool)
-            scores[~answered] = 0
-            predicted = np.where(answered, scores.argmax(axis=1), class_count)
-            answers[name] = MethodAnswers(scores, predicted)
+        for name, scores in scores_by_method.items():
+            descriptions = inputs.descriptions_for(name)
+            tooth_found = np.array([each.answered for each in descriptions], bool)
+            answers[name] = MethodAnswers(
+                scores=np.where(tooth_found[:, None], scores, 0),
+                predicted=np.where(tooth_found, scores.argmax(axis=1), class_count),
+            )
         if inputs.detections is not None:
             answers["detector"] = _own_grades(inputs.detections, self._teeth.classes)
-        commonest = np.full(len(folds), self._commonest)
+        commonest = np.full(len(inputs.descriptions), self._commonest)
         answers["majority"] = MethodAnswers(np.eye(class_count)[commonest], commonest)
         return {name: answers[name] for name in TITLES if name in answers}
 
@@ -341,7 +360,7 @@ class _TrainedMethods:
         self, models: dict[str, Model], positive: int
     ) -> ClassifierComparison:
         notes = list(self._notes)
-        if not self.splits.inner:
+        if not self._splits.inner:
             notes.append(
                 "Nothing was tuned, as the training folds hold too few patients of "
                 "some class: each classifier has its default setting, and the "
@@ -352,10 +371,10 @@ class _TrainedMethods:
                 name: model.with_changes(importance=self._importances.get(name, {}))
                 for name, model in models.items()
             },
-            folds=len(self.splits.training),
+            folds=len(self._splits.training),
             positive=positive,
             best=(self._best, self._fold_models[self._best].setting),
-            tuned=bool(self.splits.inner),
+            tuned=bool(self._splits.inner),
             notes=notes,
         )
 

@@ -165,9 +165,16 @@ def best_overall(candidates: Mapping[str, FoldModels]) -> str:
 
 
 def importance(
-    fold_models: FoldModels, teeth: Teeth, folds: NDArray[np.intp], seed: int
+    fold_models: FoldModels,
+    teeth: Teeth,
+    folds: NDArray[np.intp],
+    scores: Matrix,
+    seed: int,
 ) -> dict[str, float]:
-    """The out-of-fold balanced accuracy that is lost when a group is shuffled."""
+    """The out-of-fold balanced accuracy that is lost when a group is shuffled.
+
+    `scores` are the out-of-fold scores of the teeth as they are.
+    """
     classifier = fold_models.models[0]
     if not classifier.groups:
         return {}
@@ -179,7 +186,7 @@ def importance(
     # features from the "donor" whose row number it got.
     rows = np.tile(np.flatnonzero(has_lesion(table)), SHUFFLES)
     weights = balancing_weights(grades)[rows] / SHUFFLES
-    unshuffled = fold_models.scores(teeth.descriptions, folds).argmax(axis=1)[rows]
+    unshuffled = scores.argmax(axis=1)[rows]
     # Shaped (groups, columns).
     in_group = np.equal.outer(classifier.groups, classifier.columns)
 
