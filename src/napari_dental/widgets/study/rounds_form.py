@@ -4,13 +4,14 @@ from collections.abc import Callable
 from functools import partial
 
 from qtpy.QtCore import Signal
-from qtpy.QtWidgets import QSpinBox, QWidget
+from qtpy.QtWidgets import QWidget
 
 from napari_dental.core.wording import count
 from napari_dental.progress import Progress
 from napari_dental.study import planning
 from napari_dental.study.round_conflicts import Separated, separate_rounds
 from napari_dental.study.round_files import StoredRound
+from napari_dental.study.round_settings import RoundSettings
 from napari_dental.study.rounds import Round
 from napari_dental.widgets.common.controls import (
     button,
@@ -20,6 +21,7 @@ from napari_dental.widgets.common.controls import (
     row,
     text,
 )
+from napari_dental.widgets.common.setting_fields import field_for
 from napari_dental.widgets.common.step import Step
 from napari_dental.widgets.common.workspace import Workspace
 
@@ -29,20 +31,22 @@ class RoundsForm(Step):
 
     def __init__(self, workspace: Workspace) -> None:
         super().__init__(workspace)
-        self.share = QSpinBox(
-            minimum=1, maximum=100, value=10, suffix="% of the photos"
-        )
-        self.photos = QSpinBox(minimum=1, maximum=1000, value=20, suffix=" photos")
+        self._share = field_for(RoundSettings, "retest_share")
+        self.share = self._share.widget
+        self.share.setSuffix("% of the photos")
+        self._photos = field_for(RoundSettings, "calibration_photos")
+        self.photos = self._photos.widget
+        self.photos.setSuffix(" photos")
         self.benchmark = choice()
         self.benchmark.setToolTip("The benchmark examiner")
-        self._rounds = column()
+        self._round_list = column()
         self.stack(
-            self._rounds,
+            self._round_list,
             text(
                 "A re-test shows some photos again, reshuffled and without the first "
                 "answers."
             ),
-            row(self.share, button("Add a re-test…", self._retest)),
+            row(self.share, button("Add a re-test…", self._add_retest)),
             text(
                 "Calibration shows the benchmark examiner's answer after each photo. "
                 "It takes photos that the benchmark has read, and they leave the "
@@ -51,7 +55,7 @@ class RoundsForm(Step):
             row(
                 self.benchmark,
                 self.photos,
-                button("Add a calibration…", self._calibrate),
+                button("Add a calibration…", self._add_calibration),
             ),
         )
 
@@ -60,35 +64,42 @@ class RoundsForm(Step):
         self.benchmark.clear()
         self.benchmark.addItems(self.study.readings.examiners())
         self.benchmark.setCurrentText(chosen)
-        listed = column(*map(self._line_for, self.study.round_files.all()))
-        self.layout().replaceWidget(self._rounds, listed)
-        self._rounds.hide()
-        self._rounds.deleteLater()
-        self._rounds = listed
+        self._list_rounds()
 
-    def _line_for(self, stored: StoredRound) -> QWidget:
+    def _list_rounds(self) -> None:
+        rows = [self._row_for(stored) for stored in self.study.round_files.all()]
+        new_list = column(*rows)
+        self.layout().replaceWidget(self._round_list, new_list)
+        self._round_list.hide()
+        self._round_list.deleteLater()
+        self._round_list = new_list
+
+    def _row_for(self, stored: StoredRound) -> QWidget:
+        """A round in words, beside the one thing that can be done with it."""
         if stored.withdrawn:
-            act = button("Restore…", partial(self._restore, stored.number))
+            action = button("Restore…", partial(self._restore, stored.number))
         elif stored.in_conflict:
-            act = button("Separate…", partial(self._separate, stored))
+            action = button("Separate…", partial(self._separate, stored))
         else:
-            act = button("Withdraw…", partial(self._withdraw, stored.number))
-        line = row(text(stored.line()), act)
+            action = button("Withdraw…", partial(self._withdraw, stored.number))
+        line = row(text(stored.line()), action)
         line.layout().setStretch(0, 1)
         return line
 
-    def _retest(self) -> None:
-        self._add(partial(planning.choose_retest, self.study, self.share.value() / 100))
+    def _add_retest(self) -> None:
+        self._add(partial(planning.choose_retest, self.study, self._share.read()))
 
-    def _calibrate(self) -> None:
+    def _add_calibration(self) -> None:
         benchmark = self.benchmark.currentText()
         if not benchmark:
             self.tasks.complain("The benchmark examiner must read some photos first.")
             return
-        photos = self.photos.value()
+        photos = self._photos.read()
         self._add(partial(planning.choose_calibration, self.study, benchmark, photos))
 
     def _add(self, choose: Callable[[], Round]) -> None:
+        """Choose the round's photos, say what it will do, and add it once agreed."""
+
         def prepare(_: Progress) -> tuple[Round, str]:
             plan = choose()
             return plan, planning.effect_of_adding(self.study, plan)
@@ -149,6 +160,6 @@ class RoundsForm(Step):
         if confirm(self, question, "Separate them"):
             self.tasks.run(lambda _: separate_rounds(self.study, stored.number), report)
 
-    def _report(self, words: str) -> None:
-        self.tasks.say(words)
+    def _report(self, message: str) -> None:
+        self.tasks.say(message)
         self.changed.emit()

@@ -1,13 +1,18 @@
 """The protocol's rules that belong to no single step."""
 
 from qtpy.QtCore import Signal
-from qtpy.QtWidgets import QCheckBox, QComboBox, QPlainTextEdit, QSpinBox
+from qtpy.QtWidgets import QWidget
 
-from napari_dental.study.rule_wording import CHOICES
-from napari_dental.widgets.common.controls import button, choice, row, stack, text
+from napari_dental.core.study_kind import SMILE
+from napari_dental.study.rule_wording import LABELS
+from napari_dental.widgets.common.controls import button, row, stack, text
 from napari_dental.widgets.common.protocol_form import ProtocolForm
 from napari_dental.widgets.common.step import Step
 from napari_dental.widgets.common.workspace import Workspace
+
+CARIES_RULES = ("purpose", "click_to_outline", "quorum", "overlap", "overlap_above")
+SMILE_RULES = ("purpose", "quorum", "gummy")
+DEFINITION_HEIGHT = 64  # pixels
 
 
 class RulesForm(Step):
@@ -15,60 +20,56 @@ class RulesForm(Step):
 
     def __init__(self, workspace: Workspace) -> None:
         super().__init__(workspace)
-        self.purpose = _choices_of("purpose")
-        self.clicks = QCheckBox("Examiners may click to outline")
-        self.quorum = QSpinBox(specialValueText=CHOICES["quorum"][None])
-        self.overlap = _choices_of("overlap")
-        self.above = QSpinBox(prefix="above ", suffix="%")
-        self.gummy = QPlainTextEdit(maximumHeight=64)
-        self._form = ProtocolForm(
-            {
-                "purpose": self.purpose,
-                "click_to_outline": self.clicks,
-                "quorum": self.quorum,
-                "overlap": self.overlap,
-                "overlap_above": self.above,
-                "gummy": self.gummy,
-            }
-        )
-        if self.study.kind.has_outlines:
-            correct = row(text("A correct detection"), self.overlap, self.above)
-            for_this_scale = [self.clicks, correct]
-            self.purpose.currentIndexChanged.connect(self._offer_clicks)
-        else:
-            for_this_scale = [text("A gummy smile has"), self.gummy]
-        purpose = row(text("Purpose"), self.purpose)
-        purpose.layout().setStretch(1, 1)
-        quorum = row(text("Readings for a consensus"), self.quorum)
-        stack(self._form, purpose, *for_this_scale, quorum)
-        self.stack(self._form, button("Change the rules for everybody…", self._amend))
-        self.clicks.hide()
-        self._form.load(self.study.protocol)
+        is_smile = self.study.kind is SMILE
+        self.form = ProtocolForm(SMILE_RULES if is_smile else CARIES_RULES)
+        self.purpose = self.form.fields["purpose"]
+        self.quorum = self.form.fields["quorum"]
+
+        purpose_row = row(text(LABELS["purpose"]), self.purpose)
+        purpose_row.layout().setStretch(1, 1)
+        rows_of_kind = self._smile_rows() if is_smile else self._caries_rows()
+        quorum_row = row(text(LABELS["quorum"]), self.quorum)
+        stack(self.form, purpose_row, *rows_of_kind, quorum_row)
+        self.stack(self.form, button("Change the rules for everybody…", self._submit))
+        self.form.load(self.study.protocol)
 
     def refresh(self) -> None:
         """Take in what a colleague has changed."""
-        self._form.follow(self.study.protocol)
+        self.form.follow(self.study.protocol)
+
+    def _caries_rows(self) -> list[QWidget]:
+        fields = self.form.fields
+        fields["click_to_outline"].setText("Examiners may click to outline")
+        fields["overlap_above"].setPrefix("above ")
+        self._offer_clicks()
+        self.purpose.currentIndexChanged.connect(self._offer_clicks)
+        return [
+            fields["click_to_outline"],
+            row(
+                text("A correct detection"), fields["overlap"], fields["overlap_above"]
+            ),
+        ]
+
+    def _smile_rows(self) -> list[QWidget]:
+        definition = self.form.fields["gummy"]
+        definition.setMaximumHeight(DEFINITION_HEIGHT)
+        return [text(LABELS["gummy"]), definition]
 
     def _offer_clicks(self) -> None:
-        self.clicks.setVisible(self.purpose.currentData() == "label")
+        """Only a study for labelling can have click to outline."""
+        is_for_labelling = self.purpose.currentData() == "label"
+        self.form.fields["click_to_outline"].setVisible(is_for_labelling)
 
-    def _amend(self) -> None:
-        def answered(_: bool) -> None:
-            self._form.load(self.study.protocol)
-            self.changed.emit()
-
-        touched = self._form.touched()
-        if touched.get("gummy") == "":
-            self.tasks.complain("Say what the examiners are to call a gummy smile.")
-        elif touched:
-            self.workspace.change_protocol(touched, answered)
-        else:
+    def _submit(self) -> None:
+        touched = self.form.touched()
+        if not touched:
             self.tasks.say("Change a rule above first.")
             self.changed.emit()
+        elif touched.get("gummy") == "":
+            self.tasks.complain("Say what the examiners are to call a gummy smile.")
+        else:
+            self.workspace.change_protocol(touched, lambda _: self._reload())
 
-
-def _choices_of(setting: str) -> QComboBox:
-    box = choice()
-    for value, words in CHOICES[setting].items():
-        box.addItem(words, value)
-    return box
+    def _reload(self) -> None:
+        self.form.load(self.study.protocol)
+        self.changed.emit()

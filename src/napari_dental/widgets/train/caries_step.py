@@ -23,14 +23,16 @@ from napari_dental.widgets.common.workspace import Workspace
 from napari_dental.widgets.detect.evaluation_summary import scored
 from napari_dental.widgets.train.feature_tables import FeatureTables
 from napari_dental.widgets.train.grading_form import GradingForm
-from napari_dental.widgets.train.settings_form import Settings
+from napari_dental.widgets.train.settings_form import TrainingSettingsForm
 
 if TYPE_CHECKING:
     from collections.abc import Iterator
 
+    from napari_dental.core.estimate import Estimate
+    from napari_dental.learning.training import Training
     from napari_dental.report.parts import Part
 
-COLUMNS = {
+METRIC_HEADINGS = {
     "accuracy": "Acc.",
     "sensitivity": "Sens.",
     "specificity": "Spec.",
@@ -44,20 +46,23 @@ class CariesTrainStep(Step):
     def __init__(self, workspace: Workspace) -> None:
         super().__init__(workspace)
         self._stored: Stored | None = None
-        self._teeth = 0
-        self.cnns, self.settings = QCheckBox("Also CNNs"), Settings()
-        self.settings.changed.connect(self._estimate)
-        self.view, self.table, self.matrix = QComboBox(), TableView(10), MatrixView()
+        self._tooth_count = 0
+        self.cnns = QCheckBox("Also CNNs")
+        self.settings = TrainingSettingsForm()
+        self.settings.number_changed.connect(self._estimate_cnn_minutes)
+        self.view = QComboBox()
+        self.view.activated.connect(lambda: self._fill_table())
+        self.table = TableView(most_rows=10)
         self.table.setWordWrap(False)
-        self.view.activated.connect(lambda: self._fill())
-        self.table.currentCellChanged.connect(lambda number, *_: self._select(number))
-        self.matrix.lead_to_review()
-        self._headline, self._about, self._model, self._notes = (
-            text(),
-            text(),
-            text(),
-            text(),
+        self.table.currentCellChanged.connect(
+            lambda row_number, *_: self._show_classifier(row_number)
         )
+        self.matrix = MatrixView()
+        self.matrix.lead_to_review()
+        self._headline = text()
+        self._about = text()
+        self._selected_classifier = text()
+        self._notes = text()
         self._results = column(
             row(
                 self.view,
@@ -66,11 +71,12 @@ class CariesTrainStep(Step):
             ),
             self._about,
             self.table,
-            self._model,
+            self._selected_classifier,
             self.matrix,
             self._notes,
         )
-        self.features, self.grading = FeatureTables(workspace), GradingForm(workspace)
+        self.features = FeatureTables(workspace)
+        self.grading = GradingForm(workspace)
         self.stack(
             row(
                 button("Train and evaluate", self._ask_to_train, primary=True),
@@ -89,7 +95,7 @@ class CariesTrainStep(Step):
             self._present("")
             self.settings.load(self.study.protocol)
             self.tasks.run(
-                lambda p: look_up(scored(self.workspace, p)),
+                lambda progress: look_up(scored(self.workspace, progress)),
                 self._present,
                 key="stored",
             )
@@ -112,14 +118,14 @@ class CariesTrainStep(Step):
             return
         with_cnns = self.cnns.isChecked()
 
-        def classifiers(progress: Progress) -> Stored | str:
+        def train_classifiers(progress: Progress) -> Stored | str:
             from napari_dental.learning.training import train
 
             evaluation = evaluate(self.study, progress=progress)
             train(evaluation, progress)
             return look_up(evaluation)
 
-        def networks(evaluation: Evaluation, progress: Progress) -> Stored | str:
+        def train_cnns(evaluation: Evaluation, progress: Progress) -> Stored | str:
             from napari_dental.networks.cnn_comparison import compare_cnns
 
             compare_cnns(evaluation, progress)
@@ -129,76 +135,76 @@ class CariesTrainStep(Step):
             self._present(stored)  # at once: the networks take minutes, and may fail
             if with_cnns and isinstance(stored, Stored):
                 self.tasks.run(
-                    lambda p: networks(stored.evaluation, p),
+                    lambda progress: train_cnns(stored.evaluation, progress),
                     self._present,
                     key="training",
                 )
 
         self.tasks.say("")
         self.tasks.cancel("stored")
-        self.tasks.run(classifiers, trained, key="training")
+        self.tasks.run(train_classifiers, trained, key="training")
 
-    def _estimate(self) -> None:
-        def minutes(_: Progress) -> str:
+    def _estimate_cnn_minutes(self) -> None:
+        """Say beside the tick box how long the CNNs would take at these settings."""
+        if not self._tooth_count:
+            return
+        protocol = self.study.protocol.with_changes(**self.settings.values())
+
+        def label(_: Progress) -> str:
             from napari_dental.networks.cnn_comparison import minutes_needed
 
-            return f"Also CNNs (about {minutes_needed(self._teeth, protocol):,} min)"
+            minutes = minutes_needed(self._tooth_count, protocol)
+            return f"Also CNNs (about {minutes:,} min)"
 
-        if self._teeth:
-            protocol = self.study.protocol.with_changes(**self.settings.values())
-            self.tasks.run(minutes, self.cnns.setText, key="estimate")
+        self.tasks.run(label, self.cnns.setText, key="estimate")
+
+    @property
+    def _training(self) -> "Training | None":
+        return self._stored.training if self._stored else None
 
     def _present(self, stored: Stored | str) -> None:
+        """Show the study's stored results, or a sentence on why there are none."""
         self._results.hide()
         self._stored = None
         self.settings.follow(self.study.protocol)
         if isinstance(stored, str):
             tell(self._headline, stored)
             return
-        self._stored, self._teeth = stored, len(stored.evaluation.cases)
-        self._estimate()
-        if not (training := stored.training):
-            tell(
-                self._headline,
-                f"{count(self._teeth, 'tooth has', 'teeth have')} a reference to train on.",
-            )
+        self._stored = stored
+        self._tooth_count = len(stored.evaluation.cases)
+        self._estimate_cnn_minutes()
+        training = stored.training
+        if training is None:
+            teeth_have = count(self._tooth_count, "tooth has", "teeth have")
+            tell(self._headline, f"{teeth_have} a reference to train on.")
             return
         tell(self._headline, classifier_tables.training_summary(training))
-        cnns = [
-            f"{c.title}: test accuracy {percent(c.test.metrics.accuracy)}."
-            for c in stored.cnns.values()
+        cnn_notes = [
+            f"{cnn.title}: test accuracy {percent(cnn.test.metrics.accuracy)}."
+            for cnn in stored.cnns.values()
         ]
-        tell(self._notes, " ".join([*cnns, *training.notes, *stored.evaluation.notes]))
+        notes = [*cnn_notes, *training.notes, *stored.evaluation.notes]
+        tell(self._notes, " ".join(notes))
         self.view.clear()
         self.view.addItems(training.views)
         self._results.show()
-        self._fill()
+        self._fill_table()
 
-    def _fill(self) -> None:
-        """The paper's table, in percent, with the end-to-end balanced accuracy beside it in either view."""
-        if not self._stored or not (training := self._stored.training):
+    def _fill_table(self) -> None:
+        """Show the chosen view's figures, after the end-to-end balanced accuracy."""
+        training = self._training
+        if training is None:
             return
-        view, overall = (
-            training.views[self.view.currentText()],
-            training.end_to_end.by_title,
-        )
+        view = training.views[self.view.currentText()]
+        end_to_end = training.end_to_end.by_title
         rows = []
-        for title, model in view.by_title.items():
-            figures = [
-                overall[title].metrics.balanced_accuracy,
-                *(getattr(model.metrics, n) for n in COLUMNS),
-            ]
-            rows.append(
-                [
-                    title,
-                    *(
-                        "–" if each.value is None else f"{100 * each.value:.0f}"
-                        for each in figures
-                    ),
-                ]
-            )
-        first = "Bal.\nacc." if view is training.end_to_end else "End to\nend"
-        self.table.fill(["Classifier (%)", first, *COLUMNS.values()], rows)
+        for title, result in view.by_title.items():
+            figures = [end_to_end[title].metrics.balanced_accuracy]
+            figures += [getattr(result.metrics, name) for name in METRIC_HEADINGS]
+            rows.append([title, *(_whole_percent(figure) for figure in figures)])
+        first_heading = "Bal.\nacc." if view is training.end_to_end else "End to\nend"
+        header = ["Classifier (%)", first_heading, *METRIC_HEADINGS.values()]
+        self.table.fill(header, rows)
         self.table.horizontalHeader().setStretchLastSection(False)
         self.table.horizontalHeader().setSectionResizeMode(
             0, QHeaderView.ResizeMode.Stretch
@@ -206,22 +212,34 @@ class CariesTrainStep(Step):
         self._about.setText(training.describe(view))
         self.table.selectRow(list(view.models).index("chosen"))
 
-    def _select(self, number: int) -> None:
-        if number >= 0 and self._stored and (training := self._stored.training):
-            view = self.view.currentText()
-            title, model = list(training.views[view].by_title.items())[number]
-            self._model.setText(
-                f"{title}: balanced accuracy {percent(model.metrics.balanced_accuracy)}"
-            )
-            self.matrix.present(f"{title}, {view.lower()}", model.predictions)
+    def _show_classifier(self, row_number: int) -> None:
+        """Show the balanced accuracy and confusion matrix of one row of the table."""
+        training = self._training
+        if training is None or row_number < 0:
+            return
+        view_title = self.view.currentText()
+        results = training.views[view_title].by_title
+        title = list(results)[row_number]
+        result = results[title]
+        accuracy = percent(result.metrics.balanced_accuracy)
+        self._selected_classifier.setText(f"{title}: balanced accuracy {accuracy}")
+        self.matrix.present(f"{title}, {view_title.lower()}", result.predictions)
 
     def _open_charts(self) -> None:
-        if not (stored := self._stored) or not (training := stored.training):
+        if self._stored is None or self._stored.training is None:
             return
+        training = self._stored.training
+        cnns = self._stored.cnns
 
         def parts(_: Progress) -> "Iterator[Part]":
             from napari_dental.report.classifier_section import classifier_parts
 
-            return classifier_parts(training, stored.cnns)
+            return classifier_parts(training, cnns)
 
         open_sheet(self, self.tasks, "Classifiers", parts)
+
+
+def _whole_percent(figure: "Estimate") -> str:
+    if figure.value is None:
+        return "–"
+    return f"{100 * figure.value:.0f}"

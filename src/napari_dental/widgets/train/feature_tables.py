@@ -1,5 +1,6 @@
 """The feature tables. Selecting a row shows its lesion."""
 
+import math
 from collections.abc import Callable
 
 from qtpy.QtWidgets import QComboBox, QWidget
@@ -22,34 +23,34 @@ from napari_dental.widgets.common.controls import (
 from napari_dental.widgets.common.table_view import TableView
 from napari_dental.widgets.common.workspace import Workspace
 
-TABLES = "Excel workbook (*.xlsx);;CSV (*.csv)"
+TABLE_FILES = "Excel workbook (*.xlsx);;CSV (*.csv)"
+SELECTED_COLOUR = "#00b4ff"
 
 
 class FeatureTables(QWidget):
     def __init__(self, workspace: Workspace) -> None:
         super().__init__()
-        self._workspace, self._tasks = workspace, workspace.tasks
+        self._workspace = workspace
+        self._tasks = workspace.tasks
         self._features: Features | None = None
-        self.source, self.level, self.table, self._summary = (
-            choice(),
-            QComboBox(),
-            TableView(7),
-            text(),
-        )
+        self.source = choice()
+        self.level = QComboBox()
+        self.table = TableView(most_rows=7)
+        self._summary = text()
         self.level.addItems(["Each tooth", "Each lesion"])
         self.source.activated.connect(lambda: self._measure(self._present))
         self.level.activated.connect(lambda: self._present(self._features))
-        self.table.currentCellChanged.connect(lambda number, *_: self._show(number))
-        buttons = (
+        self.table.currentCellChanged.connect(
+            lambda number, *_: self._show_lesion(number)
+        )
+        buttons = row(
             button("Measure", lambda: self._measure(self._present)),
             button("Export…", self._export),
         )
-        stack(
-            self, row(self.source, self.level), row(*buttons), self._summary, self.table
-        )
+        stack(self, row(self.source, self.level), buttons, self._summary, self.table)
 
     def reset(self) -> None:
-        """The study may have changed."""
+        """Empty the table and list the sources anew, as the study may have changed."""
 
         def offer(names: list[str]) -> None:
             chosen = self.source.currentText()
@@ -67,22 +68,20 @@ class FeatureTables(QWidget):
     def _rows(self) -> list[FeatureRow]:
         if not self._features:
             return []
-        return (
-            self._features.lesions
-            if self.level.currentIndex()
-            else self._features.teeth
-        )
+        if self.level.currentText() == "Each lesion":
+            return self._features.lesions
+        return self._features.teeth
 
     def _measure(self, then: Callable[[Features], object]) -> None:
         # The table gives away a grade for each photo.
         if not self._workspace.lookers.ask():
             return
-        of = self.source.currentText()
+        source = self.source.currentText()
 
         def measure(progress: Progress) -> Features:
-            features = features_of(self._workspace.study, of, progress)
+            features = features_of(self._workspace.study, source, progress)
             photos = [each.photo for each in features.teeth]
-            self._workspace.reveal_all(photos, _whose(features))
+            self._workspace.reveal_all(photos, _exposure_name(features))
             return features
 
         self._present(None)
@@ -91,59 +90,55 @@ class FeatureTables(QWidget):
     def _present(self, features: Features | None) -> None:
         self.table.setRowCount(0)
         self._features = features
-        tell(
-            self._summary,
-            " ".join([features.summary(), *features.problems[:1]]) if features else "",
-        )
-        rows = [
-            [
-                each.photo.name,
-                each.cells["grade"],
-                *(_short(each.cells[name]) for name in MEASURED),
-            ]
-            for each in self._rows
-        ]
-        self.table.fill(
-            [
-                name.replace("_", " ").capitalize()
-                for name in ("photo", "grade", *MEASURED)
-            ],
-            rows,
-        )
+        if features:
+            tell(self._summary, " ".join([features.summary(), *features.problems[:1]]))
+        else:
+            tell(self._summary, "")
+        columns = ("photo", "grade", *MEASURED)
+        header = [name.replace("_", " ").capitalize() for name in columns]
+        self.table.fill(header, [_cells_shown(each) for each in self._rows])
 
-    def _show(self, number: int) -> None:
-        if not self._features or number < 0:
+    def _show_lesion(self, row_number: int) -> None:
+        """Show a row's photo with its lesion filled in, or with all of a tooth's."""
+        if not self._features or row_number < 0:
             return
-        photo, marking, lesion, _ = self._rows[number]
-        shown = lesion.outline if lesion else marking.lesions
+        selected = self._rows[row_number]
+        marking = selected.marking
+        filled = selected.lesion.outline if selected.lesion else marking.lesions
         edges = Contours(
             "outlines", [(marking.tooth, "white"), (marking.lesions, "white")]
         )
-        selected = [Area("lesion", shown, "#00b4ff")] if shown else []
+        areas = [Area("lesion", filled, SELECTED_COLOUR)] if filled else []
         self._workspace.show(
-            photo,
-            [*selected, edges],
-            reveals=_whose(self._features),
+            selected.photo, [*areas, edges], reveals=_exposure_name(self._features)
         )
 
     def _export(self) -> None:
-        if not (out := ask_save(self, "Export the features", "features.xlsx", TABLES)):
+        out = ask_save(self, "Export the features", "features.xlsx", TABLE_FILES)
+        if out is None:
             return
 
-        def write(features: Features) -> None:
-            def work(_: Progress) -> str:
-                return f"Wrote {listing(file.name for file in write_tables(out, features.tables()))}."
+        def write(features: Features) -> str:
+            files = write_tables(out, features.tables())
+            return f"Wrote {listing(file.name for file in files)}."
 
+        def measured(features: Features) -> None:
             self._present(features)
-            self._tasks.run(work, self._tasks.say)
+            self._tasks.run(lambda _: write(features), self._tasks.say)
 
-        self._measure(write)
-
-
-def _whose(features: Features) -> str:
-    """As it is named in what an examiner has seen."""
-    return f"the {features.of}" if features.of in COMPUTED_SOURCES else features.of
+        self._measure(measured)
 
 
-def _short(value: float) -> str:
-    return f"{value:.3f}".replace("nan", "")
+def _exposure_name(features: Features) -> str:
+    """The source of the outlines, as the record of what an examiner saw names it."""
+    if features.of in COMPUTED_SOURCES:
+        return f"the {features.of}"
+    return features.of
+
+
+def _cells_shown(feature_row: FeatureRow) -> list[str]:
+    cells = [feature_row.photo.name, feature_row.cells["grade"]]
+    for name in MEASURED:
+        value = feature_row.cells[name]
+        cells.append("" if math.isnan(value) else f"{value:.3f}")
+    return cells

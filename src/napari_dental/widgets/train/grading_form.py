@@ -17,7 +17,7 @@ from napari_dental.widgets.common.controls import (
 )
 from napari_dental.widgets.common.table_view import TableView
 from napari_dental.widgets.common.workspace import Workspace
-from napari_dental.widgets.train.feature_tables import TABLES
+from napari_dental.widgets.train.feature_tables import TABLE_FILES
 
 if TYPE_CHECKING:
     from napari_dental.learning.grading import Grading
@@ -26,10 +26,12 @@ if TYPE_CHECKING:
 class GradingForm(QWidget):
     def __init__(self, workspace: Workspace) -> None:
         super().__init__()
-        self._study, self._tasks = workspace.study, workspace.tasks
+        self._study = workspace.study
+        self._tasks = workspace.tasks
         self._grading: Grading | None = None
-        self.table, self._saver = TableView(), button("Save the grades…", self._save)
-        self._saver.setEnabled(False)
+        self.table = TableView()
+        self._save_button = button("Save the grades…", self._save)
+        self._save_button.setEnabled(False)
         advice = text(
             "The classifier that training kept grades photos of one tooth each. They "
             "are not added to the study."
@@ -37,12 +39,13 @@ class GradingForm(QWidget):
         stack(
             self,
             advice,
-            row(button("Choose a folder…", self._grade), self._saver),
+            row(button("Choose a folder…", self._grade), self._save_button),
             self.table,
         )
 
     def _grade(self) -> None:
-        if not (folder := ask_folder(self, "The folder with the photos to grade")):
+        folder = ask_folder(self, "The folder with the photos to grade")
+        if folder is None:
             return
 
         def grade(progress: Progress) -> "Grading":
@@ -54,18 +57,20 @@ class GradingForm(QWidget):
 
     def _present(self, grading: "Grading") -> None:
         self._grading = grading
-        self._saver.setEnabled(True)
+        self._save_button.setEnabled(True)
         self.table.fill(grading.HEADER, grading.rows())
-        if failed := grading.unreadable:
-            self._tasks.complain(
-                f"{count(len(failed), 'photo')} could not be read. {failed[0]}"
-            )
+        if grading.unreadable:
+            photos = count(len(grading.unreadable), "photo")
+            self._tasks.complain(f"{photos} could not be read. {grading.unreadable[0]}")
 
     def _save(self) -> None:
-        if (grading := self._grading) and (
-            out := ask_save(self, "Save the grades", "grades.xlsx", TABLES)
-        ):
-            self._tasks.run(
-                lambda _: write_tables(out, {"grades": grading.table()}),
-                lambda _: self._tasks.say(f"Wrote {out}."),
-            )
+        grading = self._grading
+        if grading is None:
+            return
+        out = ask_save(self, "Save the grades", "grades.xlsx", TABLE_FILES)
+        if out is None:
+            return
+        self._tasks.run(
+            lambda _: write_tables(out, {"grades": grading.table()}),
+            lambda _: self._tasks.say(f"Wrote {out}."),
+        )
