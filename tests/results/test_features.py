@@ -14,7 +14,7 @@ from napari_dental.core.outline import Outline
 from napari_dental.learning.descriptions import Description
 from napari_dental.study.readings import Ruler
 
-# Lesions on a round tooth of area 1, each as a test of a point and with its true measures.
+# Lesions on a tooth of area 1: whether a point is inside, and the true measures.
 SHAPES = {
     "rectangle": (
         lambda x, y: (abs(x) < 0.25) & (abs(y) < 0.1),
@@ -56,10 +56,8 @@ def test_known_shapes_measure_the_same_at_any_rotation_and_resolution(
     inside, expected, angle, size
 ):
     axis = ((np.arange(size) - size / 2 + 0.3) / size).astype(np.float32)
-    x, y = (
-        axis * np.cos(angle) + axis[:, None] * np.sin(angle),
-        axis[:, None] * np.cos(angle) - axis * np.sin(angle),
-    )
+    x = axis * np.cos(angle) + axis[:, None] * np.sin(angle)
+    y = axis[:, None] * np.cos(angle) - axis * np.sin(angle)
     got = measures(
         overall_shape(lesions_in(Outline.from_array(inside(x, y)))), tooth=size**2
     )
@@ -112,8 +110,10 @@ def test_the_workbook_has_teeth_lesions_and_a_dictionary_of_every_column(tmp_pat
 
 
 def test_millimetres_are_used_only_when_every_photo_has_a_scale(tmp_path, cli):
-    lesion, ruler = bar(30, 10, 1), Ruler(start=(0, 0), end=(0, 100), millimetres=10)
-    study, out = study_of(tmp_path, [(lesion, lesion, None)] * 2), tmp_path / "out.csv"
+    lesion = bar(30, 10, 1)
+    ruler = Ruler(start=(0, 0), end=(0, 100), millimetres=10)
+    study = study_of(tmp_path, [(lesion, lesion, None)] * 2)
+    out = tmp_path / "out.csv"
     detectors_tooth = (SHAPE[0] * 3 / 4) * (SHAPE[1] * 3 / 4)
     for photo, units, length in zip(
         study.cases(), ("tooth", "mm"), (30 / detectors_tooth**0.5, 3), strict=True
@@ -138,10 +138,10 @@ def test_the_threshold_method_is_not_credited_with_a_class(tmp_path, cli):
 
 def test_an_unknown_examiner_is_told_the_choices(tmp_path, cli):
     study = study_of(tmp_path, plain_teeth(1))
-    said = cli(
+    message = cli(
         "features", study.folder, tmp_path / "out.csv", "--of", "Bob", status=2
     ).stderr
-    assert "detector, reference, consensus and Ana" in said
+    assert "detector, reference, consensus and Ana" in message
 
 
 TOOTH = square(20, 30, 50)  # 2,500 pixels, so a speck has two at most

@@ -20,14 +20,15 @@ BY_CHANCE = 3.5
 
 
 def shuffled(folder, sample, *, linked, detector):
-    """The sample's carious teeth as patients, each with near-copies of one photo, and a random grade."""
-    rng, source = np.random.default_rng(0), Study(sample)
-    drawn = source.readings.answers().by_photo
-    teeth = [
-        (p, r.lesions)
-        for p in source.cases()
-        if (r := next(iter(drawn[p.id].values()))).grade
-    ]
+    """The sample's carious teeth as patients, with near-copies and a random grade."""
+    rng = np.random.default_rng(0)
+    source = Study(sample)
+    readings = source.readings.answers().by_photo
+    teeth = []
+    for photo in source.cases():
+        first_reading = next(iter(readings[photo.id].values()))
+        if first_reading.grade:
+            teeth.append((photo, first_reading.lesions))
     study = Study.create(
         folder / "study", Protocol(scale="merged", detector=detector, folds=5)
     )
@@ -37,14 +38,15 @@ def shuffled(folder, sample, *, linked, detector):
         small = Image.fromarray(source.photos.pixels(photo)).reduce(4)
         outline = Outline.from_array(lesions.relabel(int(grade)).to_array()[::4, ::4])
         for copy in range(COPIES):
-            small.save(path := folder / f"{photo.id}-{copy}.jpg", quality=95 - copy)
+            path = folder / f"{photo.id}-{copy}.jpg"
+            small.save(path, quality=95 - copy)
             added = study.photos.add(path, patient=photo.id if linked else None)
             read(study, "Ana", added, outline)
     return study
 
 
 def above_chance(study):
-    """Each balanced accuracy, in standard errors above a third, counting a patient's copies as one."""
+    """Each balanced accuracy in standard errors above 1/3; copies count as one."""
     models = train(evaluate(study)).end_to_end.models
     error = np.sqrt(2 / 9 / (len(models["svm"].predictions.photos) / COPIES))
     return {
@@ -54,14 +56,8 @@ def above_chance(study):
 
 
 def test_near_copies_do_leak_when_their_patient_is_not_given(tmp_path, sample_folder):
-    assert (
-        max(
-            above_chance(
-                shuffled(tmp_path, sample_folder, linked=False, detector="threshold")
-            ).values()
-        )
-        > 4
-    )
+    study = shuffled(tmp_path, sample_folder, linked=False, detector="threshold")
+    assert max(above_chance(study).values()) > 4
 
 
 def test_every_model_scores_at_chance_before_and_after_fine_tuning(

@@ -83,7 +83,8 @@ def test_a_detector_that_finds_nothing_calls_every_tooth_sound(tmp_path, cli):
 
 
 def test_the_saved_classifier_grades_new_photos_and_is_plain_json(tmp_path, cli):
-    study, new = study_of(tmp_path, plain_teeth(4), folds=3), tmp_path / "new"
+    study = study_of(tmp_path, plain_teeth(4), folds=3)
+    new = tmp_path / "new"
     for name, lesion in {
         "cavity": bar(17, 17, 2),
         "fissure": bar(24, 3, 1),
@@ -113,10 +114,8 @@ def test_the_saved_classifier_grades_new_photos_and_is_plain_json(tmp_path, cli)
     st.integers(0, 9),
 )
 def test_folds_never_part_a_patient_and_none_is_empty(teeth, folds, seed):
-    grades, units = (
-        [grade for grade, _ in teeth],
-        [str(patient) for _, patient in teeth],
-    )
+    grades = [grade for grade, _ in teeth]
+    units = [str(patient) for _, patient in teeth]
     assume(len(set(units)) >= folds)
     assigned = assign_folds(grades, units, folds, seed)
     assert len(set(zip(units, assigned, strict=True))) == len(set(units))
@@ -164,9 +163,9 @@ def test_a_fold_is_scored_without_its_own_grades_or_its_other_teeth(name, folds)
 
     def first_tooth():
         teeth = teeth_of(table, grades)
-        run = cross_validate(name, teeth, splits, 0, silent, "")
-        scores = run.scores(teeth.descriptions, splits.folds)
-        return scores[first].tolist(), run.inner_accuracies[0]
+        fold_models = cross_validate(name, teeth, splits, 0, silent, "")
+        scores = fold_models.scores(teeth.descriptions, splits.folds)
+        return scores[first].tolist(), fold_models.inner_accuracies[0]
 
     before = first_tooth()
     grades[splits.folds == 0] = (grades[splits.folds == 0] + 1) % 3
@@ -182,9 +181,9 @@ def test_two_folds_are_tuned_within_their_training_half():
     table = np.column_stack([cluster, np.zeros((len(cluster), 4))])
     teeth = teeth_of(table, cluster % 2)
     splits = Splits.of(teeth, 2, 0, undersample=False)
-    run = cross_validate("knn", teeth, splits, 0, silent, "")
-    assert [model.setting for model in run.models] == [5, 5]
-    assert min(run.inner_accuracies) > 0.85
+    fold_models = cross_validate("knn", teeth, splits, 0, silent, "")
+    assert [model.setting for model in fold_models.models] == [5, 5]
+    assert min(fold_models.inner_accuracies) > 0.85
 
 
 def test_shuffling_the_one_telling_feature_loses_all_but_chance():
@@ -192,9 +191,9 @@ def test_shuffling_the_one_telling_feature_loses_all_but_chance():
     table = np.column_stack([grades, np.ones((120, 4))])
     teeth = teeth_of(table, grades)
     splits = Splits.of(teeth, 5, 0, undersample=False)
-    run = cross_validate("svm", teeth, splits, 0, silent, "")
-    scores = run.scores(teeth.descriptions, splits.folds)
-    lost = importance(run, teeth, splits.folds, scores, 0)
+    fold_models = cross_validate("svm", teeth, splits, 0, silent, "")
+    scores = fold_models.scores(teeth.descriptions, splits.folds)
+    lost = importance(fold_models, teeth, splits.folds, scores, 0)
     assert lost.pop("length") == pytest.approx(1 - 1 / 3, abs=0.05)
     assert set(lost.values()) == {0}
 

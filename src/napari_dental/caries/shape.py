@@ -1,5 +1,9 @@
 """The size and shape of lesions, which do not depend on how the photo is turned."""
 
+# OpenCV does the geometry. On real lesions, shapely takes 4 to 17 times as long and
+# straightens an edge differently. scikit-image's `regionprops` has another convex area,
+# and loading it would add 0.2 s to the `features` command.
+
 from typing import Any, NamedTuple, Self, TypeVar
 
 import cv2

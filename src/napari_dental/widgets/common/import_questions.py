@@ -20,7 +20,7 @@ from napari_dental.widgets.common.controls import choice, column, row, stack, te
 
 Question = Unmapped | TableQuestion
 
-_NUMBERS: dict[ScaleName, str] = {
+_MEANING_OF_NUMBERS: dict[ScaleName, str] = {
     "icdas": "ICDAS codes",
     "merged": "0 sound, 1 non-cavitated, 2 cavitated",
     "binary": "0 sound, 1 caries",
@@ -29,10 +29,16 @@ _NUMBERS: dict[ScaleName, str] = {
 
 
 class Replies(NamedTuple):
+    """The user's answers so far."""
+
     mapping: dict[str, str]
+    """What each of the file's classes or entries stands for."""
     examiners: list[str]
+    """The columns that hold examiners' grades."""
     reference: str | None
+    """The column that holds the reference."""
     numbers: ScaleName | None
+    """The scale that the table's numbers are on."""
 
 
 def cause_of(question: Question, source: Path | None) -> str:
@@ -43,7 +49,7 @@ def cause_of(question: Question, source: Path | None) -> str:
 
 
 class ImportQuestions(QWidget):
-    """Questions add up, and keep their answers, until `clear`."""
+    """The questions on one import. They add up and keep their answers until `clear`."""
 
     changed = Signal()
 
@@ -52,8 +58,8 @@ class ImportQuestions(QWidget):
         self._scale = scale
         self.examiners: dict[str, QCheckBox] = {}
         self.meanings: dict[str, QComboBox] = {}
-        self.reference = self._list()
-        self.numbers = self._list()
+        self.reference = self._unanswered_list()
+        self.numbers = self._unanswered_list()
 
         self._examiners_part = column(text("Columns that hold an examiner's grades:"))
         self._reference_part = column(text("The reference's column:"), self.reference)
@@ -100,31 +106,34 @@ class ImportQuestions(QWidget):
     ) -> None:
         self.numbers.clear()
         for name in scales:
-            self.numbers.addItem(_NUMBERS[name], name)
+            self.numbers.addItem(_MEANING_OF_NUMBERS[name], name)
         self.numbers.setCurrentIndex(scales.index(chosen) if chosen else -1)
         self._numbers_part.show()
 
     def offer_every_scale(self, chosen: ScaleName) -> None:
-        alike = [
-            name
-            for name, scale in SCALES.items()
-            if scale.kind.has_outlines == self._scale.kind.has_outlines
+        of_this_kind = [
+            name for name, scale in SCALES.items() if scale.kind is self._scale.kind
         ]
-        self.offer_scales(alike, chosen)
+        self.offer_scales(of_this_kind, chosen)
 
     @property
     def answered(self) -> bool:
+        """Whether every question that is on show has an answer."""
         lists = [self.reference, self.numbers, *self.meanings.values()]
         if any(box.count() and box.currentIndex() < 0 for box in lists):
             return False
-        return not self.examiners or bool(self.replies().examiners)
+        if self.examiners:
+            return any(box.isChecked() for box in self.examiners.values())
+        return True
 
     def replies(self) -> Replies:
         return Replies(
-            {name: box.currentText() for name, box in self.meanings.items()},
-            [heading for heading, box in self.examiners.items() if box.isChecked()],
-            self.reference.currentText() or None,
-            self.numbers.currentData(),
+            mapping={name: box.currentText() for name, box in self.meanings.items()},
+            examiners=[
+                heading for heading, box in self.examiners.items() if box.isChecked()
+            ],
+            reference=self.reference.currentText() or None,
+            numbers=self.numbers.currentData(),
         )
 
     def forget_examiners(self) -> None:
@@ -144,7 +153,7 @@ class ImportQuestions(QWidget):
         for part in (self._reference_part, self._numbers_part, self._meanings_part):
             part.hide()
 
-    def _list(self) -> QComboBox:
+    def _unanswered_list(self) -> QComboBox:
         box = choice()
         box.setPlaceholderText("Choose…")
         box.currentIndexChanged.connect(self.changed)
@@ -153,7 +162,7 @@ class ImportQuestions(QWidget):
     def _offer_meanings(self, names: Sequence[str], meanings: Sequence[str]) -> None:
         for name in names:
             if name not in self.meanings:
-                box = self._list()
+                box = self._unanswered_list()
                 box.addItems(meanings)
                 self.meanings[name] = box
                 self._form.addRow(text(name), row(box))

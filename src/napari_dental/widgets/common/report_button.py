@@ -15,15 +15,17 @@ def report_button(workspace: Workspace, *, primary: bool = False) -> QWidget:
         from napari_dental.report.page import write_report
 
         folder = write_report(gather(workspace.study, progress), out, progress)
-        return f"Wrote {out}. Its tables and figures are in the folder {folder.name} beside it."
+        return (
+            f"Wrote {out}. Its tables and figures are in the folder {folder.name} "
+            "beside it."
+        )
 
     def ask() -> None:
-        if out := ask_save(
-            pressed, "Write the report", "report.html", "Web page (*.html)"
-        ):
+        out = ask_save(widget, "Write the report", "report.html", "Web page (*.html)")
+        if out:
             workspace.tasks.run(
                 lambda progress: write(out, progress), workspace.tasks.say, key="report"
             )
 
-    pressed = button("Write the report…", ask, primary=primary)
-    return pressed
+    widget = button("Write the report…", ask, primary=primary)
+    return widget

@@ -1,8 +1,8 @@
-"""A section of the report in a window of its own, for tables and charts too wide for the dock."""
+"""A section of the report in its own window, as it is too wide for the dock."""
 
 import io
 from collections.abc import Callable, Iterable, Iterator
-from typing import TYPE_CHECKING, Any
+from typing import TYPE_CHECKING
 
 from qtpy.QtCore import Qt
 from qtpy.QtGui import QPixmap
@@ -20,15 +20,23 @@ if TYPE_CHECKING:
     from napari_dental.report.parts import Part
 
 SHARPNESS = 2  # pixels to each of the screen's, for high-density displays
+CHART_DPI = 125
+WINDOW_SIZE = (1150, 660)
+
+Piece = str | ResultTable | bytes
+"""What the window shows: a paragraph, a table, or a chart as a PNG."""
 
 
 def as_png(figure: "Figure", dpi: int) -> bytes:
-    """Drawing is slow, so it is done off the GUI thread and only the picture is shown."""
-    figure.savefig(png := io.BytesIO(), format="png", dpi=dpi * SHARPNESS)
+    """The figure as a PNG for a `Picture`. This is slow: call it off the GUI thread."""
+    png = io.BytesIO()
+    figure.savefig(png, format="png", dpi=dpi * SHARPNESS)
     return png.getvalue()
 
 
 class Picture(QLabel):
+    """Shows a chart that `as_png` has drawn."""
+
     def __init__(self, png: bytes = b"") -> None:
         super().__init__(alignment=Qt.AlignmentFlag.AlignCenter)
         self.present(png)
@@ -46,39 +54,56 @@ def open_sheet(
     title: str,
     parts: Callable[[Progress], Iterable["Part"]],
 ) -> None:
-    def draw(progress: Progress) -> list[Any]:
-        from napari_dental.report.parts import Plot
+    """Open a window with the `parts` of a report, which are made in the background."""
 
-        return [
-            piece
-            for part in track(list(filter(None, parts(progress))), progress, "Drawing")
-            for piece in (
-                (as_png(part.draw(), 125), part.caption)
-                if isinstance(part, Plot)
-                else (part,)
-            )
-        ]
+    def draw(progress: Progress) -> list[Piece]:
+        return _draw_charts(parts(progress), progress)
 
-    def show(pieces: list[Any]) -> Iterator[None]:
-        dialog = QDialog(owner, windowTitle=title)
-        dialog.setAttribute(Qt.WidgetAttribute.WA_DeleteOnClose)
-        QVBoxLayout(dialog).addWidget(scroller := QScrollArea(widgetResizable=True))
-        scroller.setWidget(page := QWidget())
-        (layout := stack(page)).setSpacing(10)
-        dialog.resize(1150, 660)
-        dialog.show()
+    def show(pieces: list[Piece]) -> Iterator[None]:
+        page = QWidget()
+        layout = stack(page)
+        layout.setSpacing(10)
+        window = _scrolling_window(owner, title, page)
+        window.show()
         for piece in pieces:
-            if dialog not in owner.children():  # closed already
+            if window not in owner.children():  # closed already
                 return
-            layout.addWidget(_widget(piece))
-            yield
+            layout.addWidget(_widget_for(piece))
+            yield  # lets the window answer between one piece and the next
 
-    tasks.run(draw, show, key="sheet")
+    tasks.run(draw, show, key="section window")
 
 
-def _widget(piece: str | bytes | ResultTable) -> QWidget:
-    if isinstance(piece, ResultTable):
-        holder = column(heading(piece.title), grid := TableView(most_rows=30))
-        grid.fill(piece.header, piece.text())
-        return holder
-    return Picture(piece) if isinstance(piece, bytes) else text(piece)
+def _draw_charts(parts: Iterable["Part"], progress: Progress) -> list[Piece]:
+    """The parts that are not empty, with each chart as a PNG and then its caption."""
+    from napari_dental.report.parts import Plot
+
+    not_empty = [part for part in parts if part]
+    pieces: list[Piece] = []
+    for part in track(not_empty, progress, "Drawing"):
+        if isinstance(part, Plot):
+            pieces += [as_png(part.draw(), CHART_DPI), part.caption]
+        elif isinstance(part, str | ResultTable):
+            pieces.append(part)
+    return pieces
+
+
+def _scrolling_window(owner: QWidget, title: str, page: QWidget) -> QDialog:
+    scroll_area = QScrollArea(widgetResizable=True)
+    scroll_area.setWidget(page)
+    window = QDialog(owner, windowTitle=title)
+    window.setAttribute(Qt.WidgetAttribute.WA_DeleteOnClose)
+    QVBoxLayout(window).addWidget(scroll_area)
+    window.resize(*WINDOW_SIZE)
+    return window
+
+
+def _widget_for(piece: Piece) -> QWidget:
+    if isinstance(piece, str):
+        return text(piece)
+    if isinstance(piece, bytes):
+        return Picture(piece)
+    table = TableView(most_rows=30)
+    titled_table = column(heading(piece.title), table)
+    table.fill(piece.header, piece.text())
+    return titled_table

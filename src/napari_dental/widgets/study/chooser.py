@@ -1,6 +1,7 @@
 """Opening a study, or making one from a folder of photos."""
 
 from collections.abc import Callable
+from functools import partial
 from pathlib import Path
 from typing import TYPE_CHECKING
 
@@ -29,21 +30,25 @@ if TYPE_CHECKING:
     from napari_dental.progress import Progress
 
 PACKS = f"Reading packs (*{SUFFIX})"
+PHOTO_TABLES = "Tables (*.xlsx *.csv)"
 SCALE_CHOICES = {
     "ICDAS codes 0–6": "icdas",
     "Sound, non-cavitated, cavitated": "merged",
     "Sound, caries": "binary",
     "Normal or gummy smile": "smile",
 }
+MOST_LETTERS_OF_NAME = 40
 
 
 class StudyChooser(QWidget):
     to_crop = Signal(object, object)
-    """With the photos and table of a new smile study, which is empty until its crops have been checked."""
+    """Carries the photos and table of a new smile study, which is empty until its
+    crops have been checked."""
 
     def __init__(self, tasks: Tasks, opened: Callable[[Study], None]) -> None:
         super().__init__()
-        self._tasks, self._opened = tasks, opened
+        self._tasks = tasks
+        self._opened = opened
         self.photos = QLineEdit(placeholderText="The folder with the photos")
         self.table = QLineEdit(placeholderText="Optional: photo, patient, tooth")
         self.folder = QLineEdit(
@@ -51,33 +56,41 @@ class StudyChooser(QWidget):
         )
         self.scale = QComboBox()
         self.scale.addItems(SCALE_CHOICES)
-
-        fields = QWidget()
-        form = QFormLayout(fields)
-        form.setContentsMargins(0, 0, 0, 0)
-        for label, line, ask in (
-            (
-                "Photos",
-                self.photos,
-                lambda: ask_folder(self, "The folder with the photos"),
-            ),
-            (
-                "Table",
-                self.table,
-                lambda: ask_file(self, "Photo table", "Tables (*.xlsx *.csv)"),
-            ),
-            (
-                "Study",
-                self.folder,
-                lambda: ask_folder(self, "A new, empty folder for the study"),
-            ),
-        ):
-            form.addRow(label, row(line, _browse(line, ask)))
-        form.addRow("Scale", self.scale)
-
         self.measuring = QRadioButton("To measure examiners or a model", checked=True)
         self.labelling = QRadioButton("To label photos quickly, to train a model")
-        purpose = column(
+
+        self._new = Fold(
+            "New study",
+            self._lay_out_fields(),
+            self._lay_out_purpose(),
+            text(
+                "The photos are copied into the study; your originals are never "
+                "changed."
+            ),
+            button("Make the study", self._make, primary=True),
+        )
+        self._welcome = self._lay_out_welcome()
+        ways_to_open = row(
+            button("Open a study…", self._ask_for_study),
+            button("Open a reading pack…", self._unpack),
+        )
+        stack(self, self._welcome, ways_to_open, self._new)
+
+    def _lay_out_fields(self) -> QWidget:
+        ask_photos = partial(ask_folder, self, "The folder with the photos")
+        ask_table = partial(ask_file, self, "Photo table", PHOTO_TABLES)
+        ask_study = partial(ask_folder, self, "A new, empty folder for the study")
+        fields = QWidget()
+        layout = QFormLayout(fields)
+        layout.setContentsMargins(0, 0, 0, 0)
+        layout.addRow("Photos", _with_browse_button(self.photos, ask_photos))
+        layout.addRow("Table", _with_browse_button(self.table, ask_table))
+        layout.addRow("Study", _with_browse_button(self.folder, ask_study))
+        layout.addRow("Scale", self.scale)
+        return fields
+
+    def _lay_out_purpose(self) -> QWidget:
+        return column(
             heading("What is the study for?"),
             self.measuring,
             text("Examiners read blind and unaided, so the figures can be published."),
@@ -87,67 +100,51 @@ class StudyChooser(QWidget):
                 "flatters both the examiners and the model."
             ),
         )
-        advice = text(
-            "The photos are copied into the study; your originals are never changed."
+
+    def _lay_out_welcome(self) -> QWidget:
+        """What a study is, and a button for the one that was open last."""
+        last_study = settings().value("last study", "", str)
+        name = Path(last_study).name[:MOST_LETTERS_OF_NAME]
+        reopen = button(
+            f"Go on with {name}", lambda: self._open(Path(last_study)), primary=True
         )
-        self._new = Fold(
-            "New study",
-            fields,
-            purpose,
-            advice,
-            button("Make the study", self._make, primary=True),
+        explanation = text(
+            "A study is a folder that its examiners share. Open one, or make one from "
+            "your photos."
         )
-        last = settings().value("last study", "", str)
-        again = button(
-            f"Go on with {Path(last).name[:40]}",
-            lambda: self._open(Path(last)),
-            primary=True,
-        )
-        self._welcome = column(
-            text(
-                "A study is a folder that its examiners share. Open one, or make one from your photos."
-            ),
-            again,
-        )
-        again.setVisible(bool(last))
-        stack(
-            self,
-            self._welcome,
-            row(
-                button(
-                    "Open a study…",
-                    lambda: self._open(ask_folder(self, "The study's folder")),
-                ),
-                button("Open a reading pack…", self._unpack),
-            ),
-            self._new,
-        )
+        welcome = column(explanation, reopen)
+        reopen.setVisible(bool(last_study))
+        return welcome
 
     def put_away(self, study: Study) -> None:
-        """`study` is open, and will be offered the next time."""
+        """Shrink to make room for the open `study`, and offer it the next time."""
         self._welcome.hide()
         self._new.toggle.setChecked(False)
         settings().setValue("last study", str(study.folder))
 
-    def _open(self, folder: Path | None) -> None:
+    def _ask_for_study(self) -> None:
+        folder = ask_folder(self, "The study's folder")
         if folder:
-            self._tasks.run(lambda _: Study(folder), self._opened)
+            self._open(folder)
+
+    def _open(self, folder: Path) -> None:
+        self._tasks.run(lambda _: Study(folder), self._opened)
 
     def _unpack(self) -> None:
         pack = ask_file(self, "The reading pack", PACKS)
-        if pack and (
-            folder := ask_folder(
-                self, "A new folder for it, or that of an earlier pack"
-            )
-        ):
-            self._tasks.run(
-                lambda progress: unpack_photos(pack, folder, progress), self._opened
-            )
+        if pack is None:
+            return
+        folder = ask_folder(self, "A new folder for it, or that of an earlier pack")
+        if folder is None:
+            return
+        self._tasks.run(
+            lambda progress: unpack_photos(pack, folder, progress), self._opened
+        )
 
     def _make(self) -> None:
-        photos, table, folder = (
-            _path(line) for line in (self.photos, self.table, self.folder)
-        )
+        photos = _typed_path(self.photos)
+        table = _typed_path(self.table)
+        folder = _typed_path(self.folder)
         if not photos or not folder:
             self._tasks.complain(
                 "Choose the folder of photos and a new folder for the study."
@@ -158,9 +155,13 @@ class StudyChooser(QWidget):
             purpose="label" if self.labelling.isChecked() else "measure",
         )
         if protocol.scale == "smile":
-            self._make_for_smiles(folder, protocol, photos, table)
-            return
+            self._make_smile_study(folder, protocol, photos, table)
+        else:
+            self._make_caries_study(folder, protocol, photos, table)
 
+    def _make_caries_study(
+        self, folder: Path, protocol: Protocol, photos: Path, table: Path | None
+    ) -> None:
         def make(progress: "Progress") -> "tuple[Study, Added]":
             from napari_dental.formats.photo_import import new_study
 
@@ -169,13 +170,11 @@ class StudyChooser(QWidget):
         def made(result: "tuple[Study, Added]") -> None:
             study, added = result
             self._opened(study)
-            (self._tasks.complain if added.unreadable else self._tasks.say)(
-                added.summary()
-            )
+            report_added(self._tasks, added)
 
         self._tasks.run(make, made)
 
-    def _make_for_smiles(
+    def _make_smile_study(
         self, folder: Path, protocol: Protocol, photos: Path, table: Path | None
     ) -> None:
         def make(_: "Progress") -> Study:
@@ -189,10 +188,23 @@ class StudyChooser(QWidget):
         self._tasks.run(make, made)
 
 
-def _browse(line: QLineEdit, ask: Callable[[], Path | None]) -> QWidget:
-    return button("Browse…", lambda: line.setText(str(ask() or line.text())))
+def report_added(tasks: Tasks, added: "Added") -> None:
+    """Say how many photos were added, as a complaint if some could not be read."""
+    if added.unreadable:
+        tasks.complain(added.summary())
+    else:
+        tasks.say(added.summary())
 
 
-def _path(line: QLineEdit) -> Path | None:
+def _with_browse_button(line: QLineEdit, ask: Callable[[], Path | None]) -> QWidget:
+    def browse() -> None:
+        chosen = ask()
+        if chosen:
+            line.setText(str(chosen))
+
+    return row(line, button("Browse…", browse))
+
+
+def _typed_path(line: QLineEdit) -> Path | None:
     typed = line.text().strip().strip('"')  # Windows' "Copy as path" adds the quotes
     return Path(typed).expanduser() if typed else None

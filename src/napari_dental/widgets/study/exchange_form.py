@@ -1,12 +1,13 @@
 """Adding photos to a study, importing readings and exporting outlines."""
 
-from itertools import count as numbers
+from pathlib import Path
 from typing import TYPE_CHECKING
 
 from qtpy.QtCore import Signal
 from qtpy.QtGui import QShowEvent
 from qtpy.QtWidgets import QComboBox, QWidget
 
+from napari_dental.core.study_kind import SMILE
 from napari_dental.progress import Progress
 from napari_dental.study.examiners import RESERVED
 from napari_dental.widgets.common.controls import (
@@ -19,6 +20,7 @@ from napari_dental.widgets.common.controls import (
     stack,
 )
 from napari_dental.widgets.common.workspace import Workspace
+from napari_dental.widgets.study.chooser import PHOTO_TABLES, report_added
 from napari_dental.widgets.study.import_form import ImportForm
 
 if TYPE_CHECKING:
@@ -32,6 +34,7 @@ EXPORT_FORMATS: "dict[str, ExportFormat]" = {
     "LabelMe": "labelme",
     "CVAT": "cvat",
 }
+MOST_PROBLEMS_SHOWN = 3
 
 
 class ExchangeForm(QWidget):
@@ -39,59 +42,55 @@ class ExchangeForm(QWidget):
 
     def __init__(self, workspace: Workspace) -> None:
         super().__init__()
-        self._study, self._tasks = workspace.study, workspace.tasks
+        self._study = workspace.study
+        self._tasks = workspace.tasks
         self.importer = ImportForm(workspace)
         self.importer.imported.connect(self.refresh)
         self.importer.imported.connect(self.changed)
-        self.of, self.format = choice(), QComboBox()
+        self.of = choice()
+        """Whose markings to export."""
+        self.format = QComboBox()
         self.format.addItems(EXPORT_FORMATS)
 
         adding = row(
-            button("Add photos…", lambda: self._add(with_table=False)),
-            button("Add photos with a table…", lambda: self._add(with_table=True)),
+            button("Add photos…", lambda: self._add_photos(with_table=False)),
+            button(
+                "Add photos with a table…", lambda: self._add_photos(with_table=True)
+            ),
         )
+        has_outlines = self._study.kind.has_outlines
         stack(
             self,
             adding,
             heading("Import readings"),
             self.importer,
-            heading(
-                "Export outlines" if self._study.kind.has_outlines else "Export labels"
-            ),
+            heading("Export outlines" if has_outlines else "Export labels"),
             row(self.of, self.format, button("Export…", self._export)),
         )
-        for for_caries in (adding, self.format):
-            for_caries.setVisible(self._study.kind.has_outlines)
+        adding.setVisible(self._study.kind is not SMILE)  # smiles are added under Crop
+        self.format.setVisible(has_outlines)
 
     def showEvent(self, event: QShowEvent) -> None:
         self.refresh()
 
     def refresh(self) -> None:
+        """List the study's examiners anew."""
         examiners = self._study.readings.examiners()
-        shared = [
-            name
-            for name in RESERVED
-            if self._study.kind.has_outlines or name != "detector"
-        ]
-        for box, names in (
-            (self.of, [*shared, *examiners]),
-            (self.importer.examiner, ["", *examiners]),
-        ):
-            chosen = box.currentText()
-            box.blockSignals(True)
-            box.clear()
-            box.addItems(names)
-            box.setCurrentText(chosen)
-            box.blockSignals(False)
+        computed_sources = list(RESERVED)
+        if self._study.kind is SMILE:
+            computed_sources.remove("detector")
+        _replace_entries(self.of, [*computed_sources, *examiners])
+        _replace_entries(self.importer.examiner, ["", *examiners])
 
-    def _add(self, *, with_table: bool) -> None:
-        if not (folder := ask_folder(self, "The folder with the photos")):
+    def _add_photos(self, *, with_table: bool) -> None:
+        folder = ask_folder(self, "The folder with the photos")
+        if folder is None:
             return
-        table = (
-            ask_file(self, "Photo table", "Tables (*.xlsx *.csv)")
-            if with_table
-            else None
-        )
+        table = None
+        if with_table:
+            table = ask_file(self, "Photo table", PHOTO_TABLES)
+            if table is None:
+                return
 
         def add(progress: Progress) -> "Added":
             from napari_dental.formats.photo_import import add_photos
@@ -100,45 +99,62 @@ class ExchangeForm(QWidget):
 
         def report(added: "Added") -> None:
             self.changed.emit()
-            (self._tasks.complain if added.unreadable else self._tasks.say)(
-                added.summary()
-            )
+            report_added(self._tasks, added)
 
-        if table or not with_table:
-            self._tasks.run(add, report)
+        self._tasks.run(add, report)
 
     def _export(self) -> None:
-        if not (parent := ask_folder(self, "Where to put the export's folder")):
+        parent = ask_folder(self, "Where to put the export's folder")
+        if parent is None:
             return
-        of, format = self.of.currentText(), EXPORT_FORMATS[self.format.currentText()]
-        what = format if self._study.kind.has_outlines else "labels"
+        source = self.of.currentText()
+        export_format = EXPORT_FORMATS[self.format.currentText()]
+        contents = export_format if self._study.kind.has_outlines else "labels"
+        ending = ".zip" if contents == "cvat" else ""  # CVAT uploads one file
 
         def export(progress: Progress) -> "tuple[Export, list[str]]":
             from napari_dental.caries.sources import markings_of
             from napari_dental.formats.export import export_markings
 
-            found = markings_of(self._study, of, progress)
-            ending = ".zip" if what == "cvat" else ""  # CVAT uploads one file
-            folders = (
-                parent / f"{of} {what}{f' {n}' if n > 1 else ''}{ending}"
-                for n in numbers(1)
-            )
-            out = next(folder for folder in folders if not folder.exists())
-            done = export_markings(
+            markings = markings_of(self._study, source, progress)
+            out = _unused_path(parent, f"{source} {contents}", ending)
+            exported = export_markings(
                 self._study,
-                found.by_photo,
-                found.scale,
+                markings.by_photo,
+                markings.scale,
                 out,
-                format,
-                found.left_out,
-                progress,
+                export_format,
+                left_out=markings.left_out,
+                progress=progress,
             )
-            return done, found.problems
+            return exported, markings.problems
 
         def report(result: "tuple[Export, list[str]]") -> None:
-            done, problems = result
-            (self._tasks.complain if problems else self._tasks.say)(
-                " ".join(done.lines() + problems[:3])
-            )
+            exported, problems = result
+            message = " ".join(exported.lines() + problems[:MOST_PROBLEMS_SHOWN])
+            if problems:
+                self._tasks.complain(message)
+            else:
+                self._tasks.say(message)
 
         self._tasks.run(export, report)
+
+
+def _replace_entries(box: QComboBox, entries: list[str]) -> None:
+    """Keep what is chosen, and signal no change."""
+    chosen = box.currentText()
+    box.blockSignals(True)
+    box.clear()
+    box.addItems(entries)
+    box.setCurrentText(chosen)
+    box.blockSignals(False)
+
+
+def _unused_path(parent: Path, name: str, ending: str) -> Path:
+    """The first of "name", "name 2", "name 3" and so on that `parent` does not hold."""
+    path = parent / f"{name}{ending}"
+    number = 1
+    while path.exists():
+        number += 1
+        path = parent / f"{name} {number}{ending}"
+    return path

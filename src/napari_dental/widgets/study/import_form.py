@@ -31,10 +31,11 @@ from napari_dental.widgets.common.workspace import Workspace
 if TYPE_CHECKING:
     from napari_dental.formats.reading_import import ImportPlan
 
-_ANNOTATIONS = (
+ANNOTATION_FILES = (
     "Annotations or grades "
     "(*.json *.xml *.yaml *.xlsx *.xlsm *.csv *.tsv *.txt *.png *.tif *.tiff)"
 )
+MOST_SKIPPED_SHOWN = 5
 
 
 class ImportForm(QWidget):
@@ -44,7 +45,8 @@ class ImportForm(QWidget):
 
     def __init__(self, workspace: Workspace) -> None:
         super().__init__()
-        self._study, self._tasks = workspace.study, workspace.tasks
+        self._study = workspace.study
+        self._tasks = workspace.tasks
         self._source: Path | None = None
         self._plan: ImportPlan | None = None
 
@@ -53,38 +55,36 @@ class ImportForm(QWidget):
         self.examiner.lineEdit().setPlaceholderText("Examiner (a table names its own)")
         self.examiner.editTextChanged.connect(self._change_examiner)
         self.round = QSpinBox(prefix="Round ", minimum=1)
-        self.round.valueChanged.connect(self._unplan)
+        self.round.valueChanged.connect(self._discard_plan)
         self.blind = QCheckBox("Blind: they had seen nobody else's answer")
         self.blind.setToolTip("Otherwise the study records that this is not known.")
-        self.blind.toggled.connect(self._unplan)
-        self._said = text()
-        self._asked = ""
+        self.blind.toggled.connect(self._discard_plan)
+        self._message = text()
+        self._cause_of_question = ""
         self.questions = ImportQuestions(self._study.scale)
-        self.questions.changed.connect(self._unplan)
-        self._go_on = button("", self._proceed, primary=True)
+        self.questions.changed.connect(self._discard_plan)
+        self._proceed_button = button("", self._proceed, primary=True)
         self._pending = column(
-            self._said,
+            self._message,
             self.questions,
             self.blind,
-            row(self._go_on, button("Close", self._close)),
+            row(self._proceed_button, button("Close", self._close)),
         )
         self._pending.hide()
 
-        first = row(self.examiner, self.round)
-        first.layout().setStretch(0, 1)
+        examiner_row = row(self.examiner, self.round)
+        examiner_row.layout().setStretch(0, 1)
         sources = row(
-            button(
-                "From a folder…",
-                lambda: self._choose(ask_folder(self, "Masks, YOLO or LabelMe files")),
-            ),
-            button(
-                "From a file…",
-                lambda: self._choose(
-                    ask_file(self, "COCO, CVAT or grades", _ANNOTATIONS)
-                ),
-            ),
+            button("From a folder…", self._ask_for_folder),
+            button("From a file…", self._ask_for_file),
         )
-        stack(self, first, sources, self._pending)
+        stack(self, examiner_row, sources, self._pending)
+
+    def _ask_for_folder(self) -> None:
+        self._choose(ask_folder(self, "Masks, YOLO or LabelMe files"))
+
+    def _ask_for_file(self) -> None:
+        self._choose(ask_file(self, "COCO, CVAT or grades", ANNOTATION_FILES))
 
     def _choose(self, source: Path | None) -> None:
         if source:
@@ -95,26 +95,30 @@ class ImportForm(QWidget):
 
     def _close(self) -> None:
         self._source = None
-        self._asked = ""
+        self._cause_of_question = ""
         self.questions.clear()
         self.blind.setChecked(False)
-        self._unplan()
+        self._discard_plan()
         self._pending.hide()
 
     def _change_examiner(self) -> None:
         # One examiner's column, left ticked, would be imported under the next's name.
         self.questions.forget_examiners()
-        self._unplan()
+        self._discard_plan()
 
-    def _unplan(self) -> None:
-        """A plan holds only for the choices that it was made with."""
+    def _discard_plan(self) -> None:
+        """Call when a choice changes: a plan holds only for those it was made with."""
         self._tasks.cancel("import plan")
         self._plan = None
-        self._go_on.setText("Check what will be imported")
-        self._go_on.setEnabled(self.questions.answered)
-        tell(self._said, self._asked or (self._source.name if self._source else ""))
+        self._proceed_button.setText("Check what will be imported")
+        self._proceed_button.setEnabled(self.questions.answered)
+        if self._cause_of_question:
+            tell(self._message, self._cause_of_question)
+        else:
+            tell(self._message, self._source.name if self._source else "")
 
     def _proceed(self) -> None:
+        """Import the plan that is on show, or else make one."""
         self._tasks.say("")
         if self._plan:
             plan = self._plan
@@ -124,9 +128,9 @@ class ImportForm(QWidget):
             self._check(self._source)
 
     def _check(self, source: Path) -> None:
-        self._unplan()
+        self._discard_plan()
         examiner = self.examiner.currentText().strip()
-        round = self.round.value()
+        round_number = self.round.value()
         blind = self.blind.isChecked()
         replies = self.questions.replies()
 
@@ -138,9 +142,9 @@ class ImportForm(QWidget):
                     self._study,
                     source,
                     examiner,
-                    round,
-                    replies.mapping,
-                    progress,
+                    round_number,
+                    mapping=replies.mapping,
+                    progress=progress,
                     examiners=replies.examiners,
                     numbers=replies.numbers,
                     blind=blind,
@@ -148,24 +152,32 @@ class ImportForm(QWidget):
             except (Unmapped, TableQuestion) as question:
                 return question
 
-        self._tasks.run(check, self._show, key="import plan")
+        def show(outcome: "ImportPlan | Question") -> None:
+            if isinstance(outcome, Question):
+                self._ask(outcome)
+            else:
+                self._show_plan(outcome)
 
-    def _show(self, checked: "ImportPlan | Question") -> None:
-        if isinstance(checked, Question):
-            self._asked = cause_of(checked, self._source)
-            self.questions.ask(checked)
-            self._unplan()
-            return
-        self._asked = ""
-        table = checked.table
+        self._tasks.run(check, show, key="import plan")
+
+    def _ask(self, question: Question) -> None:
+        self._cause_of_question = cause_of(question, self._source)
+        self.questions.ask(question)
+        self._discard_plan()
+
+    def _show_plan(self, plan: "ImportPlan") -> None:
+        self._cause_of_question = ""
+        # Show how a table was understood, so that the user can correct that.
+        table = plan.table
         if table and len(table.columns) > 1:
             self.questions.offer_examiners(table.columns, table.examiners)
         if table and table.numbers:
             self.questions.offer_every_scale(table.numbers.name)
-        self._plan = checked
-        tell(self._said, "\n".join([*checked.lines(), *checked.skipped[:5]]))
-        self._go_on.setText(f"Import {count(len(checked.new), 'reading')}")
-        self._go_on.setEnabled(bool(checked.new))
+        self._plan = plan
+        lines = [*plan.lines(), *plan.skipped[:MOST_SKIPPED_SHOWN]]
+        tell(self._message, "\n".join(lines))
+        self._proceed_button.setText(f"Import {count(len(plan.new), 'reading')}")
+        self._proceed_button.setEnabled(bool(plan.new))
 
     def _report(self, readings: int) -> None:
         self.imported.emit()

@@ -1,4 +1,4 @@
-"""Reading packs, out and back."""
+"""Sending reading packs to examiners with no shared drive, and collecting theirs."""
 
 from qtpy.QtCore import Signal
 
@@ -31,7 +31,8 @@ class PacksForm(Step):
         self.examiner = choice()
         self.stack(
             text(
-                "Give your colleague a pack: the photos, without names, patients or anybody's answers."
+                "Give your colleague a pack: the photos, without names, patients or "
+                "anybody's answers."
             ),
             row(
                 button("Make a reading pack…", self._pack),
@@ -47,36 +48,42 @@ class PacksForm(Step):
         self.examiner.setCurrentText(self.workspace.examiner)
 
     def _pack(self) -> None:
-        if out := ask_save(self, "Make a reading pack", f"photos{SUFFIX}", PACKS):
-            self.tasks.run(
-                lambda progress: pack_photos(self.study, out, progress),
-                lambda photos: self.tasks.say(
-                    f"Packed {count(photos, 'photo')} into {out.name}."
-                ),
-            )
+        out = ask_save(self, "Make a reading pack", f"photos{SUFFIX}", PACKS)
+        if out is None:
+            return
+
+        def report(photos: int) -> None:
+            self.tasks.say(f"Packed {count(photos, 'photo')} into {out.name}.")
+
+        self.tasks.run(lambda progress: pack_photos(self.study, out, progress), report)
 
     def _send(self) -> None:
-        if not (examiner := self.examiner.currentText()):
+        examiner = self.examiner.currentText()
+        if not examiner:
             self.tasks.complain(
                 "There are no readings to send yet; read some photos first."
             )
-        elif out := ask_save(
-            self, "Send my readings", f"readings of {examiner}{SUFFIX}", PACKS
-        ):
-            self.tasks.run(
-                lambda _: pack_readings(self.study, examiner, out),
-                lambda readings: self.tasks.say(
-                    f"Send {out.name}, which holds {count(readings, 'reading')}."
-                ),
-            )
+            return
+        name = f"readings of {examiner}{SUFFIX}"
+        out = ask_save(self, "Send my readings", name, PACKS)
+        if out is None:
+            return
+
+        def report(readings: int) -> None:
+            held = count(readings, "reading")
+            self.tasks.say(f"Send {out.name}, which holds {held}.")
+
+        self.tasks.run(lambda _: pack_readings(self.study, examiner, out), report)
 
     def _collect(self) -> None:
-        if pack := ask_file(self, "Collect readings", PACKS):
-            self.tasks.run(
-                lambda progress: collect_readings(self.study, pack, progress),
-                self._collected,
-            )
+        pack = ask_file(self, "Collect readings", PACKS)
+        if pack is None:
+            return
 
-    def _collected(self, collected: Collected) -> None:
-        self.tasks.say(collected.summary())
-        self.changed.emit()
+        def report(collected: Collected) -> None:
+            self.tasks.say(collected.summary())
+            self.changed.emit()
+
+        self.tasks.run(
+            lambda progress: collect_readings(self.study, pack, progress), report
+        )

@@ -1,5 +1,6 @@
 """Step 1: who has read what, and all that comes into the study or goes out of it."""
 
+from napari_dental.core.study_kind import SMILE
 from napari_dental.core.wording import count
 from napari_dental.progress import Progress
 from napari_dental.study.changes import Change
@@ -20,33 +21,28 @@ from napari_dental.widgets.study.undo_form import UndoForm
 class StudyStep(Step):
     def __init__(self, workspace: Workspace) -> None:
         super().__init__(workspace)
-        self._summary, self._problems, self.progress = (
-            text(),
-            text(style=ALARM),
-            TableView(),
-        )
+        self._summary = text()
+        self.progress = TableView()
+        self._problems = text(style=ALARM)
         self._problems.hide()
         self.rules = RulesForm(workspace)
         self.undo = UndoForm(workspace)
-        self.exchange, self.rounds, self.packs = (
-            ExchangeForm(workspace),
-            RoundsForm(workspace),
-            PacksForm(workspace),
-        )
-        for panel in (self.exchange, self.rounds, self.packs, self.rules, self.undo):
-            panel.changed.connect(self.enter)
+        self.exchange = ExchangeForm(workspace)
+        self.rounds = RoundsForm(workspace)
+        self.packs = PacksForm(workspace)
+        for form in (self.exchange, self.rounds, self.packs, self.rules, self.undo):
+            form.changed.connect(self.enter)
+        if self.study.kind is SMILE:  # its photos are added under Crop
+            exchange_title = "Import, export"
+        else:
+            exchange_title = "Add photos, import, export"
         self.stack(
             heading(self.study.folder.name),
             self._summary,
             self.progress,
             self._problems,
             self.undo,
-            Fold(
-                "Add photos, import, export"
-                if self.study.kind.has_outlines
-                else "Import, export",
-                self.exchange,
-            ),
+            Fold(exchange_title, self.exchange),
             Fold("Re-test and calibration rounds", self.rounds),
             Fold("Examiners with no shared drive", self.packs),
             Fold("Rules", self.rules),
@@ -55,9 +51,9 @@ class StudyStep(Step):
     def enter(self) -> None:
         def load(progress: Progress) -> tuple[Overview, list[str], Change | None]:
             self.study.reload_protocol()  # takes in a rule that a colleague has changed
-            standing = overview(self.study, progress)
-            problems = [*self.study.problems(), *standing.problems()]
-            return standing, problems, last_change(self.study)
+            loaded = overview(self.study, progress)
+            problems = [*self.study.problems(), *loaded.problems()]
+            return loaded, problems, last_change(self.study)
 
         self.rounds.refresh()
         self.packs.refresh()
@@ -67,37 +63,39 @@ class StudyStep(Step):
         self.tasks.cancel("overview")
         return True
 
-    def _show(self, study: Overview, problems: list[str], last: Change | None) -> None:
+    def _show(self, loaded: Overview, problems: list[str], last: Change | None) -> None:
         self.rules.refresh()
         self.undo.present(last)
-        scale = next(
-            words
-            for words, name in SCALE_CHOICES.items()
-            if name == self.study.scale.name
-        )
-        aside = f" ({study.set_aside} more set aside)" if study.set_aside else ""
-        self._summary.setText(
-            f"{count(len(study.cases), 'photo')}{aside}. Scale: {scale}. {self._advice(study)}"
-        )
-        self.progress.fill(
-            ["Examiner", "Round", *map(str.capitalize, COLUMNS)], study.rows()
-        )
+        self._summary.setText(f"{self._describe(loaded)} {self._next_step(loaded)}")
+        header = ["Examiner", "Round", *(name.capitalize() for name in COLUMNS)]
+        self.progress.fill(header, loaded.rows())
         tell(self._problems, "\n".join(problems))
         # The photo is only decoration, and must not hide the user's own layers.
-        is_free = not self.workspace.canvas.shows_other_layers
-        if study.cases and self.isVisible() and is_free:
-            self.workspace.show(study.cases[0], reveals=None)
+        canvas_is_free = not self.workspace.canvas.shows_other_layers
+        if loaded.cases and self.isVisible() and canvas_is_free:
+            self.workspace.show(loaded.cases[0], reveals=None)
 
-    def _advice(self, study: Overview) -> str:
-        step = "Annotate" if self.study.kind.has_outlines else "Label"
-        if not study.cases:
-            return (
-                "Add some below."
-                if self.study.kind.has_outlines
-                else "Go to Crop to add some."
-            )
-        if not study.rows():
+    def _describe(self, loaded: Overview) -> str:
+        """The study's number of photos, and its scale."""
+        photos = count(len(loaded.cases), "photo")
+        if loaded.set_aside:
+            photos += f" ({loaded.set_aside} more set aside)"
+        scale_titles = {name: title for title, name in SCALE_CHOICES.items()}
+        return f"{photos}. Scale: {scale_titles[self.study.scale.name]}."
+
+    def _next_step(self, loaded: Overview) -> str:
+        """A sentence on what is to be done next, and where."""
+        step = self.study.kind.reading_step
+        if not loaded.cases:
+            if self.study.kind is SMILE:
+                return "Go to Crop to add some."
+            return "Add some below."
+        if not loaded.rows():
             return f"Nobody has read a photo yet: go to {step}."
-        if study.unfinished:
-            return f"{count(study.unfinished, 'reading is', 'readings are')} still to do, under {step}."
-        return f"These examiners have finished. Another can begin under {step}, or else go to Agreement."
+        if loaded.unfinished:
+            readings_are = count(loaded.unfinished, "reading is", "readings are")
+            return f"{readings_are} still to do, under {step}."
+        return (
+            f"These examiners have finished. Another can begin under {step}, "
+            "or else go to Agreement."
+        )

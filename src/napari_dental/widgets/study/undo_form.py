@@ -17,18 +17,19 @@ class UndoForm(QWidget):
         super().__init__()
         self._study = workspace.study
         self._tasks = workspace.tasks
-        self._words = text()
+        self._description = text()
         layout = QHBoxLayout(self)
         layout.setContentsMargins(0, 0, 0, 0)
-        layout.addWidget(self._words, stretch=1)
+        layout.addWidget(self._description, stretch=1)
         layout.addWidget(button("Undo…", self._undo))
         self.hide()
 
     def present(self, change: Change | None) -> None:
+        """Offer to undo `change`, or hide if there is none."""
         self.setVisible(change is not None)
-        if change:
+        if change is not None:
             when = f"{change.when.astimezone():%d %b %Y, %H:%M}"
-            self._words.setText(f"Last change, {when}. {undoing.summary(change)}")
+            self._description.setText(f"Last change, {when}. {undoing.summary(change)}")
 
     def _undo(self) -> None:
         def prepare(_: Progress) -> tuple[Change, str] | None:
