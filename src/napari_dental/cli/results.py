@@ -8,7 +8,7 @@ import typer
 from napari_dental.cli.changes import amend
 from napari_dental.cli.evaluation import titled_table
 from napari_dental.cli.output import AsJson, StudyFolder, answer, progress_bar, table
-from napari_dental.cli.smile import score_smiles
+from napari_dental.cli.smile import train_smiles
 
 if TYPE_CHECKING:
     from napari_dental.study import Study
@@ -84,7 +84,7 @@ smile study's CNN."""
     if outlines:
         settings["published_outlines"] = outlines
     if study.kind is SMILE and not settings and not cnn:
-        score_smiles(study, as_json, retrain=True, use=use)
+        train_smiles(study, as_json, use=use)
         return
     study.require_caries_study()
     amend(study, **settings)

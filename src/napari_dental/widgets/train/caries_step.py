@@ -17,10 +17,13 @@ from napari_dental.widgets.common.matrix_view import MatrixView
 from napari_dental.widgets.common.report_button import report_button
 from napari_dental.widgets.common.section_window import open_sheet
 from napari_dental.widgets.common.step import Step
-from napari_dental.widgets.common.stored_results import Stored, look_up
+from napari_dental.widgets.common.stored_results import (
+    Stored,
+    look_up,
+    results_or_reason,
+)
 from napari_dental.widgets.common.table_view import TableView
 from napari_dental.widgets.common.workspace import Workspace
-from napari_dental.widgets.detect.evaluation_summary import scored
 from napari_dental.widgets.train.feature_tables import FeatureTables
 from napari_dental.widgets.train.grading_form import GradingForm
 from napari_dental.widgets.train.settings_form import TrainingSettingsForm
@@ -95,7 +98,7 @@ class CariesTrainStep(Step):
             self._present("")
             self.settings.load(self.study.protocol)
             self.tasks.run(
-                lambda progress: look_up(scored(self.workspace, progress)),
+                lambda progress: results_or_reason(self.study, progress),
                 self._present,
                 key="stored",
             )
@@ -118,31 +121,31 @@ class CariesTrainStep(Step):
             return
         with_cnns = self.cnns.isChecked()
 
-        def train_classifiers(progress: Progress) -> Stored | str:
+        def train_classifiers(progress: Progress) -> tuple[Evaluation, Stored | str]:
             from napari_dental.learning.training import train
 
             evaluation = evaluate(self.study, progress=progress)
             train(evaluation, progress)
-            return look_up(evaluation)
+            return evaluation, look_up(evaluation)
 
-        def train_cnns(evaluation: Evaluation, progress: Progress) -> Stored | str:
+        def trained(result: tuple[Evaluation, Stored | str]) -> None:
+            evaluation, stored = result
+            self._present(stored)  # at once: the networks take minutes, and may fail
+            if with_cnns:
+                self._train_cnns(evaluation)
+
+        self.tasks.say("")
+        self.tasks.cancel("stored")
+        self.tasks.run(train_classifiers, trained, key="training")
+
+    def _train_cnns(self, evaluation: Evaluation) -> None:
+        def train(progress: Progress) -> Stored | str:
             from napari_dental.networks.cnn_comparison import compare_cnns
 
             compare_cnns(evaluation, progress)
             return look_up(evaluation)
 
-        def trained(stored: Stored | str) -> None:
-            self._present(stored)  # at once: the networks take minutes, and may fail
-            if with_cnns and isinstance(stored, Stored):
-                self.tasks.run(
-                    lambda progress: train_cnns(stored.evaluation, progress),
-                    self._present,
-                    key="training",
-                )
-
-        self.tasks.say("")
-        self.tasks.cancel("stored")
-        self.tasks.run(train_classifiers, trained, key="training")
+        self.tasks.run(train, self._present, key="training")
 
     def _estimate_cnn_minutes(self) -> None:
         """Say beside the tick box how long the CNNs would take at these settings."""
