@@ -1,7 +1,7 @@
 """Step 1: who has read what, and all that comes into the study or goes out of it."""
 
 from napari_dental.core.study_kind import SMILE
-from napari_dental.core.wording import count
+from napari_dental.core.wording import count, listing
 from napari_dental.progress import Progress
 from napari_dental.study.changes import Change
 from napari_dental.study.overview import COLUMNS, Overview, overview
@@ -92,10 +92,20 @@ class StudyStep(Step):
             return "Add some below."
         if not loaded.rows():
             return f"Nobody has read a photo yet: go to {step}."
-        if loaded.unfinished:
-            readings_are = count(loaded.unfinished, "reading is", "readings are")
-            return f"{readings_are} still to do, under {step}."
+        unfinished = loaded.unfinished_by_round
+        if unfinished:
+            return f"{_describe_unfinished(unfinished)}, under {step}."
         return (
             f"These examiners have finished. Another can begin under {step}, "
             "or else go to Agreement."
         )
+
+
+def _describe_unfinished(by_round: dict[int, int]) -> str:
+    """How many readings are still to do and, unless all are in round 1, where."""
+    readings_are = count(sum(by_round.values()), "reading is", "readings are")
+    numbers = sorted(by_round)
+    if numbers == [1]:
+        return f"{readings_are} still to do"
+    rounds = "round" if len(numbers) == 1 else "rounds"
+    return f"{readings_are} still to do in {rounds} {listing(map(str, numbers))}"
