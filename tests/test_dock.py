@@ -9,7 +9,10 @@ from smiles import label, smile_study
 from studies import make_study, read, square, write_photo
 
 from napari_dental.study.tags import Tag, Tags
+from napari_dental.widgets import steps
 from napari_dental.widgets.common import garbage_freezer
+from napari_dental.widgets.common.controls import Fold, column, text
+from napari_dental.widgets.common.step import Step
 from napari_dental.widgets.common.table_view import ROWS_AT_ONCE, TableView
 
 
@@ -65,10 +68,10 @@ def test_a_step_leaves_nothing_of_its_answers_on_the_canvas_or_in_memory(
     assert user.viewer.layers["photo"].data.shape[:2] == study.cases()[0].shape
 
 
-def test_settling_keeps_no_closed_study_or_deleted_layer_alive(
+def test_freezing_garbage_keeps_no_closed_study_or_deleted_layer_alive(
     user, tmp_path, monkeypatch
 ):
-    monkeypatch.setattr(garbage_freezer, "WORTH_SETTLING", 0)
+    monkeypatch.setattr(garbage_freezer, "WORTH_FREEZING", 0)
     user.dock.freeze_garbage()
     first, second = (
         make_study(tmp_path / name, photos=1, detector="threshold") for name in "ab"
@@ -177,3 +180,29 @@ def test_a_long_table_gets_all_its_rows_and_none_of_the_last_fill(qtbot):
     assert [table.item(n, 0).text() for n in range(rows)] == [
         f"new {n}" for n in range(rows)
     ]
+
+
+def test_a_step_is_added_by_listing_it(user, tmp_path, monkeypatch):
+    extra = steps.StepEntry("Extra", "napari_dental.widgets.common.step:Step")
+    monkeypatch.setattr(steps, "STEPS", (*steps.STEPS, extra))
+    user.open(make_study(tmp_path, photos=1), "7 Extra")
+    assert type(user.step) is Step
+    assert user.button("7 Extra").isChecked()
+    assert not user.button("1 Study").isChecked()
+
+
+def test_a_section_opens_at_once_and_grows_with_its_content(qtbot):
+    words = text("One line")
+    section = Fold("Title", words)
+    page = QScrollArea(widgetResizable=True)
+    page.setWidget(column(section))
+    qtbot.addWidget(page)
+    page.show()
+    assert not words.isVisible()
+    section.toggleButton().click()
+    assert words.isVisible()
+    words.setText("Many lines\n" * 20)
+    qtbot.waitUntil(lambda: words.height() >= words.heightForWidth(words.width()))
+    assert section.content().height() >= words.height()
+    section.collapse()
+    assert not words.isVisible()

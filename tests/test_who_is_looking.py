@@ -18,11 +18,11 @@ def study(tmp_path):
     return study
 
 
-def charged(study):
+def who_saw_answers(study):
     return {path.parent.name for path in study.folder.glob("seen/*/*.json")}
 
 
-def test_whoever_read_last_is_not_charged_for_anothers_look(user, study):
+def test_whoever_read_last_keeps_their_blindness_when_another_looks(user, study):
     user.open(study)
     user.sign_in("Cai")
     user.lookers = ["Ben"]
@@ -32,7 +32,7 @@ def test_whoever_read_last_is_not_charged_for_anothers_look(user, study):
     user.press("›")
     assert len(user.asked) == 1
     assert "Looking: Ben" in user.reads()
-    assert charged(study) == {"Ben"}
+    assert who_saw_answers(study) == {"Ben"}
 
 
 def test_a_looker_is_no_examiner_but_is_not_blind_on_signing_in_later(user, study):
@@ -93,11 +93,11 @@ def test_with_no_name_no_step_shows_an_answer(user, study):
     user.wait()
     assert user.step.gallery.count() == 0
     assert len(user.asked) == 4
-    assert charged(study) == set()
+    assert who_saw_answers(study) == set()
 
 
 @pytest.mark.parametrize("change", ["a pause", "the button", "a reader"])
-def test_it_asks_again_once_somebody_else_may_have_the_chair(
+def test_it_asks_again_once_somebody_else_may_be_at_the_screen(
     user, study, monkeypatch, change
 ):
     user.lookers = ["Ana"]
@@ -105,7 +105,7 @@ def test_it_asks_again_once_somebody_else_may_have_the_chair(
     user.press("Detect this photo")
     user.lookers = ["Cai"]
     if change == "a pause":
-        monkeypatch.setattr(who_is_looking, "PAUSE", 0)
+        monkeypatch.setattr(who_is_looking, "ASK_AGAIN_AFTER", 0)
     elif change == "the button":
         user.press("Somebody else")
         assert "detection" not in user.viewer.layers

@@ -10,29 +10,32 @@ from qtpy.QtCore import QStandardPaths
 
 from napari_dental.core.marking import Marking
 from napari_dental.core.outline import Outline
-from napari_dental.core.scale import SCALES
+from napari_dental.core.scale import SCALES, Scale
 from napari_dental.errors import UserError
 from napari_dental.imaging import SUFFIXES, Pixels, read_photo
 from napari_dental.imaging.decoding import open_image
 from napari_dental.study import Study
 from napari_dental.study.protocol import FILE
-from napari_dental.widgets.common.canvas import COLOURS, photo_options, pyramid
+from napari_dental.widgets.common.overlays import COLOURS_KEY
+from napari_dental.widgets.common.photo_layer import photo_options, pyramid
 from napari_dental.widgets.launch import dock_in
 
 LayerData = tuple[Any, ...]
 CAMERA_FORMATS = ("JPEG", "MPO", "HEIF")
+SAMPLE_GRADE = 3
+NO_LAYERS: list[LayerData] = [(None,)]
+"""How a reader tells napari that it has succeeded without making a layer."""
 
 
 def get_reader(path: str | list[str]) -> Callable[[Any], list[LayerData]] | None:
-    paths = [Path(path)] if isinstance(path, str) else [Path(one) for one in path]
+    """A function that opens a study or some photos, or None to leave them to napari."""
+    names = [path] if isinstance(path, str) else path
+    paths = [Path(name) for name in names]
     folder = paths[0].parent if paths[0].name == FILE else paths[0]
     if (folder / FILE).is_file():
         return lambda _: _open_study(Study(folder))
-    if all(_is_photo(path) for path in paths):
-        return lambda _: [
-            (read_photo(path), {"name": path.stem, "rgb": True}, "image")
-            for path in paths
-        ]
+    if all(_is_photo(file) for file in paths):
+        return lambda _: [_open_photo(file) for file in paths]
     return None
 
 
@@ -41,44 +44,48 @@ def open_sample() -> list[LayerData]:
     from napari_dental.sample import SEED, make_sample
     from napari_dental.sample.teeth import draw_tooth
 
-    if viewer := napari.current_viewer():
-        cache = Path(
-            QStandardPaths.writableLocation(
-                QStandardPaths.StandardLocation.GenericCacheLocation
-            )
-        )
+    viewer = napari.current_viewer()
+    if viewer is not None:
+        folder = _cache_folder() / "napari-dental" / "synthetic sample"
         dock = dock_in(viewer)
         dock.go("Study")  # away from any reading, over which the tooth must not appear
-        dock.tasks.run(
-            lambda progress: make_sample(
-                cache / "napari-dental" / "synthetic sample", progress
-            ),
-            dock.open,
-        )
-    return [
-        _photo(
-            draw_tooth(np.random.default_rng(SEED), 3, molar=True).pixels,
-            name="synthetic tooth",
-        )
-    ]
+        dock.tasks.run(lambda progress: make_sample(folder, progress), dock.open)
+    tooth = draw_tooth(np.random.default_rng(SEED), SAMPLE_GRADE, molar=True)
+    return [_replaceable_photo(tooth.pixels, name="synthetic tooth")]
 
 
 def write_mask(path: str, labels: Any, attributes: dict[str, Any]) -> list[str]:
-    """Save a Labels layer as a mask file. A layer of graded lesions records its scale."""
+    """Save a Labels layer as a mask file. One of graded lesions records its scale."""
     from napari_dental.formats.annotations import masks
 
-    if labels.ndim != 2 or not 0 <= labels.min() <= labels.max() <= 255:
+    if labels.ndim != 2 or labels.min() < 0 or labels.max() > 255:
         raise UserError(
-            f"{path} was not written: a mask is one flat picture with labels from 0 to 255."
+            f"{path} was not written: a mask is one flat picture with labels from 0 "
+            "to 255."
         )
-    outline, colours = (
-        Outline.from_array(np.asarray(labels)),
-        attributes.get("metadata", {}).get(COLOURS),
-    )
-    scale = next((scale for scale in SCALES.values() if scale.colours == colours), None)
-    mask = Marking(lesions=outline).mask() if scale else outline
-    masks.write_mask(out := Path(path).with_suffix(".png"), mask or outline, scale)
-    return [str(out)]
+    outline = Outline.from_array(np.asarray(labels))
+    scale = _scale_of_layer(attributes)
+    if scale:
+        graded_mask = Marking(lesions=outline).mask()
+        if graded_mask:
+            outline = graded_mask
+    png_path = Path(path).with_suffix(".png")
+    masks.write_mask(png_path, outline, scale)
+    return [str(png_path)]
+
+
+def _scale_of_layer(attributes: dict[str, Any]) -> Scale | None:
+    """The scale whose grades a layer shows, which is known by its colours."""
+    colours = attributes.get("metadata", {}).get(COLOURS_KEY)
+    for scale in SCALES.values():
+        if scale.colours == colours:
+            return scale
+    return None
+
+
+def _cache_folder() -> Path:
+    location = QStandardPaths.StandardLocation.GenericCacheLocation
+    return Path(QStandardPaths.writableLocation(location))
 
 
 def _is_photo(path: Path) -> bool:
@@ -102,12 +109,21 @@ def _is_photo(path: Path) -> bool:
         return False
 
 
+def _open_photo(path: Path) -> LayerData:
+    return read_photo(path), {"name": path.stem, "rgb": True}, "image"
+
+
 def _open_study(study: Study) -> list[LayerData]:
-    if viewer := napari.current_viewer():
+    """Open the study in the dock, and give napari its first photo to show."""
+    viewer = napari.current_viewer()
+    if viewer is not None:
         dock_in(viewer, study).open(study)
-    first = study.cases()[:1]
-    return [_photo(study.photos.pixels(photo)) for photo in first] or [(None,)]
+    photos = study.cases()
+    if not photos:
+        return list(NO_LAYERS)
+    return [_replaceable_photo(study.photos.pixels(photos[0]))]
 
 
-def _photo(pixels: Pixels, **options: Any) -> LayerData:
+def _replaceable_photo(pixels: Pixels, **options: Any) -> LayerData:
+    """A layer that the dock takes away when it shows a photo of its own."""
     return pyramid(pixels), photo_options() | options, "image"

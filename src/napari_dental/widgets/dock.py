@@ -1,184 +1,106 @@
 """The dock: a button and a page for each step of a study."""
 
+import pkgutil
 from collections.abc import Callable
-from importlib import import_module
-from types import ModuleType
 from typing import Any
 
 from napari import Viewer
 from qtpy.QtCore import QEvent, QObject, QTimer
 from qtpy.QtGui import QHideEvent, QShowEvent
 from qtpy.QtWidgets import (
-    QButtonGroup,
     QDockWidget,
     QFrame,
-    QLabel,
     QMainWindow,
-    QOpenGLWidget,
-    QPushButton,
     QScrollArea,
     QVBoxLayout,
     QWidget,
 )
 
+from napari_dental.core.study_kind import CARIES, SMILE, StudyKind
+from napari_dental.progress import Progress
 from napari_dental.study import Study
 from napari_dental.study.protocol import SYNTHETIC
-from napari_dental.widgets.common.canvas import Canvas, warm_up
-from napari_dental.widgets.common.controls import (
-    PRESSED,
-    button,
-    column,
-    row,
-    tell,
-    text,
-)
+from napari_dental.widgets.common import private_napari
+from napari_dental.widgets.common.canvas import Canvas
+from napari_dental.widgets.common.controls import SPACING, button, column, tell, text
 from napari_dental.widgets.common.garbage_freezer import GarbageFreezer
+from napari_dental.widgets.common.photo_layer import warm_up_layers
 from napari_dental.widgets.common.step import Step
 from napari_dental.widgets.common.tasks import Tasks
 from napari_dental.widgets.common.workspace import Workspace
-from napari_dental.widgets.study import step as study_step
+from napari_dental.widgets.step_buttons import StepButtons
+from napari_dental.widgets.steps import FIRST_STEP, StepEntry, steps_for
 from napari_dental.widgets.study.chooser import SCALE_CHOICES, StudyChooser
 
-# Each step's class is imported on first use, so that the dock opens at once.
-CARIES_STEPS = {
-    "Study": "study.step:StudyStep",
-    "Annotate": "annotate.step:AnnotateStep",
-    "Agreement": "agreement.step:AgreementStep",
-    "Detect": "detect.step:DetectStep",
-    "Train": "train.caries_step:CariesTrainStep",
-    "Review": "review.step:ReviewStep",
-}
-SMILE_STEPS = {
-    "Study": "study.step:StudyStep",
-    "Crop": "crop.step:CropStep",
-    "Label": "label.step:LabelStep",
-    "Agreement": "agreement.step:AgreementStep",
-    "Train": "train.smile_step:SmileTrainStep",
-    "Review": "review.step:ReviewStep",
-}
+LEAST_WIDTH = 430  # pixels
+MIRROR_CLASS_PATH = "napari_dental.widgets.mirror.window:MirrorWindow"
 
 
 class Dock(QWidget):
+    """The plugin's widget. It shows one step of one study at a time."""
+
     def __init__(self, napari_viewer: Viewer) -> None:
         super().__init__()
-        self._viewer = napari_viewer
         self.tasks = Tasks()
-        self._canvas = Canvas(napari_viewer, self.tasks.say)
-        self._settler: GarbageFreezer | None = None
-        self._frame_name = ""
         self.workspace: Workspace | None = None
         self.step: Step | None = None
-        self._steps: dict[str, Step] = {}
-        self._imported: dict[str, ModuleType] = {study_step.__name__: study_step}
+        """The page in view."""
+        self._step_name = FIRST_STEP.name
+        self._pages: dict[str, Step] = {}
+        self._step_classes = {FIRST_STEP: FIRST_STEP.import_class()}
+        self._viewer = napari_viewer
+        self._canvas = Canvas(napari_viewer, self.tasks.say)
+        self._garbage_freezer: GarbageFreezer | None = None
+        self._name_in_napari = ""
 
-        self._tabs = QButtonGroup(self)
-        for number in range(len(CARIES_STEPS)):
-            tab = QPushButton(self, checkable=True, enabled=not number)
-            tab.setChecked(not number)
-            tab.setStyleSheet(PRESSED)
-            self._tabs.addButton(tab, number)
-        self._tabs.idClicked.connect(
-            lambda number: self.go(list(self._modules)[number])
-        )
-        self._mirror = button("Open the mirror", self._open_mirror)
-        self._notice = text(style="font-style: italic;")
-        self._notice.hide()
+        self._step_buttons = StepButtons()
+        self._step_buttons.chosen.connect(self.go)
+        self._mirror_button = button("Open the mirror", self._open_mirror)
+        self._synthetic_notice = text(style="font-style: italic;")
+        self._synthetic_notice.hide()
         self._chooser = StudyChooser(self.tasks, self.open)
-        self._chooser.to_crop.connect(
-            lambda *source: self.go("Crop", lambda step: step.look_at(*source))
-        )
-        self._pages = column(self._chooser)
-        self._pages.layout().addStretch(1)
-        scroller = QScrollArea(widgetResizable=True, frameShape=QFrame.Shape.NoFrame)
-        scroller.setWidget(self._pages)
-
-        layout = QVBoxLayout(self)
-        layout.setContentsMargins(6, 4, 6, 4)
-        layout.setSpacing(4)
-        tabs = self._tabs.buttons()
-        for widget in (
-            row(*tabs[:3]),
-            row(*tabs[3:]),
-            self._mirror,
-            self._notice,
-            scroller,
-            self.tasks,
-        ):
-            layout.addWidget(widget)
-        self.setMinimumWidth(430)
-        self._offer(smiles=False)
+        self._chooser.to_crop.connect(self._go_to_crop)
+        self._page_holder = column(self._chooser)
+        self._lay_out()
+        self._set_up_for(CARIES)
 
     def freeze_garbage(self) -> None:
         """Shorten napari's pauses. It affects the whole process, which must be ours."""
-        self._settler = GarbageFreezer(self._viewer)
-        self.tasks.idle.connect(self._settler.settle)
+        self._garbage_freezer = GarbageFreezer(self._viewer)
+        self.tasks.idle.connect(self._garbage_freezer.freeze_if_worthwhile)
 
     def open(self, study: Study) -> None:
         """Make `study` the dock's, unless the present one has unsaved work."""
-        if not self._leave():
+        if not self._try_to_leave_step():
             return
-        self.tasks.stop()
-        for step in self._steps.values():
-            step.setParent(None)
-            step.deleteLater()
-        if self._steps and self._settler:
-            self._settler.release()
-        self.step, self._steps = None, {}
-        if self.workspace:
-            self.workspace.lookers.hide()
-            self.workspace.lookers.deleteLater()
+        self._close_study()
         self.workspace = Workspace(self._viewer, study, self.tasks, self._canvas)
-        below_notice = self.layout().indexOf(self._notice) + 1
+        below_notice = self.layout().indexOf(self._synthetic_notice) + 1
         self.layout().insertWidget(below_notice, self.workspace.lookers)
-        self.workspace.lookers.left.connect(lambda: self.go(self._step_name()))
-        self._offer(smiles=not study.kind.has_outlines)
-        for tab in self._tabs.buttons():
-            tab.setEnabled(True)
+        self.workspace.lookers.left.connect(self._restart_step)
+        self._set_up_for(study.kind)
         self._chooser.put_away(study)
-        tell(self._notice, SYNTHETIC if study.protocol.synthetic else "")
-        self.go("Study")
+        tell(self._synthetic_notice, SYNTHETIC if study.protocol.synthetic else "")
+        self.go(FIRST_STEP.name)
 
     def go(self, name: str, then: Callable[[Any], object] = lambda step: None) -> None:
-        """Show a step and pass it to `then`, unless the present one has unsaved work."""
-        module, class_name = f"{__package__}.{self._modules[name]}".split(":")
+        """Show a step and pass it to `then`, unless there is unsaved work."""
+        entry = self._step_entries[name]
         self.tasks.cancel("step")
-        if self.workspace and module not in self._imported:  # which can take a second
-            self.tasks.run(
-                lambda _: self._import(module),
-                lambda _: self.go(name, then),
-                key="step",
-            )
-        elif self.workspace and self._leave():
-            if self.step:
-                self.step.hide()
-                self.step.forget()
-            self.tasks.cancel("photo")
-            self.tasks.say("")
-            self._canvas.blank()
-            if name not in self._steps:
-                self._steps[name] = getattr(self._imported[module], class_name)(
-                    self.workspace
-                )
-                self._pages.layout().insertWidget(0, self._steps[name])
-            self._chooser.setVisible(name == "Study")
-            self.step = self._steps[name]
-            self.step.show()
-            self.step.enter()
+        if self.workspace and entry not in self._step_classes:
+            self._import_and_go(entry, then)
+        elif self.workspace and self._try_to_leave_step():
+            self._show_step(entry, self.workspace)
             then(self.step)
-        self._tabs.button(list(self._modules).index(self._step_name())).setChecked(True)
+        self._step_buttons.mark(self._step_name)
 
     def showEvent(self, event: QShowEvent) -> None:
         self.window().installEventFilter(self)
-        # With two docks on one canvas, a key meant for one's photo could answer the other's.
-        for other in self.window().findChildren(Dock):
-            if other is not self and other.isVisible():
-                yielding = other if other._leave() else self
-                QTimer.singleShot(0, yielding.parent().hide)
-                yielding.go("Study")
+        self._leave_one_dock_in_view()
         if isinstance(self.window(), QMainWindow):
-            self._canvas.attach(self.window().centralWidget().findChild(QOpenGLWidget))
+            self._canvas.attach(private_napari.opengl_widget(self.window()))
         if isinstance(self.parent(), QDockWidget):
-            self._frame_name = self.parent().name
+            self._name_in_napari = self.parent().name
 
     def hideEvent(self, event: QHideEvent) -> None:
         # Later, because a dock is also hidden for a moment when it is moved.
@@ -188,7 +110,7 @@ class Dock(QWidget):
         """napari takes a closed dock away unasked. With unsaved work, it returns."""
         if event.type() != QEvent.Type.ParentChange or self.parent() is not None:
             return
-        if self._leave():
+        if self._try_to_leave_step():
             self._shut_down()
             self._canvas.blank()
             self._canvas.clear()
@@ -200,57 +122,117 @@ class Dock(QWidget):
         """Keep the window open for as long as a step has unsaved work."""
         if event.type() != QEvent.Type.Close or watched is not self.window():
             return False
-        if not self._leave():
+        if not self._try_to_leave_step():
             event.ignore()
             return True
         self._shut_down()
         return False
 
-    def _shut_down(self) -> None:
-        self.tasks.stop()
-        if self._settler:
-            self._settler.release()
+    def _lay_out(self) -> None:
+        self._page_holder.layout().addStretch(1)
+        scroller = QScrollArea(widgetResizable=True, frameShape=QFrame.Shape.NoFrame)
+        scroller.setWidget(self._page_holder)
+        layout = QVBoxLayout(self)
+        layout.setContentsMargins(6, 4, 6, 4)
+        layout.setSpacing(SPACING)
+        layout.addWidget(self._step_buttons)
+        layout.addWidget(self._mirror_button)
+        layout.addWidget(self._synthetic_notice)
+        layout.addWidget(scroller)
+        layout.addWidget(self.tasks)
+        self.setMinimumWidth(LEAST_WIDTH)
 
-    def _return_to_window(self) -> None:
-        self._viewer.window.add_dock_widget(self, name=self._frame_name)
+    def _set_up_for(self, kind: StudyKind) -> None:
+        self._step_entries = steps_for(kind)
+        has_no_study = self.workspace is None
+        self._step_buttons.offer(self._step_entries, only_first_enabled=has_no_study)
+        self._mirror_button.setVisible(kind is SMILE)
+        frame = self.parent()
+        if isinstance(frame, QDockWidget):
+            private_napari.set_dock_title(frame, f"{kind.title} (napari-dental)")
+
+    def _close_study(self) -> None:
+        self.tasks.stop()
+        if self.workspace is None:
+            return
+        for page in self._pages.values():
+            page.setParent(None)
+            page.deleteLater()
+        if self._garbage_freezer:
+            self._garbage_freezer.unfreeze()
+        self._pages = {}
+        self.step = None
+        self._step_name = FIRST_STEP.name
+        self.workspace.lookers.hide()
+        self.workspace.lookers.deleteLater()
+
+    def _try_to_leave_step(self) -> bool:
+        """Let the present step save its work. False if it could not, and must stay."""
+        return self.step is None or self.step.leave()
+
+    def _import_and_go(self, entry: StepEntry, then: Callable[[Any], object]) -> None:
+        def import_step(_: Progress) -> None:
+            warm_up_layers()
+            self._step_classes[entry] = entry.import_class()
+
+        self.tasks.run(import_step, lambda _: self.go(entry.name, then), key="step")
+
+    def _show_step(self, entry: StepEntry, workspace: Workspace) -> None:
+        if self.step:
+            self.step.hide()
+            self.step.forget()
+        self.tasks.cancel("photo")
+        self.tasks.say("")
+        self._canvas.blank()
+        if entry.name not in self._pages:
+            step_class = self._step_classes[entry]
+            self._pages[entry.name] = step_class(workspace)
+            self._page_holder.layout().insertWidget(0, self._pages[entry.name])
+        self._chooser.setVisible(entry is FIRST_STEP)
+        self._step_name = entry.name
+        self.step = self._pages[entry.name]
+        self.step.show()
+        self.step.enter()
+
+    def _restart_step(self) -> None:
+        """Leave the step and enter it again, which takes its answers off the screen."""
+        self.go(self._step_name)
+
+    def _go_to_crop(self, *source: object) -> None:
+        self.go("Crop", lambda crop_step: crop_step.look_at(*source))
+
+    def _open_mirror(self) -> None:
+        study = self.workspace.study if self.workspace else None
+        self.tasks.run(
+            lambda _: pkgutil.resolve_name(MIRROR_CLASS_PATH),  # a slow import
+            lambda mirror_class: mirror_class(self, study).show(),
+        )
+
+    def _leave_one_dock_in_view(self) -> None:
+        """Hide any other dock or, if that has unsaved work, this one.
+
+        With two on one canvas, a key meant for one's photo could answer the other's.
+        """
+        for other in self.window().findChildren(Dock):
+            if other is self or not other.isVisible():
+                continue
+            dock_to_hide = other if other._try_to_leave_step() else self
+            QTimer.singleShot(0, dock_to_hide.parent().hide)
+            dock_to_hide.go(FIRST_STEP.name)
 
     def _give_napari_back(self) -> None:
         """A dock that its user has hidden must not hold on to the canvas and keys."""
         frame = self.parent()
         if frame is not None and frame.isHidden() and self._canvas.shows_photo:
-            self.go("Study")
+            self.go(FIRST_STEP.name)
 
-    def _import(self, module: str) -> None:
-        warm_up()
-        self._imported[module] = import_module(module)
+    def _return_to_window(self) -> None:
+        self._viewer.window.add_dock_widget(self, name=self._name_in_napari)
 
-    def _step_name(self) -> str:
-        for name, step in self._steps.items():
-            if step is self.step:
-                return name
-        return "Study"
-
-    def _leave(self) -> bool:
-        return self.step is None or self.step.leave()
-
-    def _offer(self, *, smiles: bool) -> None:
-        self._modules = SMILE_STEPS if smiles else CARIES_STEPS
-        for number, name in enumerate(self._modules):
-            self._tabs.button(number).setText(f"{number + 1} {name}")
-        self._mirror.setVisible(smiles)
-        if isinstance(frame := self.parent(), QDockWidget) and (
-            bar := frame.titleBarWidget()
-        ):
-            bar.findChild(QLabel).setText(
-                f"{'Smile' if smiles else 'Caries'} study (napari-dental)"
-            )
-
-    def _open_mirror(self) -> None:
-        study = self.workspace.study if self.workspace else None
-        self.tasks.run(
-            lambda _: import_module(f"{__package__}.mirror.window"),
-            lambda mirror: mirror.MirrorWindow(self, study).show(),
-        )
+    def _shut_down(self) -> None:
+        self.tasks.stop()
+        if self._garbage_freezer:
+            self._garbage_freezer.unfreeze()
 
 
 class SmileDock(Dock):
@@ -258,5 +240,6 @@ class SmileDock(Dock):
 
     def __init__(self, napari_viewer: Viewer) -> None:
         super().__init__(napari_viewer)
-        self._offer(smiles=True)
-        self._chooser.scale.setCurrentIndex(list(SCALE_CHOICES.values()).index("smile"))
+        self._set_up_for(SMILE)
+        scale_names = list(SCALE_CHOICES.values())
+        self._chooser.scale.setCurrentIndex(scale_names.index("smile"))

@@ -4,6 +4,7 @@ import os
 import sys
 from typing import TYPE_CHECKING
 
+from napari_dental.core.study_kind import CARIES
 from napari_dental.errors import UserError, how_to_add
 from napari_dental.study import Study
 
@@ -14,15 +15,15 @@ if TYPE_CHECKING:
 
 
 def has_display() -> bool:
-    return sys.platform != "linux" or bool(
-        os.environ.get("DISPLAY") or os.environ.get("WAYLAND_DISPLAY")
-    )
+    if sys.platform != "linux":
+        return True
+    return any(os.environ.get(name) for name in ("DISPLAY", "WAYLAND_DISPLAY"))
 
 
 def dock_in(viewer: "Viewer", study: Study | None = None) -> "Dock":
-    """The viewer's dock for that kind of study, which is added if it is not there yet."""
-    name = "Smile study" if study and not study.kind.has_outlines else "Caries study"
-    frame, dock = viewer.window.add_plugin_dock_widget("napari-dental", name)
+    """The viewer's dock for that kind of study, which is added if it is not there."""
+    kind = study.kind if study else CARIES
+    frame, dock = viewer.window.add_plugin_dock_widget("napari-dental", kind.title)
     frame.show()
     return dock
 
@@ -31,7 +32,8 @@ def launch(study: Study | None) -> None:
     """Run napari until its window is closed."""
     if not has_display():
         raise UserError(
-            "There is no display to open napari on; run this on a computer with a screen."
+            "There is no display to open napari on; "
+            "run this on a computer with a screen."
         )
     import napari
 
@@ -43,7 +45,8 @@ def launch(study: Study | None) -> None:
         ) from error
     dock = dock_in(napari.Viewer(title="napari-dental"), study)
     dock.freeze_garbage()
-    dock.window().showMaximized()  # at napari's own size, the dock leaves little room for the photo
+    # At napari's own size, the dock leaves little room for the photo.
+    dock.window().showMaximized()
     if study:
         dock.open(study)
     napari.run()

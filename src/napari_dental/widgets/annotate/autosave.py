@@ -11,9 +11,12 @@ from napari_dental.study.open_reading import Objection
 from napari_dental.widgets.common.controls import ALARM, stack, tell, text
 
 Job = Callable[[], object]
+"""Writes what the controls held when it was made. It runs off the GUI thread."""
+SAVE_DELAY = 400  # milliseconds
+RETRY_DELAY = 1000  # milliseconds
 
 
-def failure_of(saving: Future[object]) -> BaseException | None:
+def wait_for_failure(saving: Future[object]) -> BaseException | None:
     """Wait for a save, and return what kept the work from the disk, if anything did."""
     error = saving.exception()
     return None if isinstance(error, Objection) else error
@@ -26,65 +29,68 @@ def explain_failure(error: BaseException) -> str:
 
 
 class Autosave(QWidget):
-    """Shows itself only while work is unsaved. `capture`, on the GUI thread, returns the saving job."""
+    """Saves in a thread of its own, and is seen only as a warning when that fails."""
 
     saved = Signal()
     _finished = Signal(object)
 
-    def __init__(self, capture: Callable[[], Job]) -> None:
+    def __init__(self, make_job: Callable[[], Job]) -> None:
+        """`make_job` is called on the GUI thread, before each save."""
         super().__init__()
-        self._capture = capture
-        self._thread = ThreadPoolExecutor(
-            1
-        )  # one, so that saves land in the order in which they were made
+        self._make_job = make_job
+        # One thread, so that saves land in the order in which they were made.
+        self._thread = ThreadPoolExecutor(1)
         self._timer = QTimer(self, singleShot=True)
         self._timer.timeout.connect(self.save)
         self._finished.connect(self._report, Qt.ConnectionType.QueuedConnection)
-        self._alarm = text(style=ALARM)
-        stack(self, self._alarm)
+        self._warning = text(style=ALARM)
+        stack(self, self._warning)
         self.hide()
 
     @property
-    def waiting(self) -> bool:
+    def is_due(self) -> bool:
         """Whether there is a change that no save has taken up yet."""
         return self._timer.isActive()
 
     def touch(self) -> None:
-        if (
-            not self.waiting
-        ):  # not restarted, or steady painting would put the save off for ever
-            self._timer.start(400)
+        """Call on each change, to have it saved in a moment."""
+        # Not restarted, or steady painting would put the save off for ever.
+        if not self.is_due:
+            self._timer.start(SAVE_DELAY)
 
-    def save(self, capture: Callable[[], Job] | None = None) -> Future[object]:
-        """Start saving now, with the usual `capture` unless another is given."""
+    def save(self, make_job: Callable[[], Job] | None = None) -> Future[object]:
+        """Start saving now, with the usual `make_job` unless another is given."""
         self._timer.stop()
+        if make_job is None:
+            make_job = self._make_job
         try:
-            job = (capture or self._capture)()
+            job = make_job()
         except Exception as error:
-            future: Future[object] = Future()
-            future.set_exception(error)
+            saving: Future[object] = Future()
+            saving.set_exception(error)
         else:
-            future = self._thread.submit(job)
-        future.add_done_callback(self._finished.emit)
-        return future
+            saving = self._thread.submit(job)
+        saving.add_done_callback(self._finished.emit)
+        return saving
 
     def flush(self) -> BaseException | None:
         """Save now and wait. Returns what went wrong, if anything did."""
-        return failure_of(self.save())
+        return wait_for_failure(self.save())
 
-    def give_up(self) -> None:
+    def stop_retrying(self) -> None:
         self._timer.stop()
         self.hide()
 
-    def _report(self, future: Future[object]) -> None:
-        error = failure_of(future)
-        self.setVisible(error is not None)
-        if error is not None:
-            tell(
-                self._alarm,
-                f"NOT SAVED. {explain_failure(error)} "
-                "Your work is still here; trying again every second.",
-            )
-            self._timer.start(1000)
-        else:
+    def _report(self, saving: Future[object]) -> None:
+        error = wait_for_failure(saving)
+        if error is None:
+            self.hide()
             self.saved.emit()
+            return
+        self.show()
+        tell(
+            self._warning,
+            f"NOT SAVED. {explain_failure(error)} "
+            "Your work is still here; trying again every second.",
+        )
+        self._timer.start(RETRY_DELAY)

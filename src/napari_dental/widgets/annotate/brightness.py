@@ -5,47 +5,50 @@ from functools import partial
 from qtpy.QtCore import Qt
 from qtpy.QtWidgets import QFormLayout, QSlider, QWidget
 
-from napari_dental.widgets.common.canvas import PHOTO, Canvas
+from napari_dental.widgets.common.canvas import Canvas
 from napari_dental.widgets.common.keys import bind, keyed
+from napari_dental.widgets.common.photo_layer import PHOTO
+
+STEPS = 10  # from a slider's zero to its end, where brightness has halved the gamma
+LEVELS_CUT_PER_STEP = 8  # of contrast, from each end of the range 0 to 255
 
 
 class BrightnessControls(QWidget):
-    def __init__(self, canvas: Canvas, keys_of: QWidget) -> None:
+    def __init__(self, canvas: Canvas, key_owner: QWidget) -> None:
+        """The keys work while `key_owner` is in view, even if these are hidden."""
         super().__init__()
         self._canvas = canvas
-        self._brightness = QSlider(Qt.Orientation.Horizontal, minimum=-10, maximum=10)
-        self._contrast = QSlider(Qt.Orientation.Horizontal, minimum=0, maximum=10)
+        self._key_owner = key_owner
+        self._brightness = self._make_slider(-STEPS, down_keys=",", up_keys=".")
+        self._contrast = self._make_slider(0, down_keys="-", up_keys="= +")
+        reset = keyed("Reset light and zoom", "R", self._reset, key_owner=key_owner)
         form = QFormLayout(self)
         form.setContentsMargins(0, 0, 0, 0)
-        for name, slider, less, more in (
-            ("Brightness", self._brightness, ",", "."),
-            ("Contrast", self._contrast, "-", "= +"),
-        ):
-            slider.setFocusPolicy(Qt.FocusPolicy.NoFocus)
-            slider.valueChanged.connect(self.apply)
-            form.addRow(f"{name} ({less} and {more[0]})", slider)
-            bind(
-                keys_of,
-                less,
-                partial(slider.triggerAction, QSlider.SliderAction.SliderSingleStepSub),
-                repeat=True,
-            )
-            bind(
-                keys_of,
-                more,
-                partial(slider.triggerAction, QSlider.SliderAction.SliderSingleStepAdd),
-                repeat=True,
-            )
-        form.addRow(keyed("Reset light and zoom", "R", self._reset, keys_of=keys_of))
+        form.addRow("Brightness (, and .)", self._brightness)
+        form.addRow("Contrast (- and =)", self._contrast)
+        form.addRow(reset)
 
     def apply(self) -> None:
-        if (photo := self._canvas.layer(PHOTO)) is not None:
-            cut, gamma = (
-                8 * self._contrast.value(),
-                2 ** (-self._brightness.value() / 10),
-            )
-            if (photo.gamma, photo.contrast_limits[0]) != (gamma, cut):
-                photo.gamma, photo.contrast_limits = gamma, (cut, 255 - cut)
+        """Draw the photo on the canvas as the sliders say."""
+        photo = self._canvas.layer(PHOTO)
+        if photo is None:
+            return
+        gamma = 2 ** (-self._brightness.value() / STEPS)
+        levels_cut = LEVELS_CUT_PER_STEP * self._contrast.value()
+        if photo.gamma == gamma and photo.contrast_limits[0] == levels_cut:
+            return  # setting them always redraws
+        photo.gamma = gamma
+        photo.contrast_limits = (levels_cut, 255 - levels_cut)
+
+    def _make_slider(self, minimum: int, *, down_keys: str, up_keys: str) -> QSlider:
+        slider = QSlider(Qt.Orientation.Horizontal, minimum=minimum, maximum=STEPS)
+        slider.setFocusPolicy(Qt.FocusPolicy.NoFocus)
+        slider.valueChanged.connect(self.apply)
+        down = partial(slider.triggerAction, QSlider.SliderAction.SliderSingleStepSub)
+        up = partial(slider.triggerAction, QSlider.SliderAction.SliderSingleStepAdd)
+        bind(self._key_owner, down_keys, down, repeat=True)
+        bind(self._key_owner, up_keys, up, repeat=True)
+        return slider
 
     def _reset(self) -> None:
         self._brightness.setValue(0)

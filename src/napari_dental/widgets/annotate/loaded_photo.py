@@ -1,4 +1,4 @@
-"""One photo as the bench shows it."""
+"""One photo of a round, with all that the reading form shows of it."""
 
 from collections.abc import Callable
 from dataclasses import dataclass, field
@@ -11,61 +11,87 @@ from napari_dental.study import Reading
 from napari_dental.study.exposure import record_exposure
 from napari_dental.study.open_reading import OpenReading
 from napari_dental.study.worklist import FINISHED, Worklist
-from napari_dental.widgets.common.canvas import Contours
+from napari_dental.widgets.common.overlays import Contours
 
 
 @dataclass(frozen=True)
 class LoadedPhoto:
-    """All that the bench shows for one photo, gathered off the GUI thread."""
-
     position: int
+    """In the examiner's worklist, from 0."""
     open_reading: OpenReading
     levels: list[Pixels] | UserError
-    rivals: dict[Path, Reading | None] = field(default_factory=dict)
+    """The photo's pyramid, or why it cannot be read."""
+    other_versions: dict[Path, Reading | None] = field(default_factory=dict)
+    """Of this reading, after a sync conflict. None is one that cannot be read."""
     benchmark: Reading | None = None
-    """Only once the examiner's own answer is in."""
+    """In a calibration round, and only once the examiner's own answer is in."""
 
     @classmethod
-    def gather(
-        cls, worklist: Worklist, position: int, levels: Callable[[], list[Pixels]]
+    def load(
+        cls, worklist: Worklist, position: int, get_levels: Callable[[], list[Pixels]]
     ) -> "LoadedPhoto":
-        open_reading = OpenReading(worklist, photo := worklist.photos[position])
-        if (
-            benchmark := benchmark_reading(worklist, photo.id)
-            if open_reading.reading.status in FINISHED
-            else None
-        ):
+        """Read it all from the disk. Call this off the GUI thread."""
+        photo = worklist.photos[position]
+        open_reading = OpenReading(worklist, photo)
+        benchmark = None
+        if open_reading.reading.status in FINISHED:
+            benchmark = benchmark_reading(worklist, photo.id)
+        if benchmark:
             record_exposure(
                 worklist.study, worklist.examiner, photo.id, "the benchmark examiner"
             )
         try:
-            return cls(
-                position, open_reading, levels(), open_reading.rivals(), benchmark
-            )
+            levels = get_levels()
+            other_versions = open_reading.rivals()
         except UserError as unreadable:
-            return cls(position, open_reading, unreadable)
+            return cls(position, open_reading, levels=unreadable)
+        return cls(
+            position=position,
+            open_reading=open_reading,
+            levels=levels,
+            other_versions=other_versions,
+            benchmark=benchmark,
+        )
 
     @property
-    def trouble(self) -> UserError | None:
-        return (
-            self.levels
-            if isinstance(self.levels, UserError)
-            else self.open_reading.damage
-        )
+    def error(self) -> UserError | None:
+        """Why the photo or its stored reading cannot be read, if either cannot."""
+        if isinstance(self.levels, UserError):
+            return self.levels
+        return self.open_reading.damage
 
     @property
     def locked(self) -> bool:
-        return bool(self.trouble or self.benchmark)
+        """Whether the examiner is kept from changing their reading."""
+        return self.error is not None or self.benchmark is not None
 
     @property
     def standing(self) -> str:
-        if self.rivals or self.open_reading.damage:
-            return "conflict" if self.rivals else "damaged"
-        return (
-            self.open_reading.reading.status if self.open_reading.stored else "not read"
-        )
+        """The word for this photo in the photo list."""
+        if self.other_versions:
+            return "conflict"
+        if self.open_reading.damage:
+            return "damaged"
+        if not self.open_reading.stored:
+            return "not read"
+        return self.open_reading.reading.status
+
+    @property
+    def other_version_path(self) -> Path | None:
+        """The file of the conflicting version that is shown, and resolved, first."""
+        return next(iter(self.other_versions), None)
+
+    @property
+    def other_version(self) -> Reading | None:
+        """What that file holds, if there is one and it can be read."""
+        if self.other_version_path is None:
+            return None
+        return self.other_versions[self.other_version_path]
 
     def overlays(self) -> list[Contours]:
-        other = self.benchmark or next(iter(self.rivals.values()), None)
-        name = "benchmark" if self.benchmark else "other version"
-        return [Contours(name, [(other.lesions, "white")])] if other else []
+        """The outline, if any, with which the examiner is to compare their own."""
+        if self.benchmark:
+            return [Contours("benchmark", [(self.benchmark.lesions, "white")])]
+        if self.other_version:
+            return [Contours("other version", [(self.other_version.lesions, "white")])]
+        return []

@@ -1,4 +1,4 @@
-"""What an examiner must know, or settle, about the photo in front of them."""
+"""What an examiner must know, or resolve, about the photo in front of them."""
 
 from functools import partial
 
@@ -12,60 +12,81 @@ from napari_dental.widgets.annotate.loaded_photo import LoadedPhoto
 from napari_dental.widgets.common.controls import ALARM, button, row, stack, tell, text
 
 
-def describe(reading: Reading, scale: Scale) -> str:
+def describe_reading(reading: Reading, scale: Scale) -> str:
+    """The grade of a finished reading, such as "ICDAS 3", and otherwise its status."""
     if reading.status != "done":
         return reading.status
-    name = scale.names[reading.grade or 0]
-    return f"ICDAS {name}" if scale.name == "icdas" else name
+    grade_name = scale.names[reading.grade or 0]
+    return f"ICDAS {grade_name}" if scale.name == "icdas" else grade_name
 
 
 class Notices(QWidget):
-    repair = Signal(object)
+    repair_chosen = Signal(object)
     """With the function that carries out the examiner's choice."""
 
     def __init__(self, scale: Scale) -> None:
         super().__init__()
         self._scale = scale
-        self._page: LoadedPhoto
-        self._alarm, self._remark = text(style=ALARM), text(style="font-weight: bold;")
-        self._choice = row(
-            button("Keep mine", partial(self._settle, take=False)),
-            button("Use the other", partial(self._settle, take=True)),
+        self._loaded: LoadedPhoto
+        self._warning = text(style=ALARM)
+        self._remark = text(style="font-weight: bold;")
+        self._conflict_buttons = row(
+            button("Keep mine", partial(self._resolve_conflict, use_other=False)),
+            button("Use the other", partial(self._resolve_conflict, use_other=True)),
         )
-        self._afresh = button(
-            "Set it aside and read again",
-            lambda: self.repair.emit(self._page.open_reading.start_afresh),
+        self._set_aside_button = button("Set it aside and read again", self._set_aside)
+        stack(
+            self,
+            self._warning,
+            self._conflict_buttons,
+            self._set_aside_button,
+            self._remark,
+            hidden=True,
         )
-        stack(self, self._alarm, self._choice, self._afresh, self._remark, hidden=True)
 
-    def describe(self, page: LoadedPhoto) -> None:
-        self._page, alarm, remark = page, str(page.trouble or ""), ""
-        if page.rivals:
-            rival = next(iter(page.rivals.values()))
-            says = self._in_white(rival) if rival else "unreadable"
-            alarm += f" Conflict: there is another version of your reading ({says})."
-        if page.benchmark:
-            mine, right = (
-                describe(page.open_reading.reading, self._scale),
-                self._in_white(page.benchmark),
+    def show_for(self, loaded: LoadedPhoto) -> None:
+        self._loaded = loaded
+        tell(self._warning, self._warning_about(loaded))
+        tell(self._remark, self._remark_about(loaded))
+        self._conflict_buttons.setVisible(bool(loaded.other_versions))
+        self._set_aside_button.setVisible(bool(loaded.open_reading.damage))
+
+    def _warning_about(self, loaded: LoadedPhoto) -> str:
+        sentences = []
+        if loaded.error:
+            sentences.append(str(loaded.error))
+        if loaded.other_versions:
+            other = "unreadable"
+            if loaded.other_version:
+                other = self._describe_overlay(loaded.other_version)
+            sentences.append(
+                f"Conflict: there is another version of your reading ({other})."
             )
-            remark = f"You: {mine}. Benchmark: {right}. Press Next to go on."
-        elif page.open_reading.saw:
-            remark = f"You have seen {listing(page.open_reading.saw)} on this photo. "
-            remark += "An answer that you give or change now is left out of agreement."
-        tell(self._alarm, alarm.strip())
-        tell(self._remark, remark)
-        self._choice.setVisible(bool(page.rivals))
-        self._afresh.setVisible(bool(page.open_reading.damage))
+        return " ".join(sentences)
 
-    def _in_white(self, other: Reading) -> str:
-        return describe(other, self._scale) + ", outlined in white" * bool(
-            other.lesions and other.lesions.area
-        )
-
-    def _settle(self, take: bool) -> None:
-        self.repair.emit(
-            partial(
-                self._page.open_reading.settle, next(iter(self._page.rivals)), take=take
+    def _remark_about(self, loaded: LoadedPhoto) -> str:
+        if loaded.benchmark:
+            own = describe_reading(loaded.open_reading.reading, self._scale)
+            benchmark = self._describe_overlay(loaded.benchmark)
+            return f"You: {own}. Benchmark: {benchmark}. Press Next to go on."
+        if loaded.open_reading.saw:
+            return (
+                f"You have seen {listing(loaded.open_reading.saw)} on this photo. "
+                "An answer that you give or change now is left out of agreement."
             )
-        )
+        return ""
+
+    def _describe_overlay(self, reading: Reading) -> str:
+        description = describe_reading(reading, self._scale)
+        if reading.lesions and reading.lesions.area:
+            return f"{description}, outlined in white"
+        return description
+
+    def _resolve_conflict(self, *, use_other: bool) -> None:
+        open_reading = self._loaded.open_reading
+        path = self._loaded.other_version_path
+        if path is not None:
+            self.repair_chosen.emit(partial(open_reading.settle, path, take=use_other))
+
+    def _set_aside(self) -> None:
+        self.repair_chosen.emit(self._loaded.open_reading.start_afresh)

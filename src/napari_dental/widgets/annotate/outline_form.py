@@ -1,4 +1,4 @@
-"""The reading_form of a caries study: the editor, the millimetre scale and the verdicts."""
+"""The reading form of a caries study: the editor, the verdicts and the scale."""
 
 from functools import partial
 
@@ -10,64 +10,68 @@ from napari_dental.study.open_reading import OpenReading, Verdict
 from napari_dental.widgets.annotate.autosave import Job
 from napari_dental.widgets.annotate.loaded_photo import LoadedPhoto
 from napari_dental.widgets.annotate.reading_form import ReadingForm
-from napari_dental.widgets.common.canvas import SMALLEST_LEVEL
 from napari_dental.widgets.common.controls import row
-from napari_dental.widgets.common.drawing.editor import LAYERS, OutlineEditor
+from napari_dental.widgets.common.drawing.editor import REUSED_LAYERS, OutlineEditor
 from napari_dental.widgets.common.drawing.ruler import RulerControl
 from napari_dental.widgets.common.keys import keyed
+from napari_dental.widgets.common.photo_layer import SMALLEST_LEVEL
 
 
 class OutlineForm(ReadingForm):
     def _controls(self) -> list[QWidget]:
         self.editor = OutlineEditor(self.workspace, own_enter=False)
+        self.editor.changed.connect(self.autosave.touch)
         self.ruler = RulerControl(self.workspace, self.editor)
-        for signal in (self.editor.changed, self.ruler.changed):
-            signal.connect(self.autosave.touch)
-        verdicts = row(
-            keyed(
-                "Sound",
-                "0",
-                partial(self._decide, "sound"),
-                "No lesion; go to the next photo.",
-            ),
-            keyed("Cannot assess", "X", partial(self._decide, "cannot assess")),
-            keyed(
-                "Done",
-                "Enter Return",
-                self._done,
-                "The lesions are outlined; go on.",
-                primary=True,
-            ),
+        self.ruler.changed.connect(self.autosave.touch)
+        sound = keyed(
+            "Sound",
+            "0",
+            partial(self._decide, "sound"),
+            tip="No lesion; go to the next photo.",
         )
-        return [self.editor, verdicts, self.note, self.ruler]
+        cannot_assess = keyed(
+            "Cannot assess", "X", partial(self._decide, "cannot assess")
+        )
+        done = keyed(
+            "Done",
+            "Enter Return",
+            self._handle_enter,
+            tip="The lesions are outlined; go on.",
+            primary=True,
+        )
+        return [self.editor, row(sound, cannot_assess, done), self.note, self.ruler]
 
     def _saving(self, open_reading: OpenReading, verdict: Verdict | None) -> Job:
-        drawn, clicked = (
-            self.editor.snapshot(),
-            self.editor.used_clicks or open_reading.reading.clicked_outline,
-        )
+        encode_marking = self.editor.snapshot()
+        clicked_before = open_reading.reading.clicked_outline
         details = {
             "note": self.note.text(),
             "ruler": self.ruler.ruler,
-            "clicked_outline": clicked,
+            "clicked_outline": self.editor.used_clicks or clicked_before,
         }
-        find_stray_paint = self._stray_paint.find
-        return lambda: open_reading.save(drawn(), verdict, find_stray_paint, **details)
+        stray_paint = self._stray_paint
 
-    def _present(self, page: LoadedPhoto, levels: list[Pixels]) -> None:
-        self.workspace.canvas.show(levels, page.overlays(), keep=LAYERS)
-        small = [level for level in levels if max(level.shape) <= SMALLEST_LEVEL]
-        self._stray_paint = StrayPaint(small[0])
-        self.editor.load(page.open_reading.reading, page.open_reading.photo.shape)
-        self.ruler.load(page.open_reading.reading.ruler)
+        def save() -> None:
+            open_reading.save(encode_marking(), verdict, stray_paint.find, **details)
 
-    def _finish(self) -> bool:
+        return save
+
+    def _present(self, loaded: LoadedPhoto, levels: list[Pixels]) -> None:
+        reading = loaded.open_reading.reading
+        self.workspace.canvas.show(levels, loaded.overlays(), keep=REUSED_LAYERS)
+        small_levels = [level for level in levels if max(level.shape) <= SMALLEST_LEVEL]
+        self._stray_paint = StrayPaint(small_levels[0])
+        self.editor.load(reading, loaded.open_reading.photo.shape)
+        self.ruler.load(reading.ruler)
+
+    def _finish_drawing(self) -> bool:
         return self.editor.finish()
 
-    def _done(self) -> None:
-        if (
-            self.note.hasFocus() or self.ruler.length.hasFocus()
-        ):  # Enter only ends the typing
+    def _handle_enter(self) -> None:
+        """End the typing, or else a half-drawn outline, or else the reading."""
+        if self.note.hasFocus() or self.ruler.length.hasFocus():
             self.focusWidget().clearFocus()
-        elif not self.editor.finish():
+            return
+        was_half_drawn = self.editor.finish()
+        if not was_half_drawn:
             self._decide("done")

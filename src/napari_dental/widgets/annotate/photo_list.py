@@ -1,4 +1,7 @@
-"""An examiner's photos by number, with how each stands. Names often give the diagnosis away."""
+"""An examiner's photos, each with its status.
+
+They are listed by number, because names often give the diagnosis away.
+"""
 
 from collections.abc import Sequence
 from typing import Any, get_args
@@ -10,95 +13,97 @@ from napari_dental.study.readings import Status
 from napari_dental.study.worklist import FINISHED
 from napari_dental.widgets.common.controls import stack
 
-ALL = "all photos"
+NO_FILTER = "all photos"
+FILTERS = (NO_FILTER, "not read", *get_args(Status), "conflict", "damaged")
+NOT_LOADED = "…"
+LIST_HEIGHT = 130  # pixels
 
 
-class _Rows(QAbstractListModel):
-    def __init__(self) -> None:
+class _PhotoRows(QAbstractListModel):
+    def __init__(self, photo_count: int) -> None:
         super().__init__()
-        self.standings: list[str] = []
-        self.shown: list[int] = []
+        self.statuses = [NOT_LOADED] * photo_count
+        self.positions = list(range(photo_count))
+        """Of the photos that the filter lets through: one for each row."""
 
     def rowCount(self, parent: QModelIndex | None = None) -> int:
-        return len(self.shown)
+        return len(self.positions)
 
     def data(self, index: QModelIndex, role: int = Qt.ItemDataRole.DisplayRole) -> Any:
-        position = self.shown[index.row()]
-        return (
-            f"Photo {position + 1}: {self.standings[position]}"
-            if role == Qt.ItemDataRole.DisplayRole
-            else None
-        )
+        if role != Qt.ItemDataRole.DisplayRole:
+            return None
+        position = self.positions[index.row()]
+        return f"Photo {position + 1}: {self.statuses[position]}"
 
 
 class PhotoList(QWidget):
-    chosen = Signal(int)
+    """The list and its filter. A position is a photo's index in the worklist."""
 
-    def __init__(self) -> None:
+    chosen = Signal(int)
+    """With the position of the photo that was clicked."""
+
+    def __init__(self, photo_count: int) -> None:
         super().__init__()
-        self._rows = _Rows()
+        self._rows = _PhotoRows(photo_count)
         self.filter = QComboBox()
-        self.filter.addItems(
-            [ALL, "not read", *get_args(Status), "conflict", "damaged"]
-        )
-        self.filter.currentIndexChanged.connect(self._refilter)
+        self.filter.addItems(FILTERS)
+        self.filter.currentIndexChanged.connect(self._apply_filter)
         self.view = QListView(uniformItemSizes=True, focusPolicy=Qt.FocusPolicy.NoFocus)
         self.view.setModel(self._rows)
-        self.view.setFixedHeight(130)
-        self.view.clicked.connect(
-            lambda index: self.chosen.emit(self._rows.shown[index.row()])
-        )
+        self.view.setFixedHeight(LIST_HEIGHT)
+        self.view.clicked.connect(self._choose)
         stack(self, self.filter, self.view)
 
     @property
     def finished(self) -> int:
-        return sum(map(self._rows.standings.count, FINISHED))
+        """How many photos are known to be finished."""
+        return sum(self._rows.statuses.count(status) for status in FINISHED)
 
-    def start(self, photos: int) -> None:
-        self._rows.standings = ["…"] * photos
-        self._refilter()
+    def fill_in(self, statuses: Sequence[str]) -> None:
+        """Give a status to each photo that has none yet. The others' are newer."""
+        for position, status in enumerate(statuses):
+            if self._rows.statuses[position] == NOT_LOADED:
+                self._rows.statuses[position] = status
+        self._apply_filter()
 
-    def fill_in(self, standings: Sequence[str]) -> None:
-        """Give standings to the photos that have none yet; those that do are more recent."""
-        self._rows.standings = [
-            standings[n] if old == "…" else old
-            for n, old in enumerate(self._rows.standings)
-        ]
-        self._refilter()
+    def mark_present(self, position: int, status: str) -> None:
+        """Highlight the photo that is on screen, and bring its status up to date."""
+        if self._rows.statuses[position] != status:
+            self._rows.statuses[position] = status
+            self._apply_filter()
+        if position in self._rows.positions:
+            row = self._rows.positions.index(position)
+            self.view.setCurrentIndex(self._rows.index(row))
 
-    def mark(self, position: int, standing: str) -> None:
-        if self._rows.standings[position] != standing:
-            self._rows.standings[position] = standing
-            self._refilter()
-        if position in self._rows.shown:
-            self.view.setCurrentIndex(
-                self._rows.index(self._rows.shown.index(position))
-            )
+    def after(self, position: int) -> int | None:
+        """The next photo that the filter lets through."""
+        for other in self._rows.positions:
+            if other > position:
+                return other
+        return None
 
-    def beside(self, position: int, step: int) -> int | None:
-        """The next (`step` 1) or previous (-1) photo that the filter lets through."""
-        return next(
-            (
-                other
-                for other in self._rows.shown[::step]
-                if (other - position) * step > 0
-            ),
-            None,
-        )
+    def before(self, position: int) -> int | None:
+        """The previous photo that the filter lets through."""
+        for other in reversed(self._rows.positions):
+            if other < position:
+                return other
+        return None
 
-    def unfinished(self, but: int) -> int | None:
-        standings = enumerate(self._rows.standings)
-        return next(
-            (n for n, standing in standings if standing not in FINISHED and n != but),
-            None,
-        )
+    def first_unfinished(self, other_than: int) -> int | None:
+        for position, status in enumerate(self._rows.statuses):
+            if status not in FINISHED and position != other_than:
+                return position
+        return None
 
-    def _refilter(self) -> None:
+    def _choose(self, index: QModelIndex) -> None:
+        self.chosen.emit(self._rows.positions[index.row()])
+
+    def _apply_filter(self) -> None:
         wanted = self.filter.currentText()
         self._rows.beginResetModel()
-        self._rows.shown = [
-            n
-            for n, standing in enumerate(self._rows.standings)
-            if wanted in (ALL, standing)
+        self._rows.positions = [
+            position
+            for position, status in enumerate(self._rows.statuses)
+            if wanted in (NO_FILTER, status)
         ]
         self._rows.endResetModel()

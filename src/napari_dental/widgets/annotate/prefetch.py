@@ -5,24 +5,28 @@ from concurrent.futures import Future, ThreadPoolExecutor
 
 from napari_dental.imaging import Pixels
 from napari_dental.study import Photo, Study
-from napari_dental.widgets.common.canvas import pyramid
+from napari_dental.widgets.common.photo_layer import pyramid
 
 
 class Prefetcher:
     def __init__(self, study: Study) -> None:
-        self._study, self._thread = study, ThreadPoolExecutor(1)
-        self._ready: dict[str, Future[list[Pixels]]] = {}
+        self._study = study
+        self._thread = ThreadPoolExecutor(1)
+        self._pyramids: dict[str, Future[list[Pixels]]] = {}  # by photo id
 
     def fetch(self, photo: Photo) -> Future[list[Pixels]]:
-        if photo.id not in self._ready:
-            self._ready[photo.id] = self._thread.submit(
-                lambda: pyramid(self._study.photos.pixels(photo))
-            )
-        return self._ready[photo.id]
+        """The photo's pyramid, on which work starts now unless it already has."""
+        if photo.id not in self._pyramids:
+            self._pyramids[photo.id] = self._thread.submit(self._decode, photo)
+        return self._pyramids[photo.id]
 
-    def hold(self, photos: Sequence[Photo]) -> None:
+    def keep_only(self, photos: Sequence[Photo]) -> None:
         """Have these ready, and let all others go."""
-        for id in self._ready.keys() - {photo.id for photo in photos}:
-            del self._ready[id]
+        wanted_ids = {photo.id for photo in photos}
+        for photo_id in set(self._pyramids) - wanted_ids:
+            del self._pyramids[photo_id]
         for photo in photos:
             self.fetch(photo)
+
+    def _decode(self, photo: Photo) -> list[Pixels]:
+        return pyramid(self._study.photos.pixels(photo))

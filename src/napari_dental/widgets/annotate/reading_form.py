@@ -1,4 +1,4 @@
-"""One examiner reading one round: the photo, the saving and the way from photo to photo."""
+"""One examiner reading one round: showing a photo, saving, and going to another."""
 
 from collections.abc import Callable
 from functools import partial
@@ -13,10 +13,10 @@ from napari_dental.imaging import Pixels
 from napari_dental.progress import Progress
 from napari_dental.study.open_reading import OpenReading, Verdict
 from napari_dental.study.worklist import FINISHED, Standing, Worklist
-from napari_dental.widgets.annotate.autosave import Autosave, Job, failure_of
+from napari_dental.widgets.annotate.autosave import Autosave, Job, wait_for_failure
 from napari_dental.widgets.annotate.brightness import BrightnessControls
 from napari_dental.widgets.annotate.loaded_photo import LoadedPhoto
-from napari_dental.widgets.annotate.notices import Notices, describe
+from napari_dental.widgets.annotate.notices import Notices, describe_reading
 from napari_dental.widgets.annotate.photo_list import PhotoList
 from napari_dental.widgets.annotate.prefetch import Prefetcher
 from napari_dental.widgets.annotate.unsaved_work import may_leave
@@ -25,60 +25,43 @@ from napari_dental.widgets.common.keys import bind, keyed
 from napari_dental.widgets.common.step import Step
 from napari_dental.widgets.common.workspace import Workspace
 
+DRAWING_TIME = 60  # milliseconds that napari is given to draw a new photo
+ROUND_FINISHED = "You have read every photo of this round, and all is saved."
+
 
 class ReadingForm(Step):
-    """A subclass gives the controls with which a photo is answered."""
+    """The part of reading that is the same for every kind of study.
+
+    A subclass gives the controls with which a photo is answered. A position is a
+    photo's index in the worklist.
+    """
 
     def __init__(self, workspace: Workspace, worklist: Worklist, position: int) -> None:
         super().__init__(workspace)
         self.worklist = worklist
         self.page: LoadedPhoto | None = None
-        self._prefetcher = Prefetcher(self.study)
-        self._title, self._tooth, self._notices = (
-            heading(),
-            text(),
-            Notices(self.study.scale),
-        )
-        self.autosave, self._light = (
-            Autosave(self._capture),
-            BrightnessControls(workspace.canvas, self),
-        )
+        """The photo whose reading the controls hold."""
+        self.autosave = Autosave(self._job_for_present_photo)
         self.note = QLineEdit(placeholderText="Note (N)")
-        self.photos = PhotoList()
-        self.photos.start(len(worklist.photos))
-
-        self._answer = column(*self._controls())
-        self._answer.setEnabled(False)
-        paging = row(
-            keyed("Previous", "Left", partial(self._turn, -1)),
-            keyed("Next", "Right", partial(self._turn, 1)),
-        )
-        listed = Fold("Photo list (L)", self.photos)
-        light = Fold("Brightness and contrast", self._light)
-        self.stack(
-            self._title,
-            self._tooth,
-            self.autosave,
-            self._notices,
-            self._answer,
-            paging,
-            listed,
-            light,
-        )
-        bind(self, "N", self.note.setFocus)
-        bind(self, "L", listed.toggle.click)
+        self.photos = PhotoList(len(worklist.photos))
+        self._has_all_statuses = False
+        self._prefetcher = Prefetcher(self.study)
+        self._title = heading()
+        self._tooth_label = text()
+        self._notices = Notices(self.study.scale)
+        self._brightness = BrightnessControls(workspace.canvas, key_owner=self)
+        self._answer_controls = column(*self._controls())
+        self._answer_controls.setEnabled(False)
+        self._lay_out()
 
         self.note.textEdited.connect(lambda _: self.autosave.touch())
-        self.autosave.saved.connect(self._show_standing)
+        self.autosave.saved.connect(self._show_status)
         self.photos.chosen.connect(self._move_on_to)
-        self._notices.repair.connect(
-            lambda repair: self.page and self._go(self.page.position, first=repair)
-        )
-        # Other work waits until the photo is drawn: on two cores it would hold the frame up.
-        self._idle = QTimer(self, singleShot=True, interval=60)
-        self._idle.timeout.connect(self._look_ahead)
-        self._standings_known = False
-        self._go(position)
+        self._notices.repair_chosen.connect(self._repair)
+        # Other work waits for the photo: on two cores it would hold the frame up.
+        self._after_drawing_timer = QTimer(self, singleShot=True, interval=DRAWING_TIME)
+        self._after_drawing_timer.timeout.connect(self._after_photo_is_drawn)
+        self._save_and_show(position)
 
     def leave(self) -> bool:
         self.tasks.cancel("photo")
@@ -87,185 +70,236 @@ class ReadingForm(Step):
             return True
         return may_leave(self, self.study, self.page.open_reading, error)
 
-    def close_down(self) -> None:
-        """After `leave`: stop retrying, and take no further part."""
+    def dispose(self) -> None:
+        """Stop all saving and delete the form. Call `leave` first."""
         self.page = None
-        self.autosave.give_up()
-        self.tasks.cancel("standings")
+        self.autosave.stop_retrying()
+        self.tasks.cancel("round")
         self.setParent(None)
         self.deleteLater()
 
+    # What a subclass gives.
+
     def _controls(self) -> list[QWidget]:
-        """Make them, from the top down and with `note` among them. They tell `autosave` of each change."""
+        """Make the controls that answer a photo, from the top down, with `note`.
+
+        They must tell `autosave` of each change.
+        """
         raise NotImplementedError
 
     def _saving(self, open_reading: OpenReading, verdict: Verdict | None) -> Job:
         """The job that stores what the controls hold now."""
         raise NotImplementedError
 
-    def _present(self, page: LoadedPhoto, levels: list[Pixels]) -> None:
+    def _present(self, loaded: LoadedPhoto, levels: list[Pixels]) -> None:
         """Put a photo on the canvas, and its reading into the controls."""
         raise NotImplementedError
 
-    def _gather(self, position: int, levels: Callable[[], list[Pixels]]) -> LoadedPhoto:
-        """Off the GUI thread."""
-        return LoadedPhoto.gather(self.worklist, position, levels)
+    def _gather(
+        self, position: int, get_levels: Callable[[], list[Pixels]]
+    ) -> LoadedPhoto:
+        """Read a photo and its reading from the disk. Runs off the GUI thread."""
+        return LoadedPhoto.load(self.worklist, position, get_levels)
 
-    def _finish(self) -> bool:
+    def _finish_drawing(self) -> bool:
         """Complete whatever is half drawn, and say whether anything was."""
         return False
 
     def _is_meant(self, verdict: Verdict) -> bool:
-        """Ask about a verdict that looks like a slip."""
+        """Ask about a verdict that looks like a slip. False refuses it."""
         return True
 
-    @property
-    def _drawing(self) -> bool:
-        return self.workspace.canvas.mouse_down
+    def _lay_out(self) -> None:
+        paging = row(
+            keyed("Previous", "Left", partial(self._turn, -1)),
+            keyed("Next", "Right", partial(self._turn, 1)),
+        )
+        list_section = Fold("Photo list (L)", self.photos)
+        self.stack(
+            self._title,
+            self._tooth_label,
+            self.autosave,
+            self._notices,
+            self._answer_controls,
+            paging,
+            list_section,
+            Fold("Brightness and contrast", self._brightness),
+        )
+        bind(self, "N", self.note.setFocus)
+        bind(self, "L", list_section.toggleButton().click)
 
-    def _capture(self, verdict: Verdict | None = None) -> Job:
-        if not self.page or self.page.locked:
-            return lambda: None
-        return self._saving(self.page.open_reading, verdict)
+    # Going from photo to photo.
 
     def _decide(self, verdict: Verdict) -> None:
-        calibrating = self.worklist.plan and self.worklist.plan.benchmark
-        self._turn(0 if calibrating else 1, verdict)
+        """Give a verdict and go on. In calibration, stay to see the benchmark's."""
+        plan = self.worklist.plan
+        if plan and plan.benchmark:
+            self._turn(0, verdict)
+        else:
+            self._turn(1, verdict)
 
-    def _turn(self, step: int, verdict: Verdict = "moving on") -> None:
+    def _turn(self, direction: int, verdict: Verdict = "moving on") -> None:
+        """Save with a verdict, and show the next (1), previous (-1) or same photo."""
         # A key pressed before a photo is on screen was not meant for that photo.
-        if not self.page or self.tasks.running("photo") or self._drawing:
+        if self.page is None or self.tasks.running("photo"):
             return
-        if not self._is_meant(verdict):
+        if self.workspace.canvas.mouse_down or not self._is_meant(verdict):
             return
-        here = self.page.position
-        there = self.photos.beside(here, step) if step else here
-        if there is None and step > 0:
-            there = self.photos.unfinished(but=here)
-        position = here if there is None else there
+        position = self._position_beside(self.page.position, direction)
         if verdict == "moving on":
             self._move_on_to(position)
         else:
-            self._finish()
-            self._go(position, verdict)
+            self._finish_drawing()
+            self._save_and_show(position, verdict)
+
+    def _position_beside(self, position: int, direction: int) -> int:
+        """Where a turn leads. Past the last photo comes the first unfinished one."""
+        neighbour = None
+        if direction < 0:
+            neighbour = self.photos.before(position)
+        elif direction > 0:
+            neighbour = self.photos.after(position)
+            if neighbour is None:
+                neighbour = self.photos.first_unfinished(other_than=position)
+        return position if neighbour is None else neighbour
 
     def _move_on_to(self, position: int) -> None:
-        """An outline that was never accepted is kept, but is no diagnosis."""
-        was_half_drawn = self._finish()
-        self._go(position, None if was_half_drawn else "moving on")
+        was_half_drawn = self._finish_drawing()
+        if was_half_drawn:
+            # An outline that was never accepted is kept, but is no diagnosis.
+            self._save_and_show(position)
+        else:
+            self._save_and_show(position, "moving on")
 
-    def _go(
+    def _repair(self, repair: Callable[[], object]) -> None:
+        if self.page:
+            self._save_and_show(self.page.position, repair=repair)
+
+    def _job_for_present_photo(self, verdict: Verdict | None = None) -> Job:
+        if self.page is None or self.page.locked:
+            return lambda: None
+        return self._saving(self.page.open_reading, verdict)
+
+    def _save_and_show(
         self,
         position: int,
         verdict: Verdict | None = None,
-        first: Callable[[], object] | None = None,
+        repair: Callable[[], object] | None = None,
     ) -> None:
-        """Save, and only if that worked show the photo at `position`."""
+        """Save, and only if that worked, `repair` and show the photo at `position`."""
         self.tasks.say("")
-        saving = self.autosave.save(partial(self._capture, verdict))
-        levels = self._prefetcher.fetch(self.worklist.photos[position])
+        saving = self.autosave.save(partial(self._job_for_present_photo, verdict))
+        decoding = self._prefetcher.fetch(self.worklist.photos[position])
 
-        def gather(_: Progress) -> LoadedPhoto | None:
-            if failure_of(saving):
+        def load_once_saved(_: Progress) -> LoadedPhoto | None:
+            if wait_for_failure(saving):
                 return None  # the autosave says so, and keeps trying
-            saving.result()
-            if first:
-                first()
-            return self._gather(position, levels.result)
+            saving.result()  # raises any objection to the verdict
+            if repair:
+                repair()
+            return self._gather(position, decoding.result)
 
-        self.tasks.run(gather, self._show, key="photo")
+        self.tasks.run(load_once_saved, self._show_photo, key="photo")
 
-    def _show(self, page: LoadedPhoto | None) -> None:
-        if not page or self._drawing:
+    def _show_photo(self, loaded: LoadedPhoto | None) -> None:
+        if loaded is None or self.workspace.canvas.mouse_down:
             return
-        if self.autosave.waiting:  # something was painted while the photo loaded
-            self._move_on_to(page.position)
+        if self.autosave.is_due:  # something was painted while the photo loaded
+            self._move_on_to(loaded.position)
             return
-        self._show_standing()
         if self.page:
-            self._mention_draft(self.page)
+            self._show_status()
+            self._mention_if_draft(self.page)
         # Until the controls hold the new reading, nothing in them may be saved: if
         # showing fails half way, they still hold the last photo's.
         self.page = None
-        self._answer.setEnabled(not page.locked)
-        if isinstance(page.levels, UserError):
-            self.workspace.canvas.blank()
-        else:
-            self._present_or_blank(page, page.levels)
-        self.note.setText(page.open_reading.reading.note)
-        self.page = page
-        self._notices.describe(page)
+        self._answer_controls.setEnabled(not loaded.locked)
+        self._present_or_blank(loaded)
+        self.note.setText(loaded.open_reading.reading.note)
+        self.page = loaded
+        self._notices.show_for(loaded)
         self.note.clearFocus()  # it gets the focus when a button above it is hidden
-        self._show_standing()
-        self._idle.start()
+        self._show_status()
+        self._after_drawing_timer.start()
 
-    def _present_or_blank(self, page: LoadedPhoto, levels: list[Pixels]) -> None:
+    def _present_or_blank(self, loaded: LoadedPhoto) -> None:
+        if isinstance(loaded.levels, UserError):
+            self.workspace.canvas.blank()
+            return
         try:
-            self._present(page, levels)
+            self._present(loaded, loaded.levels)
         except Exception:
-            self._answer.setEnabled(False)
+            self._answer_controls.setEnabled(False)
             self.tasks.complain(
-                f"Photo {page.position + 1} could not be shown. Your readings are "
+                f"Photo {loaded.position + 1} could not be shown. Your readings are "
                 "saved; choose a photo from the list (L) to go on."
             )
             self.workspace.canvas.blank()
             raise
-        self._light.apply()
+        self._brightness.apply()
 
-    def _mention_draft(self, left: LoadedPhoto) -> None:
-        if left.standing == "draft" and left.open_reading.reading.grade:
-            why = left.open_reading.why_draft or "its outline was not accepted"
-            self.tasks.say(
-                f"Photo {left.position + 1} is still a draft: {why}. "
-                "Correct it there, or press Done there to keep it."
-            )
-
-    def _show_standing(self) -> None:
-        if page := self.page:
-            self.photos.mark(page.position, page.standing)
-            said = (
-                describe(page.open_reading.reading, self.study.scale)
-                if page.standing == "done"
-                else page.standing
-            )
-            tooth = (
-                f"Tooth {number}, {tooth_name(number)}"
-                if (number := page.open_reading.photo.tooth)
-                else ""
-            )
-            finished = (
-                f" {self.photos.finished} finished." if self._standings_known else ""
-            )
-            self._title.setText(
-                f"Photo {page.position + 1} of {len(self.worklist.photos)}: {said}.{finished}"
-            )
-            tell(self._tooth, tooth)
-
-    def _look_ahead(self) -> None:
-        if not self.page:
+    def _after_photo_is_drawn(self) -> None:
+        if self.page is None:
             return
-        here, photos = self.page.position, self.worklist.photos
-        near = (here, self.photos.beside(here, 1), self.photos.beside(here, -1))
-        self._prefetcher.hold(
-            [photos[position] for position in near if position is not None]
+        self._prefetch_around(self.page.position)
+        if not self._has_all_statuses and not self.tasks.running("round"):
+            self.tasks.run(self.worklist.standings, self._list_statuses, key="round")
+        elif self._is_round_finished():
+            self._announce_end_of_round()
+
+    def _prefetch_around(self, position: int) -> None:
+        nearby = (position, self.photos.after(position), self.photos.before(position))
+        photos = [self.worklist.photos[near] for near in nearby if near is not None]
+        self._prefetcher.keep_only(photos)
+
+    # Saying how the photo and the round stand.
+
+    def _show_status(self) -> None:
+        if self.page is None:
+            return
+        self.photos.mark_present(self.page.position, self.page.standing)
+        self._title.setText(self._title_for(self.page))
+        tooth = self.page.open_reading.photo.tooth
+        tell(self._tooth_label, f"Tooth {tooth}, {tooth_name(tooth)}" if tooth else "")
+
+    def _title_for(self, loaded: LoadedPhoto) -> str:
+        status = loaded.standing
+        if status == "done":
+            status = describe_reading(loaded.open_reading.reading, self.study.scale)
+        title = f"Photo {loaded.position + 1} of {len(self.worklist.photos)}: {status}."
+        if self._has_all_statuses:
+            title += f" {self.photos.finished} finished."
+        return title
+
+    def _mention_if_draft(self, left_behind: LoadedPhoto) -> None:
+        open_reading = left_behind.open_reading
+        if left_behind.standing != "draft" or not open_reading.reading.grade:
+            return
+        reason = open_reading.why_draft
+        if reason is None:
+            reason = "its outline was not accepted"
+        self.tasks.say(
+            f"Photo {left_behind.position + 1} is still a draft: {reason}. "
+            "Correct it there, or press Done there to keep it."
         )
-        if not self._standings_known and not self.tasks.running("standings"):
-            self.tasks.run(self.worklist.standings, self._fill_in, key="standings")
-        elif self.photos.finished == len(photos) and self.page.standing in FINISHED:
-            self._conclude()
 
-    def _fill_in(self, standings: dict[str, Standing]) -> None:
-        self._standings_known = True
-        self.photos.fill_in([standings[photo.id] for photo in self.worklist.photos])
-        self._show_standing()
-        self._idle.start()
+    def _list_statuses(self, status_by_id: dict[str, Standing]) -> None:
+        self._has_all_statuses = True
+        self.photos.fill_in([status_by_id[photo.id] for photo in self.worklist.photos])
+        self._show_status()
+        self._after_drawing_timer.start()
 
-    def _conclude(self) -> None:
+    def _is_round_finished(self) -> bool:
+        if self.page is None or self.page.standing not in FINISHED:
+            return False
+        return self.photos.finished == len(self.worklist.photos)
+
+    def _announce_end_of_round(self) -> None:
         if self.page and self.page.benchmark:
             self.tasks.run(
                 lambda _: calibration_score(self.worklist).summary(),
                 self.tasks.say,
-                key="standings",
+                key="round",
             )
         else:
-            self.tasks.say("You have read every photo of this round, and all is saved.")
+            self.tasks.say(ROUND_FINISHED)

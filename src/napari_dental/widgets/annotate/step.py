@@ -1,4 +1,4 @@
-"""Step 2: say who you are, and read."""
+"""The Annotate step: an examiner signs in, and gets the reading form."""
 
 from collections.abc import Callable
 from functools import partial
@@ -24,100 +24,111 @@ from napari_dental.widgets.common.workspace import Workspace
 
 
 class AnnotateStep(Step):
-    def __init__(self, workspace: Workspace, *choices: QWidget) -> None:
+    def __init__(self, workspace: Workspace, *options: QWidget) -> None:
+        """A subclass may put `options` of its own above the button that starts."""
         super().__init__(workspace)
         self.reading_form: ReadingForm | None = None
-        self.name, self.round = (
-            QComboBox(editable=True, insertPolicy=QComboBox.InsertPolicy.NoInsert),
-            QComboBox(),
-        )
-        self.name.setCompleter(
-            None
-        )  # or a new "Ana" would become the "Anabel" who is already there
-        self.name.lineEdit().setPlaceholderText("Choose your name, or type it")
-        self.name.lineEdit().returnPressed.connect(self._start)
+        self.name = self._make_name_box()
+        self.round = QComboBox()
         self._problems = text(style=ALARM)
-        self._signing_in = column(
+        explanation = text(
+            "Reading blind, you see no file names, and nothing of your colleagues' or "
+            f"{self.study.kind.model}'s answers. Every change is saved at once, and "
+            "you carry on where you stopped."
+        )
+        self._sign_in_form = column(
             heading("Who is reading?"),
             self.name,
             self.round,
             self._problems,
-            *choices,
-            button("Start reading", self._start, primary=True),
-            text(
-                "Reading blind, you see no file names, and nothing of your colleagues' or "
-                f"{self.study.kind.model}'s answers. Every change is saved at once, and you carry on where "
-                "you stopped."
-            ),
+            *options,
+            button("Start reading", self._sign_in, primary=True),
+            explanation,
         )
-        self._who = text()
-        self._signed_in = row(
-            self._who, button("Change", self._sign_out, tip="Another examiner or round")
-        )
-        self._signed_in.layout().setStretch(0, 1)
-        self.stack(self._signing_in, self._signed_in)
+        self._examiner_label = text()
+        change = button("Change", self._sign_out, tip="Another examiner or round")
+        self._signed_in_row = row(self._examiner_label, change)
+        self._signed_in_row.layout().setStretchFactor(self._examiner_label, 1)
+        self.stack(self._sign_in_form, self._signed_in_row)
 
     def enter(self) -> None:
-        # Even in the same open_reading a colleague may have taken the chair, so the name is asked again.
-        self._close_desk()
+        # A colleague may be at the keyboard by now, so the name is asked again.
+        self._close_form()
         self.name.clear()
         self.name.addItems(known_people(self.study))
         self.name.setEditText(self.workspace.examiner)
-        chosen = self.round.currentData()
-        self.round.clear()
-        self.round.addItem("Round 1: the study", 1)
-        for number, round in self.study.rounds().items():
-            self.round.addItem(f"Round {number}: {round.kind}", number)
-        self.round.setCurrentIndex(max(self.round.findData(chosen), 0))
-        self.round.setVisible(self.round.count() > 1)
+        self._list_rounds()
         tell(self._problems, "\n".join(self.study.problems()))
 
     def leave(self) -> bool:
         return self.reading_form is None or self.reading_form.leave()
 
     def forget(self) -> None:
-        self._close_desk()
+        self._close_form()
 
-    def _start(self) -> None:
-        name, round = self.name.currentText(), self.round.currentData()
+    def _make_name_box(self) -> QComboBox:
+        box = QComboBox(editable=True, insertPolicy=QComboBox.InsertPolicy.NoInsert)
+        # With a completer, a new "Ana" would become the "Anabel" who is already there.
+        box.setCompleter(None)
+        box.lineEdit().setPlaceholderText("Choose your name, or type it")
+        box.lineEdit().returnPressed.connect(self._sign_in)
+        return box
+
+    def _list_rounds(self) -> None:
+        chosen_number = self.round.currentData()
+        self.round.clear()
+        self.round.addItem("Round 1: the study", 1)
+        for number, plan in self.study.rounds().items():
+            self.round.addItem(f"Round {number}: {plan.kind}", number)
+        chosen_index = self.round.findData(chosen_number)  # -1 if it has gone
+        self.round.setCurrentIndex(max(chosen_index, 0))
+        self.round.setVisible(self.round.count() > 1)
+
+    def _sign_in(self) -> None:
+        name = self.name.currentText()
+        round_number = self.round.currentData()
         if not name.strip():
             self.tasks.complain("Type your name first.")
             return
 
         def prepare(progress: Progress) -> Callable[[], ReadingForm]:
             self.study.reload_protocol()  # a colleague may have changed the rules
-            self.study.round_files.check_usable(round)
-            return self._prepare_desk(Worklist(self.study, name, round), progress)
+            self.study.round_files.check_usable(round_number)
+            worklist = Worklist(self.study, name, round_number)
+            return self._prepare_desk(worklist, progress)
 
-        self.tasks.run(prepare, self._open_desk, key="photo")
+        self.tasks.run(prepare, self._open_form, key="photo")
 
     def _prepare_desk(
         self, worklist: Worklist, progress: Progress
     ) -> Callable[[], ReadingForm]:
-        """Do the slow part off the GUI thread, and return what makes the reading_form."""
+        """Do the slow part off the GUI thread, and return what makes the form."""
         return partial(OutlineForm, self.workspace, worklist, worklist.resume())
 
-    def _open_desk(self, make: Callable[[], ReadingForm]) -> None:
+    def _open_form(self, make_form: Callable[[], ReadingForm]) -> None:
         self.name.clearFocus()
-        self.tasks.hold()  # or a detection begun in another step could be drawn over a blind reading
+        # Or a detection begun in another step could be drawn over a blind reading.
+        self.tasks.hold()
         self.workspace.lookers.forget()
-        self.reading_form = make()
-        self.workspace.examiner = self.reading_form.worklist.examiner
-        self._who.setText(f"{self.workspace.examiner}. {self.round.currentText()}")
-        self.layout().insertWidget(2, self.reading_form)
-        self._signing_in.hide()
-        self._signed_in.show()
+        self.reading_form = make_form()
+        examiner = self.reading_form.worklist.examiner
+        self.workspace.examiner = examiner
+        self._examiner_label.setText(f"{examiner}. {self.round.currentText()}")
+        below_name = self.layout().indexOf(self._signed_in_row) + 1
+        self.layout().insertWidget(below_name, self.reading_form)
+        self._sign_in_form.hide()
+        self._signed_in_row.show()
 
     def _sign_out(self) -> None:
         if self.leave():
             self.tasks.say("")
             self.enter()
 
-    def _close_desk(self) -> None:
+    def _close_form(self) -> None:
         if self.reading_form:
-            self.reading_form.close_down()
+            self.reading_form.dispose()
             self.workspace.canvas.blank()
             self.tasks.release()
         self.reading_form = None
-        self._signed_in.hide()
-        self._signing_in.show()
+        self._signed_in_row.hide()
+        self._sign_in_form.show()

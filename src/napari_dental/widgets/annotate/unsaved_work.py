@@ -1,4 +1,4 @@
-"""The last word before unsaved work would be left behind."""
+"""Asking what to do with a reading that cannot be saved, before it is left behind."""
 
 from qtpy.QtCore import Qt
 from qtpy.QtWidgets import QMessageBox, QWidget
@@ -15,7 +15,7 @@ from napari_dental.widgets.study.chooser import PACKS
 def may_leave(
     parent: QWidget, study: Study, open_reading: OpenReading, error: BaseException
 ) -> bool:
-    """Ask what to do with a reading that cannot be saved. True if it is safe elsewhere, or given up."""
+    """Ask, and return True if the reading is now safe elsewhere or was given up."""
     box = QMessageBox(
         QMessageBox.Icon.Warning,
         "Not saved",
@@ -33,19 +33,23 @@ def may_leave(
     discard = box.addButton("Discard it", QMessageBox.ButtonRole.DestructiveRole)
     box.setDefaultButton(stay)
     box.exec()
-    if (
-        copy
-        and box.clickedButton() is copy
-        and (out := ask_save(parent, "Save a copy", f"unsaved{SUFFIX}", PACKS))
-    ):
-        try:
-            unsaved = PackedReading(
-                photo=open_reading.photo.id,
-                round=open_reading.round,
-                reading=open_reading.reading,
-            )
-            write_readings(out, study, [unsaved])
-        except (UserError, OSError) as again:
-            return may_leave(parent, study, open_reading, again)
-        return True
-    return box.clickedButton() is discard
+    if copy is None or box.clickedButton() is not copy:
+        return box.clickedButton() is discard
+    try:
+        return _save_copy(parent, study, open_reading)
+    except (UserError, OSError) as copying_error:
+        return may_leave(parent, study, open_reading, copying_error)
+
+
+def _save_copy(parent: QWidget, study: Study, open_reading: OpenReading) -> bool:
+    """Write the reading as a pack wherever the user chooses. False if they cancel."""
+    path = ask_save(parent, "Save a copy", f"unsaved{SUFFIX}", PACKS)
+    if path is None:
+        return False
+    packed = PackedReading(
+        photo=open_reading.photo.id,
+        round=open_reading.round,
+        reading=open_reading.reading,
+    )
+    write_readings(path, study, [packed])
+    return True

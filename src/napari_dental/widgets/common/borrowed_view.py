@@ -11,14 +11,13 @@ UPRIGHT = ("down", "right")
 class BorrowedView:
     """Sets the view up for a photo, and afterwards gives back all that it changed."""
 
-    def __init__(self, viewer: Viewer, others: list[Any]) -> None:
-        """`others` are the layers that are not the dock's."""
+    def __init__(self, viewer: Viewer, users_layers: list[Any]) -> None:
         self._viewer = viewer
         self._hidden = WeakSet[Any]()
         self._selected = WeakSet(
-            layer for layer in others if layer in viewer.layers.selection
+            layer for layer in users_layers if layer in viewer.layers.selection
         )
-        self._had_layers = bool(others)
+        self._had_layers = bool(users_layers)
         self._ndisplay = viewer.dims.ndisplay
         self._order = tuple(viewer.dims.order)
         camera = viewer.scene.camera
@@ -29,13 +28,12 @@ class BorrowedView:
         self._grid_enabled = viewer.canvas.grid.enabled
         self._grid_stride = viewer.canvas.grid.stride
 
-    def hide(self, layers: list[Any]) -> bool:
-        """Hide layers until `give_back`, and say whether any was in view."""
-        in_view = [layer for layer in layers if layer.visible]
-        for layer in in_view:
-            layer.visible = False
-            self._hidden.add(layer)
-        return bool(in_view)
+    def hide(self, layers: list[Any]) -> None:
+        """Hide layers until `give_back`."""
+        for layer in layers:
+            if layer.visible:
+                layer.visible = False
+                self._hidden.add(layer)
 
     def straighten(self, *, in_pairs: bool) -> None:
         """Make the view flat, upright and unmirrored.

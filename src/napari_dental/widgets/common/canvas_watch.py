@@ -45,23 +45,23 @@ class CanvasWatch(QObject):
         self._viewer = viewer
         self._restore = restore
         self._has_input = has_input
-        self._surface: QWidget | None = None
+        self._opengl_widget: QWidget | None = None
         self.mouse_down = False
         # Not at once: napari's actions change several things, and must end first.
-        self._soon = QTimer(self, singleShot=True, interval=0)
-        self._soon.timeout.connect(self._restore_if_in_view)
+        self._restore_timer = QTimer(self, singleShot=True, interval=0)
+        self._restore_timer.timeout.connect(self._restore_if_in_view)
         viewer.layers.events.connect(self._layers_changed)
-        viewer.layers.selection.events.changed.connect(self._changed)
-        viewer.dims.events.order.connect(self._changed)
-        viewer.dims.events.ndisplay.connect(self._changed)
-        viewer.scene.camera.events.orientation.connect(self._changed)
-        viewer.canvas.grid.events.connect(self._changed)
+        viewer.layers.selection.events.changed.connect(self._restore_soon)
+        viewer.dims.events.order.connect(self._restore_soon)
+        viewer.dims.events.ndisplay.connect(self._restore_soon)
+        viewer.scene.camera.events.orientation.connect(self._restore_soon)
+        viewer.canvas.grid.events.connect(self._restore_soon)
 
-    def watch(self, surface: QWidget) -> None:
-        """Follow the mouse on napari's OpenGL widget."""
-        self._surface = surface
-        surface.installEventFilter(self)
-        surface.destroyed.connect(self._forget_surface)
+    def watch(self, opengl_widget: QWidget) -> None:
+        """Follow the mouse on the widget that napari draws on."""
+        self._opengl_widget = opengl_widget
+        opengl_widget.installEventFilter(self)
+        opengl_widget.destroyed.connect(self._forget_widget)
 
     def eventFilter(self, watched: QObject, event: Any) -> bool:
         kind = event.type()
@@ -72,9 +72,11 @@ class CanvasWatch(QObject):
         if kind not in MOUSE_EVENTS:
             return False
         self.mouse_down = bool(event.buttons() & Qt.MouseButton.LeftButton)
-        if kind in PRESSES or self._soon.isActive():
+        if kind in PRESSES or self._restore_timer.isActive():
             self._restore_if_in_view()
-        return kind != QEvent.Type.MouseMove and self._would_smear(event.button())
+        if kind == QEvent.Type.MouseMove:
+            return False
+        return self._would_smear(event.button())  # if so, napari never sees it
 
     def _would_smear(self, button: Qt.MouseButton) -> bool:
         """After a right click, napari's brush paints wherever the mouse then goes."""
@@ -83,18 +85,18 @@ class CanvasWatch(QObject):
         layer = self._viewer.layers.selection.active
         return layer is not None and layer.mode in ("paint", "erase")
 
-    def _forget_surface(self) -> None:
-        self._surface = None
+    def _forget_widget(self) -> None:
+        self._opengl_widget = None
 
     def _layers_changed(self, event: Any) -> None:
         if event.type in LAYER_EVENTS:
-            self._changed()
+            self._restore_soon()
 
-    def _changed(self) -> None:
-        self._soon.start()
+    def _restore_soon(self) -> None:
+        self._restore_timer.start()
 
     def _restore_if_in_view(self) -> None:
         """A closing window takes its layers away, and must not get them back."""
-        if self._surface is not None and self._surface.isVisible():
+        if self._opengl_widget is not None and self._opengl_widget.isVisible():
             self._restore()
-        self._soon.stop()
+        self._restore_timer.stop()

@@ -1,4 +1,7 @@
-"""Small building blocks that give the steps one look. All of them show users' text as plain text."""
+"""Small building blocks that give the steps one look.
+
+All of them show users' text as plain text.
+"""
 
 from collections.abc import Callable, Iterable
 from functools import cache
@@ -16,16 +19,26 @@ from qtpy.QtWidgets import (
     QHBoxLayout,
     QLabel,
     QPushButton,
+    QSizePolicy,
     QVBoxLayout,
     QWidget,
 )
+from superqt import QCollapsible
 
 ACCENT = "#0072b2"
 PRESSED = f"QPushButton:checked {{ background: {ACCENT}; color: white; }}"
+PRIMARY_STYLE = f"QPushButton:enabled {{ background: {ACCENT}; color: white; }}"
 ALARM = "background: #a8321e; color: white; padding: 5px; border-radius: 3px;"
+SECTION_TITLE_STYLE = (
+    "text-align: left; background: transparent; font-weight: bold; padding: 3px 0;"
+)
+SPACING = 4  # pixels between neighbouring widgets
+DIALOG_WIDTH = 420  # pixels
+UNLIMITED_HEIGHT = 2**24 - 1  # Qt's QWIDGETSIZE_MAX
 
 
 def text(words: str = "", style: str = "") -> QLabel:
+    """A label of plain text that wraps. `style` is a Qt style sheet."""
     label = QLabel()
     label.setTextFormat(Qt.TextFormat.PlainText)
     label.setWordWrap(True)
@@ -40,32 +53,36 @@ def heading(words: str = "") -> QLabel:
 
 
 def swatches(colours: Iterable[tuple[str, str]]) -> str:
-    """A legend in rich text, from colours and words of ours."""
-    entries = (
-        f"<font color='{colour}'>■</font>&nbsp;{words.replace(' ', '&nbsp;')}"
-        for colour, words in colours
-    )
+    """A legend in rich text, from (colour, words) pairs. Never pass users' words."""
+    entries = []
+    for colour, words in colours:
+        unbroken_words = words.replace(" ", "&nbsp;")
+        entries.append(f"<font color='{colour}'>■</font>&nbsp;{unbroken_words}")
     return " &nbsp; ".join(entries)
 
 
 def tell(label: QLabel, words: str) -> None:
-    """Show a label only while it has something to say."""
+    """Put words in a label and show it, or hide it if there are none."""
     label.setText(words)
     label.setVisible(bool(words))
+
+
+def literal_caption(words: str) -> str:
+    """Words for a button or tick box, where Qt would take "&" for a shortcut."""
+    return words.replace("&", "&&")
 
 
 def button(
     label: str, action: Callable[[], object], *, primary: bool = False, tip: str = ""
 ) -> QPushButton:
-    """`primary` marks the one button of a screen that moves the study on."""
-    pressed = QPushButton(label.replace("&", "&&"))
-    pressed.clicked.connect(lambda: action())
-    pressed.setToolTip(tip)
+    """A push button. `primary` marks the one of a screen that moves the study on."""
+    push_button = QPushButton(literal_caption(label))
+    # Connected directly, `action` might be passed whether the button is checked.
+    push_button.clicked.connect(lambda: action())
+    push_button.setToolTip(tip)
     if primary:
-        pressed.setStyleSheet(
-            f"QPushButton:enabled {{ background: {ACCENT}; color: white; }}"
-        )
-    return pressed
+        push_button.setStyleSheet(PRIMARY_STYLE)
+    return push_button
 
 
 def choice() -> QComboBox:
@@ -78,64 +95,78 @@ def choice() -> QComboBox:
 
 
 def pixmap(rgb: np.ndarray) -> QPixmap:
+    """A copy for Qt of a (height, width, 3) array of bytes."""
     height, width = rgb.shape[:2]
-    return QPixmap.fromImage(
-        QImage(
-            rgb.tobytes(), width, height, 3 * width, QImage.Format.Format_RGB888
-        ).copy()
-    )
+    buffer = rgb.tobytes()
+    bytes_per_row = 3 * width
+    image = QImage(buffer, width, height, bytes_per_row, QImage.Format.Format_RGB888)
+    return QPixmap.fromImage(image.copy())
 
 
 def icon(rgb: np.ndarray) -> QIcon:
-    """One that keeps its colours when it is selected."""
-    both = QIcon(picture := pixmap(rgb))
-    both.addPixmap(picture, QIcon.Mode.Selected)
-    return both
+    """An icon from a (height, width, 3) array, which keeps its colours if selected."""
+    picture = pixmap(rgb)
+    untinted = QIcon(picture)
+    untinted.addPixmap(picture, QIcon.Mode.Selected)
+    return untinted
 
 
 def row(*widgets: QWidget) -> QWidget:
-    _pack(QHBoxLayout(holder := QWidget()), widgets)
+    """A widget that holds these side by side."""
+    holder = QWidget()
+    _fill_layout(QHBoxLayout(holder), widgets)
     return holder
 
 
 def column(*widgets: QWidget) -> QWidget:
-    stack(holder := QWidget(), *widgets)
+    """A widget that holds these from the top down."""
+    holder = QWidget()
+    stack(holder, *widgets)
     return holder
 
 
 def stack(holder: QWidget, *widgets: QWidget, hidden: bool = False) -> QBoxLayout:
-    """Lay widgets out in `holder` from the top down; `hidden` ones wait until they have something to show."""
-    _pack(layout := QVBoxLayout(holder), widgets)
-    for widget in widgets if hidden else ():
-        widget.hide()
+    """Lay widgets out in `holder` from the top down.
+
+    They start `hidden` if they have nothing to show yet.
+    """
+    layout = QVBoxLayout(holder)
+    _fill_layout(layout, widgets)
+    if hidden:
+        for widget in widgets:
+            widget.hide()
     return layout
 
 
-class Fold(QWidget):
-    """A section that is a click away."""
+class Fold(QCollapsible):
+    """A titled section that opens and closes at a click, without animation."""
 
     def __init__(self, title: str, *widgets: QWidget) -> None:
-        super().__init__()
-        self._title, self._content, self.toggle = (
-            title,
-            column(*widgets),
-            QPushButton(checkable=True),
-        )
-        self.toggle.setStyleSheet(
-            "text-align: left; background: transparent; font-weight: bold; padding: 3px 0;"
-        )
-        self.toggle.toggled.connect(self._unfold)
-        stack(self, self.toggle, self._content)
-        self._unfold(False)
+        # The arrow is part of the title: superqt's icons ignore napari's theme.
+        super().__init__(expandedIcon=QIcon(), collapsedIcon=QIcon())
+        self._title = title
+        self.toggle = self.toggleButton()
+        self.setDuration(0)
+        self.setSizePolicy(QSizePolicy.Policy.Preferred, QSizePolicy.Policy.Preferred)
+        self.toggleButton().setStyleSheet(SECTION_TITLE_STYLE)
+        self.layout().setContentsMargins(0, 0, 0, 0)
+        self.layout().setSpacing(SPACING)
+        _fill_layout(self.content().layout(), widgets)
+        self.toggled.connect(self._show_content)
+        self._show_content(expanded=False)
 
-    def _unfold(self, shown: bool) -> None:
-        self.toggle.setText(f"{'▼' if shown else '►'} {self._title}")
-        self._content.setVisible(shown)
+    def _show_content(self, expanded: bool) -> None:
+        arrow = "▼" if expanded else "►"
+        self.setText(f"{arrow} {self._title}")
+        # superqt only limits the height. That would cut off content that grows later,
+        # and leave a closed section's fields within reach of Tab.
+        self.content().setMaximumHeight(UNLIMITED_HEIGHT)
+        self.content().setVisible(expanded)
 
 
-def _pack(layout: QBoxLayout, widgets: Iterable[QWidget]) -> None:
+def _fill_layout(layout: QBoxLayout, widgets: Iterable[QWidget]) -> None:
     layout.setContentsMargins(0, 0, 0, 0)
-    layout.setSpacing(4)
+    layout.setSpacing(SPACING)
     for widget in widgets:
         layout.addWidget(widget)
         _ignore_wheel(widget)
@@ -177,28 +208,39 @@ def confirm(parent: QWidget, question: str, yes_label: str) -> bool:
 def is_accepted(dialog: QDialog) -> bool:
     """Show a laid-out dialog in the dock's look, and wait for its answer."""
     dialog.setWindowTitle("napari-dental")
-    dialog.setMinimumWidth(420)
+    dialog.setMinimumWidth(DIALOG_WIDTH)
     dialog.layout().setContentsMargins(14, 14, 14, 14)
     dialog.layout().setSpacing(10)
-    dialog.resize(420, dialog.heightForWidth(420))
+    dialog.resize(DIALOG_WIDTH, dialog.heightForWidth(DIALOG_WIDTH))
     answer = dialog.exec()
     dialog.deleteLater()
     return bool(answer)
 
 
 def ask_folder(parent: QWidget, title: str) -> Path | None:
+    """Let the user choose a folder. None if they cancel."""
     chosen = QFileDialog.getExistingDirectory(parent, title)
     return Path(chosen) if chosen else None
 
 
 def ask_file(parent: QWidget, title: str, kinds: str) -> Path | None:
+    """Let the user choose a file. `kinds` is a Qt filter, like "Tables (*.csv)"."""
     chosen, _ = QFileDialog.getOpenFileName(parent, title, "", kinds)
     return Path(chosen) if chosen else None
 
 
 def ask_save(parent: QWidget, title: str, name: str, kinds: str) -> Path | None:
-    """Where to save; a name typed without an ending gets that of the chosen kind."""
-    chosen, kind = QFileDialog.getSaveFileName(parent, title, name, kinds)
-    if chosen and f"*{Path(chosen).suffix.lower()})" not in kinds:
-        chosen += Path(kind.rstrip(")")).suffix or Path(name).suffix
-    return Path(chosen) if chosen else None
+    """Let the user choose where to save, with `name` suggested. None if they cancel.
+
+    A name that is typed without one of the endings in `kinds` gets the chosen kind's.
+    """
+    chosen, chosen_kind = QFileDialog.getSaveFileName(parent, title, name, kinds)
+    if not chosen:
+        return None
+    typed_suffix = Path(chosen).suffix.lower()
+    if f"*{typed_suffix})" in kinds:
+        return Path(chosen)
+    suffix = Path(chosen_kind.rstrip(")")).suffix  # ".csv" from "Tables (*.csv)"
+    if not suffix:
+        suffix = Path(name).suffix
+    return Path(chosen + suffix)

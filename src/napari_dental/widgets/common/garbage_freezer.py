@@ -1,7 +1,7 @@
 """Keeping long-lived objects out of the garbage collector's way.
 
-napari collects all garbage whenever a layer goes. The window stands still while that walks every module
-and reading in memory: over half a second in a large study.
+napari collects all garbage whenever a layer goes. The window stands still while that
+walks every module and reading in memory: over half a second in a large study.
 """
 
 import gc
@@ -11,42 +11,52 @@ from napari import Viewer
 from napari.layers import Layer
 from napari.utils.events import Event
 
-from napari_dental.widgets.common.canvas import PHOTO, TAG
+from napari_dental.widgets.common.photo_layer import DOCK_LAYER_KEY, PHOTO
 
-WORTH_SETTLING = 20_000  # objects
+WORTH_FREEZING = 20_000  # objects
 
 
 class GarbageFreezer:
-    """A frozen cycle is not freed until `release`, and layers are large cycles that come and go.
+    """Calls `gc.freeze`, but only while the photo's layer is the only one alive.
 
-    So nothing is frozen while any layer is alive but the photo's, which stays.
+    A frozen cycle is not freed until `unfreeze`, and layers are large cycles. The
+    photo's stays, and the others come and go.
     """
 
     def __init__(self, viewer: Viewer) -> None:
-        self._layers, self._removed = viewer.layers, WeakSet[Layer]()
-        self._in_vain = False
+        self._layers = viewer.layers
+        self._removed_but_alive = WeakSet[Layer]()
+        self._collecting_is_futile = False
         """Something, such as the console, holds on to a layer that was removed."""
-        viewer.layers.events.removed.connect(self._note)
-        if self._bare:
+        viewer.layers.events.removed.connect(self._note_removal)
+        if self._has_only_the_photo():
             gc.freeze()
 
-    def settle(self) -> None:
+    def freeze_if_worthwhile(self) -> None:
         """Call when no work is under way."""
-        if self._bare and not self._in_vain and len(gc.get_objects()) > WORTH_SETTLING:
-            gc.collect()
-            self._in_vain = bool(self._removed)
-            if not self._in_vain:
-                gc.freeze()
+        if self._collecting_is_futile or not self._has_only_the_photo():
+            return
+        if len(gc.get_objects()) <= WORTH_FREEZING:
+            return
+        gc.collect()
+        if self._removed_but_alive:
+            self._collecting_is_futile = True
+        else:
+            gc.freeze()
 
-    def release(self) -> None:
+    def unfreeze(self) -> None:
         gc.unfreeze()
 
-    @property
-    def _bare(self) -> bool:
-        return all(layer.metadata.get(TAG) == PHOTO for layer in self._layers)
+    def _has_only_the_photo(self) -> bool:
+        return all(_is_photo(layer) for layer in self._layers)
 
-    def _note(self, event: Event) -> None:
-        self._removed.add(event.value)
-        self._in_vain = False
-        if event.value.metadata.get(TAG) == PHOTO:
-            self.release()
+    def _note_removal(self, event: Event) -> None:
+        layer = event.value
+        self._removed_but_alive.add(layer)
+        self._collecting_is_futile = False
+        if _is_photo(layer):
+            self.unfreeze()
+
+
+def _is_photo(layer: Layer) -> bool:
+    return layer.metadata.get(DOCK_LAYER_KEY) == PHOTO

@@ -5,6 +5,7 @@ from typing import Any
 import numpy as np
 from napari.layers import Labels
 
+# Any move, turn, stretch or shear displaces at least one of these.
 _THREE_CORNERS = np.array([(0, 0), (0, 1000), (1000, 0)])
 
 
@@ -39,7 +40,7 @@ class OwnLayer:
     def restore(self) -> None:
         """Undo any move or turn, and any change of a Labels layer's data or colours."""
         layer = self.layer
-        if not self._in_place():
+        if not self._is_in_place():
             layer.affine = np.eye(3)
             layer.rotate = 0
             layer.shear = [0]
@@ -54,7 +55,7 @@ class OwnLayer:
         if layer.colormap is not self._colormap:
             layer.colormap = self._colormap
 
-    def _in_place(self) -> bool:
+    def _is_in_place(self) -> bool:
         wanted = _THREE_CORNERS * self._scale + self._translate
         actual = [self.layer.data_to_world(corner) for corner in _THREE_CORNERS]
         return np.allclose(actual, wanted)

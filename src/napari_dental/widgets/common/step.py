@@ -1,4 +1,4 @@
-"""One page of the dock."""
+"""The base class of the dock's pages."""
 
 from qtpy.QtWidgets import QWidget
 
@@ -7,26 +7,34 @@ from napari_dental.widgets.common.workspace import Workspace
 
 
 class Step(QWidget):
-    """Made the first time that it is shown for a study, and never reused for another study."""
+    """One page of the dock. It is made when first shown, and serves one study only."""
 
     def __init__(self, workspace: Workspace) -> None:
         super().__init__()
-        self.workspace, self.study, self.tasks = (
-            workspace,
-            workspace.study,
-            workspace.tasks,
-        )
+        self.workspace = workspace
+        self.study = workspace.study
+        self.tasks = workspace.tasks
 
     def stack(self, *widgets: QWidget) -> None:
         """Lay the page out from the top down."""
-        stack(self, *widgets).addStretch()
+        layout = stack(self, *widgets)
+        layout.addStretch()
 
     def enter(self) -> None:
-        """The step has come into view, over an empty canvas. The study may have changed meanwhile."""
+        """Called when the step has come into view, over an empty canvas.
+
+        The study may have changed since the last time.
+        """
 
     def leave(self) -> bool:
-        """The step is about to go out of view. False keeps it there, as it has work that is not saved."""
+        """Called before the step goes out of view. False keeps it there.
+
+        Return that if the step has work that is not saved.
+        """
         return True
 
     def forget(self) -> None:
-        """The step is out of view, and lets go of what `enter` will load again: it may be a whole study."""
+        """Called once the step is out of view, to free what `enter` will load again.
+
+        That may be all the readings of a study.
+        """

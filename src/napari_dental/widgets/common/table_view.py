@@ -1,7 +1,6 @@
 """The dock's one kind of table."""
 
-from collections.abc import Iterable, Iterator, Sequence
-from itertools import islice
+from collections.abc import Iterable, Sequence
 
 from qtpy.QtCore import Qt, QTimer
 from qtpy.QtWidgets import (
@@ -12,53 +11,70 @@ from qtpy.QtWidgets import (
 )
 
 ROWS_AT_ONCE = 500  # thousands would hold the window up
+ROWS_THAT_SET_THE_WIDTH = 50
+ROW_PADDING = 8  # pixels
+ROOM_FOR_SCROLL_BAR = 16  # pixels
 
 
 class TableView(QTableWidget):
-    """Read-only, and as tall as its rows, up to `most_rows`. With `even`, its columns share the width."""
+    """A read-only table that is as tall as its rows, up to `most_rows`.
+
+    With `even`, its columns share the width equally.
+    """
 
     def __init__(self, most_rows: int = 8, *, even: bool = False) -> None:
         super().__init__()
-        self._most_rows, self._even = most_rows, even
-        self._unwritten: Iterator[tuple[int, Sequence[object]]] = iter(())
-        self._later = QTimer(self, singleShot=True)
-        self._later.timeout.connect(self._write)
+        self._most_rows = most_rows
+        self._even = even
+        self._unwritten_rows: list[Sequence[object]] = []
+        self._next_batch_timer = QTimer(self, singleShot=True)
+        self._next_batch_timer.timeout.connect(self._write_batch)
         self.setEditTriggers(QAbstractItemView.EditTrigger.NoEditTriggers)
         self.setSelectionBehavior(QAbstractItemView.SelectionBehavior.SelectRows)
         self.setSelectionMode(QAbstractItemView.SelectionMode.SingleSelection)
+        row_height = self.fontMetrics().height() + ROW_PADDING
         self.verticalHeader().hide()
-        self.verticalHeader().setDefaultSectionSize(self.fontMetrics().height() + 8)
-        self.horizontalHeader().setResizeContentsPrecision(50)
-        self.horizontalHeader().setHighlightSections(False)
+        self.verticalHeader().setDefaultSectionSize(row_height)
+        header = self.horizontalHeader()
+        header.setResizeContentsPrecision(ROWS_THAT_SET_THE_WIDTH)
+        header.setHighlightSections(False)
         if even:
-            self.horizontalHeader().setSectionResizeMode(QHeaderView.ResizeMode.Stretch)
+            header.setSectionResizeMode(QHeaderView.ResizeMode.Stretch)
         else:
-            self.horizontalHeader().setDefaultAlignment(Qt.AlignmentFlag.AlignLeft)
+            header.setDefaultAlignment(Qt.AlignmentFlag.AlignLeft)
         self.hide()
 
     def fill(self, header: Sequence[str], rows: Iterable[Sequence[object]]) -> None:
-        rows = list(rows)
+        """Replace all that the table holds. With no rows, it is hidden."""
+        self._unwritten_rows = list(rows)
         self.setRowCount(0)
         self.setColumnCount(len(header))
         self.setHorizontalHeaderLabels(header)
-        self.setRowCount(len(rows))
-        self._unwritten = enumerate(rows)
-        self._write()
+        self.setRowCount(len(self._unwritten_rows))
+        self._write_batch()
         if not self._even:
-            self.horizontalHeader().setStretchLastSection(
-                False
-            )  # or it may be left narrower than its text
-            self.resizeColumnsToContents()
-            self.horizontalHeader().setStretchLastSection(True)
-        body = (
-            min(len(rows), self._most_rows) * self.verticalHeader().defaultSectionSize()
-        )
-        self.setFixedHeight(self.horizontalHeader().sizeHint().height() + body + 16)
-        self.setVisible(bool(rows))
+            self._fit_columns()
+        self._fit_height()
+        self.setVisible(self.rowCount() > 0)
 
-    def _write(self) -> None:
-        for row, cells in (some := list(islice(self._unwritten, ROWS_AT_ONCE))):
+    def _write_batch(self) -> None:
+        first_row = self.rowCount() - len(self._unwritten_rows)
+        batch = self._unwritten_rows[:ROWS_AT_ONCE]
+        del self._unwritten_rows[:ROWS_AT_ONCE]
+        for row, cells in enumerate(batch, start=first_row):
             for column, cell in enumerate(cells):
                 self.setItem(row, column, QTableWidgetItem(format(cell)))
-        if len(some) == ROWS_AT_ONCE:
-            self._later.start()
+        if self._unwritten_rows:
+            self._next_batch_timer.start()
+
+    def _fit_columns(self) -> None:
+        # While it stretches, the last column may be left narrower than its text.
+        self.horizontalHeader().setStretchLastSection(False)
+        self.resizeColumnsToContents()
+        self.horizontalHeader().setStretchLastSection(True)
+
+    def _fit_height(self) -> None:
+        rows_in_view = min(self.rowCount(), self._most_rows)
+        body_height = rows_in_view * self.verticalHeader().defaultSectionSize()
+        header_height = self.horizontalHeader().sizeHint().height()
+        self.setFixedHeight(header_height + body_height + ROOM_FOR_SCROLL_BAR)

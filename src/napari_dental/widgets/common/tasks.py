@@ -1,9 +1,8 @@
-"""Long work, off the GUI thread, with one progress bar, Cancel, and one place for messages."""
+"""Long work off the GUI thread, with one progress bar and one place for messages."""
 
 import threading
 from collections.abc import Callable, Generator, Iterator
 from concurrent.futures import Future, ThreadPoolExecutor
-from itertools import islice
 from typing import Any, TypeVar
 
 from qtpy.QtCore import Qt, QTimer, Signal
@@ -14,28 +13,50 @@ from napari_dental.progress import Cancelled, Progress
 from napari_dental.widgets.common.controls import ALARM, button, row, stack, tell, text
 
 Result = TypeVar("Result")
-FRAME = 15  # milliseconds
+THREADS = 4
+FRAME_INTERVAL = 15  # milliseconds
+PROGRESS_INTERVAL = 150  # milliseconds; quick work ends before a bar can flash up
 
 
 def steps_of(outcome: object) -> Iterator[None]:
-    """For a generator to go on with a callback, which may be a generator too."""
-    return outcome if isinstance(outcome, Generator) else iter(())
+    """What a callback returned if that is a generator, and otherwise an empty one.
+
+    It lets a generator `yield from` a callback of either kind.
+    """
+    if isinstance(outcome, Generator):
+        return outcome
+    return iter(())
 
 
 class _Task:
-    def __init__(self, then: Callable[[Any], object], key: str | None) -> None:
-        self.then, self.key, self.held = then, key, False
-        self.cancelled = threading.Event()
-        self.state = ("Working", 0, 0)
+    """One call of `Tasks.run`."""
 
-    def progress(self, doing: str, done: int, total: int) -> None:
+    def __init__(self, then: Callable[[Any], object], key: str | None) -> None:
+        self.key = key
+        self.held = False
+        self.cancelled = threading.Event()
+        self.latest_progress = ("Working", 0, 0)
+        self._then = then
+        self._remaining_steps: Iterator[None] | None = None
+
+    def report_progress(self, doing: str, done: int, total: int) -> None:
         if self.cancelled.is_set():
             raise Cancelled
-        self.state = doing, done, total
+        self.latest_progress = (doing, done, total)
+
+    def advance(self, result: object) -> bool:
+        """Run `then` up to its next yield, and say whether there is more to run."""
+        if self._remaining_steps is None:
+            self._remaining_steps = steps_of(self._then(result))
+        try:
+            next(self._remaining_steps)
+        except StopIteration:
+            return False
+        return True
 
 
 class Tasks(QWidget):
-    """The foot of the dock."""
+    """Runs background work, and shows progress and messages at the foot of the dock."""
 
     idle = Signal()
     """A moment after the last task has ended."""
@@ -43,17 +64,15 @@ class Tasks(QWidget):
 
     def __init__(self) -> None:
         super().__init__()
-        self._pool = ThreadPoolExecutor(4)
+        self._pool = ThreadPoolExecutor(THREADS)
         self._running: list[_Task] = []
         self._held: list[tuple[_Task, Future[Any]]] = []
         self.message = text()
         self._bar = QProgressBar()
-        self._working = row(self._bar, button("Cancel", self.cancel))
-        stack(self, self.message, self._working, hidden=True)
-        self._ticker = QTimer(
-            self, interval=150
-        )  # quick work ends before a bar can flash up
-        self._ticker.timeout.connect(self._show_progress)
+        self._progress_row = row(self._bar, button("Cancel", self.cancel))
+        stack(self, self.message, self._progress_row, hidden=True)
+        self._progress_timer = QTimer(self, interval=PROGRESS_INTERVAL)
+        self._progress_timer.timeout.connect(self._show_progress)
         self._finished.connect(self._finish, Qt.ConnectionType.QueuedConnection)
 
     @property
@@ -69,85 +88,94 @@ class Tasks(QWidget):
     ) -> None:
         """Call `work` in a thread, and `then` with its result on the GUI thread.
 
-        A `UserError` is shown as a message. A task cancels the earlier one with the same `key`,
-        so a stale result is never shown. If `then` is a generator, the window answers wherever it yields.
+        A `UserError` is shown as a message. A task cancels the earlier one with the
+        same `key`, so a stale result is never shown. If `then` is a generator, the
+        window answers wherever it yields.
         """
         if key:
             self.cancel(key)
         task = _Task(then, key)
         self._running.append(task)
-        self._ticker.start()
-        self._pool.submit(work, task.progress).add_done_callback(
-            lambda done: self._finished.emit(task, done)
-        )
+        self._progress_timer.start()
+        future = self._pool.submit(work, task.report_progress)
+        future.add_done_callback(lambda done: self._finished.emit(task, done))
 
     def running(self, key: str) -> bool:
+        """Whether a task with this key is under way."""
         return any(task.key == key for task in self._running)
 
     def cancel(self, key: str | None = None) -> None:
+        """Cancel the tasks with this key, or with no key given, all of them."""
         for task in self._running:
-            if key in (None, task.key):
+            if key is None or task.key == key:
                 task.cancelled.set()
 
     def hold(self) -> None:
-        """Let the work that is under way go on, but show none of its results until `release`."""
+        """Let the present tasks go on, but show no result of theirs until `release`."""
         for task in self._running:
             task.held = True
 
     def release(self) -> None:
+        """Show the results that `hold` has kept back."""
         for task in self._running:
             task.held = False
         while self._held:
-            self._deliver(*self._held.pop(0))
+            task, future = self._held.pop(0)
+            self._deliver(task, future)
 
     def stop(self) -> None:
         """Cancel everything, and wait until it has ended."""
         self.cancel()
         self._held.clear()
         self._pool.shutdown()
-        self._pool = ThreadPoolExecutor(4)
+        self._pool = ThreadPoolExecutor(THREADS)
 
     def say(self, words: str) -> None:
+        """Replace the message at the foot of the dock. No words hide it."""
         self.message.setStyleSheet("")
         tell(self.message, words)
 
     def complain(self, error: UserError | OSError | str) -> None:
+        """Replace the message at the foot of the dock with one in red."""
+        words = error if isinstance(error, str) else explain(error)
         self.message.setStyleSheet(ALARM)
-        tell(self.message, error if isinstance(error, str) else explain(error))
+        tell(self.message, words)
 
     def _show_progress(self) -> None:
-        self._working.setVisible(self.busy)
-        if self._running:
-            doing, done, total = self._running[0].state
-            self._bar.setRange(0, total)
-            self._bar.setValue(done)
-            self._bar.setFormat(f"{doing}: %v of %m")
-        else:
-            self._ticker.stop()
+        self._progress_row.setVisible(self.busy)
+        if not self.busy:
+            self._progress_timer.stop()
             self.idle.emit()
+            return
+        oldest_task = self._running[0]
+        doing, done, total = oldest_task.latest_progress
+        self._bar.setRange(0, total)
+        self._bar.setValue(done)
+        self._bar.setFormat(f"{doing}: %v of %m")
 
     def _finish(self, task: _Task, future: Future[Any]) -> None:
         self._running.remove(task)
         if not self._running:
-            self._working.hide()
+            self._progress_row.hide()
         if task.held:
             self._held.append((task, future))
         else:
             self._deliver(task, future)
 
     def _deliver(self, task: _Task, future: Future[Any]) -> None:
-        if not task.cancelled.is_set():
-            try:
-                steps = steps_of(task.then(future.result()))
-                if list(islice(steps, 1)):
-                    task.then = lambda _: steps
-                    self._go_on_shortly(task, future)
-            except (UserError, OSError) as error:
-                self.complain(error)
+        if task.cancelled.is_set():
+            return
+        try:
+            has_more_steps = task.advance(future.result())
+        except (UserError, OSError) as error:
+            self.complain(error)
+            return
+        if has_more_steps:
+            self._resume_after_a_frame(task, future)
 
-    def _go_on_shortly(self, task: _Task, future: Future[Any]) -> None:
+    def _resume_after_a_frame(self, task: _Task, future: Future[Any]) -> None:
         self._running.append(task)
         pause = QTimer(self, singleShot=True)
         pause.timeout.connect(lambda: self._finish(task, future))
         pause.timeout.connect(pause.deleteLater)
-        pause.start(FRAME)
+        pause.start(FRAME_INTERVAL)

@@ -18,15 +18,16 @@ from napari_dental.widgets.common.controls import (
     button,
     heading,
     is_accepted,
+    literal_caption,
     row,
     stack,
     tell,
     text,
 )
 
-PAUSE = 15 * 60
-"""Seconds without a look after which somebody else may have taken the chair."""
-COLUMNS = 3
+ASK_AGAIN_AFTER = 15 * 60
+"""Seconds without a look, after which somebody else may be at the screen."""
+NAMES_PER_ROW = 3
 _BETWEEN_NAMES = re.compile(r"[,;&+]|\sand\s")
 
 
@@ -34,7 +35,7 @@ class PeopleLooking(QWidget):
     """Who is at the screen. It is asked once, never guessed, and shown in one line."""
 
     left = Signal()
-    """Somebody else has taken the chair, so the answers must leave the screen."""
+    """Somebody else is at the screen, so the answers must leave the screen."""
 
     def __init__(self, study: Study, parent: QWidget) -> None:
         super().__init__()
@@ -44,8 +45,8 @@ class PeopleLooking(QWidget):
         self._last_look = 0.0
         self.in_meeting = False
         self.names: tuple[str, ...] = ()
-        self._words = text()
-        self._line = row(self._words, button("Somebody else", self._hand_over))
+        self._names_label = text()
+        self._line = row(self._names_label, button("Somebody else", self._hand_over))
         self._line.layout().setStretch(0, 1)
         stack(self, self._line, hidden=True)
 
@@ -54,12 +55,12 @@ class PeopleLooking(QWidget):
 
         A `meeting` asks who attends, even if one of them has been looking already.
         """
-        is_recent = time.time() - self._last_look < PAUSE
+        is_recent = time.time() - self._last_look < ASK_AGAIN_AFTER
         is_new_meeting = meeting and not self.in_meeting
         if is_new_meeting or not is_recent:
             if self._asking:  # background work can end while the question is open
                 return False
-            if not self._put_question(meeting=meeting or self.in_meeting):
+            if not self._show_dialog(meeting=meeting or self.in_meeting):
                 return False
         self._last_look = time.time()
         return True
@@ -71,7 +72,7 @@ class PeopleLooking(QWidget):
         self._last_look = 0.0
         self._line.hide()
 
-    def _put_question(self, *, meeting: bool) -> bool:
+    def _show_dialog(self, *, meeting: bool) -> bool:
         people = known_people(self._study)
         dialog = WhoIsLooking(self._dialog_parent, people, self.names, meeting=meeting)
         self._asking = True
@@ -81,7 +82,7 @@ class PeopleLooking(QWidget):
             self.names = dialog.names
             self.in_meeting = meeting
             role = "At the meeting" if meeting else "Looking"
-            self._words.setText(f"{role}: {listing(self.names)}")
+            self._names_label.setText(f"{role}: {listing(self.names)}")
             self._line.show()
         return answered
 
@@ -105,21 +106,11 @@ class WhoIsLooking(QDialog):
         self.names: tuple[str, ...] = ()
         self._people = {name_key(name): name for name in (*people, *present)}
         self._ticks: dict[str, QCheckBox] = {}
-        offered = QWidget()
-        grid = QGridLayout(offered)
-        grid.setContentsMargins(0, 0, 0, 0)
-        for place, name in enumerate(self._people.values()):
-            if meeting:
-                field = QCheckBox(name.replace("&", "&&"), checked=name in present)
-                self._ticks[name] = field
-            else:
-                field = button(name, partial(self._answer, name))
-                field.setAutoDefault(False)  # a stray Enter must not name somebody
-            grid.addWidget(field, *divmod(place, COLUMNS))
+        offered = self._name_grid(present, meeting=meeting)
         self.others = QLineEdit(
             placeholderText="Anybody else: type the names, with commas between"
         )
-        self._complaint = text(style=ALARM)
+        self._error = text(style=ALARM)
         go_on = button("Go on", self._answer, primary=True)
         stack(
             self,
@@ -131,25 +122,42 @@ class WhoIsLooking(QDialog):
             ),
             offered,
             self.others,
-            self._complaint,
+            self._error,
             row(button("Cancel", self.reject), go_on),
         )
-        self._complaint.hide()
+        self._error.hide()
         go_on.setDefault(True)
         self.others.setFocus()
+
+    def _name_grid(self, present: Sequence[str], *, meeting: bool) -> QWidget:
+        """A tick box for each known name at a meeting, and otherwise a button."""
+        holder = QWidget()
+        grid = QGridLayout(holder)
+        grid.setContentsMargins(0, 0, 0, 0)
+        for index, name in enumerate(self._people.values()):
+            if meeting:
+                field = QCheckBox(literal_caption(name), checked=name in present)
+                self._ticks[name] = field
+            else:
+                field = button(name, partial(self._answer, name))
+                field.setAutoDefault(False)  # a stray Enter must not name somebody
+            grid_row, grid_column = divmod(index, NAMES_PER_ROW)
+            grid.addWidget(field, grid_row, grid_column)
+        return holder
 
     def _answer(self, *clicked: str) -> None:
         ticked = [name for name, tick in self._ticks.items() if tick.isChecked()]
         try:
             others = [self._spelling_of(name) for name in self._typed_names()]
         except UserError as error:
-            tell(self._complaint, str(error))
+            tell(self._error, str(error))
             return
-        self.names = tuple(dict.fromkeys([*clicked, *ticked, *others]))
+        each_once = dict.fromkeys([*clicked, *ticked, *others])
+        self.names = tuple(each_once)
         if self.names:
             self.accept()
         else:
-            tell(self._complaint, "Choose a name, or type one.")
+            tell(self._error, "Choose a name, or type one.")
 
     def _typed_names(self) -> list[str]:
         typed = self.others.text()
@@ -158,5 +166,6 @@ class WhoIsLooking(QDialog):
         return [name for name in _BETWEEN_NAMES.split(typed) if name.strip()]
 
     def _spelling_of(self, typed: str) -> str:
+        """A known person's name as the study spells it, or else a new name, tidied."""
         tidy = folder_name(typed)
         return self._people.get(name_key(tidy), tidy)

@@ -1,4 +1,4 @@
-"""What the dock's steps share: the open study, who is at the keyboard, the canvas and the task bar."""
+"""What the dock's steps share."""
 
 from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
 from typing import Any
@@ -14,48 +14,55 @@ from napari_dental.study.changes import Change
 from napari_dental.study.exposure import record_exposure
 from napari_dental.study.results import fingerprint
 from napari_dental.study.rule_wording import consequences, differences
-from napari_dental.widgets.common.canvas import Canvas, Overlay, pyramid, warm_up
+from napari_dental.widgets.common.canvas import Canvas
 from napari_dental.widgets.common.controls import confirm
+from napari_dental.widgets.common.overlays import Overlay
+from napari_dental.widgets.common.photo_layer import pyramid, warm_up_layers
 from napari_dental.widgets.common.tasks import Tasks, steps_of
 from napari_dental.widgets.common.who_is_looking import PeopleLooking
 
 
 class Workspace:
-    """One for each opened study."""
+    """One open study, with the canvas, the task bar and who is at the screen."""
 
     def __init__(
         self, viewer: Viewer, study: Study, tasks: Tasks, canvas: Canvas
     ) -> None:
-        self.viewer, self.study, self.tasks, self.canvas = viewer, study, tasks, canvas
-        self._key = f"examiner/{fingerprint(str(study.folder))}"
+        self.viewer = viewer
+        self.study = study
+        self.tasks = tasks
+        self.canvas = canvas
+        self._examiner_setting = f"examiner/{fingerprint(str(study.folder))}"
         self.lookers = PeopleLooking(study, tasks)
 
     @property
     def examiner(self) -> str:
         """Who last read this study on this computer, if anyone did."""
-        return settings().value(self._key, "", str)
+        return settings().value(self._examiner_setting, "", str)
 
     @examiner.setter
     def examiner(self, name: str) -> None:
-        settings().setValue(self._key, name)
+        settings().setValue(self._examiner_setting, name)
 
     def change_protocol(
-        self, settings: Mapping[str, Any], then: Callable[[bool], object]
+        self, new_values: Mapping[str, Any], then: Callable[[bool], object]
     ) -> None:
-        """Say what `settings` will change, ask, and change them for everybody.
+        """Say what `new_values` will change, ask, and change them for everybody.
 
-        Pass only the settings that the user has touched. `then` is told whether the
-        study now has them. Either way, `study.protocol` is up to date for a form.
+        Pass only the settings that the user has touched, by name. `then` is told
+        whether the study now has them. Either way, `study.protocol` is up to date.
         """
 
         def compare(_: Progress) -> Change | None:
             self.study.reload_protocol()
-            return Change.of_settings(self.study.protocol, settings)
+            return Change.of_settings(self.study.protocol, new_values)
 
         def ask(change: Change | None) -> None:
             if change is None:
                 then(True)
-            elif confirm(self.tasks, _question(change), "Change the rules"):
+            elif confirm(
+                self.tasks, _confirmation_question(change), "Change the rules"
+            ):
                 self.tasks.run(lambda _: self.study.carry_out(change), changed)
             else:
                 then(False)
@@ -66,22 +73,23 @@ class Workspace:
 
         self.tasks.run(compare, ask, key="change of rules")
 
-    def reveal(self, photo: Photo, what: str) -> None:
-        """Call before showing what `what` (such as "the detector") said about a photo.
+    def reveal(self, photo: Photo, source: str) -> None:
+        """Record that those looking have seen somebody's answer on a photo.
 
-        Any thread may, once `lookers.ask` has been answered.
+        `source` says whose, such as "the detector". Call this before showing it. Any
+        thread may, once the question of who is looking has been answered.
         """
         names = self.lookers.names
         if not names:
             raise UserError("Say who is looking first.")
         for name in names:
-            if name != what:  # one's own answer is no secret
-                record_exposure(self.study, name, photo.id, what)
+            if name != source:  # one's own answer is no secret
+                record_exposure(self.study, name, photo.id, source)
 
-    def reveal_all(self, photos: Iterable[Photo], what: str) -> None:
+    def reveal_all(self, photos: Iterable[Photo], source: str) -> None:
         """Like `reveal`, for a table that has an answer on each of many photos."""
         for photo in photos:
-            self.reveal(photo, what)
+            self.reveal(photo, source)
 
     def show(
         self,
@@ -91,26 +99,29 @@ class Workspace:
         reveals: str | None,
         then: Callable[[], object] = lambda: None,
     ) -> None:
-        """Load a photo off the GUI thread and show it. `reveals` names whose answer comes with it."""
+        """Load a photo off the GUI thread, show it, and call `then`.
+
+        `reveals` names whose answer the overlays show, if anybody's.
+        """
         if reveals and not self.lookers.ask():
             self.tasks.cancel("photo")
             self.canvas.blank()
             return
 
         def load(_: Progress) -> list[Pixels]:
-            warm_up()
+            warm_up_layers()
             if reveals:
                 self.reveal(photo, reveals)
             return pyramid(self.study.photos.pixels(photo))
 
         def draw(levels: list[Pixels]) -> Iterator[None]:
-            yield from self.canvas.showing(levels, overlays)
+            yield from self.canvas.show_gradually(levels, overlays)
             yield from steps_of(then())
 
         self.tasks.run(load, draw, key="photo")
 
 
-def _question(change: Change) -> str:
+def _confirmation_question(change: Change) -> str:
     paragraphs = [
         "Change the study's rules for everybody?",
         "\n".join(differences(change.before, change.after)),

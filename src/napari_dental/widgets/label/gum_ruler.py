@@ -2,103 +2,114 @@
 
 from typing import Any
 
-from qtpy.QtCore import QObject, Signal
+from qtpy.QtCore import Signal
 from qtpy.QtWidgets import QCheckBox, QWidget
 
 from napari_dental.study import Reading
-from napari_dental.widgets.common.canvas import PHOTO
 from napari_dental.widgets.common.controls import row, stack, text
-from napari_dental.widgets.common.drawing.ruler import Line, Point, RulerControl
+from napari_dental.widgets.common.drawing.ruler import MeasuringLine, RulerControl
 from napari_dental.widgets.common.keys import keyed
+from napari_dental.widgets.common.layer_input import Position
+from napari_dental.widgets.common.photo_layer import PHOTO
 from napari_dental.widgets.common.workspace import Workspace
 
-INCISOR = 8.5  # millimetres: the usual width of an upper central incisor
-
-
-class Clicks(QObject):
-    """Clicks on the photo, as opposed to drags."""
-
-    clicked = Signal(object)
-
-    def __init__(self, workspace: Workspace) -> None:
-        super().__init__()
-        self._workspace = workspace
-
-    def use(self, tool: str | None = None) -> None:
-        canvas = self._workspace.canvas
-        if canvas.layer(PHOTO) is not None:
-            canvas.give_input(PHOTO, self._click)
-
-    def _click(self, point: Point, modified: bool) -> None:
-        self.clicked.emit((round(point[0], 2), round(point[1], 2)))
+INCISOR_WIDTH = 8.5  # millimetres: usual for an upper central incisor
 
 
 class GumRuler(QWidget):
+    """The scale, and the line from the gum margin to the lip.
+
+    It is the `ClickSource` of both lines.
+    """
+
     changed = Signal()
+    clicked = Signal(object)
+    """A click on the photo, as (row, column)."""
 
     def __init__(self, workspace: Workspace) -> None:
         super().__init__()
-        self._clicks = Clicks(workspace)
-        self._gum: tuple[Point, Point] | None = None
-        self.scale = RulerControl(workspace, self._clicks)
-        self._line = Line(workspace.canvas, self._clicks, "gum display", "cyan")
-        self.assumed = QCheckBox("That length is assumed, not measured on this patient")
-        self._state = text()
-        measure = row(keyed("Measure gum", "D", self._begin), self._state)
-        measure.layout().setStretch(1, 1)
-        advice = text(
-            "To measure, first set the scale on a known length, such as a central incisor's width."
+        self._canvas = workspace.canvas
+        self._gum_ends: tuple[Position, Position] | None = None
+        self.scale = RulerControl(workspace, self)
+        self._gum_line = MeasuringLine(
+            self._canvas, self, name="gum display", colour="cyan"
         )
-        stack(self, advice, self.scale, self.assumed, measure)
+        self.assumed = QCheckBox("That length is assumed, not measured on this patient")
+        self._status = text()
+        measuring = row(keyed("Measure gum", "D", self._begin_gum_line), self._status)
+        measuring.layout().setStretchFactor(self._status, 1)
+        advice = text(
+            "To measure, first set the scale on a known length, such as a central "
+            "incisor's width."
+        )
+        stack(self, advice, self.scale, self.assumed, measuring)
 
-        self.scale.line.asks.connect(self._redraw)  # a click belongs to one line only
-        self._line.asks.connect(self._ask)
-        self._line.drawn.connect(self._measure)
-        for signal in (self.scale.changed, self.assumed.clicked):
-            signal.connect(self._amend)
+        # Redrawing gives up a gum line that was begun: a click is for one line only.
+        self.scale.line.awaiting_click.connect(self._redraw)
+        self._gum_line.awaiting_click.connect(self._ask_for_click)
+        self._gum_line.drawn.connect(self._set_gum_ends)
+        self.scale.changed.connect(self._announce_change)
+        self.assumed.clicked.connect(self._announce_change)
 
     def load(self, reading: Reading) -> None:
-        """A length that was known for the last patient says nothing about this one."""
-        self._gum = reading.gum
+        """Show a reading's measurement, on the photo that the canvas is showing."""
+        self._gum_ends = reading.gum
         self.scale.load(reading.ruler)
-        if not reading.ruler:
-            self.scale.length.setValue(INCISOR)
-        self.assumed.setChecked(not reading.ruler or reading.ruler.assumed)
+        if reading.ruler:
+            self.assumed.setChecked(reading.ruler.assumed)
+        else:
+            # A length that was known for the last patient says nothing about this one.
+            self.scale.length.setValue(INCISOR_WIDTH)
+            self.assumed.setChecked(True)
         self._redraw()
-        self._clicks.use()
+        self.take_mouse()
 
     def details(self) -> dict[str, Any]:
-        """The reading's fields."""
+        """The measurement, as fields of a reading."""
         ruler = self.scale.ruler
-        return {
-            "ruler": ruler and ruler.with_changes(assumed=self.assumed.isChecked()),
-            "gum": self._gum,
-        }
+        if ruler:
+            ruler = ruler.with_changes(assumed=self.assumed.isChecked())
+        return {"ruler": ruler, "gum": self._gum_ends}
 
     def measured(self) -> Reading:
         """A draft that holds only the measurement."""
         return Reading(examiner="", status="draft", **self.details())
 
-    def _begin(self) -> None:
-        self.scale.load(self.scale.ruler)
-        self._line.begin()
+    def take_mouse(self) -> None:
+        if self._canvas.layer(PHOTO) is not None:
+            self._canvas.give_input(PHOTO, self._emit_click)
 
-    def _ask(self, made: int) -> None:
-        self._state.setText(
-            "click the edge of the upper lip" if made else "click the gum margin"
-        )
+    def pass_clicks_on(self) -> None:
+        self.take_mouse()  # there is no tool to put down
 
-    def _measure(self, margin: Point, lip: Point) -> None:
-        self._gum = margin, lip
-        self._amend()
+    def _emit_click(self, position: Position, modifier_held: bool) -> None:
+        # A hundredth of a pixel is plenty, and keeps the reading's file short.
+        self.clicked.emit((round(position[0], 2), round(position[1], 2)))
 
-    def _amend(self) -> None:
+    def _begin_gum_line(self) -> None:
+        self.scale.load(self.scale.ruler)  # gives up a scale that was begun
+        self._gum_line.begin()
+
+    def _ask_for_click(self, clicks_made: int) -> None:
+        if clicks_made:
+            self._status.setText("click the edge of the upper lip")
+        else:
+            self._status.setText("click the gum margin")
+
+    def _set_gum_ends(self, margin: Position, lip: Position) -> None:
+        self._gum_ends = (margin, lip)
+        self._announce_change()
+
+    def _announce_change(self) -> None:
         self._redraw()
         self.changed.emit()
 
     def _redraw(self) -> None:
-        self._line.show(self._gum)
-        measured = self.measured().gum_display
-        self._state.setText(
-            measured or ("set the scale, to have millimetres" if self._gum else "")
-        )
+        self._gum_line.show(self._gum_ends)
+        gum_display = self.measured().gum_display
+        if gum_display:
+            self._status.setText(gum_display)
+        elif self._gum_ends:
+            self._status.setText("set the scale, to have millimetres")
+        else:
+            self._status.setText("")

@@ -1,4 +1,4 @@
-"""Click to outline, on the canvas: the clicks so far, and the outline that they propose."""
+"""Click to outline, on the canvas: the clicks so far, and the outline they propose."""
 
 from typing import TYPE_CHECKING
 
@@ -6,92 +6,111 @@ import numpy as np
 from napari.layers import Labels
 
 from napari_dental.progress import Progress
-from napari_dental.widgets.common.canvas import PHOTO, colormap
 from napari_dental.widgets.common.drawing.paint_layer import Point
+from napari_dental.widgets.common.overlays import label_colormap
+from napari_dental.widgets.common.photo_layer import PHOTO
 from napari_dental.widgets.common.workspace import Workspace
 
 if TYPE_CHECKING:
     from napari_dental.caries.clicks import ProposedOutline
 
 PROPOSAL = "proposal"
-_NOTHING = np.zeros((2, 2), np.uint8)
+"""The name of the layer, and of the task that fills it."""
+PROPOSAL_COLOUR = "#7b2cff"
+_NO_LABELS = np.zeros((2, 2), np.uint8)
 
 
 class ClickTool:
     def __init__(self, workspace: Workspace) -> None:
-        self._canvas, self._tasks = workspace.canvas, workspace.tasks
-        self._inside: list[Point] = []
-        self._outside: list[Point] = []
+        self._canvas = workspace.canvas
+        self._tasks = workspace.tasks
+        self._clicks_inside: list[Point] = []
+        self._clicks_outside: list[Point] = []
         self._proposal: ProposedOutline | None = None
 
     @property
-    def active(self) -> bool:
-        return bool(self._inside)
+    def has_clicks(self) -> bool:
+        return bool(self._clicks_inside)
 
     def prepare(self) -> None:
         """Do the slow parts before the first click."""
-        if self._canvas.layer(PROPOSAL) is None:
-            self._canvas.add(
-                Labels(
-                    _NOTHING, name=PROPOSAL, colormap=colormap("#7b2cff"), opacity=0.45
-                )
-            )
-            self._draw()
-            self._tasks.run(_warm_up, lambda _: None)
-
-    def click(self, point: Point, *, inside: bool, whole_tooth: bool) -> None:
-        if (photo := self._canvas.layer(PHOTO)) is None or not (inside or self._inside):
+        if self._canvas.layer(PROPOSAL) is not None:
             return
-        (self._inside if inside else self._outside).append(point)
-        pixels, ins, outs = np.asarray(photo.data[0]), [*self._inside], [*self._outside]
+        colormap = label_colormap(PROPOSAL_COLOUR)
+        layer = Labels(_NO_LABELS, name=PROPOSAL, colormap=colormap, opacity=0.45)
+        self._canvas.add(layer)
+        self._draw_proposal()
+        self._tasks.run(_load_model, lambda _: None)
 
-        def work(_: Progress) -> "ProposedOutline | None":
+    def add_click(self, point: Point, *, inside: bool, whole_tooth: bool) -> None:
+        """Add a click inside or outside the lesion, and propose its outline anew."""
+        photo = self._canvas.layer(PHOTO)
+        if photo is None:
+            return
+        if inside:
+            self._clicks_inside.append(point)
+        elif self.has_clicks:
+            self._clicks_outside.append(point)
+        else:
+            return  # there is nothing to cut from yet
+        pixels = np.asarray(photo.data[0])
+        # Copies, because further clicks may come while the thread is at work.
+        clicks_inside = list(self._clicks_inside)
+        clicks_outside = list(self._clicks_outside)
+
+        def propose_outline(_: Progress) -> "ProposedOutline | None":
             from napari_dental.caries.clicks import propose
 
-            return propose(pixels, ins, outs, whole_tooth=whole_tooth)
+            return propose(
+                pixels, clicks_inside, clicks_outside, whole_tooth=whole_tooth
+            )
 
-        self._tasks.run(work, self._show, key=PROPOSAL)
+        self._tasks.run(propose_outline, self._show_proposal, key=PROPOSAL)
 
-    def take(self) -> "ProposedOutline | None":
-        """The proposal that is on screen, which leaves the tool ready for another lesion."""
-        proposal, self._proposal, self._inside, self._outside = (
-            self._proposal,
-            None,
-            [],
-            [],
-        )
-        self._tasks.cancel(PROPOSAL)
-        if proposal:
-            self._draw()
-            self._tasks.say("")
+    def take_proposal(self) -> "ProposedOutline | None":
+        """Return the proposal that is on screen, and `reset`."""
+        proposal = self._proposal
+        self.reset()
         return proposal
 
-    def _show(self, proposal: "ProposedOutline | None") -> None:
+    def reset(self) -> None:
+        """Drop the clicks and their proposal, to be ready for another lesion."""
+        self._clicks_inside = []
+        self._clicks_outside = []
+        self._tasks.cancel(PROPOSAL)
+        if self._proposal:
+            self._proposal = None
+            self._draw_proposal()
+            self._tasks.say("")
+
+    def _show_proposal(self, proposal: "ProposedOutline | None") -> None:
         self._proposal = proposal
-        self._draw()
+        self._draw_proposal()
         if proposal:
             self._tasks.say("Click adds, Shift+click cuts. Enter accepts, Esc drops.")
         else:
-            self.take()
+            self.reset()
             self._tasks.say(
                 "No tooth there: click inside the lesion, or use the brush."
             )
 
-    def _draw(self) -> None:
-        """The layer holds only the proposal's own rectangle, which keeps it quick on a large photo."""
+    def _draw_proposal(self) -> None:
+        """The layer covers only the proposal's box, which is quick on a large photo."""
         if self._canvas.layer(PROPOSAL) is None:
             return
         own = self._canvas.own(PROPOSAL)
         if self._proposal:
-            own.place(self._proposal.box[:2])
+            box = self._proposal.box
+            own.place((box.top, box.left))
             own.set_labels(self._proposal.region.view(np.uint8))
         else:
             own.place((0, 0))
-            own.set_labels(_NOTHING)
+            own.set_labels(_NO_LABELS)
         own.layer.editable = False
 
 
-def _warm_up(_: Progress) -> None:
+def _load_model(_: Progress) -> None:
+    """Propose an outline on a tiny photo, so that the first real click is quick."""
     from napari_dental.caries.clicks import propose
 
     propose(np.zeros((8, 8, 3), np.uint8), [(4, 4)])

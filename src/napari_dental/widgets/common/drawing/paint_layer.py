@@ -10,14 +10,21 @@ from qtpy.QtCore import QObject, Signal
 
 from napari_dental.caries.regions import closed_region
 from napari_dental.core.outline import Box, Outline, Shape
-from napari_dental.widgets.common.canvas import COLOURS, Canvas, colormap
+from napari_dental.widgets.common import private_napari
+from napari_dental.widgets.common.canvas import Canvas
+from napari_dental.widgets.common.layer_input import Position
+from napari_dental.widgets.common.overlays import COLOURS_KEY, label_colormap
 
 Point = tuple[int, int]
+"""The (row, column) of a pixel."""
 LEAST_OPACITY = 0.1
 
 
 class PaintLayer(QObject):
-    """Holds the pixels and the tool itself. The layer only follows them."""
+    """Holds the painted pixels and the tool in hand; napari's layer follows them.
+
+    So nothing is lost when the user deletes or changes that layer.
+    """
 
     changed = Signal()
     clicked = Signal(object, bool)
@@ -61,7 +68,7 @@ class PaintLayer(QObject):
 
     @property
     def on_canvas(self) -> bool:
-        """Whether the canvas still shows the photo that this sheet belongs to."""
+        """Whether the canvas still shows the photo that this paint belongs to."""
         return self._photo_number == self._canvas.photo_number
 
     def use(self, mode: str, label: int, *, editable: bool = True) -> None:
@@ -75,50 +82,41 @@ class PaintLayer(QObject):
         if not self.layer.visible:
             self.layer.visible = True
         self._set_tool()
-        self._canvas.give_input(self.name, self._click, self._restore_tool)
+        self._canvas.give_input(self.name, self._emit_click, self._restore_tool)
 
     def snapshot(self) -> Callable[[], Outline | None]:
-        """A function that gives the outline from any thread, so that encoding never holds up the brush."""
+        """A function that gives the painted outline from any thread.
+
+        Encoding it on the GUI thread would hold up the brush.
+        """
+        if self._touched:
+            return partial(Outline.from_array, self._labels)
         loaded = self._loaded
-        return (
-            partial(Outline.from_array, self._labels)
-            if self._touched
-            else lambda: loaded
-        )
+        return lambda: loaded
 
     @property
     def layer(self) -> Any:
         """The layer, which is added if it is not there. Only for while `on_canvas`."""
-        layer = self._canvas.layer(self.name)
-        if layer is None:
-            layer = Labels(
-                self._labels,
-                name=self.name,
-                colormap=colormap(self._colours),
-                opacity=self._opacity,
-            )
-            layer.locked = True
-            layer.metadata[COLOURS] = self._colours
-            layer.events.paint.connect(self._painted)
-            layer.events.labels_update.connect(self._painted)  # during a long stroke
-            # Undo and redo emit no paint event.
-            layer.events.set_data.connect(self._redrawn)
-            # napari gives a layer that comes into view a mode that it once had.
-            layer.events.visible.connect(self._set_tool)
-            layer.bind_key("Space", self._hold_space)
-            self._canvas.add(layer)
-        return layer
+        if self._canvas.layer(self.name) is None:
+            self._canvas.add(self._make_layer())
+        return self._canvas.layer(self.name)
 
     def label_at(self, point: Point) -> int:
         return int(self._labels[point])
 
     def recolour(self, point: Point, label: int) -> bool:
-        """Give the region at `point` a label, as one undo step. False if it is not a closed region."""
-        if found := closed_region(self._labels, point):
-            self.stamp(*found, label)
-        return found is not None
+        """Give the region at `point` a label, as one undo step.
 
-    def stamp(self, region: Any, box: Box, label: int) -> None:
+        False if the region is not closed, and so was left alone.
+        """
+        found = closed_region(self._labels, point)
+        if found is None:
+            return False
+        region, box = found
+        self.stamp(region, box, label)
+        return True
+
+    def stamp(self, region: np.ndarray, box: Box, label: int) -> None:
         """Paint a boolean `region`, which covers `box`, as one undo step."""
         if self.on_canvas:
             rows, columns = np.nonzero(region)
@@ -138,11 +136,29 @@ class PaintLayer(QObject):
         if polygon is not None:
             polygon.points = []
 
+    def _make_layer(self) -> Labels:
+        layer = Labels(
+            self._labels,
+            name=self.name,
+            colormap=label_colormap(self._colours),
+            opacity=self._opacity,
+        )
+        layer.locked = True
+        layer.metadata[COLOURS_KEY] = self._colours
+        layer.events.paint.connect(self._painted)
+        layer.events.labels_update.connect(self._painted)  # during a long stroke
+        # Undo and redo emit no paint event.
+        layer.events.set_data.connect(self._redrawn)
+        # napari gives a layer that comes into view a mode that it once had.
+        layer.events.visible.connect(self._set_tool)
+        layer.bind_key("Space", self._hold_space)
+        return layer
+
     def _polygon(self) -> Any:
         layer = self._canvas.layer(self.name)
         if layer is None or not self.on_canvas:
             return None
-        return layer._overlays["polygon"]  # napari has no public way to it
+        return private_napari.polygon_in_progress(layer)
 
     def _painted(self) -> None:
         self._touched = True
@@ -152,21 +168,24 @@ class PaintLayer(QObject):
         if self._touched:
             self.changed.emit()
 
-    def _click(self, point: tuple[float, float], modified: bool) -> None:
-        if self._editable and self.layer.visible and not self._space_held:
-            self.clicked.emit((round(point[0]), round(point[1])), modified)
+    def _emit_click(self, position: Position, modifier_held: bool) -> None:
+        if self._can_paint():
+            row, column = position
+            self.clicked.emit((round(row), round(column)), modifier_held)
 
     def _hold_space(self, layer: Any) -> Iterator[None]:
-        """napari goes on with this when the key comes up."""
+        """Pan while Space is down. napari resumes this when the key comes up."""
         self._space_held = True
         self._set_tool()
         yield
         self._space_held = False
         self._set_tool()
 
+    def _can_paint(self) -> bool:
+        return self._editable and self.layer.visible and not self._space_held
+
     def _present_mode(self) -> str:
-        can_paint = self._editable and self.layer.visible and not self._space_held
-        return self._mode if can_paint else "pan_zoom"
+        return self._mode if self._can_paint() else "pan_zoom"
 
     def _set_tool(self) -> None:
         layer = self._canvas.layer(self.name)
@@ -181,14 +200,15 @@ class PaintLayer(QObject):
             layer.opacity = LEAST_OPACITY
 
     def _restore_tool(self) -> None:
+        """Undo a choice made with napari's own controls, and offer it to the owner."""
         mode = self.layer.mode
         label = self.layer.selected_label
-        other_mode = mode != self._present_mode()
-        other_label = label != self._label
+        mode_was_changed = mode != self._present_mode()
+        label_was_changed = label != self._label
         self._set_tool()
         if not self._editable:
             return
-        if other_label and label in self._colours:
+        if label_was_changed and label in self._colours:
             self.label_wanted.emit(int(label))
-        if other_mode:
+        if mode_was_changed:
             self.mode_wanted.emit(mode)

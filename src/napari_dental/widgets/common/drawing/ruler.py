@@ -11,116 +11,126 @@ from napari_dental.study.readings import Ruler
 from napari_dental.widgets.common.canvas import Canvas
 from napari_dental.widgets.common.controls import text
 from napari_dental.widgets.common.keys import keyed
+from napari_dental.widgets.common.layer_input import Position
 from napari_dental.widgets.common.workspace import Workspace
 
-LAYER = "millimetre scale"
-Point = tuple[float, float]
+RULER_LAYER = "millimetre scale"
+LINE_LENGTH_PER_WIDTH = 60
 
 
-class Pointer(Protocol):
-    """Whatever has the mouse on the canvas."""
+class ClickSource(Protocol):
+    """Whatever has the mouse on the canvas, and can pass clicks on to a line."""
 
     clicked: Any
     """A signal, with (row, column)."""
 
-    def use(self, tool: str | None = None) -> None:
-        """Take the mouse back from another layer. The tool "Move" leaves clicks free."""
+    def take_mouse(self) -> None:
+        """Take the mouse back from a layer that was just added."""
+
+    def pass_clicks_on(self) -> None:
+        """Do nothing with a click but emit it."""
 
 
-class Line(QObject):
+class MeasuringLine(QObject):
     """Two clicks on the photo, and the line between them."""
 
-    asks = Signal(int)
+    awaiting_click = Signal(int)
     """With how many clicks have been made."""
     drawn = Signal(object, object)
+    """With the two ends."""
 
     def __init__(
-        self, canvas: Canvas, pointer: Pointer, name: str, colour: str
+        self, canvas: Canvas, click_source: ClickSource, *, name: str, colour: str
     ) -> None:
         super().__init__()
-        self._canvas, self._pointer, self._name, self._colour = (
-            canvas,
-            pointer,
-            name,
-            colour,
-        )
-        self._clicks: list[Point] | None = None
-        pointer.clicked.connect(self._click)
+        self._canvas = canvas
+        self._click_source = click_source
+        self._name = name
+        self._colour = colour
+        self._clicks: list[Position] | None = None
+        """None unless a line has been begun."""
+        click_source.clicked.connect(self._add_click)
 
     def begin(self) -> None:
+        """Take the next two clicks for the ends of a new line."""
         self._clicks = []
-        self._pointer.use("Move")
-        self.asks.emit(0)
+        self._click_source.pass_clicks_on()
+        self.awaiting_click.emit(0)
 
-    def show(self, ends: tuple[Point, Point] | None) -> None:
-        """Also gives up any line that was begun."""
+    def show(self, ends: tuple[Position, Position] | None) -> None:
+        """Show the line between these ends, or none, and give up any that was begun."""
         self._clicks = None
         self._canvas.remove(self._name)
-        if ends:
-            line = np.array([[ends[0], np.subtract(ends[1], ends[0])]])
-            width = max(np.abs(line[0, 1]).max() / 60, 1)
-            self._canvas.add(
-                Vectors(
-                    line,
-                    name=self._name,
-                    edge_color=self._colour,
-                    edge_width=width,
-                    vector_style="line",
-                )
-            )
-            self._pointer.use()
-
-    def _click(self, point: Point) -> None:
-        if self._clicks is None or point in self._clicks:
+        if ends is None:
             return
-        self._clicks.append(point)
+        start, end = ends
+        offset = np.subtract(end, start)
+        width = max(np.abs(offset).max() / LINE_LENGTH_PER_WIDTH, 1)
+        layer = Vectors(
+            np.array([[start, offset]]),
+            name=self._name,
+            edge_color=self._colour,
+            edge_width=width,
+            vector_style="line",
+        )
+        self._canvas.add(layer)
+        self._click_source.take_mouse()
+
+    def _add_click(self, position: Position) -> None:
+        if self._clicks is None or position in self._clicks:
+            return
+        self._clicks.append(position)
         if len(self._clicks) == 2:
             self.drawn.emit(*self._clicks)
         else:
-            self.asks.emit(1)
+            self.awaiting_click.emit(1)
 
 
 class RulerControl(QWidget):
+    """The button that sets a photo's scale, and the field for the known length."""
+
     changed = Signal()
 
-    def __init__(self, workspace: Workspace, pointer: Pointer) -> None:
+    def __init__(self, workspace: Workspace, click_source: ClickSource) -> None:
         super().__init__()
         self.ruler: Ruler | None = None
-        self.line = Line(workspace.canvas, pointer, LAYER, "lime")
+        self.line = MeasuringLine(
+            workspace.canvas, click_source, name=RULER_LAYER, colour="lime"
+        )
         self.length = QDoubleSpinBox(
             suffix=" mm", minimum=0.1, maximum=500, value=10, keyboardTracking=False
         )
-        self.length.valueChanged.connect(self._set_length)
-        self.length.editingFinished.connect(self.length.clearFocus)
-        self._state = text()
+        self._status = text()
+        set_scale = keyed(
+            "Set scale",
+            "M",
+            self.line.begin,
+            tip="Click both ends of a known length, such as a probe.",
+        )
         layout = QHBoxLayout(self)
         layout.setContentsMargins(0, 0, 0, 0)
-        layout.addWidget(
-            keyed(
-                "Set scale",
-                "M",
-                self.line.begin,
-                "Click both ends of a known length, such as a probe.",
-            )
-        )
+        layout.addWidget(set_scale)
         layout.addWidget(self.length)
-        layout.addWidget(self._state, 1)
-        self.line.asks.connect(self._ask)
+        layout.addWidget(self._status, stretch=1)
+        self.length.valueChanged.connect(self._set_length)
+        self.length.editingFinished.connect(self.length.clearFocus)
+        self.line.awaiting_click.connect(self._ask_for_click)
         self.line.drawn.connect(self._set_ends)
 
     def load(self, ruler: Ruler | None) -> None:
         self.ruler = ruler
-        self._state.setText(
-            f"{1 / ruler.mm_per_pixel:.1f} pixels per mm" if ruler else "no scale"
-        )
-        if ruler:
-            self.length.setValue(ruler.millimetres)
-        self.line.show((ruler.start, ruler.end) if ruler else None)
+        if ruler is None:
+            self._status.setText("no scale")
+            self.line.show(None)
+            return
+        self._status.setText(f"{1 / ruler.mm_per_pixel:.1f} pixels per mm")
+        self.length.setValue(ruler.millimetres)
+        self.line.show((ruler.start, ruler.end))
 
-    def _ask(self, made: int) -> None:
-        self._state.setText("click the other end" if made else "click one end")
+    def _ask_for_click(self, clicks_made: int) -> None:
+        self._status.setText("click the other end" if clicks_made else "click one end")
 
-    def _set_ends(self, start: Point, end: Point) -> None:
+    def _set_ends(self, start: Position, end: Position) -> None:
         self.load(Ruler(start=start, end=end, millimetres=self.length.value()))
         self.changed.emit()
 

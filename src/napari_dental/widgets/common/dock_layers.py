@@ -1,0 +1,121 @@
+"""Which of napari's layers are the dock's, and in what order they lie."""
+
+from collections.abc import Sequence
+from typing import Any
+
+from napari import Viewer
+from napari.layers import Layer
+from napari.utils.events import Event
+
+from napari_dental.widgets.common.own_layer import OwnLayer
+from napari_dental.widgets.common.photo_layer import DOCK_LAYER_KEY, PHOTO
+
+
+class DockLayers:
+    """The dock's layers, by the names that it gave them. The user may rename them."""
+
+    def __init__(self, viewer: Viewer) -> None:
+        self._in_napari = viewer.layers
+        self._by_name: dict[str, OwnLayer] = {}  # from the bottom up
+
+    @property
+    def names(self) -> list[str]:
+        """From the bottom up."""
+        return list(self._by_name)
+
+    @property
+    def all_deleted(self) -> bool:
+        """Whether the dock had layers, and the user has deleted every one."""
+        if not self._by_name:
+            return False
+        return not any(layer in self._in_napari for layer in self._layers())
+
+    def get(self, name: str) -> Any:
+        """The dock's layer of that name, or None if it has none."""
+        if name not in self._by_name:
+            return None
+        return self._by_name[name].layer
+
+    def own(self, name: str) -> OwnLayer:
+        return self._by_name[name]
+
+    def users_layers(self) -> list[Any]:
+        """Those that are neither the dock's nor made from one of the dock's."""
+        return [
+            layer for layer in self._in_napari if DOCK_LAYER_KEY not in layer.metadata
+        ]
+
+    def add(self, layer: Layer) -> None:
+        """Add a layer under a new name: the photo at the bottom, any other on top."""
+        name = layer.name
+        layer.metadata[DOCK_LAYER_KEY] = name
+        layer.events.visible.connect(_refresh_extent)
+        self._by_name[name] = OwnLayer(layer)
+        if name == PHOTO:
+            self.put_lowest([PHOTO])
+        self.restore_order()
+
+    def put_lowest(self, names: Sequence[str]) -> None:
+        """Have these lie lowest, in this order, from the next `restore_order` on."""
+        lowest = {name: self._by_name[name] for name in names}
+        self._by_name = lowest | self._by_name
+
+    def remove(self, names: Sequence[str]) -> bool:
+        """Remove the layers of these names, and say whether there was any."""
+        layers = []
+        for name in names:
+            if name in self._by_name:
+                layers.append(self._by_name.pop(name).layer)
+        return self._remove_from_napari(layers)
+
+    def remove_copies(self) -> bool:
+        """Remove what napari has made from the dock's layers; say if there was any.
+
+        A copy would show this answer on other photos, and to other examiners.
+        """
+        originals = self._layers()
+        copies = []
+        for layer in self._in_napari:
+            if DOCK_LAYER_KEY in layer.metadata and layer not in originals:
+                copies.append(layer)
+        return self._remove_from_napari(copies)
+
+    def forget_deleted(self) -> None:
+        """Accept that the user has deleted layers, instead of bringing them back."""
+        for name in self.names:
+            if self.get(name) not in self._in_napari:
+                del self._by_name[name]
+
+    def unlink(self) -> None:
+        """Undo napari's "Link layers", with which each change would be passed on."""
+        for layer in self._layers():
+            self._in_napari.unlink_layers([layer])
+
+    def restore_order(self) -> None:
+        """Lay the dock's layers below the user's, and bring back any deleted one."""
+        for wanted_index, layer in enumerate(self._layers()):
+            if layer not in self._in_napari:
+                self._in_napari.insert(wanted_index, layer)
+                continue
+            index = self._in_napari.index(layer)
+            if index != wanted_index:
+                self._in_napari.move(index, wanted_index)
+
+    def _layers(self) -> list[Any]:
+        return [own.layer for own in self._by_name.values()]
+
+    def _remove_from_napari(self, layers: list[Any]) -> bool:
+        present = [layer for layer in layers if layer in self._in_napari]
+        if not present:
+            return False
+        # In one batch, because napari collects garbage after each.
+        with self._in_napari.batched_update():
+            for layer in present:
+                layer.locked = False
+                self._in_napari.remove(layer)
+        return True
+
+
+def _refresh_extent(event: Event) -> None:
+    """napari does not notice a change of size while a layer is hidden."""
+    event.source.refresh(data_displayed=False)

@@ -1,0 +1,55 @@
+"""Every use of napari's private parts, each with the reason for it.
+
+Any release of napari may change these, so tests/test_private_napari.py tries each.
+"""
+
+from typing import Any
+
+from napari import Viewer
+from napari.layers import Labels
+from qtpy.QtWidgets import QDockWidget, QLabel, QMainWindow, QOpenGLWidget
+
+
+def unwrap_viewer(viewer: Viewer) -> Viewer:
+    """The viewer itself, even if napari has handed over its proxy for plugins.
+
+    The proxy is slow, and wraps a layer anew each time, so that no layer can be
+    recognised by its identity.
+    """
+    return getattr(viewer, "__wrapped__", viewer)
+
+
+def hide_brush_backdrop(viewer: Viewer) -> None:
+    """Stop napari from drawing a box behind the brush's circle.
+
+    napari leaves the box behind, where it looks like a spot on the tooth, and has
+    no public name for that overlay.
+    """
+    viewer.canvas.overlays["_brush_circle"].box = False
+
+
+def polygon_in_progress(layer: Labels) -> Any:
+    """The overlay whose `points` are the corners clicked so far with the polygon tool.
+
+    napari has no public way to close or drop a half-drawn polygon.
+    """
+    return layer._overlays["polygon"]
+
+
+def opengl_widget(window: QMainWindow) -> QOpenGLWidget:
+    """The widget on which napari draws its layers.
+
+    The dock needs it to see the mouse before napari does, and napari offers it
+    only through its private Qt viewer.
+    """
+    return window.centralWidget().findChild(QOpenGLWidget)
+
+
+def set_dock_title(frame: QDockWidget, title: str) -> None:
+    """Change the words above a dock widget.
+
+    napari draws a title bar of its own, which ignores Qt's window title.
+    """
+    title_bar = frame.titleBarWidget()
+    if title_bar is not None:  # a floating dock has none
+        title_bar.findChild(QLabel).setText(title)
