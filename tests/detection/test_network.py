@@ -10,9 +10,9 @@ from PIL import Image
 from sklearn.datasets import load_sample_images
 
 from napari_dental.caries.card import SHIPPED
-from napari_dental.caries.maps import DARK, cut
+from napari_dental.caries.maps import DARK, cut_view
 from napari_dental.caries.network import NetworkDetector
-from napari_dental.caries.teeth import SURVEY, _survey
+from napari_dental.caries.teeth import SURVEY_SIDE, UPRIGHT, _survey
 from napari_dental.caries.threshold import ThresholdDetector
 from napari_dental.core.outline import Box
 from napari_dental.errors import UserError
@@ -99,7 +99,7 @@ def test_every_real_photo_of_a_mouth_has_a_tooth(detector, data):
     unsure = [
         path
         for path in table.path
-        if all(t.certainty < 0.9 for t in _survey(read_photo(path), SURVEY, 1))
+        if all(t.certainty < 0.9 for t in _survey(read_photo(path), SURVEY_SIDE, [UPRIGHT]))
     ]
     assert len(unsure) >= 3
     assert all(detector.detect(path).tooth for path in unsure)
@@ -133,7 +133,7 @@ def test_real_lesions_open_to_the_edge_are_found_where_the_threshold_method_is_b
 def test_a_view_is_the_photo_on_a_dark_ground(top, left, side):
     photo = np.random.default_rng(0).integers(0, 256, (20, 30, 3), np.uint8)
     padded = np.pad(photo, ((60, 60), (60, 60), (0, 0)), constant_values=DARK)
-    view = cut(photo, Box(top, left, top + side, left + side), side, side)
+    view = cut_view(photo, Box(top, left, top + side, left + side), (side, side))
     assert np.array_equal(
         view, padded[top + 60 : top + 60 + side, left + 60 : left + 60 + side]
     )

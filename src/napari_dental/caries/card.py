@@ -1,4 +1,4 @@
-"""What is kept beside a detector's weights: its calibration, and what it learnt from."""
+"""A detector's card: its calibration and training record, kept beside its weights."""
 
 from datetime import datetime
 from pathlib import Path
@@ -8,69 +8,90 @@ import numpy as np
 from napari_dental.core.estimate import Estimate
 from napari_dental.core.frozen import Frozen
 from napari_dental.core.wording import count
+from napari_dental.models import MODELS
 from napari_dental.study.files import Damaged, read_record
 
-SHIPPED = Path(__file__).parents[1] / "models" / "detector.onnx"
-CAVEAT = "Trained on public intraoral photos; not validated against ICDAS or histology; may miss white spots."
+SHIPPED = MODELS / "detector.onnx"
+CAVEAT = (
+    "Trained on public intraoral photos; not validated against ICDAS or histology; "
+    "may miss white spots."
+)
 
-Weights = tuple[float, float, float, float, float]
+ClassWeights = tuple[float, float, float, float, float]
+"""A weight for each of a tooth's four scores, then the intercept."""
 
 
 class Calibration(Frozen):
-    """A multinomial regression from a tooth's four scores to sound, non-cavitated and cavitated."""
+    """A multinomial regression from a tooth's four scores to its class.
 
-    weights: tuple[Weights, Weights, Weights] = (
+    The classes are sound, non-cavitated and cavitated. The default leaves the network's
+    own logits as they are.
+    """
+
+    weights: tuple[ClassWeights, ClassWeights, ClassWeights] = (
         (1, 0, 0, 0, 0),
         (0, 1, 0, 0, 0),
         (0, 0, 1, 0, 0),
     )
-    """The last of each row is the intercept."""
     crowding: float = 0
-    """Added to the logit of sound for each doubling of the teeth in the photo: most of an arch is sound."""
+    """Added to the logit of sound for each doubling of the number of teeth in the
+    photo, because most of an arch is sound."""
 
     def probabilities(self, scores: np.ndarray, teeth: np.ndarray | int) -> np.ndarray:
-        """For one tooth's scores, or for a row of them each."""
+        """The three classes' probabilities, from `scores` shaped (4,) or (n, 4).
+
+        `teeth` is the number of teeth in the photo that each row of scores came from.
+        """
         weights = np.array(self.weights)
-        logits = scores @ weights[:, :-1].T + weights[:, -1]
+        slopes = weights[:, :-1]
+        intercepts = weights[:, -1]
+        logits = scores @ slopes.T + intercepts
         logits[..., 0] += self.crowding * np.log2(teeth)
-        odds = np.exp(logits - logits.max(-1, keepdims=True))
-        return odds / odds.sum(-1, keepdims=True)
+        odds = np.exp(logits - logits.max(axis=-1, keepdims=True))
+        return odds / odds.sum(axis=-1, keepdims=True)
 
 
 class Tuning(Frozen):
-    """How a study's own model was made from the shipped one."""
+    """How a study's own model was fine-tuned from the shipped one."""
 
     made: datetime
     photos: tuple[str, ...]
-    """The ids of those that it trained on."""
+    """The ids of the photos that it trained on."""
     units: tuple[str, ...]
     """Their patients, as `Photo.unit`."""
     losses: tuple[float, ...]
     judged_on: int
-    """How many photos, all of other patients, gave the figures."""
+    """The number of held-out photos, all of other patients, that gave `figures`."""
     figures: dict[str, tuple[Estimate, Estimate]]
-    """The shipped model's, then this one's."""
+    """By the name of a statistic: the shipped model's estimate, then this one's."""
 
     @property
     def note(self) -> str:
         return (
-            f"Judged on {count(self.judged_on, 'photo')} of other patients. A study that uses this model "
-            f"leaves the {len(self.photos):,} that it was tuned on out of every result."
+            f"Judged on {count(self.judged_on, 'photo')} of other patients. "
+            f"A study that uses this model leaves the {len(self.photos):,} "
+            "that it was tuned on out of every result."
         )
 
     def table(self) -> tuple[list[str], list[tuple[str, Estimate, Estimate]]]:
-        return ["", "Shipped", "Fine-tuned"], [
-            (name, *pair) for name, pair in self.figures.items()
+        """The header and rows that set the two models' figures side by side."""
+        header = ["", "Shipped", "Fine-tuned"]
+        rows = [
+            (name, shipped, tuned) for name, (shipped, tuned) in self.figures.items()
         ]
+        return header, rows
 
 
 class Card(Frozen):
+    """The contents of the JSON file beside a lesion network's ONNX file."""
+
     sha256: str
-    """Of the ONNX file, so that a half-copied one is never run."""
+    """The digest of the ONNX file, so that a half-copied one is never run."""
     side: int = 160
-    """Of the view that it reads a tooth from, in pixels."""
+    """The side of the square view that the network reads a tooth from, in pixels."""
     with_finder: bool = False
-    """Whether the tooth finder's opinion of the lesions counts for half. A tuned model decides alone."""
+    """Whether the tooth finder's map of the lesions is averaged with this network's.
+    A tuned model decides alone."""
     calibration: Calibration = Calibration()
     credit: str = (
         "Trained on Pawan Valluri's Dentalai Computer Vision Project (2023, CC BY 4.0)."
@@ -80,7 +101,9 @@ class Card(Frozen):
 
 
 def read_card(model: Path) -> Card:
-    card = read_record(model.with_suffix(".json"), Card)
+    """The card beside the ONNX file `model`. Raises `Damaged` if there is none."""
+    path = model.with_suffix(".json")
+    card = read_record(path, Card)
     if card is None:
-        raise Damaged(model.with_suffix(".json"))
+        raise Damaged(path)
     return card

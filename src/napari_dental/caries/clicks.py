@@ -1,13 +1,12 @@
 """Click to outline: the lesion, or the tooth, that an examiner has pointed at.
 
-This model shares no trained weights with the detector, and knows nothing of grades. It only ever sees
-small views around the clicks, so the photo's size does not matter.
+This model shares no trained weights with the detector, and knows nothing of grades. It
+only ever sees small views around the clicks, so the photo's size does not matter.
 """
 
 from collections.abc import Sequence
 from concurrent.futures import ThreadPoolExecutor
 from functools import cache
-from importlib.resources import files
 from typing import NamedTuple
 
 import cv2
@@ -15,15 +14,36 @@ import numpy as np
 import onnxruntime
 from numpy.typing import ArrayLike, NDArray
 
-from napari_dental.caries.maps import around, box_of, longer_side
-from napari_dental.core.outline import Box
+from napari_dental.caries.maps import around, bounding_box, longer_side, within
+from napari_dental.core.outline import Box, Shape
 from napari_dental.imaging import Pixels
+from napari_dental.models import MODELS
 from napari_dental.models.loading import load_network
 from napari_dental.progress import THREADS
 
 SIDE = 96
+"""The side of the square view that the network is given, in pixels."""
 FAR = 1000.0
 """The distance to the nearest click when there is none."""
+SAMPLES_PER_PIXEL = 3  # along each side of a pixel of the view
+SMALLEST_WINDOW = 8  # pixels of the photo
+
+# The side of each window, as a multiple of the length of what is in its middle.
+SEARCH_WINDOW = 1.6
+TEXTURE_WINDOW = 1.3
+WHOLE_TOOTH_WINDOW = 1.25
+LESION_SEARCH_WINDOW = 1.12
+LESION_WINDOW = 1.55
+LEAST_LESION_WINDOW = 0.55  # of the tooth's length
+
+MOST_SEARCHES = 3
+SEARCH_ZOOM = 3  # when the view of the whole photo shows no tooth at the click
+LEAST_TOOTH_SHARE = 0.25  # of the window's side, for the search to end
+TEXTURE_SIDE = 12  # pixels: so few that the camera's noise is averaged away
+LEAST_TEXTURE = 3  # a standard deviation, in grey levels
+
+CLICK_LOGIT = 2  # how far to its own side of 0 the logit at a click must be
+CLICK_SPREAD = 12  # twice the variance of a click's bump, in squared pixels of the view
 
 _POOL = ThreadPoolExecutor(THREADS)
 
@@ -31,9 +51,18 @@ Clicks = Sequence[ArrayLike]
 
 
 class ProposedOutline(NamedTuple):
+    """A region of a photo, as a mask of a `box` that lies inside the photo."""
+
     region: NDArray[np.bool_]
-    """The pixels of `box`, which lies within the photo."""
     box: Box
+
+
+class _Prompt(NamedTuple):
+    """What the network is asked for. Clicks are rows of (row, column) in the photo."""
+
+    inside: np.ndarray
+    outside: np.ndarray
+    whole_tooth: bool
 
 
 def outline_lesion(
@@ -41,8 +70,18 @@ def outline_lesion(
 ) -> NDArray[np.bool_]:
     """The lesion that holds the `inside` clicks and none of the `outside` ones.
 
-    `image` is RGB, shaped (height, width, 3), in 8 or 16 bits or from 0 to 1. A click is (row, column), and
-    one beyond the photo is ignored. The mask is empty if the first click is not on a tooth.
+    Parameters
+    ----------
+    image
+        RGB, shaped (height, width, 3), in 8 or 16 bits or from 0 to 1.
+    inside, outside
+        Clicks, each (row, column). One that is beyond the photo is ignored.
+
+    Returns
+    -------
+    numpy.ndarray
+        A boolean mask shaped (height, width), which is empty if the first click is not
+        on a tooth.
     """
     from skimage.util import img_as_ubyte
 
@@ -51,10 +90,10 @@ def outline_lesion(
         raise ValueError(
             f"The image must be RGB, shaped (height, width, 3), not {pixels.shape}."
         )
+    rgb = np.ascontiguousarray(img_as_ubyte(pixels[..., :3]))
+    proposal = propose(rgb, inside, outside)
     mask = np.zeros(pixels.shape[:2], bool)
-    if proposal := propose(
-        np.ascontiguousarray(img_as_ubyte(pixels[..., :3])), inside, outside
-    ):
+    if proposal is not None:
         mask[proposal.box.slices] = proposal.region
     return mask
 
@@ -62,187 +101,214 @@ def outline_lesion(
 def propose(
     pixels: Pixels, inside: Clicks, outside: Clicks = (), *, whole_tooth: bool = False
 ) -> ProposedOutline | None:
-    """Find the tooth under the first click, look at the lesion within it, then look again more closely."""
+    """The clicked lesion or whole tooth; None if the first click is not on a tooth."""
     shape = pixels.shape[:2]
-    ins, outs = (
-        np.asarray(clicks, float).reshape(-1, 2).round().astype(int)
-        for clicks in (inside, outside)
+    prompt = _Prompt(
+        inside=_clicks_on_photo(inside, shape),
+        outside=_clicks_on_photo(outside, shape),
+        whole_tooth=whole_tooth,
     )
-    ins, outs = (
-        clicks[((clicks >= 0) & (clicks < shape)).all(1)] for clicks in (ins, outs)
-    )
-    if not len(ins) or not (tooth := _find_tooth(pixels, ins[:1])):
+    if len(prompt.inside) == 0:
         return None
-    window = _square(_including(tooth, ins), 1.25 if whole_tooth else 1.12)
-    logits = _look(pixels, window, ins, outs, whole_tooth, turns=2)
+    tooth = _find_tooth(pixels, prompt.inside[0])
+    if tooth is None:
+        return None
+
+    scale = WHOLE_TOOTH_WINDOW if whole_tooth else LESION_SEARCH_WINDOW
+    window = _square_around(_extend_to(tooth, prompt.inside), scale)
+    logits = _predict(pixels, window, prompt, orientations=2)
+    logits = _obey_clicks(logits, window, prompt)
     if not whole_tooth:
-        lesion = _including(box_of(_clicked(logits, window, ins), window), ins)
-        window = _square(lesion, 1.55, least=0.55 * longer_side(tooth))
-        logits = _look(pixels, window, ins, outs, whole_tooth, turns=4)
-    return _enlarged(logits, window, shape, ins, outs)
+        # Now that the lesion's extent is roughly known, look at it more closely.
+        lesion = bounding_box(_clicked_regions(logits, window, prompt.inside), window)
+        window = _square_around(
+            _extend_to(lesion, prompt.inside),
+            LESION_WINDOW,
+            at_least=LEAST_LESION_WINDOW * longer_side(tooth),
+        )
+        logits = _predict(pixels, window, prompt, orientations=4)
+        logits = _obey_clicks(logits, window, prompt)
+    return _at_full_size(logits, window, prompt, shape)
 
 
-@cache
-def _model() -> onnxruntime.InferenceSession:
-    return load_network((files("napari_dental") / "models/clicks.onnx").read_bytes())
+def _clicks_on_photo(clicks: Clicks, shape: Shape) -> np.ndarray:
+    """The clicks as whole pixels, shaped (n, 2), without those beyond the photo."""
+    points = np.asarray(clicks, float).reshape(-1, 2).round().astype(int)
+    return _points_in(Box(0, 0, *shape), points)
 
 
 def _find_tooth(pixels: Pixels, click: np.ndarray) -> Box | None:
-    """Zoom in from the whole photo until the clicked tooth fills a good part of the view."""
-    window, tooth, none = _square(Box(0, 0, *pixels.shape[:2]), 1), None, click[:0]
-    for attempt in range(3):
-        logits = _network(pixels, window, click, none, whole_tooth=True, turns=1)
-        if (
-            logits[
-                tuple(_within(window, click)[0].round().astype(int).clip(0, SIDE - 1))
-            ]
-            > 0
-        ):
-            tooth = box_of(_clicked(logits, window, click), window)
-            if longer_side(tooth) > 0.25 * longer_side(window):
+    """The box of the tooth at `click`, found by zooming in from the whole photo."""
+    clicks = click[None]
+    prompt = _Prompt(inside=clicks, outside=np.empty((0, 2), int), whole_tooth=True)
+    window = _square_around(Box(0, 0, *pixels.shape[:2]), scale=1)
+    tooth = None
+    for attempt in range(MOST_SEARCHES):
+        logits = _predict(pixels, window, prompt, orientations=1)
+        row, column = _nearest_view_pixels(window, click)
+        if logits[row, column] > 0:
+            tooth = bounding_box(_clicked_regions(logits, window, clicks), window)
+            if longer_side(tooth) > LEAST_TOOTH_SHARE * longer_side(window):
                 break
-            window = _square(tooth, 1.6)
-        elif attempt:
-            break
+            window = _square_around(tooth, SEARCH_WINDOW)
+        elif attempt == 0:
+            # The tooth may be too small to see in a view of the whole photo.
+            clicked_pixel = Box(*click, *(click + 1))
+            side = longer_side(window) / SEARCH_ZOOM
+            window = _square_around(clicked_pixel, scale=1, at_least=side)
         else:
-            window = _square(
-                Box(*click[0], *click[0] + 1), 1, least=longer_side(window) / 3
-            )
-    return (
-        tooth if tooth and not _is_plain(_view(pixels, _square(tooth, 1.3))) else None
-    )
+            break
+    # On a bare, pale background the network can imagine a small tooth around the click.
+    if tooth is None or _is_featureless(pixels, tooth):
+        return None
+    return tooth
 
 
-def _is_plain(view: np.ndarray) -> bool:
-    """On a bare, pale ground the network can imagine a small tooth around the click."""
-    return bool(
-        cv2.resize(view, (12, 12), interpolation=cv2.INTER_AREA).std(axis=(0, 1)).max()
-        < 3
-    )
+def _is_featureless(pixels: Pixels, box: Box) -> bool:
+    """Whether the photo is of one even colour in and around `box`."""
+    view = _sample_view(pixels, _square_around(box, TEXTURE_WINDOW))
+    size = (TEXTURE_SIDE, TEXTURE_SIDE)
+    thumbnail = cv2.resize(view, size, interpolation=cv2.INTER_AREA)
+    spread_by_channel = thumbnail.std(axis=(0, 1))
+    return bool(spread_by_channel.max() < LEAST_TEXTURE)
 
 
-def _look(
-    pixels: Pixels,
-    window: Box,
-    ins: np.ndarray,
-    outs: np.ndarray,
-    whole_tooth: bool,
-    turns: int,
+@cache
+def _session() -> onnxruntime.InferenceSession:
+    return load_network((MODELS / "clicks.onnx").read_bytes())
+
+
+def _predict(
+    pixels: Pixels, window: Box, prompt: _Prompt, *, orientations: int
 ) -> np.ndarray:
-    """The network's logits, bent where they must be so that every click is obeyed."""
-    logits = _network(pixels, window, ins, outs, whole_tooth, turns)
-    for clicks, sign in ((ins, 1), (outs, -1)):
-        for click in _within(window, clicks):
-            if ((click > -0.5) & (click < SIDE - 0.5)).all():
-                shortfall = max(2 - sign * logits[tuple(click.round().astype(int))], 0)
-                logits += sign * shortfall * np.exp(-(_distance(click[None]) ** 2) / 12)
+    """The network's map of logits, as the mean of 1, 2 or 4 rotations of the view."""
+    photo = _sample_view(pixels, window).astype(np.float32)
+    prompt_maps = [
+        _distance_to_nearest(_in_view(window, prompt.inside)),
+        _distance_to_nearest(_in_view(window, prompt.outside)),
+        np.full((SIDE, SIDE), prompt.whole_tooth),
+    ]
+    prompts = np.dstack(prompt_maps).astype(np.float32)
+
+    def predict_rotated(quarter_turns: int) -> np.ndarray:
+        inputs = {
+            "photo": np.rot90(photo, quarter_turns)[None],
+            "prompts": np.rot90(prompts, quarter_turns)[None],
+        }
+        (logits,) = _session().run(None, inputs)
+        return np.rot90(logits[0], -quarter_turns)
+
+    rotations = range(0, 4, 4 // orientations)
+    return np.mean(list(_POOL.map(predict_rotated, rotations)), axis=0)
+
+
+def _obey_clicks(logits: np.ndarray, window: Box, prompt: _Prompt) -> np.ndarray:
+    """Add a bump or a dip to the logits at each click that they do not agree with."""
+    logits = logits.copy()
+    for clicks, sign in ((prompt.inside, 1), (prompt.outside, -1)):
+        for click in _in_view(window, clicks):
+            if (click <= -0.5).any() or (click >= SIDE - 0.5).any():
+                continue
+            row, column = click.round().astype(int)
+            shortfall = max(CLICK_LOGIT - sign * logits[row, column], 0)
+            distance = _distance_to_nearest(click[None])
+            bump = np.exp(-(distance**2) / CLICK_SPREAD)
+            logits += sign * shortfall * bump
     return logits
 
 
-def _network(
-    pixels: Pixels,
-    window: Box,
-    ins: np.ndarray,
-    outs: np.ndarray,
-    whole_tooth: bool,
-    turns: int,
-) -> np.ndarray:
-    """Its logits, averaged over 1, 2 or 4 `turns` of the view."""
-    photo = _view(pixels, window)
-    distances = [_distance(_within(window, clicks)) for clicks in (ins, outs)]
-    view = np.dstack([photo, *distances, np.full((SIDE, SIDE), whole_tooth)]).astype(
-        np.float32
-    )
-
-    def turned(quarters: int) -> np.ndarray:
-        batch = np.rot90(view, quarters)[None]
-        (logits,) = _model().run(
-            None, {"photo": batch[..., :3], "prompts": batch[..., 3:]}
-        )
-        return np.rot90(logits[0], -quarters)
-
-    return np.mean(list(_POOL.map(turned, range(0, 4, 4 // turns))), axis=0)
+def _clicked_regions(
+    logits: np.ndarray, window: Box, clicks: np.ndarray
+) -> NDArray[np.bool_]:
+    """A mask of the view: the regions of positive logits that hold a click."""
+    rows, columns = _nearest_view_pixels(window, clicks).T
+    marked = logits > 0
+    marked[rows, columns] = True
+    _, numbers = cv2.connectedComponents(marked.view(np.uint8))
+    return np.isin(numbers, numbers[rows, columns])
 
 
-def _view(pixels: Pixels, window: Box) -> np.ndarray:
-    """Nine samples for each pixel of the view, which costs the same on a photo of any size."""
-    step = longer_side(window) / (3 * SIDE)
-    matrix = np.array(
-        [
-            [step, 0, window.left + (step - 1) / 2],
-            [0, step, window.top + (step - 1) / 2],
-        ]
-    )
-    fine = _sampled(pixels, matrix, 3 * SIDE, 3 * SIDE)
-    return cv2.resize(fine, (SIDE, SIDE), interpolation=cv2.INTER_AREA)
-
-
-def _sampled(
-    source: np.ndarray, matrix: np.ndarray, height: int, width: int
-) -> np.ndarray:
-    flags = cv2.INTER_LINEAR | cv2.WARP_INVERSE_MAP
-    return cv2.warpAffine(
-        source, matrix, (width, height), flags=flags, borderMode=cv2.BORDER_REPLICATE
-    )
-
-
-def _enlarged(
-    logits: np.ndarray,
-    window: Box,
-    shape: Sequence[int],
-    ins: np.ndarray,
-    outs: np.ndarray,
+def _at_full_size(
+    logits: np.ndarray, window: Box, prompt: _Prompt, shape: Shape
 ) -> ProposedOutline:
-    """The clicked region at the photo's resolution."""
-    nearby = cv2.dilate(_clicked(logits, window, ins).view(np.uint8), np.ones((3, 3)))
-    found = _including(box_of(nearby, window), ins)
-    box = Box(
-        max(found.top, 0),
-        max(found.left, 0),
-        min(found.bottom, shape[0]),
-        min(found.right, shape[1]),
-    )
-    zoom, origin = SIDE / longer_side(window), _within(window, np.array(box[:2]))
-    matrix = np.array([[zoom, 0, origin[1]], [0, zoom, origin[0]]])
-    kept = np.where(nearby, logits, np.minimum(logits, -1)).astype(np.float32)
-    region = _sampled(kept, matrix, *box.shape) > 0
-    for clicks, marked in (
-        (ins, True),
-        (outs, False),
-    ):  # clicks closer together than the network can see
-        within = clicks[((clicks >= box[:2]) & (clicks < box[2:])).all(1)] - box[:2]
-        region[tuple(within.T)] = marked
+    """The clicked regions, at the resolution of a photo of this `shape`."""
+    clicked = _clicked_regions(logits, window, prompt.inside)
+    # The logits just outside a region are kept, as they say where its edge lies.
+    near_clicked = cv2.dilate(clicked.view(np.uint8), np.ones((3, 3)))
+    kept_logits = np.where(near_clicked, logits, np.minimum(logits, -1))
+
+    box = _extend_to(bounding_box(near_clicked, window), prompt.inside)
+    box = within(box, shape)
+    corner = np.array([box.top, box.left])
+    step = SIDE / longer_side(window)
+    first_point = _in_view(window, corner)
+    region = _sample(kept_logits.astype(np.float32), first_point, step, box.shape) > 0
+
+    # Two clicks may be closer together than one pixel of the view.
+    for clicks, is_inside in ((prompt.inside, True), (prompt.outside, False)):
+        rows, columns = (_points_in(box, clicks) - corner).T
+        region[rows, columns] = is_inside
     return ProposedOutline(region, box)
 
 
-def _clicked(logits: np.ndarray, window: Box, clicks: np.ndarray) -> NDArray[np.bool_]:
-    """The regions that hold a click, and no others."""
-    at = tuple(_within(window, clicks).round().astype(int).clip(0, SIDE - 1).T)
-    marked = logits > 0
-    marked[at] = True
-    _, regions = cv2.connectedComponents(marked.view(np.uint8))
-    return np.isin(regions, regions[at])
+def _sample_view(pixels: Pixels, window: Box) -> np.ndarray:
+    """The view of a window, from a grid of samples: as quick on a photo of any size."""
+    samples = SAMPLES_PER_PIXEL * SIDE
+    step = longer_side(window) / samples
+    first_point = np.array([window.top, window.left]) + (step - 1) / 2
+    fine = _sample(pixels, first_point, step, (samples, samples))
+    return cv2.resize(fine, (SIDE, SIDE), interpolation=cv2.INTER_AREA)
 
 
-def _within(window: Box, points: np.ndarray) -> np.ndarray:
-    """Points of the photo, as points of the view of `window`."""
-    return (points - window[:2] + 0.5) * SIDE / longer_side(window) - 0.5
-
-
-def _distance(points: np.ndarray) -> np.ndarray:
-    rows, columns = np.ogrid[:SIDE, :SIDE]
-    return np.hypot(rows - points[:, :1, None], columns - points[:, 1:, None]).min(
-        0, initial=FAR
+def _sample(
+    source: np.ndarray, first_point: np.ndarray, step: float, shape: Shape
+) -> np.ndarray:
+    """Interpolate `source` on a grid of points `step` apart, from (row, column) on."""
+    first_row, first_column = first_point
+    height, width = shape
+    to_source = np.array([[step, 0, first_column], [0, step, first_row]])
+    return cv2.warpAffine(
+        source,
+        to_source,
+        (width, height),
+        flags=cv2.INTER_LINEAR | cv2.WARP_INVERSE_MAP,
+        borderMode=cv2.BORDER_REPLICATE,
     )
 
 
-def _square(box: Box, zoom: float, least: float = 0) -> Box:
-    side = max(zoom * longer_side(box), least, 8)
+def _in_view(window: Box, points: np.ndarray) -> np.ndarray:
+    """Points of the photo, as points of the view of `window`."""
+    from_corner = points - (window.top, window.left) + 0.5
+    return from_corner * SIDE / longer_side(window) - 0.5
+
+
+def _nearest_view_pixels(window: Box, points: np.ndarray) -> np.ndarray:
+    return _in_view(window, points).round().astype(int).clip(0, SIDE - 1)
+
+
+def _distance_to_nearest(points: np.ndarray) -> np.ndarray:
+    """For each pixel of a view, the distance to the nearest of these points in it."""
+    rows, columns = np.ogrid[:SIDE, :SIDE]
+    point_rows = points[:, 0].reshape(-1, 1, 1)
+    point_columns = points[:, 1].reshape(-1, 1, 1)
+    distances = np.hypot(rows - point_rows, columns - point_columns)
+    return distances.min(axis=0, initial=FAR)
+
+
+def _points_in(box: Box, points: np.ndarray) -> np.ndarray:
+    """Those of the points, shaped (n, 2), that lie inside `box`."""
+    in_range = (points >= (box.top, box.left)) & (points < (box.bottom, box.right))
+    return points[in_range.all(axis=1)]
+
+
+def _square_around(box: Box, scale: float, at_least: float = 0) -> Box:
+    """A square window that is `scale` times as long as `box`, with the same centre."""
+    side = max(scale * longer_side(box), at_least, SMALLEST_WINDOW)
     return around(box, side, side)
 
 
-def _including(box: Box, points: np.ndarray) -> Box:
-    return Box(
-        *np.minimum(box[:2], points.min(0)).tolist(),
-        *np.maximum(box[2:], points.max(0) + 1).tolist(),
-    )
+def _extend_to(box: Box, points: np.ndarray) -> Box:
+    """The smallest box that holds both `box` and the points, shaped (n, 2)."""
+    top_left = np.minimum((box.top, box.left), points.min(axis=0))
+    bottom_right = np.maximum((box.bottom, box.right), points.max(axis=0) + 1)
+    return Box(*top_left.tolist(), *bottom_right.tolist())

@@ -8,51 +8,72 @@ import cv2
 import numpy as np
 from numpy.typing import NDArray
 
-from napari_dental.core.outline import Box, Outline
+from napari_dental.core.outline import Box, Outline, Shape
 from napari_dental.imaging import Pixels, read_photo
 
 
 class Cutout(NamedTuple):
-    """Square pictures of the same part of a photo, padded with black where that part is not square."""
+    """One part of a photo and of its outlines, as square pictures padded with black."""
 
     pixels: Pixels
     masks: list[NDArray[np.bool_]]
+    """One for each outline."""
 
     @classmethod
     def of(
         cls, path: Path, outlines: Sequence[Outline], side: int, margin: float = 0.06
     ) -> Self:
-        """Around all that the `outlines` mark, or the whole photo where they mark nothing."""
-        height, width = outlines[0].shape
-        boxes = np.array(
-            [box for outline in outlines if (box := outline.box)]
-            or [Box(0, 0, height, width)]
-        )
-        first, last = boxes[:, :2].min(0), boxes[:, 2:].max(0)
-        half = (last - first).max() * (0.5 + margin)
-        corners = np.round([(first + last) / 2 - half, (first + last) / 2 + half]).clip(
-            0, (height, width)
-        )
+        """Cut around all that the `outlines` mark, or take the whole photo if nothing.
+
+        The pictures are `side` pixels square. `margin` is the room left at each end, as
+        a share of the length of what is marked.
+        """
+        shape = outlines[0].shape
+        top_left, bottom_right = _corners_of_marked(outlines)
+        centre = (top_left + bottom_right) / 2
+        half_span = (bottom_right - top_left).max() * (0.5 + margin)
+        corners = np.round([centre - half_span, centre + half_span]).clip(0, shape)
         box = Box(*corners.astype(int).ravel().tolist())
-        photo = read_photo(
-            path, at_least=int(np.ceil(side * min(height, width) / (2 * half)))
-        )
-        reduced = corners * photo.shape[:2] / (height, width)
-        (top, left), (bottom, right) = (
-            np.floor(reduced[0]).astype(int),
-            np.ceil(reduced[1]).astype(int),
-        )
-        size = np.ceil(
-            side * (corners[1] - corners[0]) / (corners[1] - corners[0]).max()
-        ).astype(int)
 
-        def fit(picture: NDArray[Any]) -> NDArray[Any]:
-            how = cv2.INTER_AREA if max(picture.shape[:2]) > side else cv2.INTER_LINEAR
-            resized = cv2.resize(picture, size[::-1].tolist(), interpolation=how)
-            (above, before), (below, after) = (side - size) // 2, (side - size + 1) // 2
-            return cv2.copyMakeBorder(
-                resized, above, below, before, after, cv2.BORDER_CONSTANT, value=(0,)
-            )
+        # Decoding no more pixels than are needed is much quicker on a large photo.
+        shorter_side_needed = int(np.ceil(side * min(shape) / (2 * half_span)))
+        reduced = read_photo(path, at_least=shorter_side_needed)
+        corners_in_reduced = corners * reduced.shape[:2] / shape
+        top, left = np.floor(corners_in_reduced[0]).astype(int)
+        bottom, right = np.ceil(corners_in_reduced[1]).astype(int)
+        pixels = _fit_into_square(reduced[top:bottom, left:right], box.shape, side)
 
-        masks = [fit(outline.relabel(255).to_array(box)) > 127 for outline in outlines]
-        return cls(fit(photo[top:bottom, left:right]), masks)
+        masks = []
+        for outline in outlines:
+            marked = outline.relabel(255).to_array(box)
+            masks.append(_fit_into_square(marked, box.shape, side) > 127)
+        return cls(pixels, masks)
+
+
+def _corners_of_marked(outlines: Sequence[Outline]) -> tuple[np.ndarray, np.ndarray]:
+    """The top left and bottom right of all that is marked, or else of the photo."""
+    boxes = [outline.box for outline in outlines]
+    marked = [box for box in boxes if box is not None]
+    if not marked:
+        marked = [Box(0, 0, *outlines[0].shape)]
+    edges = np.array(marked)
+    return edges[:, :2].min(axis=0), edges[:, 2:].max(axis=0)
+
+
+def _fit_into_square(
+    picture: NDArray[Any], proportions: Shape, side: int
+) -> NDArray[Any]:
+    """Resize a picture to these proportions, and centre it on a black square."""
+    size = np.multiply(side, proportions) / max(proportions)
+    height, width = np.ceil(size).astype(int).tolist()
+    is_reduced = max(picture.shape[:2]) > side
+    interpolation = cv2.INTER_AREA if is_reduced else cv2.INTER_LINEAR
+    resized = cv2.resize(picture, (width, height), interpolation=interpolation)
+
+    above = (side - height) // 2
+    below = side - height - above
+    before = (side - width) // 2
+    after = side - width - before
+    return cv2.copyMakeBorder(
+        resized, above, below, before, after, cv2.BORDER_CONSTANT, value=(0,)
+    )

@@ -1,35 +1,55 @@
-"""Connected regions of a boolean mask."""
+"""Connected regions of a mask."""
 
 import cv2
 import numpy as np
 
 from napari_dental.core.outline import Box, Outline
 
+_OUTSIDE = 2  # neither of a mask's own values
+
 
 def largest_filled(mask: np.ndarray) -> np.ndarray:
-    """The largest region, with its holes filled. Tracing contours is four times slower on a grainy photo."""
-    ground = np.pad(mask.view(np.uint8), 1)
-    cv2.floodFill(ground, None, (0, 0), (2,))
-    filled = ground[1:-1, 1:-1] != 2
-    count, regions, sizes, _ = cv2.connectedComponentsWithStats(filled.view(np.uint8))
-    return regions == 1 + sizes[1:, cv2.CC_STAT_AREA].argmax() if count > 1 else filled
+    """The largest region of a boolean mask, with its holes filled."""
+    # Flooding from the border is four times quicker than contours on a grainy photo.
+    padded = np.pad(mask.view(np.uint8), 1)
+    cv2.floodFill(padded, None, seedPoint=(0, 0), newVal=(_OUTSIDE,))
+    filled = padded[1:-1, 1:-1] != _OUTSIDE
+
+    _, numbers, statistics, _ = cv2.connectedComponentsWithStats(filled.view(np.uint8))
+    areas = statistics[1:, cv2.CC_STAT_AREA]  # number 0 is the background
+    if areas.size == 0:
+        return filled
+    return numbers == 1 + areas.argmax()
 
 
 def nearest_region(mask: np.ndarray) -> np.ndarray:
-    """For every pixel, the number of the nearest region, counted from 1."""
-    return cv2.distanceTransformWithLabels((~mask).view(np.uint8), cv2.DIST_L2, 3)[1]
+    """For every pixel, the number of the mask's nearest region, counted from 1."""
+    unmarked = (~mask).view(np.uint8)
+    _, numbers = cv2.distanceTransformWithLabels(unmarked, cv2.DIST_L2, maskSize=3)
+    return numbers
 
 
 def closed_region(
     labels: np.ndarray, point: tuple[int, int]
 ) -> tuple[np.ndarray, Box] | None:
-    """The lesion or enclosed hole at `point`, as a mask of the box beside it; None on the open ground."""
+    """The painted region, or the hole enclosed by paint, at `point` (row, column).
+
+    Returns a mask and the box of `labels` that it covers, or None if the point is on
+    the unpainted background.
+    """
     from skimage.segmentation import flood
 
-    if not (box := Outline.from_array(labels).box):
+    box = Outline.from_array(labels).box
+    if box is None:
         return None
-    patch, seed = np.pad(labels[box.slices], 1), np.subtract(point, box[:2]) + 1
-    if (seed < 0).any() or (seed >= patch.shape).any():
+    # With a border, all of the background is one region that holds the corner.
+    padded = np.pad(labels[box.slices], 1)
+    seed = np.subtract(point, (box.top, box.left)) + 1
+    if (seed < 0).any() or (seed >= padded.shape).any():
         return None
-    region = flood(patch, tuple(seed), connectivity=2 if labels[point] else 1)
-    return None if region[0, 0] else (region[1:-1, 1:-1], box)
+    # Paint joins diagonally, so a hole must not leak diagonally through it.
+    connectivity = 2 if labels[point] else 1
+    region = flood(padded, tuple(seed), connectivity=connectivity)
+    if region[0, 0]:
+        return None
+    return region[1:-1, 1:-1], box

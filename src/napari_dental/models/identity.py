@@ -8,7 +8,7 @@ from pathlib import Path
 
 @cache
 def file_digest(path: Path) -> str:
-    """Of a shipped model, which is also loaded only once."""
+    """The SHA-256 of a shipped model. It is cached, as the loaded model is."""
     return hashlib.sha256(path.read_bytes()).hexdigest()
 
 

@@ -4,7 +4,10 @@ from onnxruntime import InferenceSession, SessionOptions
 
 
 def load_network(model: bytes) -> InferenceSession:
-    """On one CPU thread: our views are too small to share, so callers run several at once."""
+    """A session that runs the contents of an ONNX file on one CPU thread.
+
+    Our inputs are too small to share between threads, so callers run several at once.
+    """
     options = SessionOptions()
     options.intra_op_num_threads = 1
-    return InferenceSession(model, options, ["CPUExecutionProvider"])
+    return InferenceSession(model, options, providers=["CPUExecutionProvider"])
