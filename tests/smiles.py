@@ -1,4 +1,4 @@
-"""Faces and mouth crops for tests, made from the public-domain portrait that scikit-image carries."""
+"""Faces and mouth crops for tests, made from scikit-image's public-domain portrait."""
 
 import cv2
 import numpy as np
@@ -15,7 +15,7 @@ MOUTH = Mouth(complex(202, 278), complex(293, 281))
 
 
 def portrait(*, smiling=True):
-    """512 pixels square. Without the smile, the teeth are painted over with the lips' colour."""
+    """A face of 512 pixels square. Without the smile, its teeth are painted over."""
     pixels = cv2.resize(
         astronaut()[:256, 100:356], None, fx=2, fy=2, interpolation=cv2.INTER_CUBIC
     )
@@ -29,8 +29,9 @@ def portrait(*, smiling=True):
 
 
 def crop(seed=0, *, gummy=False):
-    """A slightly different one for each seed. Gum is painted over the top of the teeth."""
-    pixels, rng = portrait(), np.random.default_rng(seed)
+    """A mouth that differs a little by seed. A gummy one has gum painted on it."""
+    pixels = portrait()
+    rng = np.random.default_rng(seed)
     if gummy:
         cv2.ellipse(
             pixels, (246, 284), (36, 5), 2, 0, 360, (215, 105, 115), -1, cv2.LINE_AA
@@ -58,13 +59,11 @@ def film(path, stills, rate=10):
 
 
 def smile_study(folder, real=4, generated=0, examiners=()):
-    """Crops s00, s01, ..., of which the odd ones are gummy, as the `examiners` have rightly said."""
+    """Crops s00, s01, ...; the odd ones are gummy, and `examiners` label them so."""
     study = Study.create(folder, Protocol(scale="smile"))
     for n in range(real + generated):
-        copy, origin = (
-            png_copy(crop(n, gummy=n % 2)),
-            "real" if n < real else "Generated",
-        )
+        copy = png_copy(crop(n, gummy=n % 2))
+        origin = "real" if n < real else "Generated"
         photo = study.photos.store(
             photo_id(copy.content), copy, name=f"s{n:02}", origin=origin
         )

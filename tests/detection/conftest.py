@@ -10,7 +10,7 @@ from napari_dental.study import Protocol, Study
 
 @pytest.fixture(scope="session")
 def teeth(sample_folder):
-    """The pixels and lesion mask of the sample's cleanest tooth, and of the one with the largest lesion."""
+    """Pixels and lesion mask of the sample's cleanest tooth and its most carious."""
     study = Study(sample_folder)
     known = references(study).by_photo
     pairs = [

@@ -29,8 +29,8 @@ def written(folder):
 
 
 def test_a_folder_becomes_masks_and_answers(cli, photos, tmp_path):
-    said = cli("detect", photos, "--out", tmp_path / "out", "--json")
-    labels = {photo["photo"]: photo["label"] for photo in said["photos"]}
+    output = cli("detect", photos, "--out", tmp_path / "out", "--json")
+    labels = {photo["photo"]: photo["label"] for photo in output["photos"]}
     assert labels == {"day 2/cavité": ANY, "empty": None, "sound.v1": "sound"}
     masks = {
         name: np.array(Image.open(tmp_path / "out" / f"{name}.png")) for name in labels
@@ -41,12 +41,13 @@ def test_a_folder_becomes_masks_and_answers(cli, photos, tmp_path):
         1,
     ]
     assert masks["empty"].shape == (48, 64)
-    assert "white spots" in said["caveat"]
+    assert "white spots" in output["caveat"]
 
 
 def test_a_batch_redoes_only_what_is_missing_or_outdated(cli, photos):
     out = photos / "masks"
-    first, before = cli("detect", photos, "--out", out, "--json"), written(out)
+    first = cli("detect", photos, "--out", out, "--json")
+    before = written(out)
     (out / "sound.v1.png").unlink()
     Image.new("RGB", (64, 48), "blue").save(photos / "empty.jpg")
     assert cli("detect", photos, "--out", out, "--json") == first
@@ -60,15 +61,16 @@ def test_a_batch_redoes_only_what_is_missing_or_outdated(cli, photos):
 def test_a_batch_goes_on_past_bad_files_and_overwrites_nothing_of_the_users(
     cli, photos, tmp_path
 ):
-    (out := tmp_path / "out").mkdir()
+    out = tmp_path / "out"
+    out.mkdir()
     Image.new("L", (64, 48), 2).save(out / "empty.png")
     own = (out / "empty.png").read_bytes()
     (photos / "broken.jpg").write_text("not a photo")
     for suffix in ("jpg", "png"):
         Image.new("RGB", (9, 9)).save(photos / f"twin.{suffix}")
-    said = cli("detect", photos, "--out", out, status=1).stderr
+    output = cli("detect", photos, "--out", out, status=1).stderr
     assert all(
-        words in said
+        words in output
         for words in ("broken.jpg", "empty.png was not made by", "share the mask twin")
     )
     assert sorted(written(out)) == ["cavité.png", "empty.png", "sound.v1.png"]
@@ -86,20 +88,21 @@ def test_mistakes_get_their_cure(cli, photos, tmp_path):
 
 def test_the_chosen_method_becomes_the_studys(cli, tmp_path):
     study = make_study(tmp_path, 2, [square()])
-    said = cli("detect", study.folder, "--method", "threshold", "--json")
-    assert [photo["label"] for photo in said["photos"]] == ["caries", "sound"]
+    output = cli("detect", study.folder, "--method", "threshold", "--json")
+    assert [photo["label"] for photo in output["photos"]] == ["caries", "sound"]
     assert Study(study.folder).protocol.detector == "threshold"
 
 
 def test_a_binary_study_gets_no_classes(cli, photos, tmp_path):
     study = Study.create(tmp_path / "study", Protocol(scale="binary"))
     study.photos.add(photos / "day 2" / "cavité.jpg")
-    said = cli("detect", study.folder, "--json")
-    assert (said["method"], said["photos"][0]["label"]) == ("network", "caries")
+    output = cli("detect", study.folder, "--json")
+    assert (output["method"], output["photos"][0]["label"]) == ("network", "caries")
 
 
 def test_detection_needs_neither_tensorflow_nor_qt(photos, tmp_path):
-    hide = "import sys; sys.modules.update(dict.fromkeys(['tensorflow', 'keras', 'onnx', 'napari', 'qtpy']))"
+    absent = dict.fromkeys(["tensorflow", "keras", "onnx", "napari", "qtpy"])
+    hide = f"import sys; sys.modules.update({absent})"
     program = f"{hide}; from napari_dental.cli import main; main()"
     subprocess.run(
         [sys.executable, "-c", program, "detect", photos, "--out", tmp_path / "out"],

@@ -43,9 +43,8 @@ def test_a_tuned_model_is_saved_and_never_used_on_its_own_patients(
     assert len(user.step.tuner.curve.losses) == 3
     assert f"Judged on {made.judged_on} photos of other patients" in user.reads()
     shipped, tuned = made.figures["Mean overlap"]
-    assert (
-        0 < abs(tuned.value - shipped.value) < 0.15
-    )  # it began from the shipped weights, and moved
+    # It began from the shipped weights, and moved.
+    assert 0 < abs(tuned.value - shipped.value) < 0.15
     assert Study(sample.folder).protocol.tuned_model is None
 
     user.qtbot.keyClick(user.step.method, Qt.Key.Key_End)

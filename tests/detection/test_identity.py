@@ -65,11 +65,11 @@ def test_a_smile_classifiers_identity_covers_its_encoder(monkeypatch, other_weig
 def test_the_same_weights_with_other_folds_give_their_own_answers(tmp_path):
     study = make_study(tmp_path, 1, scale="smile")
     (photo,) = study.cases()
-    for gummy, grade in ((0.9, 1), (0.1, 0)):
+    for gummy, label in ((0.9, "gummy"), (0.1, "normal")):
         trained = classifier.shipped_classifier().with_changes(
             held_out={photo.id: gummy}
         )
-        assert classify_study(study, trained).by_photo[photo.id].grade == grade
+        assert classify_study(study, trained).by_photo[photo.id].label == label
 
 
 def test_tags_of_format_1_still_belong_to_the_shipped_network(tmp_path):

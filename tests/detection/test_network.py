@@ -38,25 +38,24 @@ def test_a_cavity_is_outlined_and_a_sound_tooth_is_not(detector, teeth):
 
 
 @pytest.mark.parametrize(
-    ("ground", "orientation"),
+    ("background", "orientation"),
     [((5, 5, 5), 1), ((245, 245, 245), 6), ((40, 90, 180), 3), ((40, 140, 90), 8)],
 )
 def test_a_small_tooth_in_a_turned_phone_photo_is_found_in_place(
-    detector, teeth, tmp_path, ground, orientation
+    detector, teeth, tmp_path, background, orientation
 ):
     pixels, lesion = teeth["carious"]
     tooth = detector.detect_pixels(pixels).tooth
-    frame, truth = (
-        np.full((3000, 4000, 3), ground, np.uint8),
-        np.zeros((3000, 4000), bool),
-    )
+    frame = np.full((3000, 4000, 3), background, np.uint8)
+    truth = np.zeros((3000, 4000), bool)
     zoom = 400 / (tooth.box.right - tooth.box.left)
     pixels, inside, lesion = (
         cv2.resize(array[tooth.box.slices].astype(np.uint8), None, fx=zoom, fy=zoom)
         for array in (pixels, tooth.to_array(), lesion)
     )
     place = np.s_[2300 : 2300 + len(pixels), 250 : 250 + pixels.shape[1]]
-    frame[place][inside > 0], truth[place] = pixels[inside > 0], lesion
+    frame[place][inside > 0] = pixels[inside > 0]
+    truth[place] = lesion
     exif = Image.Exif()
     exif[0x0112] = orientation
     stored = np.rot90(frame, {1: 0, 6: 1, 3: 2, 8: 3}[orientation])
@@ -96,11 +95,11 @@ def test_real_teeth_get_their_class(detector, data):
 def test_every_real_photo_of_a_mouth_has_a_tooth(detector, data):
     """Among these are some of which the first survey of the frame is unsure."""
     table = dentalai_table(data / "dentalai/photos", "validation")
-    unsure = [
-        path
-        for path in table.path
-        if all(t.certainty < 0.9 for t in _survey(read_photo(path), SURVEY_SIDE, [UPRIGHT]))
-    ]
+    unsure = []
+    for path in table.path:
+        surveyed = _survey(read_photo(path), SURVEY_SIDE, [UPRIGHT])
+        if all(tooth.certainty < 0.9 for tooth in surveyed):
+            unsure.append(path)
     assert len(unsure) >= 3
     assert all(detector.detect(path).tooth for path in unsure)
 
@@ -130,7 +129,7 @@ def test_real_lesions_open_to_the_edge_are_found_where_the_threshold_method_is_b
 
 
 @given(st.integers(-15, 19), st.integers(-15, 29), st.integers(16, 40))
-def test_a_view_is_the_photo_on_a_dark_ground(top, left, side):
+def test_a_view_is_the_photo_on_a_dark_background(top, left, side):
     photo = np.random.default_rng(0).integers(0, 256, (20, 30, 3), np.uint8)
     padded = np.pad(photo, ((60, 60), (60, 60), (0, 0)), constant_values=DARK)
     view = cut_view(photo, Box(top, left, top + side, left + side), (side, side))

@@ -7,16 +7,17 @@ from smiles import film, portrait
 
 from napari_dental.errors import UserError
 from napari_dental.smile.classifier import shipped_classifier
-from napari_dental.smile.mirror import Mirror, frames
+from napari_dental.smile.mirror import Mirror
+from napari_dental.smile.video import frames
 
 
 def first_capture(video, after=0):
     mirror = Mirror(shipped_classifier())
-    with closing(frames(video)) as every:
-        return next(
-            (f.seconds for f in every if f.seconds >= after and mirror.see(f).capture),
-            None,
-        )
+    with closing(frames(video)) as every_frame:
+        for frame in every_frame:
+            if frame.seconds >= after and mirror.see(frame).capture:
+                return frame.seconds
+    return None
 
 
 @pytest.mark.parametrize(
@@ -44,7 +45,8 @@ def test_teeth_without_a_smile_do_not_set_it_off(data):
     ("pictures", "words"), [(0, "gives no picture"), (2, "has stopped")]
 )
 def test_a_camera_that_fails_is_named_and_released(monkeypatch, pictures, words):
-    reads, released = iter([(True, np.zeros((48, 64, 3), np.uint8))] * pictures), []
+    reads = iter([(True, np.zeros((48, 64, 3), np.uint8))] * pictures)
+    released = []
 
     class Camera:
         def read(self):
@@ -60,6 +62,7 @@ def test_a_camera_that_fails_is_named_and_released(monkeypatch, pictures, words)
 
 
 def test_a_file_that_is_no_video_is_named(tmp_path):
-    (path := tmp_path / "notes.mp4").write_text("not a video")
+    path = tmp_path / "notes.mp4"
+    path.write_text("not a video")
     with pytest.raises(UserError, match=r"notes\.mp4 cannot be played"):
         list(frames(path))

@@ -30,7 +30,8 @@ from napari_dental.caries.teeth import (
     find_teeth,
     tooth_finder,
 )
-from napari_dental.core.outline import Box, Outline, Shape, align
+from napari_dental.core.outline import Box, Outline, Shape
+from napari_dental.core.union import union
 from napari_dental.imaging import Pixels, photo_shape, read_photo
 from napari_dental.models.identity import changes_since_format_1, file_digest
 from napari_dental.study import Photo
@@ -274,19 +275,13 @@ def _merge_teeth(teeth: list[Detection], shape: Shape) -> Detection:
         return teeth[0]
     worst = max(teeth, key=_severity)
     return worst.with_changes(
-        lesions=_union([tooth.lesions for tooth in teeth]),
-        tooth=_union([tooth.tooth for tooth in teeth if tooth.tooth]),
+        lesions=union([tooth.lesions for tooth in teeth], shape),
+        tooth=union([tooth.tooth for tooth in teeth if tooth.tooth], shape),
         teeth=len(teeth),
     )
 
 
 def _severity(tooth: Detection) -> tuple[int | None, float]:
-    """Orders teeth by grade, and within a grade by how unlikely they are to be sound."""
+    """A key that orders teeth by grade, then by how unlikely they are to be sound."""
     probability_of_sound = tooth.probabilities[SOUND] if tooth.probabilities else 0
     return tooth.grade, -probability_of_sound
-
-
-def _union(outlines: list[Outline]) -> Outline:
-    """Each pixel's highest label in any of the outlines."""
-    labels, lengths = align(outlines)
-    return Outline.from_runs(outlines[0].shape, labels.max(axis=0), lengths)

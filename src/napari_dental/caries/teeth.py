@@ -1,4 +1,4 @@
-"""Finding each tooth: a survey of the whole photo, then a close-up of each candidate."""
+"""Finding teeth: a survey of the whole photo, then a close-up of each candidate."""
 
 from collections.abc import Sequence
 from dataclasses import dataclass
@@ -146,7 +146,7 @@ def _obvious_single_tooth(
 def _survey(
     pixels: Pixels, side: int, orientations: Sequence[Orientation]
 ) -> list[FoundTooth]:
-    """Roughly where the teeth are, largest first, in a view about `side` pixels long."""
+    """Roughly where the teeth are, largest first, from a view `side` pixels long."""
     whole_photo = Box(0, 0, *pixels.shape[:2])
     zoom = side / longer_side(whole_photo)
     # Each side is rounded up to whole strides, unless it is barely over.
@@ -168,7 +168,7 @@ def _survey(
 
 
 def _nearest_core(core: np.ndarray) -> np.ndarray:
-    """For every pixel, the number of the nearest tooth's core, or 0 if there is none."""
+    """For every pixel, the number of the nearest tooth's core; 0 if there is none."""
     is_core = (core > 0.5).view(np.uint8)
     _, numbers, statistics, _ = cv2.connectedComponentsWithStats(
         is_core, connectivity=4

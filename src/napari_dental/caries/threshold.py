@@ -51,7 +51,7 @@ class ThresholdDetector(Frozen):
         return self._detect(pixels, pixels.shape[:2])
 
     def _detect(self, pixels: np.ndarray, shape: Shape) -> Detection:
-        """A detection on a photo of `shape`, of which `pixels` may be a reduced copy."""
+        """Detect on a photo of `shape`, of which `pixels` may be a reduced copy."""
         zoom = self.shorter_side / min(pixels.shape[:2])
         if zoom < 1:
             pixels = cv2.resize(

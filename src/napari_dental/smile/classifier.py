@@ -9,10 +9,12 @@ from scipy.special import expit
 
 from napari_dental.core.frozen import Frozen
 from napari_dental.core.scale import SCALES
+from napari_dental.core.study_kind import SMILE
 from napari_dental.errors import UserError
 from napari_dental.imaging import Pixels, read_photo
+from napari_dental.models import MODELS
 from napari_dental.models.identity import changes_since_format_1, file_digest
-from napari_dental.smile.encoder import ENCODER_FILE, MODELS
+from napari_dental.smile.encoder import ENCODER_FILE
 from napari_dental.smile.faces import NoMouth, find_face
 from napari_dental.smile.features import VIEWS, evidence, features
 from napari_dental.smile.mouth import Mouth
@@ -21,10 +23,12 @@ from napari_dental.study.files import Records
 from napari_dental.study.results import Result, fingerprint
 
 CLASSES = SCALES["smile"].names
+NORMAL = CLASSES[0]
+GUMMY = CLASSES[1]
 NO_TEETH = "no smile with teeth showing"
 CAVEAT = "The shipped CNN's training labels were not measured in millimetres."
 NO_DIAGNOSIS = "This is not a diagnosis."
-TEETH_ABOVE = 0.5
+TEETH_ABOVE = 0.5  # the probability from which a crop counts as showing teeth
 FORMAT_1 = {
     "smile.onnx": "20c432d6d67ca6201ca439c67772ee2d8ed0fa4c08a616e2507d165857dbc80d",
     "views": 24,
@@ -44,82 +48,104 @@ def encoder_identity() -> tuple[object, ...]:
 
 
 class Layer(Frozen):
-    """From a crop's `features` to a probability: linear, then a sigmoid."""
+    """A logistic regression from a crop's features to a probability."""
 
     weights: tuple[float, ...]
     usual: tuple[float, ...]
     """The mean of the features that it learnt from."""
     bias: float
 
-    def probability(self, described: np.ndarray) -> np.ndarray:
-        return expit(
-            (described - np.array(self.usual)) @ np.array(self.weights) + self.bias
-        )
+    def probability(self, crop_features: np.ndarray) -> np.ndarray:
+        """The probability for one row of features, or for each of several."""
+        centred = crop_features - np.array(self.usual)
+        return expit(centred @ np.array(self.weights) + self.bias)
 
 
 class Smile(Frozen):
-    """What is said of one photo."""
+    """The classifier's answer for one photo: a label, or why there is none."""
 
     label: str | None = None
     probability: float | None = None
-    """Of gummy."""
+    """The probability that the smile is gummy."""
     why: str | None = None
     mouth: dict[str, list[float]] | None = None
+    """Where the mouth is, as `Mouth.corners` gives it."""
 
     @classmethod
     def of(cls, probability: float) -> "Smile":
-        return cls(label=CLASSES[probability > 0.5], probability=round(probability, 5))
+        """The answer for a smile with this probability of being gummy."""
+        label = GUMMY if probability > 0.5 else NORMAL
+        return cls(label=label, probability=round(probability, 5))
 
     def __str__(self) -> str:
         if self.probability is None:
             return f"{self.why}.".capitalize()
-        # A few hundred crops cannot calibrate anything finer, and a photo never gives certainty.
-        chance = min(max(self.probability, 0.01), 0.99)
-        return f"{self.label}.".capitalize() + f" Probability of gummy: {chance:.0%}."
+        # A few hundred crops cannot calibrate anything finer than 1%, and a photo never
+        # gives certainty.
+        shown = np.clip(self.probability, 0.01, 0.99)
+        label = f"{self.label}.".capitalize()
+        return f"{label} Probability of gummy: {shown:.0%}."
 
 
 class SmileClassifier(Frozen):
+    """Two linear layers on the encoder's features, and a record of their training."""
+
     made: datetime
     gummy: Layer
+    """Tells a gummy smile from a normal one."""
     teeth: Layer
     """Tells a smile with teeth from closed or merely parted lips."""
     usual_evidence: list[list[float]]
-    """The mean over the crops that it learnt from, which says nothing about any one of them."""
+    """The mean map of evidence over the crops that it learnt from. It says nothing
+    about any one crop, so heat maps leave it out."""
     held_out: dict[str, float | None]
-    """By the id of each photo that it learnt from: its cross-validated probability, or None if generated."""
+    """By the id of each photo that it learnt from: the cross-validated probability, or
+    None if the photo was generated."""
     units: tuple[str, ...] = ()
-    """The patients of those photos, as `Photo.unit`. The shipped classifier has none."""
+    """The patients of those photos, as `Photo.unit`. The shipped one has none."""
     curves: dict[str, list[float]]
-    """By epoch, as the mean of the folds: ``loss``, ``accuracy``, ``val_loss`` and ``val_accuracy``."""
+    """``loss``, ``accuracy``, ``val_loss`` and ``val_accuracy`` by epoch, each as the
+    mean of the folds."""
 
     @property
     def identity(self) -> str:
+        """A hash of everything that `classify` depends on."""
         return fingerprint(self.gummy, self.teeth, *encoder_identity())
 
     @property
     def caveat(self) -> str:
+        """A warning to show with the answers, which only the shipped one needs."""
         return "" if self.units else CAVEAT
 
     def classify(self, crop: Pixels) -> Smile:
-        described = features(crop).mean(0)
-        if self.teeth.probability(described) < TEETH_ABOVE:
+        """The answer for an RGB crop that is as wide as the mouth."""
+        mean_features = features(crop).mean(axis=0)
+        if self.teeth.probability(mean_features) < TEETH_ABOVE:
             return Smile(why=NO_TEETH)
-        return Smile.of(float(self.gummy.probability(described)))
+        return Smile.of(float(self.gummy.probability(mean_features)))
 
     def classify_photo(self, path: Path, *, cropped: bool = False) -> Smile:
+        """The answer for a photo of a face or, if it is `cropped`, of a mouth alone."""
         pixels = read_photo(path)
-        try:
-            mouth = Mouth.filling(pixels) if cropped else find_face(pixels).mouth
-        except NoMouth as nobody:
-            return Smile(why=str(nobody))
-        return self.classify(pixels if cropped else mouth.crop(pixels)).with_changes(
-            mouth=mouth.corners()
-        )
+        if cropped:
+            mouth = Mouth.filling(pixels)
+            crop = pixels
+        else:
+            try:
+                mouth = find_face(pixels).mouth
+            except NoMouth as reason:
+                return Smile(why=str(reason))
+            crop = mouth.crop(pixels)
+        return self.classify(crop).with_changes(mouth=mouth.corners())
 
     def heat_map(self, crop: Pixels, label: str) -> np.ndarray:
-        """From 0 to 1, how strongly each place speaks for `label`: a square that is as wide as the crop."""
+        """How strongly each place in the crop points to `label`, from 0 to 1.
+
+        The map is 28 pixels square, and covers a square that is as wide as the crop.
+        """
         towards_gummy = evidence(crop, self.gummy.weights) - self.usual_evidence
-        heat = (towards_gummy if label == CLASSES[1] else -towards_gummy).clip(0)
+        towards_label = towards_gummy if label == GUMMY else -towards_gummy
+        heat = towards_label.clip(min=0)
         return heat / max(heat.max(), 1e-12)
 
 
@@ -129,17 +155,19 @@ def shipped_classifier() -> SmileClassifier:
 
 
 def stored_classifier(study: Study, key: str) -> Records[SmileClassifier]:
-    """Where a study keeps one that it has trained, under the name "classifier"."""
+    """The records in which a study keeps a trained classifier, named "classifier"."""
     return Result(study.folder, key).records(SmileClassifier)
 
 
 def study_classifier(study: Study) -> SmileClassifier:
-    """The one that the study's protocol names."""
-    if study.kind.has_outlines or not (key := study.protocol.tuned_model):
+    """The classifier that a smile study has trained, or else the shipped one."""
+    key = study.protocol.tuned_model
+    if study.kind is not SMILE or not key:
         return shipped_classifier()
-    if classifier := stored_classifier(study, key).get("classifier"):
-        return classifier
-    raise UserError(
-        f"The CNN that {study.folder.name} trained is missing or damaged; wait for the shared folder to "
-        "catch up, or train it again."
-    )
+    classifier = stored_classifier(study, key).get("classifier")
+    if classifier is None:
+        raise UserError(
+            f"The CNN that {study.folder.name} trained is missing or damaged; "
+            "wait for the shared folder to catch up, or train it again."
+        )
+    return classifier

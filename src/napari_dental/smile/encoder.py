@@ -1,18 +1,18 @@
-"""The one network behind everything here: EfficientNet-B0's first stages, with ImageNet's weights.
+"""The smile encoder: the first stages of EfficientNet-B0, with ImageNet's weights.
 
-Mouth corners, teeth and gums are each read from it by a linear layer, which can be fitted without TensorFlow.
+Mouth corners, teeth and gums are each read from its feature maps by a linear layer,
+which can be fitted without TensorFlow.
 """
 
 from collections.abc import Sequence
 from functools import cache
-from pathlib import Path
 
 import numpy as np
 import onnxruntime
 
+from napari_dental.models import MODELS
 from napari_dental.models.loading import load_network
 
-MODELS = Path(__file__).parents[1] / "models"
 ENCODER_FILE = MODELS / "smile.onnx"
 TEXTURE = (
     "blocks_1_1",
@@ -26,19 +26,31 @@ TEXTURE = (
 SHAPE = ("stage_2", "stage_3")
 """The narrow maps between stages, which are small enough to be read cell by cell."""
 
+WELL_LIT_HIGHLIGHTS = 235  # the 99th percentile of a well-lit photo's levels
+DIMMEST_HIGHLIGHTS = 10  # so that a black picture's noise is not amplified without end
+
+
+def encode(
+    pictures: Sequence[np.ndarray], map_names: Sequence[str]
+) -> list[np.ndarray]:
+    """The named feature maps, each shaped (pictures, channels, rows, columns).
+
+    The pictures are RGB from 0 to 255, and all of one size.
+    """
+    batch = np.array(pictures, np.float32)
+    return _session().run(map_names, {"photo": batch})
+
+
+def normalise_exposure(picture: np.ndarray) -> np.ndarray:
+    """Scale a picture to the brightness of a well-lit photo.
+
+    Then neither dim light nor dark skin is unfamiliar to the linear layers.
+    """
+    highlights = np.percentile(picture[::2, ::2], 99)
+    gain = WELL_LIT_HIGHLIGHTS / max(highlights, DIMMEST_HIGHLIGHTS)
+    return (picture * np.float32(gain)).clip(0, 255)
+
 
 @cache
 def _session() -> onnxruntime.InferenceSession:
     return load_network(ENCODER_FILE.read_bytes())
-
-
-def encode(pictures: Sequence[np.ndarray], maps: Sequence[str]) -> list[np.ndarray]:
-    """From RGB pictures of one size, 0 to 255, to maps shaped (pictures, channels, rows, columns)."""
-    return _session().run(maps, {"photo": np.array(pictures, np.float32)})
-
-
-def exposed(picture: np.ndarray) -> np.ndarray:
-    """As bright as a well-lit photo, so that neither dim light nor dark skin is unfamiliar."""
-    return (
-        picture * np.float32(235 / max(np.percentile(picture[::2, ::2], 99), 10))
-    ).clip(0, 255)

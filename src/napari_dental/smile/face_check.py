@@ -12,15 +12,17 @@ import cv2
 import numpy as np
 
 from napari_dental.imaging import Pixels
-from napari_dental.smile.encoder import MODELS, TEXTURE, encode, exposed
+from napari_dental.models import MODELS
+from napari_dental.smile.encoder import TEXTURE, encode, normalise_exposure
 from napari_dental.smile.faces import has_face_any_way_up
 
 SIDE = 96
 WEIGHTS = MODELS / "face_check.npy"
-MOST_CHANCE = 0.3
-"""Below a half, as a face let through is worse than a mouth left out."""
-TINY = 32
-MOST_CHANCE_IF_TINY = 0.9
+FACE_ABOVE = 0.3
+"""The probability above which a picture counts as a face. It is below a half, as a
+face let through is worse than a mouth left out."""
+TINY_SIDE = 32  # pixels
+TINY_FACE_ABOVE = 0.9
 """So few pixels identify nobody, and the paper's crops may reach from nose to neck."""
 
 
@@ -31,23 +33,23 @@ def may_show_face(pixels: Pixels) -> bool:
 
 def looks_like_face(pixels: Pixels) -> bool:
     """Whether the whole picture is more like faces than like a mouth or teeth."""
-    (chance,) = face_chance(describe([pixels]), _weights())
-    is_tiny = max(pixels.shape[:2]) <= TINY
-    return bool(chance > (MOST_CHANCE_IF_TINY if is_tiny else MOST_CHANCE))
+    (probability,) = _face_probability(describe([pixels]), _weights())
+    is_tiny = max(pixels.shape[:2]) <= TINY_SIDE
+    return bool(probability > (TINY_FACE_ABOVE if is_tiny else FACE_ABOVE))
 
 
-def face_chance(descriptions: np.ndarray, weights: np.ndarray) -> np.ndarray:
-    """From 0 to 1, for each row of `describe`. The last weight is the intercept."""
-    log_odds = descriptions @ weights[:-1] + weights[-1]
+def _face_probability(features: np.ndarray, weights: np.ndarray) -> np.ndarray:
+    """One for each row of `features`. The last weight is the intercept."""
+    log_odds = features @ weights[:-1] + weights[-1]
     return np.asarray((1 + np.tanh(log_odds / 2)) / 2)
 
 
 def describe(pictures: Sequence[Pixels]) -> np.ndarray:
     """A row for each picture: how much it has of each texture, wherever that lies."""
-    squares = [
-        exposed(cv2.resize(picture, (SIDE, SIDE), interpolation=cv2.INTER_AREA))
-        for picture in pictures
-    ]
+    squares = []
+    for picture in pictures:
+        square = cv2.resize(picture, (SIDE, SIDE), interpolation=cv2.INTER_AREA)
+        squares.append(normalise_exposure(square))
     maps = encode(squares, TEXTURE)
     means = [each.mean(axis=(2, 3)) for each in maps]
     peaks = [each.max(axis=(2, 3)) for each in maps]

@@ -1,153 +1,158 @@
-"""Finding faces with OpenCV's cascade, and then their mouths by three ever closer looks."""
+"""Finding a photo's face, and the corners of its mouth.
 
-import threading
-from collections.abc import Mapping
+The cascade proposes faces. Where each one's mouth should be is then corrected three
+times, from ever closer views. Points are complex numbers, as in `smile.mouth`.
+"""
+
 from functools import cache
-from importlib.resources import files
 from typing import NamedTuple
 
 import cv2
 import numpy as np
 
 from napari_dental.imaging import Pixels
-from napari_dental.smile.encoder import MODELS, SHAPE, encode, exposed
+from napari_dental.models import MODELS
+from napari_dental.smile.cascade import LONGEST_SEARCHED, FaceCandidate, face_candidates
+from napari_dental.smile.encoder import SHAPE, encode, normalise_exposure
 from napari_dental.smile.mouth import Mouth, view
 
-NO_FACE, SEVERAL_FACES = "no face found", "several faces found"
-SPANS = (2.6, 1.8, 1.5)
-"""How many mouth widths each look takes in."""
-SIDE = 64
-SMALLEST = 0.08  # of the photo's shorter side
-LONGEST_SEARCHED = 1280  # pixels
-TILTS = (0, 20, -20)  # the cascade itself bears some 10 degrees
-BYSTANDER = (
-    0.4  # a face that is smaller than this beside the largest is in the background
-)
+NO_FACE = "no face found"
+SEVERAL_FACES = "several faces found"
 
-_thread = threading.local()
+# Widths of a face, as a share of the photo's shorter side.
+SMALLEST_FACE_SHARE = 0.08
+LARGE_FACE_SHARE = 0.15
+
+TILTS = (0, 20, -20)
+"""In degrees. The cascade itself tolerates about 10."""
+BYSTANDER_SHARE = 0.4
+"""A face that is narrower than this share of the largest is in the background."""
+
+# Where the corners of a mouth usually are, in face widths from the face's centre.
+USUAL_LEFT_CORNER = -0.18 + 0.29j
+USUAL_RIGHT_CORNER = 0.18 + 0.29j
+
+SPANS = (2.6, 1.8, 1.5)
+"""The width of each view that corrects the corners, in mouth widths."""
+VIEW_SIDE = 64  # pixels
+MOUTH_ABOVE = 0.5  # the score above which a view is of a mouth
+
+# A correction that scales the mouth by more than this has lost it.
+LEAST_SCALING = 0.4
+MOST_SCALING = 2.5
 
 
 class Face(NamedTuple):
+    """A face and its mouth, in the photo's pixels."""
+
     centre: complex
     width: float
     mouth: Mouth
-    smile: float
+    smile_score: float
     """About 1 for a smile with teeth, and about 0 for anything else."""
 
 
 class NoMouth(Exception):
-    """With `NO_FACE` or `SEVERAL_FACES`. It is an answer, not a fault."""
+    """A photo has no one mouth. The message is `NO_FACE` or `SEVERAL_FACES`."""
 
 
-def find_face(pixels: Pixels, *, smallest: float = SMALLEST) -> Face:
-    """The photo's one face, which is at least `smallest` of its shorter side."""
-    # Most faces are large, and the search for them takes a fraction of the time.
-    for least in dict.fromkeys([max(smallest, 0.15), smallest]):
+def find_face(pixels: Pixels, *, smallest: float = SMALLEST_FACE_SHARE) -> Face:
+    """The one face in an RGB photo. Raises `NoMouth` if there are none or several.
+
+    The face is at least `smallest` wide, as a share of the photo's shorter side.
+    """
+    # Most faces are large, and a search for those alone takes a fraction of the time.
+    sizes = [LARGE_FACE_SHARE, smallest] if smallest < LARGE_FACE_SHARE else [smallest]
+    for size in sizes:
         for tilt in TILTS:
-            if faces := _faces(pixels, least, tilt):
-                largest, *others = faces
-                for other in others:
-                    apart = abs(other.mouth.centre - largest.mouth.centre) > abs(
-                        largest.mouth.across
-                    )
-                    if apart and other.width > BYSTANDER * largest.width:
-                        raise NoMouth(SEVERAL_FACES)
-                return largest
+            faces = _find_faces(pixels, size, tilt)
+            if faces:
+                return _only_subject(faces)
     raise NoMouth(NO_FACE)
 
 
 def has_face_any_way_up(pixels: Pixels) -> bool:
     """Whether a face is found upright, on either side or upside down."""
     zoom = min(LONGEST_SEARCHED / max(pixels.shape[:2]), 1)
-    small = cv2.resize(pixels, None, None, zoom, zoom, cv2.INTER_AREA)
+    small = cv2.resize(pixels, None, fx=zoom, fy=zoom, interpolation=cv2.INTER_AREA)
     for quarter_turns in range(4):
         turned = np.ascontiguousarray(np.rot90(small, quarter_turns), np.uint8)
-        if _faces(turned, SMALLEST, tilt=0):
+        if _find_faces(turned, SMALLEST_FACE_SHARE, tilt=0):
             return True
     return False
 
 
-def _faces(pixels: Pixels, smallest: float, tilt: float) -> list[Face]:
-    """Largest first. What the cascade takes for a face is one only if it has a mouth."""
-    zoom = min(
-        28 / smallest / min(pixels.shape[:2]),
-        LONGEST_SEARCHED / max(pixels.shape[:2]),
-        1,
-    )
-    if min(pixels.shape[:2]) * zoom < 48:
-        return []
-    small = cv2.resize(
-        cv2.cvtColor(pixels, cv2.COLOR_RGB2GRAY), None, None, zoom, zoom, cv2.INTER_AREA
-    )
-    margin = min(small.shape) // 8  # a face that fills the frame needs room around it
-    grey = cv2.copyMakeBorder(
-        cv2.equalizeHist(small), margin, margin, margin, margin, cv2.BORDER_REPLICATE
-    )
-    pivot, turn = complex(*grey.shape[::-1]) / 2, np.exp(1j * np.radians(tilt))
-    if tilt:
-        matrix = cv2.getRotationMatrix2D((pivot.real, pivot.imag), tilt, 1)
-        grey = cv2.warpAffine(
-            grey, matrix, grey.shape[::-1], borderMode=cv2.BORDER_REPLICATE
-        )
-    faces = []
-    for left, top, width, _ in _cascade().detectMultiScale(
-        grey, 1.15, 2, minSize=(28, 28)
-    ):
-        middle = pivot + (complex(left + width / 2, top + width / 2) - pivot) * turn
-        centre, across = (middle - complex(margin, margin)) / zoom, width * turn / zoom
-        guess = Mouth(
-            centre + across * (-0.18 + 0.29j), centre + across * (0.18 + 0.29j), 0
-        )
-        mouth, likeness, smile = refine(pixels, guess, _layers())
-        if likeness > 0.5:
-            faces.append(Face(complex(centre), float(abs(across)), mouth, smile))
-    return sorted(faces, key=lambda face: -face.width)
-
-
-def refine(
-    pixels: Pixels, mouth: Mouth, layers: Mapping[str, np.ndarray]
-) -> tuple[Mouth, float, float]:
-    """A better guess, how much it looks like a mouth, and how much like a smile."""
-    for number, span in enumerate(SPANS):
-        seen = describe([look(pixels, mouth, span)])[0]
-        left_x, left_y, right_x, right_y, drop = (
-            seen @ layers[f"look_{number}"]
-        ).tolist()
-        corners = complex(left_x, left_y), complex(right_x, right_y)
-        left, right = (mouth.centre + mouth.across * corner for corner in corners)
-        if not 0.4 < abs((right - left) / mouth.across) < 2.5:
-            return mouth, 0, 0
-        mouth = Mouth(complex(left), complex(right), drop)
-    likeness, smile = (
-        describe([look(pixels, mouth, SPANS[1])])[0] @ layers["verdicts"]
-    ).tolist()
-    return mouth, likeness, smile
-
-
 def look(pixels: Pixels, mouth: Mouth, span: float) -> np.ndarray:
-    return exposed(view(pixels, mouth.centre, mouth.across * span, SIDE))
+    """The encoder's input: a square about the mouth that is `span` mouths wide."""
+    square = view(pixels, mouth.centre, mouth.across * span, VIEW_SIDE)
+    return normalise_exposure(square)
 
 
-def describe(looks: list[np.ndarray]) -> np.ndarray:
-    """A row for each look, ending in a 1 for the linear layers' intercept."""
-    maps = [each.reshape(len(looks), -1) for each in encode(looks, SHAPE)]
-    return np.hstack([*maps, np.ones((len(looks), 1), np.float32)])
+def describe(views: list[np.ndarray]) -> np.ndarray:
+    """A row of features for each view, ending in a 1 for a linear layer's intercept."""
+    flattened = [maps.reshape(len(views), -1) for maps in encode(views, SHAPE)]
+    ones = np.ones((len(views), 1), np.float32)
+    return np.hstack([*flattened, ones])
+
+
+def _only_subject(faces: list[Face]) -> Face:
+    """The largest face. Raises `NoMouth` if somebody else is in the foreground too."""
+    largest = max(faces, key=lambda face: face.width)
+    for face in faces:
+        # The cascade may find one face twice, and then both have the same mouth.
+        distance = abs(face.mouth.centre - largest.mouth.centre)
+        is_somebody_else = distance > largest.mouth.width
+        if is_somebody_else and face.width > BYSTANDER_SHARE * largest.width:
+            raise NoMouth(SEVERAL_FACES)
+    return largest
+
+
+def _find_faces(pixels: Pixels, smallest: float, tilt: float) -> list[Face]:
+    """Those of the cascade's candidates that prove to have a mouth."""
+    faces = []
+    for candidate in face_candidates(pixels, smallest, tilt):
+        mouth = _locate_mouth(pixels, candidate)
+        if mouth is None:
+            continue
+        mouth_score, smile_score = _predict("verdicts", pixels, mouth, SPANS[1])
+        if mouth_score > MOUTH_ABOVE:
+            face = Face(
+                centre=complex(candidate.centre),
+                width=float(abs(candidate.across)),
+                mouth=mouth,
+                smile_score=smile_score,
+            )
+            faces.append(face)
+    return faces
+
+
+def _locate_mouth(pixels: Pixels, face: FaceCandidate) -> Mouth | None:
+    """Correct a guess from ever closer views; None if a correction is implausible."""
+    mouth = Mouth(
+        left=face.centre + face.across * USUAL_LEFT_CORNER,
+        right=face.centre + face.across * USUAL_RIGHT_CORNER,
+        drop=0,
+    )
+    for number, span in enumerate(SPANS):
+        # The corners are predicted in mouth widths from the centre of the last guess.
+        prediction = _predict(f"look_{number}", pixels, mouth, span)
+        left_x, left_y, right_x, right_y, drop = prediction
+        left = mouth.centre + mouth.across * complex(left_x, left_y)
+        right = mouth.centre + mouth.across * complex(right_x, right_y)
+        scaling = abs((right - left) / mouth.across)
+        if not LEAST_SCALING < scaling < MOST_SCALING:
+            return None
+        mouth = Mouth(complex(left), complex(right), drop)
+    return mouth
+
+
+def _predict(layer: str, pixels: Pixels, mouth: Mouth, span: float) -> list[float]:
+    """The outputs of one of the linear layers in mouth.npz, for a view of the mouth."""
+    (features,) = describe([look(pixels, mouth, span)])
+    return (features @ _layers()[layer]).tolist()
 
 
 @cache
 def _layers() -> dict[str, np.ndarray]:
     with np.load(MODELS / "mouth.npz") as layers:
         return dict(layers)
-
-
-def _cascade() -> cv2.CascadeClassifier:
-    """One for each thread, as it keeps the picture that it is working on."""
-    if not hasattr(_thread, "cascade"):
-        # From memory, because OpenCV cannot open a path with accents on Windows.
-        xml = (files("cv2") / "data" / "haarcascade_frontalface_alt2.xml").read_text(
-            "utf-8"
-        )
-        storage = cv2.FileStorage(xml, cv2.FILE_STORAGE_READ | cv2.FILE_STORAGE_MEMORY)
-        _thread.cascade = cv2.CascadeClassifier()
-        _thread.cascade.read(storage.getFirstTopLevelNode())
-    return _thread.cascade

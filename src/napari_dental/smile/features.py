@@ -1,4 +1,4 @@
-"""What the classifier sees of a mouth crop: the encoder's maps, averaged over three bands of the smile."""
+"""A mouth crop's features: the encoder's maps, averaged over three bands of a smile."""
 
 from collections.abc import Sequence
 from functools import cache
@@ -8,102 +8,156 @@ import numpy as np
 
 from napari_dental.imaging import Pixels
 from napari_dental.progress import in_threads, silent
-from napari_dental.smile.encoder import TEXTURE, encode, exposed
+from napari_dental.smile.encoder import TEXTURE, encode, normalise_exposure
 from napari_dental.smile.mouth import Mouth, view
 
-PAPER_SIDE = 28
-SIDE, HEIGHT = 96, 80  # the chin is left out
+PAPER_SIDE = 28  # pixels, of the crops of Baidachna et al.
+VIEWS = 24  # of each crop
+
+# The encoder sees a crop enlarged to a square of `WIDTH`, without the chin.
+WIDTH = 96
+HEIGHT = 80
+
 BANDS = (0.25, 0.42, 0.6)
 """The middles of the upper lip, the gums and the teeth, as shares of `HEIGHT`."""
-VIEWS = 24
+
+# A band is a Gaussian, with these standard deviations as shares of the view.
+BAND_HEIGHT = 0.1
+BAND_WIDTH = 0.2
+
+# Standard deviations of the random differences between views.
+ANGLE_SD = 4  # degrees
+SHIFT_SD = 0.9  # pixels of the paper's crop
+LOG_ZOOM_SD = 0.08
+LOG_GAMMA_SD = 0.15
+LOG_GAIN_SD = 0.1
+LOG_SATURATION_SD = 0.15
+LOG_COLOUR_CAST_SD = 0.03
+
+EVIDENCE_BLUR = 4  # a standard deviation, in pixels of the view
 
 
 def reduced(crop: Pixels) -> Pixels:
-    """As the paper's crops are, the only labelled ones to learn from: JPEGs of 28 pixels square."""
+    """The crop as a JPEG of 28 pixels square.
+
+    The paper's crops are like that, and are the only labelled ones to learn from.
+    """
     if crop.shape[:2] == (PAPER_SIDE, PAPER_SIDE):
         return crop
     mouth = Mouth.filling(crop)
-    _, jpeg = cv2.imencode(
-        ".jpg", view(crop, mouth.centre, mouth.across, PAPER_SIDE)[..., ::-1]
-    )
+    small = view(crop, mouth.centre, mouth.across, PAPER_SIDE)
+    _, jpeg = cv2.imencode(".jpg", cv2.cvtColor(small, cv2.COLOR_RGB2BGR))
     return np.ascontiguousarray(cv2.imdecode(jpeg, cv2.IMREAD_COLOR_RGB), np.uint8)
 
 
 def features(crop: Pixels, views: int = VIEWS, seed: int = 0) -> np.ndarray:
-    """A row for each slightly different view. They come in mirrored pairs, so left and right count alike."""
-    small, rng = exposed(reduced(crop)), np.random.default_rng(seed)
-    return np.vstack(
-        list(
-            in_threads(
-                _pooled, [_varied(small, rng) for _ in range(views // 2)], silent, ""
-            )
-        )
-    )
+    """A row of features for each of several slightly different views of an RGB crop.
+
+    The views come in mirrored pairs, so that left and right count alike. A row holds,
+    for each channel of the encoder in turn, its mean in each of the `BANDS`.
+    """
+    small = normalise_exposure(reduced(crop))
+    rng = np.random.default_rng(seed)
+    pairs = [_random_mirrored_pair(small, rng) for _ in range(views // 2)]
+    rows = list(in_threads(_band_means, pairs, silent, ""))
+    return np.vstack(rows)
 
 
 def evidence(crop: Pixels, weights: Sequence[float]) -> np.ndarray:
-    """What each place in the crop adds to ``weights @ features``, as a map of the paper's size."""
-    picture = cv2.resize(
-        exposed(reduced(crop)), (SIDE, SIDE), interpolation=cv2.INTER_CUBIC
-    )[:HEIGHT]
-    by_channel, total, first = (
-        np.reshape(weights, (-1, len(BANDS))),
-        np.zeros((SIDE, SIDE)),
-        0,
-    )
-    for pair in encode([picture, picture[:, ::-1]], TEXTURE):
-        channels, rows, columns = pair.shape[1:]
-        maps = (pair[0] + pair[1, ..., ::-1]).reshape(channels, -1) / 2
-        cells = (
-            maps.T @ by_channel[first : first + channels] * _bands(rows, columns)
-        ).sum(1)
-        total[:HEIGHT] += cv2.resize(
-            cells.reshape(rows, columns) * len(cells), (SIDE, HEIGHT)
-        )
-        first += channels
-    return (
-        cv2.resize(cv2.GaussianBlur(total, (0, 0), 4), (PAPER_SIDE, PAPER_SIDE))
-        / PAPER_SIDE**2
-    )
+    """A map, 28 pixels square, of what each place adds to ``weights @ features``."""
+    small = normalise_exposure(reduced(crop))
+    square = cv2.resize(small, (WIDTH, WIDTH), interpolation=cv2.INTER_CUBIC)
+    picture = square[:HEIGHT]
+    weights_by_channel = np.reshape(weights, (-1, len(BANDS)))
+
+    total = np.zeros((WIDTH, WIDTH))
+    first_channel = 0
+    for upright, mirrored in encode([picture, picture[:, ::-1]], TEXTURE):
+        maps = (upright + mirrored[..., ::-1]) / 2
+        end_channel = first_channel + len(maps)
+        own_weights = weights_by_channel[first_channel:end_channel]
+        total[:HEIGHT] += _evidence_in(maps, own_weights)
+        first_channel = end_channel
+
+    blurred = cv2.GaussianBlur(total, ksize=(0, 0), sigmaX=EVIDENCE_BLUR)
+    return cv2.resize(blurred, (PAPER_SIDE, PAPER_SIDE)) / PAPER_SIDE**2
 
 
-def _pooled(pair: list[np.ndarray]) -> np.ndarray:
-    banded = [
-        maps.reshape(-1, maps[0, 0].size) @ _bands(*maps.shape[2:])
-        for maps in encode(pair, TEXTURE)
-    ]
-    return np.hstack([each.reshape(len(pair), -1) for each in banded])
+def _evidence_in(maps: np.ndarray, weights: np.ndarray) -> np.ndarray:
+    """What one block's maps add at each pixel of the view.
+
+    `maps` is shaped (channels, rows, columns), and `weights` (channels, bands).
+    """
+    channels, rows, columns = maps.shape
+    cells = maps.reshape(channels, -1).T
+    by_cell_and_band = (cells @ weights) * _band_shares(rows, columns)
+    by_cell = by_cell_and_band.sum(axis=1).reshape(rows, columns)
+    # A finer grid divides the same total between more cells.
+    return cv2.resize(by_cell * by_cell.size, (WIDTH, HEIGHT))
 
 
-def _varied(small: np.ndarray, rng: np.random.Generator) -> list[np.ndarray]:
-    """The crop and its mirror image, framed and lit a little differently."""
-    middle, zoom = (PAPER_SIDE - 1) / 2, SIDE / PAPER_SIDE
-    matrix = cv2.getRotationMatrix2D(
-        (middle, middle), rng.normal(0, 4), zoom * np.exp(rng.normal(0, 0.08))
-    )
-    matrix[:, 2] = matrix[:, 2] + (SIDE - 1) / 2 - middle + zoom * rng.normal(0, 0.9, 2)
-    gamma, gain, saturation = np.exp(rng.normal(0, [0.15, 0.1, 0.15]))
-    lit = (small / 255) ** gamma * gain * np.exp(rng.normal(0, 0.03, 3))
-    grey = lit.mean(2, keepdims=True)
-    lit = (255 * (grey + saturation * (lit - grey)).clip(0, 1)).astype(np.float32)
-    return [
-        cv2.warpAffine(
-            each,
-            matrix,
-            (SIDE, HEIGHT),
-            flags=cv2.INTER_CUBIC,
-            borderMode=cv2.BORDER_REPLICATE,
-        )
-        for each in (lit, lit[:, ::-1])
-    ]
+def _band_means(views: list[np.ndarray]) -> np.ndarray:
+    """A row for each view: the mean of each of the encoder's channels in each band."""
+    means_by_block = []
+    for maps in encode(views, TEXTURE):
+        rows, columns = maps.shape[2:]
+        means = maps.reshape(-1, rows * columns) @ _band_shares(rows, columns)
+        means_by_block.append(means.reshape(len(views), -1))
+    return np.hstack(means_by_block)
 
 
 @cache
-def _bands(rows: int, columns: int) -> np.ndarray:
-    """Each cell's share in each band, which is greatest at the central incisors."""
-    down, across = (np.indices((rows, columns)).reshape(2, -1, 1) + 0.5) / [
-        [[rows]],
-        [[columns]],
+def _band_shares(rows: int, columns: int) -> np.ndarray:
+    """Each cell's share of each band, shaped (cells, bands).
+
+    A share is greatest at the central incisors, and each band's shares add up to 1.
+    """
+    cell_rows, cell_columns = np.indices((rows, columns)).reshape(2, -1, 1)
+    down = (cell_rows + 0.5) / rows
+    across = (cell_columns + 0.5) / columns
+    from_band = (down - BANDS) / BAND_HEIGHT
+    from_midline = (across - 0.5) / BAND_WIDTH
+    gaussian = np.exp(-0.5 * (from_band**2 + from_midline**2))
+    return (gaussian / gaussian.sum(axis=0)).astype(np.float32)
+
+
+def _random_mirrored_pair(
+    small: np.ndarray, rng: np.random.Generator
+) -> list[np.ndarray]:
+    """Views of a reduced crop and of its mirror image, framed and lit at random."""
+    framing = _random_framing(rng)
+    relit = _random_lighting(small, rng)
+    return [
+        cv2.warpAffine(
+            picture,
+            framing,
+            (WIDTH, HEIGHT),
+            flags=cv2.INTER_CUBIC,
+            borderMode=cv2.BORDER_REPLICATE,
+        )
+        for picture in (relit, relit[:, ::-1])
     ]
-    weights = np.exp(-0.5 * (((down - BANDS) / 0.1) ** 2 + ((across - 0.5) / 0.2) ** 2))
-    return (weights / weights.sum(0)).astype(np.float32)
+
+
+def _random_framing(rng: np.random.Generator) -> np.ndarray:
+    """An affine matrix that enlarges a reduced crop, turned and shifted a little."""
+    crop_middle = (PAPER_SIDE - 1) / 2
+    view_middle = (WIDTH - 1) / 2
+    enlargement = WIDTH / PAPER_SIDE
+    angle = rng.normal(0, ANGLE_SD)
+    zoom = enlargement * np.exp(rng.normal(0, LOG_ZOOM_SD))
+    shift = enlargement * rng.normal(0, SHIFT_SD, size=2)
+    matrix = cv2.getRotationMatrix2D((crop_middle, crop_middle), angle, zoom)
+    matrix[:, 2] = matrix[:, 2] + view_middle - crop_middle + shift
+    return matrix
+
+
+def _random_lighting(picture: np.ndarray, rng: np.random.Generator) -> np.ndarray:
+    """The picture with a little more or less contrast, brightness and colour."""
+    deviations = [LOG_GAMMA_SD, LOG_GAIN_SD, LOG_SATURATION_SD]
+    gamma, gain, saturation = np.exp(rng.normal(0, deviations))
+    colour_cast = np.exp(rng.normal(0, LOG_COLOUR_CAST_SD, size=3))
+    relit = (picture / 255) ** gamma * gain * colour_cast
+    grey = relit.mean(axis=2, keepdims=True)
+    saturated = grey + saturation * (relit - grey)
+    return (255 * saturated.clip(0, 1)).astype(np.float32)

@@ -4,6 +4,7 @@ from collections import defaultdict
 from collections.abc import Sequence
 from dataclasses import dataclass, replace
 from datetime import datetime
+from functools import partial
 from pathlib import Path
 from typing import Self
 
@@ -28,85 +29,85 @@ from napari_dental.study.photos import GENERATED, photo_id, spelling
 
 WHOLE_FACE = "a whole face, not a mouth crop"
 MORE_THAN_A_MOUTH = "the crop shows more than a mouth"
-THUMBNAIL = 96
-NARROWEST = 8  # pixels
+THUMBNAIL_SIDE = 96  # pixels
+NARROWEST_MOUTH = 8  # pixels
 
 
 @dataclass(frozen=True)
 class ProposedCrop:
-    """What would be stored of one file. Without a `mouth`, nothing would."""
+    """The crop that a study would store of one file."""
 
     path: Path
     mouth: Mouth | None = None
+    """None if nothing is to be stored."""
     remark: str = ""
+    """Why nothing is to be stored, or what is amiss with the crop."""
     thumbnail: Pixels | None = None
     ready_made: bool = False
+    """Whether the file is a crop already, and is stored whole."""
     unreadable: str = ""
+    """The error message, if the file cannot be read."""
 
     @classmethod
     def of(cls, path: Path, *, cropped: bool) -> Self:
+        """Find the mouth in a photo of a face or, if it is `cropped`, take it whole."""
         try:
             pixels = read_photo(path)
         except UserError as error:
             return cls(path, remark="unreadable", unreadable=str(error))
         if cropped:
-            return cls._ready_made(path, pixels)
+            return cls._of_ready_made(path, pixels)
         try:
             mouth = find_face(pixels).mouth
-        except NoMouth as nobody:
-            return cls(path, remark=str(nobody))
+        except NoMouth as reason:
+            return cls(path, remark=str(reason))
         return cls.at(path, pixels, mouth)
 
     @classmethod
-    def _ready_made(cls, path: Path, pixels: Pixels) -> Self:
-        """All of the file would be stored, so all of it is checked."""
+    def at(cls, path: Path, pixels: Pixels, mouth: Mouth) -> Self:
+        """Crop at a given mouth, unless that would store a face.
+
+        The corners may be far off, whether they were found or placed by hand.
+        """
+        if mouth.width >= NARROWEST_MOUTH and may_show_face(mouth.crop(pixels)):
+            return cls(path, remark=MORE_THAN_A_MOUTH)
+        return cls._with_thumbnail(path, pixels, mouth)
+
+    @classmethod
+    def _of_ready_made(cls, path: Path, pixels: Pixels) -> Self:
+        # All of the file would be stored, so all of it is checked.
         if may_show_face(pixels):
             return cls(path, remark=WHOLE_FACE)
-        proposal = cls._classified(path, pixels, Mouth.filling(pixels))
+        proposal = cls._with_thumbnail(path, pixels, Mouth.filling(pixels))
         return replace(proposal, ready_made=True)
 
     @classmethod
-    def at(cls, path: Path, pixels: Pixels, mouth: Mouth) -> Self:
-        """With corners that were found, or placed by hand: either may be far off."""
-        is_wide_enough = abs(mouth.across) >= NARROWEST
-        if is_wide_enough and may_show_face(mouth.crop(pixels)):
-            return cls(path, remark=MORE_THAN_A_MOUTH)
-        return cls._classified(path, pixels, mouth)
-
-    @classmethod
-    def _classified(cls, path: Path, pixels: Pixels, mouth: Mouth) -> Self:
-        if abs(mouth.across) < NARROWEST:
+    def _with_thumbnail(cls, path: Path, pixels: Pixels, mouth: Mouth) -> Self:
+        """The proposal for a crop that is known to show no face."""
+        if mouth.width < NARROWEST_MOUTH:
             return cls(path, remark="the mouth is too small")
-        remark = shipped_classifier().classify(mouth.crop(pixels)).why or ""
-        return cls(
-            path, mouth, remark, view(pixels, mouth.centre, mouth.across, THUMBNAIL)
-        )
+        smile = shipped_classifier().classify(mouth.crop(pixels))
+        thumbnail = view(pixels, mouth.centre, mouth.across, THUMBNAIL_SIDE)
+        return cls(path, mouth=mouth, remark=smile.why or "", thumbnail=thumbnail)
 
     def copy(self) -> CleanCopy | None:
+        """The file to store, if any. Raises a `UserError` if it is unreadable."""
         if self.unreadable:
             raise UserError(self.unreadable)
-        if not self.mouth:
+        if self.mouth is None:
             return None
-        return (
-            clean_copy(self.path)
-            if self.ready_made
-            else png_copy(self.mouth.crop(read_photo(self.path)))
-        )
+        if self.ready_made:
+            return clean_copy(self.path)
+        return png_copy(self.mouth.crop(read_photo(self.path)))
 
 
 def propose(
     folder: Path, *, cropped: bool = False, progress: Progress = silent
 ) -> list[ProposedCrop]:
-    """Find each photo's mouth. Nothing is written."""
+    """Find the mouth of each photo in a folder. Nothing is written."""
+    propose_one = partial(ProposedCrop.of, cropped=cropped)
     paths = find_photos(folder)
-    return list(
-        in_threads(
-            lambda path: ProposedCrop.of(path, cropped=cropped),
-            paths,
-            progress,
-            "Finding mouths",
-        )
-    )
+    return list(in_threads(propose_one, paths, progress, "Finding mouths"))
 
 
 def add_crops(
@@ -118,50 +119,60 @@ def add_crops(
     *,
     generated: bool = False,
 ) -> tuple[Study, Added]:
-    """Store what was proposed for the photos in `folder`: in a study, or in a new one at a path."""
+    """Store the crops that were proposed for the photos in `folder`.
+
+    `study` is an existing study, or the path at which to make a new one.
+    """
     by_path = {proposal.path: proposal for proposal in proposals}
 
     def copy(path: Path) -> CleanCopy | None:
-        return (
-            by_path[path].copy() if path in by_path else None
-        )  # it came into the folder afterwards
+        if path not in by_path:
+            return None  # it came into the folder later, and nobody has checked it
+        return by_path[path].copy()
 
     if isinstance(study, Study):
         origin = GENERATED if generated else None
         added = add_photos(study, folder, table, progress, copy=copy, origin=origin)
-    elif any(proposal.mouth for proposal in proposals):
-        study, added = new_study(
-            study, folder, table, Protocol(scale="smile"), progress, copy=copy
-        )
     else:
-        cure = (
-            "leave out --cropped"
-            if proposals[0].remark == WHOLE_FACE
-            else "for mouth crops, add --cropped"
-        )
-        raise UserError(
-            f"No photo in {folder} gave a mouth ({proposals[0].remark}); {cure}."
-        )
-    added.remarks.extend(_remarks(proposals))
+        _require_a_mouth(folder, proposals)
+        protocol = Protocol(scale="smile")
+        study, added = new_study(study, folder, table, protocol, progress, copy=copy)
+    added.remarks.extend(_summarise_remarks(proposals))
     return study, added
 
 
 def add_capture(study: Study, crop: Pixels, patient: str = "") -> Photo:
-    """Store a crop from the mirror."""
-    copy, name = png_copy(crop), f"mirror {datetime.now():%Y-%m-%d %H.%M.%S}"
-    id = photo_id(copy.content)
-    return study.photos.get(id) or study.photos.store(
-        id, copy, name=name, patient=patient.strip() or None
-    )
+    """Store a crop from the mirror, unless the study has it already."""
+    copy = png_copy(crop)
+    crop_id = photo_id(copy.content)
+    stored = study.photos.get(crop_id)
+    if stored is not None:
+        return stored
+    name = f"mirror {datetime.now():%Y-%m-%d %H.%M.%S}"
+    return study.photos.store(crop_id, copy, name=name, patient=patient.strip() or None)
 
 
-def _remarks(proposals: Sequence[ProposedCrop]) -> list[str]:
-    names = defaultdict(list)
+def _require_a_mouth(folder: Path, proposals: Sequence[ProposedCrop]) -> None:
+    if any(proposal.mouth for proposal in proposals):
+        return
+    remark = proposals[0].remark
+    if remark == WHOLE_FACE:
+        cure = "leave out --cropped"
+    else:
+        cure = "for mouth crops, add --cropped"
+    raise UserError(f"No photo in {folder} gave a mouth ({remark}); {cure}.")
+
+
+def _summarise_remarks(proposals: Sequence[ProposedCrop]) -> list[str]:
+    """A sentence for each kind of remark, which names the photos that got it."""
+    names_by_remark = defaultdict(list)
     for proposal in proposals:
         if proposal.remark and not proposal.unreadable:
-            names[proposal.remark].append(spelling(proposal.path.stem))
-    return [
-        f"{done} {count(len(some), 'photo')} ({why}): {listing(some)}."
-        for why, some in names.items()
-        for done in ["Cropped" if why == NO_TEETH else "Left out"]
-    ]
+            names_by_remark[proposal.remark].append(spelling(proposal.path.stem))
+
+    sentences = []
+    for remark, names in names_by_remark.items():
+        outcome = "Cropped" if remark == NO_TEETH else "Left out"
+        photos = count(len(names), "photo")
+        sentences.append(f"{outcome} {photos} ({remark}): {listing(names)}.")
+    return sentences

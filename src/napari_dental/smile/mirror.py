@@ -1,112 +1,86 @@
-"""The paper's mirror: watch a camera, and take the crop once a smile has been held. No frame is kept."""
+"""The smile mirror of Baidachna et al., which captures a smile once it has been held.
 
-import time
-from collections.abc import Generator
-from pathlib import Path
+No frame is kept.
+"""
+
+import math
 from typing import NamedTuple
 
-import cv2
-import numpy as np
-
-from napari_dental.errors import UserError
 from napari_dental.imaging import Pixels
 from napari_dental.smile.classifier import NO_DIAGNOSIS, Smile, SmileClassifier
 from napari_dental.smile.faces import Face, NoMouth, find_face
+from napari_dental.smile.video import Frame, frames  # noqa: F401
 
-HOLD = 2.0  # seconds
-LAPSE = 0.3  # a smile that goes unseen for no longer than this is still held
+HOLD_SECONDS = 2.0
+LAPSE_SECONDS = 0.3  # a smile that goes unseen for no longer than this is still held
 SMILING_ABOVE = 0.5
+SMALLEST_FACE_SHARE = 0.2  # of the frame's shorter side
 SUGGESTIONS = {
     "normal": "Your smile seems to show little gum.",
-    "gummy": "Your smile seems to show a good deal of gum. That is common; if it bothers you, ask a dentist.",
+    "gummy": (
+        "Your smile seems to show a good deal of gum. "
+        "That is common; if it bothers you, ask a dentist."
+    ),
 }
 
 
-class Frame(NamedTuple):
-    seconds: float
-    pixels: Pixels
-
-
 class Capture(NamedTuple):
+    """The mouth crop of a smile that was held, and the classifier's answer for it."""
+
     crop: Pixels
     smile: Smile
 
     def __str__(self) -> str:
-        return f"{self.smile} {SUGGESTIONS[self.smile.label or '']} {NO_DIAGNOSIS}"
+        assert self.smile.label is not None  # only a labelled smile is captured
+        return f"{self.smile} {SUGGESTIONS[self.smile.label]} {NO_DIAGNOSIS}"
 
 
-class Sight(NamedTuple):
-    """What the mirror makes of one frame."""
+class MirrorFeedback(NamedTuple):
+    """What to show with one frame."""
 
     face: Face | None
     advice: str
     held: float = 0
-    """The share of `HOLD` that has passed."""
+    """How long the smile has been held, as a share of `HOLD_SECONDS`."""
     capture: Capture | None = None
 
 
-def frames(source: int | Path) -> Generator[Frame, None, None]:
-    """From a camera, by its number, or from a video file. Closing the generator releases either."""
-    if isinstance(source, Path) and not source.is_file():
-        raise UserError(f"{source} does not exist; check its spelling.")
-    camera = cv2.VideoCapture(
-        str(source.resolve()) if isinstance(source, Path) else source
-    )
-    try:
-        began = False
-        while (read := camera.read())[0]:
-            began = True
-            # Many cameras' drivers stamp every frame 0.
-            seconds = (
-                camera.get(cv2.CAP_PROP_POS_MSEC) / 1000
-                if isinstance(source, Path)
-                else time.monotonic()
-            )
-            yield Frame(
-                seconds, np.asarray(cv2.cvtColor(read[1], cv2.COLOR_BGR2RGB), np.uint8)
-            )
-    finally:
-        camera.release()
-    if isinstance(source, int) and began:
-        raise UserError(
-            f"Camera {source + 1} has stopped; check its cable, and start again."
-        )
-    if isinstance(source, int):
-        raise UserError(
-            f"Camera {source + 1} gives no picture; plug it in, close any other program that is using it, "
-            "and check that this one is allowed to use cameras."
-        )
-    if not began:
-        raise UserError(
-            f"{source} cannot be played; choose a video such as an MP4 or MOV file."
-        )
-
-
 class Mirror:
+    """Times a smile over successive frames."""
+
     def __init__(self, classifier: SmileClassifier) -> None:
         self._classifier = classifier
-        self._began = self._last_seen = -np.inf
-        self._smiling = False
+        self._hold_began = -math.inf
+        self._last_smiled = -math.inf
+        self._smiled_in_last_frame = False
 
-    def see(self, frame: Frame) -> Sight:
-        unbroken, self._smiling = (
-            self._smiling or frame.seconds - self._last_seen <= LAPSE,
-            False,
-        )
+    def see(self, frame: Frame) -> MirrorFeedback:
+        """Take in the next frame. The feedback has a capture once a smile is held."""
+        # On a slow computer, even successive frames may be more than a lapse apart.
+        is_brief_lapse = frame.seconds - self._last_smiled <= LAPSE_SECONDS
+        hold_goes_on = self._smiled_in_last_frame or is_brief_lapse
+        self._smiled_in_last_frame = False
+
         try:
-            face = find_face(frame.pixels, smallest=0.2)
-        except NoMouth as nobody:
-            return Sight(
-                None,
-                f"{nobody}.".capitalize() + " One person, facing the camera, please.",
-            )
-        if face.smile <= SMILING_ABOVE:
-            return Sight(face, "Smile as widely as you can, with your teeth showing.")
-        self._began = self._began if unbroken else frame.seconds
-        self._last_seen, self._smiling = frame.seconds, True
-        if (held := (frame.seconds - self._began) / HOLD) >= 1:
+            face = find_face(frame.pixels, smallest=SMALLEST_FACE_SHARE)
+        except NoMouth as reason:
+            problem = str(reason).capitalize()
+            advice = f"{problem}. One person, facing the camera, please."
+            return MirrorFeedback(face=None, advice=advice)
+        if face.smile_score <= SMILING_ABOVE:
+            advice = "Smile as widely as you can, with your teeth showing."
+            return MirrorFeedback(face, advice)
+
+        if not hold_goes_on:
+            self._hold_began = frame.seconds
+        self._last_smiled = frame.seconds
+        self._smiled_in_last_frame = True
+        held = (frame.seconds - self._hold_began) / HOLD_SECONDS
+        if held >= 1:
             crop = face.mouth.crop(frame.pixels)
-            if (smile := self._classifier.classify(crop)).label:
-                self._began = frame.seconds
-                return Sight(face, "", 1, Capture(crop, smile))
-        return Sight(face, "Hold it…", min(held, 1))
+            smile = self._classifier.classify(crop)
+            if smile.label is not None:
+                self._hold_began = frame.seconds
+                capture = Capture(crop, smile)
+                return MirrorFeedback(face, advice="", held=1, capture=capture)
+        return MirrorFeedback(face, advice="Hold it…", held=min(held, 1))

@@ -1,8 +1,9 @@
-"""Adding photos to a smile study: a contact sheet of their crops, to check before anything is stored."""
+"""Adding photos to a smile study, whose crops are checked before any is stored."""
 
 from collections.abc import Iterator
+from functools import partial
 from pathlib import Path
-from typing import Any
+from typing import Any, NamedTuple
 
 import numpy as np
 from napari.layers import Points
@@ -29,188 +30,241 @@ from napari_dental.widgets.common.controls import (
 from napari_dental.widgets.common.step import Step
 from napari_dental.widgets.common.workspace import Workspace
 
-CORNERS = "mouth corners"
+CORNERS_LAYER = "mouth corners"
+PRIVACY = "Only the mouth is stored, at full resolution. Faces never enter the study."
 ADVICE = "Click a crop to correct it on the original."
+DOT_SHARE = 1 / 70  # of the photo's longer side
+ICON_SIDE = 84  # pixels
+NO_THUMBNAIL = np.full((ICON_SIDE, ICON_SIDE, 3), 60, np.uint8)
+THUMBNAILS_AT_ONCE = 500  # before the window gets a turn to respond
+
+
+class _PhotoSource(NamedTuple):
+    folder: Path
+    table: Path | None
+
+
+class _OriginalOnCanvas(NamedTuple):
+    """The photo whose crop is being corrected, and that crop's place in the list."""
+
+    position: int
+    pixels: Pixels
 
 
 class CropStep(Step):
+    """Lists the crops proposed for a folder, to be corrected, left out or stored."""
+
     def __init__(self, workspace: Workspace) -> None:
         super().__init__(workspace)
-        self._source: tuple[Path, Path | None] | None = None
+        self._source: _PhotoSource | None = None
         self._proposals: list[ProposedCrop] = []
-        self._shown: tuple[int, Pixels] | None = None
+        self._original: _OriginalOnCanvas | None = None
+
         self.cropped = QCheckBox("The files are mouth crops already")
-        self.cropped.clicked.connect(
-            lambda: self._source and self.look_at(*self._source)
-        )
+        self.cropped.clicked.connect(self._propose_again)
         self.generated = QCheckBox("These photos are generated: for training only")
-        self.sheet = QListWidget(
-            viewMode=QListView.ViewMode.IconMode, wordWrap=True, minimumHeight=380
+        self.sheet = _make_thumbnail_list()
+        self.sheet.currentRowChanged.connect(self._show_original)
+        self._advice = text()
+        self._store_button = button("", self._store, primary=True)
+        self._checking_controls = column(
+            self.sheet,
+            self._advice,
+            self.generated,
+            row(button("Leave this one out", self._leave_out), self._store_button),
         )
-        self.sheet.setMovement(QListView.Movement.Static)
-        self.sheet.setResizeMode(QListView.ResizeMode.Adjust)
-        self.sheet.setIconSize(QSize(84, 84))
-        self.sheet.setGridSize(QSize(94, 124))
-        self.sheet.setStyleSheet(
-            f"QListView {{ font-size: 10px; }} QListView::item:selected {{ background: {ACCENT}; }}"
-        )
-        self.sheet.currentRowChanged.connect(self._open)
-        self._advice, self._store = text(), button("", self._keep, primary=True)
-        actions = row(button("Leave this one out", self._leave_out), self._store)
-        self._checking = column(self.sheet, self._advice, self.generated, actions)
-        self._checking.hide()
+        self._checking_controls.hide()
         self.stack(
-            text(
-                "Only the mouth is stored, at full resolution. Faces never enter the study."
-            ),
+            text(PRIVACY),
             row(
-                button("Add photos…", lambda: self._choose(with_table=False)),
-                button(
-                    "Add photos with a table…", lambda: self._choose(with_table=True)
-                ),
+                button("Add photos…", self._choose_folder),
+                button("Add photos with a table…", self._choose_folder_and_table),
             ),
             self.cropped,
-            self._checking,
+            self._checking_controls,
         )
 
     def enter(self) -> None:
         self.sheet.setCurrentRow(-1)
 
     def look_at(self, folder: Path, table: Path | None) -> None:
-        def present(proposals: list[ProposedCrop]) -> Iterator[None]:
-            self.sheet.clear()
-            self._source, self._proposals = (folder, table), proposals
-            self.sheet.addItems([""] * len(proposals))
-            self._advice.setText(ADVICE)
-            self._count()
-            self._checking.show()
-            for number in range(len(proposals)):
-                self._picture(number)
-                if number % 500 == 499:
-                    yield
-
+        """Propose a crop for each photo in a folder. Nothing is stored yet."""
         self.tasks.say("")
         cropped = self.cropped.isChecked()
         self.tasks.run(
             lambda progress: propose(folder, cropped=cropped, progress=progress),
-            present,
+            partial(self._list_proposals, _PhotoSource(folder, table)),
             key="crops",
         )
 
-    def _choose(self, *, with_table: bool) -> None:
-        if folder := ask_folder(self, "The folder with the photos"):
-            table = (
-                ask_file(self, "Photo table", "Tables (*.xlsx *.csv)")
-                if with_table
-                else None
-            )
-            if table or not with_table:
-                self.look_at(folder, table)
+    def _choose_folder(self) -> None:
+        folder = ask_folder(self, "The folder with the photos")
+        if folder is not None:
+            self.look_at(folder, table=None)
 
-    def _put(self, number: int, proposal: ProposedCrop) -> None:
-        self._proposals[number] = proposal
-        self._picture(number)
-        self._count()
+    def _choose_folder_and_table(self) -> None:
+        folder = ask_folder(self, "The folder with the photos")
+        if folder is None:
+            return
+        table = ask_file(self, "Photo table", "Tables (*.xlsx *.csv)")
+        if table is not None:
+            self.look_at(folder, table)
 
-    def _picture(self, number: int) -> None:
-        proposal, item = self._proposals[number], self.sheet.item(number)
-        blank = np.full((84, 84, 3), 60, np.uint8)
-        item.setIcon(icon(blank if proposal.thumbnail is None else proposal.thumbnail))
+    def _propose_again(self) -> None:
+        if self._source is not None:
+            self.look_at(self._source.folder, self._source.table)
+
+    def _list_proposals(
+        self, source: _PhotoSource, proposals: list[ProposedCrop]
+    ) -> Iterator[None]:
+        self.sheet.clear()
+        self._source = source
+        self._proposals = proposals
+        self.sheet.addItems([""] * len(proposals))
+        self._advice.setText(ADVICE)
+        self._update_store_button()
+        self._checking_controls.show()
+        for position in range(len(proposals)):
+            self._update_thumbnail(position)
+            if (position + 1) % THUMBNAILS_AT_ONCE == 0:
+                yield
+
+    def _replace_proposal(self, position: int, proposal: ProposedCrop) -> None:
+        self._proposals[position] = proposal
+        self._update_thumbnail(position)
+        self._update_store_button()
+
+    def _update_thumbnail(self, position: int) -> None:
+        proposal = self._proposals[position]
+        thumbnail = NO_THUMBNAIL if proposal.thumbnail is None else proposal.thumbnail
+        item = self.sheet.item(position)
+        item.setIcon(icon(thumbnail))
         item.setText(proposal.remark)
 
-    def _count(self) -> None:
-        kept = sum(bool(each.mouth) for each in self._proposals)
-        self._store.setText(f"Store {count(kept, 'crop')}")
-        self._store.setEnabled(bool(kept))
+    def _update_store_button(self) -> None:
+        crops = sum(proposal.mouth is not None for proposal in self._proposals)
+        self._store_button.setText(f"Store {count(crops, 'crop')}")
+        self._store_button.setEnabled(crops > 0)
 
-    def _open(self, number: int) -> None:
-        self._shown = None
+    def _show_original(self, position: int) -> None:
+        """Put the selected crop's photo on the canvas. With no selection, clear it."""
+        self._original = None
         self.tasks.cancel("photo")
-        if number < 0:
+        if position < 0:
             self.workspace.canvas.blank()
             self._advice.setText(ADVICE)
             return
-        path = self._proposals[number].path
+        path = self._proposals[position].path
 
-        def draw(levels: list[Pixels]) -> Iterator[None]:
-            self._shown = number, levels[0]
+        def show(levels: list[Pixels]) -> Iterator[None]:
+            full_size = levels[0]
+            self._original = _OriginalOnCanvas(position, full_size)
             self.workspace.canvas.show(levels)
             yield
             self._advice.setText(
                 f"{path.name}: drag the two dots to the corners of the mouth."
             )
-            height, width = levels[0].shape[:2]
-            middle = Mouth(
-                complex(width / 4, height / 2), complex(3 * width / 4, height / 2)
-            )
-            corners = [
-                (corner.imag, corner.real)
-                for corner in (self._proposals[number].mouth or middle)[:2]
-            ]
-            dots = Points(
-                corners, name=CORNERS, size=max(height, width) / 70, face_color="cyan"
-            )
-            dots.mouse_drag_callbacks.append(self._drag)
-            self.workspace.canvas.add(dots).editable = False
-            dots.mouse_pan = False
-            self.workspace.canvas.give_input(CORNERS)
+            self._add_corner_dots(full_size, self._proposals[position].mouth)
 
-        self.tasks.run(lambda _: pyramid(read_photo(path)), draw, key="photo")
+        self.tasks.run(lambda _: pyramid(read_photo(path)), show, key="photo")
 
-    def _drag(self, dots: Any, event: Any) -> Iterator[None]:
-        """The nearer dot follows the mouse."""
+    def _add_corner_dots(self, pixels: Pixels, mouth: Mouth | None) -> None:
+        """Put a dot on each corner of the mouth, or mid-photo if none was found."""
+        height, width = pixels.shape[:2]
+        if mouth is None:
+            corners = [(height / 2, width / 4), (height / 2, 3 * width / 4)]
+        else:
+            corners = [(point.imag, point.real) for point in (mouth.left, mouth.right)]
+        size = DOT_SHARE * max(height, width)
+        dots = Points(corners, name=CORNERS_LAYER, size=size, face_color="cyan")
+        dots.mouse_drag_callbacks.append(self._drag_nearer_dot)
+        self.workspace.canvas.add(dots)
+        dots.editable = False
+        dots.mouse_pan = False
+        self.workspace.canvas.give_input(CORNERS_LAYER)
+
+    def _drag_nearer_dot(self, dots: Points, event: Any) -> Iterator[None]:
+        """A napari drag callback, which is resumed each time that the mouse moves."""
         corners = dots.data.copy()
         nearer = np.linalg.norm(corners - event.position[-2:], axis=1).argmin()
-        while shown := self._shown:
-            corners[nearer] = np.clip(event.position[-2:], 0, shown[1].shape[:2])
+        while self._original is not None:
+            original = self._original
+            shape = original.pixels.shape[:2]
+            corners[nearer] = np.clip(event.position[-2:], 0, shape)
             dots.data = corners
             if event.type == "mouse_release":
-                left, right = (
-                    complex(x, y) for y, x in corners[corners[:, 1].argsort()]
-                )
-                self._correct(*shown, Mouth(left, right))
+                self._crop_again(original, _mouth_between(corners))
                 return
             yield
 
-    def _correct(self, number: int, pixels: Pixels, mouth: Mouth) -> None:
-        def put(corrected: ProposedCrop) -> None:
-            if sheet is self._proposals:  # and not another folder's, chosen meanwhile
-                self._put(number, corrected)
+    def _crop_again(self, original: _OriginalOnCanvas, mouth: Mouth) -> None:
+        proposals = self._proposals
+        path = proposals[original.position].path
 
-        sheet = self._proposals
+        def replace(corrected: ProposedCrop) -> None:
+            # Another folder may have been chosen meanwhile.
+            if self._proposals is proposals:
+                self._replace_proposal(original.position, corrected)
+
         self.tasks.run(
-            lambda _: ProposedCrop.at(sheet[number].path, pixels, mouth),
-            put,
-            key=f"crop {number}",
+            lambda _: ProposedCrop.at(path, original.pixels, mouth),
+            replace,
+            key=f"crop {original.position}",
         )
 
     def _leave_out(self) -> None:
-        if (number := self.sheet.currentRow()) >= 0:
-            self._put(
-                number, ProposedCrop(self._proposals[number].path, remark="not wanted")
-            )
-
-    def _keep(self) -> None:
-        if not self._source or self.tasks.busy:
+        position = self.sheet.currentRow()
+        if position < 0:
             return
-        (folder, table), proposals, generated = (
-            self._source,
-            list(self._proposals),
-            self.generated.isChecked(),
-        )
+        path = self._proposals[position].path
+        self._replace_proposal(position, ProposedCrop(path, remark="not wanted"))
 
-        def report(result: tuple[Study, Added]) -> None:
-            self.tasks.cancel("crops")
-            self.sheet.clear()
-            self._source, self._proposals, added = None, [], result[1]
-            self._checking.hide()
-            self.generated.setChecked(False)
-            said = f"{added.summary()} Next, go to Label."
-            (self.tasks.complain if added.unreadable else self.tasks.say)(said)
-
+    def _store(self) -> None:
+        if self._source is None or self.tasks.busy:
+            return
+        folder, table = self._source
+        proposals = list(self._proposals)
+        generated = self.generated.isChecked()
         self.tasks.run(
             lambda progress: add_crops(
                 self.study, folder, proposals, table, progress, generated=generated
             ),
-            report,
+            self._finish_storing,
         )
+
+    def _finish_storing(self, result: tuple[Study, Added]) -> None:
+        self.tasks.cancel("crops")
+        self.sheet.clear()
+        self._source = None
+        self._proposals = []
+        self._checking_controls.hide()
+        self.generated.setChecked(False)
+
+        _, added = result
+        message = f"{added.summary()} Next, go to Label."
+        if added.unreadable:
+            self.tasks.complain(message)
+        else:
+            self.tasks.say(message)
+
+
+def _make_thumbnail_list() -> QListWidget:
+    thumbnails = QListWidget(
+        viewMode=QListView.ViewMode.IconMode, wordWrap=True, minimumHeight=380
+    )
+    thumbnails.setMovement(QListView.Movement.Static)
+    thumbnails.setResizeMode(QListView.ResizeMode.Adjust)
+    thumbnails.setIconSize(QSize(ICON_SIDE, ICON_SIDE))
+    thumbnails.setGridSize(QSize(ICON_SIDE + 10, ICON_SIDE + 40))  # room for a remark
+    thumbnails.setStyleSheet(
+        "QListView { font-size: 10px; } "
+        f"QListView::item:selected {{ background: {ACCENT}; }}"
+    )
+    return thumbnails
+
+
+def _mouth_between(dots: np.ndarray) -> Mouth:
+    """The mouth whose corners are two (row, column) points, in either order."""
+    corners = [complex(x, y) for y, x in dots]
+    left, right = sorted(corners, key=lambda corner: corner.real)
+    return Mouth(left, right)

@@ -4,11 +4,12 @@ from collections.abc import Callable, Iterator
 from functools import partial
 
 from qtpy.QtCore import Signal
-from qtpy.QtWidgets import QButtonGroup, QWidget
+from qtpy.QtWidgets import QAbstractButton, QButtonGroup, QWidget
 
 from napari_dental.caries.splitting import propose_teeth, split_into_teeth
 from napari_dental.core.outline import Outline
 from napari_dental.core.wording import count
+from napari_dental.progress import Progress
 from napari_dental.study import Photo
 from napari_dental.widgets.common.controls import (
     PRESSED,
@@ -22,46 +23,54 @@ from napari_dental.widgets.common.drawing.paint_layer import PaintLayer, Point
 from napari_dental.widgets.common.keys import keyed
 from napari_dental.widgets.common.workspace import Workspace
 
-TOOLS = {
-    "Brush": ("B", "paint"),
-    "Eraser": ("E", "erase"),
-    "Delete a tooth": ("D", "pan_zoom"),
-}
+INSTRUCTIONS = (
+    "Each green area becomes a photo of its own, for the same patient. Paint what is "
+    "missing, and rub out a line between teeth that touch. "
+    "Hold Space to move the photo."
+)
+WARNING = (
+    "The whole photo then leaves the queues and the statistics. This cannot be undone."
+)
+NO_TOOTH = "No tooth found; paint each tooth yourself."
+NOT_SAVED = "Your corrections are not saved yet; press Make the cases, or Don't split."
+
+UNPAINTED = 0
+TOOTH = 1
+COLOURS = {TOOTH: "#00c8a0"}
+OPACITY = 0.4
+BRUSH_SHARE = 1 / 80  # of the photo's longer side
+SMALLEST_BRUSH = 3  # pixels
 
 
 class SplitEditor(QWidget):
+    """Painting tools for the teeth that the detector proposes in one photo."""
+
     ended = Signal(str)
-    """With a sentence that says what happened."""
+    """With a sentence that says what happened, which is empty if nothing did."""
 
     def __init__(self, workspace: Workspace) -> None:
         super().__init__()
-        self._workspace, self._tasks = workspace, workspace.tasks
+        self._workspace = workspace
+        self._tasks = workspace.tasks
         self._photo: Photo | None = None
         self._corrected = False
-        self._sheet = PaintLayer(workspace.canvas, "teeth", {1: "#00c8a0"}, 0.4)
-        self._sheet.changed.connect(self._note_change)
-        self._sheet.clicked.connect(self._click)
-        self._sheet.mode_wanted.connect(self._use_mode)
-        self._title, self._tools = heading(), QButtonGroup(self)
-        tools = [
-            keyed(name, key, partial(self._use, mode))
-            for name, (key, mode) in TOOLS.items()
-        ]
-        for tool in tools:
-            tool.setCheckable(True)
-            tool.setStyleSheet(PRESSED)
-            self._tools.addButton(tool)
+
+        self._sheet = PaintLayer(workspace.canvas, "teeth", COLOURS, OPACITY)
+        self._sheet.changed.connect(self._note_correction)
+        self._sheet.clicked.connect(self._delete_clicked_tooth)
+        self._sheet.mode_wanted.connect(self._follow_napari_mode)
+
+        self._title = heading()
+        self._tools = QButtonGroup(self)
+        self._brush = self._add_tool("Brush", key="B", mode="paint")
+        self._eraser = self._add_tool("Eraser", key="E", mode="erase")
+        self._delete_tool = self._add_tool("Delete a tooth", key="D", mode="pan_zoom")
         stack(
             self,
             self._title,
-            text(
-                "Each green area becomes a photo of its own, for the same patient. Paint what is missing, "
-                "and rub out a line between teeth that touch. Hold Space to move the photo."
-            ),
-            row(*tools),
-            text(
-                "The whole photo then leaves the queues and the statistics. This cannot be undone."
-            ),
+            text(INSTRUCTIONS),
+            row(self._brush, self._eraser, self._delete_tool),
+            text(WARNING),
             row(
                 keyed("Undo", "Ctrl+Z", self._undo),
                 button("Don't split", lambda: self._end("")),
@@ -69,70 +78,84 @@ class SplitEditor(QWidget):
             ),
         )
 
-    def begin(self, photo: Photo, started: Callable[[], object]) -> None:
-        def load(teeth: Outline) -> Iterator[None]:
-            yield
-            self._sheet.load(teeth, photo.shape)
-            self._photo, self._corrected = photo, False
-            self._title.setText(f"Split {photo.name} into teeth")
-            self._sheet.layer.brush_size = max(max(photo.shape) // 80, 3)
-            self._tools.buttons()[0].click()
-            self._tasks.say(
-                "" if teeth.area else "No tooth found; paint each tooth yourself."
-            )
-            started()
-            self.show()
+    def _add_tool(self, name: str, key: str, mode: str) -> QAbstractButton:
+        """A button, with a shortcut, that puts napari's layer into a `mode`."""
+        tool = keyed(name, key, partial(self._sheet.use, mode, TOOTH))
+        tool.setCheckable(True)
+        tool.setStyleSheet(PRESSED)
+        self._tools.addButton(tool)
+        return tool
+
+    def begin(self, photo: Photo, on_ready: Callable[[], object]) -> None:
+        """Find a photo's teeth, then call `on_ready` and show the editor."""
+
+        def show_photo(teeth: Outline) -> None:
+            load = partial(self._load, photo, teeth, on_ready)
+            self._workspace.show(photo, reveals=None, then=load)
 
         self._tasks.run(
             lambda _: propose_teeth(self._workspace.study, photo),
-            lambda teeth: self._workspace.show(
-                photo, reveals=None, then=lambda: load(teeth)
-            ),
+            show_photo,
             key="photo",
         )
 
     def may_leave(self) -> bool:
-        if unsaved := self._photo is not None and self._corrected:
-            self._tasks.complain(
-                "Your corrections are not saved yet; press Make the cases, or Don't split."
-            )
-        return not unsaved
+        """Whether no corrections would be lost. If some would, the user is told."""
+        if self._photo is not None and self._corrected:
+            self._tasks.complain(NOT_SAVED)
+            return False
+        return True
 
-    def _use(self, mode: str) -> None:
-        self._sheet.use(mode, 1)
+    def _load(
+        self, photo: Photo, teeth: Outline, on_ready: Callable[[], object]
+    ) -> Iterator[None]:
+        yield  # lets the window respond between showing the photo and the teeth
+        self._sheet.load(teeth, photo.shape)
+        self._photo = photo
+        self._corrected = False
+        self._title.setText(f"Split {photo.name} into teeth")
+        brush_size = int(BRUSH_SHARE * max(photo.shape))
+        self._sheet.layer.brush_size = max(brush_size, SMALLEST_BRUSH)
+        self._brush.click()
+        self._tasks.say("" if teeth.area else NO_TOOTH)
+        on_ready()
+        self.show()
 
-    def _use_mode(self, mode: str) -> None:
-        """napari's own brush and eraser buttons choose ours."""
-        brush, eraser, _ = self._tools.buttons()
+    def _follow_napari_mode(self, mode: str) -> None:
+        """Choose our brush or eraser when napari's own button for it is pressed."""
         if mode == "paint":
-            brush.click()
+            self._brush.click()
         elif mode == "erase":
-            eraser.click()
+            self._eraser.click()
 
     def _undo(self) -> None:
         if self._sheet.on_canvas:
             self._sheet.layer.undo()
 
-    def _note_change(self) -> None:
+    def _note_correction(self) -> None:
         self._corrected = True
 
-    def _click(self, point: Point, _: bool) -> None:
-        if self._tools.checkedButton() is self._tools.buttons()[
-            -1
-        ] and self._sheet.label_at(point):
-            self._sheet.recolour(point, 0)
+    def _delete_clicked_tooth(self, point: Point, _: bool) -> None:
+        if self._delete_tool.isChecked() and self._sheet.label_at(point):
+            self._sheet.recolour(point, UNPAINTED)
 
     def _split(self) -> None:
-        if (photo := self._photo) and not self._tasks.busy:
-            study, teeth = self._workspace.study, self._sheet.snapshot()
-            self._tasks.run(
-                lambda progress: split_into_teeth(
-                    study, photo, teeth() or Outline.empty(photo.shape), progress
-                ),
-                lambda cases: self._end(
-                    f"Split {photo.name} into {count(len(cases), 'tooth', 'teeth')}."
-                ),
-            )
+        photo = self._photo
+        if photo is None or self._tasks.busy:
+            return
+        study = self._workspace.study
+        painted_teeth = self._sheet.snapshot()
+
+        def split(progress: Progress) -> list[Photo]:
+            teeth = painted_teeth()
+            if teeth is None:
+                teeth = Outline.empty(photo.shape)
+            return split_into_teeth(study, photo, teeth, progress)
+
+        def report(cases: list[Photo]) -> None:
+            self._end(f"Split {photo.name} into {count(len(cases), 'tooth', 'teeth')}.")
+
+        self._tasks.run(split, report)
 
     def _end(self, message: str) -> None:
         self._photo = None

@@ -5,9 +5,7 @@ import time
 from contextlib import closing
 from pathlib import Path
 
-import numpy as np
-from qtpy.QtCore import QRectF, Qt, Signal
-from qtpy.QtGui import QColor, QPainter, QPaintEvent, QPen, QPixmap
+from qtpy.QtCore import Qt, Signal
 from qtpy.QtWidgets import (
     QDialog,
     QLineEdit,
@@ -20,121 +18,85 @@ from qtpy.QtWidgets import (
 from napari_dental.errors import UserError, explain
 from napari_dental.smile.classifier import shipped_classifier, study_classifier
 from napari_dental.smile.intake import add_capture
-from napari_dental.smile.mirror import Capture, Frame, Mirror, Sight, frames
+from napari_dental.smile.mirror import Capture, Mirror, MirrorFeedback
+from napari_dental.smile.video import Frame, frames
 from napari_dental.study import Study
-from napari_dental.widgets.common.controls import ask_file, button, pixmap, row, text
+from napari_dental.widgets.common.controls import ask_file, button, row, text
+from napari_dental.widgets.mirror.camera_view import CameraView
 
-RED, GREEN = "#ff2d2d", "#00e060"
-VIDEOS = "Videos (*.mp4 *.mov *.m4v *.avi *.mkv *.webm)"
-
-
-class Glass(QWidget):
-    """The frame, reversed as in a mirror, with a box on the face that fills up while a smile is held."""
-
-    def __init__(self) -> None:
-        super().__init__(minimumHeight=240)
-        self._picture, self._sight = QPixmap(), Sight(None, "")
-
-    def present(self, frame: Frame, sight: Sight) -> None:
-        self._picture, self._sight = pixmap(frame.pixels), sight
-        self.update()
-
-    def paintEvent(self, event: QPaintEvent) -> None:
-        with QPainter(self) as painter:
-            painter.fillRect(self.rect(), QColor("black"))
-            if self._picture.isNull():
-                return
-            zoom = min(
-                self.width() / self._picture.width(),
-                self.height() / self._picture.height(),
-            )
-            painter.setRenderHint(QPainter.RenderHint.SmoothPixmapTransform)
-            painter.translate(self.width() / 2, self.height() / 2)
-            painter.scale(-zoom, zoom)
-            painter.translate(-self._picture.width() / 2, -self._picture.height() / 2)
-            painter.drawPixmap(0, 0, self._picture)
-            if face := self._sight.face:
-                side, corner = face.width, face.centre - face.width * (0.5 + 0.5j)
-                painter.setPen(
-                    QPen(QColor(GREEN if self._sight.capture else RED), 4 / zoom)
-                )
-                painter.drawRect(QRectF(corner.real, corner.imag, side, side))
-                bar = QRectF(
-                    corner.real + side,
-                    corner.imag + 1.03 * side,
-                    -side * self._sight.held,
-                    side / 30,
-                )
-                painter.fillRect(bar.normalized(), painter.pen().color())
+VIDEO_FILES = "Videos (*.mp4 *.mov *.m4v *.avi *.mkv *.webm)"
+FIRST_ADVICE = "Start the camera, and hold a wide smile for two seconds."
+VIDEO_ENDED = "The video ended before a smile was held for two seconds."
+LONGEST_FRAME_WAIT = 1  # seconds
+LONGEST_STOP_WAIT = 2  # seconds: a driver that hangs must not hang the window too
 
 
 class MirrorWindow(QDialog):
-    _seen = Signal(object, object, object)
+    """Shows a camera or a video until a smile is captured, and can add it to a study.
+
+    Each run has its own thread, and its own event to stop it. The thread's signals
+    carry that event, so that a late one from an earlier run is ignored.
+    """
+
+    _frame_ready = Signal(object, object, object)
+    """With the run's stop event, a `Frame` and its `MirrorFeedback`."""
     _ended = Signal(object, str)
+    """With the run's stop event, and why it ended without a capture."""
 
     def __init__(self, parent: QWidget, study: Study | None) -> None:
-        super().__init__(
-            parent,
-            windowTitle=f"Smile mirror: {study.folder.name}"
-            if study
-            else "Smile mirror",
-        )
+        title = f"Smile mirror: {study.folder.name}" if study else "Smile mirror"
+        super().__init__(parent, windowTitle=title)
         self.setAttribute(Qt.WidgetAttribute.WA_DeleteOnClose)
         self._study = study
         self._capture: Capture | None = None
         self._thread: threading.Thread | None = None
-        self._stopping, self._drawn = threading.Event(), threading.Event()
-        self._seen.connect(self._present, Qt.ConnectionType.QueuedConnection)
-        self._ended.connect(self._end, Qt.ConnectionType.QueuedConnection)
+        self._stop_event = threading.Event()
+        self._last_frame_shown = threading.Event()
+        self._frame_ready.connect(self._show_frame, Qt.ConnectionType.QueuedConnection)
+        self._ended.connect(self._show_why_ended, Qt.ConnectionType.QueuedConnection)
 
-        self.glass = Glass()
-        self.words = text(
-            "Start the camera, and hold a wide smile for two seconds.",
-            "font-size: 20px;",
-        )
+        self._camera_view = CameraView()
+        self.words = text(FIRST_ADVICE, "font-size: 20px;")
         self.words.setAlignment(Qt.AlignmentFlag.AlignCenter)
         self.words.setMinimumHeight(84)
         self.camera = QSpinBox(prefix="Camera ", minimum=1, maximum=10)
         self.patient = QLineEdit(placeholderText="Patient (optional)")
-        self._keep = button("Add the crop to the study", self._add)
-        self._keep.setEnabled(False)
-        controls = row(
-            self.camera,
-            button(
-                "Start the camera",
-                lambda: self.watch(self.camera.value() - 1),
-                primary=True,
-            ),
-            button("Play a video…", self._play),
-            button(
-                "Full screen",
-                lambda: (
-                    self.showNormal() if self.isFullScreen() else self.showFullScreen()
-                ),
-            ),
-            *([self.patient, self._keep] if study else []),
-            button("Close", self.close),
-        )
+        self._add_button = button("Add the crop to the study", self._add_to_study)
+        self._add_button.setEnabled(False)
+
         layout = QVBoxLayout(self)
-        layout.addWidget(self.glass, 1)
+        layout.addWidget(self._camera_view, stretch=1)
         layout.addWidget(self.words)
-        layout.addWidget(controls)
-        for each in self.findChildren(QPushButton):
-            each.setAutoDefault(
-                False
-            )  # or Enter, after a patient's name, would throw the capture away
+        layout.addWidget(self._make_controls())
+        # Otherwise Enter, typed after a patient's name, would throw the capture away.
+        for push_button in self.findChildren(QPushButton):
+            push_button.setAutoDefault(False)
         self.resize(900, 660)
 
+    def _make_controls(self) -> QWidget:
+        controls = [
+            self.camera,
+            button("Start the camera", self._start_camera, primary=True),
+            button("Play a video…", self._choose_video),
+            button("Full screen", self._toggle_full_screen),
+        ]
+        if self._study is not None:
+            controls += [self.patient, self._add_button]
+        controls.append(button("Close", self.close))
+        return row(*controls)
+
     def watch(self, source: int | Path) -> None:
+        """Start again with a camera, counted from 0, or with a video file."""
         self._stop()
-        self._capture, self._stopping = None, threading.Event()
-        self._keep.setEnabled(False)
-        self._drawn.set()
+        self._capture = None
+        self._add_button.setEnabled(False)
         self.words.setText("Starting…")
+        self._last_frame_shown.set()
+        self._stop_event = threading.Event()
         # The window can also go with its dock, without being closed first.
-        self.destroyed.connect(self._stopping.set)
+        self.destroyed.connect(self._stop_event.set)
         self._thread = threading.Thread(
-            target=self._look, args=(source, self._stopping), daemon=True
+            target=self._run, args=(source, self._stop_event), daemon=True
         )
         self._thread.start()
 
@@ -142,67 +104,84 @@ class MirrorWindow(QDialog):
         self._stop()
         super().done(result)
 
-    def _play(self) -> None:
-        if path := ask_file(self, "A video", VIDEOS):
+    def _start_camera(self) -> None:
+        self.watch(self.camera.value() - 1)
+
+    def _choose_video(self) -> None:
+        path = ask_file(self, "A video", VIDEO_FILES)
+        if path is not None:
             self.watch(path)
 
-    def _stop(self) -> None:
-        self._stopping.set()
-        if self._thread:
-            self._thread.join(2)  # a driver that hangs must not take the window with it
+    def _toggle_full_screen(self) -> None:
+        if self.isFullScreen():
+            self.showNormal()
+        else:
+            self.showFullScreen()
 
-    def _look(self, source: int | Path, stopping: threading.Event) -> None:
-        why, began = (
-            "The video ended before a smile was held for two seconds.",
-            time.monotonic(),
-        )
+    def _stop(self) -> None:
+        self._stop_event.set()
+        if self._thread is not None:
+            self._thread.join(LONGEST_STOP_WAIT)
+
+    def _run(self, source: int | Path, stop_event: threading.Event) -> None:
+        """The body of a run's thread, which reaches the widgets only by signals."""
         try:
-            mirror = Mirror(
-                study_classifier(self._study) if self._study else shipped_classifier()
-            )
-            with closing(frames(source)) as video:
-                for frame in video:
-                    sight = mirror.see(frame)
-                    early = (
-                        began + frame.seconds - time.monotonic()
-                        if isinstance(source, Path)
-                        else 0
-                    )
-                    if stopping.wait(float(np.clip(early, 0, 1))):
-                        return
-                    if (
-                        sight.capture or self._drawn.is_set()
-                    ):  # frames never queue up behind a slow screen
-                        self._drawn.clear()
-                        self._seen.emit(stopping, frame, sight)
-                    if sight.capture:
-                        return
+            if self._send_frames(source, stop_event):
+                return
+            why = VIDEO_ENDED
         except (UserError, OSError) as error:
             why = explain(error)
-        if not stopping.is_set():
-            self._ended.emit(stopping, why)
+        if not stop_event.is_set():
+            self._ended.emit(stop_event, why)
 
-    def _present(self, watch: threading.Event, frame: Frame, sight: Sight) -> None:
-        if watch is self._stopping:
-            self._capture = sight.capture
-            self.glass.present(frame, sight)
-            self.words.setText(str(sight.capture or sight.advice))
-            self._keep.setEnabled(bool(sight.capture))
-        self._drawn.set()
+    def _send_frames(self, source: int | Path, stop_event: threading.Event) -> bool:
+        """Send frames to the window, and give whether a smile was captured."""
+        started = time.monotonic()
+        if self._study is None:
+            mirror = Mirror(shipped_classifier())
+        else:
+            mirror = Mirror(study_classifier(self._study))
+        with closing(frames(source)) as video:
+            for frame in video:
+                feedback = mirror.see(frame)
+                if isinstance(source, Path):
+                    # A file is read faster than it should be played.
+                    seconds_early = started + frame.seconds - time.monotonic()
+                    stop_event.wait(min(seconds_early, LONGEST_FRAME_WAIT))
+                if stop_event.is_set():
+                    return False
+                # Frames are dropped, so that they never queue up behind a slow screen.
+                if feedback.capture or self._last_frame_shown.is_set():
+                    self._last_frame_shown.clear()
+                    self._frame_ready.emit(stop_event, frame, feedback)
+                if feedback.capture:
+                    return True
+        return False
 
-    def _end(self, watch: threading.Event, why: str) -> None:
-        if watch is self._stopping:
+    def _show_frame(
+        self, stop_event: threading.Event, frame: Frame, feedback: MirrorFeedback
+    ) -> None:
+        if stop_event is self._stop_event:
+            capture = feedback.capture
+            self._capture = capture
+            self._camera_view.show_frame(frame.pixels, feedback)
+            self.words.setText(feedback.advice if capture is None else str(capture))
+            self._add_button.setEnabled(capture is not None)
+        self._last_frame_shown.set()
+
+    def _show_why_ended(self, stop_event: threading.Event, why: str) -> None:
+        if stop_event is self._stop_event:
             self.words.setText(why)
 
-    def _add(self) -> None:
-        if not (self._study and self._capture):
+    def _add_to_study(self) -> None:
+        if self._study is None or self._capture is None:
             return
         try:
             photo = add_capture(self._study, self._capture.crop, self.patient.text())
         except OSError as error:
             self.words.setText(explain(error))
             return
-        self._keep.setEnabled(False)
+        self._add_button.setEnabled(False)
         self.patient.clear()
         self.words.setText(
             f"Added the mouth, and nothing else, to the study as '{photo.name}'."
