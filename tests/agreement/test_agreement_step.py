@@ -54,7 +54,8 @@ def test_the_step_gives_the_commands_figures(user, study, cli, tmp_path):
     queue.dice.setValue(0.95)
     user.press("Also outlines")
     assert [case.photo.name for case in queue.listed] == ["t00", "t01", "t02"]
-    (table := tmp_path / "histology.csv").write_text("photo,histology\nt00,0\n")
+    table = tmp_path / "histology.csv"
+    table.write_text("photo,histology\nt00,0\n")
     user.press("Outside reference")
     user.type(queue.reference.enterer, "Ana")
     user.will_choose(table)
@@ -66,7 +67,7 @@ def test_a_panel_meeting(user, study):
     tied, classes, _ = study.cases()
     user.open(study, "Agreement")
     user.lookers = ["Ana"]
-    sitting = user.step.decision_form
+    form = user.step.decision_form
     user.press("Start the panel meeting")
     assert layers(user) == [
         "photo",
@@ -77,21 +78,21 @@ def test_a_panel_meeting(user, study):
     user.press("Votes")
     assert user.viewer.layers["votes"].data[50, [45, 51, 60]].tolist() == [0, 1, 2]
 
-    user.type(sitting.who, "All four")
+    user.type(form.who, "All four")
     user.press("Record the decision")
     assert "Choose the grade" in user.reads()
-    user.click_cell(sitting.readings, 1)
-    user.type(sitting.why, "Wider than the <b>fissure")
+    user.click_cell(form.readings, 1)
+    user.type(form.why, "Wider than the <b>fissure")
     user.press("Record the decision")
-    minute = DecisionLog(study).ruling(tied.id)
-    assert (minute.who, minute.why) == (
+    decision = DecisionLog(study).ruling(tied.id)
+    assert (decision.who, decision.why) == (
         "All four",
         "Ben's reading. Wider than the <b>fissure",
     )
-    assert minute.marking.lesions == square(left=51, label=2)
+    assert decision.marking.lesions == square(left=51, label=2)
 
     assert "t01: tie on class" in user.reads()
-    user.choose(sitting.grade, "3")
+    user.choose(form.grade, "3")
     user.press("Edit the outline")
     user.drag((20, 20), (20, 30))
     user.press("Next")

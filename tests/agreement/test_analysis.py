@@ -11,7 +11,7 @@ HEADLINE_FIGURES = ("fleiss_kappa", "gwet_ac1", "krippendorff_alpha_ordinal")
 
 
 def study_of(folder, codes, **protocol):
-    """`codes` has each examiner's grades, photo by photo, with None where they have not read it."""
+    """`codes` has each examiner's grade of each photo, or None for no reading."""
     study = make_study(folder, max(map(len, codes.values()), default=2), **protocol)
     for who, grades in codes.items():
         for photo, grade in zip(study.cases(), grades, strict=True):
@@ -30,7 +30,8 @@ def test_a_spreadsheet_gives_the_figures_of_the_same_study(tmp_path, cli):
         ["photo", *codes],
         *([f"t{n}", *row] for n, row in enumerate(zip(*codes.values(), strict=True))),
     ]
-    (table := tmp_path / "codes.csv").write_text(
+    table = tmp_path / "codes.csv"
+    table.write_text(
         "\n".join(",".join(map(str, row)) for row in rows).replace("None", "")
     )
 
@@ -61,12 +62,12 @@ def test_a_tables_patients_widen_its_intervals(tmp_path, cli):
         for p in range(20)
         for n in range(8)
     ]
-    (linked := tmp_path / "a.csv").write_text(
+    linked = tmp_path / "a.csv"
+    linked.write_text(
         "photo,patient,A,B\n" + "".join(f"{t},{p},{a},{b}\n" for t, p, a, b in teeth)
     )
-    (loose := tmp_path / "b.csv").write_text(
-        "photo,A,B\n" + "".join(f"{t},{a},{b}\n" for t, _, a, b in teeth)
-    )
+    loose = tmp_path / "b.csv"
+    loose.write_text("photo,A,B\n" + "".join(f"{t},{a},{b}\n" for t, _, a, b in teeth))
     wide, narrow = (
         cli("agreement", table, "--scale", "icdas", "--json")
         for table in (linked, loose)
@@ -96,11 +97,11 @@ def test_a_tables_patients_widen_its_intervals(tmp_path, cli):
 def test_where_there_is_no_kappa_a_sentence_says_why(tmp_path, cli, codes, sentence):
     study = study_of(tmp_path, codes, consensus="staple")
     kappa = cli("agreement", study.folder, "--json")["fleiss_kappa"]
-    said = cli("agreement", study.folder, "--out", tmp_path / "all.xlsx").stdout
+    printed = cli("agreement", study.folder, "--out", tmp_path / "all.xlsx").stdout
     assert kappa["value"] is None
     assert kappa["why"]
-    assert sentence in said
-    assert "nan" not in (said + cli("consensus", study.folder).stdout).lower()
+    assert sentence in printed
+    assert "nan" not in (printed + cli("consensus", study.folder).stdout).lower()
     heat_map(analyse(study)).savefig(tmp_path / "map.svg")
 
 
@@ -177,7 +178,7 @@ def test_staple_finds_the_examiner_who_draws_too_little(tmp_path):
     for photo in study.cases():
         read(study, "D", photo, square(side=10))
     sensitivities = [
-        skill.sensitivity.value for skill in analyse(study).outlines.staple
+        performance.sensitivity.value for performance in analyse(study).outlines.staple
     ]
     assert sensitivities == pytest.approx([1, 1, 1, 0.25])
 
@@ -197,7 +198,9 @@ def test_the_workbook_holds_numbers_and_keeps_names_as_text(tmp_path, cli):
 
 
 def test_mistakes_get_a_sentence_and_harm_nothing(tmp_path, cli):
-    (table := tmp_path / "codes.csv").write_text(content := "photo,A,B\na,0,1\n")
+    table = tmp_path / "codes.csv"
+    content = "photo,A,B\na,0,1\n"
+    table.write_text(content)
     assert "another name" in cli("agreement", table, "--out", table, status=2).stderr
     assert table.read_text() == content
     assert "absent.csv" in cli("agreement", tmp_path / "absent.csv", status=2).stderr

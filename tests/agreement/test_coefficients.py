@@ -207,7 +207,10 @@ def test_each_examiner_is_held_to_the_class_that_the_others_agree_on():
 
 
 def mouths(random, patients):
-    """Four examiners' grades of three to seven teeth a patient, whose disease and difficulty are shared."""
+    """Four examiners' grades of three to seven teeth a patient.
+
+    A patient's teeth are alike in disease, and in how hard they are to read.
+    """
     patient = np.repeat(range(patients), random.integers(3, 8, patients))
     severity = random.normal(size=patients)[patient] + random.normal(
         0, 0.5, len(patient)

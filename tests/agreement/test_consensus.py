@@ -35,7 +35,7 @@ def marking(lesions):
         ([4], "agreed", 2),
     ],
 )
-def test_presence_is_settled_before_class(codes, state, grade):
+def test_presence_is_voted_on_before_class(codes, state, grade):
     found = consensus_of([marking(square(label=code)) for code in codes], ICDAS)
     assert (found.state, found.grade) == (state, grade)
     assert found.lesions == (
@@ -154,7 +154,8 @@ def test_the_reference_says_why_each_other_photo_has_none(tmp_path):
 
 def test_a_lone_examiner_is_the_reference(tmp_path):
     study = make_study(tmp_path, 1, quorum=3)
-    read(study, "A", photo := study.cases()[0], square(label=2))
+    photo = study.cases()[0]
+    read(study, "A", photo, square(label=2))
     reference = references(study).by_photo[photo.id]
     assert (reference.source, reference.grade, reference.lesions) == (
         "examiner",

@@ -20,7 +20,7 @@ from napari_dental.study.exposure import record_exposure
 
 @pytest.fixture
 def study(tmp_path):
-    """t00 is tied on presence, t01 is agreed, and t02 is agreed but with outlines that differ."""
+    """t00 is tied on presence, t01 is agreed, and t02 has outlines that differ."""
     study = make_study(tmp_path)
     tied, agreed, loose = study.cases()
     for n, who in enumerate("ABCD"):
@@ -76,13 +76,13 @@ def test_a_decision_outlasts_the_rule_and_is_flagged_when_a_reading_changes(stud
     assert found.problems == ["Readings have changed under 1 decision of the panel."]
 
 
-def test_a_withdrawn_decision_stays_in_the_minutes(study):
+def test_a_withdrawn_decision_stays_in_the_log(study):
     photo = study.cases()[0].id
     for grade in (0, 2):
         decide(study, case(study), computed(case(study), study, grade), "Ana", "")
     withdraw(study, photo, "Ben", "Wrong tooth")
     assert photo in references(study).left_out
-    assert [(m.act, m.who) for m in DecisionLog(study).of(photo)] == [
+    assert [(action.act, action.who) for action in DecisionLog(study).of(photo)] == [
         *[("decided", "Ana")] * 2,
         ("withdrawn", "Ben"),
     ]
@@ -131,19 +131,18 @@ def test_regrading_moves_the_worst_lesion_and_caps_the_rest():
 
 
 def test_histology_is_entered_from_a_table_and_can_be_taken_back(study, tmp_path, cli):
-    (table := tmp_path / "histology.csv").write_text(
-        "photo,Histology\nt00.png,4\nt01,0\nt02,\nt99,1\n"
-    )
+    table = tmp_path / "histology.csv"
+    table.write_text("photo,Histology\nt00.png,4\nt01,0\nt02,\nt99,1\n")
     before = references(study)
 
-    said = cli("decide", study.folder, table, "--by", "Ana").stdout
+    printed = cli("decide", study.folder, table, "--by", "Ana").stdout
 
     tied, agreed, loose = (
         references(study).by_photo[photo.id] for photo in study.cases()
     )
     assert (
-        said
-        == "Recorded 2 decisions. Reading numbers as ICDAS codes. Not in the study: t99.\n"
+        printed == "Recorded 2 decisions. Reading numbers as ICDAS codes. "
+        "Not in the study: t99.\n"
     )
     assert (tied.grade, tied.lesions) == (
         2,
@@ -157,7 +156,8 @@ def test_histology_is_entered_from_a_table_and_can_be_taken_back(study, tmp_path
 
 
 def test_a_laboratorys_own_codes_can_be_mapped(study, tmp_path, cli):
-    (table := tmp_path / "histology.csv").write_text("photo,Histology\nt00,D3\n")
+    table = tmp_path / "histology.csv"
+    table.write_text("photo,Histology\nt00,D3\n")
     cli("decide", study.folder, table, "--by", "Ana", "--map", "D3=4")
     assert case(study).decision.marking.grade == 4
 
@@ -168,7 +168,8 @@ def test_a_faulty_table_enters_nothing(study, tmp_path, cli):
         ("photo,A,B\nt00,4,4\n", "name the reference's column"),
         ("photo,reference\nx,4\n", "none of the study's photos"),
     ]:
-        (table := tmp_path / "histology.csv").write_text(content)
+        table = tmp_path / "histology.csv"
+        table.write_text(content)
         assert (
             cause in cli("decide", study.folder, table, "--by", "Ana", status=2).stderr
         )

@@ -5,8 +5,8 @@ from studies import make_study, read, square
 from napari_dental.agreement.analysis import analyse
 from napari_dental.agreement.calibration import calibration_score
 from napari_dental.core.intervals import wilson_interval
+from napari_dental.study.exposure import record_exposure
 from napari_dental.study.rounds import Round
-from napari_dental.study.seen import Seen
 from napari_dental.study.worklist import Worklist
 
 CHANCE_CORRECTED = (
@@ -88,7 +88,7 @@ def test_clicked_outlines_stand_beside_the_mutual_dice(tmp_path, cli):
     assert book["Overlap of clicked outlines"]["F2"].value == 0.875
 
 
-def test_one_who_always_clicks_is_not_judged_by_their_misses_alone(tmp_path):
+def test_one_who_always_clicks_is_not_scored_on_their_misses_alone(tmp_path):
     study = make_study(tmp_path, 2)
     found, missed = study.cases()
     read(study, "A", found, square(), clicked_outline=True)
@@ -120,7 +120,7 @@ def test_agreement_is_computed_on_the_answers_given_before_the_panel(tmp_path):
         read(study, who, agreed, square())
     read(study, "A", disputed, square())
     read(study, "B", disputed)
-    Seen(study.folder).add("B", disputed.id, "A")
+    record_exposure(study, "B", disputed.id, "A")
     read(study, "B", disputed, square())
 
     found = analyse(study)
@@ -139,7 +139,7 @@ def test_imported_readings_count_but_are_not_called_blind(tmp_path):
     read(study, "A", photo, imported=True)
     assert "blind" not in analyse(study).headline
     read(study, "B", photo, imported=True, declared_blind=True)
-    read(study, "C", photo, edits={"a sitting": 1})
+    read(study, "C", photo, edits={"a session": 1})
     found = analyse(study)
     assert (found.examiners, found.readings_of_unknown_blindness) == (
         ["A", "B", "C"],

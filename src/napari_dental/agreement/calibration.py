@@ -1,4 +1,4 @@
-"""How an examiner's readings in a calibration round compare with the benchmark examiner's."""
+"""An examiner's score in a calibration round, against the benchmark examiner."""
 
 import numpy as np
 
@@ -20,60 +20,69 @@ class CalibrationScore(Frozen):
     """On the photos where either outline was clicked, which `dice` leaves out."""
 
     def summary(self) -> str:
-        said = [
+        sentences = [
             f"Your score on {count(self.same_grade.n, 'photo')}, with 95% intervals. "
             f"Same grade as the benchmark: {self.same_grade:.0%}. "
             f"Weighted kappa: {self.linear_kappa}."
         ]
         if self.dice.n:
-            said.append(f"Overlap of outlines (Dice): {self.dice}.")
+            sentences.append(f"Overlap of outlines (Dice): {self.dice}.")
         if self.clicked_dice.n:
-            said.append(f"Overlap of clicked outlines (Dice): {self.clicked_dice}.")
-        return " ".join(said)
+            sentences.append(
+                f"Overlap of clicked outlines (Dice): {self.clicked_dice}."
+            )
+        return " ".join(sentences)
 
 
 def benchmark_reading(worklist: Worklist, photo: str) -> Reading | None:
-    """The right answer, in a calibration round."""
-    benchmark = worklist.plan and worklist.plan.benchmark
-    return worklist.study.readings.get(benchmark, photo) if benchmark else None
+    """The benchmark examiner's reading of a photo; None outside a calibration round."""
+    if worklist.plan is None or not worklist.plan.benchmark:
+        return None
+    return worklist.study.readings.get(worklist.plan.benchmark, photo)
 
 
 def calibration_score(worklist: Worklist) -> CalibrationScore:
-    """Over the photos that the examiner finished before seeing the benchmark's answer."""
+    """The score on the photos finished before the benchmark's answer was shown."""
     study = worklist.study
     patients = []
     own_grades = []
-    right_grades = []
-    dices = []
-    clicked = []
+    benchmark_grades = []
+    dice_by_photo = []
+    is_either_clicked = []
     for photo in worklist.photos:
         latest = study.readings.get(worklist.examiner, photo.id, worklist.round)
-        mine = latest.blind if latest else None
-        right = benchmark_reading(worklist, photo.id)
-        if mine and right and mine.status == right.status == "done":
+        own = latest.blind if latest else None
+        benchmark = benchmark_reading(worklist, photo.id)
+        if own and benchmark and own.status == benchmark.status == "done":
             patients.append(photo.unit)
-            own_grades.append(mine.grade)
-            right_grades.append(right.grade)
-            clicked.append(is_clicked(mine) or is_clicked(right))
-            dices.append(
-                Overlap.of(mine.lesions, right.lesions).by("dice")
-                if mine.lesions and right.lesions
-                else None
-            )
+            own_grades.append(own.grade)
+            benchmark_grades.append(benchmark.grade)
+            dice_by_photo.append(_dice(own, benchmark))
+            is_either_clicked.append(is_clicked(own) or is_clicked(benchmark))
+
     bootstrap = Bootstrap(patients, study.protocol.seed)
     comparison = compare_grades(
-        worklist.examiner,
-        "the benchmark",
         np.array(own_grades, int),
-        np.array(right_grades, int),
-        len(study.scale.grades),
+        np.array(benchmark_grades, int),
+        study.scale,
         bootstrap,
+        examiner=worklist.examiner,
+        against="the benchmark",
     )
-    overlaps = np.array(dices, float)
-    why = "neither of you outlined a lesion"
+    unclicked_dice = np.where(is_either_clicked, np.nan, dice_by_photo)
+    clicked_dice = np.where(is_either_clicked, dice_by_photo, np.nan)
+    why_undefined = "neither of you outlined a lesion"
     return CalibrationScore(
         same_grade=comparison.percent_agreement,
         linear_kappa=comparison.linear_kappa,
-        dice=bootstrap.mean(np.where(clicked, np.nan, overlaps), why),
-        clicked_dice=bootstrap.mean(np.where(clicked, overlaps, np.nan), why),
+        dice=bootstrap.mean(unclicked_dice, why_undefined),
+        clicked_dice=bootstrap.mean(clicked_dice, why_undefined),
     )
+
+
+def _dice(first: Reading, second: Reading) -> float:
+    """NaN if either has a grade alone, or neither has a lesion."""
+    if first.lesions is None or second.lesions is None:
+        return np.nan
+    dice = Overlap.of(first.lesions, second.lesions).by("dice")
+    return np.nan if dice is None else dice

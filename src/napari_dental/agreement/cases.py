@@ -1,14 +1,15 @@
-"""All that a study holds on each photo, loaded once for agreement, the panel and the reference."""
+"""Each photo's readings, consensus and decision, loaded once for all that uses them."""
 
-from dataclasses import dataclass, field, replace
+from dataclasses import dataclass, replace
 from functools import cached_property
 
 from napari_dental.agreement.consensus import (
     Consensus,
     consensus_of,
     default_quorum,
-    majority,
+    majority_outline,
 )
+from napari_dental.core.marking import Marking
 from napari_dental.core.outline import Outline
 from napari_dental.errors import UserError
 from napari_dental.progress import Progress, silent, track
@@ -27,149 +28,162 @@ from napari_dental.study.results import fingerprint
 
 @dataclass(frozen=True)
 class Case:
+    """One photo, with what the examiners and the panel have said about it."""
+
     photo: Photo
     readings: dict[str, Reading]
     """The latest finished ones of round 1, by examiner."""
-    consensus: Consensus
-    ruling: PanelAction | None
-    referral: PanelAction | None
-    unassessable: bool = False
-    """So many examiners could not assess the photo that the rest cannot make a quorum."""
-    blind: dict[str, Reading] = field(default_factory=dict)
+    blind: dict[str, Reading]
     """The readings as they were before any other answer was shown, for agreement."""
+    consensus: Consensus
+    unassessable: bool
+    """So many examiners could not assess it that the rest cannot make a quorum."""
+    ruling: PanelAction | None = None
+    """The decision in force or, where none is left, the latest withdrawal."""
+    referral: PanelAction | None = None
+    """A request for the panel to look at it, until the panel has."""
     doubt: Doubt | None = None
-    """Why the panel's minutes cannot tell what it decided."""
+    """Why the decision log cannot tell what the panel decided."""
 
     @property
     def state(self) -> str:
-        """That of its consensus, unless it can never have one or a decision is lost."""
+        """The consensus's state, unless it can never have one or a decision is lost."""
         if self.doubt:
             return self.doubt
         return "not assessable" if self.unassessable else self.consensus.state
 
     @property
     def outlines(self) -> list[Outline]:
-        return [
-            reading.lesions for reading in self.readings.values() if reading.lesions
-        ]
+        """The examiners' lesion outlines, including the empty ones of sound teeth."""
+        readings = self.readings.values()
+        return [reading.lesions for reading in readings if reading.lesions]
 
     @property
     def tooth(self) -> Outline | None:
         """What at least half of those who outlined the tooth marked."""
-        teeth = tuple(
-            reading.tooth for reading in self.readings.values() if reading.tooth
-        )
-        return majority(teeth) if teeth else None
+        readings = self.readings.values()
+        teeth = tuple(reading.tooth for reading in readings if reading.tooth)
+        return majority_outline(teeth) if teeth else None
 
     @property
     def decision(self) -> PanelAction | None:
         """The panel's decision, unless it was withdrawn or is in doubt."""
-        if self.doubt:
+        if self.doubt or self.ruling is None or self.ruling.act != "decided":
             return None
-        return self.ruling if self.ruling and self.ruling.act == "decided" else None
+        return self.ruling
+
+    @property
+    def decided_marking(self) -> Marking | None:
+        """The grade and outlines of that decision, on the study's own scale."""
+        return self.decision.marking if self.decision else None
 
     @cached_property
     def fingerprints(self) -> dict[str, str]:
+        """A hash of each examiner's answer, by which a later change is noticed."""
         return {
-            who: fingerprint(r.grade, r.lesions) for who, r in self.readings.items()
+            examiner: fingerprint(reading.grade, reading.lesions)
+            for examiner, reading in self.readings.items()
         }
 
     @property
     def changed(self) -> list[str]:
-        """The examiners whose readings are no longer those that the panel decided on."""
-        if not self.decision or self.decision.readings is None:
+        """The examiners whose readings are no longer those that the panel saw."""
+        if self.decision is None or self.decision.readings is None:
             return []
-        # By `name_key`, as a sync tool may have respelt an examiner's folder since.
-        then = {name_key(who): each for who, each in self.decision.readings.items()}
-        now = {name_key(who): each for who, each in self.fingerprints.items()}
-        names = {
-            name_key(who): who for who in self.decision.readings | self.fingerprints
-        }
-        return [who for key, who in names.items() if then.get(key) != now.get(key)]
+        then = _by_name_key(self.decision.readings)
+        now = _by_name_key(self.fingerprints)
+        everybody = self.decision.readings | self.fingerprints
+        names = {name_key(examiner): examiner for examiner in everybody}
+        return [name for key, name in names.items() if then.get(key) != now.get(key)]
+
+    def with_actions_from(self, log: DecisionLog) -> "Case":
+        """The same case, with what `log` says that the panel has done about it."""
+        return replace(
+            self,
+            ruling=log.ruling(self.photo.id),
+            referral=log.referral(self.photo.id),
+            doubt=log.doubt(self.photo.id),
+        )
 
 
 @dataclass(frozen=True)
 class Cases:
+    """A study's cases, as they stood when they were loaded."""
+
     study: Study
     examiners: list[str]
     """Those who have finished a reading in round 1."""
     quorum: int
     all: list[Case]
-    """The photos of the study proper, by name."""
+    """The photos of the study proper, in the order of their names."""
     file_problems: list[str]
 
     @property
     def problems(self) -> list[str]:
         """A sentence for each damaged or conflicting file, which results pass on."""
-        doubts = [
-            describe_doubt(case.doubt, case.photo.name)
-            for case in self.all
-            if case.doubt
-        ]
-        return self.file_problems + doubts
+        problems = list(self.file_problems)
+        for case in self.all:
+            if case.doubt:
+                problems.append(describe_doubt(case.doubt, case.photo.name))
+        return problems
 
     def with_latest_decisions(self) -> "Cases":
-        """After the panel has acted. Loading every reading again would take far longer."""
-        minutes = DecisionLog(self.study)
-        cases = [
-            replace(
-                c,
-                ruling=minutes.ruling(c.photo.id),
-                referral=minutes.referral(c.photo.id),
-                doubt=minutes.doubt(c.photo.id),
-            )
-            for c in self.all
-        ]
-        return replace(self, all=cases)
+        """Take in what the panel has done, far sooner than `load_cases` would."""
+        log = DecisionLog(self.study)
+        return replace(self, all=[case.with_actions_from(log) for case in self.all])
 
 
 def load_cases(study: Study, progress: Progress = silent) -> Cases:
-    answers, minutes, rules = (
-        study.readings.answers(1, progress),
-        DecisionLog(study),
-        study.protocol,
-    )
-    voters = answers.voters()
-    quorum = rules.quorum or default_quorum(len(voters))
+    """Read round 1 and the panel's decisions, and find each photo's consensus."""
+    answers = study.readings.answers(1, progress)
+    log = DecisionLog(study)
+    examiners = answers.voters()
+    method = study.protocol.consensus
+    quorum = study.protocol.quorum or default_quorum(len(examiners))
     cases = []
     for photo in track(study.cases(), progress, "Finding the consensus"):
-        done = answers.done(photo.id)
+        finished = answers.done(photo.id)
         blind = answers.blind(photo.id)
-        _check(study, photo, done)
-        _check(study, photo, blind)
-        consensus = consensus_of(done.values(), study.scale, rules.consensus, quorum)
-        unable = sum(
-            r.status == "cannot assess"
-            for r in answers.by_photo.get(photo.id, {}).values()
+        _check_readings(study, photo, finished)
+        _check_readings(study, photo, blind)
+        of_any_status = answers.by_photo.get(photo.id, {}).values()
+        unable = sum(reading.status == "cannot assess" for reading in of_any_status)
+        case = Case(
+            photo=photo,
+            readings=finished,
+            blind=blind,
+            consensus=consensus_of(finished.values(), study.scale, method, quorum),
+            unassessable=unable > 0 and len(examiners) - unable < quorum,
         )
-        hopeless = unable > 0 and len(voters) - unable < quorum
-        cases.append(
-            Case(
-                photo,
-                done,
-                consensus,
-                minutes.ruling(photo.id),
-                minutes.referral(photo.id),
-                hopeless,
-                blind,
-                minutes.doubt(photo.id),
-            )
-        )
-    problems = study.problems() + answers.problems + photo_record_problems(study)
-    return Cases(study, voters, quorum, cases, problems)
+        cases.append(case.with_actions_from(log))
+    return Cases(
+        study=study,
+        examiners=examiners,
+        quorum=quorum,
+        all=cases,
+        file_problems=study.problems()
+        + answers.problems
+        + photo_record_problems(study),
+    )
 
 
-def _check(study: Study, photo: Photo, readings: dict[str, Reading]) -> None:
-    for who, reading in readings.items():
-        if (reading.grade or 0) >= len(study.scale.grades):
+def _by_name_key(fingerprints: dict[str, str]) -> dict[str, str]:
+    """A sync tool may respell an examiner's folder, but not so as to change its key."""
+    return {name_key(examiner): each for examiner, each in fingerprints.items()}
+
+
+def _check_readings(study: Study, photo: Photo, readings: dict[str, Reading]) -> None:
+    """Refuse a grade that is off the study's scale, or an outline of the wrong size."""
+    for examiner, reading in readings.items():
+        if reading.grade and reading.grade >= len(study.scale.grades):
             raise UserError(
-                f"{who}'s reading of {photo.name} is not on the {study.scale.name} scale; put the scale "
-                f"in {study.folder / FILE} back to the one that the photos were read on."
+                f"{examiner}'s reading of {photo.name} is not on the "
+                f"{study.scale.name} scale; put the scale in {study.folder / FILE} "
+                "back to the one that the photos were read on."
             )
-        if any(
-            each and each.shape != photo.shape
-            for each in (reading.lesions, reading.tooth)
-        ):
-            raise UserError(
-                f"{who}'s outline on {photo.name} is not the photo's size; import it again."
-            )
+        for outline in (reading.lesions, reading.tooth):
+            if outline and outline.shape != photo.shape:
+                raise UserError(
+                    f"{examiner}'s outline on {photo.name} is not the photo's size; "
+                    "import it again."
+                )

@@ -35,13 +35,16 @@ def chance_corrected(
     if photos < FEWEST_PHOTOS:
         return Estimate.undefined(TOO_FEW if photos else NOTHING_SHARED, photos)
     estimate = bootstrap.estimate(statistic, photos, ONE_GRADE, shared)
-    disagreements = np.count_nonzero(~np.isclose(observed[shared], 1))
     if estimate.value is None or estimate.low is None:
         return estimate
+    disagreements = np.count_nonzero(~np.isclose(observed[shared], 1))
     if disagreements >= FEW_DISAGREEMENTS:
         return estimate
+
+    # Reach down at least as far as the observed agreement's own interval implies.
     agreement = bootstrap.share(observed * shared, shared, NOTHING_SHARED)
-    margin = ((agreement.value or 0) - (agreement.low or 0)) / (1 - chance)
-    return estimate.with_changes(
-        low=min(estimate.low, max(estimate.value - margin, -1))
-    )
+    assert agreement.value is not None
+    assert agreement.low is not None
+    margin = (agreement.value - agreement.low) / (1 - chance)
+    implied_low = max(estimate.value - margin, -1)
+    return estimate.with_changes(low=min(estimate.low, implied_low))

@@ -1,4 +1,4 @@
-"""Telling outlines made with click to outline from those drawn by hand.
+"""Telling outlines made with click to outline from the others.
 
 Click to outline learnt from the same outlines as the detector. A clicked outline is
 therefore closer to the detector's, and to another clicked one, than a hand would be.
@@ -16,13 +16,13 @@ class OutlinesByOrigin(Frozen):
     """The lesions of a tooth that somebody clicked, on the merged scale."""
 
     hand_drawn: Outline | None
-    """From the readings drawn by hand alone; None where they give no lesion."""
+    """From the readings that were not clicked; None where they give no lesion."""
     clicked: Outline | None
     """From the clicked outlines alone; None where they give no lesion."""
 
 
 def is_clicked(reading: Reading) -> bool:
-    """Whether it outlines a lesion, and click to outline was used on it."""
+    """Whether the reading outlines a lesion, and click to outline was used on it."""
     return reading.clicked_outline and bool(reading.grade and reading.lesions)
 
 
@@ -36,9 +36,9 @@ def outlines_by_origin(
     clicked = [reading for reading in readings if is_clicked(reading)]
     if grade == 0 or not clicked:
         return None
-    hand_drawn = [reading for reading in readings if not is_clicked(reading)]
+    unclicked = [reading for reading in readings if not is_clicked(reading)]
     return OutlinesByOrigin(
-        hand_drawn=consensus_outline(hand_drawn, grade, study),
+        hand_drawn=consensus_outline(unclicked, grade, study),
         clicked=consensus_outline(clicked, grade, study),
     )
 
@@ -47,17 +47,18 @@ def consensus_outline(
     readings: Collection[Reading], grade: int | None, study: Study
 ) -> Outline | None:
     """What the study's rule makes of these readings' lesions, unless it is empty."""
-    shared = shared_lesions(readings, grade, study.protocol.consensus, study.scale)
+    method = study.protocol.consensus
+    shared = shared_lesions(readings, grade, method, merging_from=study.scale)
     return shared if shared and shared.area else None
 
 
 def decided_outline_by_origin(
     decided: Outline, readings: Collection[Reading], study: Study
 ) -> OutlinesByOrigin | None:
-    """The same for an outline that the panel took or edited from `readings`.
+    """The origin of an outline that the panel took or edited from `readings`.
 
     An edited outline counts as clicked if any of the readings was, since it may have
-    begun as that one.
+    begun as that one. None where no part of it was clicked.
     """
     if not any(is_clicked(reading) for reading in readings):
         return None

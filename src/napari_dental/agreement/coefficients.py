@@ -1,7 +1,14 @@
-"""The coefficients' formulas. Each gives a value, or else NaN, for every row of bootstrap weights.
+"""The formulas of the agreement coefficients.
 
-`counts` is shaped (photos, grades): how many examiners gave each photo each grade.
-`credit` is shaped (grades, grades): how far two grades count as agreeing, from 0 to 1.
+Each coefficient gives one value for each bootstrap sample, and NaN where it is
+undefined. These arguments recur:
+
+`weights`, shaped (samples, photos)
+    How often each sample holds each photo. One row of ones is the data itself.
+`counts`, shaped (photos, grades)
+    How many examiners gave each photo each grade.
+`credit`, shaped (grades, grades)
+    How far two grades count as agreeing, from 0 to 1.
 """
 
 from typing import Any, Literal
@@ -15,118 +22,155 @@ Array = NDArray[Any]
 Weighting = Literal["plain", "linear", "quadratic"]
 
 MISSING = -1
+"""Stands for the grade of a reading that was not made."""
 
 
-def credit_for(grades: int, weighting: Weighting) -> Array:
-    """Over the whole scale, whichever grades were used: 2 and 5 are three steps apart."""
-    apart = np.abs(np.subtract.outer(range(grades), range(grades))) / (grades - 1)
-    return (
-        1 - {"plain": np.sign(apart), "linear": apart, "quadratic": apart**2}[weighting]
-    )
+def credit_for(grade_count: int, weighting: Weighting) -> Array:
+    """The agreement weights between the grades of a scale, shaped (grades, grades).
+
+    They span the whole scale, whichever grades were used: 2 and 5 are three steps
+    apart even if nobody gave 3 or 4.
+    """
+    grades = np.arange(grade_count)
+    distance = np.abs(grades[:, None] - grades[None, :]) / (grade_count - 1)
+    if weighting == "linear":
+        return 1 - distance
+    if weighting == "quadratic":
+        return 1 - distance**2
+    return np.eye(grade_count)
 
 
-def counts_of(ratings: Array, grades: int) -> Array:
-    """From grades shaped (photos, examiners), with `MISSING` for none."""
-    return (ratings[:, :, None] == np.arange(grades)).sum(axis=1)
+def counts_of(grades: Array, grade_count: int) -> Array:
+    """The `counts` of grades that are shaped (photos, examiners)."""
+    gave_grade = grades[:, :, None] == np.arange(grade_count)
+    return gave_grade.sum(axis=1)
 
 
-def pairable(counts: Array) -> Array:
-    """Without any reading that is its photo's only one."""
-    return counts * (counts.sum(axis=1, keepdims=True) > 1)
+def without_lone_readings(counts: Array) -> Array:
+    """The same `counts`, with zeros for each photo that only one examiner read."""
+    readings = counts.sum(axis=1, keepdims=True)
+    return np.where(readings > 1, counts, 0)
 
 
-def observed(counts: Array, credit: Array) -> Array:
+def observed_agreement(counts: Array, credit: Array) -> Array:
     """Each photo's mean credit over its pairs of readings; 0 where it has no pair."""
     readings = counts.sum(axis=1)
-    return (counts * (counts @ credit - 1)).sum(axis=1) / np.maximum(
-        readings * (readings - 1), 1
-    )
+    ordered_pairs = readings * (readings - 1)
+    # Less 1, which is the credit of a reading for agreeing with itself.
+    credit_from_others = counts @ credit - 1
+    total_credit = (counts * credit_from_others).sum(axis=1)
+    return total_credit / np.maximum(ordered_pairs, 1)
 
 
-def cohen_kappa(tables: Array, credit: Array) -> Array:
-    """From cross-tables shaped (samples, grades, grades)."""
-    by_chance = np.einsum(
-        "si,ij,sj->s", tables.sum(axis=2), 1 - credit, tables.sum(axis=1), optimize=True
+def cohen_kappa(cross_tables: Array, credit: Array) -> Array:
+    """Cohen's kappa of cross-tables that are shaped (samples, grades, grades)."""
+    penalty = 1 - credit
+    photos = cross_tables.sum(axis=(1, 2))
+    row_totals = cross_tables.sum(axis=2)
+    column_totals = cross_tables.sum(axis=1)
+    # Both are the mean disagreement times the square of the number of photos.
+    observed = photos * (cross_tables * penalty).sum(axis=(1, 2))
+    expected = np.einsum(
+        "si,ij,sj->s", row_totals, penalty, column_totals, optimize=True
     )
-    return (
-        1
-        - tables.sum(axis=(1, 2)) * (tables * (1 - credit)).sum(axis=(1, 2)) / by_chance
-    )
+    return 1 - observed / expected
 
 
 def fleiss_kappa(weights: Weights, counts: Array) -> Array:
-    """In Gwet's form, which allows missing readings and is Fleiss' own where none is."""
-    agreement, shares = _agreement_and_shares(weights, counts, np.eye(counts.shape[1]))
-    varied = np.count_nonzero(weights @ pairable(counts), axis=1) > 1
-    return np.where(varied, _beyond_chance(agreement, (shares**2).sum(axis=1)), np.nan)
+    """Fleiss' kappa, in Gwet's form, which allows for missing readings.
+
+    Where none is missing, it is Fleiss' own.
+    """
+    plain = credit_for(counts.shape[1], "plain")
+    observed = _mean_agreement(weights, counts, plain)
+    chance = (_grade_shares(weights, counts) ** 2).sum(axis=1)
+    grades_used = np.count_nonzero(weights @ without_lone_readings(counts), axis=1)
+    return np.where(grades_used > 1, _beyond_chance(observed, chance), np.nan)
 
 
 def gwet_ac(weights: Weights, counts: Array, credit: Array) -> Array:
-    """AC1 with plain credit, AC2 with any other."""
-    agreement, shares = _agreement_and_shares(weights, counts, credit)
-    return _beyond_chance(agreement, gwet_chance(shares, credit))
+    """Gwet's AC1 with plain credit, and his AC2 with any other."""
+    observed = _mean_agreement(weights, counts, credit)
+    chance = gwet_chance(_grade_shares(weights, counts), credit)
+    return _beyond_chance(observed, chance)
 
 
 def gwet_chance(shares: Array, credit: Array) -> Array:
-    """From each grade's share of the readings, along the last axis."""
-    grades = len(credit)
-    return credit.sum() / (grades**2 - grades) * (shares - shares**2).sum(axis=-1)
+    """Gwet's chance agreement, from each grade's share along the last axis."""
+    grade_count = len(credit)
+    spread = (shares - shares**2).sum(axis=-1)
+    return credit.sum() / (grade_count**2 - grade_count) * spread
 
 
 def krippendorff_alpha(weights: Weights, counts: Array, *, ordinal: bool) -> Array:
-    readings, grades = counts.sum(axis=1), counts.shape[1]
-    counts = pairable(counts)
-    # The diagonal, where a reading is paired with itself, is left wrong: its distance is 0.
-    pairs = (
-        counts[:, :, None]
-        * counts[:, None, :]
-        / np.maximum(readings - 1, 1)[:, None, None]
-    )
-    coincidences = (weights @ pairs.reshape(-1, grades**2)).reshape(-1, grades, grades)
+    """Krippendorff's alpha, with his ordinal distance or else the nominal one."""
+    counts = without_lone_readings(counts)
     totals = weights @ counts
-    ranks = totals.cumsum(axis=1) - totals / 2
-    distance = (
-        (ranks[:, :, None] - ranks[:, None, :]) ** 2 if ordinal else 1 - np.eye(grades)
-    )
-    by_chance = (totals[:, :, None] * totals[:, None, :] * distance).sum(axis=(1, 2))
-    return (
-        1
-        - (totals.sum(axis=1) - 1)
-        * (coincidences * distance).sum(axis=(1, 2))
-        / by_chance
-    )
+    if ordinal:
+        mid_ranks = totals.cumsum(axis=1) - totals / 2
+        distance = (mid_ranks[:, :, None] - mid_ranks[:, None, :]) ** 2
+    else:
+        distance = 1 - np.eye(counts.shape[1])
+    observed = (_coincidences(weights, counts) * distance).sum(axis=(1, 2))
+    expected = (totals[:, :, None] * totals[:, None, :] * distance).sum(axis=(1, 2))
+    readings = totals.sum(axis=1)
+    return 1 - (readings - 1) * observed / expected
 
 
 def icc(weights: Weights, values: Array) -> Array:
-    """Shrout and Fleiss' ICC(2,1), from complete values shaped (photos, examiners)."""
-    n, k = weights.sum(axis=1), values.shape[1]
-    values = (
-        values - values[:1, :1]
-    )  # so that values which never vary leave exactly no variance
+    """Shrout and Fleiss' ICC(2,1), from complete values shaped (photos, examiners).
+
+    As in their paper, there are `n` photos and `k` examiners.
+    """
+    n = weights.sum(axis=1)
+    k = values.shape[1]
+    # Shifted, so that values which never vary leave exactly no variance.
+    values = values - values[:1, :1]
+
+    # The sums of squares of a two-way analysis of variance.
+    photo_means = values.mean(axis=1)
     examiner_means = weights @ values / n[:, None]
-    centre = n * k * examiner_means.mean(axis=1) ** 2
-    photos = k * weights @ values.mean(axis=1) ** 2 - centre
-    examiners = n * (examiner_means**2).sum(axis=1) - centre
-    error = (weights @ (values**2).sum(axis=1) - centre - photos - examiners) / (
-        (n - 1) * (k - 1)
-    )
-    photos, examiners = photos / (n - 1), examiners / (k - 1)
-    total = photos + (k - 1) * error + k * (examiners - error) / n
-    return np.where(n > 1, (photos - error) / total, np.nan)
+    correction = n * k * examiner_means.mean(axis=1) ** 2
+    total_squares = weights @ (values**2).sum(axis=1) - correction
+    photo_squares = k * weights @ photo_means**2 - correction
+    examiner_squares = n * (examiner_means**2).sum(axis=1) - correction
+    error_squares = total_squares - photo_squares - examiner_squares
+
+    # Their mean squares.
+    between_photos = photo_squares / (n - 1)
+    between_examiners = examiner_squares / (k - 1)
+    error = error_squares / ((n - 1) * (k - 1))
+
+    total = between_photos + (k - 1) * error + k * (between_examiners - error) / n
+    return np.where(n > 1, (between_photos - error) / total, np.nan)
 
 
-def _agreement_and_shares(
-    weights: Weights, counts: Array, credit: Array
-) -> tuple[Array, Array]:
-    """A photo with one reading adds to the grades' shares, though not to the agreement."""
+def _mean_agreement(weights: Weights, counts: Array, credit: Array) -> Array:
+    """The observed agreement, averaged over the photos with two readings or more."""
+    has_pair = counts.sum(axis=1) > 1
+    return weights @ observed_agreement(counts, credit) / (weights @ has_pair)
+
+
+def _grade_shares(weights: Weights, counts: Array) -> Array:
+    """Each grade's share of a photo's readings, averaged over the photos with any."""
     readings = counts.sum(axis=1)
-    shares = (
-        weights
-        @ (counts / np.maximum(readings, 1)[:, None])
-        / (weights @ (readings > 0))[:, None]
-    )
-    return weights @ observed(counts, credit) / (weights @ (readings > 1)), shares
+    shares_by_photo = counts / np.maximum(readings, 1)[:, None]
+    photos_read = weights @ (readings > 0)
+    return weights @ shares_by_photo / photos_read[:, None]
 
 
-def _beyond_chance(agreement: Array, chance: Array) -> Array:
-    return (agreement - chance) / (1 - chance)
+def _coincidences(weights: Weights, counts: Array) -> Array:
+    """Krippendorff's coincidence matrices, shaped (samples, grades, grades).
+
+    The diagonal also pairs each reading with itself. That is left wrong, as its
+    distance is 0.
+    """
+    grade_count = counts.shape[1]
+    other_readings = np.maximum(counts.sum(axis=1) - 1, 1)
+    pairs = counts[:, :, None] * counts[:, None, :] / other_readings[:, None, None]
+    summed = weights @ pairs.reshape(-1, grade_count**2)
+    return summed.reshape(-1, grade_count, grade_count)
+
+
+def _beyond_chance(observed: Array, chance: Array) -> Array:
+    return (observed - chance) / (1 - chance)

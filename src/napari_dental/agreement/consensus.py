@@ -1,4 +1,4 @@
-"""What a photo's readings come to, before any discussion."""
+"""The consensus of a photo's readings: their vote, before any discussion."""
 
 from collections import Counter
 from collections.abc import Collection, Sequence
@@ -23,12 +23,15 @@ State = Literal[
     "no shared outline",
 ]
 
-REMEMBERED = 4096
-"""Photos whose outline work is kept, so that a refresh redoes only those whose readings changed."""
+CACHED_PHOTOS = 4096
+"""Work on outlines is cached, so a refresh redoes only the photos that have changed."""
 
 
 class Consensus(Marking):
-    """On the merged scale. A tie on class alone has no grade, but has its lesions, labelled 1."""
+    """What a photo's readings vote for, on the merged scale.
+
+    A tie on class alone has no grade, but has its lesions, labelled 1.
+    """
 
     state: State
 
@@ -38,25 +41,31 @@ class Consensus(Marking):
 
 
 def default_quorum(examiners: int) -> int:
-    """More than half of them."""
+    """More than half of the examiners."""
     return examiners // 2 + 1
 
 
 def vote(classes: Collection[int]) -> tuple[State, int | None]:
-    """Presence by more than half of all, then the class by more than half of those who saw something."""
-    seen = [each for each in classes if each]
-    if 2 * len(seen) == len(classes):
+    """The state of a vote on merged classes, and the class that won it, if any.
+
+    Presence goes by more than half of all the votes. The class then goes by more than
+    half of those who saw something.
+    """
+    present = [each for each in classes if each > 0]
+    if len(present) == len(classes) / 2:
         return "tie on presence", None
-    if 2 * len(seen) < len(classes):
+    if len(present) < len(classes) / 2:
         return "agreed", 0
-    commonest, most = Counter(seen).most_common(1)[0]
-    return ("agreed", commonest) if 2 * most > len(seen) else ("tie on class", None)
+    commonest, supporters = Counter(present).most_common(1)[0]
+    if supporters > len(present) / 2:
+        return "agreed", commonest
+    return "tie on class", None
 
 
-def merged(marking: Marking, scale: Scale) -> Marking:
-    """A marking on `scale`, put on its merged form."""
+def on_merged_scale(marking: Marking, scale: Scale) -> Marking:
+    """A marking on `scale`, with its grade and lesions put on the merged form."""
     grade = None if marking.grade is None else scale.merging[marking.grade]
-    lesions = marking.lesions and marking.lesions.relabel(scale.merging)
+    lesions = marking.lesions.relabel(scale.merging) if marking.lesions else None
     return Marking.model_construct(grade=grade, lesions=lesions, tooth=marking.tooth)
 
 
@@ -66,14 +75,17 @@ def consensus_of(
     method: ConsensusMethod = "majority",
     quorum: int = 1,
 ) -> Consensus:
-    """The consensus on the lesions of one photo, from its finished readings, which are on `scale`."""
+    """The consensus on one photo, from its finished readings, which are on `scale`."""
     if len(readings) < quorum:
         return Consensus(state="awaiting readings")
-    state, grade = vote([scale.merging[reading.grade or 0] for reading in readings])
+    classes = [scale.merging[reading.grade or 0] for reading in readings]
+    state, grade = vote(classes)
     if state == "tie on presence":
+        # A label alone, such as a smile's, can tie in no other way.
         return Consensus(state=state if scale.kind.has_outlines else "tie")
-    lesions = shared_lesions(readings, grade, method, scale)
-    if grade != 0 and lesions and not lesions.highest:
+    lesions = shared_lesions(readings, grade, method, merging_from=scale)
+    is_carious = grade != 0
+    if is_carious and lesions and lesions.area == 0:
         return Consensus(state="no shared outline")
     return Consensus(state=state, grade=grade, lesions=lesions)
 
@@ -82,65 +94,80 @@ def shared_lesions(
     readings: Collection[Marking],
     grade: int | None,
     method: ConsensusMethod,
-    merge: Scale | None = None,
+    *,
+    merging_from: Scale | None = None,
 ) -> Outline | None:
-    """The outline of those who saw caries, for a tooth of `grade`; None if only grades were given.
+    """One outline from the readings that saw caries; None if they gave only grades.
 
-    With `merge`, the readings are on that scale while `grade` and the answer are on its merged form.
+    Parameters
+    ----------
+    grade
+        The tooth's. With 0 the outline is empty, and with None it is labelled 1.
+    merging_from
+        The readings' scale, if `grade` and the result are on its merged form.
     """
-    outlines = tuple(
-        each.lesions for each in readings if each.lesions and (each.grade or grade == 0)
-    )
+    outlines = []
+    for reading in readings:
+        if reading.lesions and grade == 0:
+            return Outline.empty(reading.lesions.shape)
+        if reading.lesions and reading.grade:
+            outlines.append(reading.lesions)
     if not outlines:
         return None
-    return (
-        Outline.empty(outlines[0].shape)
-        if grade == 0
-        else _shared(outlines, grade or 1, method, merge)
-    )
+    tooth_grade = 1 if grade is None else grade
+    return _combine(tuple(outlines), tooth_grade, method, merging_from)
 
 
-@lru_cache(REMEMBERED)
-def _shared(
-    outlines: tuple[Outline, ...],
-    grade: int,
-    method: ConsensusMethod,
-    merge: Scale | None,
-) -> Outline:
-    """All of it has the tooth's grade, but for the milder lesions of those who chose that grade."""
-    labels, lengths = align(outlines)
-    inside = (
-        staple_runs(labels > 0, lengths)[0]
-        if method == "staple"
-        else _at_least_half(labels)
-    )
-    if merge:
-        labels = np.take(list(merge.merging.values()), labels)
-    downwards = np.arange(
-        grade, 0, -1
-    )  # so that a tie, or no vote at all, gives the tooth's grade
-    support = (labels[labels.max(axis=1) == grade] == downwards[:, None, None]).sum(
-        axis=1
-    )
-    grades = inside * downwards[support.argmax(axis=0)]
-    return Outline.from_runs(
-        outlines[0].shape, grades if grade in grades else inside * grade, lengths
-    )
-
-
-def votes(outlines: Sequence[Outline]) -> Outline:
+def vote_counts(outlines: Sequence[Outline]) -> Outline:
     """Each pixel labelled with how many of the outlines mark it."""
     labels, lengths = align(outlines)
-    return Outline.from_runs(
-        outlines[0].shape, np.count_nonzero(labels, axis=0), lengths
-    )
+    counts = np.count_nonzero(labels, axis=0)
+    return Outline.from_runs(outlines[0].shape, counts, lengths)
 
 
-@lru_cache(REMEMBERED)
-def majority(outlines: tuple[Outline, ...]) -> Outline:
+@lru_cache(CACHED_PHOTOS)
+def majority_outline(outlines: tuple[Outline, ...]) -> Outline:
+    """What at least half of the outlines mark, labelled 1."""
     labels, lengths = align(outlines)
-    return Outline.from_runs(outlines[0].shape, _at_least_half(labels), lengths)
+    return Outline.from_runs(outlines[0].shape, _marked_by_half(labels), lengths)
 
 
-def _at_least_half(labels: NDArray[np.int64]) -> NDArray[np.bool_]:
-    return 2 * np.count_nonzero(labels, axis=0) >= len(labels)
+@lru_cache(CACHED_PHOTOS)
+def _combine(
+    outlines: tuple[Outline, ...],
+    tooth_grade: int,
+    method: ConsensusMethod,
+    merging_from: Scale | None,
+) -> Outline:
+    """Where `method` puts the lesions, the worst of which has the tooth's grade."""
+    labels, lengths = align(outlines)
+    if method == "staple":
+        is_lesion = staple_runs(labels > 0, lengths).is_lesion
+    else:
+        is_lesion = _marked_by_half(labels)
+    if merging_from:
+        labels = np.take(list(merging_from.merging.values()), labels)
+    grades = np.where(is_lesion, _grade_of_each_run(labels, tooth_grade), 0)
+    if tooth_grade not in grades:
+        grades = np.where(is_lesion, tooth_grade, 0)
+    return Outline.from_runs(outlines[0].shape, grades, lengths)
+
+
+def _grade_of_each_run(
+    labels: NDArray[np.int64], tooth_grade: int
+) -> NDArray[np.int64]:
+    """The tooth's grade, except where those who chose it marked a milder lesion.
+
+    `labels` is shaped (examiners, runs).
+    """
+    chose_tooth_grade = labels.max(axis=1) == tooth_grade
+    voters = labels[chose_tooth_grade]
+    # Worst first, so that a tie gives the worse grade, and no vote gives the tooth's.
+    candidates = np.arange(tooth_grade, 0, -1)
+    support = np.array([(voters == grade).sum(axis=0) for grade in candidates])
+    return candidates[support.argmax(axis=0)]
+
+
+def _marked_by_half(labels: NDArray[np.int64]) -> NDArray[np.bool_]:
+    """Whether at least half marked each run, from labels shaped (examiners, runs)."""
+    return np.count_nonzero(labels, axis=0) >= len(labels) / 2

@@ -1,16 +1,29 @@
 """Agreement on grades, on any ordered scale."""
 
 from dataclasses import dataclass, field, replace
+from functools import partial
 from itertools import combinations
 from typing import Self
 
 import numpy as np
 
-from napari_dental.agreement import coefficients as formula
 from napari_dental.agreement.chance_corrected import NOTHING_SHARED, chance_corrected
-from napari_dental.agreement.coefficients import MISSING, Array, Weighting, credit_for
+from napari_dental.agreement.coefficients import (
+    MISSING,
+    Array,
+    Weighting,
+    cohen_kappa,
+    counts_of,
+    credit_for,
+    fleiss_kappa,
+    gwet_ac,
+    gwet_chance,
+    krippendorff_alpha,
+    observed_agreement,
+    without_lone_readings,
+)
 from napari_dental.agreement.consensus import default_quorum, vote
-from napari_dental.core.estimate import Bootstrap, Estimate, Statistic
+from napari_dental.core.estimate import Bootstrap, Estimate, Statistic, Weights
 from napari_dental.core.frozen import Frozen
 from napari_dental.core.scale import Scale
 
@@ -24,16 +37,25 @@ class Ratings:
     grades: Array
     """Shaped (photos, examiners), with `MISSING` where there is no reading."""
     retests: dict[int, Array] = field(default_factory=dict)
-    """Likewise, for each re-test round."""
+    """Likewise for each re-test, by the number of its round."""
 
     def merged(self) -> Self:
-        merging = np.array(
-            [*self.scale.merging.values(), MISSING]
-        )  # which `MISSING`, being -1, picks
-        retests = {round: merging[grades] for round, grades in self.retests.items()}
+        """The same ratings on the merged form of their scale."""
+        merged_grades = np.array(list(self.scale.merging.values()))
+
+        def merge(grades: Array) -> Array:
+            return np.where(grades == MISSING, MISSING, merged_grades[grades])
+
         return replace(
-            self, scale=self.scale.merged, grades=merging[self.grades], retests=retests
+            self,
+            scale=self.scale.merged,
+            grades=merge(self.grades),
+            retests={number: merge(grades) for number, grades in self.retests.items()},
         )
+
+    def grades_by(self, examiner: str) -> Array:
+        """One examiner's grade of each photo in round 1."""
+        return self.grades[:, self.examiners.index(examiner)]
 
 
 class GradeComparison(Frozen):
@@ -51,6 +73,8 @@ class GradeComparison(Frozen):
 
 
 class GradeAgreement(Frozen):
+    """The figures for all examiners, for each pair and for each re-test."""
+
     scale: str
     grades: tuple[str, ...]
     percent_agreement: Estimate
@@ -66,114 +90,140 @@ class GradeAgreement(Frozen):
 
 
 def grade_agreement(ratings: Ratings, bootstrap: Bootstrap) -> GradeAgreement:
-    size = len(ratings.scale.grades)
-    counts = formula.counts_of(ratings.grades, size)
-    paired = counts.sum(axis=1) > 1
-    totals = formula.pairable(counts).sum(axis=0)
+    """Every figure on the grades, on the scale that the ratings have."""
+    grade_count = len(ratings.scale.grades)
+    counts = counts_of(ratings.grades, grade_count)
+    shared = counts.sum(axis=1) > 1
+    plain = credit_for(grade_count, "plain")
+    observed = observed_agreement(counts, plain)
+    totals = without_lone_readings(counts).sum(axis=0)
     shares = totals / max(totals.sum(), 1)
-    plain = credit_for(size, "plain")
-    agreeing = formula.observed(counts, plain)
 
-    def estimate(statistic: Statistic) -> Estimate:
+    def kappa_or_alpha(statistic: Statistic) -> Estimate:
         chance = float(shares @ shares)
-        return chance_corrected(bootstrap, statistic, paired, agreeing, chance)
+        return chance_corrected(bootstrap, statistic, shared, observed, chance)
+
+    def alpha(*, ordinal: bool) -> Estimate:
+        statistic = partial(krippendorff_alpha, counts=counts, ordinal=ordinal)
+        return kappa_or_alpha(statistic)
 
     def gwet(weighting: Weighting) -> Estimate:
-        credit = credit_for(size, weighting)
-        return chance_corrected(
-            bootstrap,
-            lambda weights: formula.gwet_ac(weights, counts, credit),
-            paired,
-            agreeing,
-            float(formula.gwet_chance(shares, plain)),
-        )
+        credit = credit_for(grade_count, weighting)
+        statistic = partial(gwet_ac, counts=counts, credit=credit)
+        chance = float(gwet_chance(shares, plain))
+        return chance_corrected(bootstrap, statistic, shared, observed, chance)
 
-    by_examiner = dict(zip(ratings.examiners, ratings.grades.T, strict=True))
     return GradeAgreement(
         scale=ratings.scale.name,
         grades=ratings.scale.names,
-        percent_agreement=bootstrap.share(agreeing, paired, NOTHING_SHARED),
-        all_agree=bootstrap.proportion(agreeing == 1, paired, NOTHING_SHARED),
-        fleiss_kappa=estimate(lambda w: formula.fleiss_kappa(w, counts)),
-        krippendorff_alpha_nominal=estimate(
-            lambda w: formula.krippendorff_alpha(w, counts, ordinal=False)
-        ),
-        krippendorff_alpha_ordinal=estimate(
-            lambda w: formula.krippendorff_alpha(w, counts, ordinal=True)
-        ),
+        percent_agreement=bootstrap.share(observed, shared, NOTHING_SHARED),
+        all_agree=bootstrap.proportion(observed == 1, shared, NOTHING_SHARED),
+        fleiss_kappa=kappa_or_alpha(partial(fleiss_kappa, counts=counts)),
+        krippendorff_alpha_nominal=alpha(ordinal=False),
+        krippendorff_alpha_ordinal=alpha(ordinal=True),
         gwet_ac1=gwet("plain"),
         gwet_ac2_linear=gwet("linear"),
         gwet_ac2_quadratic=gwet("quadratic"),
-        pairs=[
-            compare_grades(
-                first, second, by_examiner[first], by_examiner[second], size, bootstrap
-            )
-            for first, second in combinations(ratings.examiners, 2)
-        ],
-        retests=[
-            compare_grades(
-                who, f"round {round}", by_examiner[who], again, size, bootstrap
-            )
-            for round, grades in ratings.retests.items()
-            for who, again in zip(ratings.examiners, grades.T, strict=True)
-            if (again != MISSING).any()
-        ],
+        pairs=_compare_pairs(ratings, bootstrap),
+        retests=_compare_retests(ratings, bootstrap),
     )
 
 
 def against_others(ratings: Ratings, bootstrap: Bootstrap) -> list[GradeComparison]:
-    """Each examiner against the class that the rest agree on, where they agree on one."""
+    """Each examiner against the merged class that the rest agree on, where they do."""
     ratings = ratings.merged()
-    quorum, size = default_quorum(len(ratings.examiners) - 1), len(ratings.scale.grades)
-
-    def agreed(others: list[int]) -> int:
-        given = [grade for grade in others if grade != MISSING]
-        grade = vote(given)[1] if len(given) >= quorum else None
-        return MISSING if grade is None else grade
-
+    quorum = default_quorum(len(ratings.examiners) - 1)
     comparisons = []
-    for column, who in enumerate(ratings.examiners):
-        others = np.array(
-            [agreed(row) for row in np.delete(ratings.grades, column, axis=1).tolist()],
-            int,
-        )
+    for column, examiner in enumerate(ratings.examiners):
+        others_by_photo = np.delete(ratings.grades, column, axis=1).tolist()
+        agreed = [_agreed_class(others, quorum) for others in others_by_photo]
+        others_class = np.array(agreed, int)
         comparisons.append(
-            compare_grades(
-                who, "the others", ratings.grades[:, column], others, size, bootstrap
-            )
+            _compare_examiner(ratings, examiner, "the others", others_class, bootstrap)
         )
     return comparisons
 
 
 def compare_grades(
-    who: str, against: str, own: Array, other: Array, size: int, bootstrap: Bootstrap
+    own: Array,
+    other: Array,
+    scale: Scale,
+    bootstrap: Bootstrap,
+    *,
+    examiner: str,
+    against: str,
 ) -> GradeComparison:
-    """Two sets of grades of the same photos, on a scale of `size` grades."""
+    """Cohen's kappas between two sets of grades of the same photos.
+
+    `own` and `other` are shaped (photos,), with `MISSING` where there is no reading.
+    `examiner` and `against` are their names in the result.
+    """
+    grade_count = len(scale.grades)
     shared = (own != MISSING) & (other != MISSING)
-    cells = (own * size + other)[:, None] == np.arange(size**2)
-    cells[~shared] = False
-    cross_table = cells.sum(axis=0).reshape(size, size)
+    same_grade = own == other
+    # Shaped (photos, cells): the cell of the flattened cross-table that a photo is in.
+    cell = own * grade_count + other
+    in_cell = shared[:, None] & (cell[:, None] == np.arange(grade_count**2))
+    cross_table = in_cell.sum(axis=0).reshape(grade_count, grade_count)
     shares = cross_table / max(cross_table.sum(), 1)
+    chance = shares.sum(axis=1) @ shares.sum(axis=0)
 
     def kappa(weighting: Weighting) -> Estimate:
-        credit = credit_for(size, weighting)
-        return chance_corrected(
-            bootstrap,
-            lambda weights: formula.cohen_kappa(
-                (weights @ cells).reshape(-1, size, size), credit
-            ),
-            shared,
-            (own == other).astype(float),
-            shares.sum(axis=1) @ shares.sum(axis=0),
-        )
+        credit = credit_for(grade_count, weighting)
+
+        def statistic(weights: Weights) -> Array:
+            cross_tables = (weights @ in_cell).reshape(-1, grade_count, grade_count)
+            return cohen_kappa(cross_tables, credit)
+
+        observed = same_grade.astype(float)
+        return chance_corrected(bootstrap, statistic, shared, observed, chance)
 
     return GradeComparison(
-        examiner=who,
+        examiner=examiner,
         against=against,
         photos=shared.sum(),
-        percent_agreement=bootstrap.proportion(own == other, shared, NOTHING_SHARED),
+        percent_agreement=bootstrap.proportion(same_grade, shared, NOTHING_SHARED),
         kappa=kappa("plain"),
         linear_kappa=kappa("linear"),
         quadratic_kappa=kappa("quadratic"),
         cross_table=cross_table.tolist(),
     )
+
+
+def _compare_pairs(ratings: Ratings, bootstrap: Bootstrap) -> list[GradeComparison]:
+    comparisons = []
+    for first, second in combinations(ratings.examiners, 2):
+        other = ratings.grades_by(second)
+        comparisons.append(_compare_examiner(ratings, first, second, other, bootstrap))
+    return comparisons
+
+
+def _compare_retests(ratings: Ratings, bootstrap: Bootstrap) -> list[GradeComparison]:
+    comparisons = []
+    for number, grades in ratings.retests.items():
+        against = f"round {number}"
+        for examiner, retest in zip(ratings.examiners, grades.T, strict=True):
+            if (retest != MISSING).any():
+                comparisons.append(
+                    _compare_examiner(ratings, examiner, against, retest, bootstrap)
+                )
+    return comparisons
+
+
+def _compare_examiner(
+    ratings: Ratings, examiner: str, against: str, other: Array, bootstrap: Bootstrap
+) -> GradeComparison:
+    """An examiner's grades of round 1 against `other`, whose name is `against`."""
+    own = ratings.grades_by(examiner)
+    return compare_grades(
+        own, other, ratings.scale, bootstrap, examiner=examiner, against=against
+    )
+
+
+def _agreed_class(classes: list[int], quorum: int) -> int:
+    """The class that one photo's readings vote for; `MISSING` if too few, or tied."""
+    given = [each for each in classes if each != MISSING]
+    if len(given) < quorum:
+        return MISSING
+    _, winner = vote(given)
+    return MISSING if winner is None else winner

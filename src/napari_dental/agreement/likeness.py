@@ -11,113 +11,156 @@ from scipy.sparse import csr_array
 from scipy.sparse.csgraph import maximum_bipartite_matching
 from scipy.spatial import KDTree
 
-from napari_dental.agreement.consensus import REMEMBERED
+from napari_dental.agreement.consensus import CACHED_PHOTOS
 from napari_dental.core.outline import Outline, align
 from napari_dental.core.overlap import Overlap
 
-STRIDE = 12
+HAUSDORFF_QUANTILE = 0.95
+LANDMARK_SPACING = 12  # pixels along an edge; it bears on the speed alone
+PARENT = 3  # the column of OpenCV's hierarchy that names the contour around another
 
 
 class Likeness(NamedTuple):
-    """Of two outlines, in pixels. A figure is NaN where there is nothing to measure."""
+    """The comparison of two outlines, with distances and areas in pixels.
+
+    A figure is NaN where there is nothing to measure.
+    """
 
     dice: float = np.nan
     iou: float = np.nan
     hausdorff: float = np.nan
     lesions: float = np.nan
-    """Of both outlines together."""
+    """How many the two outlines have together."""
     matched: float = np.nan
-    """Those of them that have a partner in the other outline."""
+    """How many of those have a partner in the other outline."""
     first_area: float = np.nan
     second_area: float = np.nan
 
 
-@lru_cache(REMEMBERED)
+@lru_cache(CACHED_PHOTOS)
 def likenesses(outlines: tuple[Outline | None, ...]) -> dict[tuple[int, int], Likeness]:
-    """For each pair of outlines, by their positions."""
-    drawings = {n: _Drawing(outline) for n, outline in enumerate(outlines) if outline}
+    """The likeness of each pair of outlines, by their positions. None is in no pair."""
+    traced = {}
+    for position, outline in enumerate(outlines):
+        if outline:
+            traced[position] = _TracedOutline(outline)
     return {
-        (a, b): drawings[a].likeness(drawings[b]) for a, b in combinations(drawings, 2)
+        (first, second): _likeness(traced[first], traced[second])
+        for first, second in combinations(traced, 2)
     }
 
 
-class _Drawing:
-    """An outline's separate lesions and its edge, worked out once for all its pairs."""
+class _TracedOutline:
+    """An outline's separate lesions and its edge, worked out once for all its pairs.
+
+    An empty outline has a `lesion_count` of 0, and no edge.
+    """
 
     def __init__(self, outline: Outline) -> None:
-        self.outline, self.lesions = outline, 0
-        if not (box := outline.box):
+        self.outline = outline
+        self.lesion_count = 0
+        box = outline.box
+        if box is None:
             return
-        contours, family = cv2.findContours(
+        contours, hierarchy = cv2.findContours(
             outline.to_array(box),
             cv2.RETR_CCOMP,
             cv2.CHAIN_APPROX_NONE,
             offset=(box.left, box.top),
         )
-        around = family[0, :, 3]  # for a hole, the contour of its lesion
-        self.lesions = int((around < 0).sum())
-        owners = np.where(around < 0, np.arange(len(around)), around).repeat(
-            [len(each) for each in contours]
-        )
+        # A lesion is known by the number of its outer contour, a hole's parent.
+        parents = hierarchy[0, :, PARENT]
+        is_outer = parents < 0
+        self.lesion_count = int(is_outer.sum())
+        lesion_of_contour = np.where(is_outer, np.arange(len(contours)), parents)
+        lesion_of_point = lesion_of_contour.repeat([len(each) for each in contours])
+
         points = np.concatenate(contours)[:, 0]
-        self.edge_pixels, once = np.unique(
-            points @ np.array([1, outline.width]), return_index=True
+        columns, rows = points.T.astype(np.int64)
+        # A contour passes twice through a part that is one pixel thin.
+        self._edge_pixels, first_visits = np.unique(
+            rows * outline.width + columns, return_index=True
         )
-        self.owners = owners[once]
-        self.edge = KDTree(points[np.sort(once)], leafsize=32, balanced_tree=False)
+        self._lesion_of_edge_pixel = lesion_of_point[first_visits]
+        along_the_edge = points[np.sort(first_visits)]
+        self.edge = KDTree(along_the_edge, leafsize=32, balanced_tree=False)
 
-    def likeness(self, other: "_Drawing") -> Likeness:
-        overlap = Overlap.of(self.outline, other.outline)
-        dice, iou = (
-            np.nan if each is None else each
-            for each in (overlap.by("dice"), overlap.by("iou"))
-        )
-        both = self.lesions and other.lesions
-        return Likeness(
-            dice=dice,
-            iou=iou,
-            hausdorff=max(self._distance_to(other), other._distance_to(self))
-            if both
-            else np.nan,
-            lesions=self.lesions + other.lesions,
-            matched=2 * self._partners(other) if overlap.both else 0,
-            first_area=overlap.found,
-            second_area=overlap.reference,
-        )
+    def lesion_at(self, pixels: NDArray[np.int64]) -> NDArray[np.intp]:
+        """The lesion that holds each marked pixel, given as row * width + column.
 
-    def _distance_to(self, other: "_Drawing") -> float:
-        """Within which 95% of this edge's pixels have the other's edge.
-
-        A pixel is as far off as its neighbour along the edge, give or take the gap between them. So a
-        few pixels rule out most of the rest, and only those that could be among the farthest are measured.
+        It is the lesion of the last edge pixel before it in its row.
         """
-        points = self.edge.data
-        landmarks = points[::STRIDE]
-        nearest = np.minimum(
-            (np.arange(len(points)) + STRIDE // 2) // STRIDE, len(landmarks) - 1
-        )
-        roughly = other.edge.query(landmarks)[0][nearest]
-        gap = np.sqrt((points - landmarks.take(nearest, axis=0)) ** 2 @ np.ones(2))
-        distances = roughly + gap
-        rank = 0.95 * (len(points) - 1)
-        far = distances >= np.sort(roughly - gap)[int(rank)]
-        distances[far] = other.edge.query(points[far])[0]
-        return float(np.interp(rank, np.arange(len(points)), np.sort(distances)))
+        last_edge_pixel = np.searchsorted(self._edge_pixels, pixels, side="right") - 1
+        return self._lesion_of_edge_pixel[last_edge_pixel]
 
-    def _partners(self, other: "_Drawing") -> int:
-        """The most pairs of overlapping lesions that use no lesion twice, given that some overlap."""
-        if 1 in (self.lesions, other.lesions):
-            return 1
-        labels, lengths = align([self.outline, other.outline])
-        both, ends = labels.all(axis=0), lengths.cumsum()
-        pixels = np.r_[
-            (ends - lengths)[both], ends[both] - 1
-        ]  # a run may pass from one row into the next
-        overlapping = csr_array(
-            (np.ones(len(pixels), bool), (self._at(pixels), other._at(pixels)))
-        )
-        return int((maximum_bipartite_matching(overlapping) >= 0).sum())
 
-    def _at(self, pixels: NDArray[np.int64]) -> NDArray[np.intp]:
-        """The lesion that holds each pixel, which is that of the last edge pixel before it in its row."""
-        return self.owners[np.searchsorted(self.edge_pixels, pixels, side="right") - 1]
+def _likeness(first: _TracedOutline, second: _TracedOutline) -> Likeness:
+    overlap = Overlap.of(first.outline, second.outline)
+    dice = overlap.by("dice")
+    iou = overlap.by("iou")
+    hausdorff = np.nan
+    if first.lesion_count and second.lesion_count:
+        hausdorff = max(
+            _directed_hausdorff(first.edge, second.edge),
+            _directed_hausdorff(second.edge, first.edge),
+        )
+    matched_pairs = _matched_pairs(first, second) if overlap.both else 0
+    return Likeness(
+        dice=np.nan if dice is None else dice,
+        iou=np.nan if iou is None else iou,
+        hausdorff=hausdorff,
+        lesions=first.lesion_count + second.lesion_count,
+        matched=2 * matched_pairs,
+        first_area=overlap.found,
+        second_area=overlap.reference,
+    )
+
+
+def _directed_hausdorff(edge: KDTree, other_edge: KDTree) -> float:
+    """The 95th percentile of the distances from the pixels of `edge` to `other_edge`.
+
+    A pixel is as far off as a landmark near it, give or take the gap between them. So
+    a few landmarks rule out most pixels, and only those that could be among the
+    farthest are measured. The result is exact.
+    """
+    points = edge.data
+    positions = np.arange(len(points))
+    landmarks = points[::LANDMARK_SPACING]
+    landmark_distances, _ = other_edge.query(landmarks)
+
+    nearest_landmark = (positions + LANDMARK_SPACING // 2) // LANDMARK_SPACING
+    nearest_landmark = np.minimum(nearest_landmark, len(landmarks) - 1)
+    across, down = (points - landmarks.take(nearest_landmark, axis=0)).T
+    gaps = np.sqrt(across**2 + down**2)
+    rough_distances = landmark_distances[nearest_landmark]
+    at_least = rough_distances - gaps
+    at_most = rough_distances + gaps
+
+    rank = HAUSDORFF_QUANTILE * (len(points) - 1)
+    lowest_possible_result = np.sort(at_least)[int(rank)]
+    may_be_far = at_most >= lowest_possible_result
+    # The others rank below the percentile whatever their exact distances are.
+    distances = at_most.copy()
+    distances[may_be_far], _ = other_edge.query(points[may_be_far])
+    return float(np.interp(rank, positions, np.sort(distances)))
+
+
+def _matched_pairs(first: _TracedOutline, second: _TracedOutline) -> int:
+    """The most pairs of overlapping lesions that use no lesion twice.
+
+    The two outlines must overlap somewhere.
+    """
+    if first.lesion_count == 1 or second.lesion_count == 1:
+        return 1
+    labels, lengths = align([first.outline, second.outline])
+    in_both = labels.all(axis=0)
+    ends = lengths.cumsum()
+    # Both ends of a run, as it may pass into the next row and so into another lesion.
+    first_pixels = (ends - lengths)[in_both]
+    last_pixels = ends[in_both] - 1
+    pixels = np.concatenate([first_pixels, last_pixels])
+
+    overlapping_lesions = (first.lesion_at(pixels), second.lesion_at(pixels))
+    graph = csr_array((np.ones(len(pixels), bool), overlapping_lesions))
+    partners = maximum_bipartite_matching(graph)
+    return int(np.count_nonzero(partners >= 0))

@@ -1,35 +1,39 @@
-"""Grades from outside the study, such as histology, entered as the panel's decisions."""
+"""Grades from outside the study, such as histology, entered as decisions."""
 
 from collections.abc import Mapping
 from pathlib import Path
 from typing import NamedTuple
 
-from napari_dental.agreement.panel import regraded, signature
+from napari_dental.agreement.panel import checked_name, regraded
 from napari_dental.core.marking import Marking
 from napari_dental.core.scale import ScaleName
 from napari_dental.core.wording import count, listing
 from napari_dental.errors import UserError
-from napari_dental.formats.grades.grade_table import check_patient, read_reference_table
+from napari_dental.formats.grades.grade_table import (
+    GradeTable,
+    check_patient,
+    read_reference_table,
+)
 from napari_dental.formats.photos.names import match_names
 from napari_dental.progress import Progress, silent, track
 from napari_dental.study import Study
 from napari_dental.study.decisions import DecisionLog, PanelAction
 
 
-class Entered(NamedTuple):
+class EnteredReference(NamedTuple):
+    """What entering or withdrawing a table did."""
+
     act: str
+    """Either "recorded" or "withdrew"."""
     changed: int
     unchanged: int
     notes: list[str]
 
     def summary(self) -> str:
-        left = f"; {self.unchanged:,} needed no change" if self.unchanged else ""
-        return " ".join(
-            [
-                f"{self.act.capitalize()} {count(self.changed, 'decision')}{left}.",
-                *self.notes,
-            ]
-        )
+        outcome = f"{self.act.capitalize()} {count(self.changed, 'decision')}"
+        if self.unchanged:
+            outcome += f"; {self.unchanged:,} needed no change"
+        return " ".join([f"{outcome}.", *self.notes])
 
 
 def enter_reference(
@@ -43,85 +47,113 @@ def enter_reference(
     column: str | None = None,
     numbers: ScaleName | None = None,
     withdraw: bool = False,
-) -> Entered:
+) -> EnteredReference:
     """Make a table's grades the decisions in force, or `withdraw` them.
 
     A withdrawn grade gives way to the decision that it had replaced, if any.
+    `mapping`, `column` and `numbers` are those of `read_reference_table`.
     """
-    who = signature(who)
+    who = checked_name(who)
     table = read_reference_table(
         path, study.scale.name, mapping, column=column, numbers=numbers
     )
-    source, photos = table.examiners[0], study.photos.all()
-    rows = [
-        row
-        for row in table.rows
-        if source in row.scores and row.scores[source].grade is not None
-    ]
-    matched = match_names([row.photo for row in rows], photos, path)
-    if not matched:
-        raise UserError(
-            f"{path} grades none of the study's photos; check the names in its photo column."
-        )
-    for row, place in matched.items():
-        check_patient(path, rows[row], photos[place])
+    heading = table.examiners[0]
+    if not why:
+        why = f"Outside reference: {heading}"
+    graded_photos, unknown_names = _match_photos(table, heading, study, path)
 
-    minutes, changed = DecisionLog(study), 0
-    for row, place in track(matched.items(), progress, "Writing the minutes"):
-        photo, grade = photos[place].id, rows[row].scores[source].grade or 0
-        signed = PanelAction(
-            photo=photo,
-            act="withdrawn",
-            who=who,
-            why=why or f"Outside reference: {source}",
-        )
-        change = _withdrawal if withdraw else _decision
-        minute = change(minutes, signed, grade)
-        if minute:
-            minutes.add(minute)
+    log = DecisionLog(study)
+    changed = 0
+    for photo, grade in track(graded_photos, progress, "Writing the minutes"):
+        if withdraw:
+            action = _withdrawal(log, photo, grade, who=who, why=why)
+        else:
+            action = _decision(log, photo, grade, who=who, why=why)
+        if action:
+            log.add(action)
             changed += 1
-    absent = [row.photo for n, row in enumerate(rows) if n not in matched]
-    notes = (
-        [*table.notes, f"Not in the study: {listing(absent)}."]
-        if absent
-        else table.notes
+
+    notes = list(table.notes)
+    if unknown_names:
+        notes.append(f"Not in the study: {listing(unknown_names)}.")
+    return EnteredReference(
+        act="withdrew" if withdraw else "recorded",
+        changed=changed,
+        unchanged=len(graded_photos) - changed,
+        notes=notes,
     )
-    return Entered(
-        "withdrew" if withdraw else "recorded", changed, len(matched) - changed, notes
-    )
+
+
+def _match_photos(
+    table: GradeTable, heading: str, study: Study, path: Path
+) -> tuple[list[tuple[str, int]], list[str]]:
+    """Each graded photo's id with its grade, and the names that match no photo."""
+    rows = []
+    grades = []
+    for row in table.rows:
+        score = row.scores.get(heading)
+        if score is not None and score.grade is not None:
+            rows.append(row)
+            grades.append(score.grade)
+
+    photos = study.photos.all()
+    names = [row.photo for row in rows]
+    matches = match_names(names, photos, path)
+    if not matches:
+        raise UserError(
+            f"{path} grades none of the study's photos; check the names in its photo "
+            "column."
+        )
+    graded_photos = []
+    for row_index, photo_index in matches.items():
+        photo = photos[photo_index]
+        check_patient(path, rows[row_index], photo)
+        graded_photos.append((photo.id, grades[row_index]))
+    unknown_names = [name for index, name in enumerate(names) if index not in matches]
+    return graded_photos, unknown_names
 
 
 def _decision(
-    minutes: DecisionLog, signed: PanelAction, grade: int
+    log: DecisionLog, photo: str, grade: int, *, who: str, why: str
 ) -> PanelAction | None:
-    """The minute that puts an outside grade in force; None if it already is."""
-    standing = minutes.standing(signed.photo)
-    in_force = standing and _is_outside_grade(standing[-1], grade)
-    if in_force and not minutes.doubt(signed.photo):
+    """The action that puts an outside grade in force; None if it already is."""
+    decisions = log.standing(photo)
+    if decisions and _is_outside_grade(decisions[-1], grade) and not log.doubt(photo):
         return None
-    decision = signed.with_changes(act="decided", marking=Marking(grade=grade))
-    by_panel = [minute for minute in standing if not minute.is_outside_reference]
-    outlined = by_panel[-1].marking if by_panel else None
-    if not (grade and outlined and outlined.grade):
-        return decision
-    # The panel has outlined a lesion: the table changes its grade and not its place.
-    return decision.with_changes(
-        marking=regraded(outlined, grade), clicked_outline=by_panel[-1].clicked_outline
+    marking = Marking(grade=grade)
+    clicked_outline = False
+    by_panel = [each for each in decisions if not each.is_outside_reference]
+    if grade > 0 and by_panel:
+        latest = by_panel[-1]
+        if latest.marking and latest.marking.grade:
+            # The table changes the grade of the panel's lesion, but not its place.
+            marking = regraded(latest.marking, grade)
+            clicked_outline = latest.clicked_outline
+    return PanelAction(
+        photo=photo,
+        act="decided",
+        who=who,
+        why=why,
+        marking=marking,
+        clicked_outline=clicked_outline,
     )
 
 
 def _withdrawal(
-    minutes: DecisionLog, signed: PanelAction, grade: int
+    log: DecisionLog, photo: str, grade: int, *, who: str, why: str
 ) -> PanelAction | None:
-    """The minute that takes an outside grade back; None if it does not stand."""
-    numbers = [
-        minute.number
-        for minute in minutes.standing(signed.photo)
-        if _is_outside_grade(minute, grade)
+    """The action that takes an outside grade back; None if it does not stand."""
+    taken_back = [
+        each for each in log.standing(photo) if _is_outside_grade(each, grade)
     ]
-    return signed.with_changes(withdraws=numbers) if numbers else None
+    if not taken_back:
+        return None
+    numbers = tuple(decision.number for decision in taken_back)
+    return PanelAction(
+        photo=photo, act="withdrawn", who=who, why=why, withdraws=numbers
+    )
 
 
-def _is_outside_grade(minute: PanelAction, grade: int) -> bool:
-    has_grade = minute.marking is not None and minute.marking.grade == grade
-    return has_grade and minute.is_outside_reference
+def _is_outside_grade(action: PanelAction, grade: int) -> bool:
+    has_grade = action.marking is not None and action.marking.grade == grade
+    return has_grade and action.is_outside_reference

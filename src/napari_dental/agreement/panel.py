@@ -16,7 +16,7 @@ from napari_dental.study import Study
 from napari_dental.study.decisions import DecisionLog, PanelAction
 from napari_dental.study.exposure import seen_by
 
-WORST_FIRST = (
+REASONS_WORST_FIRST = (
     "damaged decision",
     "conflicting decisions",
     "tie",
@@ -29,91 +29,71 @@ WORST_FIRST = (
 )
 
 
-class Dispute(NamedTuple):
+class QueuedCase(NamedTuple):
+    """A photo that waits for the panel."""
+
     case: Case
     reason: str
-    """One of `WORST_FIRST`."""
+    """One of `REASONS_WORST_FIRST`."""
     dice: float | None
     """The mean over the pairs of examiners who outlined a lesion."""
 
 
-def queue(cases: Iterable[Case], dice_below: float = 0) -> list[Dispute]:
-    """The photos that wait for the panel, with any whose outlines' Dice is below `dice_below`."""
-    disputes = []
+def queue(cases: Iterable[Case], dice_below: float = 0) -> list[QueuedCase]:
+    """The photos that wait for the panel, the worst first.
+
+    An undecided photo whose class is agreed joins them if the mean Dice of its
+    outlines is below `dice_below`.
+    """
+    waiting = []
     for case in cases:
-        if reason := _reason(case):
-            disputes.append(Dispute(case, reason, _dice(case)))
+        reason = _reason_to_wait(case)
+        if reason:
+            waiting.append(QueuedCase(case, reason, _mean_dice(case)))
         elif dice_below and case.consensus.grade and not case.decision:
-            dice = _dice(case)
+            dice = _mean_dice(case)
             if dice is not None and dice < dice_below:
-                disputes.append(Dispute(case, "outlines differ", dice))
-    return sorted(disputes, key=_rank)
+                waiting.append(QueuedCase(case, "outlines differ", dice))
+    return sorted(waiting, key=_place_in_queue)
 
 
 def standing(case: Case) -> str:
-    """Where a photo stands, in a few words."""
-    return _reason(case) or ("decided" if case.decision else case.state)
+    """Where a photo stands, in a few words such as "agreed" or "tie on class"."""
+    reason = _reason_to_wait(case)
+    if reason:
+        return reason
+    return "decided" if case.decision else case.state
 
 
-def tally(cases: Cases) -> str:
-    """How many photos stand where, as a sentence."""
-    counts = listing(
-        f"{n:,} {state}" for state, n in Counter(map(standing, cases.all)).most_common()
-    )
-    quorum = f"A consensus needs {count(cases.quorum, 'reading')}."
+def describe_standings(cases: Cases) -> str:
+    """How many photos stand where, and the quorum, in two sentences."""
+    if not cases.all:
+        return "The study has no photos."
+    standings = Counter(standing(case) for case in cases.all).most_common()
+    counts = listing(f"{photos:,} {words}" for words, photos in standings)
     return (
-        f"Of {count(len(cases.all), 'photo')}: {counts}. {quorum}"
-        if counts
-        else "The study has no photos."
-    )
-
-
-def _reason(case: Case) -> str | None:
-    if case.doubt:
-        return case.doubt
-    if case.consensus.disputed and not case.decision:
-        return case.consensus.state
-    return (
-        "changed since decided"
-        if case.changed
-        else "referred"
-        if case.referral
-        else None
-    )
-
-
-def _dice(case: Case) -> float | None:
-    outlines = [outline for outline in case.outlines if outline.area]
-    pairs = [Overlap.of(*pair).by("dice") or 0 for pair in combinations(outlines, 2)]
-    return fmean(pairs) if pairs else None
-
-
-def _rank(dispute: Dispute) -> tuple[int, int, float]:
-    grades = [reading.grade or 0 for reading in dispute.case.readings.values()] or [0]
-    spread = 0 if dispute.reason == "outlines differ" else max(grades) - min(grades)
-    return (
-        WORST_FIRST.index(dispute.reason),
-        -spread,
-        1 if dispute.dice is None else dispute.dice,
+        f"Of {count(len(cases.all), 'photo')}: {counts}. "
+        f"A consensus needs {count(cases.quorum, 'reading')}."
     )
 
 
 def computed(case: Case, study: Study, grade: int) -> Marking:
-    """The outline that the study's rule makes of those who saw caries, as a tooth of the panel's `grade`."""
-    lesions = shared_lesions(
-        list(case.readings.values()), grade, study.protocol.consensus
-    )
+    """A tooth of `grade`, outlined by the study's rule from those who saw caries."""
+    lesions = shared_lesions(case.readings.values(), grade, study.protocol.consensus)
     return Marking(grade=grade, lesions=lesions)
 
 
 def regraded(marking: Marking, grade: int) -> Marking:
-    """The same outlines on a tooth of another grade: the worst lesions take it, and none exceeds it."""
+    """The same outlines on a tooth of another grade.
+
+    The worst lesions take that grade, and no other exceeds it.
+    """
     lesions = marking.lesions
     if lesions:
-        lesions = lesions.relabel(
-            {old: min(old, grade) for old in range(lesions.highest)}
-            | {lesions.highest: grade}
-        )
+        worst = lesions.highest
+        new_grades = {milder: min(milder, grade) for milder in range(worst)}
+        new_grades[worst] = grade
+        lesions = lesions.relabel(new_grades)
     return Marking(grade=grade, lesions=lesions, tooth=marking.tooth)
 
 
@@ -129,66 +109,100 @@ def decide(
     """Record the panel's decision on the readings that `case` holds."""
     if marking.grade is None:
         raise UserError("Choose the grade that the panel has decided on.")
-    if marking.grade and marking.lesions and not marking.lesions.area:
+    if marking.grade and marking.lesions and marking.lesions.area == 0:
         raise UserError(
-            "That outline is empty; take another examiner's, or edit it and draw the lesion."
+            "That outline is empty; take another examiner's, or edit it and draw the "
+            "lesion."
         )
-    _record(
-        study,
-        case.photo.id,
-        "decided",
-        who,
-        why,
+    decision = PanelAction(
+        photo=case.photo.id,
+        act="decided",
+        who=checked_name(who),
+        why=why,
         marking=marking,
         readings=case.fingerprints,
+        after_detector=_model_was_seen(study, case.photo.id),
         clicked_outline=clicked_outline,
     )
+    DecisionLog(study).add(decision)
 
 
 def withdraw(study: Study, photo: str, who: str, why: str) -> None:
-    """Take back the decision in force, which stays in the minutes.
+    """Take back the decision in force, which stays in the decision log.
 
     An outside reference gives way to the decision that it had replaced. The panel's
     own gives way to an outside reference, or else to the consensus.
     """
-    standing = DecisionLog(study).standing(photo)
-    if standing and standing[-1].is_outside_reference:
-        taken_back = standing[-1:]
+    log = DecisionLog(study)
+    decisions = log.standing(photo)
+    if decisions and decisions[-1].is_outside_reference:
+        taken_back = [decisions[-1]]
     else:
-        taken_back = [minute for minute in standing if not minute.is_outside_reference]
-    numbers = [minute.number for minute in taken_back]
-    _record(study, photo, "withdrawn", who, why, withdraws=numbers)
+        taken_back = [each for each in decisions if not each.is_outside_reference]
+    withdrawal = PanelAction(
+        photo=photo,
+        act="withdrawn",
+        who=checked_name(who),
+        why=why,
+        after_detector=_model_was_seen(study, photo),
+        withdraws=tuple(decision.number for decision in taken_back),
+    )
+    log.add(withdrawal)
 
 
 def refer(
     study: Study, photo: str, who: str, why: str, *, after_detector: bool
 ) -> None:
-    """Put a photo in the panel's queue. Any later decision on it inherits `after_detector`."""
-    DecisionLog(study).add(
-        PanelAction(
-            photo=photo, act="referred", who=who, why=why, after_detector=after_detector
-        )
+    """Put a photo in the panel's queue. A later decision inherits `after_detector`."""
+    referral = PanelAction(
+        photo=photo, act="referred", who=who, why=why, after_detector=after_detector
     )
+    DecisionLog(study).add(referral)
 
 
-def signature(who: str) -> str:
+def checked_name(who: str) -> str:
+    """The name of whoever is deciding, trimmed. A blank one is refused."""
     if not who.strip():
         raise UserError("Say who is deciding, so that the minutes can record it.")
     return who.strip()
 
 
-def _record(
-    study: Study, photo: str, act: str, who: str, why: str, **decided: object
-) -> None:
-    seen = any(
+def _reason_to_wait(case: Case) -> str | None:
+    if case.doubt:
+        return case.doubt
+    if case.consensus.disputed and not case.decision:
+        return case.consensus.state
+    if case.changed:
+        return "changed since decided"
+    if case.referral:
+        return "referred"
+    return None
+
+
+def _mean_dice(case: Case) -> float | None:
+    """Over the pairs of examiners who both outlined a lesion, if there are any."""
+    outlines = [outline for outline in case.outlines if outline.area]
+    dice_by_pair = []
+    for first, second in combinations(outlines, 2):
+        dice = Overlap.of(first, second).by("dice")
+        assert dice is not None
+        dice_by_pair.append(dice)
+    return fmean(dice_by_pair) if dice_by_pair else None
+
+
+def _place_in_queue(queued: QueuedCase) -> tuple[int, int, float]:
+    """By reason, then with the grades farthest apart first, then by the lowest Dice."""
+    grades = [reading.grade or 0 for reading in queued.case.readings.values()]
+    grades_apart = 0
+    if grades and queued.reason != "outlines differ":
+        grades_apart = max(grades) - min(grades)
+    dice = 1 if queued.dice is None else queued.dice
+    return REASONS_WORST_FIRST.index(queued.reason), -grades_apart, dice
+
+
+def _model_was_seen(study: Study, photo: str) -> bool:
+    """Whether any examiner has been shown the model's answer on the photo."""
+    return any(
         study.kind.model in seen_by(study, examiner, photo)
         for examiner in study.readings.examiners()
     )
-    minute = {
-        "photo": photo,
-        "act": act,
-        "who": signature(who),
-        "why": why,
-        "after_detector": seen,
-    }
-    DecisionLog(study).add(PanelAction.model_validate(minute | decided))

@@ -1,4 +1,4 @@
-"""The answer that detectors and classifiers are held to: the panel's decision, else the consensus."""
+"""The reference that models are held to: the panel's decision, else the consensus."""
 
 from collections import Counter
 from dataclasses import dataclass, field
@@ -11,25 +11,29 @@ from napari_dental.agreement.clicked import (
     decided_outline_by_origin,
     outlines_by_origin,
 )
-from napari_dental.agreement.consensus import merged
+from napari_dental.agreement.consensus import on_merged_scale
 from napari_dental.core.marking import Marking
 from napari_dental.core.outline import Outline
 from napari_dental.core.wording import count, listing
 from napari_dental.progress import Progress, silent
-from napari_dental.study import Study
+from napari_dental.study import Reading, Study
+from napari_dental.study.decisions import PanelAction
 
 DETECTOR = "the detector"
 """As it is named in what an examiner has seen."""
 
 
 class Reference(Marking):
-    """On the merged scale. After a tie on class alone, `grade` is None and the lesions are labelled 1."""
+    """The answer that is taken as right for one photo, on the merged scale.
+
+    After a tie on class alone, `grade` is None and the lesions are labelled 1.
+    """
 
     source: Literal["panel", "consensus", "examiner"]
     after_detector: bool = False
-    """The panel ruled, or a reading behind the consensus was made, after seeing the detector's answer."""
+    """Whether the panel, or an examiner who voted, had seen the detector's answer."""
     by_origin: OutlinesByOrigin | None = None
-    """Its lesions with clicked and hand-drawn outlines apart, if any was clicked."""
+    """Its lesions with clicked outlines and the others apart, if any was clicked."""
 
     @property
     def carious(self) -> bool:
@@ -38,6 +42,8 @@ class Reference(Marking):
 
 @dataclass(frozen=True)
 class References:
+    """A study's references, and the photos that have none. Photos are known by id."""
+
     by_photo: dict[str, Reference] = field(default_factory=dict)
     left_out: dict[str, str] = field(default_factory=dict)
     """Why each of the study's other photos has none, in a few words."""
@@ -48,117 +54,138 @@ class References:
 
     def omissions(self) -> str:
         """How many photos were left out, and why; empty if none was."""
-        reasons = [
-            f"{n:,} {why}" for why, n in Counter(self.left_out.values()).most_common()
-        ]
-        return (
-            f"Left out {count(len(self.left_out), 'photo')}: {listing(reasons)}."
-            if reasons
-            else ""
-        )
+        if not self.left_out:
+            return ""
+        reasons = Counter(self.left_out.values()).most_common()
+        counts = listing(f"{photos:,} {why}" for why, photos in reasons)
+        return f"Left out {count(len(self.left_out), 'photo')}: {counts}."
 
 
 def references(
     study: Study, progress: Progress = silent, *, panel: bool = True
 ) -> References:
-    """Each photo's reference; without the `panel`, its consensus."""
+    """Each photo's reference. With `panel=False`, decisions are not used."""
     cases = load_cases(study, progress)
-    found = References(left_out=study.set_aside(), problems=list(cases.problems))
+    by_photo = {}
+    left_out = study.set_aside()
+    settlements = {}
     for case in cases.all:
+        photo = case.photo.id
         if panel and case.doubt:
-            found.left_out[case.photo.id] = case.doubt
+            left_out[photo] = case.doubt
             continue
-        if reference := (panel and _decided(case, study)) or _undecided(case, cases):
-            found.by_photo[case.photo.id] = reference
+        if panel and case.decision:
+            by_photo[photo] = _from_decision(case, case.decision, study)
+            continue
+        reference = _from_readings(case, cases)
+        if reference:
+            by_photo[photo] = reference
         elif case.consensus.disputed:
-            found.left_out[case.photo.id] = f"disputed ({case.consensus.state})"
+            left_out[photo] = f"disputed ({case.consensus.state})"
         else:
-            found.left_out[case.photo.id] = case.state
-        if case.consensus.disputed and not (panel and case.decision):
-            found.settlements[case.photo.id] = _settlements(case, study)
-    if panel and (changed := sum(bool(case.changed) for case in cases.all)):
-        found.problems.append(
+            left_out[photo] = case.state
+        if case.consensus.disputed:
+            settlements[photo] = _possible_settlements(case, study)
+
+    problems = list(cases.problems)
+    if panel:
+        problems += _outdated_decisions(cases)
+    return References(
+        by_photo=by_photo, left_out=left_out, problems=problems, settlements=settlements
+    )
+
+
+def _outdated_decisions(cases: Cases) -> list[str]:
+    """Sentences on the decisions whose readings are no longer the same."""
+    sentences = []
+    changed = sum(bool(case.changed) for case in cases.all)
+    if changed:
+        sentences.append(
             f"Readings have changed under {count(changed, 'decision')} of the panel."
         )
-    return found
+    return sentences
 
 
-def _decided(case: Case, study: Study) -> Reference | None:
-    if not case.decision or not case.decision.marking:
-        return None
-    decided = merged(case.decision.marking, study.scale)
-    lesions = (
-        decided.lesions
-        if decided.grade or not study.kind.has_outlines
-        else Outline.empty(case.photo.shape)
-    )
+def _from_decision(case: Case, decision: PanelAction, study: Study) -> Reference:
+    assert decision.marking
+    decided = on_merged_scale(decision.marking, study.scale)
     readings = case.readings.values()
-    if lesions is None:
+    lesions = decided.lesions
+    by_origin = None
+    if decided.grade == 0 and study.kind.has_outlines:
+        lesions = Outline.empty(case.photo.shape)
+    elif lesions is None:
         # An outside reference says what is there, and the examiners say where.
         lesions = consensus_outline(readings, decided.grade, study)
         by_origin = outlines_by_origin(readings, decided.grade, study)
-    elif not decided.grade:
-        by_origin = None
-    elif case.decision.clicked_outline:
+    elif decision.clicked_outline:
         by_origin = OutlinesByOrigin(hand_drawn=None, clicked=lesions)
     else:
         by_origin = decided_outline_by_origin(lesions, readings, study)
     return Reference(
         grade=decided.grade,
         lesions=lesions,
-        tooth=decided.tooth or case.tooth,
+        tooth=decided.tooth if decided.tooth else case.tooth,
         source="panel",
-        after_detector=case.decision.after_detector,
+        after_detector=decision.after_detector,
         by_origin=by_origin,
     )
 
 
-def _undecided(case: Case, cases: Cases) -> Reference | None:
-    marking: Marking = case.consensus
-    if alone := len(cases.examiners) == len(case.readings) == 1:
-        marking = merged(case.readings[cases.examiners[0]], cases.study.scale)
-    elif case.consensus.state not in ("agreed", "tie on class"):
+def _from_readings(case: Case, cases: Cases) -> Reference | None:
+    """The consensus if it is usable, or the reading of a study's only examiner."""
+    study = cases.study
+    readings = list(case.readings.values())
+    is_sole_examiner = len(cases.examiners) == 1 and len(readings) == 1
+    if is_sole_examiner:
+        marking = on_merged_scale(readings[0], study.scale)
+    elif case.consensus.state in ("agreed", "tie on class"):
+        marking = case.consensus
+    else:
         return None
     return Reference(
         grade=marking.grade,
         lesions=marking.lesions,
         tooth=case.tooth,
-        source="examiner" if alone else "consensus",
-        by_origin=outlines_by_origin(
-            case.readings.values(), marking.grade, cases.study
-        ),
-        after_detector=any(
-            cases.study.kind.model in reading.saw for reading in case.readings.values()
-        )
-        or bool(
-            case.ruling
-            and case.ruling.act == "withdrawn"
-            and case.ruling.after_detector
-        ),
+        source="examiner" if is_sole_examiner else "consensus",
+        by_origin=outlines_by_origin(readings, marking.grade, study),
+        after_detector=_model_may_have_swayed(case, study),
     )
 
 
-def _settlements(case: Case, study: Study) -> list[Reference]:
+def _model_may_have_swayed(case: Case, study: Study) -> bool:
+    """Whether a reading or a withdrawal came after seeing the model's answer."""
+    if any(study.kind.model in reading.saw for reading in case.readings.values()):
+        return True
+    if case.ruling and case.ruling.act == "withdrawn":
+        return case.ruling.after_detector
+    return False
+
+
+def _possible_settlements(case: Case, study: Study) -> list[Reference]:
     """Each examiner's reading, and the outline of all those who saw caries."""
-    readings = list(case.readings.values())
-    groups = [[reading] for reading in readings]
+    readings = case.readings.values()
+    settlements = [_settlement_on([reading], case, study) for reading in readings]
     carious = [reading for reading in readings if reading.grade]
     if len(carious) > 1:
-        groups.append(carious)
-    settlements = []
-    for group in groups:
-        grade = max(study.scale.merging[reading.grade or 0] for reading in group)
-        no_lesion = Outline.empty(case.photo.shape)
-        lesions = consensus_outline(group, grade, study) if grade else no_lesion
-        if lesions is None and len(group) > 1:
-            continue
-        settlements.append(
-            Reference(
-                grade=grade,
-                lesions=lesions,
-                tooth=case.tooth,
-                source="panel",
-                by_origin=outlines_by_origin(group, grade, study),
-            )
-        )
+        combined = _settlement_on(carious, case, study)
+        if combined.lesions:
+            settlements.append(combined)
     return settlements
+
+
+def _settlement_on(readings: list[Reading], case: Case, study: Study) -> Reference:
+    """The reference if the panel took these readings, at the worst of their classes."""
+    grade = max(study.scale.merging[reading.grade or 0] for reading in readings)
+    lesions: Outline | None
+    if grade == 0:
+        lesions = Outline.empty(case.photo.shape)
+    else:
+        lesions = consensus_outline(readings, grade, study)
+    return Reference(
+        grade=grade,
+        lesions=lesions,
+        tooth=case.tooth,
+        source="panel",
+        by_origin=outlines_by_origin(readings, grade, study),
+    )

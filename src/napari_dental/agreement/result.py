@@ -4,11 +4,11 @@ from collections.abc import Iterable, Mapping, Sequence
 from typing import Any
 
 from napari_dental.agreement.grades import GradeAgreement, GradeComparison
-from napari_dental.agreement.outlines import (
-    OutlineAgreement,
+from napari_dental.agreement.outline_figures import (
     OutlineComparison,
     OutlineComparisons,
 )
+from napari_dental.agreement.outlines import OutlineAgreement
 from napari_dental.core.estimate import Estimate
 from napari_dental.core.frozen import Frozen
 from napari_dental.core.result_table import ResultTable
@@ -50,11 +50,14 @@ An examiner who is paired with themselves has the figure of their re-test.
 
 
 class Agreement(Frozen):
+    """How far the examiners of a study or a table agree, before any discussion."""
+
     headline: str
     notes: list[str]
     """What was left out or assumed."""
     examiners: list[str]
     unblinded_readings: int
+    """Left out, as they were first made after another answer was seen."""
     own: GradeAgreement
     """On the study's own scale."""
     merged: GradeAgreement | None

@@ -1,6 +1,7 @@
 """Agreement from a team's own table of grades, and into a workbook."""
 
 from collections.abc import Mapping, Sequence
+from itertools import compress
 from math import comb
 from pathlib import Path
 from typing import TYPE_CHECKING
@@ -34,24 +35,25 @@ def analyse_table(
     """Agreement between a table's examiners; see `read_grade_table`."""
     table = read_grade_table(path, None, mapping, examiners=examiners, numbers=scale)
     _check_limits(path, table)
-    given = [
-        {
-            who: score.grade
-            for who, score in row.scores.items()
-            if score.grade is not None
-        }
-        for row in table.rows
-    ]
-    graders = [who for who in table.examiners if any(who in row for row in given)]
-    grades = np.array(
-        [[row.get(who, MISSING) for who in graders] for row in given], int
+    agreement = analyse_ratings(
+        _ratings_in(table),
+        photos=[row.photo for row in table.rows],
+        patients=[row.patient for row in table.rows],
     )
-    found = analyse_ratings(
-        Ratings(table.scale, graders, grades),
-        [row.photo for row in table.rows],
-        [row.patient for row in table.rows],
-    )
-    return found.with_changes(notes=[*table.notes, *found.notes])
+    return agreement.with_changes(notes=[*table.notes, *agreement.notes])
+
+
+def _ratings_in(table: GradeTable) -> Ratings:
+    """The table's grades, without any examiner whose column is empty."""
+    grades = np.full((len(table.rows), len(table.examiners)), MISSING)
+    for position, row in enumerate(table.rows):
+        for column, examiner in enumerate(table.examiners):
+            score = row.scores.get(examiner)
+            if score is not None and score.grade is not None:
+                grades[position, column] = score.grade
+    has_graded = (grades != MISSING).any(axis=0)
+    examiners = list(compress(table.examiners, has_graded))
+    return Ratings(table.scale, examiners, grades[:, has_graded])
 
 
 def _check_limits(path: Path, table: GradeTable) -> None:
@@ -70,7 +72,7 @@ def _check_limits(path: Path, table: GradeTable) -> None:
 
 
 def agreement_sheets(agreement: Agreement) -> "dict[str, DataFrame]":
-    """Every table, with each figure as a number beside its interval."""
+    """Every table for a workbook, by title, with the figures as numbers."""
     sentences = [[sentence] for sentence in agreement.summary()]
     in_words = ResultTable("Agreement in words", ["Summary"], sentences)
     tables = agreement.tables() | agreement.cross_tables() | {in_words.title: in_words}

@@ -2,7 +2,7 @@
 
 from collections import Counter
 from pathlib import Path
-from typing import Annotated, Literal
+from typing import TYPE_CHECKING, Annotated, Any, Literal
 
 import typer
 
@@ -15,6 +15,9 @@ from napari_dental.cli.table_options import (
     names_in,
 )
 from napari_dental.errors import UserError
+
+if TYPE_CHECKING:
+    from napari_dental.agreement.cases import Cases
 
 app = typer.Typer()
 
@@ -47,30 +50,28 @@ def agreement(
         )
     if source.is_dir():
         study = Study(source)
-        if entries or examiners or scale not in (None, study.scale.name):
+        names_another_scale = scale is not None and scale != study.scale.name
+        if entries or examiners or names_another_scale:
             raise UserError(
                 f"{source} is on the {study.scale.name} scale; "
                 "--scale, --examiners and --map are for tables."
             )
         with progress_bar() as progress:
-            found = analyse(study, progress)
+            result = analyse(study, progress)
     else:
-        found = analyse_table(
+        result = analyse_table(
             source, scale, mapping_in(entries), examiners=names_in(examiners)
         )
     if out:
         from napari_dental.formats.tables import write_tables
 
-        write_tables(out, agreement_sheets(found))
-    tables = (
-        []
-        if as_json
-        else [
-            f"\n{title}\n{table(each.header, each.rows).rstrip()}"
-            for title, each in found.tables().items()
-        ]
-    )
-    answer(as_json, found.as_json(), *found.summary(), *tables)
+        write_tables(out, agreement_sheets(result))
+    lines = result.summary()
+    if not as_json:  # laying tables out takes time
+        for title, figures in result.tables().items():
+            grid = table(figures.header, figures.text())
+            lines.append(f"\n{title}\n{grid.rstrip()}")
+    answer(as_json, result.as_json(), *lines)
 
 
 @app.command()
@@ -84,7 +85,7 @@ def consensus(
 ) -> None:
     """Find the consensus, and list the photos that wait for the panel."""
     from napari_dental.agreement.cases import load_cases
-    from napari_dental.agreement.panel import queue, standing, tally
+    from napari_dental.agreement.panel import describe_standings
     from napari_dental.cli.changes import amend
     from napari_dental.study import Study
     from napari_dental.study.protocol import SYNTHETIC
@@ -94,46 +95,12 @@ def consensus(
         amend(study, consensus=method)
     with progress_bar() as progress:
         cases = load_cases(study, progress)
-    classes: dict[int | None, str] = dict(enumerate(study.scale.merged.names))
-    waiting = [
-        (
-            case.photo.name,
-            why,
-            {who: study.scale.names[r.grade or 0] for who, r in case.readings.items()},
-        )
-        for case, why, _ in queue(cases.all)
-    ]
-    data = {
-        "method": study.protocol.consensus,
-        "quorum": cases.quorum,
-        "counts": Counter(map(standing, cases.all)),
-        "disputed": [
-            {"photo": photo, "why": why, "grades": grades}
-            for photo, why, grades in waiting
-        ],
-        "photos": [
-            {
-                "photo": each.photo.name,
-                "state": standing(each),
-                "consensus": classes.get(each.consensus.grade),
-            }
-            for each in cases.all
-        ],
-        "problems": cases.problems,
-    }
-    rows = [
-        [photo, why, *(grades.get(who, "") for who in cases.examiners)]
-        for photo, why, grades in waiting
-    ]
-    listed = table(["Photo", "For the panel", *cases.examiners], rows) if rows else ""
-    answer(
-        as_json,
-        data,
-        SYNTHETIC * study.protocol.synthetic,
-        tally(cases),
-        *cases.problems,
-        listed,
-    )
+    data = _consensus_as_json(cases)
+    lines = [SYNTHETIC] if study.protocol.synthetic else []
+    lines += [describe_standings(cases), *cases.problems]
+    if data["disputed"]:
+        lines.append(_disputed_table(data["disputed"], cases.examiners))
+    answer(as_json, data, *lines)
 
 
 @app.command()
@@ -180,3 +147,40 @@ def decide(
             withdraw=withdraw,
         )
     answer(as_json, entered._asdict(), entered.summary())
+
+
+def _consensus_as_json(cases: "Cases") -> dict[str, Any]:
+    from napari_dental.agreement.panel import queue, standing
+
+    scale = cases.study.scale
+    disputed = []
+    for queued in queue(cases.all):
+        grades = {
+            examiner: scale.names[reading.grade or 0]
+            for examiner, reading in queued.case.readings.items()
+        }
+        name = queued.case.photo.name
+        disputed.append({"photo": name, "why": queued.reason, "grades": grades})
+    photos = []
+    for case in cases.all:
+        grade = case.consensus.grade
+        agreed = None if grade is None else scale.merged.names[grade]
+        name = case.photo.name
+        photos.append({"photo": name, "state": standing(case), "consensus": agreed})
+    return {
+        "method": cases.study.protocol.consensus,
+        "quorum": cases.quorum,
+        "counts": Counter(photo["state"] for photo in photos),
+        "disputed": disputed,
+        "photos": photos,
+        "problems": cases.problems,
+    }
+
+
+def _disputed_table(disputed: list[dict[str, Any]], examiners: list[str]) -> str:
+    """The JSON's "disputed" for a terminal, with a column for each examiner."""
+    rows = []
+    for dispute in disputed:
+        grades = [dispute["grades"].get(examiner, "") for examiner in examiners]
+        rows.append([dispute["photo"], dispute["why"], *grades])
+    return table(["Photo", "For the panel", *examiners], rows)

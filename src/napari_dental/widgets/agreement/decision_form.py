@@ -1,4 +1,4 @@
-"""The panel's sitting on one photo: what each examiner said, and the decision."""
+"""The panel meeting's form for one photo: each examiner's reading, and the decision."""
 
 from collections.abc import Callable, Iterator
 from functools import partial
@@ -15,11 +15,18 @@ from qtpy.QtWidgets import (
 )
 
 from napari_dental.agreement.cases import Case
+from napari_dental.agreement.decision_history import describe_history
 from napari_dental.agreement.panel import computed, decide, regraded, standing, withdraw
 from napari_dental.core.marking import Marking
 from napari_dental.core.wording import listing
-from napari_dental.study.decisions import PanelAction, describe_doubt
-from napari_dental.widgets.agreement.reading_views import TOGETHER, VIEWS, ReadingViews
+from napari_dental.study import Reading
+from napari_dental.widgets.agreement.reading_views import (
+    SHADED_LAYERS,
+    TOGETHER,
+    VIEWS,
+    Legend,
+    ReadingViews,
+)
 from napari_dental.widgets.common.controls import (
     PRESSED,
     button,
@@ -35,255 +42,295 @@ from napari_dental.widgets.common.drawing.editor import OutlineEditor
 from napari_dental.widgets.common.table_view import TableView
 from napari_dental.widgets.common.workspace import Workspace
 
+# The sources of an outline, besides the examiners' readings.
 COMPUTED = "The computed outline"
 IN_FORCE = "The decision in force"
 
+NO_REASON = "No reason given"
+NOTHING_CHOSEN = -1  # Qt's index for it
+LIST_WIDTH = 100  # pixels at least; a list's longest entry must not widen the dock
+
 
 class DecisionForm(QWidget):
-    """Calls `recorded` once the minutes have changed, with whether that settled the photo."""
+    """Shows a photo's readings, and records or withdraws the panel's decision.
 
-    def __init__(self, workspace: Workspace, recorded: Callable[[bool], None]) -> None:
+    Afterwards it calls `on_recorded`, with whether the photo was settled.
+    """
+
+    def __init__(
+        self, workspace: Workspace, on_recorded: Callable[[bool], None]
+    ) -> None:
         super().__init__()
-        self._study, self._tasks, self._canvas = (
-            workspace.study,
-            workspace.tasks,
-            workspace.canvas,
-        )
-        self._recorded, self.views = recorded, ReadingViews(workspace)
+        self._study = workspace.study
+        self._tasks = workspace.tasks
+        self._canvas = workspace.canvas
         self._lookers = workspace.lookers
+        self._on_recorded = on_recorded
+        self._open_case: Case | None = None
         self._attending: tuple[str, ...] = ()
-        self._case: Case | None = None
         self._before_editing = Marking()
-        self._title, self._minutes, self._legend = (
-            heading(),
-            text(),
-            QLabel(wordWrap=True),
-        )
-        self._view = QButtonGroup(self)
-        for name in VIEWS:
-            self._view.addButton(QPushButton(name, self, checkable=True))
-        self._view.buttons()[0].setChecked(True)
-        self._view.buttonClicked.connect(lambda: self._draw())
-        self._views = row(*self._view.buttons())
-        self._views.setStyleSheet(PRESSED)
-        self.readings = TableView(most_rows=6)
-        self.readings.cellClicked.connect(lambda place, _: self._choose(place + 1))
+        self.views = ReadingViews(workspace)
 
-        self.source, self.grade = (
-            QComboBox(),
-            QComboBox(placeholderText="Choose the grade"),
-        )
-        self.source.activated.connect(self._choose)
-        for grade in self._study.scale.grades:
-            self.grade.addItem(f"{grade.name}: {grade.description}")
-        for choice in (self.source, self.grade):
-            choice.setMinimumWidth(100)  # their longest entries must not widen the dock
-        self._choices = column(self.source, self.grade)
-        self.editor = OutlineEditor(workspace)
-        self.editor.hide()
-        self._edit = button("Edit the outline", self._toggle_editor)
-        self.who = QLineEdit(placeholderText="Who is deciding")
-        self.why = QLineEdit(placeholderText="Why")
-        self._actions = row(
-            self._edit, button("Record the decision", self._decide, primary=True)
-        )
-        self._withdraw = button("Withdraw the decision", self._take_back)
-
-        stack(
-            self,
-            *(self._title, self._views, self._legend, self.readings, self._minutes),
-            *(
-                heading("The panel's decision"),
-                self._choices,
-                self.editor,
-                row(self.who, self.why),
-            ),
-            self._actions,
-            self._withdraw,
-        )
-        for for_caries in (self._views, self.source, self._edit):
-            for_caries.setVisible(self._study.kind.has_outlines)
+        readings = self._build_readings()
+        decision = self._build_decision(workspace)
+        stack(self, *readings, *decision)
+        for outline_control in (self._view_row, self.source, self._edit_button):
+            outline_control.setVisible(self._study.kind.has_outlines)
 
     def open(self, case: Case) -> None:
-        self._case, names = case, self._study.scale.names
+        """Show a photo, starting from its decision if it has one."""
+        self._open_case = case
+        # Only when the people change, so that what was typed for them stays.
         if self._attending != self._lookers.names:
             self._attending = self._lookers.names
             self.who.setText(listing(self._attending, most=len(self._attending)))
         self._title.setText(f"{case.photo.name}: {standing(case)}")
-        self.readings.fill(
-            ["Examiner", "Grade", "Note"],
-            [
-                [
-                    who,
-                    names[r.grade or 0],
-                    f"{r.gum_display} {r.note}".strip() + " (not blind)" * bool(r.saw),
-                ]
-                for who, r in case.readings.items()
-            ],
-        )
-        for place, who in enumerate(case.readings):
-            self.readings.item(place, 0).setData(
-                Qt.ItemDataRole.DecorationRole, QColor(self.views.colour(who))
-            )
-        self.readings.resizeColumnToContents(0)
-        tell(self._minutes, " ".join(self._history(case)))
-        self.source.clear()
-        self.source.addItems([COMPUTED, *(f"{who}'s reading" for who in case.readings)])
-        if case.decision:
-            self.source.addItem(IN_FORCE)
-        self._choose(self.source.count() - 1 if case.decision else 0)
+        self._list_readings()
+        tell(self._history, describe_history(case, self._study.scale))
+        self._list_sources()
         self.why.clear()
-        self._withdraw.setVisible(bool(case.decision))
+        self._withdraw_button.setVisible(case.decision is not None)
         self._set_editing(False)
-        self._actions.setEnabled(
-            False
-        )  # until the canvas shows this photo, and not the last
-        self._draw()
+        # Until the canvas shows this photo, and not the last.
+        self._action_row.setEnabled(False)
+        self._show_on_canvas()
 
     def leave(self) -> bool:
         """False while an edited outline has been neither recorded nor discarded."""
-        if not self.editor.isHidden():
+        if self._is_editing:
             self.editor.finish()  # a half-drawn polygon is an edit too
-        if not self.editor.isHidden() and self.editor.marking() != self._before_editing:
-            self._tasks.complain(
-                "The outline was edited: record the decision, or discard the edit."
-            )
-            return False
+            if self.editor.marking() != self._before_editing:
+                self._tasks.complain(
+                    "The outline was edited: record the decision, or discard the edit."
+                )
+                return False
         self._set_editing(False)
-        self.views.gather()
+        self.views.return_to_single_view()
         return True
 
-    def _history(self, case: Case) -> list[str]:
-        def signed(minute: PanelAction) -> str:
-            return f"by {minute.who} on {minute.when.astimezone():%d %b %Y, %H:%M}: {minute.why.rstrip('.')}."
+    @property
+    def _case(self) -> Case:
+        assert self._open_case, "the form is hidden until a case is opened"
+        return self._open_case
 
-        said = []
-        if case.doubt:
-            said.append(describe_doubt(case.doubt, case.photo.name))
-        elif case.ruling:
-            decided = case.ruling.marking
-            act = (
-                f"Graded {self._study.scale.names[decided.grade or 0]}"
-                if decided
-                else "Withdrawn"
-            )
-            said.append(f"{act} {signed(case.ruling)}")
-        if case.changed:
-            said.append(
-                f"Since then, the reading by {listing(case.changed)} has changed."
-            )
-        return [*said, f"Referred {signed(case.referral)}"] if case.referral else said
+    @property
+    def _is_editing(self) -> bool:
+        return not self.editor.isHidden()
 
-    def _draw(self) -> None:
-        def explain(legend: list[tuple[str, str]]) -> None:
-            tell(self._legend, swatches(legend))
-            self._actions.setEnabled(True)
+    def _build_readings(self) -> list[QWidget]:
+        """The upper half of the form, from the top down."""
+        self._title = heading()
+        self._history = text()
+        self._legend = QLabel(wordWrap=True)
 
-        if self._case:
-            self.views.show(self._case, self._view.checkedButton().text(), explain)
+        self._view_buttons = {
+            view: QPushButton(view, self, checkable=True) for view in VIEWS
+        }
+        self._view_buttons[TOGETHER].setChecked(True)
+        self._view_group = QButtonGroup(self)
+        for view_button in self._view_buttons.values():
+            self._view_group.addButton(view_button)
+        self._view_group.buttonClicked.connect(lambda: self._show_on_canvas())
+        self._view_row = row(*self._view_buttons.values())
+        self._view_row.setStyleSheet(PRESSED)
 
-    def _offers(self) -> list[Marking]:
-        """What the choices of outline after the first stand for."""
-        assert self._case
-        decided = self._case.decision and self._case.decision.marking
-        return [*self._case.readings.values(), *([decided] if decided else [])]
+        self.readings = TableView(most_rows=6)
+        self.readings.cellClicked.connect(self._choose_reading)
+        return [self._title, self._view_row, self._legend, self.readings, self._history]
 
-    def _choose(self, place: int) -> None:
-        assert self._case
-        self.source.setCurrentIndex(place)
-        grade = self._offers()[place - 1].grade if place else self._case.consensus.grade
-        if not place and grade and self._study.scale != self._study.scale.merged:
-            grade = None  # the consensus is a merged class, from which no code may be made up
-        self.grade.setCurrentIndex(-1 if grade is None else grade)
-
-    def _chosen(self, grade: int) -> Marking:
-        assert self._case
-        place = self.source.currentIndex()
-        return (
-            regraded(self._offers()[place - 1], grade)
-            if place
-            else computed(self._case, self._study, grade)
+    def _build_decision(self, workspace: Workspace) -> list[QWidget]:
+        """The lower half of the form, from the top down."""
+        self.source = QComboBox(minimumWidth=LIST_WIDTH)
+        self.source.activated.connect(self._choose_source)
+        self.grade = QComboBox(
+            placeholderText="Choose the grade", minimumWidth=LIST_WIDTH
         )
+        for grade in self._study.scale.grades:
+            self.grade.addItem(f"{grade.name}: {grade.description}")
+        self._choices = column(self.source, self.grade)
+
+        self.editor = OutlineEditor(workspace)
+        self.editor.hide()
+        self.who = QLineEdit(placeholderText="Who is deciding")
+        self.why = QLineEdit(placeholderText="Why")
+
+        self._edit_button = button("Edit the outline", self._toggle_editor)
+        record_button = button("Record the decision", self._decide, primary=True)
+        self._action_row = row(self._edit_button, record_button)
+        self._withdraw_button = button("Withdraw the decision", self._withdraw)
+        return [
+            heading("The panel's decision"),
+            self._choices,
+            self.editor,
+            row(self.who, self.why),
+            self._action_row,
+            self._withdraw_button,
+        ]
+
+    def _list_readings(self) -> None:
+        rows = []
+        for examiner, reading in self._case.readings.items():
+            grade = self._study.scale.names[reading.grade or 0]
+            rows.append([examiner, grade, _note_on(reading)])
+        self.readings.fill(["Examiner", "Grade", "Note"], rows)
+        for position, examiner in enumerate(self._case.readings):
+            name_cell = self.readings.item(position, 0)
+            colour = QColor(self.views.colour(examiner))
+            name_cell.setData(Qt.ItemDataRole.DecorationRole, colour)
+        self.readings.resizeColumnToContents(0)
+
+    def _sources(self) -> dict[str, Marking | None]:
+        """What the panel may start from, by its words in the list.
+
+        The computed outline has no marking until a grade is chosen for it.
+        """
+        sources: dict[str, Marking | None] = {COMPUTED: None}
+        for examiner, reading in self._case.readings.items():
+            sources[f"{examiner}'s reading"] = reading
+        if self._case.decided_marking:
+            sources[IN_FORCE] = self._case.decided_marking
+        return sources
+
+    def _list_sources(self) -> None:
+        self.source.clear()
+        self.source.addItems(list(self._sources()))
+        first_choice = IN_FORCE if self._case.decision else COMPUTED
+        self._choose_source(self.source.findText(first_choice))
+
+    def _show_on_canvas(self) -> None:
+        def show_legend(legend: Legend) -> None:
+            tell(self._legend, swatches(legend))
+            self._action_row.setEnabled(True)
+
+        view = self._view_group.checkedButton().text()
+        self.views.show(self._case, view, show_legend)
+
+    def _choose_reading(self, table_row: int, _column: int) -> None:
+        # The readings follow the computed outline in the list of sources.
+        self._choose_source(table_row + 1)
+
+    def _choose_source(self, index: int) -> None:
+        """Select a source, and with it the grade that it has."""
+        self.source.setCurrentIndex(index)
+        marking = self._sources()[self.source.currentText()]
+        grade = marking.grade if marking else self._consensus_grade()
+        self.grade.setCurrentIndex(NOTHING_CHOSEN if grade is None else grade)
+
+    def _consensus_grade(self) -> int | None:
+        """The consensus on the study's own scale, if it stands for one grade there."""
+        merged_class = self._case.consensus.grade
+        scale = self._study.scale
+        if merged_class == 0 or scale == scale.merged:
+            return merged_class
+        return None  # no ICDAS code may be made up from a merged class
+
+    def _chosen_marking(self) -> Marking:
+        """The chosen source's outlines with the chosen grade; empty without a grade."""
+        grade = self.grade.currentIndex()
+        if grade == NOTHING_CHOSEN:
+            return Marking()
+        marking = self._sources()[self.source.currentText()]
+        if marking:
+            return regraded(marking, grade)
+        return computed(self._case, self._study, grade)
 
     def _toggle_editor(self) -> None:
-        assert self._case
-        if not self.editor.isHidden():
+        if self._is_editing:
             self._set_editing(False)
-            self._draw()
-        elif (grade := self.grade.currentIndex()) < 0:
+            self._show_on_canvas()
+        elif self.grade.currentIndex() == NOTHING_CHOSEN:
             self._tasks.complain(
                 "Choose the grade first, which the outline will then have."
             )
         else:
-            self._view.buttons()[0].setChecked(True)
+            marking = self._chosen_marking()
+            self._view_buttons[TOGETHER].setChecked(True)
             self.views.show(
-                self._case, TOGETHER, lambda _: self._start_editing(self._chosen(grade))
+                self._case, TOGETHER, lambda _legend: self._start_editing(marking)
             )
 
     def _start_editing(self, marking: Marking) -> Iterator[None]:
-        assert self._case
+        """It yields so that the window can answer between napari's slow steps."""
         self._tasks.say("")
         yield
-        self._canvas.remove("decision", "consensus", "computed outline")
+        self._canvas.remove(*SHADED_LAYERS)
         yield
         self._set_editing(True)
-        self.editor.load(
-            marking.with_changes(tooth=marking.tooth or self._case.tooth),
-            self._case.photo.shape,
-        )
+        if marking.tooth is None:
+            marking = marking.with_changes(tooth=self._case.tooth)
+        self.editor.load(marking, self._case.photo.shape)
         self._before_editing = self.editor.marking()
-        self.editor.choose_grade(marking.grade or 1)
+        # The brush has no "sound", so on a sound tooth it takes the mildest grade.
+        self.editor.choose_grade(marking.grade if marking.grade else 1)
 
     def _set_editing(self, editing: bool) -> None:
         self.editor.setVisible(editing)
-        self._edit.setText("Discard the edit" if editing else "Edit the outline")
+        self._edit_button.setText("Discard the edit" if editing else "Edit the outline")
         self._choices.setVisible(not editing)
-        self._views.setVisible(not editing and self._study.kind.has_outlines)
-        self.readings.blockSignals(
-            editing
-        )  # a click on a reading would otherwise choose it
+        self._view_row.setVisible(not editing and self._study.kind.has_outlines)
+        # A click on a reading would otherwise choose it.
+        self.readings.blockSignals(editing)
         self._legend.setVisible(not editing and bool(self._legend.text()))
 
     def _decide(self) -> None:
-        assert self._case
-        grade, basis = (
-            self.grade.currentIndex(),
-            self.source.currentText() * self._study.kind.has_outlines,
-        )
-        if not self.editor.isHidden():
+        if self._is_editing:
             self.editor.finish()
-            marking, basis = self.editor.marking(), f"{basis}, edited"
+            marking = self.editor.marking()
         else:
-            marking = self._chosen(grade) if grade >= 0 else Marking()
-        why = (
-            ". ".join(filter(None, [basis, self.why.text().strip()]))
-            or "No reason given"
+            marking = self._chosen_marking()
+        write = partial(
+            decide,
+            self._study,
+            self._case,
+            marking,
+            who=self.who.text(),
+            why=self._reason_for_decision(),
+            clicked_outline=self._is_clicked(),
         )
-        write = partial(decide, self._study, self._case, marking, self.who.text(), why)
-        self._record(partial(write, clicked_outline=self._is_clicked()), settles=True)
+        self._record(write, settles=True)
+
+    def _reason_for_decision(self) -> str:
+        """Where the outline came from, and then whatever the panel typed."""
+        parts = []
+        if self._is_editing:
+            parts.append(f"{self.source.currentText()}, edited")
+        elif self._study.kind.has_outlines:
+            parts.append(self.source.currentText())
+        typed = self.why.text().strip()
+        if typed:
+            parts.append(typed)
+        return ". ".join(parts) if parts else NO_REASON
 
     def _is_clicked(self) -> bool:
         """Whether the panel made the outline with click to outline, now or before."""
-        assert self._case
-        if not self.editor.isHidden() and self.editor.used_clicks:
+        if self._is_editing and self.editor.used_clicks:
             return True
         decision = self._case.decision
-        keeps_decision = self.source.currentText() == IN_FORCE
-        return bool(decision and keeps_decision and decision.clicked_outline)
+        if decision and self.source.currentText() == IN_FORCE:
+            return decision.clicked_outline
+        return False
 
-    def _take_back(self) -> None:
-        assert self._case
-        why = self.why.text().strip() or "No reason given"
-        self._record(
-            partial(withdraw, self._study, self._case.photo.id, self.who.text(), why),
-            settles=False,
+    def _withdraw(self) -> None:
+        typed = self.why.text().strip()
+        write = partial(
+            withdraw,
+            self._study,
+            self._case.photo.id,
+            who=self.who.text(),
+            why=typed if typed else NO_REASON,
         )
+        self._record(write, settles=False)
 
     def _record(self, write: Callable[[], None], *, settles: bool) -> None:
-        def done(_: None) -> None:
+        def written(_: None) -> None:
             self._tasks.say("")
             self._set_editing(False)
-            self._recorded(settles)
+            self._on_recorded(settles)
 
         if not self._tasks.busy:  # a double click must not decide the next photo too
-            self._tasks.run(lambda _: write(), done)
+            self._tasks.run(lambda _progress: write(), written)
+
+
+def _note_on(reading: Reading) -> str:
+    note = f"{reading.gum_display} {reading.note}".strip()
+    return f"{note} (not blind)" if reading.saw else note

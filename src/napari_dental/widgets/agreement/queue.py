@@ -5,7 +5,7 @@ from collections.abc import Callable
 from qtpy.QtWidgets import QCheckBox, QComboBox, QDoubleSpinBox, QWidget
 
 from napari_dental.agreement.cases import Case, Cases
-from napari_dental.agreement.panel import queue, standing, tally
+from napari_dental.agreement.panel import describe_standings, queue, standing
 from napari_dental.widgets.agreement.reference_entry import ReferenceEntry
 from napari_dental.widgets.common.controls import (
     Fold,
@@ -19,106 +19,121 @@ from napari_dental.widgets.common.controls import (
 from napari_dental.widgets.common.table_view import TableView
 from napari_dental.widgets.common.workspace import Workspace
 
-WAITING, DECIDED, ALL = "Waiting for the panel", "Decided", "All photos"
+# The lists that can be shown.
+WAITING = "Waiting for the panel"
+DECIDED = "Decided"
+ALL = "All photos"
+
 RULES = {"majority": "Outline by majority", "staple": "Outline by STAPLE"}
 
+Listing = list[tuple[Case, str]]
+"""Cases, each with where it stands."""
 
-class Queue(QWidget):
-    """`listed` holds the photos in the list, in its order."""
+
+class QueueList(QWidget):
+    """Lists the photos, and calls `start_meeting` with the row to begin at."""
 
     def __init__(
         self,
         workspace: Workspace,
-        sit: Callable[[int], None],
+        start_meeting: Callable[[int], None],
         refresh: Callable[[], None],
     ) -> None:
         super().__init__()
-        self._study, self._tasks, self._refresh = (
-            workspace.study,
-            workspace.tasks,
-            refresh,
-        )
         self._workspace = workspace
+        self._study = workspace.study
+        self._tasks = workspace.tasks
+        self._refresh = refresh
         self._cases: Cases | None = None
         self.listed: list[Case] = []
-        self._tally, self._empty = text(), text()
-        self.rule, self.which = QComboBox(), QComboBox()
+        """The photos in the list, in its order."""
+
+        self._summary = text()
+        self.rule = QComboBox()
         self.rule.addItems(RULES.values())
         self.rule.activated.connect(self._change_rule)
+        self.which = QComboBox()
         self.which.addItems([WAITING, DECIDED, ALL])
-        self.which.activated.connect(lambda: self.relist())
-        self._differing = QCheckBox("Also outlines with Dice below")
-        self._differing.toggled.connect(lambda: self.relist())
+        self.which.activated.connect(lambda: self._update_list())
+
+        self._include_low_dice = QCheckBox("Also outlines with Dice below")
+        self._include_low_dice.toggled.connect(lambda: self._update_list())
         self.dice = QDoubleSpinBox(minimum=0.05, maximum=1, singleStep=0.05, value=0.6)
-        self.dice.valueChanged.connect(lambda: self.relist())
-        self._widening = row(self._differing, self.dice)
+        self.dice.valueChanged.connect(lambda: self._update_list())
+        self._dice_row = row(self._include_low_dice, self.dice)
+
         self.table = TableView(most_rows=5)
-        self.table.cellClicked.connect(lambda place, _: sit(place))
-        self._start = button("Start the panel meeting", lambda: sit(0), primary=True)
+        self.table.cellClicked.connect(lambda index, _column: start_meeting(index))
+        self._empty_message = text()
+        self._start_button = button(
+            "Start the panel meeting", lambda: start_meeting(0), primary=True
+        )
         self.reference = ReferenceEntry(workspace, refresh)
 
+        refresh_button = button(
+            "Refresh", refresh, tip="Take in colleagues' new readings."
+        )
         stack(
             self,
-            row(
-                heading("Consensus"),
-                button("Refresh", refresh, tip="Take in colleagues' new readings."),
-            ),
-            self._tally,
+            row(heading("Consensus"), refresh_button),
+            self._summary,
             row(self.which, self.rule),
-            self._widening,
+            self._dice_row,
             self.table,
-            self._empty,
-            self._start,
+            self._empty_message,
+            self._start_button,
             Fold("Outside reference", self.reference),
         )
 
     def present(self, cases: Cases) -> None:
         self._cases = cases
-        self._tally.setText(tally(cases))
-        self.rule.setCurrentText(RULES[cases.study.protocol.consensus])
+        self._summary.setText(describe_standings(cases))
+        self._show_rule()
         self.rule.setVisible(self._study.kind.has_outlines)
-        self.relist()
+        self._update_list()
 
     def forget(self) -> None:
+        """Empty the list, so that no meeting can start on outdated cases."""
         self._tasks.cancel("queue")
-        self._cases, self.listed = None, []
+        self._cases = None
+        self.listed = []
         self.table.hide()
-        self._start.hide()
+        self._start_button.hide()
 
-    def relist(self) -> None:
-        if not (cases := self._cases):
+    def _update_list(self) -> None:
+        cases = self._cases
+        if cases is None:
             return
-        which, below = (
-            self.which.currentText(),
-            self.dice.value() * self._differing.isChecked(),
+        which = self.which.currentText()
+        dice_below = self.dice.value() if self._include_low_dice.isChecked() else 0
+        self._dice_row.setVisible(which == WAITING and self._study.kind.has_outlines)
+
+        def fill(listing: Listing) -> None:
+            self.listed = [case for case, _ in listing]
+            rows = [[case.photo.name, words] for case, words in listing]
+            self.table.fill(["Photo", "Standing"], rows)
+            self._start_button.setVisible(bool(listing) and which == WAITING)
+            tell(self._empty_message, "" if listing else "No photo is in this list.")
+
+        self._tasks.run(
+            lambda _progress: _list_cases(cases, which, dice_below), fill, key="queue"
         )
-        self._widening.setVisible(which == WAITING and self._study.kind.has_outlines)
 
-        def find(_: object) -> list[tuple[Case, str]]:
-            if which == WAITING:
-                return [
-                    (dispute.case, dispute.reason)
-                    for dispute in queue(cases.all, below)
-                ]
-            return [
-                (case, standing(case))
-                for case in cases.all
-                if case.decision or which == ALL
-            ]
+    def _show_rule(self) -> None:
+        self.rule.setCurrentText(RULES[self._study.protocol.consensus])
 
-        def fill(found: list[tuple[Case, str]]) -> None:
-            self.listed = [case for case, _ in found]
-            self.table.fill(
-                ["Photo", "Standing"], [[case.photo.name, why] for case, why in found]
-            )
-            self._start.setVisible(bool(found) and which == WAITING)
-            tell(self._empty, "" if found else "No photo is in this list.")
-
-        self._tasks.run(find, fill, key="queue")
-
-    def _change_rule(self, place: int) -> None:
-        def answered(_: bool) -> None:
-            self.rule.setCurrentText(RULES[self._study.protocol.consensus])
+    def _change_rule(self, index: int) -> None:
+        def answered(_is_changed: bool) -> None:
+            self._show_rule()
             self._refresh()
 
-        self._workspace.change_protocol({"consensus": list(RULES)[place]}, answered)
+        method = list(RULES)[index]
+        self._workspace.change_protocol({"consensus": method}, answered)
+
+
+def _list_cases(cases: Cases, which: str, dice_below: float) -> Listing:
+    if which == WAITING:
+        return [(queued.case, queued.reason) for queued in queue(cases.all, dice_below)]
+    if which == DECIDED:
+        return [(case, standing(case)) for case in cases.all if case.decision]
+    return [(case, standing(case)) for case in cases.all]

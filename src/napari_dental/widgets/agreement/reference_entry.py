@@ -20,7 +20,7 @@ from napari_dental.widgets.common.import_questions import ImportQuestions, cause
 from napari_dental.widgets.common.workspace import Workspace
 
 if TYPE_CHECKING:
-    from napari_dental.agreement.outside_reference import Entered
+    from napari_dental.agreement.outside_reference import EnteredReference
 
 
 class ReferenceEntry(QWidget):
@@ -35,12 +35,14 @@ class ReferenceEntry(QWidget):
         self._withdraw = False
 
         self.enterer = QLineEdit(placeholderText="Who is entering it")
-        self._said = text()
+        self._cause = text()
         self.questions = ImportQuestions(self._study.scale)
-        self._go_on = button("Go on", self._enter, primary=True)
-        self.questions.changed.connect(self._enable)
+        self._go_on_button = button("Go on", self._enter, primary=True)
+        self.questions.changed.connect(self._enable_go_on)
         self._pending = column(
-            self._said, self.questions, row(self._go_on, button("Close", self._close))
+            self._cause,
+            self.questions,
+            row(self._go_on_button, button("Close", self._close)),
         )
         stack(
             self,
@@ -69,8 +71,8 @@ class ReferenceEntry(QWidget):
         self._pending.hide()
         self.questions.clear()
 
-    def _enable(self) -> None:
-        self._go_on.setEnabled(self.questions.answered)
+    def _enable_go_on(self) -> None:
+        self._go_on_button.setEnabled(self.questions.answered)
 
     def _enter(self) -> None:
         table = self._table
@@ -78,7 +80,7 @@ class ReferenceEntry(QWidget):
         who = self.enterer.text()
         replies = self.questions.replies()
 
-        def enter(progress: Progress) -> "Entered | TableQuestion":
+        def enter(progress: Progress) -> "EnteredReference | TableQuestion":
             from napari_dental.agreement.outside_reference import enter_reference
 
             try:
@@ -98,11 +100,11 @@ class ReferenceEntry(QWidget):
         self._tasks.say("")
         self._tasks.run(enter, self._show)
 
-    def _show(self, outcome: "Entered | TableQuestion") -> None:
+    def _show(self, outcome: "EnteredReference | TableQuestion") -> None:
         if isinstance(outcome, TableQuestion):
-            self._said.setText(cause_of(outcome, self._table))
+            self._cause.setText(cause_of(outcome, self._table))
             self.questions.ask(outcome)
-            self._enable()
+            self._enable_go_on()
             self._pending.show()
         else:
             self._close()

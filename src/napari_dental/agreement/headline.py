@@ -1,0 +1,58 @@
+"""The sentence that opens the figures on agreement."""
+
+from napari_dental.agreement.chance_corrected import FEWEST_PHOTOS
+from napari_dental.agreement.grades import GradeAgreement, Ratings
+from napari_dental.core.wording import count
+
+# Landis and Koch's words, each with the kappa up to which it holds.
+STRENGTHS = {
+    "no better than chance": 0.0,
+    "slight": 0.2,
+    "fair": 0.4,
+    "moderate": 0.6,
+    "substantial": 0.8,
+}
+GREATEST_STRENGTH = "almost perfect"
+
+
+def agreement_headline(ratings: Ratings, figures: GradeAgreement) -> str:
+    """Fleiss' kappa in words, or why there is none."""
+    examiners = ratings.examiners
+    kappa = figures.fleiss_kappa
+    photos = count(kappa.n, "photo")
+    if len(examiners) < 2:
+        who = f"Only {examiners[0]}" if examiners else "Nobody"
+        return (
+            f"{who} has finished a reading that counts, "
+            "and agreement needs two examiners."
+        )
+    if kappa.n == 0:
+        return (
+            "No photo has been read by two examiners, "
+            "so there is no agreement to measure yet."
+        )
+    if kappa.n < FEWEST_PHOTOS:
+        return (
+            f"Two examiners or more have read {photos}, which is too few for kappa: "
+            f"it needs {FEWEST_PHOTOS}."
+        )
+    if kappa.value is None:
+        return (
+            f"All readings of {photos} give the same grade, "
+            "so kappa cannot tell agreement from chance."
+        )
+    grade = "ICDAS code" if ratings.scale.name == "icdas" else "grade"
+    return (
+        f"The {len(examiners)} examiners' agreement on {photos} is "
+        f"{_strength(kappa.value)}: Fleiss' kappa is {kappa}, and any two give the "
+        f"same {grade} {figures.percent_agreement.value:.0%} of the time."
+    )
+
+
+def _strength(kappa: float) -> str:
+    # The words must fit the two decimals that the reader sees.
+    as_shown = round(kappa, 2)
+    for words, upper_limit in STRENGTHS.items():
+        if as_shown <= upper_limit:
+            return words
+    return GREATEST_STRENGTH
