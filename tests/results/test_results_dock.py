@@ -46,9 +46,9 @@ def test_train_shows_the_commands_numbers_and_its_cells_open_in_review(
     assert "Positive class: cavitated" in user.reads()
 
     user.press("Intervals and charts")
-    sheet = train.findChild(QDialog)
-    assert "–" in cells(sheet.findChild(QTableWidget))[0][1]
-    sheet.close()
+    window = train.findChild(QDialog)
+    assert "–" in cells(window.findChild(QTableWidget))[0][1]
+    window.close()
 
     write_photo(tmp_path / "new" / "cavity.png", 99, bar(17, 17, 2))
     user.press("Grade new photos")
@@ -73,12 +73,12 @@ def test_selecting_a_lesion_shows_it_and_the_table_exports(user, tmp_path):
     user.open(study, "5 Train")
     user.press("Train and evaluate")
     assert "has only 1 patient" in user.reads()
-    panel = user.step.features
+    features = user.step.features
     user.press("Feature tables")
-    panel.source.setCurrentText("Ana")
+    features.source.setCurrentText("Ana")
     user.press("Measure")
-    user.qtbot.keyClick(panel.level, Qt.Key.Key_Down)
-    user.click_cell(panel.table, 1)
+    user.qtbot.keyClick(features.level, Qt.Key.Key_Down)
+    user.click_cell(features.table, 1)
     assert np.array_equal(user.viewer.layers["lesion"].data, bar(16, 18, 2).to_array())
     user.will_choose(tmp_path / "features.csv")
     user.press("Export")
@@ -109,7 +109,7 @@ def test_review_pages_through_a_cell_and_one_key_tags_the_cause(user, tmp_path):
     assert not seen_by(study, "Ana", missed.id)
     user.key(Qt.Key.Key_5)
     user.key(Qt.Key.Key_Right)
-    user.type(review.tagger.words, "Blur")
+    user.type(review.tagger.typed_cause, "Blur")
     user.press("Next")  # at the end of the cell, so nothing moves
     user.click_cell(
         review.matrix, 1, 3

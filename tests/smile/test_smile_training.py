@@ -90,7 +90,8 @@ def test_the_corrected_t_is_the_plain_one_shrunk_for_overlapping_training_sets()
 def test_each_trial_tests_three_trainings_on_one_fifth_of_the_real_crops(
     tmp_path, monkeypatch, cli
 ):
-    pytest.importorskip("tf2onnx")
+    if not find_spec("tensorflow"):
+        pytest.skip("TensorFlow is not installed")
     study, asked = (
         smile_study(tmp_path / "study", real=10, generated=4, examiners=["Ana"]),
         [],

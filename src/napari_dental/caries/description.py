@@ -10,7 +10,7 @@ from napari_dental.core.frozen import Frozen
 
 
 class DetectorDescription(Frozen):
-    """Nothing is known of a custom detector but its name."""
+    """A detector as Methods describes it. Of a custom one, only the name is known."""
 
     name: str
     kind: Literal["network", "fine-tuned network", "threshold", "custom"]
@@ -22,7 +22,8 @@ class DetectorDescription(Frozen):
 
 
 def describe(detector: Detector) -> DetectorDescription:
-    """A custom detector goes by its `name` attribute, or else by its class."""
+    """Describe a detector. A custom one goes by its `name`, or else by its class."""
+    # Exact types, because a subclass may answer differently and so is custom.
     if type(detector) is NetworkDetector:
         return _describe_network(detector)
     if type(detector) is ThresholdDetector:

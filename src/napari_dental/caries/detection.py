@@ -20,23 +20,22 @@ class Answer(Frozen):
     why: str | None = None
 
     def __str__(self) -> str:
-        said = (
-            f"{self.teeth} teeth; the worst is {self.label}"
-            if self.teeth > 1
-            else self.label or self.why
-        )
-        # A few hundred teeth cannot calibrate anything finer, and a photo never gives certainty.
-        chance = (
-            ""
-            if self.probability is None
-            else f" Probability of caries: {min(max(self.probability, 0.01), 0.99):.0%}."
-        )
-        return f"{said}.".capitalize() + chance
+        if self.teeth > 1:
+            sentence = f"{self.teeth} teeth; the worst is {self.label}."
+        else:
+            sentence = f"{self.label or self.why}.".capitalize()
+        if self.probability is None:
+            return sentence
+        # A few hundred teeth cannot calibrate anything finer than a per cent, and a
+        # photo never gives certainty.
+        shown = min(max(self.probability, 0.01), 0.99)
+        return f"{sentence} Probability of caries: {shown:.0%}."
 
 
 class Detection(Marking):
-    """Lesions are labelled 1 (non-cavitated, or of no known class) or 2 (cavitated).
+    """A detector's outlines and grade for one photo.
 
+    Lesions are labelled 1 (non-cavitated, or of no known class) or 2 (cavitated).
     Where no tooth was found, `grade` and `tooth` are None and `lesions` is empty.
     """
 
@@ -45,10 +44,10 @@ class Detection(Marking):
     """Of sound, non-cavitated and cavitated, if the method gives them."""
     embedding: tuple[float, ...] = ()
     teeth: int = 1
-    """How many were found, if any was. With several, the probabilities and embedding are the worst one's."""
+    """How many were found. The probabilities and the embedding are the worst one's."""
 
     def answer(self, scale: Scale) -> Answer:
-        """On a merged scale."""
+        """The detection in words, with the class names of a merged `scale`."""
         if self.grade is None:
             return Answer(label=None, teeth=0, why="no tooth found")
         if not self.probabilities:
@@ -60,12 +59,14 @@ class Detection(Marking):
 
 
 class Detector(Protocol):
+    """Anything that outlines caries in a photo of a tooth."""
+
     @property
     def identity(self) -> object:
-        """The method, settings and weights, in a JSON form: all that its answers depend on."""
+        """All that its answers depend on, as JSON: method, settings and weights."""
 
     def trained_on(self, photo: Photo) -> bool:
-        """Whether it has learnt from this photo, or from another of the same patient."""
+        """Whether it has learnt from this photo, or another of the same patient."""
 
     def detect(self, path: Path) -> Detection:
         """Look at one photo file. Several threads may call this at once."""

@@ -1,4 +1,4 @@
-"""Training the smile classifier on a study's own labels, judged by cross-validation over its real crops."""
+"""Training the smile classifier on a study's labels, with cross-validation."""
 
 from dataclasses import dataclass
 from datetime import UTC, datetime
@@ -9,11 +9,12 @@ from numpy.typing import NDArray
 from scipy.special import expit
 
 from napari_dental.agreement.reference import references
+from napari_dental.core.study_kind import SMILE
 from napari_dental.core.wording import count
 from napari_dental.errors import UserError
 from napari_dental.imaging import Pixels
 from napari_dental.learning.smile_layer import ALWAYS_TRAINING, Examples
-from napari_dental.metrics.folds import assign_folds
+from napari_dental.metrics.folds import assign_folds, patients_by_grade
 from napari_dental.progress import Progress, in_threads, silent
 from napari_dental.smile.classifier import (
     CLASSES,
@@ -37,16 +38,18 @@ class Labelled:
     study: Study
     photos: list[Photo]
     labels: list[int]
+    """0 for normal and 1 for gummy."""
 
     @classmethod
     def of(cls, study: Study, progress: Progress = silent) -> Self:
-        if study.kind.has_outlines:
+        if study.kind is not SMILE:
             raise UserError(
                 f"{study.folder.name} is a caries study; choose one on the smile scale."
             )
-        known = references(study, progress).by_photo
-        photos = [photo for photo in study.cases() if photo.id in known]
-        return cls(study, photos, [known[photo.id].grade or 0 for photo in photos])
+        by_photo = references(study, progress).by_photo
+        photos = [photo for photo in study.cases() if photo.id in by_photo]
+        labels = [by_photo[photo.id].grade or 0 for photo in photos]
+        return cls(study, photos, labels)
 
     @property
     def generated(self) -> NDArray[np.bool_]:
@@ -60,48 +63,48 @@ class Labelled:
         )
 
     def folds(self, seed: int) -> NDArray[np.intp]:
-        """Each crop's fold. A crop that was generated from a real patient's stays with that patient."""
-        real = [
-            (p.unit, label)
-            for p, label in zip(self.photos, self.labels, strict=True)
-            if not p.generated
-        ]
+        """Each crop's fold, or `ALWAYS_TRAINING` for a generated crop.
+
+        A crop that was generated from a real patient's stays with that patient.
+        """
+        real = np.flatnonzero(~self.generated)
+        units = [self.photos[crop].unit for crop in real]
+        labels = [self.labels[crop] for crop in real]
+        patients = patients_by_grade(labels, units)
         for label, name in enumerate(CLASSES):
-            if (patients := sum(given == label for _, given in set(real))) < FOLDS:
+            if patients[label] < FOLDS:
                 raise UserError(
                     f"{self.study.folder.name} has real, labelled {name} smiles of "
-                    f"{count(patients, 'patient')}, and training needs {FOLDS} of each class; label more."
+                    f"{count(patients[label], 'patient')}, and training needs {FOLDS} "
+                    "of each class; label more."
                 )
-        units, labels = zip(*real, strict=True)
-        fold_of = dict(
-            zip(units, assign_folds(labels, units, FOLDS, seed), strict=True)
-        )
-        return np.array(
-            [fold_of.get(photo.unit, ALWAYS_TRAINING) for photo in self.photos], np.intp
-        )
+        real_folds = assign_folds(labels, units, FOLDS, seed)
+        fold_of_unit = dict(zip(units, real_folds, strict=True))
+        folds = [fold_of_unit.get(photo.unit, ALWAYS_TRAINING) for photo in self.photos]
+        return np.array(folds, np.intp)
 
     def crops(self, progress: Progress = silent) -> list[Pixels]:
-        """At the paper's size."""
-        photos = self.study.photos
-        return list(
-            in_threads(
-                lambda photo: reduced(photos.pixels(photo)),
-                self.photos,
-                progress,
-                "Loading",
-            )
-        )
+        """Each crop's pixels, reduced to the paper's size."""
+
+        def load(photo: Photo) -> Pixels:
+            return reduced(self.study.photos.pixels(photo))
+
+        return list(in_threads(load, self.photos, progress, "Loading"))
 
 
 def stored_training(labelled: Labelled) -> tuple[str, SmileClassifier | None]:
-    """The key of the classifier that these labels give, and the classifier if it has been trained."""
+    """The key of the classifier for these labels, and it too if it has been trained."""
     key = labelled.result("smile classifier", *encoder_identity()).key
     return key, stored_classifier(labelled.study, key).get("classifier")
 
 
 def retrain(study: Study, progress: Progress = silent) -> tuple[str, SmileClassifier]:
-    """Train on the study's references alone, and keep the result. Its key is for `Protocol.tuned_model`."""
-    key, classifier = stored_training(labelled := Labelled.of(study, progress))
+    """Train on the study's references alone, and keep the classifier.
+
+    The key that comes with it is for `Protocol.tuned_model`.
+    """
+    labelled = Labelled.of(study, progress)
+    key, classifier = stored_training(labelled)
     if not classifier:
         classifier = fit_classifier(labelled, shipped_classifier().teeth, progress)
         stored_classifier(study, key).put("classifier", classifier)
@@ -111,36 +114,59 @@ def retrain(study: Study, progress: Progress = silent) -> tuple[str, SmileClassi
 def fit_classifier(
     labelled: Labelled, teeth: Layer, progress: Progress = silent
 ) -> SmileClassifier:
-    folds, real = labelled.folds(labelled.study.protocol.seed), ~labelled.generated
-    examples = Examples.of(crops := labelled.crops(progress), labelled.labels, progress)
+    """Fit the last layer for gummy, and cross-validate it. `teeth` is kept as it is."""
+    folds = labelled.folds(labelled.study.protocol.seed)
+    crops = labelled.crops(progress)
+    examples = Examples.of(crops, labelled.labels, progress)
     *by_fold, final = examples.fit_folds(folds, progress)
-    steps = np.array([fitted.steps for fitted in by_fold])  # fold, epoch, crop
-    margins, held = (
-        steps * (2 * examples.labels - 1),
-        folds == np.arange(FOLDS)[:, None],
-    )
-    curves = {
-        prefix + name: values.mean((0, 2), where=among[:, None]).round(4).tolist()
-        for prefix, among in (("", ~held), ("val_", held & real))
-        for name, values in (
-            ("loss", np.logaddexp(0, -margins)),
-            ("accuracy", margins > 0),
-        )
-    }
-    unseen = expit(steps[folds, -1, np.arange(len(folds))]).round(5).tolist()
+    logits = np.array([fitted.steps for fitted in by_fold])
+    evidence_maps = [evidence(crop, final.layer.weights) for crop in crops]
     return SmileClassifier(
         made=datetime.now(UTC),
         gummy=final.layer,
         teeth=teeth,
-        usual_evidence=np.mean(
-            [evidence(crop, final.layer.weights) for crop in crops], 0
-        )
-        .round(6)
-        .tolist(),
-        held_out={
-            p.id: None if p.generated else said
-            for p, said in zip(labelled.photos, unseen, strict=True)
-        },
+        usual_evidence=np.mean(evidence_maps, axis=0).round(6).tolist(),
+        held_out=_held_out_probabilities(labelled, folds, logits),
         units=tuple(sorted({photo.unit for photo in labelled.photos})),
-        curves=curves,
+        curves=_learning_curves(labelled, folds, logits),
     )
+
+
+def _held_out_probabilities(
+    labelled: Labelled, folds: NDArray[np.intp], logits: np.ndarray
+) -> dict[str, float | None]:
+    """Each real crop's probability of gummy, from the fit that left its fold out.
+
+    `logits` is shaped (folds, epochs, crops). A generated crop gets None.
+    """
+    after_last_epoch = logits[:, -1]
+    held_out_logits = after_last_epoch[folds, np.arange(len(folds))]
+    probabilities = expit(held_out_logits).round(5).tolist()
+    return {
+        photo.id: None if photo.generated else probability
+        for photo, probability in zip(labelled.photos, probabilities, strict=True)
+    }
+
+
+def _learning_curves(
+    labelled: Labelled, folds: NDArray[np.intp], logits: np.ndarray
+) -> dict[str, list[float]]:
+    """Loss and accuracy by epoch, from `logits` shaped (folds, epochs, crops)."""
+    signs = 2 * np.array(labelled.labels, np.intp) - 1
+    margins = logits * signs  # positive where the answer is right
+    loss = np.logaddexp(0, -margins)
+    correct = margins > 0
+    # Both are shaped (folds, crops).
+    training = folds != np.arange(FOLDS)[:, None]
+    validation = ~training & ~labelled.generated
+
+    def mean_by_epoch(values: np.ndarray, included: np.ndarray) -> list[float]:
+        means = values.mean(axis=(0, 2), where=included[:, None])
+        return list(means.round(4).tolist())
+
+    return {
+        "loss": mean_by_epoch(loss, training),
+        "accuracy": mean_by_epoch(correct, training),
+        "val_loss": mean_by_epoch(loss, validation),
+        "val_accuracy": mean_by_epoch(correct, validation),
+    }

@@ -1,4 +1,4 @@
-"""What a method said of some teeth, beside the reference, and how good that is."""
+"""A method's predictions beside the reference, and the metrics that follow."""
 
 from typing import Self
 
@@ -19,7 +19,7 @@ class Predictions(Frozen):
     predicted: list[int]
     """A class, or `no_answer`."""
     scores: list[list[float]]
-    """How strongly each tooth was held to be of each class, from 0 to 1."""
+    """How strongly each photo was held to be of each class, from 0 to 1."""
 
     @classmethod
     def from_scores(
@@ -29,7 +29,8 @@ class Predictions(Frozen):
         truth: list[int],
         scores: NDArray[np.float64],
     ) -> Self:
-        predicted = scores.argmax(1).tolist()
+        """Predict the class with the highest of `scores`, shaped (photos, classes)."""
+        predicted = scores.argmax(axis=1).tolist()
         return cls(
             classes=classes,
             photos=photos,
@@ -47,7 +48,9 @@ class Predictions(Frozen):
     def columns(self) -> list[str]:
         """The heading of each of the matrix's columns."""
         called = [f"Called {name}" for name in self.classes]
-        return [*called, "No answer"] if self.no_answer in self.predicted else called
+        if self.no_answer in self.predicted:
+            return [*called, "No answer"]
+        return called
 
     def is_right(self, truth: int, predicted: int) -> bool:
         """Whether this cell of the matrix holds correct answers."""
@@ -61,20 +64,24 @@ class Predictions(Frozen):
 
     def cell(self, truth: int, predicted: int) -> list[str]:
         """The photos of one cell, the most confident first."""
-        cases = zip(self.photos, self.truth, self.predicted, self.scores, strict=True)
-        inside = [
-            (-scores[said] if said < len(scores) else 0, id)
-            for id, true, said, scores in cases
-            if (true, said) == (truth, predicted)
-        ]
-        return [id for _, id in sorted(inside)]
+        confidence = {}
+        for case, photo in enumerate(self.photos):
+            if self.truth[case] == truth and self.predicted[case] == predicted:
+                scores = self.scores[case]
+                has_a_score = predicted < len(scores)  # `no_answer` has none
+                confidence[photo] = scores[predicted] if has_a_score else 0
+        return sorted(confidence, key=lambda photo: (-confidence[photo], photo))
 
     def score_of(self, grade: int) -> NDArray[np.float64]:
+        """Each photo's score for one class."""
         return np.array([scores[grade] for scores in self.scores])
 
 
 class Metrics(Frozen):
-    """All but the first two set one positive class against the rest."""
+    """How good some predictions are.
+
+    All but the first two set one positive class against the rest.
+    """
 
     accuracy: Estimate
     balanced_accuracy: Estimate
@@ -88,69 +95,75 @@ class Metrics(Frozen):
 
     @classmethod
     def of(cls, predictions: Predictions, positive: int, bootstrap: Bootstrap) -> Self:
-        truth, predicted = (
-            np.array(predictions.truth, int),
-            np.array(predictions.predicted, int),
-        )
-        name = predictions.classes[positive]
-        has = truth == positive
+        """`positive` is the position of the positive class in `predictions.classes`."""
+        truth = np.array(predictions.truth, int)
+        predicted = np.array(predictions.predicted, int)
+        is_positive = truth == positive
+        called = predicted == positive
+        scores = predictions.score_of(positive).astype(float)
         # A failure to answer counts as the wrong answer, given with certainty.
         failed = predicted == predictions.no_answer
-        called = np.where(failed, ~has, predicted == positive)
-        score = np.where(
-            failed, np.where(has, -np.inf, np.inf), predictions.score_of(positive)
-        )
-        none_has = f"none is {name}" if name != "caries" else "none has caries"
-        recall = bootstrap.proportion(called, has, none_has)
+        called[failed] = ~is_positive[failed]
+        scores[failed] = np.where(is_positive[failed], -np.inf, np.inf)
+
+        name = predictions.classes[positive]
+        no_positive = "none has caries" if name == "caries" else f"none is {name}"
+        every_case = np.ones(len(truth), bool)
+        proportion = bootstrap.proportion
+        recall = proportion(called, is_positive, no_positive)
+        jaccard = proportion(is_positive & called, is_positive | called, no_positive)
         return cls(
-            accuracy=bootstrap.proportion(
-                truth == predicted, np.ones_like(has), "none was scored"
-            ),
+            accuracy=proportion(truth == predicted, every_case, "none was scored"),
             balanced_accuracy=bootstrap.balanced_accuracy(truth, predicted),
             recall=recall,
-            precision=bootstrap.proportion(has, called, f"none was called {name}"),
-            f1=_f1(bootstrap.proportion(has & called, has | called, none_has)),
+            precision=proportion(is_positive, called, f"none was called {name}"),
+            f1=_f1(jaccard),
             sensitivity=recall,
-            specificity=bootstrap.proportion(~called, ~has, "none is of another class"),
-            auc=_auc(has, score, bootstrap),
+            specificity=proportion(~called, ~is_positive, "none is of another class"),
+            auc=_auc(is_positive, scores, bootstrap),
         )
 
 
 def _f1(jaccard: Estimate) -> Estimate:
-    """F1 rises with TP / (TP + FP + FN), which is a proportion, so it takes over that one's interval."""
-    ends = {key: getattr(jaccard, key) for key in ("value", "low", "high")}
+    """F1 from the Jaccard index, TP / (TP + FP + FN).
+
+    That is a proportion, and F1 rises with it, so F1 takes over its interval.
+    """
+
+    def to_f1(index: float | None) -> float | None:
+        return None if index is None else 2 * index / (1 + index)
+
     return jaccard.with_changes(
-        **{key: 2 * end / (1 + end) for key, end in ends.items() if end is not None}
+        value=to_f1(jaccard.value), low=to_f1(jaccard.low), high=to_f1(jaccard.high)
     )
 
 
 def _auc(
-    positive: NDArray[np.bool_], score: NDArray[np.float64], bootstrap: Bootstrap
+    is_positive: NDArray[np.bool_], scores: NDArray[np.float64], bootstrap: Bootstrap
 ) -> Estimate:
-    """The chance that a positive tooth outscores a negative one, with ties counting half."""
-    if positive.all() or not positive.any():
-        return Estimate.undefined(
-            "it needs cases of the positive class and of another", len(score)
-        )
-    order = np.flatnonzero(~positive)[np.argsort(score[~positive])]
-    below, up_to = (
-        np.searchsorted(score[order], score[positive], side)
-        for side in ("left", "right")
-    )
+    """The chance that a positive case outscores a negative one. A tie counts half."""
+    positive_count = int(is_positive.sum())
+    negative_count = len(scores) - positive_count
+    if not positive_count or not negative_count:
+        why = "it needs cases of the positive class and of another"
+        return Estimate.undefined(why, len(scores))
+    negatives = np.flatnonzero(~is_positive)
+    negatives = negatives[np.argsort(scores[negatives])]
+    # For each positive case, how many negative ones score less, and how many no more.
+    lower = np.searchsorted(scores[negatives], scores[is_positive], "left")
+    lower_or_tied = np.searchsorted(scores[negatives], scores[is_positive], "right")
 
     def statistic(weights: Weights) -> NDArray[np.float64]:
-        negatives, positives = (
-            np.pad(weights[:, order].cumsum(1), ((0, 0), (1, 0))),
-            weights[:, positive],
-        )
-        beaten = (negatives[:, below] + negatives[:, up_to]) / 2
-        return (positives * beaten).sum(1) / (positives.sum(1) * negatives[:, -1])
+        # Column k is the weight of the k lowest negative cases, from k = 0.
+        cumulative = np.pad(weights[:, negatives].cumsum(axis=1), ((0, 0), (1, 0)))
+        outscored = (cumulative[:, lower] + cumulative[:, lower_or_tied]) / 2
+        positive_weights = weights[:, is_positive]
+        pairs = positive_weights.sum(axis=1) * cumulative[:, -1]
+        return (positive_weights * outscored).sum(axis=1) / pairs
 
-    auc = bootstrap.estimate(statistic, len(score), "")
+    auc = bootstrap.estimate(statistic, len(scores), "")
     if auc.value is None or auc.low is None or auc.high is None:
         return auc
     # Near 0 and 1 the resamples all agree, and their interval is too narrow.
-    low, high = auc_score_interval(
-        auc.value, int(positive.sum()), int((~positive).sum())
-    )
+    low, high = auc_score_interval(auc.value, positive_count, negative_count)
     return auc.with_changes(low=min(low, auc.low), high=max(high, auc.high))

@@ -1,5 +1,7 @@
 """One scored photo of either kind, in words and as a small picture."""
 
+from collections.abc import Mapping
+
 from napari_dental.caries.cutout import Cutout
 from napari_dental.caries.differences import (
     describe_detection,
@@ -10,7 +12,7 @@ from napari_dental.imaging import Pixels
 from napari_dental.report.evaluation import StudyCase
 from napari_dental.smile.classifier import NO_TEETH
 from napari_dental.smile.evaluation import ScoredSmile
-from napari_dental.study import Study
+from napari_dental.study import Reading, Study
 
 
 def caption(study: Study, case: StudyCase) -> str:
@@ -25,6 +27,25 @@ def caption(study: Study, case: StudyCase) -> str:
     else:
         answer = f"The CNN found {NO_TEETH}."
     return f"Reference: {reference}. {answer}"
+
+
+def describe_readings(study: Study, by_examiner: Mapping[str, Reading]) -> str:
+    """The examiners' answers on one photo, as "Ana: sound; Ben: caries (a note)"."""
+    return "; ".join(
+        f"{examiner}: {_describe_reading(study, reading)}"
+        for examiner, reading in by_examiner.items()
+    )
+
+
+def _describe_reading(study: Study, reading: Reading) -> str:
+    if reading.status == "done":
+        answer = study.scale.names[reading.grade or 0]
+    else:
+        answer = reading.status
+    remarks = [remark for remark in (reading.gum_display, reading.note) if remark]
+    if remarks:
+        return f"{answer} ({', '.join(remarks)})"
+    return answer
 
 
 def thumbnail(study: Study, case: StudyCase, side: int) -> Pixels:

@@ -32,8 +32,8 @@ def training_summary(training: Training) -> str:
     else:
         choice = "the default classifier, as there are too few patients to pick one"
     sentences = [
-        f"End to end, on {teeth} in {view.folds} folds, the automatic choice ({choice}) "
-        f"has a balanced accuracy of {figures['chosen']}."
+        f"End to end, on {teeth} in {view.folds} folds, the automatic choice "
+        f"({choice}) has a balanced accuracy of {figures['chosen']}."
     ]
     if "detector" in figures:
         sentences.append(

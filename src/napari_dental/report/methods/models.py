@@ -91,9 +91,7 @@ def _scoring_rule(evaluation: Evaluation) -> list[str]:
             f"result is by presence: correct on a carious tooth {by_presence}."
         ]
         if evaluation.mean_overlap.n:
-            sentences.append(
-                f"The others were also scored by {evaluation.overlap_rule}."
-            )
+            sentences.append(f"The others were also scored by {rule}.")
     if evaluation.clicked:
         teeth = count(len(evaluation.clicked.cases), "tooth", "teeth")
         sentences.append(f"Overlap with clicked outlines, on {teeth}, is given apart.")

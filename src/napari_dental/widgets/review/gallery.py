@@ -1,7 +1,10 @@
 """Thumbnails of one cell's cases, a page at a time."""
 
+import math
+from functools import partial
+
 from qtpy.QtCore import QSize, Qt, Signal
-from qtpy.QtWidgets import QListView, QListWidget
+from qtpy.QtWidgets import QListView, QListWidget, QListWidgetItem
 
 from napari_dental.errors import UserError
 from napari_dental.imaging import Pixels
@@ -11,70 +14,84 @@ from napari_dental.report.evaluation import StudyCase
 from napari_dental.widgets.common.controls import ACCENT, icon
 from napari_dental.widgets.common.workspace import Workspace
 
-SIDE, COLUMNS, PAGE = 68, 5, 10
+ICON_SIDE = 68
+DRAWN_SIDE = 2 * ICON_SIDE  # for high-density displays
+ITEM_SIDE = ICON_SIDE + 6  # the selection's colour shows around the icon
+GRID_SIDE = ICON_SIDE + 8
+MARGIN = 8
+COLUMNS = 5
+CASES_PER_PAGE = 10
 REFERENCE = "the reference"
 
 
 class Gallery(QListWidget):
-    """Only the page in view is drawn, as a thumbnail ends its viewer's blindness to that photo."""
+    """One page of thumbnails.
+
+    No other is drawn ahead, as a thumbnail ends its viewer's blindness to that photo.
+    """
 
     chosen = Signal(int)
+    """A thumbnail was clicked: its position among all the cases."""
 
     def __init__(self, workspace: Workspace) -> None:
         super().__init__()
-        self._workspace, self._page = workspace, list[StudyCase]()
-        self._first = 0
+        self._workspace = workspace
+        self._page: list[StudyCase] = []
+        self._page_start = 0
         self._drawn_for: tuple[str, ...] = ()
         self.setViewMode(QListView.ViewMode.IconMode)
         self.setMovement(QListView.Movement.Static)
         self.setResizeMode(QListView.ResizeMode.Adjust)
-        self.setIconSize(QSize(SIDE, SIDE))
-        self.setGridSize(QSize(SIDE + 8, SIDE + 8))
+        self.setIconSize(QSize(ICON_SIDE, ICON_SIDE))
+        self.setGridSize(QSize(GRID_SIDE, GRID_SIDE))
         self.setFocusPolicy(Qt.FocusPolicy.NoFocus)
         self.setStyleSheet(f"QListView::item:selected {{ background: {ACCENT}; }}")
-        self.itemClicked.connect(
-            lambda item: self.chosen.emit(self._first + self.row(item))
-        )
+        self.itemClicked.connect(self._clicked)
 
-    def present(self, cases: list[StudyCase], place: int) -> None:
-        """Show the page that has the case at `place`."""
-        self._first = place - place % PAGE
-        page = cases[self._first : self._first + PAGE]
-        lookers = self._workspace.lookers.names
-        if page != self._page or lookers != self._drawn_for or not self._drawn():
+    def present(self, cases: list[StudyCase], position: int) -> None:
+        """Show the page that has the case at `position`, and select that case."""
+        self._page_start = position - position % CASES_PER_PAGE
+        page = cases[self._page_start : self._page_start + CASES_PER_PAGE]
+        viewers = self._workspace.lookers.names
+        same_page = page == self._page and viewers == self._drawn_for
+        if not (same_page and self._is_drawn_or_loading()):
             self._page = page
-            self._drawn_for = lookers
-            self.clear()
-            self.addItems([""] * len(page))
-            for number in range(len(page)):
-                self.item(number).setSizeHint(QSize(SIDE + 6, SIDE + 6))
-            self.setFixedHeight(-(-len(page) // COLUMNS) * (SIDE + 8) + 8)
-            self._workspace.tasks.run(
-                lambda progress: self._load(page, progress),
-                self._draw,
-                key="thumbnails",
-            )
-        self.setCurrentRow(place - self._first)
+            self._drawn_for = viewers
+            self._start_drawing()
+        self.setCurrentRow(position - self._page_start)
 
-    def _drawn(self) -> bool:
-        """Or on its way: a page whose loading was cancelled is loaded again."""
-        return (
-            self._workspace.tasks.running("thumbnails")
-            or not self.item(0).icon().isNull()
-        )
+    def _clicked(self, item: QListWidgetItem) -> None:
+        self.chosen.emit(self._page_start + self.row(item))
+
+    def _is_drawn_or_loading(self) -> bool:
+        """False for a page whose loading was cancelled."""
+        loading = self._workspace.tasks.running("thumbnails")
+        return loading or not self.item(0).icon().isNull()
+
+    def _start_drawing(self) -> None:
+        self.clear()
+        for _ in self._page:
+            item = QListWidgetItem("", self)
+            item.setSizeHint(QSize(ITEM_SIDE, ITEM_SIDE))
+        rows = math.ceil(len(self._page) / COLUMNS)
+        self.setFixedHeight(rows * GRID_SIDE + MARGIN)
+        load = partial(self._load, self._page)
+        self._workspace.tasks.run(load, self._set_icons, key="thumbnails")
 
     def _load(self, page: list[StudyCase], progress: Progress) -> list[Pixels | None]:
+        study = self._workspace.study
+
         def load(case: StudyCase) -> Pixels | None:
-            for what in (self._workspace.study.kind.model, REFERENCE):
-                self._workspace.reveal(case.photo, what)
+            self._workspace.reveal(case.photo, study.kind.model)
+            self._workspace.reveal(case.photo, REFERENCE)
             try:
-                return thumbnail(self._workspace.study, case, 2 * SIDE)
+                return thumbnail(study, case, DRAWN_SIDE)
             except UserError:
                 return None  # opening the case says what is wrong with its photo
 
         return list(in_threads(load, page, progress, "Drawing"))
 
-    def _draw(self, thumbnails: list[Pixels | None]) -> None:
-        for number, pixels in enumerate(thumbnails):
+    def _set_icons(self, thumbnails: list[Pixels | None]) -> None:
+        for row, pixels in enumerate(thumbnails):
             if pixels is not None:
-                self.item(number).setIcon(icon(pixels))
+                self.item(row).setIcon(icon(pixels))

@@ -1,20 +1,21 @@
-"""Step 6: page through the cases behind any cell of any confusion matrix, and say what went wrong."""
+"""Step 6: page through the photos of a confusion matrix's cell, and tag the errors."""
 
+from functools import partial
 from typing import TYPE_CHECKING, NamedTuple
 
 from qtpy.QtWidgets import QComboBox, QLabel
 
 from napari_dental.caries.differences import (
     DIFFERENCE_COLOURS,
-    DIFFERENCE_NAMES,
+    difference_legend,
     differences,
 )
+from napari_dental.caries.evaluation import Evaluation
 from napari_dental.caries.peers import beside_examiners
 from napari_dental.caries.scoring import Scored
 from napari_dental.progress import Progress
-from napari_dental.report.cases import caption
+from napari_dental.report.cases import caption, describe_readings
 from napari_dental.report.evaluation import StudyCase
-from napari_dental.study import Reading
 from napari_dental.study.tags import Tag, Tags
 from napari_dental.widgets.common.canvas import Area
 from napari_dental.widgets.common.controls import (
@@ -30,9 +31,8 @@ from napari_dental.widgets.common.matrix_view import MatrixView
 from napari_dental.widgets.common.report_button import report_button
 from napari_dental.widgets.common.section_window import open_sheet
 from napari_dental.widgets.common.step import Step
-from napari_dental.widgets.common.stored_results import Stored, look_up
+from napari_dental.widgets.common.stored_results import Stored, results_or_reason
 from napari_dental.widgets.common.workspace import Workspace
-from napari_dental.widgets.detect.evaluation_summary import scored
 from napari_dental.widgets.review.gallery import Gallery
 from napari_dental.widgets.review.tagger import Tagger
 
@@ -42,184 +42,180 @@ if TYPE_CHECKING:
     from napari_dental.report.parts import Part
 
 
-class _Loaded(NamedTuple):
-    stored: Stored
-    said: dict[str, str]
-    """What the examiners said, by photo id."""
+class _ReviewData(NamedTuple):
+    """What the step reads when it comes into view. The dicts are by photo id."""
+
+    results: Stored
+    readings: dict[str, str]
+    """What the examiners answered, in words."""
     tags: Tags
     tagged: dict[str, Tag]
-    tagged_for_others: dict[str, str]
+    causes_for_other_models: dict[str, str]
 
 
 class ReviewStep(Step):
     def __init__(self, workspace: Workspace) -> None:
         super().__init__(workspace)
-        self._loaded: _Loaded | None = None
-        self._wanted: tuple[str, int, int] | None = None
+        self._data: _ReviewData | None = None
+        self._cell_to_open: tuple[str, int, int] | None = None
         self._cases: list[StudyCase] = []
-        self._place = 0
-        self.which, self.matrix = QComboBox(), MatrixView()
-        self.gallery, self.tagger = Gallery(workspace), Tagger(workspace)
-        self.which.activated.connect(lambda: self._choose_matrix())
+        self._position = 0
+
+        self.which = QComboBox()
+        self.which.activated.connect(lambda: self._show_matrix())
+        self.matrix = MatrixView()
         self.matrix.chosen.connect(self.open_cell)
-        self.gallery.chosen.connect(self._turn_to)
-        self._advice, self._position, self._verdict, self._said = (
-            text(),
-            text(),
-            text(),
-            text(),
+        self._matrix_area = column(self.which, self.matrix)
+        self._advice = text()
+
+        self.gallery = Gallery(workspace)
+        self.gallery.chosen.connect(self._open_case)
+        self._counter = text()
+        self._counter.setWordWrap(False)
+        legend = QLabel(swatches(difference_legend()))
+        navigation = row(
+            keyed("Back", "Left", lambda: self._open_case(self._position - 1)),
+            keyed("Next", "Right", lambda: self._open_case(self._position + 1)),
+            self._counter,
+            legend,
         )
-        legend = QLabel(
-            swatches(
-                (DIFFERENCE_COLOURS[label], kind)
-                for label, kind in DIFFERENCE_NAMES.items()
-            )
+        self._caption = text()
+        self._readings = text()
+        self.tagger = Tagger(workspace)
+        self._case_area = column(
+            self.gallery, navigation, self._caption, self._readings, self.tagger
         )
+
         charts = button("Grades, cut-off, examiners…", self._open_charts)
-        self._position.setWordWrap(False)
-        self._case = column(
-            self.gallery,
-            row(
-                keyed("Back", "Left", lambda: self._turn_to(self._place - 1)),
-                keyed("Next", "Right", lambda: self._turn_to(self._place + 1)),
-                self._position,
-                legend,
-            ),
-            self._verdict,
-            self._said,
-            self.tagger,
+        self._footer = column(
+            self.tagger.chart, row(charts, report_button(workspace, primary=True))
         )
-        self._top = column(self.which, self.matrix)
-        self._foot = column(
-            self.tagger.chart,
-            row(charts, report_button(workspace, primary=True)),
-        )
-        self.stack(self._top, self._advice, self._case, self._foot)
-        for for_caries in (legend, charts):
-            for_caries.setVisible(self.study.kind.has_outlines)
+        self.stack(self._matrix_area, self._advice, self._case_area, self._footer)
+        legend.setVisible(self.study.kind.has_outlines)
+        charts.setVisible(self.study.kind.has_outlines)
 
     def enter(self) -> None:
-        def load(progress: Progress) -> _Loaded | str:
-            stored = look_up(scored(self.workspace, progress))
-            if isinstance(stored, str):
-                return stored
-            tags = Tags(self.study, stored.evaluation.model_identity)
-            said = {
-                photo: "; ".join(
-                    f"{who}: {self._answer(each)}" for who, each in readings.items()
-                )
-                for photo, readings in self.study.readings.answers(
-                    1, progress
-                ).by_photo.items()
-            }
-            return _Loaded(stored, said, tags, tags.all(), tags.of_other_detectors())
-
-        for part in (self._top, self._advice, self._case, self._foot):
-            part.hide()
-        self.tasks.run(load, self._present, key="review")
+        for area in (self._matrix_area, self._advice, self._case_area, self._footer):
+            area.hide()
+        self.tasks.run(self._load, self._present, key="review")
 
     def leave(self) -> bool:
-        self.tagger.turn_to(None)
-        for key in ("review", "thumbnails"):
-            self.tasks.cancel(key)
+        self.tagger.set_photo(None)
+        self.tasks.cancel("review")
+        self.tasks.cancel("thumbnails")
         return True
 
     def forget(self) -> None:
-        self._loaded, self._wanted, self._cases = None, None, []
+        self._data = None
+        self._cell_to_open = None
+        self._cases = []
 
-    def open_cell(self, title: str, truth: int, called: int) -> None:
+    def open_cell(self, title: str, truth: int, predicted: int) -> None:
         """Show one cell's cases, as soon as the study's results are loaded."""
-        if not self._loaded:
-            self._wanted = title, truth, called
+        if not self._data:
+            self._cell_to_open = (title, truth, predicted)
             return
-        if not (predictions := self._loaded.stored.matrices.get(title)):
+        results = self._data.results
+        predictions = results.matrices.get(title)
+        if predictions is None:
             return  # the study has changed since that matrix was drawn
         self.which.setCurrentText(title)
-        self._choose_matrix()
-        self.matrix.setCurrentCell(truth, called + 1)
-        by_id = {case.photo.id: case for case in self._loaded.stored.evaluation.cases}
-        self._cases = [by_id[id] for id in predictions.cell(truth, called)]
+        self._show_matrix()
+        self.matrix.setCurrentCell(truth, predicted + 1)  # after the rows' names
+        cases: list[StudyCase] = list(results.evaluation.cases)
+        by_id = {case.photo.id: case for case in cases}
+        self._cases = [by_id[photo] for photo in predictions.cell(truth, predicted)]
         tell(self._advice, "" if self._cases else "No photo is in that cell.")
-        self._turn_to(0)
+        self._open_case(0)
 
-    def _present(self, loaded: _Loaded | str) -> None:
-        if isinstance(loaded, str):
-            tell(self._advice, loaded)
+    def _load(self, progress: Progress) -> _ReviewData | str:
+        """The study's results, or a sentence on why there are none."""
+        results = results_or_reason(self.study, progress)
+        if isinstance(results, str):
+            return results
+        tags = Tags(self.study, results.evaluation.model_identity)
+        first_round = self.study.readings.answers(1, progress)
+        readings = {
+            photo_id: describe_readings(self.study, by_examiner)
+            for photo_id, by_examiner in first_round.by_photo.items()
+        }
+        return _ReviewData(
+            results=results,
+            readings=readings,
+            tags=tags,
+            tagged=tags.all(),
+            causes_for_other_models=tags.of_other_detectors(),
+        )
+
+    def _present(self, data: _ReviewData | str) -> None:
+        if isinstance(data, str):
+            tell(self._advice, data)
             return
-        self._loaded, chosen = loaded, self.which.currentText()
-        self.tagger.use(loaded.tags, loaded.tagged)
+        self._data = data
+        self.tagger.use(data.tags, data.tagged)
+        earlier_choice = self.which.currentText()
         self.which.clear()
-        self.which.addItems(loaded.stored.matrices)
-        self.which.setCurrentText(chosen)
-        self._top.show()
-        self._foot.show()
-        self._choose_matrix()
-        if self._wanted:
-            self.open_cell(*self._wanted)
+        self.which.addItems(data.results.matrices)
+        self.which.setCurrentText(earlier_choice)
+        self._matrix_area.show()
+        self._footer.show()
+        self._show_matrix()
+        if self._cell_to_open:
+            self.open_cell(*self._cell_to_open)
 
-    def _choose_matrix(self) -> None:
-        if self._loaded:
-            self.tagger.turn_to(None)
-            self.tasks.cancel("photo")
-            self._case.hide()
-            self.matrix.present(
-                title := self.which.currentText(), self._loaded.stored.matrices[title]
-            )
-            tell(
-                self._advice,
-                "Click a count to see its photos, the most confident first.",
-            )
+    def _show_matrix(self) -> None:
+        """Show the chosen matrix, with no case open."""
+        if not self._data:
+            return
+        self.tagger.set_photo(None)
+        self.tasks.cancel("photo")
+        self._case_area.hide()
+        title = self.which.currentText()
+        self.matrix.present(title, self._data.results.matrices[title])
+        tell(self._advice, "Click a count to see its photos, the most confident first.")
 
-    def _turn_to(self, place: int) -> None:
-        if not self._loaded or not 0 <= place < len(self._cases):
+    def _open_case(self, position: int) -> None:
+        if not self._data or not 0 <= position < len(self._cases):
             return
         if not self.workspace.lookers.ask():
-            self._choose_matrix()
+            self._show_matrix()
             return
-        self._place, case = place, self._cases[place]
-        said = self._loaded.said.get(case.photo.id, "")
-        cause = self._loaded.tagged_for_others.get(case.photo.id)
-        earlier = f" Tagged for another model: {cause}." if cause else ""
-
-        def shown() -> None:
-            self._verdict.setText(
-                f"{case.photo.name}. {caption(self.study, case)}{earlier}"
-            )
-            self._said.setText(said)
-            self.tagger.turn_to(case.photo.id)
-
-        self.tagger.turn_to(None)
-        self._case.show()
-        self._position.setText(f"{place + 1} of {len(self._cases)}")
-        self.gallery.present(self._cases, place)
+        self._position = position
+        case = self._cases[position]
+        self.tagger.set_photo(None)
+        self._case_area.show()
+        self._counter.setText(f"{position + 1} of {len(self._cases)}")
+        self.gallery.present(self._cases, position)
         overlays = []
         if isinstance(case, Scored):
-            overlays.append(
-                Area("missed, extra, agreed", differences(case), DIFFERENCE_COLOURS)
-            )
+            name = "missed, extra, agreed"
+            overlays.append(Area(name, differences(case), DIFFERENCE_COLOURS))
         self.workspace.show(
-            case.photo, overlays, reveals=self.study.kind.model, then=shown
+            case.photo,
+            overlays,
+            reveals=self.study.kind.model,
+            then=partial(self._describe_case, case, self._data),
         )
 
-    def _answer(self, reading: Reading) -> str:
-        answer = (
-            self.study.scale.names[reading.grade or 0]
-            if reading.status == "done"
-            else reading.status
-        )
-        remarks = ", ".join(filter(None, [reading.gum_display, reading.note]))
-        return f"{answer} ({remarks})" if remarks else answer
+    def _describe_case(self, case: StudyCase, data: _ReviewData) -> None:
+        """Called once the photo is on the canvas, so that the words go with it."""
+        photo = case.photo
+        description = f"{photo.name}. {caption(self.study, case)}"
+        other_cause = data.causes_for_other_models.get(photo.id)
+        if other_cause:
+            description += f" Tagged for another model: {other_cause}."
+        self._caption.setText(description)
+        self._readings.setText(data.readings.get(photo.id, ""))
+        self.tagger.set_photo(photo.id)
 
     def _open_charts(self) -> None:
-        if not (loaded := self._loaded):
+        evaluation = self._data.results.evaluation if self._data else None
+        if not isinstance(evaluation, Evaluation):
             return
 
         def parts(progress: Progress) -> "Iterator[Part]":
             from napari_dental.report.sections import detection_parts
 
-            return detection_parts(
-                loaded.stored.evaluation,
-                beside_examiners(loaded.stored.evaluation, progress),
-            )
+            return detection_parts(evaluation, beside_examiners(evaluation, progress))
 
         open_sheet(self, self.tasks, "Detection", parts)

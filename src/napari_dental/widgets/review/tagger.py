@@ -1,4 +1,4 @@
-"""One key for the cause of an error, and the chart that counts them."""
+"""Tagging the cause of an error with one key, and the chart that counts the causes."""
 
 from collections import Counter
 from functools import partial
@@ -6,6 +6,7 @@ from functools import partial
 from qtpy.QtWidgets import QLineEdit, QWidget
 
 from napari_dental.agreement.panel import refer
+from napari_dental.core.study_kind import SMILE
 from napari_dental.core.wording import listing
 from napari_dental.progress import Progress
 from napari_dental.study.tags import CAUSES, SMILE_CAUSES, WRONG_REFERENCE, Tag, Tags
@@ -14,93 +15,112 @@ from napari_dental.widgets.common.keys import keyed
 from napari_dental.widgets.common.section_window import Picture, as_png
 from napari_dental.widgets.common.workspace import Workspace
 
+BUTTONS_PER_ROW = 3
+CHART_DPI = 92  # so that it fits the dock
+CHOSEN_STYLE = f"background: {ACCENT}; color: white;"
+SENT_TO_PANEL = "Sent to the panel's queue, under Agreement."
+
 
 class Tagger(QWidget):
-    """`chart` is laid out by the owner, as it is shown with no case open too."""
+    """A button for each usual cause, and a field for any other.
+
+    The owner lays `chart` out, as it is shown with no case open too.
+    """
 
     def __init__(self, workspace: Workspace) -> None:
         super().__init__()
-        self._workspace, self._tasks = workspace, workspace.tasks
+        self._workspace = workspace
+        self._tasks = workspace.tasks
         self._tags: Tags | None = None
-        self._causes: dict[str, str] = {}
-        self._photo: str | None = None
+        self._cause_by_photo: dict[str, str] = {}
+        self._photo_id: str | None = None
         self.chart = Picture()
-        causes = CAUSES if workspace.study.kind.has_outlines else SMILE_CAUSES
+
+        causes = SMILE_CAUSES if workspace.study.kind is SMILE else CAUSES
         self._buttons = {
             cause: keyed(cause.capitalize(), str(key), partial(self._tag, cause))
-            for key, cause in enumerate(causes, 1)
+            for key, cause in enumerate(causes, start=1)
         }
-        self.words = QLineEdit(
+        self.typed_cause = QLineEdit(
             placeholderText="Another cause, in your words", maxLength=200
         )
-        self.words.editingFinished.connect(self._take_words)
-        self.words.returnPressed.connect(
-            self.words.clearFocus
-        )  # so that the keys work again
+        self.typed_cause.editingFinished.connect(self._save_typed_cause)
+        # Once the field has lost the focus, the keys work again.
+        self.typed_cause.returnPressed.connect(self.typed_cause.clearFocus)
+        no_cause = keyed("No cause", "0", partial(self._tag, ""))
+
         buttons = list(self._buttons.values())
-        last = row(self.words, keyed("No cause", "0", partial(self._tag, "")))
-        stack(self, row(*buttons[:3]), row(*buttons[3:6]), row(*buttons[6:]), last)
+        button_rows = [
+            row(*buttons[start : start + BUTTONS_PER_ROW])
+            for start in range(0, len(buttons), BUTTONS_PER_ROW)
+        ]
+        stack(self, *button_rows, row(self.typed_cause, no_cause))
 
     def use(self, tags: Tags, stored: dict[str, Tag]) -> None:
-        self._tags, self._causes = tags, {id: tag.cause for id, tag in stored.items()}
-        self._count()
+        """Save into `tags` from now on. `stored` is what it holds, by photo id."""
+        self._tags = tags
+        self._cause_by_photo = {photo_id: tag.cause for photo_id, tag in stored.items()}
+        self._redraw_chart()
 
-    def turn_to(self, photo: str | None) -> None:
-        """None while no photo is in view, so that a key can never tag one unseen."""
-        self._take_words()
-        self._photo = photo
-        self.setEnabled(bool(photo))
-        self._mark()
+    def set_photo(self, photo_id: str | None) -> None:
+        """Give None while no photo is in view, so that no key can tag one unseen."""
+        self._save_typed_cause()
+        self._photo_id = photo_id
+        self.setEnabled(photo_id is not None)
+        self._show_cause()
 
-    def _take_words(self) -> None:
-        if self.words.isModified():
-            words = " ".join(self.words.text().split())
-            self.words.setModified(False)
-            # "Shadow" and "shadow" are one bar of the chart.
-            known = {
-                cause.casefold(): cause
-                for cause in (*self._causes.values(), *self._buttons)
-            }
-            self._tag(known.get(words.casefold(), words))
+    def _save_typed_cause(self) -> None:
+        if not self.typed_cause.isModified():
+            return
+        typed = " ".join(self.typed_cause.text().split())
+        self.typed_cause.setModified(False)
+        # "Shadow" and "shadow" are one bar of the chart.
+        known_causes = [*self._cause_by_photo.values(), *self._buttons]
+        spellings = {cause.casefold(): cause for cause in known_causes}
+        self._tag(spellings.get(typed.casefold(), typed))
 
     def _tag(self, cause: str) -> None:
-        if not (photo := self._photo) or not self._tags:
+        """Give the photo in view this cause. An empty one removes its tag."""
+        photo_id = self._photo_id
+        if photo_id is None or self._tags is None:
             return
-        who = listing(self._workspace.lookers.names) or "the review"
+        reviewers = listing(self._workspace.lookers.names) or "the review"
         try:
-            self._tags.set(photo, Tag(cause=cause, who=who) if cause else None)
+            self._tags.set(photo_id, Tag(cause=cause, who=reviewers) if cause else None)
         except OSError as error:
             self._tasks.complain(error)
             return
-        self._causes = {
-            id: given for id, given in (self._causes | {photo: cause}).items() if given
-        }
-        self._mark()
-        self._count()
+        if cause:
+            self._cause_by_photo[photo_id] = cause
+        else:
+            self._cause_by_photo.pop(photo_id, None)
+        self._show_cause()
+        self._redraw_chart()
         if cause == WRONG_REFERENCE:
-            self._tasks.run(
-                lambda _: refer(
-                    self._workspace.study, photo, who, cause, after_detector=True
-                ),
-                lambda _: self._tasks.say(
-                    "Sent to the panel's queue, under Agreement."
-                ),
-            )
+            self._send_to_panel(photo_id, reviewers)
 
-    def _mark(self) -> None:
-        given = self._causes.get(self._photo or "", "")
-        self.words.setText("" if given in self._buttons else given)
-        for cause, pressed in self._buttons.items():
-            pressed.setStyleSheet(
-                f"background: {ACCENT}; color: white;" * (cause == given)
-            )
+    def _send_to_panel(self, photo_id: str, reviewers: str) -> None:
+        study = self._workspace.study
 
-    def _count(self) -> None:
-        tagged = Counter(self._causes.values())
+        def send(_: Progress) -> None:
+            refer(study, photo_id, reviewers, WRONG_REFERENCE, after_detector=True)
+
+        self._tasks.run(send, lambda _: self._tasks.say(SENT_TO_PANEL))
+
+    def _show_cause(self) -> None:
+        given = self._cause_by_photo.get(self._photo_id or "", "")
+        self.typed_cause.setText("" if given in self._buttons else given)
+        for cause, button in self._buttons.items():
+            button.setStyleSheet(CHOSEN_STYLE if cause == given else "")
+
+    def _redraw_chart(self) -> None:
+        photos_by_cause = Counter(self._cause_by_photo.values())
 
         def draw(_: Progress) -> bytes:
-            from napari_dental.report.charts import causes
+            from napari_dental.report import charts  # matplotlib is slow to load
 
-            return as_png(causes(tagged), 92) if tagged else b""
+            if not photos_by_cause:
+                return b""
+            return as_png(charts.causes(photos_by_cause), CHART_DPI)
 
         self._tasks.run(draw, self.chart.present, key="causes")
