@@ -14,7 +14,7 @@ from napari_dental.study.readings import Status
 Standing = Status | Literal["not read", "conflict", "damaged"]
 """How far an examiner is with one photo."""
 
-FINISHED = ("done", "cannot assess")
+FINISHED: tuple[Standing, ...] = ("done", "cannot assess")
 
 
 def shuffled(photos: list[Photo], *seed: object) -> list[Photo]:

@@ -17,13 +17,20 @@ from napari_dental.study.readings.reading import Reading
 from napari_dental.study.rounds.round import round_of_folder
 
 
-def reading_files(folders: ExaminerFolders, round: int) -> dict[str, list[Path]]:
-    """An examiner's readings in a round and every copy of them, by photo id."""
+def possible_copies(folders: ExaminerFolders, round: int) -> dict[str, list[Path]]:
+    """The files of an examiner's round that are not in their usual place, by photo id.
+
+    Under a second spelling of the name, such a file may be the reading in force.
+    """
+    usual_folder = folders.own[0] / f"round-{round}"
     files = defaultdict(list)
     for folder in _round_folders(folders, round):
+        is_usual_folder = folder == usual_folder
         for name in names_in(folder):
             photo_id = photo_id_in(name)
-            if photo_id and is_record_name(name):
+            if not photo_id or not is_record_name(name):
+                continue
+            if not is_usual_folder or name != f"{photo_id}.json":
                 files[photo_id].append(folder / name)
     return dict(files)
 

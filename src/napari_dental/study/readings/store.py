@@ -28,7 +28,7 @@ from napari_dental.study.readings.blinding import with_blind_answer
 from napari_dental.study.readings.conflicts import (
     conflict_file_name,
     conflicting_copies,
-    reading_files,
+    possible_copies,
 )
 from napari_dental.study.readings.examiner_folders import (
     ExaminerFolders,
@@ -214,23 +214,16 @@ class ReadingStore:
 
         A copy that is identical, or that the reading was edited from, is no conflict.
         """
-        files = self._files_with_copies(examiner, round)
-        # Listed second, so that a reading saved meanwhile is not taken for a copy.
-        folders = self._folder_by_photo(examiner, round)
         conflicts = {}
-        for photo, paths in files.items():
-            if photo in folders:
-                in_force = folders[photo].path(photo)
-            else:
-                in_force = self.path(examiner, photo, round)
-            copies = conflicting_copies(in_force, paths)
+        for photo, paths in self._possible_copies(examiner, round).items():
+            copies = conflicting_copies(self.path(examiner, photo, round), paths)
             if copies:
                 conflicts[photo] = copies
         return conflicts
 
     def conflicts_on(self, examiner: str, photo: str, round: int = 1) -> list[Path]:
         """The `conflicts` of one photo, found without opening any other's files."""
-        paths = self._files_with_copies(examiner, round).get(photo, [])
+        paths = self._possible_copies(examiner, round).get(photo, [])
         return conflicting_copies(self.path(examiner, photo, round), paths)
 
     def keep_conflict(self, photo: str, reading: Reading, round: int = 1) -> None:
@@ -255,7 +248,7 @@ class ReadingStore:
         self, examiner: str, photo: str, round: int
     ) -> None:
         in_force = self.path(examiner, photo, round)
-        paths = self._files_with_copies(examiner, round).get(photo, [])
+        paths = self._possible_copies(examiner, round).get(photo, [])
         conflicts = conflicting_copies(in_force, paths)
         for path in paths:
             if path not in conflicts and not path.samefile(in_force):
@@ -308,9 +301,9 @@ class ReadingStore:
     def _folders_of(self, examiner: str) -> ExaminerFolders | None:
         return examiner_folders(self._folder).get(name_key(examiner))
 
-    def _files_with_copies(self, examiner: str, round: int) -> dict[str, list[Path]]:
+    def _possible_copies(self, examiner: str, round: int) -> dict[str, list[Path]]:
         folders = self._folders_of(examiner)
-        return reading_files(folders, round) if folders else {}
+        return possible_copies(folders, round) if folders else {}
 
     def _round_folders(self, examiner: str, round: int) -> list[Records[Reading]]:
         """An examiner's folder for a round, under each spelling of their name."""

@@ -1,0 +1,1 @@
+"""Reading and writing files so that a crash or a sync tool loses nothing."""
