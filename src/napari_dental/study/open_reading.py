@@ -72,8 +72,8 @@ class OpenReading:
         """Store what is `drawn`, with `details` such as the note.
 
         Without the verdict "done", only fresh paint in which nothing is stray becomes a
-        diagnosis. A verdict that contradicts the drawing raises `Objection`, once the
-        drawing is safe.
+        diagnosis. A verdict that contradicts the drawing raises `Objection`,
+        once the drawing is safe.
         """
         if self.damage:
             raise self.damage

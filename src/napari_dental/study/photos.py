@@ -142,7 +142,7 @@ class PhotoStore:
         return self._records.keys()
 
     def get(self, id: str) -> Photo | None:
-        """The photo with this id, if any. Raises `Damaged` for an unreadable record."""
+        """The photo with this id, if any. An unreadable record is `Damaged`."""
         photo = self._cache.get(id)
         if photo is None:
             photo = self._records.get(id)

@@ -147,11 +147,13 @@ def read_protocol(folder: Path) -> Protocol:
     copies = conflicted_copies(folder)
     if copies:
         raise UserError(
-            f"{folder} has no {FILE}, only the copy '{copies[0].name}'; wait for the "
-            f"shared folder to finish syncing, or rename the copy to {FILE}."
+            f"{folder} has no {FILE}, only the copy '{copies[0].name}'; "
+            "wait for the shared folder to finish syncing, or rename the copy to "
+            f"{FILE}."
         )
     raise UserError(
-        f"{folder} is not a study, as it has no {FILE}; choose a study's own folder."
+        f"{folder} is not a study, as it has no {FILE}; "
+        "choose a study's own folder."
     )
 
 
