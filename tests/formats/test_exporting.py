@@ -16,7 +16,8 @@ from studies import SHAPE, make_study, read, square, write_photo
 from napari_dental.core.marking import Marking
 from napari_dental.core.outline import Outline
 from napari_dental.core.overlap import Overlap
-from napari_dental.formats.annotations.geometry import fill, pieces, trace
+from napari_dental.formats.annotations.geometry import fill
+from napari_dental.formats.annotations.tracing import pieces, trace
 from napari_dental.formats.export import export_markings
 from napari_dental.formats.reading_import import plan_import
 
@@ -26,7 +27,7 @@ FORMATS = ["masks", "coco", "yolo", "labelme", "cvat"]
 
 
 def blots(seed, blur, grades, shape=SHAPE):
-    """A mask with holes, islands, specks, and grades that touch each other and the border."""
+    """A mask with holes, islands, specks, and grades touching each other and edges."""
     random = np.random.default_rng(seed)
     mask = np.zeros(shape, np.uint8)
     for value in range(1, random.integers(1, grades + 1) + 1):

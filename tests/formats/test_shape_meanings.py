@@ -16,12 +16,8 @@ from annotation_samples import (
     shape,
     yolo,
 )
-from hypothesis import given
-from hypothesis import strategies as st
 from studies import SHAPE, make_study, write_photo
 
-from napari_dental.core.outline import Outline
-from napari_dental.formats.annotations.geometry import union
 from napari_dental.study import Study
 
 TOOTH = "40,4;100,4;100,64;40,64"
@@ -235,10 +231,3 @@ def test_subsets_tell_apart_photos_of_one_name(cli, bring, tmp_path, format, kep
     for photo in study.photos.all():
         grade = study.readings.get("Ana", photo.id).grade
         assert grade == (2 if "Train" in photo.source else 5)
-
-
-@given(st.integers(0, 2**32), st.integers(0, 5))
-def test_a_union_marks_what_any_outline_marks(seed, number):
-    pixels = np.random.default_rng(seed).random((number, 6, 7)) < 0.3
-    outlines = map(Outline.from_array, pixels)
-    assert np.array_equal(union(outlines, (6, 7)).to_array(), pixels.any(axis=0))

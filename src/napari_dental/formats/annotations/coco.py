@@ -1,4 +1,7 @@
-"""COCO instance segmentation. Polygons and RLE are read; RLE is written, as it is exact and keeps holes."""
+"""COCO instance segmentation.
+
+Polygons and RLE are read. RLE is written, as it is exact and keeps holes.
+"""
 
 import json
 import re
@@ -11,6 +14,7 @@ from pydantic import Field
 
 from napari_dental.core.outline import Outline, Shape
 from napari_dental.core.scale import Scale
+from napari_dental.core.union import union
 from napari_dental.errors import UserError
 from napari_dental.formats.annotations.attributes import kind_of
 from napari_dental.formats.annotations.drawing import (
@@ -24,16 +28,20 @@ from napari_dental.formats.annotations.drawing import (
     recorded_size,
 )
 from napari_dental.formats.annotations.geometry import (
-    Piece,
+    DAMAGED,
+    WRONG_RUNS,
     alternating,
     fill,
     numbers_in,
     paste,
-    pieces,
-    union,
 )
-from napari_dental.formats.annotations.limits import check_numbers, check_shapes
+from napari_dental.formats.annotations.limits import (
+    check_numbers,
+    check_shapes,
+    within_run_limit,
+)
 from napari_dental.formats.annotations.parsing import Foreign, read_json
+from napari_dental.formats.annotations.tracing import Piece, pieces
 from napari_dental.formats.classes import mask_classes
 
 FILE = "annotations.json"
@@ -71,7 +79,10 @@ class _Dataset(Foreign):
 
 
 def read(files: Sequence[Path]) -> list[Entry]:
-    return [entry for file in files for entry in _read_file(file)]
+    entries = []
+    for file in files:
+        entries += _read_file(file)
+    return entries
 
 
 def _read_file(path: Path) -> list[Entry]:
@@ -128,7 +139,7 @@ def _draw(segmentation: object, shape: Shape) -> Outline:
         return _draw_polygons(segmentation, shape)
     if isinstance(segmentation, dict):
         return _draw_runs(segmentation, shape)
-    raise BadShape("has missing or damaged coordinates")
+    raise BadShape(DAMAGED)
 
 
 def _draw_polygons(polygons: list[Any], shape: Shape) -> Outline:
@@ -139,12 +150,13 @@ def _draw_polygons(polygons: list[Any], shape: Shape) -> Outline:
     check_numbers(sum(map(len, polygons)))
     # Converters leave a stray one- or two-point polygon beside the real one.
     whole = [polygon for polygon in polygons if len(polygon) >= 6]
-    return union((fill(polygon, shape) for polygon in whole or polygons), shape)
+    outlines = (fill(polygon, shape) for polygon in whole or polygons)
+    return union(within_run_limit(outlines), shape)
 
 
 def _draw_runs(runs: dict[str, Any], shape: Shape) -> Outline:
     if runs.get("size") != list(shape):
-        raise BadShape("has run lengths that do not fit its size")
+        raise BadShape(WRONG_RUNS)
     counts = runs.get("counts")
     if isinstance(counts, str):
         counts = _unpack(counts)
@@ -166,12 +178,12 @@ def _unpack(text: str) -> list[int]:
     check_numbers(len(text))
     words = _COMPRESSED_COUNT.findall(text)
     if sum(map(len, words)) < len(text):
-        raise BadShape("has run lengths that do not fit its size")
+        raise BadShape(WRONG_RUNS)
     counts: list[int] = []
     for word in words:
         number = 0
         for character in reversed(word):
-            number = number * 32 + (ord(character) - 48) % 32
+            number = number * 32 + (ord(character) - ord("0")) % 32
         is_negative = word[-1] >= "@"
         if is_negative:
             number -= 32 ** len(word)
@@ -182,14 +194,17 @@ def _unpack(text: str) -> list[int]:
 
 
 def _pack(counts: Sequence[int]) -> str:
+    """The compressed form of counts, as `_unpack` describes it."""
     codes = []
     for position, length in enumerate(counts):
-        number = length - (counts[position - 2] if position > 2 else 0)
+        number = length
+        if position > 2:
+            number -= counts[position - 2]
         while not -16 <= number < 16:
             number, low = divmod(number, 32)
             codes.append(low + 32)
         codes.append(number % 32)
-    return "".join(chr(48 + code) for code in codes)
+    return "".join(chr(ord("0") + code) for code in codes)
 
 
 def write(photos: Iterable[Exported], scale: Scale) -> Files:
@@ -217,10 +232,8 @@ def _write(
             }
         )
         for piece in pieces(photo.marking):
-            annotations.append(
-                {"id": len(annotations) + 1, "image_id": number}
-                | _annotation(piece, photo.shape)
-            )
+            ids = {"id": len(annotations) + 1, "image_id": number}
+            annotations.append({**ids, **_annotation(piece, photo.shape)})
         yield f"{image_folder}/{photo.image_name}", photo.image
     dataset = {
         "info": {"description": f"{_OUR_DESCRIPTION}, on the {scale.name} scale"},
@@ -237,16 +250,17 @@ def _write(
 
 
 def _annotation(piece: Piece, shape: Shape) -> dict[str, object]:
-    labels, lengths = Outline.from_patch(
-        piece.patch.T, piece.left, piece.top, shape[::-1]
-    ).decode()
-    counts = [0] * int(
-        labels[0]
-    ) + lengths.tolist()  # the first run is unmarked, even if it is empty
+    # COCO's runs go down the columns.
+    sideways = Outline.from_patch(piece.patch.T, piece.left, piece.top, shape[::-1])
+    labels, lengths = sideways.decode()
+    counts = lengths.tolist()
+    if labels[0]:  # the first run is unmarked, even if it is empty
+        counts.insert(0, 0)
+    height, width = piece.patch.shape
     return {
         "category_id": piece.value,
         "segmentation": {"size": shape, "counts": _pack(counts)},
         "area": int(piece.patch.sum()),
-        "bbox": [piece.left, piece.top, *piece.patch.shape[::-1]],
+        "bbox": [piece.left, piece.top, width, height],
         "iscrowd": 0,
     }

@@ -17,6 +17,7 @@ from napari_dental.formats.annotations.drawing import (
     recorded_size,
 )
 from napari_dental.formats.annotations.geometry import (
+    DAMAGED,
     alternating,
     check_fits,
     ellipse,
@@ -46,9 +47,9 @@ def read(files: Sequence[Path]) -> list[Entry]:
 
 def _drawing(image: Element) -> Drawing:
     check_shapes(len(image))
-    size = recorded_size(_whole(image, "height"), _whole(image, "width"))
+    size = recorded_size(_whole_number(image, "height"), _whole_number(image, "width"))
     regions = []
-    for drawn in sorted(image, key=lambda drawn: _whole(drawn, "z_order")):
+    for drawn in sorted(image, key=lambda drawn: _whole_number(drawn, "z_order")):
         label = drawn.get("label")
         if not label:
             problem = "a shape has no label; give it one, and export again"
@@ -62,7 +63,7 @@ def _drawing(image: Element) -> Drawing:
     return Drawing(size, regions, is_layered=True, may_be_untouched=not regions)
 
 
-def _whole(element: Element, name: str) -> int:
+def _whole_number(element: Element, name: str) -> int:
     """A whole-number attribute, which is 0 where it is not given."""
     try:
         return int(element.get(name, ""))
@@ -74,12 +75,12 @@ def _draw(drawn: Element, shape: Shape) -> Outline:
     degrees = float(numbers_in(drawn.get("rotation", 0))[0])
     match drawn.tag:
         case "polygon":
-            return fill(_listed(drawn, "points"), shape)
+            return fill(_number_list(drawn, "points"), shape)
         case "box":
-            left, top, right, bottom = _each(drawn, "xtl", "ytl", "xbr", "ybr")
+            left, top, right, bottom = _numbers(drawn, "xtl", "ytl", "xbr", "ybr")
             return fill(rectangle(left, top, right, bottom, degrees), shape)
         case "ellipse":
-            x, y, across, down = _each(drawn, "cx", "cy", "rx", "ry")
+            x, y, across, down = _numbers(drawn, "cx", "cy", "rx", "ry")
             return fill(ellipse(x, y, across, down, degrees), shape)
         case "mask":
             return _draw_mask(drawn, shape)
@@ -88,21 +89,21 @@ def _draw(drawn: Element, shape: Shape) -> Outline:
 
 def _draw_mask(drawn: Element, shape: Shape) -> Outline:
     """A mask's runs go along the rows of its own box."""
-    runs = _listed(drawn, "rle")
-    box = _each(drawn, "top", "left", "height", "width")
+    runs = _number_list(drawn, "rle")
+    box = _numbers(drawn, "top", "left", "height", "width")
     top, left, height, width = map(int, box)
     check_fits((height, width), shape)
     patch = alternating(runs, (height, width)).to_array() > 0
     return paste(patch, top, left, shape)
 
 
-def _each(drawn: Element, *names: str) -> list[float]:
+def _numbers(drawn: Element, *names: str) -> list[float]:
     return numbers_in([drawn.get(name) for name in names]).tolist()
 
 
-def _listed(drawn: Element, name: str) -> list[float]:
+def _number_list(drawn: Element, name: str) -> list[float]:
     text = drawn.get(name, "").replace(";", ",")
     if not text:
-        raise BadShape("has missing or damaged coordinates")
+        raise BadShape(DAMAGED)
     check_numbers(text.count(","))
     return numbers_in(text.split(",")).tolist()

@@ -28,17 +28,17 @@ from napari_dental.formats.annotations.drawing import (
     recorded_size,
 )
 from napari_dental.formats.annotations.geometry import (
+    DAMAGED,
     check_fits,
     ellipse,
     fill,
     paste,
-    pieces,
     points_in,
     rectangle,
-    trace,
 )
 from napari_dental.formats.annotations.limits import check_shapes
 from napari_dental.formats.annotations.parsing import Foreign, read_json
+from napari_dental.formats.annotations.tracing import pieces, trace
 from napari_dental.formats.classes import mask_classes
 
 _POLYGONS = ("polygon", "rectangle", "oriented_rectangle", "rotation")
@@ -114,7 +114,7 @@ def _draw(drawn: _Shape, shape: Shape) -> Outline:
         left, top = points[0]
         return _draw_mask(drawn.mask or "", int(top), int(left), shape)
     if shape_type in ("circle", "mask"):
-        raise BadShape("has missing or damaged coordinates")
+        raise BadShape(DAMAGED)
     raise NoOutline("is a point or a line, not an outline")
 
 
@@ -133,18 +133,20 @@ def _draw_mask(encoded: str, top: int, left: int, shape: Shape) -> Outline:
 def write(photos: Iterable[Exported], scale: Scale) -> Files:
     names = mask_classes(scale)
     for photo in photos:
-        plain: dict[str, object] = {
-            "group_id": None,
-            "shape_type": "polygon",
-            "flags": {},
-        }
+        shapes: list[dict[str, object]] = [
+            {
+                "label": names[piece.value],
+                "points": trace(piece).tolist(),
+                "group_id": None,
+                "shape_type": "polygon",
+                "flags": {},
+            }
+            for piece in pieces(photo.marking)
+        ]
         document: dict[str, object] = {
             "version": "5.5.0",
             "flags": {},
-            "shapes": [
-                {"label": names[piece.value], "points": trace(piece).tolist(), **plain}
-                for piece in pieces(photo.marking)
-            ],
+            "shapes": shapes,
             "imagePath": photo.image_name,
             "imageData": None,
             "imageHeight": photo.shape[0],

@@ -1,5 +1,10 @@
 """How large annotation files and their shapes may be."""
 
+from collections.abc import Iterable, Iterator
+from pathlib import Path
+
+from napari_dental.core.outline import Outline
+from napari_dental.errors import UserError
 from napari_dental.formats.annotations.drawing import TooLarge
 
 FILE_MEGABYTES = 250
@@ -20,6 +25,15 @@ MOST_RUNS = 4_000_000
 """Stretches along rows, in all of one photo's shapes. A tooth has a few thousand."""
 
 
+def check_size(path: Path, size: int, megabytes: int) -> None:
+    """Refuse a file of `size` bytes. Tables use this too, with their own limits."""
+    if size > megabytes * 1_000_000:
+        raise UserError(
+            f"{path} holds more than the limit of {megabytes} MB; "
+            "split it into smaller files."
+        )
+
+
 def check_shapes(shapes: int) -> None:
     if shapes > MOST_SHAPES:
         raise TooLarge(f"has more than the limit of {MOST_SHAPES:,} shapes")
@@ -33,3 +47,13 @@ def check_numbers(numbers: int) -> None:
 def check_runs(runs: int) -> None:
     if runs > MOST_RUNS:
         raise TooLarge(f"has more than the limit of {MOST_RUNS:,} edge pixels")
+
+
+def within_run_limit(outlines: Iterable[Outline]) -> Iterator[Outline]:
+    """The same outlines, stopping as soon as together they have too many runs."""
+    runs = 0
+    for outline in outlines:
+        _, lengths = outline.decode()
+        runs += len(lengths)
+        check_runs(runs)
+        yield outline

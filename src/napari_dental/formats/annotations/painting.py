@@ -8,6 +8,7 @@ import numpy as np
 
 from napari_dental.core.marking import Marking
 from napari_dental.core.outline import Outline, Shape, align
+from napari_dental.core.union import union
 from napari_dental.formats.annotations.drawing import (
     BadShape,
     Drawing,
@@ -15,7 +16,6 @@ from napari_dental.formats.annotations.drawing import (
     NoOutline,
     TooLarge,
 )
-from napari_dental.formats.annotations.geometry import union
 from napari_dental.formats.annotations.legend import Legend, Use
 from napari_dental.formats.annotations.limits import check_runs
 from napari_dental.formats.classes import class_key
@@ -55,7 +55,8 @@ def paint(drawing: Drawing, legend: Legend, shape: Shape, orientation: int) -> P
     if problems:
         return Painted(None, problems[0], has_outlines, has_bad_shape=True)
 
-    mask = _flatten(layers if drawing.is_layered else _largest_first(layers), shape)
+    bottom_first = layers if drawing.is_layered else _largest_first(layers)
+    mask = _flatten(bottom_first, shape)
     if orientation != 1:
         mask = Outline.from_array(upright(mask.to_array(), orientation))
     marking = Marking.from_mask(mask)
@@ -86,7 +87,8 @@ def _draw(
             continue
         try:
             outline = draw(shape)
-            runs += len(outline.decode()[0])
+            _, lengths = outline.decode()
+            runs += len(lengths)
             check_runs(runs)
         except TooLarge:
             raise
@@ -106,7 +108,9 @@ def _value(kind: Kind, use: Use) -> int | None:
     if isinstance(use.meaning, int):
         return _TOOTH + use.meaning if use.meaning else None
     is_a_shape = kind.value is None
-    return _BACKGROUND if is_a_shape and class_key(kind.label) == "background" else None
+    if is_a_shape and class_key(kind.label) == "background":
+        return _BACKGROUND
+    return None
 
 
 def _cure(kind: Kind, value: int) -> str:

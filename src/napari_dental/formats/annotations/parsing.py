@@ -13,7 +13,6 @@ from pydantic_core import from_json
 
 from napari_dental.errors import UserError
 from napari_dental.formats.annotations import limits
-from napari_dental.formats.limits import check_size
 
 _UTF_16_MARKS = (codecs.BOM_UTF16_LE, codecs.BOM_UTF16_BE)
 
@@ -33,7 +32,7 @@ def read_text(path: Path, megabytes: int = limits.FILE_MEGABYTES) -> str:
     Another code page garbles only letters outside ASCII. Such a class is then asked
     about, and such a photo is listed as not found.
     """
-    check_size(path, path.stat().st_size, megabytes)
+    limits.check_size(path, path.stat().st_size, megabytes)
     content = path.read_bytes()
     is_utf_16 = content.startswith(_UTF_16_MARKS)
     for encoding in ["utf-16"] if is_utf_16 else ["utf-8-sig", "cp1252"]:

@@ -1,4 +1,7 @@
-"""YOLO segmentation: a text file for each photo, with a class number and a polygon on each line."""
+"""YOLO segmentation: a text file for each photo.
+
+Each line has a class number, and a polygon in fractions of the photo's size.
+"""
 
 import re
 from collections.abc import Iterable, Sequence
@@ -23,7 +26,7 @@ from napari_dental.formats.annotations.drawing import (
     NoOutline,
     Region,
 )
-from napari_dental.formats.annotations.geometry import fill, numbers_in, pieces, trace
+from napari_dental.formats.annotations.geometry import fill, numbers_in
 from napari_dental.formats.annotations.limits import (
     YOLO_LABEL_MEGABYTES,
     check_numbers,
@@ -38,6 +41,7 @@ from napari_dental.formats.annotations.parsing import (
     read_yaml,
     starts_with_match,
 )
+from napari_dental.formats.annotations.tracing import Piece, pieces, trace
 from napari_dental.formats.classes import mask_classes
 
 _LINE = re.compile(r"\s*(\d{1,9})(?:\.0+)?\s+(.*)")
@@ -91,15 +95,17 @@ def _data_set(labels: Path, source: Path) -> _DataSet:
 def _class_names(labels: Path, source: Path) -> dict[str, str]:
     """By number, from the nearest list. It is two folders above ``labels/train``."""
     for folder in folders_around(labels, source, beyond=2):
-        names = _from_yaml(folder) or _from_notes(folder) or _from_lines(folder)
-        if names:
-            return names
+        for read_names in (_from_yaml, _from_notes, _from_lines):
+            names = read_names(folder)
+            if names:
+                return names
     return {}
 
 
 def _from_yaml(folder: Path) -> dict[str, str]:
-    paths = sorted(folder.glob("[!.]*.y*ml"), key=lambda p: (p.stem != "data", p))
-    for path in paths:
+    paths = sorted(folder.glob("[!.]*.y*ml"))
+    data_yaml_first = sorted(paths, key=lambda path: path.stem != "data")
+    for path in data_yaml_first:
         if path.stem != "data" and not starts_with_match(path, r"(?m)^names\s*:"):
             continue
         settings = read_yaml(path)
@@ -167,10 +173,7 @@ def _draw(text: str, shape: Shape) -> Outline:
 
 def write(photos: Iterable[Exported], scale: Scale) -> Files:
     for photo in photos:
-        lines = [
-            f"{piece.value - 1} {' '.join(f'{n:.6f}' for n in (trace(piece) / photo.shape[::-1]).ravel())}\n"
-            for piece in pieces(photo.marking)
-        ]
+        lines = [_label_line(piece, photo.shape) for piece in pieces(photo.marking)]
         yield f"labels/{photo.stem}.txt", "".join(lines).encode()
         yield f"images/{photo.image_name}", photo.image
     settings = {
@@ -180,3 +183,11 @@ def write(photos: Iterable[Exported], scale: Scale) -> Files:
     }
     text = f"{_OUR_ADVICE}\n{yaml.safe_dump(settings, sort_keys=False)}"
     yield "data.yaml", text.encode()
+
+
+def _label_line(piece: Piece, shape: Shape) -> str:
+    height, width = shape
+    fractions = trace(piece) / (width, height)
+    coordinates = " ".join(f"{fraction:.6f}" for fraction in fractions.ravel())
+    class_number = piece.value - 1  # YOLO has no class for the background
+    return f"{class_number} {coordinates}\n"

@@ -5,7 +5,7 @@ import io
 from pathlib import Path
 
 from napari_dental.errors import UserError
-from napari_dental.formats.limits import check_size
+from napari_dental.formats.annotations.limits import check_size
 from napari_dental.formats.tables.cells import HOW_TO_SAVE, Grid, tidy
 from napari_dental.formats.tables.headings import header_row
 from napari_dental.formats.tables.limits import CSV_MEGABYTES, check_extent

@@ -14,7 +14,7 @@ from openpyxl.worksheet.cell_range import CellRange
 
 from napari_dental.core.wording import listing
 from napari_dental.errors import UserError
-from napari_dental.formats.limits import check_size
+from napari_dental.formats.annotations.limits import check_size
 from napari_dental.formats.tables.cells import HOW_TO_SAVE, Grid, tidy
 from napari_dental.formats.tables.headings import (
     ROWS_SEARCHED,
