@@ -1,16 +1,18 @@
-"""What another tool's class names, mask values and table entries mean on a study's scale."""
+"""What class names, mask values and table entries mean on a study's scale."""
 
 import re
 import unicodedata
-from collections.abc import Mapping
+from collections.abc import Mapping, Sequence
 from typing import Literal
 
 from napari_dental.core.scale import SCALES, Scale
+from napari_dental.core.study_kind import SMILE
 from napari_dental.errors import UserError
 
 Meaning = int | Literal["tooth", "cannot assess", "ignore"]
 """A grade, or one of the things that are not grades."""
 
+_MOST_IN_EXAMPLE = 8
 _NOT_GRADES: dict[str, Meaning] = {
     "tooth": "tooth",
     "teeth": "tooth",
@@ -21,7 +23,7 @@ _NOT_GRADES: dict[str, Meaning] = {
 
 
 def class_key(name: str) -> str:
-    """Equal for "Non-cavitated", "non_cavitated" and "noncavitated", but not for "1-2" and "12"."""
+    """Equal for "Non-cavitated" and "non_cavitated", but not for "1-2" and "12"."""
     folded = unicodedata.normalize("NFKC", name).casefold().strip()
     return re.sub(r"(?<=[a-z])[\s_–-]+|^_", "", folded)
 
@@ -42,13 +44,14 @@ def choices(scale: Scale) -> list[str]:
 
 
 def meaning_of(name: str, scale: Scale) -> Meaning | None:
-    """What a name says by itself. A finer grade is merged, and a coarser one means nothing."""
+    """What a name says by itself. A finer grade is merged; a coarser one is None."""
     key = class_key(name)
     if key in _NOT_GRADES:
         return _NOT_GRADES[key]
-    if key in (own := [class_key(name) for name in scale.names]):
-        return own.index(key)
-    if not scale.kind.has_outlines:
+    own_keys = [class_key(grade) for grade in scale.names]
+    if key in own_keys:
+        return own_keys.index(key)
+    if scale.kind is SMILE:
         return None
     if key == "sound":
         return 0
@@ -56,11 +59,10 @@ def meaning_of(name: str, scale: Scale) -> Meaning | None:
         keys = [class_key(name) for name in class_names(finer)]
         if key in keys and len(finer.grades) >= len(scale.grades):
             grade = keys.index(key)
-            return (
-                grade
-                if finer == scale
-                else min(finer.merging[grade], len(scale.grades) - 1)
-            )
+            if finer == scale:
+                return grade
+            worst_grade = len(scale.grades) - 1
+            return min(finer.merging[grade], worst_grade)
     return None
 
 
@@ -71,7 +73,8 @@ def parse_map(text: str) -> dict[str, str]:
         old, _, new = (word.strip() for word in pair.rpartition("="))
         if not old or not new:
             raise UserError(
-                f"--map cannot use '{pair}'; write pairs such as 255=caries, with commas between."
+                f"--map cannot use '{pair}'; write pairs such as 255=caries, "
+                "with commas between."
             )
         if mapping.setdefault(old, new) != new:
             raise UserError(f"--map gives '{old}' two meanings; keep one.")
@@ -82,7 +85,8 @@ def resolve_map(mapping: Mapping[str, str], scale: Scale) -> dict[str, Meaning]:
     """The meanings that the user gave, by `class_key`."""
     meanings = {}
     for old, new in mapping.items():
-        if (meaning := meaning_of(new, scale)) is None:
+        meaning = meaning_of(new, scale)
+        if meaning is None:
             raise UserError(
                 f"'{new}' is no grade of the {scale.name} scale; map '{old}' to one of "
                 f"{', '.join(choices(scale))}."
@@ -91,14 +95,19 @@ def resolve_map(mapping: Mapping[str, str], scale: Scale) -> dict[str, Meaning]:
     return meanings
 
 
+def map_advice(names: Sequence[str], choices: Sequence[str], placeholder: str) -> str:
+    """The part of a question that says how to answer it on the command line."""
+    example = ",".join(f"{name}={placeholder}" for name in names[:_MOST_IN_EXAMPLE])
+    return (
+        f'say what is meant with --map "{example}", where {placeholder} is one of '
+        f"{', '.join(choices)}"
+    )
+
+
 class Unmapped(UserError):
     """Only the user can say what `classes` mean."""
 
-    def __init__(self, message: str, classes: list[str], scale: Scale) -> None:
-        example = ",".join(f"{name}=GRADE" for name in classes[:8])
-        super().__init__(
-            f'{message}; say what is meant with --map "{example}", where GRADE is one of '
-            f"{', '.join(choices(scale))}."
-        )
-        self.cause = message
+    def __init__(self, cause: str, classes: list[str], scale: Scale) -> None:
+        super().__init__(f"{cause}; {map_advice(classes, choices(scale), 'GRADE')}.")
+        self.cause = cause
         self.classes = classes

@@ -17,7 +17,7 @@ from napari_dental.formats.annotations.drawing import Exported
 from napari_dental.formats.photos.names import file_stems
 from napari_dental.formats.tables import write_tables
 from napari_dental.progress import Progress, silent, track
-from napari_dental.study import Reading, Study
+from napari_dental.study import Photo, Reading, Study
 from napari_dental.study.atomic import replacing
 from napari_dental.study.outputs import check_outside_study
 
@@ -39,10 +39,11 @@ class Export:
     """The names of the photos that have no file, by reason."""
 
     def lines(self) -> list[str]:
-        return [f"Exported {count(len(self.photos), 'photo')} to {self.out}."] + [
-            f"Left out {count(len(names), 'photo')} ({why}): {listing(names, 4)}."
-            for why, names in self.left_out.items()
-        ]
+        lines = [f"Exported {count(len(self.photos), 'photo')} to {self.out}."]
+        for why, names in self.left_out.items():
+            photos = count(len(names), "photo")
+            lines.append(f"Left out {photos} ({why}): {listing(names, 4)}.")
+        return lines
 
 
 def export_markings(
@@ -60,34 +61,30 @@ def export_markings(
     No file is ever replaced: it might be an original photo, or somebody's later work.
     """
     check_outside_study(out)
+    left_out = left_out or {}
     if not scale.kind.has_outlines:
-        return _export_labels(study, markings, out, left_out or {})
+        return _export_labels(study, markings, out, left_out)
     photos = study.photos.all()
-    stems, chosen, export = file_stems(photos), [], Export(out, [], {})
+    stems = file_stems(photos)
+    export = Export(out, photos=[], left_out={})
+    chosen = []
     for photo in photos:
-        if not (marking := markings.get(photo.id)):
-            why = (left_out or {}).get(photo.id)
-        elif not marking.lesions:
-            why = "a grade but no outline"
-        elif marking.grade is None and marking.lesions.area:
-            why = "class disputed"
-        else:
-            why = None
-            chosen.append(
-                Exported(
-                    stems[photo.id], study.photos.path(photo), photo.shape, marking
-                )
-            )
-            export.photos.append(photo.name)
+        marking = markings.get(photo.id)
+        why = _why_not_exported(marking) if marking else left_out.get(photo.id)
         if why:
             export.left_out.setdefault(why, []).append(photo.name)
+        elif marking:
+            image = study.photos.path(photo)
+            chosen.append(Exported(stems[photo.id], image, photo.shape, marking))
+            export.photos.append(photo.name)
     if not chosen:
         reasons = f" ({listing(export.left_out)})" if export.left_out else ""
         raise UserError(
             f"There are no outlines to export to {out}{reasons}; choose another source."
         )
 
-    written = dict(_WRITERS[format](track(chosen, progress, "Encoding"), scale))
+    write = _WRITERS[format]
+    written = dict(write(track(chosen, progress, "Encoding"), scale))
     if out.suffix.lower() == ".zip":
         _write_archive(out, written, progress)
     elif format == "coco" and out.suffix.lower() == ".json":
@@ -95,6 +92,14 @@ def export_markings(
     else:
         _write_files({out / name: data for name, data in written.items()}, progress)
     return export
+
+
+def _why_not_exported(marking: Marking) -> str | None:
+    if not marking.lesions:
+        return "a grade but no outline"
+    if marking.grade is None and marking.lesions.area:
+        return "class disputed"
+    return None
 
 
 def _write_files(files: Mapping[Path, bytes | Path], progress: Progress) -> None:
@@ -128,27 +133,16 @@ def _export_labels(
     left_out: Mapping[str, str],
 ) -> Export:
     """A smile study has no outlines, so whatever the format, it gives a table."""
-    export, rows = Export(out / "labels.csv", [], {}), []
+    export = Export(out / "labels.csv", photos=[], left_out={})
+    rows = []
     for photo in study.photos.all():
-        if not (said := markings.get(photo.id)) or said.grade is None:
-            export.left_out.setdefault(left_out.get(photo.id, "no label"), []).append(
-                photo.name
-            )
-            continue
-        export.photos.append(photo.name)
-        row: dict[str, object] = {
-            "photo": photo.name,
-            "patient": photo.patient,
-            "origin": photo.origin,
-        }
-        row["label"] = study.scale.names[said.grade]
-        if isinstance(said, Reading):
-            row["gum_mm"] = said.gum_mm and round(said.gum_mm, 2)
-            row["gum_mm_is_estimate"] = (
-                said.ruler.assumed if said.gum and said.ruler else None
-            )
-            row["assisted"] = study.kind.model in said.saw
-        rows.append(row)
+        marking = markings.get(photo.id)
+        if marking and marking.grade is not None:
+            export.photos.append(photo.name)
+            rows.append(_label_row(study, photo, marking, marking.grade))
+        else:
+            why = left_out.get(photo.id, "no label")
+            export.left_out.setdefault(why, []).append(photo.name)
     if not rows:
         raise UserError(
             f"There are no labels to export to {out}; choose another source."
@@ -159,6 +153,23 @@ def _export_labels(
         )
     write_tables(export.out, {"labels": DataFrame(rows)})
     return export
+
+
+def _label_row(
+    study: Study, photo: Photo, marking: Marking, grade: int
+) -> dict[str, object]:
+    row: dict[str, object] = {
+        "photo": photo.name,
+        "patient": photo.patient,
+        "origin": photo.origin,
+        "label": study.scale.names[grade],
+    }
+    if isinstance(marking, Reading):
+        ruler = marking.ruler if marking.gum else None
+        row["gum_mm"] = None if marking.gum_mm is None else round(marking.gum_mm, 2)
+        row["gum_mm_is_estimate"] = ruler.assumed if ruler else None
+        row["assisted"] = study.kind.model in marking.saw
+    return row
 
 
 def _bytes(content: bytes | Path) -> bytes:

@@ -3,11 +3,11 @@
 from collections import Counter
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, field
+from functools import partial
 from pathlib import Path
 from typing import NamedTuple
 
 from napari_dental.core.marking import Marking
-from napari_dental.core.outline import Shape
 from napari_dental.core.wording import count, listing
 from napari_dental.errors import UserError
 from napari_dental.formats.annotations.drawing import Drawing, Entry, TooLarge
@@ -21,31 +21,38 @@ from napari_dental.formats.annotations.mask_convention import with_our_names
 from napari_dental.formats.annotations.painting import Painted, paint
 from napari_dental.formats.annotations.untouched import NOTHING_DRAWN, doubtful_blanks
 from napari_dental.formats.classes import Meaning, Unmapped, class_key, resolve_map
-from napari_dental.imaging.decoding import open_image, orientation_of
+from napari_dental.imaging.decoding import (
+    UPRIGHT,
+    lies_on_side,
+    open_image,
+    orientation_of,
+)
 from napari_dental.progress import Progress, in_threads
 from napari_dental.study import Photo, Study
 
 
 class _Drawn(NamedTuple):
+    """A photo of the study, and what the source has on it."""
+
     photo: Photo
     entry: Entry
     drawing: Drawing
     orientation: int
 
     @property
-    def shape(self) -> Shape | None:
-        return self.drawing.shape
+    def has_wrong_size(self) -> bool:
+        allowed = [None, self.photo.shape]
+        if lies_on_side(self.orientation):
+            allowed.append(self.photo.shape[::-1])
+        return self.drawing.shape not in allowed
 
     @property
-    def on_stored(self) -> bool | None:
-        """Whether the size shows that the tool ignored the photo's EXIF turn, if it shows either way."""
-        if (
-            self.shape
-            and self.orientation >= 5
-            and self.photo.height != self.photo.width
-        ):
-            return self.shape != self.photo.shape
-        return None
+    def is_unturned(self) -> bool | None:
+        """Whether the tool ignored the photo's EXIF turn; None if no size shows it."""
+        is_square = self.photo.height == self.photo.width
+        if is_square or not self.drawing.shape or not lies_on_side(self.orientation):
+            return None
+        return self.drawing.shape != self.photo.shape
 
 
 @dataclass(frozen=True)
@@ -67,57 +74,58 @@ def read_outlines(
     is_cvat: bool,
 ) -> Outlines:
     """The markings of the photos. One with a shape that cannot be read is skipped."""
-
-    def read(pair: tuple[Entry, Photo]) -> _Drawn:
-        entry, photo = pair
-        with open_image(study.photos.path(photo)) as image:
-            orientation = orientation_of(image)
-        try:
-            drawing = entry.read()
-        except TooLarge as error:
-            raise _too_large(entry, photo, error) from error
-        return _Drawn(photo, entry, with_tooth_grades(drawing), orientation)
-
+    read = partial(_read, study)
     found = list(in_threads(read, entries, progress, "Reading annotations"))
     _check_sizes(found)
     given = resolve_map(mapping, study.scale)
-    named = with_our_names([drawn.drawing for drawn in found], given)
-    found = [
-        drawn._replace(drawing=drawing)
-        for drawn, drawing in zip(found, named, strict=True)
-    ]
-    kinds = [region.kind for drawing in named for region in drawing.regions]
+    drawings = with_our_names([drawn.drawing for drawn in found], given)
+    kinds = []
+    for position, drawing in enumerate(drawings):
+        found[position] = found[position]._replace(drawing=drawing)
+        kinds += [region.kind for region in drawing.regions]
     legend = make_legend(source, kinds, given, study.scale)
-    stored = _drawn_on_stored(found, source)
-    blanks = [found[n].photo for n in doubtful_blanks(named, legend, is_cvat=is_cvat)]
+    unturned = _drawn_unturned(found, source)
+
+    blanks = doubtful_blanks(drawings, legend, is_cvat=is_cvat)
+    blank_photos = [found[position].photo for position in blanks]
     blanks_mean = given.get(class_key(NOTHING_DRAWN))
     if blanks and blanks_mean not in (0, "ignore", "cannot assess"):
-        raise _question_on_blanks(source, blanks, study)
+        raise _question_on_blanks(source, blank_photos, study)
+    if blanks_mean != 0:  # their notes would say that they are read as sound
+        found = _without_notes(found, blank_photos)
 
     def mark(drawn: _Drawn) -> Painted:
-        orientation = drawn.orientation if drawn.photo.id in stored else 1
+        orientation = drawn.orientation if drawn.photo.id in unturned else UPRIGHT
         return _paint(drawn, legend, orientation)
 
     painted = list(in_threads(mark, found, progress, "Drawing outlines"))
-    if blanks_mean != 0:  # their notes say that they are read as sound
-        found = _without_notes(found, blanks)
-    outlines = _gather(found, painted)
+    outlines = _gather(found, painted, describe(kinds, legend, study.scale))
     if blanks:
-        _apply_to_blanks(outlines, blanks, blanks_mean)
-    outlines.notes[:0] = describe(kinds, legend, study.scale)
-    if stored:
+        _apply_to_blanks(outlines, blank_photos, blanks_mean)
+    if unturned:
         outlines.notes.append(
-            f"The outlines of {count(len(stored), 'photo')} were drawn as the camera "
+            f"The outlines of {count(len(unturned), 'photo')} were drawn as the camera "
             "stored them, and are turned upright."
         )
     return outlines
 
 
+def _read(study: Study, matched: tuple[Entry, Photo]) -> _Drawn:
+    entry, photo = matched
+    with open_image(study.photos.path(photo)) as image:
+        orientation = orientation_of(image)
+    try:
+        drawing = entry.read()
+    except TooLarge as error:
+        raise _too_large(entry, photo, error) from error
+    return _Drawn(photo, entry, with_tooth_grades(drawing), orientation)
+
+
 def _question_on_blanks(source: Path, blanks: list[Photo], study: Study) -> Unmapped:
     names = listing((photo.name for photo in blanks), 4)
     cause = (
-        f"{source} has nothing drawn on {names}, though teeth are outlined on the other "
-        "photos, so they may be unread (ignore) or sound"
+        f"{source} has nothing drawn on {names}, though teeth are outlined on the "
+        "other photos, so they may be unread (ignore) or sound"
     )
     return Unmapped(cause, [NOTHING_DRAWN], study.scale)
 
@@ -145,7 +153,9 @@ def _apply_to_blanks(
 
 
 def _paint(drawn: _Drawn, legend: Legend, orientation: int) -> Painted:
-    shape = drawn.photo.shape[::-1] if orientation >= 5 else drawn.photo.shape
+    shape = drawn.photo.shape
+    if lies_on_side(orientation):
+        shape = shape[::-1]
     try:
         return paint(drawn.drawing, legend, shape, orientation)
     except TooLarge as error:
@@ -159,8 +169,10 @@ def _too_large(entry: Entry, photo: Photo, error: TooLarge) -> UserError:
     )
 
 
-def _gather(found: Sequence[_Drawn], painted: Sequence[Painted]) -> Outlines:
-    outlines = Outlines()
+def _gather(
+    found: Sequence[_Drawn], painted: Sequence[Painted], first_notes: list[str]
+) -> Outlines:
+    outlines = Outlines(notes=first_notes)
     notes = Counter[str]()
     problems = []
     for drawn, result in zip(found, painted, strict=True):
@@ -181,38 +193,38 @@ def _gather(found: Sequence[_Drawn], painted: Sequence[Painted]) -> Outlines:
     return outlines
 
 
-def _check_sizes(drawings: Sequence[_Drawn]) -> None:
-    for_stored = {
-        d.photo.id: d.photo.shape[::-1] for d in drawings if d.orientation >= 5
-    }
-    wrong = [
-        d
-        for d in drawings
-        if d.shape not in (None, d.photo.shape, for_stored.get(d.photo.id))
-    ]
-    if wrong:
-        photo = wrong[0].photo
-        entry = wrong[0].entry
-        others = (
-            f" (so too {listing(d.photo.name for d in wrong[1:])})" if wrong[1:] else ""
-        )
-        size = " × ".join(map(str, reversed(wrong[0].shape or ())))
-        raise UserError(
-            f"{entry.file} has a size of {size} pixels, but photo {photo.name} is "
-            f"{photo.width} × {photo.height}{others}; annotate the full-size photo "
-            "and export it with no resizing, or leave it out."
-        )
+def _check_sizes(found: Sequence[_Drawn]) -> None:
+    wrong = [drawn for drawn in found if drawn.has_wrong_size]
+    if not wrong:
+        return
+    first, *rest = wrong
+    assert first.drawing.shape
+    height, width = first.drawing.shape
+    photo = first.photo
+    others = f" (so too {listing(drawn.photo.name for drawn in rest)})" if rest else ""
+    raise UserError(
+        f"{first.entry.file} has a size of {width} × {height} pixels, but photo "
+        f"{photo.name} is {photo.width} × {photo.height}{others}; annotate the "
+        "full-size photo and export it with no resizing, or leave it out."
+    )
 
 
-def _drawn_on_stored(drawings: Sequence[_Drawn], source: Path) -> set[str]:
-    """Every format's convention is the upright photo. Where a size cannot tell, other photos' do."""
-    evidence = {drawn.on_stored for drawn in drawings} - {None}
-    unsure = [d.photo for d in drawings if d.orientation != 1 and d.on_stored is None]
+def _drawn_unturned(found: Sequence[_Drawn], source: Path) -> set[str]:
+    """The ids of the photos that were drawn on as the camera stored them.
+
+    Every format's convention is the upright photo. Where a photo's own size cannot
+    tell, the sizes of the others do.
+    """
+    evidence = {drawn.is_unturned for drawn in found} - {None}
+    turned = [drawn for drawn in found if drawn.orientation != UPRIGHT]
+    unsure = [drawn.photo for drawn in turned if drawn.is_unturned is None]
     if unsure and len(evidence) > 1:
+        names = listing(photo.name for photo in unsure)
         raise UserError(
-            f"{source} has outlines on both upright and unturned photos, so it is unclear which way up "
-            f"{listing(photo.name for photo in unsure)} lay; import each tool's files by themselves."
+            f"{source} has outlines on both upright and unturned photos, so it is "
+            f"unclear which way up {names} lay; import each tool's files by themselves."
         )
-    return {d.photo.id for d in drawings if d.on_stored} | {
-        p.id for p in unsure if evidence == {True}
-    }
+    unturned = {drawn.photo.id for drawn in found if drawn.is_unturned}
+    if evidence == {True}:
+        unturned.update(photo.id for photo in unsure)
+    return unturned

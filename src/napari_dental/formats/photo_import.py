@@ -30,9 +30,13 @@ from napari_dental.study.protocol import require_format_2
 Copier = Callable[[Path], CleanCopy | None]
 """What a study is to store of a file, if anything."""
 
+_MOST_UNREADABLE_SHOWN = 3
+
 
 @dataclass(frozen=True)
 class Added:
+    """What became of each file and table row that was given to a study."""
+
     photos: list[Photo] = field(default_factory=list)
     duplicates: dict[str, str] = field(default_factory=dict)
     """For each file that was passed over, the study's photo with the same pixels."""
@@ -53,11 +57,10 @@ class Added:
     def lines(self) -> list[str]:
         lines = [f"Added {count(len(self.photos), 'photo')}.", *self.remarks]
         if self.duplicates:
-            copies = listing(
-                (f"{file} (as {name})" for file, name in self.duplicates.items()), 4
-            )
+            duplicates = count(len(self.duplicates), "duplicate")
+            pairs = (f"{file} (as {name})" for file, name in self.duplicates.items())
             lines.append(
-                f"Skipped {count(len(self.duplicates), 'duplicate')} that the study has: {copies}."
+                f"Skipped {duplicates} that the study has: {listing(pairs, 4)}."
             )
         if self.repaired:
             photos = count(len(self.repaired), "damaged photo")
@@ -88,16 +91,18 @@ class Added:
         return lines
 
     def summary(self) -> str:
-        more = (
-            [f"And {len(self.unreadable) - 3:,} more cannot be read."]
-            if self.unreadable[3:]
-            else []
-        )
-        return " ".join([*self.lines(), *self.unreadable[:3], *more])
+        """All in one paragraph, with only the first few unreadable files."""
+        sentences = [*self.lines(), *self.unreadable[:_MOST_UNREADABLE_SHOWN]]
+        more = len(self.unreadable) - _MOST_UNREADABLE_SHOWN
+        if more > 0:
+            sentences.append(f"And {more:,} more cannot be read.")
+        return " ".join(sentences)
 
 
 @dataclass(frozen=True)
 class _Original:
+    """One of the user's files, and what the table says about it."""
+
     path: Path
     known: Known
     details: dict[str, Any] = field(default_factory=dict)
@@ -112,10 +117,16 @@ def add_photos(
     copy: Copier | None = None,
     origin: str | None = None,
 ) -> Added:
-    """Add the photos in `folder` that the study lacks. A fault in the table stops it before any is added."""
-    added, copy = Added(), _copier(study.protocol, copy)
-    originals = _survey(folder, table, added, progress)
-    _copy(study, originals, copy, added, progress, listed=bool(table), origin=origin)
+    """Add the photos in `folder` that the study lacks.
+
+    A fault in the table stops it before any is added.
+    """
+    copier = _copier(study.protocol, copy)
+    added = Added()
+    originals = _find_originals(folder, table, added, progress)
+    _copy_into(
+        study, originals, copier, added, progress, has_table=bool(table), origin=origin
+    )
     return added
 
 
@@ -128,13 +139,17 @@ def new_study(
     *,
     copy: Copier | None = None,
 ) -> tuple[Study, Added]:
-    """Make a study of the photos in a folder. If the input is at fault, no study is left behind."""
-    added, copy = Added(), _copier(protocol, copy)
-    originals = _survey(photos, table, added, progress)
+    """Make a study of the photos in a folder.
+
+    If the input is at fault, no study is left behind.
+    """
+    copier = _copier(protocol, copy)
+    added = Added()
+    originals = _find_originals(photos, table, added, progress)
     if not originals:
         raise UserError(f"No photo in {photos} is readable: {added.unreadable[0]}")
     study = Study.create(folder, protocol)
-    _copy(study, originals, copy, added, progress, listed=bool(table))
+    _copy_into(study, originals, copier, added, progress, has_table=bool(table))
     return study, added
 
 
@@ -146,23 +161,24 @@ def _copier(protocol: Protocol | None, copy: Copier | None) -> Copier:
     return copy or clean_copy
 
 
-def _survey(
+def _find_originals(
     folder: Path, table_file: Path | None, added: Added, progress: Progress
 ) -> list[_Original]:
     paths = find_photos(folder)
     table = read_table(table_file) if table_file else None
-    root = Path(os.path.abspath(folder))  # noqa: PTH100 (a linked folder keeps the name that the user knows)
+    # Not `resolve`, as a linked folder keeps the name that the user knows.
+    root = Path(os.path.abspath(folder))  # noqa: PTH100
 
     if folder.is_file():  # its folder may be all that says whose it is
         folder = folder.parent
         root = root.parent
 
     def identify(path: Path) -> _Original | str:
+        """The original, or a sentence on why it cannot be read."""
         try:
             source = Path(root.name, path.relative_to(folder)).as_posix()
-            return _Original(
-                path, Known(file_id(path), spelling(path.stem), spelling(source))
-            )
+            known = Known(file_id(path), spelling(path.stem), spelling(source))
+            return _Original(path, known)
         except UserError as error:
             return str(error)
 
@@ -178,8 +194,8 @@ def _describe(originals: list[_Original], table: InputTable, added: Added) -> No
     """Give each original the details in its row of the table."""
     check_blank_patients(table)
     names = [table.photo(row) for row in table.rows]
-    patients = [row.cells.get("patient", "") for row in table.rows]
-    patients = [None if names_no_patient(cell) else cell for cell in patients]
+    cells = [row.cells.get("patient", "") for row in table.rows]
+    patients = [None if names_no_patient(cell) else cell for cell in cells]
     known = [original.known for original in originals]
     matched = match_names(names, known, table.path, patients=patients)
     added.absent.extend(name for row, name in enumerate(names) if row not in matched)
@@ -208,30 +224,22 @@ class _Prepared(NamedTuple):
     unreadable: str = ""
 
 
-def _copy(
+def _copy_into(
     study: Study,
     originals: list[_Original],
     copier: Copier,
     added: Added,
     progress: Progress,
     *,
-    listed: bool,
+    has_table: bool,
     origin: str | None = None,
 ) -> None:
-    by_id = defaultdict(list)
-    # Of identical pictures, keep the one in the table, or else "IMG_1" rather than
-    # "IMG_1 - Copy".
-    for original in sorted(
-        originals, key=lambda original: (not original.details, original.known.name)
-    ):
-        by_id[original.known.id].append(original)
-
     pictures = Pictures(study, progress)
     prepare = partial(_prepare, study, copier)
     given = set()
     other_patient = []
     for same, photo, copy, unreadable in in_threads(
-        prepare, by_id.values(), progress, "Adding photos"
+        prepare, _same_files(originals), progress, "Adding photos"
     ):
         if unreadable:
             added.unreadable.append(unreadable)
@@ -240,7 +248,7 @@ def _copy(
         if copy:
             photo = photo or pictures.identical_to(copy)
             if not photo:
-                photo = _store(study, same[0], copy, origin, added, listed=listed)
+                photo = _store(study, same[0], copy, origin, added, has_table=has_table)
                 pictures.add(photo, copy.fingerprint)
                 skipped = same[1:]
             elif not study.photos.is_whole(photo):
@@ -268,6 +276,20 @@ def _copy(
     added.unreadable.sort()
 
 
+def _same_files(originals: list[_Original]) -> list[list[_Original]]:
+    """Groups of files that are byte for byte the same, with the one to keep first.
+
+    That is the one in the table, or else "IMG_1" rather than "IMG_1 - Copy".
+    """
+    preferred_first = sorted(
+        originals, key=lambda original: (not original.details, original.known.name)
+    )
+    by_id = defaultdict(list)
+    for original in preferred_first:
+        by_id[original.known.id].append(original)
+    return list(by_id.values())
+
+
 def _prepare(study: Study, copier: Copier, same: list[_Original]) -> _Prepared:
     """The slow part of adding a file, which can run beside others."""
     try:
@@ -290,11 +312,13 @@ def _store(
     origin: str | None,
     added: Added,
     *,
-    listed: bool,
+    has_table: bool,
 ) -> Photo:
     """Write a new photo, or one whose record is missing or damaged."""
     is_repair = study.photos.has_files_of(original.known.id)
-    details = original.details | ({"origin": origin} if origin else {})
+    details = dict(original.details)
+    if origin:
+        details["origin"] = origin
     if study.protocol.format == 1:
         require_format_2(study.folder)
         study.reload_protocol()
@@ -307,7 +331,7 @@ def _store(
         added.photos.append(photo)
     if is_repair and not original.details:
         added.without_details.append(photo.name)
-    if listed and not original.details:
+    if has_table and not original.details:
         added.unlisted.append(photo.name)
     return photo
 

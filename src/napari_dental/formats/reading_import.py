@@ -6,6 +6,7 @@ from pathlib import Path
 from typing import Any
 
 from napari_dental.core.scale import ScaleName
+from napari_dental.core.study_kind import SMILE
 from napari_dental.core.wording import count, listing
 from napari_dental.errors import UserError
 from napari_dental.formats.annotations.accounts import own_work
@@ -47,25 +48,8 @@ class ImportPlan:
     """The source, if it is a table of grades."""
 
     def lines(self) -> list[str]:
-        examiners = dict.fromkeys(reading.examiner for _, reading in self.new)
-        grades = [reading.grade for _, reading in self.new]
-        without, having = (
-            ("sound", "carious")
-            if self.study.kind.has_outlines
-            else self.study.scale.names
-        )
-        tally = {
-            without: grades.count(0),
-            having: sum(map(bool, grades)),
-            "not assessable": grades.count(None),
-        }
-        kinds = ", ".join(f"{n:,} {kind}" for kind, n in tally.items() if n)
-        new = f"{count(len(grades), 'new reading')} by {listing(examiners)} in round {self.round} ({kinds})"
-        lines = [
-            f"From {TITLES[self.format]}: {new if grades else 'no new readings'}.",
-            *self.notes,
-        ]
-        if self.new and self.new[0][1].declared_blind:
+        lines = [f"From {TITLES[self.format]}: {self._new_in_words()}.", *self.notes]
+        if any(reading.declared_blind for _, reading in self.new):
             lines.append("They are recorded as imported, and as blind.")
         elif self.new:
             lines.append("They are recorded as imported, and not known to be blind.")
@@ -82,11 +66,8 @@ class ImportPlan:
             photos = count(len(self.skipped), "photo")
             lines.append(f"Skipping {photos} whose annotations cannot be read.")
         if self.unmatched:
-            within = (
-                "the study"
-                if self.round not in self.study.rounds()
-                else f"round {self.round}"
-            )
+            has_round = self.round in self.study.rounds()
+            within = f"round {self.round}" if has_round else "the study"
             names = count(len(self.unmatched), "name")
             lines.append(
                 f"No photo in {within} for {names}: {listing(self.unmatched, 5)}."
@@ -94,6 +75,25 @@ class ImportPlan:
             if any("/" in name or "\\" in name for name in self.unmatched):
                 lines.append("A folder that is given must be the photo's own.")
         return lines
+
+    def _new_in_words(self) -> str:
+        """Such as "3 new readings by Ana in round 1 (1 sound, 2 carious)"."""
+        if not self.new:
+            return "no new readings"
+        examiners = dict.fromkeys(reading.examiner for _, reading in self.new)
+        grades = [reading.grade for _, reading in self.new]
+        is_smile = self.study.kind is SMILE
+        absent, present = self.study.scale.names if is_smile else ("sound", "carious")
+        counts = {
+            absent: grades.count(0),
+            present: sum(map(bool, grades)),
+            "not assessable": grades.count(None),
+        }
+        parts = [f"{number:,} {word}" for word, number in counts.items() if number]
+        return (
+            f"{count(len(grades), 'new reading')} by {listing(examiners)} "
+            f"in round {self.round} ({', '.join(parts)})"
+        )
 
     def carry_out(self, progress: Progress = silent) -> int:
         """Write the new readings, all or none, and return how many."""
@@ -162,9 +162,8 @@ def plan_import(
     for photo, reading in readings:
         stored = study.readings.get(reading.examiner, photo.id, round)
         if not stored:
-            plan.new.append(
-                (photo, reading.with_changes(imported=True, declared_blind=blind))
-            )
+            imported = reading.with_changes(imported=True, declared_blind=blind)
+            plan.new.append((photo, imported))
         elif _says_the_same(stored, reading):
             plan.unchanged.append(photo.name)
         else:
@@ -216,20 +215,14 @@ def _reading(examiner: str, grade: int | None, **more: Any) -> Reading:
     )
 
 
-def _from_table(
-    plan: ImportPlan, source: Path, table: GradeTable, examiner: str | None
-) -> list[tuple[Photo, Reading]]:
+def _examiners_by_column(
+    study: Study, source: Path, table: GradeTable, examiner: str | None
+) -> dict[str, str]:
+    """Under which of the study's examiners each column is filed."""
     if examiner and len(table.examiners) > 1:
         raise UserError(
             f"{source} has no column for {examiner}; name one of "
             f"{listing(table.examiners)}, or no examiner to import them all."
-        )
-    other_rounds = sorted(table.rounds - {plan.round})
-    if other_rounds:
-        raise UserError(
-            f"{source} has rows of round {listing(other_rounds)}, but would be "
-            f"imported into round {plan.round}; import a table for each round, and "
-            "give its number as the round."
         )
     names = table.examiners
     has_other_columns = len(names) == 1 and len(table.columns) > 1
@@ -242,7 +235,7 @@ def _from_table(
     if examiner and not column_named(examiner, names):
         names = [examiner]  # of a table's only column, however that is headed
     examiners = {
-        column: plan.study.readings.examiner(name)
+        column: study.readings.examiner(name)
         for column, name in zip(table.examiners, names, strict=True)
     }
     if len(set(map(name_key, examiners.values()))) < len(examiners):
@@ -250,14 +243,29 @@ def _from_table(
             f"{source} has two columns for one examiner, among {listing(examiners)}; "
             "rename one."
         )
+    return examiners
+
+
+def _from_table(
+    plan: ImportPlan, source: Path, table: GradeTable, examiner: str | None
+) -> list[tuple[Photo, Reading]]:
+    examiners = _examiners_by_column(plan.study, source, table, examiner)
+    other_rounds = sorted(table.rounds - {plan.round})
+    if other_rounds:
+        raise UserError(
+            f"{source} has rows of round {listing(other_rounds)}, but would be "
+            f"imported into round {plan.round}; import a table for each round, and "
+            "give its number as the round."
+        )
     plan.notes.extend(table.notes)
     readings = []
     photos = plan.study.photos.all()
-    found = {n: photos[m] for n, m in match_rows(source, table.rows, photos).items()}
+    positions = match_rows(source, table.rows, photos)
+    found = {row: photos[position] for row, position in positions.items()}
     matched = _in_round(plan, source, [row.photo for row in table.rows], found)
     if not any(row.patient for row in table.rows):
-        named = [(table.rows[n].photo, photo) for n, photo in matched.items()]
-        check_source_folder(source, named, names)
+        named = [(table.rows[row].photo, photo) for row, photo in matched.items()]
+        check_source_folder(source, named, list(examiners.values()))
     for position, photo in matched.items():
         row = table.rows[position]
         for column, score in row.scores.items():
@@ -284,9 +292,9 @@ def _from_outlines(
     positions = match_names(
         names, photos, source, files=[each.file for each in entries]
     )
-    found = {n: photos[m] for n, m in positions.items()}
+    found = {entry: photos[position] for entry, position in positions.items()}
     matched = _in_round(plan, source, names, found)
-    named = [(names[n], photo) for n, photo in matched.items()]
+    named = [(names[entry], photo) for entry, photo in matched.items()]
     check_source_folder(source, named, [examiner])
     pairs = [(entries[position], photo) for position, photo in matched.items()]
     outlines = read_outlines(

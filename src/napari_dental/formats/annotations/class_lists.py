@@ -111,4 +111,6 @@ def _counted(names: list[str]) -> dict[int, str]:
         names = names[1:]
     if not names or class_key(names[0]) not in _BACKGROUND_KEYS:
         return {}
-    return {0: "background"} | {n: name for n, name in enumerate(names) if n and name}
+    by_index = {index: name for index, name in enumerate(names) if name}
+    by_index[0] = "background"
+    return by_index

@@ -3,6 +3,7 @@
 from collections import defaultdict
 from collections.abc import Sequence
 from functools import partial
+from itertools import chain
 from pathlib import Path
 from typing import Any
 
@@ -129,7 +130,9 @@ def _drawing(annotations: Sequence[_Annotation]) -> Drawing:
         return Drawing(None, [], problem=problem)
     results = annotations[0].result
     check_shapes(len(results))
-    sizes = [recorded_size(r.original_height, r.original_width) for r in results]
+    sizes = [
+        recorded_size(each.original_height, each.original_width) for each in results
+    ]
     size = next(filter(None, sizes), None)
 
     by_id: dict[object, list[_Result]] = defaultdict(list)
@@ -141,7 +144,7 @@ def _drawing(annotations: Sequence[_Annotation]) -> Drawing:
         if not shapes:
             regions += [_tag(part) for part in parts if _answer(part)]
             continue
-        labels = [label for shape in shapes for label in _labels(shape)]
+        labels = list(chain.from_iterable(map(_labels, shapes)))
         if not labels:
             problem = "a shape has no label; give it one, and export again"
             return Drawing(size, [], problem=problem)
@@ -153,12 +156,11 @@ def _drawing(annotations: Sequence[_Annotation]) -> Drawing:
 
 def _labels(shape: _Result) -> list[str]:
     """They are under a key that is named after the tool, such as polygonlabels."""
-    return [
-        str(label)
-        for key, labels in shape.value.items()
-        if key.endswith("labels") and isinstance(labels, list)
-        for label in labels
-    ]
+    found: list[str] = []
+    for key, labels in shape.value.items():
+        if key.endswith("labels") and isinstance(labels, list):
+            found.extend(map(str, labels))
+    return found
 
 
 def _answer(result: _Result) -> str:

@@ -50,9 +50,9 @@ def _with_subsets(entries: Sequence[Entry], photos: Sequence[Photo]) -> list[Ent
     """
     uses = Counter(name_key(entry.name) for entry in entries)
     subsets = {name_key(entry.subset) for entry in entries}
-    folders = {
-        name_key(folder) for photo in photos for folder in Path(photo.source).parts[:-1]
-    }
+    folders = set[str]()
+    for photo in photos:
+        folders.update(map(name_key, Path(photo.source).parent.parts))
     is_sorted_by_subset = bool(subsets & folders)
     named = []
     for entry in entries:

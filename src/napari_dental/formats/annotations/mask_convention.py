@@ -19,14 +19,15 @@ def with_our_names(
     drawings: Sequence[Drawing], given: Mapping[str, Meaning]
 ) -> list[Drawing]:
     """The drawings, with names for the mask values that need not be asked about."""
-    names = _plain_names([d for d in drawings if d.unnamed_mask], given)
-    return [_named(d, names) if d.unnamed_mask else d for d in drawings]
+    masks = [drawing for drawing in drawings if drawing.unnamed_mask]
+    names = _plain_names(masks, given)
+    return [_named(each, names) if each.unnamed_mask else each for each in drawings]
 
 
 def _plain_names(
     masks: Sequence[Drawing], given: Mapping[str, Meaning]
 ) -> dict[str, str]:
-    values = {value for mask in masks for value in _values(mask)}
+    values = set[str]().union(*map(_values, masks))
     palettes = {mask.unnamed_mask.palette for mask in masks if mask.unnamed_mask}
     if given.get("1", "tooth") not in ("tooth", "ignore"):
         return {}

@@ -34,7 +34,13 @@ from napari_dental.formats.annotations.mask_pixels import (
 from napari_dental.formats.annotations.masks import SCALE_KEY
 from napari_dental.formats.annotations.parsing import read_text
 from napari_dental.formats.classes import mask_classes
-from napari_dental.imaging.decoding import open_image, orientation_of, upright
+from napari_dental.imaging.decoding import (
+    UPRIGHT,
+    lies_on_side,
+    open_image,
+    orientation_of,
+    upright,
+)
 
 _CLASS_FOLDERS = {"SegmentationClass", "SegmentationClassPNG"}
 _OBJECT_FOLDERS = {"SegmentationObject", "SegmentationObjectPNG"}
@@ -86,12 +92,8 @@ def _listed_without_a_mask(source: Path) -> list[Entry]:
         return []
     with_classes = _names_in(export / "SegmentationClass")
     with_shapes = _names_in(export / "SegmentationObject")
-    nothing_drawn = Drawing(
-        None,
-        [],
-        may_be_untouched=True,
-        note="Reading {photos} that CVAT lists with no mask as sound.",
-    )
+    note = "Reading {photos} that CVAT lists with no mask as sound."
+    nothing_drawn = Drawing(None, [], may_be_untouched=True, note=note)
     lost = Drawing(None, [], problem="its mask is missing; unpack the export again")
     entries = []
     for subset in sorted(export.glob("ImageSets/Segmentation/[!.]*.txt")):
@@ -120,7 +122,7 @@ def _read_mask(path: Path, class_list: ClassList | None) -> Drawing:
 
     def draw(value: int, shape: Shape) -> Outline:
         outline = Outline.from_runs(stored, runs.values == value, runs.lengths)
-        if orientation == 1:
+        if orientation == UPRIGHT:
             return outline
         return Outline.from_array(upright(outline.to_array(), orientation))
 
@@ -139,7 +141,7 @@ def _read_mask(path: Path, class_list: ClassList | None) -> Drawing:
         Region(kind, partial(draw, value))
         for kind, value in zip(kinds, values, strict=True)
     ]
-    size = stored[::-1] if orientation >= 5 else stored
+    size = stored[::-1] if lies_on_side(orientation) else stored
     is_cvat = class_list is not None and class_list.path.name == CVAT_LIST
     is_blank_frame = is_cvat and len(values) == 1
     return Drawing(size, regions, may_be_untouched=is_blank_frame, unnamed_mask=unnamed)

@@ -11,6 +11,7 @@ from napari_dental.errors import UserError
 from napari_dental.formats.annotations.limits import MOST_RUNS
 
 MOST_VALUES = 32
+_HIGHEST_OWN_VALUE = 7  # ICDAS 6 in one of our masks
 COLOURED = 1 << 40
 """Added to a colour, as 0xRRGGBB, to set it apart from any grey level."""
 
@@ -50,16 +51,17 @@ def palette_kind(image: Image.Image) -> Literal["none", "voc", "other"]:
     if image.mode != "P" or _is_packed_grey(image):
         return "none"
     palette = image.getpalette() or []
-    voc = [level for index in range(3) for level in voc_colour(index)]
+    voc = [*voc_colour(0), *voc_colour(1), *voc_colour(2)]
     return "voc" if palette[:9] == voc[: len(palette)] else "other"
 
 
 def mask_runs(image: Image.Image, path: Path, *, by_colour: bool = False) -> MaskRuns:
     """The runs along a mask's rows. `by_colour` reads a palette's colours."""
-    if image.mode == "1" or (image.mode == "P" and _is_packed_grey(image)):
+    has_palette = image.mode == "P"
+    if image.mode == "1" or (has_palette and _is_packed_grey(image)):
         values, lengths = _runs(np.asarray(image.convert("L")), path)
     elif len(image.getbands()) > 1 or (
-        image.mode == "P" and (by_colour or _is_packed_colour(image))
+        has_palette and (by_colour or _is_packed_colour(image))
     ):
         packed = np.asarray(image.convert("RGBA")).view(np.uint32)
         colours, lengths = _runs(packed, path)
@@ -98,7 +100,8 @@ def _values_of_colours(rgba: NDArray[np.uint8]) -> NDArray[np.int64]:
 
 def _is_packed_colour(image: Image.Image) -> bool:
     """Whether black has an index other than 0, so that indices are no mask values."""
-    palette, pixels = image.getpalette() or [], image.histogram()
+    palette = image.getpalette() or []
+    pixels = image.histogram()
     black = [
         index
         for index in range(len(palette) // 3)
@@ -111,9 +114,7 @@ def _is_packed_grey(image: Image.Image) -> bool:
     """Whether the palette only stands in for mask values, as optimisers leave it."""
     colours = np.reshape(image.getpalette() or [0, 0, 0], (-1, 3))
     levels = set(colours[:, 0].tolist())
-    distinct = len(levels) == len(colours)
-    return (
-        bool((colours == colours[:, :1]).all())
-        and distinct
-        and (levels <= {0, 255} or max(levels) <= 7)
-    )
+    is_grey = (colours == colours[:, :1]).all()
+    if not is_grey or len(levels) < len(colours):
+        return False
+    return levels <= {0, 255} or max(levels) <= _HIGHEST_OWN_VALUE

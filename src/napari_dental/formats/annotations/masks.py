@@ -23,14 +23,15 @@ def write_mask(
     scale: Scale | None,
     notes: Mapping[str, str] | None = None,
 ) -> None:
-    """Write the values of `Marking.mask` as a PNG that records their scale, if known, and any `notes`."""
+    """Write `Marking.mask` as a PNG that records its scale, if known, and `notes`."""
     with replacing(path) as file:
         file.write(_png(mask, scale, notes))
 
 
 def write(photos: Iterable[Exported], scale: Scale) -> Files:
     for photo in photos:
-        if mask := photo.marking.mask():
+        mask = photo.marking.mask()
+        if mask:
             yield f"{photo.stem}.png", _png(mask, scale)
 
 
@@ -39,16 +40,17 @@ def _png(
 ) -> bytes:
     if scale and mask.highest > len(scale.grades):
         raise UserError(
-            f"A mask on the {scale.name} scale cannot hold the value {mask.highest}; erase it."
+            f"A mask on the {scale.name} scale cannot hold the value "
+            f"{mask.highest}; erase it."
         )
+    texts = dict(notes or {})
+    if scale:
+        texts[SCALE_KEY] = scale.name
     recorded = PngInfo()
-    for key, note in {
-        **(notes or {}),
-        **({SCALE_KEY: scale.name} if scale else {}),
-    }.items():
-        recorded.add_text(key, note)
+    for key, text in texts.items():
+        recorded.add_text(key, text)
     # Grey, as OpenCV and imageio would give a palette's colours instead of its values.
-    Image.fromarray(mask.to_array()).save(
-        content := io.BytesIO(), "PNG", pnginfo=recorded, compress_level=3
-    )
+    image = Image.fromarray(mask.to_array())
+    content = io.BytesIO()
+    image.save(content, "PNG", pnginfo=recorded, compress_level=3)
     return content.getvalue()

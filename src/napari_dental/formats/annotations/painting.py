@@ -19,7 +19,7 @@ from napari_dental.formats.annotations.drawing import (
 from napari_dental.formats.annotations.legend import Legend, Use
 from napari_dental.formats.annotations.limits import check_runs
 from napari_dental.formats.classes import class_key
-from napari_dental.imaging.decoding import upright
+from napari_dental.imaging.decoding import UPRIGHT, upright
 
 _BACKGROUND = 0
 _TOOTH = 1
@@ -57,7 +57,7 @@ def paint(drawing: Drawing, legend: Legend, shape: Shape, orientation: int) -> P
 
     bottom_first = layers if drawing.is_layered else _largest_first(layers)
     mask = _flatten(bottom_first, shape)
-    if orientation != 1:
+    if orientation != UPRIGHT:
         mask = Outline.from_array(upright(mask.to_array(), orientation))
     marking = Marking.from_mask(mask)
     note = ""

@@ -39,7 +39,7 @@ def score_of(entry: str, scale: Scale, numbers: Scale) -> Score | None:
     if numbers.name == "icdas":
         score = score_of_name(f"ICDAS {grade}", scale)
         restoration = int(entry[0]) if len(entry) == 2 else None
-        return score and Score(score.grade, restoration)
+        return Score(score.grade, restoration) if score else None
     if int(entry) >= len(numbers.grades):
         return None
     return score_of_name(numbers.names[grade], scale)

@@ -11,6 +11,7 @@ from pathlib import Path
 from typing import NamedTuple
 
 from napari_dental.core.scale import SCALES, Scale, ScaleName
+from napari_dental.core.study_kind import CARIES
 from napari_dental.core.wording import count, listing
 from napari_dental.errors import UserError
 from napari_dental.formats.classes import class_key, resolve_map
@@ -304,7 +305,7 @@ def _scales(
     else:
         mapped = set(meanings.values()) - {"ignore", "cannotassess"}
         onto = table_scale.scale_of_table(path, entries, mapped, icdas=icdas)
-    if icdas and onto.kind.has_outlines:
+    if icdas and onto.kind is CARIES:
         return onto, SCALES["icdas"]
     if stated == "merged":
         return onto, onto

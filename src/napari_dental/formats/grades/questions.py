@@ -6,6 +6,7 @@ The dock shows its `cause`, with boxes to answer in.
 
 from napari_dental.core.scale import ScaleName
 from napari_dental.errors import UserError
+from napari_dental.formats.classes import map_advice
 
 
 class TableQuestion(UserError):
@@ -53,11 +54,7 @@ class WhichGrades(TableQuestion):
         other_cure: str = "correct the table",
         placeholder: str = "GRADE",
     ) -> None:
-        example = ",".join(f"{entry}={placeholder}" for entry in entries[:8])
-        super().__init__(
-            cause,
-            f'{other_cure}, or say what is meant with --map "{example}", where '
-            f"{placeholder} is one of {', '.join(choices)}",
-        )
+        advice = map_advice(entries, choices, placeholder)
+        super().__init__(cause, f"{other_cure}, or {advice}")
         self.entries = entries
         self.choices = choices

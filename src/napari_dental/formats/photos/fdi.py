@@ -15,11 +15,20 @@ _PERMANENT = (
 _PRIMARY = tuple(
     f"primary {tooth}" for tooth in (*_FRONT, "first molar", "second molar")
 )
-_NAMES = {
-    10 * quadrant + position: f"{side} {tooth}"
-    for quadrant, side in enumerate(_QUADRANTS * 2, 1)
-    for position, tooth in enumerate(_PERMANENT if quadrant <= 4 else _PRIMARY, 1)
-}
+
+
+def _all_names() -> dict[int, str]:
+    names = {}
+    for quadrant, side in enumerate(_QUADRANTS, 1):
+        for position, tooth in enumerate(_PERMANENT, 1):
+            names[10 * quadrant + position] = f"{side} {tooth}"
+        primary_quadrant = quadrant + len(_QUADRANTS)
+        for position, tooth in enumerate(_PRIMARY, 1):
+            names[10 * primary_quadrant + position] = f"{side} {tooth}"
+    return names
+
+
+_NAMES = _all_names()
 
 
 def tooth_name(number: int) -> str:
@@ -28,8 +37,9 @@ def tooth_name(number: int) -> str:
 
 
 def parse_tooth(text: str) -> int | None:
-    """The tooth that "36", "36.0" or "3.6" stands for, or None if it is no FDI number."""
+    """The tooth that "36", "36.0" or "3.6" stands for; None if it is no FDI number."""
     digits = re.fullmatch(r"(\d)[.,]?(\d)([.,]0+)?", text)
-    return (
-        number if digits and (number := int(digits[1] + digits[2])) in _NAMES else None
-    )
+    if not digits:
+        return None
+    number = int(digits[1] + digits[2])
+    return number if number in _NAMES else None

@@ -44,13 +44,13 @@ class FolderRules:
     """Which folders tell photos apart, in one study and one file of names."""
 
     def __init__(self, own: Sequence[Folders], given: Iterable[GivenPath]) -> None:
-        every_folder = {folder for folders in own for folder in folders}
+        every_folder = set[str]().union(*own)
         # A tool deals photos out to train/ and test/ as it likes. Those count only
         # where the study's own photos are sorted so, or into test and control groups.
         is_sorted_so = len(every_folder) > 1 and every_folder & {*_SUBSETS, "control"}
         self._ignored = frozenset() if is_sorted_so else _SUBSETS
         self._patterns = {_pattern(folder) for folder in self.telling(every_folder)}
-        self._given = {folder for path in given for folder in path.inner}
+        self._given = set[str]().union(*(path.inner for path in given))
 
     def telling(self, folders: Iterable[str]) -> Folders:
         """Those of the folders that may say whose photo is inside."""

@@ -6,7 +6,6 @@ A name is only ever compared, never opened.
 import re
 from collections import Counter, defaultdict
 from collections.abc import Iterator, Sequence
-from itertools import chain
 from pathlib import Path
 from typing import NamedTuple
 
@@ -78,6 +77,7 @@ def match_names(
     if any(patients):
         candidates = _of_own_patients(candidates, given, patients, photos, index.rules)
 
+    # For each photo, the names that claim it, and how many of their folders agree.
     claims: dict[int, dict[int, int]] = defaultdict(dict)
     for position, name in enumerate(given):
         fits = {n: _fit(name, photos[n]) for n in candidates[position]}
@@ -129,27 +129,28 @@ def _of_own_patients(
         [photo.patient if isinstance(photo, Photo) else None for photo in photos],
     )
     ids = [patient_id(patient) for patient in patients]
+    for patient, found in zip(ids, candidates, strict=True):
+        owners.note_row(patient, found)
     # Thousands of rows may share one list of thousands, which is gone through once.
     shared_lists = {id(found): found for found in candidates}
     as_sets = {key: set(found) for key, found in shared_lists.items()}
-    own_photos = []
-    for patient, found in zip(ids, candidates, strict=True):
-        owners.note_row(patient, found)
-        own_photos.append(sorted(owners.photos_of(patient) & as_sets[id(found)]))
-    claimed = set(chain.from_iterable(own_photos))
+    own_photos = [
+        owners.photos_of(patient) & as_sets[id(found)]
+        for patient, found in zip(ids, candidates, strict=True)
+    ]
+    claimed = set[int]().union(*own_photos)
+    unclaimed = {key: sorted(found - claimed) for key, found in as_sets.items()}
 
     kept = []
-    for name, patient, found, own in zip(
-        given, ids, candidates, own_photos, strict=True
-    ):
-        says_which = rules.telling(name.path.inner) or _ID_IN_BRACKETS.search(name.text)
-        if says_which or not patient:
-            kept.append(found)
-        elif own:
-            kept.append(own)
+    for row, name in enumerate(given):
+        has_folder = rules.telling(name.path.inner)
+        if has_folder or _ID_IN_BRACKETS.search(name.text) or not ids[row]:
+            kept.append(candidates[row])
+        elif own_photos[row]:
+            kept.append(sorted(own_photos[row]))
         else:
-            unclaimed = sorted(as_sets[id(found)] - claimed)
-            kept.append([n for n in unclaimed if not owners.is_anothers(n, patient)])
+            rest = unclaimed[id(candidates[row])]
+            kept.append([n for n in rest if not owners.is_anothers(n, ids[row])])
     return kept
 
 
@@ -207,7 +208,8 @@ class _Index:
             yield self._by_stem, original
             for spelling in renaming.plain_spellings(original):
                 yield self._by_plain, spelling
-        for spelling in renaming.plain_spellings([stems[-1], *originals][-1]):
+        earliest = originals[-1] if originals else stems[-1]
+        for spelling in renaming.plain_spellings(earliest):
             yield self._renamed, spelling
 
     def _has_tool_prefix(self, stem: str) -> bool:

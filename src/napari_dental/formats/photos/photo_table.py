@@ -55,15 +55,16 @@ def missing_patient_column(table: InputTable) -> str | None:
     """A sentence, if the table has no column that is known to hold patients."""
     if "patient" in table.headings:
         return None
-    said = (
+    sentence = (
         "The table has no patient column, so each photo counts as a patient of its own."
     )
     others = [f"'{each}'" for each in table.headings if each not in _STUDY_COLUMNS]
     if not others:
-        return said
+        return sentence
+    where = f"one of {listing(others)}" if len(others) > 1 else others[0]
     return (
-        f"{said} If the patients are under {'one of ' if others[1:] else ''}"
-        f"{listing(others)}, head that column 'patient' and make the study again."
+        f"{sentence} If the patients are under {where}, head that column 'patient' "
+        "and make the study again."
     )
 
 

@@ -20,23 +20,23 @@ if TYPE_CHECKING:
     from xlsxwriter.worksheet import Worksheet
 
 _LONGEST_TITLE = 31  # Excel's limit
+_NARROWEST_COLUMN = 8  # characters
+_WIDEST_COLUMN = 60
+# In some countries Excel starts a new cell after each semicolon, whatever the quoting.
+_BEFORE_FORMULA = re.compile(r"(^|[;\t\r\n])(?=[\s\"]*[-=+@])")
 _CONTROL_CHARACTERS = re.compile(r"[\x00-\x08\x0b\x0c\x0e-\x1f]")
 
 
 def write_tables(path: Path, sheets: Mapping[str, pd.DataFrame]) -> list[Path]:
-    """Write one .xlsx workbook, or a .csv for each sheet, and return the files. Indexes are left out.
+    """Write one .xlsx workbook, or a .csv for each sheet, and return the files.
 
-    The first sheet's CSV is `path` itself, and the others are ``<stem>-<sheet>.csv`` beside it.
-    Only an earlier table of the same kind is replaced.
+    The first sheet's CSV is `path` itself, and the others are ``<stem>-<sheet>.csv``
+    beside it. Indexes are left out. Only an earlier table of the same kind is replaced.
     """
     if path.suffix.lower() == ".xlsx":
         files = {path: _workbook(sheets)}
     elif path.suffix.lower() == ".csv":
-        paths = [
-            path.with_stem(f"{path.stem}-{'-'.join(title.lower().split())}")
-            for title in sheets
-        ]
-        files = dict(zip([path, *paths[1:]], map(_csv, sheets.values()), strict=True))
+        files = _csv_files(path, sheets)
     else:
         raise UserError(f"{path} is not the name of a table; end it in .xlsx or .csv.")
     headings = {title: list(map(str, table.columns)) for title, table in sheets.items()}
@@ -57,27 +57,33 @@ def write_tables(path: Path, sheets: Mapping[str, pd.DataFrame]) -> list[Path]:
 
 def _rows(table: pd.DataFrame) -> list[list[object]]:
     """The header and the rows, with None for what is missing."""
-    return [
-        list(table.columns),
-        *table.astype(object).where(table.notna(), None).to_numpy().tolist(),
-    ]
+    cells = table.astype(object).where(table.notna(), None)
+    return [list(table.columns), *cells.to_numpy().tolist()]
+
+
+def _csv_files(path: Path, sheets: Mapping[str, pd.DataFrame]) -> dict[Path, bytes]:
+    files = {}
+    for position, (title, table) in enumerate(sheets.items()):
+        ending = "-".join(title.lower().split())
+        file = path if position == 0 else path.with_stem(f"{path.stem}-{ending}")
+        files[file] = _csv(table)
+    return files
 
 
 def _csv(table: pd.DataFrame) -> bytes:
-    def defuse(cell: object) -> object:
-        # Excel in a semicolon locale starts a new cell after each semicolon, whatever the quoting.
-        return (
-            re.sub(r"(^|[;\t\r\n])(?=[\s\"]*[-=+@])", r"\1'", cell)
-            if isinstance(cell, str)
-            else cell
-        )
+    text = io.StringIO()
+    writer = csv.writer(text)
+    for cells in _rows(table):
+        writer.writerow(map(_kept_as_text, cells))
+    # Without the byte order mark, Excel garbles accents.
+    return text.getvalue().encode("utf-8-sig")
 
-    csv.writer(text := io.StringIO()).writerows(
-        map(defuse, cells) for cells in _rows(table)
-    )
-    return text.getvalue().encode(
-        "utf-8-sig"
-    )  # without the mark, Excel garbles accents
+
+def _kept_as_text(cell: object) -> object:
+    """A cell with an apostrophe wherever Excel would start a formula."""
+    if not isinstance(cell, str):
+        return cell
+    return _BEFORE_FORMULA.sub(r"\1'", cell)
 
 
 def _workbook(sheets: Mapping[str, pd.DataFrame]) -> bytes:
@@ -96,9 +102,11 @@ def _workbook(sheets: Mapping[str, pd.DataFrame]) -> bytes:
 
 
 def _fill(sheet: Worksheet, table: pd.DataFrame, heading_format: Format) -> None:
-    for column, cells in enumerate(zip(*_rows(table), strict=True)):
-        width = 8
-        for row, cell in enumerate(cells):
+    rows = _rows(table)
+    for column in range(len(table.columns)):
+        width = _NARROWEST_COLUMN
+        for row, cells in enumerate(rows):
+            cell = cells[column]
             cell_format = heading_format if row == 0 else None
             if isinstance(cell, str) and cell:
                 # `write` would take some texts for formulas or links.
@@ -107,4 +115,4 @@ def _fill(sheet: Worksheet, table: pd.DataFrame, heading_format: Format) -> None
                 width = max(width, len(text))
             else:
                 sheet.write(row, column, cell, cell_format)
-        sheet.set_column(column, column, min(width, 60) + 2)
+        sheet.set_column(column, column, min(width, _WIDEST_COLUMN) + 2)
