@@ -1,4 +1,4 @@
-"""The one place where image files are decoded, so that everything sees the same upright pixels."""
+"""The one decoder of image files, so that everything sees the same upright pixels."""
 
 from napari_dental.imaging.colour import Pixels
 from napari_dental.imaging.copying import CleanCopy, clean_copy, is_whole, png_copy

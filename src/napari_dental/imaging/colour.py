@@ -3,6 +3,7 @@
 import io
 from collections.abc import Callable
 from functools import lru_cache, partial
+from itertools import product
 from typing import Any
 
 import numpy as np
@@ -14,43 +15,46 @@ Pixels = NDArray[np.uint8]
 
 _SRGB = ImageCms.createProfile("sRGB")
 _LINEAR_STEPS = 16383  # fine enough to keep the darkest levels apart
+_STRIP_ROWS = 32  # few enough to stay in the processor's cache
 
 
 def as_srgb(image: Image.Image) -> Pixels:
-    """An 8-bit image of any mode. What is transparent becomes black, so hidden pixels stay hidden."""
+    """An 8-bit image of any mode.
+
+    What is transparent becomes black, so that hidden pixels stay hidden.
+    """
     profile = image.info.get("icc_profile")
-    alpha = None
-    if image.has_transparency_data:
-        image = image.convert("RGBA")
-        alpha = np.asarray(image.getchannel("A"))[..., None]
-    if (
-        profile
-        and image.mode in {"CMYK", "L"}
-        and (transform := _transform(profile, image.mode))
-    ):
-        pixels = np.array(transform.apply(image))
-    else:
-        pixels = to_srgb(
-            np.array(image if image.mode == "RGB" else image.convert("RGB")), profile
-        )
-    return (
-        pixels
-        if alpha is None
-        else (pixels.astype(np.uint16) * alpha // 255).astype(np.uint8)
-    )
+    if not image.has_transparency_data:
+        return _opaque_as_srgb(image, profile)
+    image = image.convert("RGBA")
+    alpha = np.asarray(image.getchannel("A"))[..., None]
+    pixels = _opaque_as_srgb(image, profile)
+    return (pixels.astype(np.uint16) * alpha // 255).astype(np.uint8)
+
+
+def _opaque_as_srgb(image: Image.Image, profile: bytes | None) -> Pixels:
+    if profile and image.mode in {"CMYK", "L"}:
+        transform = _transform(profile, image.mode)
+        if transform:
+            return np.array(transform.apply(image))
+    if image.mode != "RGB":
+        image = image.convert("RGB")
+    return to_srgb(np.array(image), profile)
 
 
 def to_srgb(pixels: Pixels, profile: bytes | None) -> Pixels:
     """Convert RGB pixels from an ICC profile, in place."""
-    if profile and (convert := _converter(profile)):
-        for top in range(0, len(pixels), 32):  # strips stay in the processor's cache
-            pixels[top : top + 32] = convert(pixels[top : top + 32])
+    convert = _converter(profile) if profile else None
+    if convert:
+        for top in range(0, len(pixels), _STRIP_ROWS):
+            strip = pixels[top : top + _STRIP_ROWS]
+            strip[:] = convert(strip)
     return pixels
 
 
 @lru_cache(8)
 def _transform(profile: bytes, mode: str) -> ImageCms.ImageCmsTransform | None:
-    """None for a profile that is broken or not for this mode, which viewers pass over too."""
+    """None for a profile that is broken or for another mode, as viewers ignore it."""
     try:
         return ImageCms.buildTransform(
             io.BytesIO(profile), _SRGB, mode, "RGB", flags=ImageCms.Flags.NOCACHE
@@ -61,30 +65,35 @@ def _transform(profile: bytes, mode: str) -> ImageCms.ImageCmsTransform | None:
 
 @lru_cache(8)
 def _converter(profile: bytes) -> Callable[[Pixels], Pixels] | None:
-    """The quickest way to get Little CMS's result to within one level; None if nothing need be done."""
-    if not (transform := _transform(profile, "RGB")):
+    """The quickest way to get Little CMS's result to within one level.
+
+    None if the pixels can stay as they are.
+    """
+    transform = _transform(profile, "RGB")
+    if not transform:
         return None
 
     def exact(pixels: Pixels) -> Pixels:
         return np.asarray(transform.apply(Image.fromarray(pixels)))
 
-    probe = (
-        np.mgrid[0:256:15, 0:256:15, 0:256:15]
-        .T.reshape(18, -1, 3)
-        .astype(np.uint8, order="C")
-    )
-    wanted = exact(probe).astype(int)
-    if np.abs(probe - wanted).max() <= 1:
+    samples = _sample_colours()
+    wanted = exact(samples).astype(int)
+    if np.abs(samples - wanted).max() <= 1:
         return None
-    if (
-        source := ImageCms.getOpenProfile(io.BytesIO(profile)).profile
-    ).is_matrix_shaper:
-        quick = partial(
-            _change_primaries, np.linalg.solve(_primaries(_SRGB), _primaries(source))
-        )
-        if np.abs(quick(probe) - wanted).max() <= 1:
-            return quick
-    return exact
+    source = ImageCms.getOpenProfile(io.BytesIO(profile)).profile
+    if not source.is_matrix_shaper:
+        return exact
+    matrix = np.linalg.solve(_primaries(_SRGB), _primaries(source))
+    quick = partial(_change_primaries, matrix)
+    is_close_enough = np.abs(quick(samples) - wanted).max() <= 1
+    return quick if is_close_enough else exact
+
+
+def _sample_colours() -> Pixels:
+    """A small picture of colours that are evenly spread from black to white."""
+    levels = range(0, 256, 15)
+    colours = np.array(list(product(levels, repeat=3)), np.uint8)
+    return colours.reshape(len(levels), -1, 3)
 
 
 def _primaries(profile: Any) -> NDArray[np.float64]:
@@ -96,10 +105,10 @@ def _primaries(profile: Any) -> NDArray[np.float64]:
 def _srgb_curve() -> tuple[NDArray[np.uint16], NDArray[np.uint8]]:
     """Look-up tables from sRGB levels to linear light, and back."""
     levels = np.arange(256) / 255
-    light = (
-        np.where(levels <= 0.04045, levels / 12.92, ((levels + 0.055) / 1.055) ** 2.4)
-        * _LINEAR_STEPS
-    )
+    # The curve of the sRGB standard, IEC 61966-2-1.
+    near_black = levels / 12.92
+    brighter = ((levels + 0.055) / 1.055) ** 2.4
+    light = np.where(levels <= 0.04045, near_black, brighter) * _LINEAR_STEPS
     back = np.interp(np.arange(65536), light, np.arange(256))
     return light.round().astype(np.uint16), back.round().astype(np.uint8)
 
@@ -109,6 +118,6 @@ def _change_primaries(matrix: NDArray[Any], pixels: Pixels) -> Pixels:
     import cv2
 
     to_light, to_levels = _srgb_curve()
-    return np.asarray(
-        cv2.LUT(cv2.transform(cv2.LUT(pixels, to_light), matrix), to_levels), np.uint8
-    )
+    light = cv2.LUT(pixels, to_light)
+    srgb_light = cv2.transform(light, matrix)
+    return np.asarray(cv2.LUT(srgb_light, to_levels), np.uint8)

@@ -1,14 +1,11 @@
 """A photo as a study stores it: the picture, and nothing about who, where or when."""
 
 import io
-import re
-from collections.abc import Iterator
 from pathlib import Path
 from typing import Literal, NamedTuple
 
 import numpy as np
 import simplejpeg
-from PIL import ExifTags, Image
 
 from napari_dental.core.outline import Shape
 from napari_dental.errors import UserError
@@ -22,15 +19,13 @@ from napari_dental.imaging.decoding import (
     read_photo,
     shape_of,
 )
+from napari_dental.imaging.jpeg_segments import without_metadata
 from napari_dental.imaging.likeness import PREVIEW_SIDE, Grey, fingerprint
-
-_MARKER = re.compile(
-    rb"\xff[^\x00\x01\xd0-\xd8\xff]"
-)  # not a stuffed byte, a restart or padding
-_START_OF_SCAN, _END_OF_IMAGE, _FIRST_APPLICATION = 0xDA, 0xD9, 0xE0
 
 
 class CleanCopy(NamedTuple):
+    """The content of a photo's file, without its metadata."""
+
     content: bytes
     suffix: Literal[".jpg", ".png"]
     shape: Shape
@@ -38,12 +33,13 @@ class CleanCopy(NamedTuple):
 
 
 def clean_copy(path: Path) -> CleanCopy:
-    """A JPEG's compressed data, orientation and colour profile; any other format as an upright PNG."""
+    """A JPEG's compressed data, orientation and colour profile.
+
+    Any other format becomes an upright PNG.
+    """
     with open_image(path) as image:
         if image.format in JPEG:
-            content = b"".join(
-                _picture_segments(path.read_bytes(), orientation_of(image))
-            )
+            content = without_metadata(path.read_bytes(), orientation_of(image))
             preview = _preview(content)
             return CleanCopy(content, ".jpg", shape_of(image), fingerprint(preview))
     return png_copy(read_photo(path))
@@ -52,9 +48,8 @@ def clean_copy(path: Path) -> CleanCopy:
 def png_copy(pixels: Pixels) -> CleanCopy:
     import cv2
 
-    _, encoded = cv2.imencode(
-        ".png", cv2.cvtColor(pixels, cv2.COLOR_RGB2BGR)
-    )  # quicker than Pillow's
+    blue_first = cv2.cvtColor(pixels, cv2.COLOR_RGB2BGR)
+    _, encoded = cv2.imencode(".png", blue_first)  # quicker than Pillow's encoder
     return CleanCopy(
         encoded.tobytes(), ".png", pixels.shape[:2], _fingerprint_of(pixels)
     )
@@ -74,10 +69,8 @@ def same_pixels(first: bytes, second: bytes) -> bool:
 
     if first == second:
         return True
-    one, other = (
-        cv2.imdecode(np.frombuffer(content, np.uint8), cv2.IMREAD_COLOR)
-        for content in (first, second)
-    )
+    one = cv2.imdecode(np.frombuffer(first, np.uint8), cv2.IMREAD_COLOR)
+    other = cv2.imdecode(np.frombuffer(second, np.uint8), cv2.IMREAD_COLOR)
     return one is not None and other is not None and np.array_equal(one, other)
 
 
@@ -94,37 +87,6 @@ def is_whole(content: bytes, shape: Shape) -> bool:
             return image.format in (*JPEG, "PNG")
     except (UserError, *DECODING_ERRORS):
         return False
-
-
-def _picture_segments(jpeg: bytes, orientation: int) -> Iterator[bytes]:
-    """The first frame's segments that decoding needs. Further frames and videos follow its end."""
-    yield b"\xff\xd8"
-    if orientation != 1:
-        exif = Image.Exif()
-        exif[ExifTags.Base.Orientation] = orientation
-        yield _segment(0xE1, exif.tobytes())
-    marker = _MARKER.search(jpeg)
-    while marker and (kind := marker[0][1]) != _END_OF_IMAGE:
-        start = marker.start()
-        end = marker.end() + int.from_bytes(jpeg[start + 2 : start + 4])
-        body, marker = jpeg[start + 4 : end], _MARKER.search(jpeg, end)
-        if kind == _START_OF_SCAN:
-            yield jpeg[start : marker.start() if marker else None]
-        elif kind < _FIRST_APPLICATION or (
-            kind == 0xE2 and body.startswith(b"ICC_PROFILE\0")
-        ):
-            yield jpeg[start:end]
-        # These two say how the colours are coded. What follows their fixed part may be a thumbnail.
-        elif kind == 0xE0 and body.startswith(b"JFIF\0"):
-            yield _segment(kind, body[:12] + b"\0\0")
-        elif kind == 0xEE and body.startswith(b"Adobe"):
-            yield _segment(kind, body[:12])
-    if marker:
-        yield marker[0]
-
-
-def _segment(kind: int, body: bytes) -> bytes:
-    return bytes([0xFF, kind]) + (len(body) + 2).to_bytes(2) + body
 
 
 def _preview(jpeg: bytes) -> Grey:

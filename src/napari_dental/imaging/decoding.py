@@ -21,6 +21,11 @@ MOST_MEGABYTES = 2_000
 LONGEST_SIDE = 32_000  # OpenCV cannot warp a picture with a side of 32,767
 MOST_ELONGATION = 100
 JPEG = ("JPEG", "MPO")  # a phone's JPEG with further frames is an MPO to Pillow
+UPRIGHT = 1
+"""The EXIF orientation of a photo that needs no turning. The others are 2 to 8."""
+
+# For each orientation, cv2.flip's code: 1 left to right, 0 top to bottom, -1 both.
+_FLIP_CODES = {2: 1, 3: -1, 4: 0, 6: 1, 7: -1, 8: 0}
 
 DECODING_ERRORS = (
     OSError,
@@ -31,6 +36,7 @@ DECODING_ERRORS = (
     struct.error,
 )
 
+_FULL_SIZE = (0, 0)  # to simplejpeg
 _changing_limit = threading.Lock()
 
 
@@ -47,7 +53,8 @@ def open_image(path: Path) -> Iterator[Image.Image]:
     try:
         if path.stat().st_size > MOST_MEGABYTES * 1_000_000:
             raise _OutsideLimits(
-                f"is larger than the limit of {MOST_MEGABYTES:,} MB; save a smaller copy"
+                f"is larger than the limit of {MOST_MEGABYTES:,} MB; "
+                "save a smaller copy"
             )
         with path.open("rb") as file, identify(file) as image:
             yield image
@@ -58,10 +65,9 @@ def open_image(path: Path) -> Iterator[Image.Image]:
             f"{path} has too many pixels for its format; save it as JPEG or PNG."
         ) from error
     except DECODING_ERRORS as error:
-        why = (
-            getattr(error, "strerror", None)
-            or "it is damaged, incomplete or not an image"
-        )
+        why = "it is damaged, incomplete or not an image"
+        if isinstance(error, OSError) and error.strerror:
+            why = error.strerror
         raise UserError(
             f"{path} cannot be read ({why}); copy it from the original again."
         ) from error
@@ -113,36 +119,42 @@ def _check_size(width: int, height: int) -> None:
 
 
 def orientation_of(image: Image.Image) -> int:
-    """The EXIF orientation that decoded pixels still need: 1 is upright, and 5 to 8 lie on their side."""
+    """The EXIF orientation that an image's decoded pixels still have."""
     if image.format == "TIFF":  # Pillow turns these itself
-        return 1
-    with suppress(
-        SyntaxError, struct.error
-    ):  # the photo is still good when its EXIF is not
-        # A PNG's own getexif would decode the pixels.
-        if (
-            orientation := Image.Image.getexif(image).get(ExifTags.Base.Orientation, 1)
-        ) in range(1, 9):
-            return int(orientation)
-    return 1
+        return UPRIGHT
+    try:
+        exif = Image.Image.getexif(image)  # a PNG's own method would decode the pixels
+        orientation = exif.get(ExifTags.Base.Orientation, UPRIGHT)
+    except (SyntaxError, struct.error):  # the photo is still good when its EXIF is not
+        return UPRIGHT
+    return int(orientation) if orientation in range(1, 9) else UPRIGHT
+
+
+def lies_on_side(orientation: int) -> bool:
+    """Whether turning upright swaps the height with the width."""
+    return orientation >= 5
 
 
 def upright(stored: NDArray[Any], orientation: int) -> NDArray[Any]:
-    if orientation == 1:
+    """Pixels as the camera stored them, turned as their EXIF orientation says."""
+    if orientation == UPRIGHT:
         return stored
     import cv2
 
-    turned = cv2.transpose(stored) if orientation >= 5 else stored
-    axis = {2: 1, 3: -1, 4: 0, 6: 1, 7: -1, 8: 0}.get(orientation)
-    return (
-        turned
-        if axis is None
-        else cv2.flip(turned, axis, turned if orientation >= 5 else None)
-    )
+    flip_code = _FLIP_CODES.get(orientation)
+    if not lies_on_side(orientation):
+        return stored if flip_code is None else cv2.flip(stored, flip_code)
+    transposed = cv2.transpose(stored)
+    if flip_code is None:
+        return transposed
+    return cv2.flip(transposed, flip_code, dst=transposed)
 
 
 def shape_of(image: Image.Image) -> Shape:
-    return image.size if orientation_of(image) >= 5 else (image.height, image.width)
+    """The upright height and width."""
+    if lies_on_side(orientation_of(image)):
+        return image.width, image.height
+    return image.height, image.width
 
 
 def photo_shape(path: Path) -> Shape:
@@ -152,30 +164,33 @@ def photo_shape(path: Path) -> Shape:
 
 
 def read_photo(path: Path, at_least: int | None = None) -> Pixels:
-    """Decode a photo; smaller, if that is quicker and leaves both sides `at_least` pixels long."""
+    """A photo's upright sRGB pixels, shaped (height, width, 3).
+
+    With `at_least`, they may be scaled down where that is quicker, as long as both
+    sides keep so many pixels.
+    """
     with open_image(path) as image:
         orientation = orientation_of(image)
         return upright(_stored_pixels(image, path, at_least), orientation)
 
 
 def _stored_pixels(image: Image.Image, path: Path, at_least: int | None) -> Pixels:
-    if image.format in JPEG:
-        if at_least:
-            image.draft(None, (at_least, at_least))
-        # simplejpeg gives Pillow's pixels without its two copies, but objects to harmless oddities.
+    if image.format in JPEG and at_least:
+        image.draft(None, (at_least, at_least))
+    if image.format in JPEG and image.mode == "RGB":
+        # simplejpeg gives Pillow's pixels without its two copies, but objects to
+        # harmless oddities.
         with suppress(ValueError):
-            if image.mode == "RGB":
-                size = (
-                    {"min_height": image.height, "min_width": image.width}
-                    if at_least
-                    else {}
-                )
-                pixels = simplejpeg.decode_jpeg(path.read_bytes(), **size)
-                return to_srgb(pixels, image.info.get("icc_profile"))
+            width, height = image.size if at_least else _FULL_SIZE
+            pixels = simplejpeg.decode_jpeg(
+                path.read_bytes(), min_height=height, min_width=width
+            )
+            return to_srgb(pixels, image.info.get("icc_profile"))
     if image.mode == "F":
         raise UserError(f"{path} has floating-point pixels; save it with 8 or 16 bits.")
     if image.mode.startswith("I"):
-        grey = Image.fromarray((np.asarray(image).clip(0, 65535) >> 8).astype(np.uint8))
+        high_bytes = np.asarray(image).clip(0, 0xFFFF) >> 8
+        grey = Image.fromarray(high_bytes.astype(np.uint8))
         grey.info["icc_profile"] = image.info.get("icc_profile")
         return as_srgb(grey)
     return as_srgb(image)

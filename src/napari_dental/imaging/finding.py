@@ -34,20 +34,29 @@ _CLUTTER = (
 
 
 def find_files(source: Path, suffixes: Collection[str]) -> list[Path]:
-    """The files of these kinds in a folder and beneath it, or `source` itself if it is one."""
+    """The files of these kinds in and beneath a folder, or the one file `source`."""
     if not source.exists():
         raise UserError(f"{source} does not exist; check its spelling.")
-    found = [source] if source.is_file() else []
-    for folder, folders, files in () if found else os.walk(source, onerror=_refuse):
-        # A study kept among the originals holds copies of them.
-        folders[:] = [
-            name
-            for name in folders
-            if not name.startswith(_CLUTTER)
-            and not Path(folder, name, "study.toml").exists()
+    found = [source] if source.is_file() else _files_beneath(source)
+    return sorted(path for path in found if path.suffix.lower() in suffixes)
+
+
+def _files_beneath(top: Path) -> list[Path]:
+    found = []
+    for folder, subfolders, files in os.walk(top, onerror=_refuse):
+        # The walk enters only the subfolders that stay in this list.
+        subfolders[:] = [
+            name for name in subfolders if _is_searched(Path(folder, name))
         ]
         found += [Path(folder, name) for name in files if not name.startswith(_CLUTTER)]
-    return sorted(path for path in found if path.suffix.lower() in suffixes)
+    return found
+
+
+def _is_searched(folder: Path) -> bool:
+    if folder.name.startswith(_CLUTTER):
+        return False
+    # A study that is kept among the originals holds copies of them.
+    return not (folder / "study.toml").exists()
 
 
 def _refuse(error: OSError) -> None:
@@ -55,8 +64,10 @@ def _refuse(error: OSError) -> None:
 
 
 def find_photos(source: Path) -> list[Path]:
-    if not (paths := find_files(source, SUFFIXES)):
+    paths = find_files(source, SUFFIXES)
+    if not paths:
         raise UserError(
-            f"There are no photos in {source}; choose a folder of JPEG, HEIC, PNG, TIFF, WebP or BMP files."
+            f"There are no photos in {source}; choose a folder of JPEG, HEIC, PNG, "
+            "TIFF, WebP or BMP files."
         )
     return paths

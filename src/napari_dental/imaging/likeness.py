@@ -1,7 +1,7 @@
 """Telling a copy of a picture from another picture that looks like it.
 
 A fingerprint is cheap to keep and to search, and finds the candidates. Only their
-fine detail settles it, as two teeth on one ground have much the same outline.
+fine detail decides it, as two teeth on one ground have much the same outline.
 """
 
 import zlib
@@ -20,12 +20,14 @@ DETAIL_SIDE = 256
 FURTHEST_COPY = 0.08
 """How far a copy's `layout` may lie from its original's."""
 
+_LAYOUT_SIDE = 32  # pixels
 _FREQUENCIES = 6
 _CHECKSUM_BYTES = 4
 _SMALLEST_COMPARED = 16  # pixels
 _PLAIN_DETAIL = 100  # the variance, in both pictures together, of a tile with an edge
 _NOISE = 1.5  # the variance that saving again may add, in grey levels squared
 _LEAST_AGREEMENT = 0.75
+_MOST_UNLIKE_SHARE = 0.25  # of the tiles with texture
 _MOST_LOCAL_CHANGE = 20  # grey levels
 
 
@@ -33,7 +35,9 @@ def fingerprint(grey: Grey) -> str:
     """A picture's `layout` and a checksum, as text. Equal pixels give equal ones."""
     import cv2
 
-    spectrum = np.abs(cv2.dct(_resized(grey, 32)))[:_FREQUENCIES, :_FREQUENCIES]
+    spectrum = np.abs(cv2.dct(_resized(grey, _LAYOUT_SIDE)))[
+        :_FREQUENCIES, :_FREQUENCIES
+    ]
     spectrum[0, 0] = 0  # the overall brightness
     # Mirroring changes only the signs, and a quarter turn swaps rows with columns.
     sums = np.triu(spectrum + spectrum.T)
@@ -76,7 +80,9 @@ def is_copy(first: Grey, second: Grey) -> bool:
         return False
     # Each tile has one vote, so that a strong outline cannot outweigh fine texture.
     textured = agreement[variance > _NOISE]
-    return len(textured) > 0 and bool(np.mean(textured < _LEAST_AGREEMENT) < 0.25)
+    if len(textured) == 0:
+        return False
+    return bool(np.mean(textured < _LEAST_AGREEMENT) < _MOST_UNLIKE_SHARE)
 
 
 def _resized(grey: Grey, side: int) -> Picture:
@@ -89,9 +95,8 @@ def _resized(grey: Grey, side: int) -> Picture:
 
 
 def _turned_like(picture: Picture, model: Picture) -> Picture:
-    ways = [
-        np.rot90(face, turns) for face in (picture, picture.T) for turns in range(4)
-    ]
+    ways = [np.rot90(picture, turns) for turns in range(4)]
+    ways += [np.rot90(picture.T, turns) for turns in range(4)]  # mirrored
     return min(ways, key=lambda way: float(np.square(way - model).sum()))
 
 

@@ -68,7 +68,7 @@ class Pictures:
         layouts = []
         for fingerprint, some in self._by_fingerprint.items():
             photos += some
-            layouts += [layout(fingerprint)] * len(some)
+            layouts += [layout(fingerprint) for _ in some]
         if len(photos) < 2:
             return []
         tree = KDTree(np.array(layouts))
