@@ -63,7 +63,8 @@ def shape(points, kind="polygon", label="cavitated", **more):
 
 def cvat(shapes):
     image = '<image id="0" name="set/{}.jpg" width="128" height="96">{}</image>'
-    return f"<annotations>{image.format('t00', shapes)}{image.format('t01', '')}</annotations>"
+    images = image.format("t00", shapes) + image.format("t01", "")
+    return f"<annotations>{images}</annotations>"
 
 
 def yolo(kind, points=CORNERS):
@@ -77,7 +78,8 @@ def runs(flat):
 
 
 def png(pixels):
-    Image.fromarray(pixels).save(file := io.BytesIO(), "PNG")
+    file = io.BytesIO()
+    Image.fromarray(pixels).save(file, "PNG")
     return base64.b64encode(file.getvalue()).decode()
 
 

@@ -15,7 +15,7 @@ from napari_dental.study import Study
 
 @pytest.fixture
 def new(cli, tmp_path):
-    """Makes a study of photos with these file names, and returns the command's result."""
+    """Makes a study of photos with these names, and returns the command's result."""
 
     def make(names, table=None, *options, status=0):
         for seed, name in enumerate(names):
@@ -40,7 +40,8 @@ def test_the_table_describes_the_photos_that_are_there(new, tmp_path):
     ]
     table = (
         "Photo;Patient ID;Tooth;Origin;Age\n"
-        "img_1.JPG;p01;36,0;clinic;9\n007;P01 ;55;;\nZoë;007;n/a;;\nv1.2;7;;;\ngone;x;not looked at;;\n"
+        "img_1.JPG;p01;36,0;clinic;9\n007;P01 ;55;;\n"
+        "Zoë;007;n/a;;\nv1.2;7;;;\ngone;x;not looked at;;\n"
     )
     answer = new(names, table, "--scale", "merged", "--json")
     assert (
@@ -159,23 +160,23 @@ def test_patients_go_by_many_headings(new, tmp_path, heading):
 
 
 def test_a_table_without_patients_says_so(new):
-    said = new(["a.jpg"], "photo,Whose\na,1\n").stdout
-    assert "no patient column" in said
-    assert "'Whose'" in said
+    message = new(["a.jpg"], "photo,Whose\na,1\n").stdout
+    assert "no patient column" in message
+    assert "'Whose'" in message
 
 
 @pytest.mark.parametrize("placeholder", ["NA", "unknown", "-", "?", ""])
 def test_a_placeholder_is_no_patient(new, tmp_path, placeholder):
     table = f"photo,patient\na,P1\nb,P1\nc,{placeholder}\nd,{placeholder}\n"
-    said = new(["a.jpg", "b.jpg", "c.jpg", "d.jpg"], table).stdout
-    assert "names no patient for 2 photos" in said
+    message = new(["a.jpg", "b.jpg", "c.jpg", "d.jpg"], table).stdout
+    assert "names no patient for 2 photos" in message
     assert units(tmp_path / "study") == ["ab", "c", "d"]
 
 
 def test_patients_written_only_above_their_photos_are_not_guessed(new, tmp_path):
     table = "photo,patient\na,P1\nb,\nc,P2\nd,\n"
-    said = new(["a.jpg", "b.jpg", "c.jpg", "d.jpg"], table, status=2).stderr
-    assert "row 3, has no patient" in said
+    message = new(["a.jpg", "b.jpg", "c.jpg", "d.jpg"], table, status=2).stderr
+    assert "row 3, has no patient" in message
     assert not (tmp_path / "study").exists()
 
 

@@ -58,9 +58,9 @@ def stored(study, examiner="Ana"):
 )
 def test_a_column_that_is_no_examiners_is_named(cli, table, heading, values):
     path = table({heading: values, "Ana": CODES, "Ben": CODES})
-    said = cli("agreement", path, status=2).stderr
-    assert f"'{heading}'" in said
-    assert '--examiners "Ana,Ben"' in said
+    message = cli("agreement", path, status=2).stderr
+    assert f"'{heading}'" in message
+    assert '--examiners "Ana,Ben"' in message
 
     found = cli("agreement", path, "--examiners", "ana, Ben", "--json")
     assert found["fleiss_kappa"]["value"] == pytest.approx(1)

@@ -141,21 +141,91 @@ SOUND = {"t01.json": labelme(photo="t01")}
     [
         ({"a.json": coco([np.ravel(CORNERS).tolist()])}, LESION),
         ({"a.json": coco({"size": SHAPE, "counts": PACKED})}, RING),
-        ({"a.json": coco({"size": SHAPE, "counts": runs(RING.T.ravel())}, iscrowd=1)}, RING),
-        ({"a.json": coco([np.ravel(CORNERS).tolist()], name="lesion", attributes={"ICDAS": 5.0})}, LESION),
-        ({"data.yaml": "names: [x, Cavitated]", "labels/a/t00.txt": yolo(1), "labels/a/t01.txt": ""}, LESION),
-        ({"data.yaml": "names:\n  3: cavitated", "t00.txt": yolo(3)[:-1] + " 0.9", "t01.txt": "\n"}, LESION),
-        ({"classes.txt": "cavitated\r\n", "t00.txt": "\ufeff" + yolo(0), "t01.txt": ""}, LESION),
+        (
+            {
+                "a.json": coco(
+                    {"size": SHAPE, "counts": runs(RING.T.ravel())}, iscrowd=1
+                )
+            },
+            RING,
+        ),
+        (
+            {
+                "a.json": coco(
+                    [np.ravel(CORNERS).tolist()],
+                    name="lesion",
+                    attributes={"ICDAS": 5.0},
+                )
+            },
+            LESION,
+        ),
+        (
+            {
+                "data.yaml": "names: [x, Cavitated]",
+                "labels/a/t00.txt": yolo(1),
+                "labels/a/t01.txt": "",
+            },
+            LESION,
+        ),
+        (
+            {
+                "data.yaml": "names:\n  3: cavitated",
+                "t00.txt": yolo(3)[:-1] + " 0.9",
+                "t01.txt": "\n",
+            },
+            LESION,
+        ),
+        (
+            {
+                "classes.txt": "cavitated\r\n",
+                "t00.txt": "\ufeff" + yolo(0),
+                "t01.txt": "",
+            },
+            LESION,
+        ),
         ({"a.json": labelme(shape(CORNERS)), **SOUND}, LESION),
-        ({"a.json": labelme(shape([[70, 30], [50, 10]], "rectangle"), HOLE), **SOUND}, RING),
-        ({"a.json": labelme(shape([[50, 10], [69, 29]], "mask", mask=png(BOX))), **SOUND}, RING),
-        ({"a.xml": cvat('<polygon label="cavitated" points="50,10;70,10;70.0,30;50,30"/>')}, LESION),
-        ({"a.xml": cvat('<box label="caries" xtl="50" ytl="10" xbr="70" ybr="30" rotation="90">'
-                        '<attribute name="ICDAS code">4</attribute></box>')}, LESION),
-        ({"a.xml": cvat(f'<mask label="cavitated" rle="0, {str(runs(BOX.ravel()))[1:-1]}" '
-                        'left="50" top="10" width="20" height="20"/>')}, RING),
+        (
+            {
+                "a.json": labelme(shape([[70, 30], [50, 10]], "rectangle"), HOLE),
+                **SOUND,
+            },
+            RING,
+        ),
+        (
+            {
+                "a.json": labelme(shape([[50, 10], [69, 29]], "mask", mask=png(BOX))),
+                **SOUND,
+            },
+            RING,
+        ),
+        (
+            {
+                "a.xml": cvat(
+                    '<polygon label="cavitated" points="50,10;70,10;70.0,30;50,30"/>'
+                )
+            },
+            LESION,
+        ),
+        (
+            {
+                "a.xml": cvat(
+                    '<box label="caries" xtl="50" ytl="10" xbr="70" ybr="30" rotation="90">'
+                    '<attribute name="ICDAS code">4</attribute></box>'
+                )
+            },
+            LESION,
+        ),
+        (
+            {
+                "a.xml": cvat(
+                    f'<mask label="cavitated" rle="0, {str(runs(BOX.ravel()))[1:-1]}" '
+                    'left="50" top="10" width="20" height="20"/>'
+                )
+            },
+            RING,
+        ),
     ],
-)  # fmt: skip
+)
 def test_a_listed_photo_is_carious_or_sound_and_an_unlisted_one_is_not_read(
     study, bring, files, lesion
 ):
@@ -215,7 +285,10 @@ def test_a_class_that_may_be_a_lesion_is_never_dropped(study, bring):
 @pytest.mark.parametrize(
     ("files", "message"),
     [
-        ({"t00.png": MASK, "t01.png": MASK[::2, ::2]}, "t01.png has a size of 64 × 48 pixels"),
+        (
+            {"t00.png": MASK, "t01.png": MASK[::2, ::2]},
+            "t01.png has a size of 64 × 48 pixels",
+        ),
         ({"t00.png": MASK, "t01.png": MASK.T}, "t01.png has a size of 96 × 128"),
         ({"t00.png": MASK, "t01.png": "not an image"}, "t01.png cannot be read"),
         ({"t00.png": MASK, "t00.tif": MASK}, "photo t00 more than once"),
@@ -223,20 +296,38 @@ def test_a_class_that_may_be_a_lesion_is_never_dropped(study, bring):
         ({"other.png": MASK}, "None of the names"),
         ({"notes.docx": ""}, "holds no annotations"),
         ({"a.json": coco([], bbox=[1, 1, 5, 5])}, "is a box, not an outline"),
-        ({"a.json": coco({"size": SHAPE, "counts": [5, 5]})}, "run lengths that do not fit"),
-        ({"a.json": coco({"size": SHAPE, "counts": PACKED[:9]})}, "run lengths that do not fit"),
+        (
+            {"a.json": coco({"size": SHAPE, "counts": [5, 5]})},
+            "run lengths that do not fit",
+        ),
+        (
+            {"a.json": coco({"size": SHAPE, "counts": PACKED[:9]})},
+            "run lengths that do not fit",
+        ),
         ({"a.json": coco([[900, 900, 950, 900, 950, 950]])}, "lies outside the photo"),
         ({"a.json": json.dumps(coco())[:-9]}, "not a complete COCO file"),
         ({"a.json": labelme(shape([[5, 5]], "point"))}, "not an outline"),
-        ({"a.json": '{"version": "5', **SOUND}, "a.json is not a complete LabelMe file"),
+        (
+            {"a.json": '{"version": "5', **SOUND},
+            "a.json is not a complete LabelMe file",
+        ),
         ({"a.json": coco(), **SOUND}, "LabelMe and COCO"),
         ({"a.xml": cvat("")[:-9]}, "not complete XML"),
         ({"a.xml": "<annotations><track/></annotations>"}, "CVAT for images 1.1"),
-        ({"classes.txt": "cavitated", "t00.txt": "0 0.5 0.5 0.1 0.1"}, "is a box, not an outline"),
-        ({"classes.txt": "cavitated", "t00.txt": "0 50 10 70 10 70 30"}, "has points far outside"),
-        ({"classes.txt": "cavitated", "t00.txt": yolo(0) + "0,5 0,5"}, "line 2 is not a class number"),
+        (
+            {"classes.txt": "cavitated", "t00.txt": "0 0.5 0.5 0.1 0.1"},
+            "is a box, not an outline",
+        ),
+        (
+            {"classes.txt": "cavitated", "t00.txt": "0 50 10 70 10 70 30"},
+            "has points far outside",
+        ),
+        (
+            {"classes.txt": "cavitated", "t00.txt": yolo(0) + "0,5 0,5"},
+            "line 2 is not a class number",
+        ),
     ],
-)  # fmt: skip
+)
 def test_a_fault_anywhere_is_named_and_nothing_is_written(study, bring, files, message):
     assert message in bring(files, status=2).stderr
     assert not study.readings.examiners()
@@ -268,7 +359,7 @@ def test_a_later_round_is_made_once_and_then_keeps_its_photos(study, bring):
 
 
 @pytest.mark.parametrize("on_stored", [False, True])
-def test_sizes_settle_whether_outlines_were_drawn_upright(tmp_path, bring, on_stored):
+def test_sizes_decide_whether_outlines_were_drawn_upright(tmp_path, bring, on_stored):
     study, masks = make_study(tmp_path, 0, scale="merged"), {}
     for orientation, quarter_turns in ((6, 1), (3, 2), (8, 3)):
         exif = Image.Exif()

@@ -44,14 +44,16 @@ def typed(tmp_path):
         CLEAN.replace("\n", "\r"),
         CLEAN.replace(",", "\t"),
         "sep=;\n" + CLEAN.replace(",", ";"),
-        "Grades, spring; second visit;;\n;;\nPHOTO;Ana;Bo\n007;0,0;2,0\n;;\n1E3;;5\nNone;3;3,00\n;;\n",
+        "Grades, spring; second visit;;\n;;\nPHOTO;Ana;Bo\n"
+        "007;0,0;2,0\n;;\n1E3;;5\nNone;3;3,00\n;;\n",
         "Photos\n\n" + CLEAN,
         CLEAN.replace("Bo\n", "Bo\n,(0-6),-\n").replace("007", '="007"'),
         CLEAN.replace(",5", ",5.00E+00\0") + "Sum of codes,3,10\nMax,3,5\n",
         CLEAN + ",,\n" * 200_000,
         ' Photo name , Ana ,Bo\u00a0,,\n"007", 0 ,2.0\n1E3,NA,5,,\nNone ,3,ICDAS 3\n',
         ",photo,Ana,Bo\n0,007,0,2\n1,1E3,,5\n2,None,3,3\n",
-        "photo,tooth,Ana,Bo,Notes\n007,36,0,2,dry\n1E3,,,5,\nNone,,3,3,\nTotal,,3,10,\nGraded in May\n",
+        "photo,tooth,Ana,Bo,Notes\n007,36,0,2,dry\n1E3,,,5,\n"
+        "None,,3,3,\nTotal,,3,10,\nGraded in May\n",
         CLEAN.replace("None", "photo,Ana,Bo\nNone"),
     ],
     ids=lambda text: repr(text[:30]),
@@ -153,8 +155,22 @@ def test_a_map_gives_meaning_to_the_users_own_entries(typed):
 @pytest.mark.parametrize(
     ("text", "message"),
     [
-        *[(f"photo;Ana\na;0\nb;{entry}\n", f"row 3, has '{entry}' under Ana") for entry in
-          ["7", "17", "1,5", "-1", "-", "2?", "1-2", "1 2", "100", "2.000", "cavitated"]],
+        *[
+            (f"photo;Ana\na;0\nb;{entry}\n", f"row 3, has '{entry}' under Ana")
+            for entry in [
+                "7",
+                "17",
+                "1,5",
+                "-1",
+                "-",
+                "2?",
+                "1-2",
+                "1 2",
+                "100",
+                "2.000",
+                "cavitated",
+            ]
+        ],
         ("photo,Ana\na,2,0\n", "row 2, has '0' in a column with no heading"),
         ("photo,Ana\na,1\nA,2\n", "so has row 2"),
         ("photo,Ana, ana\na,1,2\n", "two columns headed 'Ana'"),
@@ -168,7 +184,7 @@ def test_a_map_gives_meaning_to_the_users_own_entries(typed):
         ("", "no column headed 'photo'"),
         ("photo,Ana\n", "nothing under its headings"),
     ],
-)  # fmt: skip
+)
 def test_an_ambiguous_table_gets_a_message_that_names_the_cause(typed, text, message):
     with pytest.raises(UserError) as refusal:
         read_grade_table(typed(text), "icdas")
