@@ -81,6 +81,12 @@ def test_only_a_folder_like_another_patients_is_refused(new, bring, folder, stat
     assert grades(study) == ({} if status else {"IMG_1": 5})
 
 
+def test_a_study_with_one_subfolder_takes_an_export_from_anywhere(new, bring):
+    study = new(["Molars/IMG_1.jpg"])
+    bring({"Monday/IMG_1.json": DRAWN}, source="Monday")
+    assert grades(study) == {"IMG_1": 5}
+
+
 def test_both_files_of_a_sync_conflict_are_named(tmp_path, bring):
     make_study(tmp_path, 1)
     files = {"t00.json": labelme(), "t00 (conflicted copy).json": labelme()}

@@ -86,6 +86,12 @@ def read_outlines(
     legend = make_legend(source, kinds, given, study.scale)
     unturned = _drawn_unturned(found, source)
 
+    def mark(drawn: _Drawn) -> Painted:
+        orientation = drawn.orientation if drawn.photo.id in unturned else UPRIGHT
+        return _paint(drawn, legend, orientation)
+
+    painted = list(in_threads(mark, found, progress, "Drawing outlines"))
+
     blanks = doubtful_blanks(drawings, legend, is_cvat=is_cvat)
     blank_photos = [found[position].photo for position in blanks]
     blanks_mean = given.get(class_key(NOTHING_DRAWN))
@@ -94,11 +100,6 @@ def read_outlines(
     if blanks_mean != 0:  # their notes would say that they are read as sound
         found = _without_notes(found, blank_photos)
 
-    def mark(drawn: _Drawn) -> Painted:
-        orientation = drawn.orientation if drawn.photo.id in unturned else UPRIGHT
-        return _paint(drawn, legend, orientation)
-
-    painted = list(in_threads(mark, found, progress, "Drawing outlines"))
     outlines = _gather(found, painted, describe(kinds, legend, study.scale))
     if blanks:
         _apply_to_blanks(outlines, blank_photos, blanks_mean)
@@ -124,8 +125,8 @@ def _read(study: Study, matched: tuple[Entry, Photo]) -> _Drawn:
 def _question_on_blanks(source: Path, blanks: list[Photo], study: Study) -> Unmapped:
     names = listing((photo.name for photo in blanks), 4)
     cause = (
-        f"{source} has nothing drawn on {names}, though teeth are outlined on the "
-        "other photos, so they may be unread (ignore) or sound"
+        f"{source} has nothing drawn on {names}, though the other photos have a tooth "
+        "outline or a grade, so they may be unread (ignore) or sound"
     )
     return Unmapped(cause, [NOTHING_DRAWN], study.scale)
 

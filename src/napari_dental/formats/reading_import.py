@@ -265,7 +265,7 @@ def _from_table(
     matched = _in_round(plan, source, [row.photo for row in table.rows], found)
     if not any(row.patient for row in table.rows):
         named = [(table.rows[row].photo, photo) for row, photo in matched.items()]
-        check_source_folder(source, named, list(examiners.values()))
+        check_source_folder(source, named, photos, list(examiners.values()))
     for position, photo in matched.items():
         row = table.rows[position]
         for column, score in row.scores.items():
@@ -295,7 +295,7 @@ def _from_outlines(
     found = {entry: photos[position] for entry, position in positions.items()}
     matched = _in_round(plan, source, names, found)
     named = [(names[entry], photo) for entry, photo in matched.items()]
-    check_source_folder(source, named, [examiner])
+    check_source_folder(source, named, photos, [examiner])
     pairs = [(entries[position], photo) for position, photo in matched.items()]
     outlines = read_outlines(
         plan.study, source, pairs, mapping, progress, is_cvat=plan.format == "cvat"

@@ -59,7 +59,7 @@ def fill(polygon: ArrayLike, shape: Shape) -> Outline:
 
 
 def _crossings(points: Points, shape: Shape) -> NDArray[np.int64]:
-    """Where the polygon's edges cross the middle of each row, as sorted flat indices."""
+    """Where the edges cross the middle of each row, as sorted flat indices."""
     height, width = shape
     next_points = np.roll(points, -1, axis=0)
     # Every edge is taken downwards, so the two sides of a bridge to a hole cancel.
