@@ -116,7 +116,8 @@ def test_an_unreadable_photo_is_named_and_the_rest_are_added(new, tmp_path):
 def test_a_running_study_takes_new_photos_and_reports_duplicates(new, cli, tmp_path):
     new(["a.jpg"])
     study = Study(tmp_path / "study")
-    reading = read(study, "Ana", first := study.photos.all()[0])
+    first = study.photos.all()[0]
+    reading = read(study, "Ana", first)
     original = write_photo(tmp_path / "photos/b.jpg", 5)
     shutil.copy(original, tmp_path / "photos/b - Copy.jpg")
     before = original.read_bytes()

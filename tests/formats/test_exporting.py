@@ -44,7 +44,8 @@ def blots(seed, blur, grades, shape=SHAPE):
     st.sampled_from(["icdas", "merged", "binary"]),
 )
 def test_what_is_exported_comes_back(tmp_path_factory, format, seed, blur, scale):
-    study = make_study(folder := tmp_path_factory.mktemp("trip"), 1, scale=scale)
+    folder = tmp_path_factory.mktemp("trip")
+    study = make_study(folder, 1, scale=scale)
     mask = blots(seed, blur, len(study.scale.grades))
     marking = Marking.from_mask(Outline.from_array(mask))
     export_markings(
@@ -67,7 +68,8 @@ def test_a_large_outline_becomes_a_polygon_that_can_be_edited():
     rows, columns = np.ogrid[:1000, :1000]
     disc = Outline.from_array(np.hypot(rows - 500, columns - 500) < 400)
     (piece,) = pieces(Marking(lesions=disc))
-    assert len(polygon := trace(piece)) < 300
+    polygon = trace(piece)
+    assert len(polygon) < 300
     assert Overlap.of(fill(polygon, disc.shape), disc).by("dice") > 0.995
 
 

@@ -365,9 +365,8 @@ def test_sizes_decide_whether_outlines_were_drawn_upright(tmp_path, bring, on_st
         exif = Image.Exif()
         exif[ExifTags.Base.Orientation] = orientation
         stored = np.rot90(MASK, quarter_turns)
-        Image.fromarray(stored).save(
-            path := tmp_path / f"o{orientation}.jpg", exif=exif
-        )
+        path = tmp_path / f"o{orientation}.jpg"
+        Image.fromarray(stored).save(path, exif=exif)
         study.photos.add(path)
         masks[f"o{orientation}.png"] = stored if on_stored else MASK
     assert ("turned upright" in bring(masks).stderr) == on_stored
@@ -380,9 +379,8 @@ def test_sizes_decide_whether_outlines_were_drawn_upright(tmp_path, bring, on_st
 
 def test_a_table_gives_each_examiner_grades_without_outlines(cli, tmp_path):
     study = make_study(tmp_path)
-    (table := tmp_path / "grades.csv").write_text(
-        "photo;Ana;Bo\nT00.JPG;0;43\nt01;;97\nt02;2,0;\nt77;1;1\n"
-    )
+    table = tmp_path / "grades.csv"
+    table.write_text("photo;Ana;Bo\nT00.JPG;0;43\nt01;;97\nt02;2,0;\nt77;1;1\n")
     assert (
         cli("import", study.folder, table, "--examiner", "BO", "--json")["imported"]
         == 2
@@ -402,7 +400,8 @@ def test_a_table_gives_each_examiner_grades_without_outlines(cli, tmp_path):
 
 @pytest.mark.parametrize("name", ["../../outside", "a/b", "consensus"])
 def test_an_examiners_name_cannot_lead_outside_the_study(study, cli, tmp_path, name):
-    (table := tmp_path / "grades.csv").write_text(f"photo,{name}\nt00,1\n")
+    table = tmp_path / "grades.csv"
+    table.write_text(f"photo,{name}\nt00,1\n")
     before = sorted(tmp_path.rglob("*"))
     cli("import", study.folder, table, status=2)
     cli("import", study.folder, table, "--examiner", name, status=2)

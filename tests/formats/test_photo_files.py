@@ -55,7 +55,8 @@ def corners(pixels):
 def stored_copy(path):
     """The pixels of a photo, which must be the same in the study's copy of it."""
     copy = clean_copy(path)
-    (kept := path.with_name(f"copy{copy.suffix}")).write_bytes(copy.content)
+    kept = path.with_name(f"copy{copy.suffix}")
+    kept.write_bytes(copy.content)
     pixels = read_photo(path)
     assert np.array_equal(read_photo(kept), pixels)
     assert copy.shape == photo_shape(path) == photo_shape(kept) == pixels.shape[:2]
@@ -73,7 +74,8 @@ def test_every_orientation_comes_out_upright(tmp_path, suffix, orientation):
     stored = Image.fromarray(np.asarray(ImageOps.exif_transpose(image)))
     exif = Image.Exif()
     exif[ExifTags.Base.Orientation] = orientation
-    stored.save(path := tmp_path / f"photo{suffix}", exif=exif.tobytes())
+    path = tmp_path / f"photo{suffix}"
+    stored.save(path, exif=exif.tobytes())
     pixels = stored_copy(path)
     assert pixels.shape == UPRIGHT.shape
     assert np.abs(corners(pixels) - CORNERS).max() <= 6
@@ -134,9 +136,8 @@ def test_grey_keeps_its_level(tmp_path, name, image):
 def test_16_bit_colour_keeps_its_colours(tmp_path, suffix):
     import cv2
 
-    cv2.imencode(suffix, UPRIGHT[..., ::-1] * np.uint16(257))[1].tofile(
-        path := tmp_path / f"deep{suffix}"
-    )
+    path = tmp_path / f"deep{suffix}"
+    cv2.imencode(suffix, UPRIGHT[..., ::-1] * np.uint16(257))[1].tofile(path)
     assert np.array_equal(stored_copy(path), UPRIGHT)
 
 
@@ -151,7 +152,8 @@ def test_what_was_erased_to_transparency_stays_hidden(tmp_path):
 )
 def test_colour_profiles_are_converted_as_little_cms_would(tmp_path, suffix, icc):
     noise = np.random.default_rng(0).integers(0, 256, (70, 90, 3), np.uint8)
-    Image.fromarray(noise).save(path := tmp_path / f"wide{suffix}", icc_profile=icc)
+    path = tmp_path / f"wide{suffix}"
+    Image.fromarray(noise).save(path, icc_profile=icc)
     with Image.open(path) as image:
         wanted = np.asarray(
             ImageCms.profileToProfile(image, io.BytesIO(icc), SRGB), int
@@ -171,8 +173,9 @@ def test_the_copy_says_nothing_of_who_or_where(tmp_path, kind):
         if kind == "MPO"
         else {}
     )
+    path = tmp_path / "a.jpg"
     Image.fromarray(UPRIGHT).save(
-        path := tmp_path / "a.jpg",
+        path,
         kind,
         exif=exif.tobytes(),
         xmp=b"SECRET",
@@ -193,7 +196,8 @@ def test_the_copy_says_nothing_of_who_or_where(tmp_path, kind):
 
 
 def test_a_jpeg_with_harmless_stray_bytes_is_read(tmp_path):
-    Image.fromarray(UPRIGHT).save(path := tmp_path / "a.jpg")
+    path = tmp_path / "a.jpg"
+    Image.fromarray(UPRIGHT).save(path)
     wanted = read_photo(path)
     path.write_bytes(path.read_bytes()[:-2] + b"\1" * 50 + b"\xff\xd9")
     assert np.array_equal(stored_copy(path), wanted)
@@ -203,7 +207,8 @@ def test_a_jpeg_with_harmless_stray_bytes_is_read(tmp_path):
 @pytest.mark.parametrize("share", [0, 0.02, 0.7])
 def test_a_half_copied_photo_is_refused_by_name(tmp_path, suffix, share):
     noise = np.random.default_rng(0).integers(0, 256, (64, 64, 3), np.uint8)
-    Image.fromarray(noise).save(path := tmp_path / f"half{suffix}")
+    path = tmp_path / f"half{suffix}"
+    Image.fromarray(noise).save(path)
     path.write_bytes(path.read_bytes()[: int(path.stat().st_size * share)])
     for read in (read_photo, clean_copy):
         with pytest.raises(UserError, match=f"half{suffix} cannot be read"):
@@ -221,7 +226,8 @@ def test_a_jpeg_is_decoded_no_larger_than_needed(tmp_path, at_least, shape):
 @pytest.mark.filterwarnings("error")
 def test_the_header_alone_gives_the_size_and_the_limit(tmp_path):
     def header_of(width, height):
-        Image.new("RGB", (1, 1)).save(path := tmp_path / "vast.png")
+        path = tmp_path / "vast.png"
+        Image.new("RGB", (1, 1)).save(path)
         data = bytearray(path.read_bytes())
         struct.pack_into(">II", data, 16, width, height)
         struct.pack_into(">I", data, 29, zlib.crc32(data[12:29]))

@@ -74,15 +74,15 @@ def test_a_table_as_people_save_it_gives_the_same_grades(typed, text):
 def test_no_spelling_changes_a_grade(
     tmp_path_factory, rows, delimiter, spelling, quoting
 ):
-    writer = csv.writer(text := io.StringIO(), delimiter=delimiter, quoting=quoting)
+    text = io.StringIO()
+    writer = csv.writer(text, delimiter=delimiter, quoting=quoting)
     writer.writerow(["photo", "Lee, A.", "Müller; B"])
     writer.writerows(
         [n, *("" if g is None else spelling.format(g) for g in row)]
         for n, row in enumerate(rows)
     )
-    (path := tmp_path_factory.getbasetemp() / "spelt.csv").write_bytes(
-        text.getvalue().encode()
-    )
+    path = tmp_path_factory.getbasetemp() / "spelt.csv"
+    path.write_bytes(text.getvalue().encode())
     read = grades(path, "icdas", examiners=["Lee A.", "Müller; B"], numbers="icdas")
     assert [(row.get("Lee, A."), row.get("Müller; B")) for row in read.values()] == rows
 
