@@ -47,11 +47,6 @@ class Overview:
         return rows
 
     @property
-    def unfinished(self) -> int:
-        """How many readings of round 1 the examiners so far have still to give."""
-        return self.unfinished_by_round.get(1, 0)
-
-    @property
     def unfinished_by_round(self) -> dict[int, int]:
         """How many readings are still to give, for each round that has any.
 
