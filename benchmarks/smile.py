@@ -18,7 +18,8 @@ import numpy as np
 
 from napari_dental.smile.classifier import shipped_classifier
 from napari_dental.smile.faces import NoMouth, find_face
-from napari_dental.smile.mirror import Frame, Mirror, frames
+from napari_dental.smile.mirror import Mirror
+from napari_dental.smile.video import Frame, frames
 
 DATA = Path(os.environ["NAPARI_DENTAL_DATA"])
 SEEDS = (201, 202, 203)  # no setting was chosen on these folds
@@ -133,7 +134,7 @@ def paper(smiles):
 
 def experiment(smiles):
     from napari_dental.networks.smile_experiment import run_experiment
-    from napari_dental.report.smile import experiment_tables
+    from napari_dental.report.smile_experiment import experiment_tables
 
     for table in experiment_tables(run_experiment(smiles.study)):
         print(table.header, *table.text(), sep="\n")

@@ -65,8 +65,17 @@ def test_the_sample_files_make_a_study_as_their_readme_says(clone, cli):
     assert "on 4 photos" in results[-1].stdout
 
 
-def test_the_library_example_runs(clone):
-    code = "\n".join(blocks("docs/library.md", "python"))
+def test_the_librarys_whole_study_runs(clone):
+    code, _ = blocks("docs/library.md", "python")
+    printed = subprocess.check_output(
+        [sys.executable, "-W", "error", "-c", code], text=True
+    )
+    assert "The 4 examiners' agreement on 4 photos" in printed
+    assert "Fleiss" in Path("report.html").read_text("utf-8")
+
+
+def test_the_librarys_example_of_its_parts_runs(clone):
+    _, code = blocks("docs/library.md", "python")
     printed = subprocess.check_output(
         [sys.executable, "-W", "error", "-c", code], text=True
     )

@@ -82,8 +82,8 @@ def test_four_examiners_take_a_study_through_all_six_steps(user, tmp_path, cli):
     user.choose(user.step.method, "hreshold")
     user.press("Detect all photos")
     assert user.cells(user.step.evaluation.matrix) == [
-        ["sound", "2", "1"],
-        ["caries", "0", "4"],
+        ["sound", "2", "1", "0"],
+        ["caries", "0", "4", "0"],
     ]
     assert cli("evaluate", study.folder, "--json")["confusion"] == {
         "tp": 4,

@@ -1,20 +1,83 @@
-"""Blind annotation, agreement and caries detection for dental photographs."""
+"""Blind annotation, agreement and caries detection for dental photographs.
+
+A study is a folder. Make one with `new_study`, fill it with `import_readings` or in
+the dock, and pass it to the other verbs.
+"""
 
 from importlib import import_module
 from typing import TYPE_CHECKING, Any
 
 if TYPE_CHECKING:
+    from napari_dental.api.analyses import (
+        evaluate,
+        measure_agreement,
+        reference_grades,
+        train,
+        write_report,
+    )
+    from napari_dental.api.photo_tables import (
+        classify_smiles,
+        detect_lesions,
+        grade_photos,
+        measure_features,
+    )
+    from napari_dental.api.results import Results
+    from napari_dental.api.studies import (
+        add_photos,
+        export_outlines,
+        import_readings,
+        new_study,
+    )
     from napari_dental.caries.clicks import outline_lesion
     from napari_dental.study import Study
 
 __version__ = "0.1.0"
-__all__ = ["Study", "outline_lesion"]
+__all__ = [
+    "Results",
+    "Study",
+    "add_photos",
+    "classify_smiles",
+    "detect_lesions",
+    "evaluate",
+    "export_outlines",
+    "grade_photos",
+    "import_readings",
+    "measure_agreement",
+    "measure_features",
+    "new_study",
+    "outline_lesion",
+    "reference_grades",
+    "train",
+    "write_report",
+]
 
-_HOMES = {"Study": "study", "outline_lesion": "caries.clicks"}
+_MODULES = {
+    "Results": "api.results",
+    "Study": "study",
+    "add_photos": "api.studies",
+    "classify_smiles": "api.photo_tables",
+    "detect_lesions": "api.photo_tables",
+    "evaluate": "api.analyses",
+    "export_outlines": "api.studies",
+    "grade_photos": "api.photo_tables",
+    "import_readings": "api.studies",
+    "measure_agreement": "api.analyses",
+    "measure_features": "api.photo_tables",
+    "new_study": "api.studies",
+    "outline_lesion": "caries.clicks",
+    "reference_grades": "api.analyses",
+    "train": "api.analyses",
+    "write_report": "api.analyses",
+}
 
 
 def __getattr__(name: str) -> Any:
-    """Import on first use, so that the command line and napari start without NumPy or the models."""
-    if name not in _HOMES:
+    """Import on first use, so that the command line and napari start quickly."""
+    if name not in _MODULES:
         raise AttributeError(f"module {__name__!r} has no attribute {name!r}")
-    return getattr(import_module(f"{__name__}.{_HOMES[name]}"), name)
+    module = import_module(f"{__name__}.{_MODULES[name]}")
+    return getattr(module, name)
+
+
+def __dir__() -> list[str]:
+    return [*__all__, "__version__"]

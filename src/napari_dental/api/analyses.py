@@ -1,0 +1,250 @@
+"""The verbs that analyse a study.
+
+Those that need scikit-learn or matplotlib import them as they run, which takes seconds.
+"""
+
+from collections.abc import Mapping, Sequence
+from pathlib import Path
+from typing import TYPE_CHECKING
+
+from pandas import DataFrame
+
+from napari_dental.agreement.analysis import analyse
+from napari_dental.agreement.reference import references
+from napari_dental.agreement.result import Agreement
+from napari_dental.agreement.spreadsheets import analyse_table
+from napari_dental.api.arguments import PathLike, StudyLike, as_study, warn_of
+from napari_dental.api.results import Results
+from napari_dental.core.scale import ScaleName
+from napari_dental.core.study_kind import SMILE
+from napari_dental.errors import UserError
+from napari_dental.progress import Progress, silent
+from napari_dental.report import tables
+from napari_dental.report.evaluation import StudyEvaluation, evaluate_study
+from napari_dental.report.summaries import detection_summary
+from napari_dental.study import Study
+from napari_dental.study.protocol import SYNTHETIC
+
+if TYPE_CHECKING:
+    from napari_dental.learning.training import Training
+    from napari_dental.smile.evaluation import SmileEvaluation
+
+
+def measure_agreement(
+    source: StudyLike,
+    *,
+    scale: ScaleName | None = None,
+    examiners: Sequence[str] = (),
+    mapping: Mapping[str, str] | None = None,
+    progress: Progress = silent,
+) -> Results[Agreement]:
+    """Measure how far the examiners agree, on grades and on outlines.
+
+    Parameters
+    ----------
+    source : Study, str or Path
+        A study, or a table with a photo column and a column for each examiner.
+    scale, examiners, mapping : optional
+        For a table, as in `import_readings`.
+    progress : callable, optional
+
+    Returns
+    -------
+    Results
+
+    Examples
+    --------
+    >>> import napari_dental as dental
+    >>> agreement = dental.measure_agreement("napari-dental-demo/study")
+    >>> print(agreement.summary)
+    The 4 examiners' agreement on 60 photos is ...
+    >>> len(agreement.tables["Pairs, ICDAS codes"])
+    6
+    """
+    if isinstance(source, Study) or Path(source).is_dir():
+        if scale or examiners or mapping:
+            raise UserError("scale, examiners and mapping are for tables, not studies.")
+        study = as_study(source)
+        agreement = analyse(study, progress)
+        notes = _notes_on(study, agreement.notes)
+    else:
+        agreement = analyse_table(Path(source), scale, mapping, examiners=examiners)
+        notes = agreement.notes
+    return Results(agreement.headline, notes, agreement.tables().values(), agreement)
+
+
+def reference_grades(study: StudyLike, *, progress: Progress = silent) -> DataFrame:
+    """Give each photo's reference: a decision if there is one, else the consensus.
+
+    Parameters
+    ----------
+    study : Study, str or Path
+    progress : callable, optional
+
+    Returns
+    -------
+    pandas.DataFrame
+        For each photo: its `patient`, its `grade` on the merged scale, the `source`
+        of that grade, and `why` it has none, if it has none.
+
+    Examples
+    --------
+    >>> import napari_dental as dental
+    >>> grades = dental.reference_grades("napari-dental-demo/study")
+    >>> sorted(grades["grade"].dropna().unique())
+    ['cavitated', 'non-cavitated', 'sound']
+    """
+    study = as_study(study)
+    found = references(study, progress)
+    warn_of(found.problems)
+    rows = []
+    for photo in study.cases():
+        row = {"photo": photo.name, "patient": photo.patient}
+        reference = found.by_photo.get(photo.id)
+        if reference is None:
+            row["why"] = found.left_out[photo.id]
+        elif reference.grade is None:
+            row["why"] = "disputed (tie on class)"
+        else:
+            row["grade"] = study.scale.merged.name_of(reference.grade)
+            row["source"] = reference.source
+        rows.append(row)
+    return DataFrame(rows, columns=["photo", "patient", "grade", "source", "why"])
+
+
+def evaluate(
+    study: StudyLike, *, progress: Progress = silent
+) -> Results[StudyEvaluation]:
+    """Score a study's detector, or a smile study's CNN, against the reference.
+
+    Parameters
+    ----------
+    study : Study, str or Path
+    progress : callable, optional
+
+    Returns
+    -------
+    Results
+
+    Examples
+    --------
+    >>> import napari_dental as dental
+    >>> scores = dental.evaluate("napari-dental-demo/study")
+    >>> scores.tables["Sensitivity by grade"]["Grade"].tolist()[:2]
+    ['non-cavitated', 'cavitated']
+    >>> scores.details.headline.photos
+    60
+    """
+    study = as_study(study)
+    evaluation = evaluate_study(study, progress)
+    warn_of(evaluation.unreadable)
+    return Results(
+        detection_summary(evaluation),
+        _notes_on(study, evaluation.notes),
+        tables.evaluation_tables(evaluation),
+        evaluation,
+    )
+
+
+def train(
+    study: StudyLike, *, progress: Progress = silent
+) -> "Results[Training] | Results[SmileEvaluation]":
+    """Cross-validate the classifiers by patient, or train a smile study's CNN.
+
+    The settings are the study's own; change them with ``study.amend(folds=5)``.
+
+    Parameters
+    ----------
+    study : Study, str or Path
+    progress : callable, optional
+
+    Returns
+    -------
+    Results
+
+    Examples
+    --------
+    >>> import napari_dental as dental
+    >>> classifiers = dental.train("napari-dental-demo/study")
+    >>> "SVM" in classifiers.tables["End to end"]["Classifier"].tolist()
+    True
+    """
+    study = as_study(study)
+    if study.kind is SMILE:
+        return _train_smile_cnn(study, progress)
+    return _train_classifiers(study, progress)
+
+
+def _train_classifiers(study: Study, progress: Progress) -> "Results[Training]":
+    from napari_dental.caries.evaluation import evaluate as evaluate_detector
+    from napari_dental.learning.training import train as cross_validate
+    from napari_dental.report import classifier_tables
+
+    evaluation = evaluate_detector(study, progress=progress)
+    training = cross_validate(evaluation, progress)
+    views = training.views
+    descriptions = [f"{title}. {training.describe(views[title])}" for title in views]
+    return Results(
+        classifier_tables.training_summary(training),
+        _notes_on(study, [*descriptions, *evaluation.notes, *training.notes]),
+        [classifier_tables.metrics(title, views[title].by_title) for title in views],
+        training,
+    )
+
+
+def _train_smile_cnn(study: Study, progress: Progress) -> "Results[SmileEvaluation]":
+    from napari_dental.learning.smile_training import retrain
+    from napari_dental.report.smile import training_summary
+    from napari_dental.smile.evaluation import evaluate_smiles
+
+    _, classifier = retrain(study, progress)
+    evaluation = evaluate_smiles(study, classifier, progress)
+    return Results(
+        training_summary(evaluation, progress),
+        evaluation.notes,
+        tables.evaluation_tables(evaluation),
+        evaluation,
+    )
+
+
+def write_report(
+    study: StudyLike, out: PathLike, *, progress: Progress = silent
+) -> Path:
+    """Write the report, and beside it a folder with its tables and figures.
+
+    Detection and training are run first where they have not been.
+
+    Parameters
+    ----------
+    study : Study, str or Path
+    out : str or Path
+        An .html file.
+    progress : callable, optional
+
+    Returns
+    -------
+    Path
+        The report.
+
+    Examples
+    --------
+    >>> import napari_dental as dental
+    >>> dental.write_report("napari-dental-demo/study", "report.html").name
+    'report.html'
+    """
+    from napari_dental.report import page
+    from napari_dental.report.findings import gather
+
+    out = Path(out)
+    page.check_name(out)
+    findings = gather(as_study(study), progress)
+    warn_of(findings.unreadable)
+    page.write_report(findings, out, progress)
+    return out
+
+
+def _notes_on(study: Study, notes: Sequence[str]) -> list[str]:
+    """The notes, led by a warning where the study is the synthetic sample."""
+    if study.protocol.synthetic:
+        return [SYNTHETIC, *notes]
+    return list(notes)
