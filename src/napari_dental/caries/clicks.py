@@ -72,16 +72,27 @@ def outline_lesion(
 
     Parameters
     ----------
-    image
+    image : array_like
         RGB, shaped (height, width, 3), in 8 or 16 bits or from 0 to 1.
-    inside, outside
-        Clicks, each (row, column). One that is beyond the photo is ignored.
+    inside, outside : sequence of (row, column)
+        Clicks, in pixels. One that is beyond the photo is ignored.
 
     Returns
     -------
     numpy.ndarray
         A boolean mask shaped (height, width), which is empty if the first click is not
         on a tooth.
+
+    Examples
+    --------
+    >>> import napari_dental as dental
+    >>> from skimage.io import imread
+    >>> photo = imread("sample_data/photos/synthetic_06.jpg")
+    >>> lesion = dental.outline_lesion(photo, inside=[(190, 224)])
+    >>> lesion.shape
+    (448, 448)
+    >>> print(f"{lesion.mean():.0%} of the photo")
+    3% of the photo
     """
     from skimage.util import img_as_ubyte
 

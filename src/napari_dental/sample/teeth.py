@@ -117,7 +117,7 @@ def _lesion_cover(decay: Field) -> Field:
 def _enamel_colour(rng: Generator, anatomy: Anatomy, stained: bool) -> Field:
     """Mottled enamel, which is yellower in the valleys and brown in the fissures."""
     shade = _colour(np.array(ENAMEL_RGB) + rng.normal(0, 1.5, size=3))
-    colour = shade + 3 * noise(rng, bumps=9)
+    colour: Field = shade + 3 * noise(rng, bumps=9)
     in_valley = np.exp(-anatomy.to_fissure / 26)
     colour = _blend(colour, VALLEY, 0.65 * in_valley)
     in_fissure = np.exp(-((anatomy.to_fissure / 2.3) ** 2))

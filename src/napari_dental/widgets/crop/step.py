@@ -16,7 +16,6 @@ from napari_dental.imaging import Pixels, read_photo
 from napari_dental.smile.intake import ProposedCrop, add_crops, propose
 from napari_dental.smile.mouth import Mouth
 from napari_dental.study import Study
-from napari_dental.widgets.common.canvas import pyramid
 from napari_dental.widgets.common.controls import (
     ACCENT,
     ask_file,
@@ -27,6 +26,7 @@ from napari_dental.widgets.common.controls import (
     row,
     text,
 )
+from napari_dental.widgets.common.photo_layer import pyramid
 from napari_dental.widgets.common.step import Step
 from napari_dental.widgets.common.workspace import Workspace
 

@@ -10,7 +10,6 @@ from napari_dental.caries.card import CAVEAT
 from napari_dental.caries.detection import Detection
 from napari_dental.core.wording import count
 from napari_dental.study import Photo
-from napari_dental.widgets.common.canvas import Contours
 from napari_dental.widgets.common.controls import (
     Fold,
     button,
@@ -21,6 +20,7 @@ from napari_dental.widgets.common.controls import (
     tell,
     text,
 )
+from napari_dental.widgets.common.overlays import Contours
 from napari_dental.widgets.common.step import Step
 from napari_dental.widgets.common.workspace import Workspace
 from napari_dental.widgets.detect.evaluation_summary import EvaluationSummary

@@ -135,7 +135,7 @@ class MirrorWindow(QDialog):
             self._ended.emit(stop_event, why)
 
     def _send_frames(self, source: int | Path, stop_event: threading.Event) -> bool:
-        """Send frames to the window, and give whether a smile was captured."""
+        """Send frames to the window. Returns whether a smile was captured."""
         started = time.monotonic()
         if self._study is None:
             mirror = Mirror(shipped_classifier())
