@@ -1,6 +1,14 @@
 """The Study and Train steps say what is true, and fit a small laptop's screen."""
 
 import pytest
+from qtpy.QtWidgets import (
+    QAbstractSpinBox,
+    QComboBox,
+    QLineEdit,
+    QStyle,
+    QStyleOptionComboBox,
+)
+from results.graded import plain_teeth, study_of
 from studies import make_study, read, square
 
 from napari_dental.study.planning import plan_calibration, plan_retest
@@ -29,3 +37,53 @@ def test_nobody_has_finished_while_a_later_round_is_unread(user, study):
     plan_retest(study, share=0.5)
     user.open(study)
     assert "4 readings are still to do in rounds 2 and 3, under" in user.reads()
+
+
+def entries_cut_off(step):
+    """The entries of the step's visible lists that are wider than the closed list."""
+    cut_off = []
+    for box in step.findChildren(QComboBox):
+        if not box.isVisible():
+            continue
+        option = QStyleOptionComboBox()
+        option.initFrom(box)
+        room = box.style().subControlRect(
+            QStyle.ComplexControl.CC_ComboBox,
+            option,
+            QStyle.SubControl.SC_ComboBoxEditField,
+            box,
+        )
+        for entry in map(box.itemText, range(box.count())):
+            if box.fontMetrics().horizontalAdvance(entry) > room.width():
+                cut_off.append(entry)
+    return cut_off
+
+
+def test_no_field_of_the_study_step_is_cut_off(user, study):
+    plan_retest(study)
+    user.open(study)
+    user.press("Re-test and calibration")
+    user.press("Rules")  # which brings a scroll bar
+    boxes = [box for box in user.step.findChildren(QAbstractSpinBox) if box.isVisible()]
+    assert len(boxes) == 4
+    assert entries_cut_off(user.step) == []
+    for box in boxes:
+        for value in (box.minimum(), box.maximum()):
+            box.setValue(value)
+            line = box.findChild(QLineEdit)
+            needed = line.fontMetrics().horizontalAdvance(box.text())
+            assert needed <= line.width(), box.text()
+
+
+def test_no_name_or_figure_of_a_classifier_is_cut_off(user, tmp_path):
+    user.open(study_of(tmp_path, plain_teeth(2)), "5 Train")
+    user.press("Train and evaluate")
+    user.press("Advanced")
+    assert entries_cut_off(user.step) == []
+    table = user.step.table
+    for view in ("End to end", "As published"):
+        user.choose(user.step.view, view)
+        assert "100" in user.cells(table)[0]
+        for column in range(table.columnCount()):
+            assert table.sizeHintForColumn(column) <= table.columnWidth(column)
+        assert not table.horizontalScrollBar().isVisible()

@@ -38,7 +38,6 @@ class RoundsForm(Step):
         self.photos = self._photos.widget
         self.photos.setSuffix(" photos")
         self.benchmark = choice()
-        self.benchmark.setToolTip("The benchmark examiner")
         self._round_list = column()
         self.stack(
             self._round_list,
@@ -52,11 +51,8 @@ class RoundsForm(Step):
                 "It takes photos that the benchmark has read, and they leave the "
                 "study's results."
             ),
-            row(
-                self.benchmark,
-                self.photos,
-                button("Add a calibration…", self._add_calibration),
-            ),
+            row(text("Benchmark examiner"), self.benchmark),
+            row(self.photos, button("Add a calibration…", self._add_calibration)),
         )
 
     def refresh(self) -> None:

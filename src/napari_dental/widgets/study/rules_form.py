@@ -43,12 +43,9 @@ class RulesForm(Step):
         fields["overlap_above"].setPrefix("above ")
         self._offer_clicks()
         self.purpose.currentIndexChanged.connect(self._offer_clicks)
-        return [
-            fields["click_to_outline"],
-            row(
-                text("A correct detection"), fields["overlap"], fields["overlap_above"]
-            ),
-        ]
+        overlap_row = row(fields["overlap"], fields["overlap_above"])
+        overlap_row.layout().setStretch(0, 1)
+        return [fields["click_to_outline"], text("A correct detection"), overlap_row]
 
     def _smile_rows(self) -> list[QWidget]:
         definition = self.form.fields["gummy"]

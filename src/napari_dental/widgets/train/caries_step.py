@@ -5,7 +5,7 @@ scikit-learn takes seconds to load, so all that needs it is imported off the GUI
 
 from typing import TYPE_CHECKING
 
-from qtpy.QtWidgets import QCheckBox, QComboBox, QHeaderView
+from qtpy.QtWidgets import QCheckBox, QComboBox
 
 from napari_dental.caries.evaluation import Evaluation, evaluate
 from napari_dental.core.result_table import percent
@@ -67,8 +67,8 @@ class CariesTrainStep(Step):
         self._selected_classifier = text()
         self._notes = text()
         self._results = column(
+            self.view,
             row(
-                self.view,
                 button("Intervals and charts…", self._open_charts),
                 report_button(workspace),
             ),
@@ -205,13 +205,10 @@ class CariesTrainStep(Step):
             figures = [end_to_end[title].metrics.balanced_accuracy]
             figures += [getattr(result.metrics, name) for name in METRIC_HEADINGS]
             rows.append([title, *(_whole_percent(figure) for figure in figures)])
-        first_heading = "Bal.\nacc." if view is training.end_to_end else "End to\nend"
+        # Broken over lines, so that the table fits the dock on a small screen.
+        first_heading = "Bal.\nacc." if view is training.end_to_end else "End\nto\nend"
         header = ["Classifier (%)", first_heading, *METRIC_HEADINGS.values()]
         self.table.fill(header, rows)
-        self.table.horizontalHeader().setStretchLastSection(False)
-        self.table.horizontalHeader().setSectionResizeMode(
-            0, QHeaderView.ResizeMode.Stretch
-        )
         self._about.setText(training.describe(view))
         self.table.selectRow(list(view.models).index("chosen"))
 
