@@ -6,10 +6,12 @@ from hypothesis import assume, given
 from hypothesis import strategies as st
 from PIL import Image
 from results.graded import bar, mistaken_teeth, plain_teeth, study_of
+from sklearn.linear_model import RidgeClassifier
 from studies import read, write_photo
 
 from napari_dental.caries.features import FIVE
 from napari_dental.learning.descriptions import Description, Teeth
+from napari_dental.learning.smile_layer import ridge_by_epoch
 from napari_dental.learning.validation import Splits, cross_validate, importance
 from napari_dental.metrics.folds import assign_folds
 from napari_dental.progress import silent
@@ -203,3 +205,13 @@ def test_as_published_each_fold_learns_from_its_own_draw_of_equal_classes():
     splits = Splits.of(teeth_of(np.zeros((100, 5)), grades), 10, 0, undersample=True)
     assert {tuple(np.bincount(grades[rows])) for rows in splits.training} == {(9, 9)}
     assert len(np.unique(splits.training)) > 50
+
+
+def test_the_smile_layers_last_epoch_is_scikit_learns_ridge_classifier():
+    rng = np.random.default_rng(0)
+    inputs = rng.normal(size=(80, 200)) / np.sqrt(200)
+    labels = (rng.random(80) < 0.25).astype(np.intp)
+    peer = RidgeClassifier(alpha=0.3, fit_intercept=False, class_weight="balanced")
+    expected = peer.fit(inputs, labels).coef_.ravel()
+    last_epoch = ridge_by_epoch(inputs, labels, ridge=0.3)[-1]
+    assert last_epoch == pytest.approx(expected, abs=1e-3)
