@@ -5,6 +5,7 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 from results.graded import bar, plain_teeth, study_of
+from scipy.ndimage import distance_transform_edt
 from studies import SHAPE, read, square, write_photo
 
 from napari_dental.caries.detection import Detection
@@ -73,6 +74,14 @@ def test_any_scribble_has_sane_measures_and_its_lesions_add_up(seed):
         assert 1 <= shape.width <= shape.length
         assert 0 < shape.smoothness <= 1 + 1e-6
         assert shape.area <= shape.convex_area
+
+
+@given(st.integers(3, 60), st.integers(3, 60), st.integers(0, 180))
+def test_thickness_is_exact_so_that_every_run_gives_the_same(length, width, angle):
+    ellipse = np.zeros((130, 130), np.uint8)
+    cv2.ellipse(ellipse, ((65, 65), (2 * length, 2 * width), angle), 1, cv2.FILLED)
+    shape = overall_shape(lesions_in(Outline.from_array(ellipse)))
+    assert shape.thickness == 2 * distance_transform_edt(ellipse).max() - 1
 
 
 def two_lesions():

@@ -4,6 +4,7 @@
 # straightens an edge differently. scikit-image's `regionprops` has another convex area,
 # and loading it would add 0.2 s to the `features` command.
 
+import math
 from typing import Any, NamedTuple, Self, TypeVar
 
 import cv2
@@ -87,8 +88,10 @@ def _convex_area(edge: NDArray[Any]) -> float:
 def _thickness(region: NDArray[np.uint8]) -> float:
     """The diameter of the largest circle inside the region."""
     depths = cv2.distanceTransform(region, cv2.DIST_L2, cv2.DIST_MASK_PRECISE)
+    # OpenCV's last digit differs from run to run, but a depth's square is whole.
+    deepest = math.sqrt(round(float(depths.max()) ** 2))
     # A depth reaches to the centre of a pixel outside, half a pixel too far.
-    return 2 * float(depths.max()) - 1
+    return 2 * deepest - 1
 
 
 class Lesion(NamedTuple):
