@@ -1,4 +1,4 @@
-"""Stored studies keep opening. The frozen ones in format_1/ are never remade to suit a change."""
+"""Stored studies keep opening. Those in format_1/ are never remade for a change."""
 
 import json
 import shutil
@@ -93,23 +93,21 @@ def test_the_caries_study_keeps_its_rounds_conflicts_and_minutes(caries, cli):
     }
     assert list(caries.readings.conflicts(A)) == [photos["tooth 01"].id]
     assert seen_by(caries, E, photos["tooth 04"].id) == ("the detector",)
-    assert [minute.act for minute in DecisionLog(caries).of(photos["tooth 08"].id)] == [
+    assert [action.act for action in DecisionLog(caries).of(photos["tooth 08"].id)] == [
         "decided",
         "withdrawn",
     ]
     standings = {case.photo.name: standing(case) for case in load_cases(caries).all}
-    assert (
-        {
-            name: how
-            for name, how in standings.items()
-            if how not in ("agreed", "awaiting readings")
-        }
-        == {
-            "tooth 09": "referred",
-            "tooth 10": "decided",
-            "tooth 12": "decided",  # and not "changed since decided": the readings' fingerprints still hold
-        }
-    )
+    assert {
+        name: how
+        for name, how in standings.items()
+        if how not in ("agreed", "awaiting readings")
+    } == {
+        "tooth 09": "referred",
+        "tooth 10": "decided",
+        # Not "changed since decided": the readings' fingerprints still hold.
+        "tooth 12": "decided",
+    }
     assert (
         cli("collect", caries.folder, FROZEN / "readings.dentalpack", "--json")[
             "unchanged"

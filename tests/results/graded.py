@@ -14,7 +14,7 @@ def bar(length, width, label, top=36, left=44):
 
 
 def study_of(folder, teeth, examiner="Ana", **protocol):
-    """`teeth` holds, for each photo, the lesion that it shows, the examiner's outline and the patient."""
+    """`teeth` holds each photo's lesion, the examiner's outline and the patient."""
     study = Study.create(
         folder / "study",
         Protocol(**{"scale": "merged", "detector": "threshold"} | protocol),
@@ -26,7 +26,7 @@ def study_of(folder, teeth, examiner="Ana", **protocol):
 
 
 def plain_teeth(each):
-    """Sound teeth, thin non-cavitated lesions and square cavities, all of which the detector finds."""
+    """Sound teeth, thin early lesions and square cavities. The detector finds all."""
     lesions = (
         [None] * each
         + [bar(20 + n, 3, 1) for n in range(each)]
@@ -36,7 +36,7 @@ def plain_teeth(each):
 
 
 def mistaken_teeth():
-    """A false positive, a larger one, a lesion that is missed, and one found in the wrong place."""
+    """Two false positives, a missed lesion, and one found in the wrong place."""
     return [
         (square(side=8), None, "a"),
         (square(side=16), None, "b"),

@@ -10,10 +10,10 @@ from napari_dental.metrics.predictions import Metrics, Predictions
 
 def measured(truth, scores, positive=1):
     names = [str(n) for n in range(len(truth))]
-    said = Predictions.from_scores(
+    predictions = Predictions.from_scores(
         tuple("abc"[: scores.shape[1]]), names, list(truth), scores
     )
-    return Metrics.of(said, positive, Bootstrap(names, seed=0))
+    return Metrics.of(predictions, positive, Bootstrap(names, seed=0))
 
 
 def from_counts(tp, fn, fp, tn):
@@ -23,7 +23,8 @@ def from_counts(tp, fn, fp, tn):
     return measured(truth.tolist(), np.eye(2)[predicted])
 
 
-# Duong et al. (2021): TP, FN, FP and TN; then accuracy, sensitivity, specificity, precision and F1.
+# Duong et al. (2021): TP, FN, FP and TN; then accuracy, sensitivity, specificity,
+# precision and F1.
 PUBLISHED = {
     "detection": (
         (462, 52, 22, 51),

@@ -28,14 +28,14 @@ def photos(tmp_path):
 
 
 def test_each_photo_gets_a_class_or_a_reason(cli, photos):
-    said = {each["photo"]: each for each in cli("smile", photos, "--json")["photos"]}
-    assert {name: each["why"] for name, each in said.items()} == {
+    answers = {each["photo"]: each for each in cli("smile", photos, "--json")["photos"]}
+    assert {name: each["why"] for name, each in answers.items()} == {
         "closed": "no smile with teeth showing",
         "smiling": None,
         "two": "several faces found",
         "wall": "no face found",
     }
-    smiling = said.pop("smiling")
+    smiling = answers.pop("smiling")
     assert smiling["label"] == ("gummy" if smiling["probability"] > 0.5 else "normal")
     assert smiling["mouth"]["left"] == pytest.approx(
         [MOUTH.left.real, MOUTH.left.imag], abs=7
@@ -43,9 +43,11 @@ def test_each_photo_gets_a_class_or_a_reason(cli, photos):
     assert smiling["mouth"]["right"] == pytest.approx(
         [MOUTH.right.real, MOUTH.right.imag], abs=7
     )
-    assert all(each["label"] is each["probability"] is None for each in said.values())
-    assert said["closed"]["mouth"]
-    assert said["wall"]["mouth"] is None
+    assert all(
+        each["label"] is each["probability"] is None for each in answers.values()
+    )
+    assert answers["closed"]["mouth"]
+    assert answers["wall"]["mouth"] is None
 
 
 def test_a_batch_goes_on_past_an_unreadable_photo(cli, tmp_path):
@@ -205,7 +207,7 @@ def test_labels_go_in_and_out_as_tables_and_generated_photos_are_not_scored(
 def test_real_closed_lips_get_no_class(cli, data, tmp_path):
     for path in sorted((data / "faces" / "london").glob("*_neutral.jpg"))[::6]:
         shutil.copy(path, tmp_path)
-    said = cli("smile", tmp_path, "--json")["photos"]
-    assert {(each["label"], each["why"]) for each in said} == {
+    answers = cli("smile", tmp_path, "--json")["photos"]
+    assert {(each["label"], each["why"]) for each in answers} == {
         (None, "no smile with teeth showing")
     }

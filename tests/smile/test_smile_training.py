@@ -49,7 +49,7 @@ def test_a_study_trains_its_own_cnn_which_is_scored_by_cross_validation(cli, tmp
     ]
 
 
-def test_too_few_labels_are_said_in_words(cli, tmp_path):
+def test_too_few_labels_are_explained(cli, tmp_path):
     study = smile_study(tmp_path / "study", real=4, examiners=["Ana"])
     assert (
         "training needs 5 of each class" in cli("train", study.folder, status=2).stderr
@@ -92,10 +92,8 @@ def test_each_trial_tests_three_trainings_on_one_fifth_of_the_real_crops(
 ):
     if not find_spec("tensorflow"):
         pytest.skip("TensorFlow is not installed")
-    study, asked = (
-        smile_study(tmp_path / "study", real=10, generated=4, examiners=["Ana"]),
-        [],
-    )
+    study = smile_study(tmp_path / "study", real=10, generated=4, examiners=["Ana"])
+    asked = []
     train = smile_experiment.paper_cnn
     monkeypatch.setattr(
         smile_experiment,

@@ -100,10 +100,6 @@ def train_smiles(study: "Study", as_json: bool, *, use: bool) -> None:
     show_smile_evaluation(evaluation, summary, data, as_json)
 
 
-def score_smiles(study: "Study", as_json: bool, *, retrain: bool, use: bool) -> None:
-    train_smiles(study, as_json, use=use)
-
-
 def show_smile_evaluation(
     evaluation: "SmileEvaluation", summary: str, data: dict[str, Any], as_json: bool
 ) -> None:

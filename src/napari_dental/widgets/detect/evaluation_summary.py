@@ -5,7 +5,6 @@ from functools import partial
 from qtpy.QtWidgets import QWidget
 
 from napari_dental.caries.evaluation import OUTCOMES_TITLE, Evaluation
-from napari_dental.progress import Progress
 from napari_dental.report import summaries, tables
 from napari_dental.report.evaluation import StudyEvaluation
 from napari_dental.widgets.common.controls import heading, stack, tell, text
@@ -13,10 +12,6 @@ from napari_dental.widgets.common.matrix_view import MatrixView
 from napari_dental.widgets.common.stored_results import evaluation_or_reason
 from napari_dental.widgets.common.table_view import TableView
 from napari_dental.widgets.common.workspace import Workspace
-
-
-def scored(workspace: Workspace, progress: Progress) -> StudyEvaluation | str:
-    return evaluation_or_reason(workspace.study, progress)
 
 
 class EvaluationSummary(QWidget):
