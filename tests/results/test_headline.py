@@ -147,7 +147,7 @@ def test_presence_leads_while_a_reference_lesion_has_no_outline(tmp_path, cli):
     assert evaluation.headline.sensitivity.worst.value == 2 / 3
     text = detection_summary(evaluation)
     assert text.startswith("The detector is right on 3 of 4 teeth by presence")
-    assert "on the 2 of 3 carious teeth outlined by hand" in text
+    assert "on the 2 of 3 carious teeth that have an outline" in text
     _, outlined, by_overlap, teeth, by_presence = grades_table(evaluation).rows[0]
     assert (outlined, by_overlap.value, teeth, by_presence.value) == (2, 1, 3, 2 / 3)
 

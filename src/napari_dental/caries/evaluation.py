@@ -31,7 +31,6 @@ OVERLAP_NAMES = {"dice": "Dice", "iou": "IoU", "share": "share of the reference"
 OUTCOMES_TITLE = "What the detector found"
 BY_OVERLAP_TITLE = "Detector, by overlap"
 BY_PRESENCE_TITLE = "Detector, by presence"
-NO_OUTLINE = "no lesion was outlined by hand"
 CUT_OFFS = tuple(tenths / 10 for tenths in range(10))
 
 
@@ -77,6 +76,18 @@ class Evaluation(ModelEvaluation[Scored]):
         return f"overlap ({measure}) above {100 * self.protocol.overlap_above:g}%"
 
     @property
+    def outline_name(self) -> str:
+        """What the overlap is measured against, to follow "an" or "no".
+
+        Never "hand-drawn": nobody knows how an imported outline was made.
+        """
+        return "outline other than a clicked one" if self.clicked else "outline"
+
+    @property
+    def _why_no_overlap(self) -> str:
+        return f"no lesion has an {self.outline_name}"
+
+    @property
     def without_outline(self) -> int:
         """How many of the cases cannot be scored by overlap."""
         return sum(case.correct_by_overlap is None for case in self.cases)
@@ -114,8 +125,8 @@ class Evaluation(ModelEvaluation[Scored]):
         every_case = np.ones(len(cases), bool)
         return AgainstClicked(
             cases=cases,
-            sensitivity=bootstrap.proportion(correct, every_case, NO_OUTLINE),
-            mean_overlap=bootstrap.mean(_overlaps(cases), NO_OUTLINE),
+            sensitivity=bootstrap.proportion(correct, every_case, ""),
+            mean_overlap=bootstrap.mean(_overlaps(cases), ""),
         )
 
     def compute_main_figures(self) -> list[object]:
@@ -140,7 +151,7 @@ class Evaluation(ModelEvaluation[Scored]):
 
     @cached_property
     def mean_overlap(self) -> Estimate:
-        return self._bootstrap.mean(_overlaps(self.cases), NO_OUTLINE)
+        return self._bootstrap.mean(_overlaps(self.cases), self._why_no_overlap)
 
     @cached_property
     def by_grade(self) -> dict[str, GradeSensitivity]:
@@ -160,7 +171,7 @@ class Evaluation(ModelEvaluation[Scored]):
         proportion = self._bootstrap.proportion
         return GradeSensitivity(
             overlap=proportion(
-                correct, of_grade & outlined, "none was outlined by hand"
+                correct, of_grade & outlined, f"none has an {self.outline_name}"
             ),
             presence=proportion(found, of_grade, "there is no such tooth"),
         )
@@ -172,7 +183,9 @@ class Evaluation(ModelEvaluation[Scored]):
         outlined = ~np.isnan(overlaps)
         cut_offs = sorted({*CUT_OFFS, self.protocol.overlap_above})
         return {
-            cut: self._bootstrap.proportion(overlaps > cut, outlined, NO_OUTLINE)
+            cut: self._bootstrap.proportion(
+                overlaps > cut, outlined, self._why_no_overlap
+            )
             for cut in cut_offs
         }
 
@@ -181,7 +194,7 @@ class Evaluation(ModelEvaluation[Scored]):
         detections = [self.detections[case.photo.id] for case in self.headline_cases]
         no_tooth = sum(detection.grade is None for detection in detections)
         several_teeth = sum(detection.teeth > 1 for detection in detections)
-        no_outline = "With no hand-drawn outline, so left out of the overlap rule"
+        no_outline = f"With no {self.outline_name}, so left out of the overlap rule"
         return self._notes(
             {
                 no_outline: self.without_outline,

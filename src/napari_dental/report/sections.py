@@ -89,7 +89,10 @@ def detection_parts(
         yield tables.clicked_table(evaluation)
     if evaluation.mean_overlap.n:
         mean = percent(evaluation.mean_overlap)
-        yield f"The mean overlap with the lesions outlined by hand is {mean}."
+        yield (
+            f"The mean overlap is {mean}, on the carious teeth that have an "
+            f"{evaluation.outline_name}."
+        )
         caption = (
             "Sensitivity, with its interval, had the cut-off been another. The dashed "
             "line is the study's."

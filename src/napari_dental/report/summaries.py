@@ -6,13 +6,6 @@ from napari_dental.core.wording import count, listing
 from napari_dental.metrics.headline import Headline, Range
 from napari_dental.report.evaluation import StudyEvaluation
 
-CARIOUS_OUTCOME_WORDS = {
-    "found": "found",
-    "poorly_outlined": "found but poorly outlined",
-    "found_place_unchecked": "found with no hand-drawn outline to check the place by",
-    "missed": "missed",
-    "no_tooth_found": "with no tooth found",
-}
 TWO_BY_TWO_CAPTION = (
     "By overlap, a carious tooth is counted negative if its lesion was missed or "
     "poorly outlined. By presence, the lesion's place does not matter. Where no tooth "
@@ -85,7 +78,8 @@ def overlap_sentences(evaluation: Evaluation) -> list[str]:
         teeth = count(all_carious, "carious tooth", "carious teeth")
         sentences.append(
             f"By {evaluation.overlap_rule}, sensitivity is {percent(sensitivity)} on "
-            f"the {sensitivity.n:,} of {teeth} outlined by hand."
+            f"the {sensitivity.n:,} of {teeth} that have an "
+            f"{evaluation.outline_name}."
         )
     if evaluation.clicked:
         teeth = count(len(evaluation.clicked.cases), "tooth", "teeth")
@@ -101,9 +95,17 @@ def outcomes_sentence(evaluation: Evaluation) -> str:
     counts = evaluation.outcomes["caries"]
     if not any(counts.values()):
         return ""
+    unchecked = f"found with no {evaluation.outline_name} to check the place by"
+    wording = {
+        "found": "found",
+        "poorly_outlined": "found but poorly outlined",
+        "found_place_unchecked": unchecked,
+        "missed": "missed",
+        "no_tooth_found": "with no tooth found",
+    }
     outcomes = [
         f"{counts[outcome]:,} {words}"
-        for outcome, words in CARIOUS_OUTCOME_WORDS.items()
+        for outcome, words in wording.items()
         if counts[outcome]
     ]
     teeth = count(sum(counts.values()), "carious tooth", "carious teeth")

@@ -121,12 +121,12 @@ def clicked_table(evaluation: Evaluation) -> ResultTable:
     if clicked:
         sensitivity = evaluation.by_overlap.metrics.sensitivity
         rows = [
-            ["Drawn by hand", sensitivity.n, sensitivity, evaluation.mean_overlap],
+            ["Other", sensitivity.n, sensitivity, evaluation.mean_overlap],
             ["Clicked", len(clicked.cases), clicked.sensitivity, clicked.mean_overlap],
         ]
     mean_overlap = f"Mean {OVERLAP_NAMES[evaluation.protocol.overlap]}"
     header = ["Outlines", "Teeth", "Sensitivity", mean_overlap]
-    return ResultTable("Hand-drawn and clicked outlines", header, rows)
+    return ResultTable("Clicked and other outlines", header, rows)
 
 
 def grades_table(evaluation: Evaluation) -> ResultTable:
@@ -134,7 +134,7 @@ def grades_table(evaluation: Evaluation) -> ResultTable:
         [name, overlap.n, overlap, presence.n, presence]
         for name, (overlap, presence) in evaluation.by_grade.items()
     ]
-    header = ["Grade", "Outlined by hand", "By overlap", "All teeth", "By presence"]
+    header = ["Grade", "Scored by overlap", "By overlap", "All teeth", "By presence"]
     return ResultTable("Sensitivity by grade", header, rows)
 
 

@@ -70,12 +70,28 @@ def _outlining(readings: list[Reading]) -> str:
     outlined = [reading for reading in carious if reading.lesions]
     if not outlined:
         return "No lesion was outlined."
-    clicked = sum(reading.clicked_outline for reading in outlined)
-    return (
+    how_many = (
         f"Lesions were outlined in {len(outlined):,} of the "
-        f"{count(len(carious), 'reading')} of caries, and click to outline was used in "
-        f"{clicked:,} of those."
+        f"{count(len(carious), 'reading')} of caries"
     )
+    imported = sum(_has_imported_outline(reading) for reading in outlined)
+    if imported == len(outlined):
+        return f"{how_many}. All were imported, and how they were made is not recorded."
+    clicked = sum(reading.clicked_outline for reading in outlined)
+    if not imported:
+        return f"{how_many}, and click to outline was used in {clicked:,} of those."
+    return (
+        f"{how_many}: {len(outlined) - imported:,} in the plugin, where click to "
+        f"outline was used in {clicked:,}, and {imported:,} in imported files, which "
+        "do not record how they were made."
+    )
+
+
+def _has_imported_outline(reading: Reading) -> bool:
+    """Format 1 did not mark an import, but only the dock gives a reading `edits`."""
+    if reading.clicked_outline:
+        return False
+    return reading.imported or not reading.edits
 
 
 def agreement(result: Agreement) -> list[str]:

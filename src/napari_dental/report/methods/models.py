@@ -87,8 +87,9 @@ def _scoring_rule(evaluation: Evaluation) -> list[str]:
     else:
         unoutlined = evaluation.without_outline
         sentences = [
-            f"As {count(unoutlined, 'reference')} had no hand-drawn outline, the main "
-            f"result is by presence: correct on a carious tooth {by_presence}."
+            f"As {count(unoutlined, 'reference')} had no {evaluation.outline_name}, "
+            "the main result is by presence: correct on a carious tooth "
+            f"{by_presence}."
         ]
         if evaluation.mean_overlap.n:
             sentences.append(f"The others were also scored by {rule}.")

@@ -1,0 +1,65 @@
+"""Results and Methods say only what the records show, and their counts add up."""
+
+import re
+
+import pytest
+from results.graded import study_of
+from studies import read, square
+
+from napari_dental.report.findings import gather
+from napari_dental.report.methods.paragraphs import methods
+from napari_dental.report.sections import sections
+
+LESION = square()
+IN_THE_DOCK = {"edits": {"abc": 1}}
+
+
+def methods_of(study):
+    return " ".join(methods(gather(study)))
+
+
+def decide_by_table(cli, study, grades):
+    table = study.folder.parent / "histology.csv"
+    names = [photo.name for photo in study.cases()]
+    rows = [",".join(row) for row in zip(names, grades, strict=True)]
+    table.write_text("\n".join(["photo,histology", *rows]))
+    cli("decide", study.folder, table, "--by", "The laboratory")
+
+
+@pytest.fixture
+def imported(tmp_path):
+    """Ana's imported masks: three outlined lesions, and a sound tooth."""
+    study = study_of(tmp_path, [(LESION, LESION, None)] * 3 + [(LESION, None, None)])
+    for photo in study.cases():
+        assert study.readings.get("Ana", photo.id).blindness == "unknown"
+    return study
+
+
+@pytest.mark.parametrize("one_is_clicked", [False, True])
+def test_imported_outlines_are_never_called_hand_drawn(imported, cli, one_is_clicked):
+    if one_is_clicked:
+        photo = imported.cases()[0]
+        read(imported, "Ana", photo, LESION, clicked_outline=True, **IN_THE_DOCK)
+    decide_by_table(cli, imported, ["non-cavitated"] * 4)
+    everything = [
+        cli("evaluate", imported.folder).stdout,
+        cli("evaluate", imported.folder, "--json"),
+        sections(gather(imported))["Methods"],
+    ]
+    for part in sections(gather(imported))["Detection"]:
+        everything.append(part.caption if hasattr(part, "caption") else part)
+    text = str(everything)
+    assert not re.search(r"by hand|hand-drawn", text, re.IGNORECASE)
+    assert "of 4 carious teeth that have an outline" in text
+    assert ("other than a clicked one" in text) == one_is_clicked
+
+
+def test_click_to_outline_is_counted_only_among_outlines_made_here(imported):
+    text = methods_of(imported)
+    assert "click to outline was used" not in text.lower()
+    assert "All were imported, and how they were made is not recorded." in text
+
+    read(imported, "Ana", imported.cases()[0], LESION, **IN_THE_DOCK)
+    text = methods_of(imported)
+    assert "1 in the plugin, where click to outline was used in 0" in text
+    assert "2 in imported files, which do not record how" in text
