@@ -3,12 +3,15 @@
 import re
 
 import pytest
+from PIL import Image
 from results.graded import study_of
-from studies import read, square
+from studies import SHAPE, read, square
 
+from napari_dental.caries.evaluation import evaluate
 from napari_dental.report.findings import gather
 from napari_dental.report.methods.paragraphs import methods
 from napari_dental.report.sections import sections
+from napari_dental.report.tables import grades_table
 
 LESION = square()
 IN_THE_DOCK = {"edits": {"abc": 1}}
@@ -63,3 +66,35 @@ def test_click_to_outline_is_counted_only_among_outlines_made_here(imported):
     text = methods_of(imported)
     assert "1 in the plugin, where click to outline was used in 0" in text
     assert "2 in imported files, which do not record how" in text
+
+
+def test_sensitivity_by_grade_has_every_carious_tooth(tmp_path, cli):
+    cavity = square(label=2)
+    study = study_of(tmp_path, [(LESION, LESION, None)] * 3 + [(None, LESION, None)])
+    for photo, lesions in zip(
+        study.cases(), [LESION, LESION, cavity, cavity], strict=True
+    ):
+        read(study, "Ben", photo, lesions)
+
+    rows = grades_table(evaluate(study)).rows
+
+    teeth_by_grade = {name: teeth for name, _, _, teeth, _ in rows}
+    assert teeth_by_grade == {"non-cavitated": 2, "cavitated": 0, "class tied": 2}
+    tied = cli("evaluate", study.folder, "--json")["sensitivity_with_class_tied"]
+    assert (tied["presence"]["value"], tied["presence"]["n"]) == (1 / 2, 2)
+
+
+def test_notes_and_methods_count_the_photos_of_the_headline(tmp_path):
+    study = study_of(tmp_path, [(LESION, LESION, None), (None, None, "a")])
+    for photo in study.cases():
+        read(study, "Ben", photo, study.readings.get("Ana", photo.id).lesions)
+    Image.new("RGB", SHAPE[::-1]).save(tmp_path / "no tooth.png")
+    disputed = study.photos.add(tmp_path / "no tooth.png")
+    read(study, "Ana", disputed, LESION)
+    read(study, "Ben", disputed, None)
+
+    evaluation = evaluate(study)
+
+    assert (evaluation.headline.photos, evaluation.headline.disputed) == (3, 1)
+    assert "a patient of its own: 2 photos." in " ".join(evaluation.notes)
+    assert "On 1 photo no tooth was found" in methods_of(study)

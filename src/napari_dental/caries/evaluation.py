@@ -162,6 +162,12 @@ class Evaluation(ModelEvaluation[Scored]):
             by_name[name] = self._sensitivity_for(grade)
         return by_name
 
+    @cached_property
+    def with_class_tied(self) -> GradeSensitivity | None:
+        """The same for the carious teeth that have no agreed class, if any."""
+        sensitivity = self._sensitivity_for(None)
+        return sensitivity if sensitivity.presence.n else None
+
     def _sensitivity_for(self, grade: int | None) -> GradeSensitivity:
         cases = self.cases
         of_grade = np.array([case.reference.grade == grade for case in cases])
@@ -211,6 +217,7 @@ class Evaluation(ModelEvaluation[Scored]):
                 "mean_overlap": self.clicked.mean_overlap,
             }
         by_grade = {name: each._asdict() for name, each in self.by_grade.items()}
+        tied = self.with_class_tied
         return self.by_overlap.as_json() | {
             "headline": self.headline,
             "outcomes": self.outcomes,
@@ -222,6 +229,7 @@ class Evaluation(ModelEvaluation[Scored]):
             "presence": self.by_presence.as_json(),
             "mean_overlap": self.mean_overlap,
             "sensitivity_by_grade": by_grade,
+            "sensitivity_with_class_tied": tied._asdict() if tied else None,
             "sensitivity_by_cut_off": self.by_cut_off,
             "left_out": self.left_out,
             "references_after_detector": self.after_detector,

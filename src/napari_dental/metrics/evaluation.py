@@ -112,7 +112,7 @@ class ModelEvaluation(ABC, Generic[CaseT_co]):
         counts = {
             **photo_counts,
             seen: self.after_detector,
-            no_patient: sum(not case.photo.patient for case in self.cases),
+            no_patient: sum(not case.photo.patient for case in self.headline_cases),
         }
         notes = self._omissions()
         for description, photos in counts.items():

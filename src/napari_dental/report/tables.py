@@ -130,9 +130,13 @@ def clicked_table(evaluation: Evaluation) -> ResultTable:
 
 
 def grades_table(evaluation: Evaluation) -> ResultTable:
+    """Each settled carious tooth is in one row."""
+    by_name = dict(evaluation.by_grade)
+    if evaluation.with_class_tied:
+        by_name["class tied"] = evaluation.with_class_tied
     rows = [
         [name, overlap.n, overlap, presence.n, presence]
-        for name, (overlap, presence) in evaluation.by_grade.items()
+        for name, (overlap, presence) in by_name.items()
     ]
     header = ["Grade", "Scored by overlap", "By overlap", "All teeth", "By presence"]
     return ResultTable("Sensitivity by grade", header, rows)

@@ -100,7 +100,8 @@ class SmileEvaluation(ModelEvaluation[ScoredSmile]):
     @property
     def notes(self) -> list[str]:
         unanswered = sum(not case.answered for case in self.headline_cases)
-        learnt = sum(case.photo.id in self.classifier.held_out for case in self.cases)
+        held_out = self.classifier.held_out
+        learnt = sum(case.photo.id in held_out for case in self.headline_cases)
         notes = self._notes(
             {
                 f"The CNN found {NO_TEETH}, which counts as a wrong answer": unanswered,

@@ -102,7 +102,7 @@ def _scoring_rule(evaluation: Evaluation) -> list[str]:
 def _unanswered_and_disputed(evaluation: StudyEvaluation) -> list[str]:
     subject = evaluation.study.kind.subject
     sentences = []
-    unanswered = sum(not case.answered for case in evaluation.cases)
+    unanswered = sum(not case.answered for case in evaluation.headline_cases)
     if unanswered:
         sentences.append(
             f"On {count(unanswered, 'photo')} no {subject} was found, which counted as "
