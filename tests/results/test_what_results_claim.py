@@ -98,3 +98,15 @@ def test_notes_and_methods_count_the_photos_of_the_headline(tmp_path):
     assert (evaluation.headline.photos, evaluation.headline.disputed) == (3, 1)
     assert "a patient of its own: 2 photos." in " ".join(evaluation.notes)
     assert "On 1 photo no tooth was found" in methods_of(study)
+
+
+def test_methods_says_whose_outlines_an_outside_reference_has(imported, cli):
+    assert "gave only a grade" not in methods_of(imported)
+
+    decide_by_table(cli, imported, ["cavitated"] * 3 + ["sound"])
+    whose = "Where the outside table gave only a grade, the reference's outline was"
+    assert f"{whose} the one examiner's." in methods_of(imported)
+
+    for photo in imported.cases():
+        read(imported, "Ben", photo, LESION)
+    assert f"{whose} the examiners': what at least half" in methods_of(imported)

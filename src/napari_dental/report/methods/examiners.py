@@ -6,7 +6,7 @@ from napari_dental.agreement.consensus import default_quorum
 from napari_dental.agreement.result import Agreement
 from napari_dental.core.wording import count, listing
 from napari_dental.study import Reading, Study
-from napari_dental.study.decisions import DecisionLog
+from napari_dental.study.decisions import DecisionLog, PanelAction
 from napari_dental.study.readings import Answers
 
 SCALES = {
@@ -156,7 +156,32 @@ def reference(study: Study, answers: Answers) -> list[str]:
     sentences = [f"The reference was {listing(sources)}."]
     if uses_readings and examiners > 1:
         sentences.append(_consensus_rule(study, answers))
-    return sentences
+    return sentences + _examiners_outlines(study, answers, decisions)
+
+
+def _examiners_outlines(
+    study: Study, answers: Answers, decisions: list[PanelAction]
+) -> list[str]:
+    """A sentence if some decision says what is there, and the examiners say where."""
+    deciders = set()
+    for decision in decisions:
+        marking = decision.marking
+        if not marking or not marking.grade or marking.lesions is not None:
+            continue
+        readings = answers.done(decision.photo).values()
+        if any(reading.grade and reading.lesions for reading in readings):
+            outside = decision.is_outside_reference
+            deciders.add("the outside table" if outside else "the panel")
+    if not deciders:
+        return []
+    if len(answers.voters()) == 1:
+        whose = "the one examiner's"
+    else:
+        whose = f"the examiners': {CONSENSUS_OUTLINES[study.protocol.consensus]}"
+    return [
+        f"Where {' or '.join(sorted(deciders))} gave only a grade, the reference's "
+        f"outline was {whose}."
+    ]
 
 
 def _consensus_rule(study: Study, answers: Answers) -> str:
