@@ -2,6 +2,7 @@ import json
 
 import numpy as np
 import pandas as pd
+import pytest
 from qtpy.QtCore import Qt
 from qtpy.QtWidgets import QDialog, QTableWidget
 from results.graded import bar, mistaken_teeth, plain_teeth, study_of
@@ -136,6 +137,27 @@ def test_review_pages_through_a_cell_and_one_key_tags_the_cause(user, tmp_path):
     user.will_choose(tmp_path / "report.html")
     user.press("Write the report")
     assert "Blur" in (tmp_path / "report.html").read_text("utf-8")
+
+
+@pytest.mark.parametrize("waits", [True, False])
+def test_sent_to_the_panel_is_shown_only_under_that_photo(user, tmp_path, waits):
+    study = study_of(tmp_path, mistaken_teeth())
+    user.open(study)
+    user.lookers = ["Ana"]
+    user.press("6 Review")
+    user.click_cell(user.step.matrix, 0, 2)
+    if waits:
+        user.press("Reference is wrong")
+        assert "Sent to the panel's queue" in user.reads()
+        user.press("Next")
+    else:
+        next_button = user.button("Next")
+        user.button("Reference is wrong").click()
+        next_button.click()
+        user.qtbot.waitUntil(lambda: not user.dock.tasks.busy)
+    assert "2 of 2" in user.reads()
+    assert "Sent to the panel's queue" not in user.reads()
+    assert list(tags(study).values()) == ["reference is wrong"]
 
 
 def test_cancel_stops_a_cnn_and_keeps_the_classifiers_in_view(

@@ -65,6 +65,8 @@ class Tagger(QWidget):
     def set_photo(self, photo_id: str | None) -> None:
         """Give None while no photo is in view, so that no key can tag one unseen."""
         self._save_typed_cause()
+        if self._tasks.message.text() == SENT_TO_PANEL:  # it was of the last photo
+            self._tasks.say("")
         self._photo_id = photo_id
         self.setEnabled(photo_id is not None)
         self._show_cause()
@@ -105,7 +107,11 @@ class Tagger(QWidget):
         def send(_: Progress) -> None:
             refer(study, photo_id, reviewers, WRONG_REFERENCE, after_detector=True)
 
-        self._tasks.run(send, lambda _: self._tasks.say(SENT_TO_PANEL))
+        def confirm(_: None) -> None:
+            if self._photo_id == photo_id:  # the reviewer may have moved on already
+                self._tasks.say(SENT_TO_PANEL)
+
+        self._tasks.run(send, confirm)
 
     def _show_cause(self) -> None:
         given = self._cause_by_photo.get(self._photo_id or "", "")
