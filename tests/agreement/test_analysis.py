@@ -56,6 +56,18 @@ def test_a_spreadsheet_gives_the_figures_of_the_same_study(tmp_path, cli):
     ]
 
 
+def test_the_headline_rests_on_the_photos_and_examiners_that_it_names(tmp_path):
+    codes = {
+        "Ana": [0, 0, 0, 2, 2, 2, 2, 0, 2, 2, 2, None],
+        "Ben": [0, 0, 0, 2, 2, 2, 0, 2, None, None, None, None],
+        "Cy": [*[None] * 11, 2],
+    }
+    # On the 8 shared photos, agreement is 6 in 8 and chance is a half.
+    headline = analyse(study_of(tmp_path, codes)).headline
+    assert "The 2 examiners' agreement on 8 photos" in headline
+    assert "Fleiss' kappa is 0.50" in headline
+
+
 def test_a_tables_patients_widen_its_intervals(tmp_path, cli):
     teeth = [
         (f"{p}-{n}", p, p % 3, p % 3 if p % 4 else 0)

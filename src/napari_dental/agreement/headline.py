@@ -43,10 +43,19 @@ def agreement_headline(ratings: Ratings, figures: GradeAgreement) -> str:
         )
     grade = "ICDAS code" if ratings.scale.name == "icdas" else "grade"
     return (
-        f"The {len(examiners)} examiners' agreement on {photos} is "
+        f"The {_compared_examiners(figures)} examiners' agreement on {photos} is "
         f"{_strength(kappa.value)}: Fleiss' kappa is {kappa}, and any two give the "
         f"same {grade} {figures.percent_agreement.value:.0%} of the time."
     )
+
+
+def _compared_examiners(figures: GradeAgreement) -> int:
+    """How many examiners share a photo with another, and so bear on kappa."""
+    examiners = set()
+    for pair in figures.pairs:
+        if pair.photos > 0:
+            examiners.update([pair.examiner, pair.against])
+    return len(examiners)
 
 
 def _strength(kappa: float) -> str:
