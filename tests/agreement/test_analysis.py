@@ -195,6 +195,20 @@ def test_staple_finds_the_examiner_who_draws_too_little(tmp_path):
     assert sensitivities == pytest.approx([1, 1, 1, 0.25])
 
 
+def test_staple_counts_a_lesion_that_one_of_two_examiners_missed(tmp_path):
+    study = study_of(tmp_path, {"A": [1, 1, 1, 1, 0], "B": [1, 1, 1, 0, 0]})
+    table = analyse(study).tables()["STAPLE, by pixel"].to_frame()
+    assert list(table["Sensitivity"]) == pytest.approx([1, 0.75])
+    assert list(table["Photos that half or more found carious"]) == [4, 4]
+
+
+def test_staple_blames_nobody_for_a_lesion_that_one_of_three_saw(tmp_path):
+    study = study_of(tmp_path, {"A": [1, 1, 1], "B": [1, 1, 0], "C": [1, 1, 0]})
+    table = analyse(study).tables()["STAPLE, by pixel"].to_frame()
+    assert list(table["Sensitivity"]) == pytest.approx([1, 1, 1])
+    assert list(table["Photos that half or more found carious"]) == [2, 2, 2]
+
+
 def test_the_workbook_holds_numbers_and_keeps_names_as_text(tmp_path, cli):
     study = study_of(tmp_path, {"=1+1": [0, 1, 5, 5], "B": [0, 1, 5, 0]})
     found = cli("agreement", study.folder, "--out", tmp_path / "all.xlsx", "--json")

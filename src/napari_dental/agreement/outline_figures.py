@@ -18,7 +18,7 @@ from napari_dental.core.frozen import Frozen
 # Why a figure may have no value.
 NOT_BOTH = "no photo has a lesion outlined by both"
 SAME_SIZES = "it needs lesions of different sizes"
-NO_STAPLE = "they outlined no photo by hand that most found carious"
+NO_STAPLE = "they outlined no photo by hand that half or more found carious"
 
 
 class OutlineComparison(Frozen):
@@ -61,11 +61,18 @@ class PixelSpecificity(Estimate):
 
 
 class StaplePerformance(Frozen):
-    """STAPLE's estimate for an examiner, by pixel, averaged over the carious photos."""
+    """STAPLE's estimate for an examiner, by pixel.
+
+    It is the mean over the photos that half or more of their examiners found carious.
+    """
 
     examiner: str
     sensitivity: Estimate
     specificity: PixelSpecificity
+
+    @property
+    def photos(self) -> int:
+        return self.sensitivity.n
 
 
 def summarise_outlines(

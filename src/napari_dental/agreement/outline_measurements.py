@@ -10,7 +10,7 @@ from typing import NamedTuple
 import numpy as np
 
 from napari_dental.agreement.coefficients import Array
-from napari_dental.agreement.consensus import CACHED_PHOTOS, vote
+from napari_dental.agreement.consensus import CACHED_PHOTOS
 from napari_dental.agreement.likeness import Likeness, likenesses
 from napari_dental.agreement.staple import staple_runs
 from napari_dental.core.marking import Marking
@@ -165,13 +165,17 @@ def _measure_markings(
 
 
 def _staple_performance(markings: Sequence[Marking]) -> tuple[Array, Array]:
-    """Each examiner's sensitivity and specificity, if most found the photo carious."""
+    """Each examiner's sensitivity and specificity, if half or more saw caries.
+
+    A tie on presence counts, as otherwise neither of two examiners could ever miss a
+    lesion. Where fewer than half saw one, STAPLE would blame the rest for missing it.
+    """
     sensitivity = np.full(len(markings), np.nan)
     specificity = np.full(len(markings), np.nan)
     outlines = [marking.lesions for marking in markings if marking.lesions]
     grades = [marking.grade for marking in markings if marking.grade is not None]
-    _, is_carious = vote([grade > 0 for grade in grades])
-    if len(outlines) > 1 and is_carious:
+    saw_caries = np.count_nonzero(grades)
+    if len(outlines) > 1 and saw_caries >= len(grades) / 2:
         labels, lengths = align(outlines)
         estimated = staple_runs(labels > 0, lengths)
         has_outline = [marking.lesions is not None for marking in markings]

@@ -38,6 +38,7 @@ STAPLE_COLUMNS = {
     "examiner": "Examiner",
     "sensitivity": "Sensitivity",
     "specificity": "Specificity",
+    "photos": "Photos that half or more found carious",
 }
 
 SCALE_WORDS = {"icdas": "ICDAS codes", "merged": "merged classes"}
