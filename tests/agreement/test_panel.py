@@ -2,6 +2,7 @@ import pytest
 from studies import make_study, read, square
 
 from napari_dental.agreement.cases import load_cases
+from napari_dental.agreement.decision_history import describe_history
 from napari_dental.agreement.panel import (
     computed,
     decide,
@@ -74,6 +75,25 @@ def test_a_decision_outlasts_the_rule_and_is_flagged_when_a_reading_changes(stud
         square(label=2),
     )
     assert found.problems == ["Readings have changed under 1 decision of the panel."]
+
+
+def test_a_first_reading_after_a_decision_is_called_new_and_not_changed(study):
+    photo = study.cases()[0]
+    decide(study, case(study), Marking(grade=0), "The panel", "")
+    read(study, "E", photo)
+    assert waiting(study) == [("t00", "new reading since decided")]
+    assert references(study).problems == [
+        "A new reading has come in on 1 photo that the panel had already decided."
+    ]
+    assert "changed" not in describe_history(case(study), study.scale)
+
+    read(study, "A", photo, square())
+    read(study, "B", photo, status="cannot assess", grade=None)
+    assert waiting(study) == [("t00", "changed since decided")]
+    assert describe_history(case(study), study.scale).endswith(
+        "Since then, the readings by A and B have changed. "
+        "E read the photo only after that decision."
+    )
 
 
 def test_a_withdrawn_decision_stays_in_the_log(study):

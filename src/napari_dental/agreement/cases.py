@@ -87,14 +87,23 @@ class Case:
 
     @property
     def changed(self) -> list[str]:
-        """The examiners whose readings are no longer those that the panel saw."""
+        """The examiners whose reading was changed or removed after the decision."""
+        if self.decision is None or self.decision.readings is None:
+            return []
+        now = _by_name_key(self.fingerprints)
+        return [
+            examiner
+            for examiner, then in self.decision.readings.items()
+            if now.get(name_key(examiner)) != then
+        ]
+
+    @property
+    def new_readers(self) -> list[str]:
+        """The examiners who had no finished reading when the panel decided."""
         if self.decision is None or self.decision.readings is None:
             return []
         then = _by_name_key(self.decision.readings)
-        now = _by_name_key(self.fingerprints)
-        everybody = self.decision.readings | self.fingerprints
-        names = {name_key(examiner): examiner for examiner in everybody}
-        return [name for key, name in names.items() if then.get(key) != now.get(key)]
+        return [name for name in self.readings if name_key(name) not in then]
 
     def with_actions_from(self, log: DecisionLog) -> "Case":
         """The same case, with what `log` says that the panel has done about it."""

@@ -16,10 +16,14 @@ def describe_history(case: Case, scale: Scale) -> str:
         sentences.append(_describe_action(f"Graded {grade}", case.ruling))
     elif case.ruling:
         sentences.append(_describe_action("Withdrawn", case.ruling))
-    if case.changed:
-        sentences.append(
-            f"Since then, the reading by {listing(case.changed)} has changed."
-        )
+    if len(case.changed) == 1:
+        sentences.append(f"Since then, the reading by {case.changed[0]} has changed.")
+    elif case.changed:
+        names = listing(case.changed)
+        sentences.append(f"Since then, the readings by {names} have changed.")
+    if case.new_readers:
+        names = listing(case.new_readers)
+        sentences.append(f"{names} read the photo only after that decision.")
     if case.referral:
         sentences.append(_describe_action("Referred", case.referral))
     return " ".join(sentences)

@@ -24,6 +24,7 @@ REASONS_WORST_FIRST = (
     "no shared outline",
     "tie on class",
     "changed since decided",
+    "new reading since decided",
     "referred",
     "outlines differ",
 )
@@ -174,6 +175,8 @@ def _reason_to_wait(case: Case) -> str | None:
         return case.consensus.state
     if case.changed:
         return "changed since decided"
+    if case.new_readers:
+        return "new reading since decided"
     if case.referral:
         return "referred"
     return None

@@ -103,6 +103,12 @@ def _outdated_decisions(cases: Cases) -> list[str]:
         sentences.append(
             f"Readings have changed under {count(changed, 'decision')} of the panel."
         )
+    read_since = sum(bool(case.new_readers) for case in cases.all)
+    if read_since:
+        sentences.append(
+            f"A new reading has come in on {count(read_since, 'photo')} that the panel "
+            "had already decided."
+        )
     return sentences
 
 
