@@ -66,8 +66,8 @@ def test_perfect_agreement_has_the_lower_limit_that_its_photos_allow(tmp_path, c
 
 def test_clicked_outlines_stand_beside_the_mutual_dice(tmp_path, cli):
     study = make_study(tmp_path, 4)
-    *by_hand, both_clicked, one_clicked = study.cases()
-    for photo in by_hand:
+    *unclicked, both_clicked, one_clicked = study.cases()
+    for photo in unclicked:
         read(study, "A", photo, square())
         read(study, "B", photo, HALF_OVERLAPPING)
     read(study, "A", both_clicked, square(), clicked_outline=True)
@@ -100,13 +100,23 @@ def test_one_who_always_clicks_is_not_scored_on_their_misses_alone(tmp_path):
     assert outlines.clicked.overall.dice.value == 0.5
 
 
+def test_imported_outlines_are_not_said_to_be_drawn_by_hand(tmp_path, cli):
+    study = make_study(tmp_path, 1)
+    (photo,) = study.cases()
+    read(study, "A", photo, square(), imported=True)
+    read(study, "B", photo, square(), clicked_outline=True)
+    printed = cli("agreement", study.folder).stdout
+    assert "Dice between unclicked outlines" in printed
+    assert "hand" not in printed
+
+
 def test_a_clicked_re_test_stands_apart_too(tmp_path):
     study = make_study(tmp_path, 2)
-    by_hand, clicked = study.cases()
-    study.add_round(Round(kind="re-test", photos=(by_hand.id, clicked.id)))
-    for photo in (by_hand, clicked):
+    unclicked, clicked = study.cases()
+    study.add_round(Round(kind="re-test", photos=(unclicked.id, clicked.id)))
+    for photo in (unclicked, clicked):
         read(study, "A", photo, square())
-    read(study, "A", by_hand, HALF_OVERLAPPING, round=2)
+    read(study, "A", unclicked, HALF_OVERLAPPING, round=2)
     read(study, "A", clicked, square(), round=2, clicked_outline=True)
     outlines = analyse(study).outlines
     assert outlines.retests[0].dice.value == 0.5
@@ -161,12 +171,12 @@ def test_results_pass_on_a_conflicted_protocol_once(tmp_path, cli):
 
 def test_a_calibration_score_keeps_clicked_outlines_apart(tmp_path):
     study = make_study(tmp_path, 2)
-    by_hand, clicked = study.cases()
-    for photo in (by_hand, clicked):
+    unclicked, clicked = study.cases()
+    for photo in (unclicked, clicked):
         read(study, "A", photo, square())
-    plan = Round(kind="calibration", photos=(by_hand.id, clicked.id), benchmark="A")
+    plan = Round(kind="calibration", photos=(unclicked.id, clicked.id), benchmark="A")
     round = study.add_round(plan)
-    read(study, "B", by_hand, HALF_OVERLAPPING, round=round)
+    read(study, "B", unclicked, HALF_OVERLAPPING, round=round)
     read(study, "B", clicked, square(), round=round, clicked_outline=True)
     score = calibration_score(Worklist(study, "B", round))
     assert (score.dice.value, score.clicked_dice.value) == (0.5, 1)

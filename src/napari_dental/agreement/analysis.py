@@ -116,8 +116,8 @@ def _notes_on_outlines(
         )
     if outlines.clicked:
         notes.append(
-            "Clicked outlines agree more closely than hands do, so they are kept "
-            f"apart. Dice between hand-drawn outlines: {outlines.overall.dice}. "
+            "Clicked outlines agree more closely than others, so they are kept apart. "
+            f"Dice between unclicked outlines: {outlines.overall.dice}. "
             f"With a clicked outline: {outlines.clicked.overall.dice}."
         )
     return notes

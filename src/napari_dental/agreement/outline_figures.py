@@ -18,7 +18,7 @@ from napari_dental.core.frozen import Frozen
 # Why a figure may have no value.
 NOT_BOTH = "no photo has a lesion outlined by both"
 SAME_SIZES = "it needs lesions of different sizes"
-NO_STAPLE = "they outlined no photo by hand that half or more found carious"
+NO_STAPLE = "no photo that half or more found carious has unclicked outlines to compare"
 
 
 class OutlineComparison(Frozen):

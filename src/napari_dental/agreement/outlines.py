@@ -25,7 +25,7 @@ from napari_dental.progress import Progress
 
 # Why there may be no Dice.
 NO_LESION = "neither outlined a lesion on a shared photo"
-NO_UNCLICKED_LESION = "no shared photo has a lesion outlined by hand"
+NO_UNCLICKED_LESION = "no shared photo has an unclicked outline of a lesion"
 
 
 class OutlineAgreement(OutlineComparisons):
