@@ -16,10 +16,19 @@ from qtpy.QtWidgets import (
 
 from napari_dental.agreement.cases import Case
 from napari_dental.agreement.decision_history import describe_history
-from napari_dental.agreement.panel import computed, decide, regraded, standing, withdraw
+from napari_dental.agreement.panel import (
+    checked_name,
+    computed,
+    decide,
+    regraded,
+    standing,
+    withdraw,
+)
 from napari_dental.core.marking import Marking
 from napari_dental.core.wording import listing
+from napari_dental.progress import Progress
 from napari_dental.study import Reading
+from napari_dental.widgets.agreement.edit_check import question_about_edit
 from napari_dental.widgets.agreement.reading_views import (
     SHADED_LAYERS,
     TOGETHER,
@@ -31,6 +40,7 @@ from napari_dental.widgets.common.controls import (
     PRESSED,
     button,
     column,
+    confirm,
     heading,
     row,
     stack,
@@ -46,6 +56,7 @@ from napari_dental.widgets.common.workspace import Workspace
 COMPUTED = "The computed outline"
 IN_FORCE = "The decision in force"
 
+EDIT_CHECK = "check of the edit"  # the key of that background task
 NO_REASON = "No reason given"
 NOTHING_CHOSEN = -1  # Qt's index for it
 LIST_WIDTH = 100  # pixels at least; a list's longest entry must not widen the dock
@@ -264,6 +275,7 @@ class DecisionForm(QWidget):
         self.editor.choose_grade(marking.grade if marking.grade else 1)
 
     def _set_editing(self, editing: bool) -> None:
+        self._tasks.cancel(EDIT_CHECK)  # a discarded edit must not be recorded
         self.editor.setVisible(editing)
         self._edit_button.setText("Discard the edit" if editing else "Edit the outline")
         self._choices.setVisible(not editing)
@@ -274,10 +286,38 @@ class DecisionForm(QWidget):
 
     def _decide(self) -> None:
         if self._is_editing:
-            self.editor.finish()
-            marking = self.editor.marking()
+            self._decide_on_edit()
         else:
-            marking = self._chosen_marking()
+            self._record_decision(self._chosen_marking())
+
+    def _decide_on_edit(self) -> None:
+        """Record what is painted, after a question if it may hold a slip."""
+        self.editor.finish()
+        edited = self.editor.marking()
+        who = self.who.text()
+        find_question = partial(
+            question_about_edit,
+            self._study,
+            self._case.photo,
+            before=self._before_editing,
+            edited=edited,
+            chosen_grade=self.grade.currentIndex(),
+        )
+
+        def check(_: Progress) -> str | None:
+            checked_name(who)  # first, or the question would have to be answered twice
+            return find_question()
+
+        def checked(question: str | None) -> None:
+            if self.editor.marking() != edited:
+                self._tasks.complain("The outline has changed: record it again.")
+            elif question is None or confirm(self, question, "Record it"):
+                self._record_decision(edited)
+
+        if not self._tasks.busy:
+            self._tasks.run(check, checked, key=EDIT_CHECK)
+
+    def _record_decision(self, marking: Marking) -> None:
         write = partial(
             decide,
             self._study,

@@ -10,13 +10,8 @@ from napari_dental.agreement.cases import Case
 from napari_dental.agreement.consensus import vote_counts
 from napari_dental.agreement.panel import computed
 from napari_dental.study.exposure import OTHER_EXAMINERS
-from napari_dental.widgets.common.canvas import (
-    PHOTO,
-    Area,
-    Contours,
-    Overlay,
-    photo_options,
-)
+from napari_dental.widgets.common.overlays import Area, Contours, Overlay
+from napari_dental.widgets.common.photo_layer import PHOTO, photo_options
 from napari_dental.widgets.common.tasks import steps_of
 from napari_dental.widgets.common.workspace import Workspace
 
