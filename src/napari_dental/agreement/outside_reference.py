@@ -11,10 +11,9 @@ from napari_dental.core.wording import count, listing
 from napari_dental.errors import UserError
 from napari_dental.formats.grades.grade_table import (
     GradeTable,
-    check_patient,
+    match_rows,
     read_reference_table,
 )
-from napari_dental.formats.photos.names import match_names
 from napari_dental.progress import Progress, silent, track
 from napari_dental.study import Study
 from napari_dental.study.decisions import DecisionLog, PanelAction
@@ -97,8 +96,7 @@ def _match_photos(
             grades.append(score.grade)
 
     photos = study.photos.all()
-    names = [row.photo for row in rows]
-    matches = match_names(names, photos, path)
+    matches = match_rows(path, rows, photos)
     if not matches:
         raise UserError(
             f"{path} grades none of the study's photos; check the names in its photo "
@@ -106,10 +104,10 @@ def _match_photos(
         )
     graded_photos = []
     for row_index, photo_index in matches.items():
-        photo = photos[photo_index]
-        check_patient(path, rows[row_index], photo)
-        graded_photos.append((photo.id, grades[row_index]))
-    unknown_names = [name for index, name in enumerate(names) if index not in matches]
+        graded_photos.append((photos[photo_index].id, grades[row_index]))
+    unknown_names = [
+        row.photo for index, row in enumerate(rows) if index not in matches
+    ]
     return graded_photos, unknown_names
 
 
