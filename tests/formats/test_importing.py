@@ -209,7 +209,8 @@ SOUND = {"t01.json": labelme(photo="t01")}
         (
             {
                 "a.xml": cvat(
-                    '<box label="caries" xtl="50" ytl="10" xbr="70" ybr="30" rotation="90">'
+                    '<box label="caries" xtl="50" ytl="10" '
+                    'xbr="70" ybr="30" rotation="90">'
                     '<attribute name="ICDAS code">4</attribute></box>'
                 )
             },

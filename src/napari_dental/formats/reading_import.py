@@ -74,6 +74,8 @@ class ImportPlan:
             )
             if any("/" in name or "\\" in name for name in self.unmatched):
                 lines.append("A folder that is given must be the photo's own.")
+            elif self.table and any(row.patient for row in self.table.rows):
+                lines.append("A row does not find a photo in another patient's folder.")
         return lines
 
     def _new_in_words(self) -> str:

@@ -105,9 +105,12 @@ def read_grade_table(
     graded = _grade(table, chosen, headings, scale, mapping or {}, numbers)
     used = f"Reading the grades under {listing(headings, 12)}."
     if widened:
-        used += f" Each row is a reading by {listing(chosen, 12)}."
+        used += f" Each row is one reading; taking those by {listing(chosen, 12)}."
     passed = [each for each in graded.columns if each not in chosen]
-    notes = [used, *_left_out("column", passed), *_left_out("row", summaries)]
+    if widened:
+        passed = [each for each in widened.examiners if each not in chosen]
+    kind = "examiner" if widened else "column"
+    notes = [used, *_left_out(kind, passed), *_left_out("row", summaries)]
     return replace(graded, notes=[*notes, *graded.notes])
 
 
