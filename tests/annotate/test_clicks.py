@@ -5,7 +5,7 @@ import numpy as np
 import pytest
 from PIL import Image
 from qtpy.QtCore import Qt
-from studies import read, square
+from studies import make_study, read, square
 
 from napari_dental import Study, outline_lesion
 from napari_dental.sample.teeth import draw_tooth
@@ -159,3 +159,21 @@ def test_the_protocol_can_switch_it_off(user, study, tooth):
     user.key(Qt.Key.Key_Return)
     assert "proposal" not in user.viewer.layers
     assert not study.readings.get("Ana", study.cases()[0].id).clicked_outline
+
+
+@pytest.mark.parametrize(
+    ("rules", "reason"),
+    [
+        ({"purpose": "measure"}, "purpose is to measure"),
+        ({"purpose": "label", "click_to_outline": False}, "rules say so"),
+    ],
+)
+def test_the_key_says_why_click_to_outline_is_off(user, tmp_path, rules, reason):
+    user.open(make_study(tmp_path, photos=1, **rules))
+    user.sign_in("Ana")
+    user.key("P")
+    user.key("C")
+    assert "Click to outline is off" in user.reads()
+    assert reason in user.reads()
+    assert "Your tool is still Polygon" in user.reads()
+    assert user.button("Polygon").isChecked()

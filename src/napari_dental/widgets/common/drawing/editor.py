@@ -145,7 +145,10 @@ class OutlineEditor(QWidget):
         self._tool_buttons: dict[tools.Tool, QPushButton] = {}
         for tool in tools.TOOLS:
             choose = partial(self._choose_tool, tool)
-            self._tool_buttons[tool] = keyed(tool.name, tool.key, choose, tool.tip)
+            # The editor owns the keys, so that a hidden tool's can say why it is off.
+            self._tool_buttons[tool] = keyed(
+                tool.name, tool.key, choose, tool.tip, key_owner=self
+            )
         self._tooth_button = keyed(
             "Tooth",
             "T",
@@ -194,8 +197,25 @@ class OutlineEditor(QWidget):
             self._tool = tools.BRUSH
 
     def _choose_tool(self, tool: tools.Tool) -> None:
+        protocol = self._workspace.study.protocol
+        if tool is tools.CLICK and not protocol.offers_click_to_outline:
+            self._check_tool_button()
+            self._explain_why_clicks_are_off()
+            return
         self._tool = tool
         self._apply_tool()
+
+    def _explain_why_clicks_are_off(self) -> None:
+        if self._workspace.study.protocol.purpose == "measure":
+            reason = (
+                "this study's purpose is to measure, so each outline must be your own"
+            )
+        else:
+            reason = "this study's rules say so"
+        self._workspace.tasks.complain(
+            f"Click to outline is off: {reason}. Your tool is still {self._tool.name}; "
+            "outline with the Brush (B) or the Polygon (P)."
+        )
 
     def _follow_napari_mode(self, mode: str) -> None:
         self._choose_tool(tools.TOOL_OF_NAPARI_MODE.get(mode, self._tool))
