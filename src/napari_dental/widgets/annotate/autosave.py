@@ -31,6 +31,8 @@ def explain_failure(error: BaseException) -> str:
 class Autosave(QWidget):
     """Saves in a thread of its own, and is seen only as a warning when that fails."""
 
+    changed = Signal()
+    """There is a change that has yet to be saved."""
     saved = Signal()
     _finished = Signal(object)
 
@@ -57,6 +59,7 @@ class Autosave(QWidget):
         # Not restarted, or steady painting would put the save off for ever.
         if not self.is_due:
             self._timer.start(SAVE_DELAY)
+        self.changed.emit()
 
     def save(self, make_job: Callable[[], Job] | None = None) -> Future[object]:
         """Start saving now, with the usual `make_job` unless another is given."""

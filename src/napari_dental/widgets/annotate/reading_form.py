@@ -11,7 +11,7 @@ from napari_dental.errors import UserError
 from napari_dental.formats.photos.fdi import tooth_name
 from napari_dental.imaging import Pixels
 from napari_dental.progress import Progress
-from napari_dental.study.open_reading import OpenReading, Verdict
+from napari_dental.study.open_reading import Objection, OpenReading, Verdict
 from napari_dental.study.worklist import FINISHED, Standing, Worklist
 from napari_dental.widgets.annotate.autosave import Autosave, Job, wait_for_failure
 from napari_dental.widgets.annotate.brightness import BrightnessControls
@@ -45,6 +45,8 @@ class ReadingForm(Step):
         self.note = QLineEdit(placeholderText="Note (N)")
         self.photos = PhotoList(len(worklist.photos))
         self._has_all_statuses = False
+        self._message_until_change = ""
+        """The last message that any change to the reading would make untrue."""
         self._prefetcher = Prefetcher(self.study)
         self._title = heading()
         self._tooth_label = text()
@@ -55,7 +57,8 @@ class ReadingForm(Step):
         self._lay_out()
 
         self.note.textEdited.connect(lambda _: self.autosave.touch())
-        self.autosave.saved.connect(self._show_status)
+        self.autosave.changed.connect(self._withdraw_outdated_message)
+        self.autosave.saved.connect(self._after_saving)
         self.photos.chosen.connect(self._move_on_to)
         self._notices.repair_chosen.connect(self._repair)
         # Other work waits for the photo: on two cores it would hold the frame up.
@@ -191,18 +194,28 @@ class ReadingForm(Step):
         saving = self.autosave.save(partial(self._job_for_present_photo, verdict))
         decoding = self._prefetcher.fetch(self.worklist.photos[position])
 
-        def load_once_saved(_: Progress) -> LoadedPhoto | None:
+        def load_once_saved(_: Progress) -> LoadedPhoto | Objection | None:
             if wait_for_failure(saving):
                 return None  # the autosave says so, and keeps trying
-            saving.result()  # raises any objection to the verdict
+            try:
+                saving.result()
+            except Objection as refusal:
+                return refusal
             if repair:
                 repair()
             return self._gather(position, decoding.result)
 
-        self.tasks.run(load_once_saved, self._show_photo, key="photo")
+        def show(outcome: LoadedPhoto | Objection | None) -> None:
+            if isinstance(outcome, Objection):
+                self._message_until_change = str(outcome)
+                self.tasks.complain(outcome)
+            elif outcome is not None:
+                self._show_photo(outcome)
 
-    def _show_photo(self, loaded: LoadedPhoto | None) -> None:
-        if loaded is None or self.workspace.canvas.mouse_down:
+        self.tasks.run(load_once_saved, show, key="photo")
+
+    def _show_photo(self, loaded: LoadedPhoto) -> None:
+        if self.workspace.canvas.mouse_down:
             return
         if self.autosave.is_due:  # something was painted while the photo loaded
             self._move_on_to(loaded.position)
@@ -254,6 +267,18 @@ class ReadingForm(Step):
 
     # Saying how the photo and the round stand.
 
+    def _withdraw_outdated_message(self) -> None:
+        if self.tasks.message.text() == self._message_until_change:
+            self.tasks.say("")
+
+    def _after_saving(self) -> None:
+        self._show_status()
+        if self.page is None or self.page.locked or self.tasks.running("photo"):
+            return
+        # An undo or a touch-up may have left the round finished.
+        if self._is_round_finished() and not self.tasks.message.text():
+            self._announce_end_of_round()
+
     def _show_status(self) -> None:
         if self.page is None:
             return
@@ -290,7 +315,10 @@ class ReadingForm(Step):
         self._after_drawing_timer.start()
 
     def _is_round_finished(self) -> bool:
+        """Whether every photo is finished, and nothing waits to be saved."""
         if self.page is None or self.page.standing not in FINISHED:
+            return False
+        if self.autosave.is_due:
             return False
         return self.photos.finished == len(self.worklist.photos)
 
@@ -302,4 +330,5 @@ class ReadingForm(Step):
                 key="round",
             )
         else:
+            self._message_until_change = ROUND_FINISHED
             self.tasks.say(ROUND_FINISHED)
