@@ -119,6 +119,8 @@ def test_clicks_propose_enter_accepts_and_escape_drops(user, study, tooth):
     user.drag(click)
     user.key(Qt.Key.Key_Return)
     user.key(Qt.Key.Key_Return)
+    assert "off the tooth" in user.reads()  # the dab of the brush
+    user.key(Qt.Key.Key_Return)
     reading = study.readings.get("Ana", study.cases()[0].id)
     assert (reading.status, reading.grade, reading.clicked_outline, reading.saw) == (
         "done",

@@ -81,6 +81,8 @@ def test_moving_on_makes_no_diagnosis_of_stray_paint(
         press_key(user, key)
     assert stored(reading_form).status == "draft"
     press_key(user, "Return")
+    assert stored(reading_form).status == "draft"
+    press_key(user, "Return")
     assert (stored(reading_form).status, stored(reading_form).grade) == ("done", 1)
 
 

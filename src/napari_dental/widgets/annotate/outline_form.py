@@ -6,8 +6,9 @@ from qtpy.QtWidgets import QWidget
 
 from napari_dental.caries.stray_paint import StrayPaint
 from napari_dental.imaging import Pixels
-from napari_dental.study.open_reading import OpenReading, Verdict
+from napari_dental.study.open_reading import Objection, OpenReading, Verdict
 from napari_dental.widgets.annotate.autosave import Job
+from napari_dental.widgets.annotate.done_check import DoneCheck
 from napari_dental.widgets.annotate.loaded_photo import LoadedPhoto
 from napari_dental.widgets.annotate.reading_form import ReadingForm
 from napari_dental.widgets.common.controls import row
@@ -50,9 +51,20 @@ class OutlineForm(ReadingForm):
             "clicked_outline": self.editor.used_clicks or clicked_before,
         }
         stray_paint = self._stray_paint
+        done_check = self._done_check
 
         def save() -> None:
-            open_reading.save(encode_marking(), verdict, stray_paint.find, **details)
+            marking = encode_marking()
+            warning = None
+            if verdict == "done":
+                warning = done_check.warning_for(marking.lesions)
+            if warning is None:
+                open_reading.save(marking, verdict, stray_paint.find, **details)
+                return
+            # With no verdict, the paint is kept as a draft.
+            open_reading.save(marking, None, stray_paint.find, **details)
+            done_check.note_warning(marking.lesions)
+            raise Objection(warning)
 
         return save
 
@@ -61,6 +73,7 @@ class OutlineForm(ReadingForm):
         self.workspace.canvas.show(levels, loaded.overlays(), keep=REUSED_LAYERS)
         small_levels = [level for level in levels if max(level.shape) <= SMALLEST_LEVEL]
         self._stray_paint = StrayPaint(small_levels[0])
+        self._done_check = DoneCheck(self._stray_paint, reading)
         self.editor.load(reading, loaded.open_reading.photo.shape)
         self.ruler.load(reading.ruler)
 

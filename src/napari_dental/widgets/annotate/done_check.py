@@ -1,0 +1,41 @@
+"""Asking for a second Enter before paint that looks like a slip is a diagnosis."""
+
+from napari_dental.caries.stray_paint import SPECK, StrayPaint
+from napari_dental.core.outline import Outline
+from napari_dental.study import Reading
+
+SPECK_WARNING = (
+    "Not done yet: the grade would rest on a speck of paint, such as one click leaves. "
+    "Outline the whole lesion, or undo it (Ctrl+Z). If the lesion really is that "
+    "small, press Enter again."
+)
+OFF_THE_TOOTH_WARNING = (
+    "Not done yet: some paint seems to be off the tooth. Delete it (D), or undo it "
+    "(Ctrl+Z). If it really is on the tooth, press Enter again."
+)
+
+
+class DoneCheck:
+    """Warns once about the doubtful paint on one photo, and again if it changes."""
+
+    def __init__(self, stray_paint: StrayPaint, reading: Reading) -> None:
+        """`reading` is as the examiner found it. If it is done, it is not doubted."""
+        self._stray_paint = stray_paint
+        self._confirmed = reading.lesions if reading.status == "done" else None
+        self._warned_about: Outline | None = None
+
+    def warning_for(self, lesions: Outline | None) -> str | None:
+        """What to say instead of finishing a reading with these lesions, if anything.
+
+        It may run the tooth finder, so call it off the GUI thread.
+        """
+        if lesions is None or lesions == self._warned_about:
+            return None
+        doubt = self._stray_paint.find_decisive(lesions, self._confirmed)
+        if doubt is None:
+            return None
+        return SPECK_WARNING if doubt == SPECK else OFF_THE_TOOTH_WARNING
+
+    def note_warning(self, lesions: Outline | None) -> None:
+        """Let exactly these lesions pass the next time."""
+        self._warned_about = lesions
