@@ -53,7 +53,10 @@ def test_open_sample_opens_the_synthetic_study(
 
 
 def test_help_loads_nothing_heavy():
-    code = "import sys, napari_dental.cli; print({'numpy', 'napari', 'pydantic'} & set(sys.modules))"
+    code = (
+        "import sys, napari_dental.cli; "
+        "print({'numpy', 'napari', 'pydantic'} & set(sys.modules))"
+    )
     assert (
         subprocess.check_output([sys.executable, "-c", code], text=True).strip()
         == "set()"

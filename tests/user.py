@@ -14,14 +14,17 @@ from qtpy.QtWidgets import (
 
 from napari_dental.widgets.common.who_is_looking import WhoIsLooking
 
-LEFT, NONE = Qt.MouseButton.LeftButton, Qt.MouseButton.NoButton
+LEFT = Qt.MouseButton.LeftButton
+NONE = Qt.MouseButton.NoButton
 
 
 class User:
     patience = 180_000  # milliseconds
 
     def __init__(self, viewer, qtbot, monkeypatch):
-        self.viewer, self.qtbot, self._monkeypatch = viewer, qtbot, monkeypatch
+        self.viewer = viewer
+        self.qtbot = qtbot
+        self._monkeypatch = monkeypatch
         self.window = viewer.window._qt_window
         self.window.resize(1366, 768)
         _, self.dock = viewer.window.add_plugin_dock_widget(
@@ -55,7 +58,7 @@ class User:
             self.press(step)
 
     def sign_in(self, name, round=1):
-        """Start reading, and return the reading_form."""
+        """Start reading, and return the reading form."""
         self.press("2 Annotate")
         self.type(self.step.name.lineEdit(), name)
         self.step.round.setCurrentIndex(self.step.round.findData(round))
@@ -71,15 +74,15 @@ class User:
             self._monkeypatch.setattr(QFileDialog, dialog, lambda *_: (str(path), ""))
 
     def button(self, label):
-        """The visible button that says `label`, or else the first whose words include it."""
+        """The visible button that says `label`, or else the first that includes it."""
         buttons = [
             button
             for button in self.dock.findChildren(QAbstractButton)
             if button.isVisible()
         ]
-        found = [b for b in buttons if b.text() == label] or [
-            b for b in buttons if label in b.text()
-        ]
+        found = [button for button in buttons if button.text() == label]
+        if not found:
+            found = [button for button in buttons if label in button.text()]
         assert found, (
             f"no button says {label!r}: {[button.text() for button in buttons]}"
         )
@@ -124,7 +127,7 @@ class User:
         self.wait()
 
     def drag(self, *points, modifier=Qt.KeyboardModifier.NoModifier):
-        """Press at the first (row, column) of the photo, move through the rest, and let go."""
+        """Press at the first (row, column) of the photo, pass the rest, and let go."""
         events = [(QEvent.Type.MouseMove, points[0], NONE, NONE)]
         events += [(QEvent.Type.MouseButtonPress, points[0], LEFT, LEFT)]
         events += [(QEvent.Type.MouseMove, point, NONE, LEFT) for point in points[1:]]
@@ -164,7 +167,10 @@ class User:
             self.qtbot.keyClick(dialog, Qt.Key.Key_Escape)
         else:
             buttons[-1].click()
-        assert not dialog.isVisible() or dialog.reject(), "the answer was refused"
+        was_refused = dialog.isVisible()
+        if was_refused:
+            dialog.reject()  # or the test would wait for ever
+        assert not was_refused, "the answer was refused"
         self.window.activateWindow()  # a display with no window manager does not
 
     def _say_who_is_looking(self, dialog, buttons):

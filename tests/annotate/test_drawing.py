@@ -1,4 +1,4 @@
-"""The annotation bench's tools, by mouse and keys."""
+"""The Annotate step's tools, by mouse and keys."""
 
 import numpy as np
 import pytest

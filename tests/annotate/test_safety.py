@@ -1,4 +1,4 @@
-"""Blinding, and what the bench does when saving goes wrong."""
+"""Blinding, and what the Annotate step does when saving goes wrong."""
 
 import errno
 import os
@@ -36,7 +36,7 @@ def answer_dialog(monkeypatch):
     return answer
 
 
-def test_the_bench_shows_no_name_and_nobody_elses_answer(user, study):
+def test_the_reading_form_shows_no_name_and_nobody_elses_answer(user, study):
     user.viewer.add_labels(square().to_array(), name="opened earlier")
     user.sign_in("Ana")
     shown = [layer for layer in user.viewer.layers if layer.visible]

@@ -249,44 +249,44 @@ def measure(user, gum_pixels):
 
 
 @pytest.fixture
-def smile_desk(user, tmp_path):
+def label_form(user, tmp_path):
     user.open(smile_study(tmp_path / "study"), "3 Label")
     user.type(user.step.name.lineEdit(), "Ana")
     user.press("Start reading")
     return user.step.reading_form
 
 
-def test_the_smile_ruler_measures_on_the_photo(user, smile_desk):
+def test_the_smile_ruler_measures_on_the_photo(user, label_form):
     slip_in_every_way(user, "photo")
     press_key(user, "2")  # napari's Transform, on an Image layer
     user.drag((20, 20), (30, 40))
     press_key(user, "R")
     measure(user, 8)
     press_key(user, "1")
-    assert np.allclose(stored(smile_desk).gum, [(42, 40), (34, 40)], atol=0.3)
+    assert np.allclose(stored(label_form).gum, [(42, 40), (34, 40)], atol=0.3)
     assert not user.asked
 
 
 @pytest.mark.parametrize(("gum_pixels", "key"), [(7.6, "0"), (6, "0"), (4, "1")])
 def test_a_label_against_the_millimetre_rule_is_asked_about(
-    user, smile_desk, gum_pixels, key
+    user, label_form, gum_pixels, key
 ):
     measure(user, gum_pixels)
     user.agrees = False
     press_key(user, key)
     assert f"You measured {gum_pixels / 2:.1f} mm" in user.asked[0]
-    assert smile_desk.autosave.flush() is None
-    assert stored(smile_desk).status == "draft"
+    assert label_form.autosave.flush() is None
+    assert stored(label_form).status == "draft"
     user.agrees = True
     user.qtbot.waitUntil(user.window.isActiveWindow)
     press_key(user, key)
-    assert (stored(smile_desk).status, stored(smile_desk).grade) == ("done", int(key))
+    assert (stored(label_form).status, stored(label_form).grade) == ("done", int(key))
 
 
-def test_measuring_a_labelled_smile_offers_to_change_the_label(user, smile_desk):
+def test_measuring_a_labelled_smile_offers_to_change_the_label(user, label_form):
     press_key(user, "0")
     press_key(user, "Left")
     measure(user, 8)
     user.wait()
     assert "You labelled it normal" in user.asked[0]
-    assert stored(smile_desk).grade == 1
+    assert stored(label_form).grade == 1
