@@ -137,11 +137,11 @@ def match_rows(
     names = [row.photo for row in rows]
     matched = match_names(names, photos, path, patients=[row.patient for row in rows])
     for row, photo in matched.items():
-        check_patient(path, rows[row], photos[photo])
+        _check_same_tooth(path, rows[row], photos[photo])
     return matched
 
 
-def check_patient(path: Path, row: GradedPhoto, photo: Photo) -> None:
+def _check_same_tooth(path: Path, row: GradedPhoto, photo: Photo) -> None:
     """Refuse a row that is about another tooth, or another patient's photo."""
     if row.tooth and photo.tooth and row.tooth != photo.tooth:
         raise UserError(
