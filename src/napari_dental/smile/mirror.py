@@ -9,7 +9,7 @@ from typing import NamedTuple
 from napari_dental.imaging import Pixels
 from napari_dental.smile.classifier import NO_DIAGNOSIS, Smile, SmileClassifier
 from napari_dental.smile.faces import Face, NoMouth, find_face
-from napari_dental.smile.video import Frame, frames  # noqa: F401
+from napari_dental.smile.video import Frame
 
 HOLD_SECONDS = 2.0
 LAPSE_SECONDS = 0.3  # a smile that goes unseen for no longer than this is still held
