@@ -46,7 +46,7 @@ def describe_detection(case: Scored) -> str:
     return f"Found a lesion, overlap {case.overlap:.0%}."
 
 
-def whole_photo(shape: Shape) -> Outline:
+def _whole_photo(shape: Shape) -> Outline:
     """An outline that covers every pixel."""
     return Outline.from_runs(shape, [1], [np.prod(shape)])
 
@@ -55,7 +55,7 @@ def cutout_of(study: Study, case: Scored, side: int) -> Cutout:
     """The square around the tooth. Its masks are missed, extra, agreed and tooth."""
     labelled = differences(case)
     outlines = [labelled.relabel({label: 1}) for label in DIFFERENCE_COLOURS]
-    tooth = case.outlined_tooth or whole_photo(case.photo.shape)
+    tooth = case.outlined_tooth or _whole_photo(case.photo.shape)
     return Cutout.of(study.photos.path(case.photo), [*outlines, tooth], side)
 
 

@@ -6,8 +6,8 @@ from napari_dental.caries.cutout import Cutout
 from napari_dental.caries.differences import (
     describe_detection,
     tooth_thumbnail,
-    whole_photo,
 )
+from napari_dental.core.outline import Outline
 from napari_dental.imaging import Pixels
 from napari_dental.report.evaluation import StudyCase
 from napari_dental.smile.classifier import NO_TEETH
@@ -52,5 +52,6 @@ def thumbnail(study: Study, case: StudyCase, side: int) -> Pixels:
     """A square of `side` pixels: a whole smile, or a tooth with its lesions tinted."""
     if isinstance(case, ScoredSmile):
         path = study.photos.path(case.photo)
-        return Cutout.of(path, [whole_photo(case.photo.shape)], side).pixels
+        # With nothing outlined, the cutout is of the whole photo.
+        return Cutout.of(path, [Outline.empty(case.photo.shape)], side).pixels
     return tooth_thumbnail(study, case, side)

@@ -11,7 +11,7 @@ from napari_dental.networks.smile_experiment import Experiment
 from napari_dental.progress import Progress
 from napari_dental.report import charts, tables
 from napari_dental.report.parts import Part, Plot
-from napari_dental.report.smile_experiment import experiment_parts, experiment_tables  # noqa: F401
+from napari_dental.report.smile_experiment import experiment_parts
 from napari_dental.report.summaries import detection_summary, percent_range
 from napari_dental.smile.classifier import shipped_classifier
 from napari_dental.smile.evaluation import (

@@ -12,7 +12,6 @@ from napari_dental.core.result_table import ResultTable
 from napari_dental.metrics.predictions import Metrics, Predictions
 from napari_dental.metrics.two_by_two import TwoByTwo
 from napari_dental.report.evaluation import StudyEvaluation
-from napari_dental.report.summaries import detection_summary  # noqa: F401
 from napari_dental.smile.evaluation import SmileEvaluation
 
 METRIC_TITLES = {
@@ -138,7 +137,7 @@ def grades_table(evaluation: Evaluation) -> ResultTable:
         [name, overlap.n, overlap, presence.n, presence]
         for name, (overlap, presence) in by_name.items()
     ]
-    header = ["Grade", "Scored by overlap", "By overlap", "All teeth", "By presence"]
+    header = ["Grade", "Teeth for overlap", "By overlap", "All teeth", "By presence"]
     return ResultTable("Sensitivity by grade", header, rows)
 
 

@@ -21,6 +21,7 @@ from napari_dental.smile.classifier import (
 )
 from napari_dental.smile.evaluation import classify_study
 from napari_dental.smile.gum_rule import label_by_rule
+from napari_dental.study import Photo
 from napari_dental.study.exposure import record_exposure
 from napari_dental.study.open_reading import OpenReading, Verdict
 from napari_dental.study.worklist import FINISHED, Worklist
@@ -33,21 +34,22 @@ from napari_dental.widgets.common.keys import keyed
 from napari_dental.widgets.common.workspace import Workspace
 from napari_dental.widgets.label.gum_ruler import GumRuler
 
-HEAT = "what the CNN looked at"
-GLOW = [
-    [0, 0.4, 1, 0],
-    [0, 0.6, 1, 0.15],
-    [0, 1, 0.8, 0.55],
-]  # far from the colour of gums
+HEAT_LAYER = "what the CNN looked at"
+# RGBA, from clear to blue-green, which is far from the colour of gums.
+HEAT_COLOURS = [[0, 0.4, 1, 0], [0, 0.6, 1, 0.15], [0, 1, 0.8, 0.55]]
 
 
 class Assistance(NamedTuple):
+    """The CNN, and its answers on the photos to be labelled."""
+
     classifier: SmileClassifier
     smiles: dict[str, Smile]
     """By photo id."""
 
 
 class LabelForm(ReadingForm):
+    """One examiner's labels. With `assistance`, the CNN's answer is shown too."""
+
     def __init__(
         self,
         workspace: Workspace,
@@ -57,7 +59,7 @@ class LabelForm(ReadingForm):
     ) -> None:
         self._assistance = assistance
         self._last_by_rule: str | None = None
-        self._heat: dict[int, np.ndarray] = {}
+        self._heat_by_position: dict[int, np.ndarray] = {}
         super().__init__(workspace, worklist, position)
 
     def _controls(self) -> list[QWidget]:
@@ -65,16 +67,16 @@ class LabelForm(ReadingForm):
         self.ruler.changed.connect(self.autosave.touch)
         # Queued, so that no question opens within napari's handling of a click.
         self.ruler.changed.connect(
-            self._check_label, Qt.ConnectionType.QueuedConnection
+            self._offer_to_relabel, Qt.ConnectionType.QueuedConnection
         )
         self.note.returnPressed.connect(self.note.clearFocus)
-        self._opinion = text(style="font-weight: bold;")
-        self._show_heat = keyed(
+        self._cnn_answer = text(style="font-weight: bold;")
+        self._heat_button = keyed(
             "Heat map", "H", self._toggle_heat, "Where the CNN found its answer."
         )
-        self._show_heat.setCheckable(True)
-        self._show_heat.setChecked(True)
-        self._show_heat.setStyleSheet(PRESSED)
+        self._heat_button.setCheckable(True)
+        self._heat_button.setChecked(True)
+        self._heat_button.setStyleSheet(PRESSED)
         verdicts = row(
             keyed("Normal", "0", partial(self._decide, "normal"), primary=True),
             keyed("Gummy", "1", partial(self._decide, "gummy"), primary=True),
@@ -85,17 +87,15 @@ class LabelForm(ReadingForm):
                 "Braces or closed lips, say.",
             ),
         )
-        controls = [
-            text(f"Gummy: {self.study.protocol.gummy.rstrip('.')}."),
-            verdicts,
-            self.note,
-            self.ruler,
-        ]
+        controls = [text(self._definition())]
         if self._assistance:
-            opinion = row(self._opinion, self._show_heat)
-            opinion.layout().setStretch(0, 1)
-            controls[1:1] = [opinion, text(self._assistance.classifier.caveat)]
-        return controls
+            answer_row = row(self._cnn_answer, self._heat_button)
+            answer_row.layout().setStretch(0, 1)
+            controls += [answer_row, text(self._assistance.classifier.caveat)]
+        return [*controls, verdicts, self.note, self.ruler]
+
+    def _definition(self) -> str:
+        return f"Gummy: {self.study.protocol.gummy.rstrip('.')}."
 
     def _saving(self, open_reading: OpenReading, verdict: Verdict | None) -> Job:
         return partial(
@@ -113,43 +113,46 @@ class LabelForm(ReadingForm):
         record_exposure(
             self.study, self.worklist.examiner, photo.id, self.study.kind.model
         )
-        page = super()._gather(position, levels)
-        if (label := self._assistance.smiles[photo.id].label) and isinstance(
-            page.levels, list
-        ):
-            self._heat[position] = self._assistance.classifier.heat_map(
-                page.levels[0], label
-            )
-        return page
+        loaded = super()._gather(position, levels)
+        label = self._assistance.smiles[photo.id].label
+        if label and isinstance(loaded.levels, list):  # else the photo is unreadable
+            full_size = loaded.levels[0]
+            heat = self._assistance.classifier.heat_map(full_size, label)
+            self._heat_by_position[position] = heat
+        return loaded
 
-    def _present(self, page: LoadedPhoto, levels: list[Pixels]) -> None:
-        canvas, heat, photo = (
-            self.workspace.canvas,
-            self._heat.pop(page.position, None),
-            page.open_reading.photo,
-        )
-        canvas.show(levels, keep=[] if heat is None else [HEAT])
+    def _present(self, loaded: LoadedPhoto, levels: list[Pixels]) -> None:
+        photo = loaded.open_reading.photo
+        heat = self._heat_by_position.pop(loaded.position, None)
+        self.workspace.canvas.show(levels, keep=[] if heat is None else [HEAT_LAYER])
         if self._assistance:
-            self._opinion.setText(
-                f"CNN: {self._assistance.smiles.get(photo.id, 'no answer.')}"
-            )
+            answer = self._assistance.smiles.get(photo.id, "no answer.")
+            self._cnn_answer.setText(f"CNN: {answer}")
         if heat is not None:
-            if (layer := canvas.layer(HEAT)) is None:
-                look = {
-                    "colormap": Colormap(GLOW),
-                    "contrast_limits": (0, 1),
-                    "interpolation2d": "linear",
-                }
-                layer = canvas.add(
-                    Image(heat, name=HEAT, visible=self._show_heat.isChecked(), **look)
-                )
-            zoom = photo.width / len(heat)
-            layer.data = heat
-            left = (zoom - 1) / 2
-            top = (photo.height - photo.width) / 2 + left
-            canvas.own(HEAT).place((top, left), zoom)
-        self.ruler.load(page.open_reading.reading)
+            self._draw_heat(heat, photo)
+        self.ruler.load(loaded.open_reading.reading)
         self._last_by_rule = self._label_by_rule()
+
+    def _draw_heat(self, heat: np.ndarray, photo: Photo) -> None:
+        """Lay the heat map over the photo: a square as wide as it, in its middle."""
+        canvas = self.workspace.canvas
+        layer = canvas.layer(HEAT_LAYER)
+        if layer is None:
+            image = Image(
+                heat,
+                name=HEAT_LAYER,
+                visible=self._heat_button.isChecked(),
+                colormap=Colormap(HEAT_COLOURS),
+                contrast_limits=(0, 1),
+                interpolation2d="linear",
+            )
+            layer = canvas.add(image)
+        layer.data = heat
+        zoom = photo.width / len(heat)
+        # napari places a layer by the centre of its first pixel.
+        left = (zoom - 1) / 2
+        top = (photo.height - photo.width) / 2 + left
+        canvas.own(HEAT_LAYER).place((top, left), zoom)
 
     def _label_by_rule(self) -> str | None:
         """None unless the smile is measured, and the study's rule is in millimetres."""
@@ -158,58 +161,62 @@ class LabelForm(ReadingForm):
             return None
         return label_by_rule(self.study.protocol.gummy, gum_mm)
 
-    def _measurement_says(self, label: str) -> str:
+    def _describe_measurement(self, label: str) -> str:
         return (
             f"You measured {self.ruler.measured().gum_display}, which is {label} by "
-            f"this study's rule.\n\nGummy: {self.study.protocol.gummy.rstrip('.')}.\n\n"
+            f"this study's rule.\n\n{self._definition()}\n\n"
         )
 
     def _is_meant(self, verdict: Verdict) -> bool:
         by_rule = self._label_by_rule()
         if verdict not in self.study.scale.names or not by_rule or by_rule == verdict:
             return True
-        question = f"{self._measurement_says(by_rule)}Label it {verdict} all the same?"
+        measurement = self._describe_measurement(by_rule)
+        question = f"{measurement}Label it {verdict} all the same?"
         return confirm(self, question, f"Label it {verdict}")
 
-    def _check_label(self) -> None:
-        """A smile may also be measured after it was labelled."""
+    def _offer_to_relabel(self) -> None:
+        """Ask, if a smile that has its label is then measured as the other class."""
         by_rule = self._label_by_rule()
         if by_rule == self._last_by_rule:
             return
         self._last_by_rule = by_rule
-        if not by_rule or not self.page or self.page.standing != "done":
+        loaded = self.page
+        if not by_rule or not loaded or loaded.standing != "done":
             return
-        label = self.study.scale.names[self.page.open_reading.reading.grade or 0]
+        label = self.study.scale.names[loaded.open_reading.reading.grade or 0]
         if label == by_rule:
             return
-        question = (
-            f"{self._measurement_says(by_rule)}You labelled it {label}. Change that?"
-        )
+        measurement = self._describe_measurement(by_rule)
+        question = f"{measurement}You labelled it {label}. Change that?"
         if confirm(self, question, f"Label it {by_rule}"):
-            self._turn(0, "gummy" if by_rule == "gummy" else "normal")
+            verdict: Verdict = "gummy" if by_rule == "gummy" else "normal"
+            self._turn(direction=0, verdict=verdict)  # stay on this photo
 
     def _toggle_heat(self) -> None:
-        if (layer := self.workspace.canvas.layer(HEAT)) is not None:
-            layer.visible = self._show_heat.isChecked()
+        layer = self.workspace.canvas.layer(HEAT_LAYER)
+        if layer is not None:
+            layer.visible = self._heat_button.isChecked()
 
 
 class LabelStep(AnnotateStep):
+    """What a smile study has in place of the Annotate step."""
+
     def __init__(self, workspace: Workspace) -> None:
         self._blind = QRadioButton("Blind: the CNN is hidden", checked=True)
         assisted = QRadioButton("Assisted by the CNN: left out of agreement")
         assisted.setToolTip(
             "Shows the CNN's answer, and its least certain photos first."
         )
-        self._choices = column(self._blind, assisted, text(CAVEAT))
-        super().__init__(workspace, self._choices)
+        self._modes = column(self._blind, assisted, text(CAVEAT))
+        super().__init__(workspace, self._modes)
         self._assisted = False
-        assisted.toggled.connect(self._choose)
+        assisted.toggled.connect(self._set_assisted)
 
     def enter(self) -> None:
-        self._blind.setChecked(
-            True
-        )  # nobody loses their blindness to a colleague's choice
-        self._choices.setVisible(self._may_be_assisted)
+        # Nobody is to lose their blindness to a colleague's earlier choice.
+        self._blind.setChecked(True)
+        self._modes.setVisible(self._may_be_assisted)
         super().enter()
 
     @property
@@ -217,7 +224,7 @@ class LabelStep(AnnotateStep):
         """A study that measures its examiners is labelled blind."""
         return self.study.protocol.purpose == "label"
 
-    def _choose(self, assisted: bool) -> None:
+    def _set_assisted(self, assisted: bool) -> None:
         self._assisted = assisted
 
     def _prepare_desk(
@@ -226,20 +233,24 @@ class LabelStep(AnnotateStep):
         if not self._assisted or not self._may_be_assisted:
             return partial(LabelForm, self.workspace, worklist, worklist.resume())
         classifier = study_classifier(self.study)
-        smiles = classify_study(
-            self.study, classifier, worklist.photos, progress
-        ).by_photo
-        sureness = {
-            id: abs(s.probability - 0.5)
-            for id, s in smiles.items()
-            if s.probability is not None
-        }
-        worklist.photos.sort(key=lambda photo: sureness.get(photo.id, 0))
-        standings = enumerate(worklist.standings(progress).values())
-        start = next(
-            (position for position, standing in standings if standing not in FINISHED),
-            0,
-        )
-        return partial(
-            LabelForm, self.workspace, worklist, start, Assistance(classifier, smiles)
-        )
+        answers = classify_study(self.study, classifier, worklist.photos, progress)
+        smiles = answers.by_photo
+        worklist.photos.sort(key=lambda photo: _certainty(smiles.get(photo.id)))
+        start = _first_unfinished(worklist, progress)
+        assistance = Assistance(classifier, smiles)
+        return partial(LabelForm, self.workspace, worklist, start, assistance)
+
+
+def _certainty(smile: Smile | None) -> float:
+    """How far the CNN's probability is from even odds; 0 where it has no answer."""
+    if smile is None or smile.probability is None:
+        return 0
+    return abs(smile.probability - 0.5)
+
+
+def _first_unfinished(worklist: Worklist, progress: Progress) -> int:
+    """The position of the first photo that still needs a label, or 0 if none does."""
+    for position, state in enumerate(worklist.standings(progress).values()):
+        if state not in FINISHED:
+            return position
+    return 0

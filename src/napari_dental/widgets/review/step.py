@@ -17,7 +17,6 @@ from napari_dental.progress import Progress
 from napari_dental.report.cases import caption, describe_readings
 from napari_dental.report.evaluation import StudyCase
 from napari_dental.study.tags import Tag, Tags
-from napari_dental.widgets.common.canvas import Area
 from napari_dental.widgets.common.controls import (
     button,
     column,
@@ -28,6 +27,7 @@ from napari_dental.widgets.common.controls import (
 )
 from napari_dental.widgets.common.keys import keyed
 from napari_dental.widgets.common.matrix_view import MatrixView
+from napari_dental.widgets.common.overlays import Area
 from napari_dental.widgets.common.report_button import report_button
 from napari_dental.widgets.common.section_window import open_sheet
 from napari_dental.widgets.common.step import Step
