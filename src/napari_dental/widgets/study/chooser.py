@@ -119,7 +119,7 @@ class StudyChooser(QWidget):
     def put_away(self, study: Study) -> None:
         """Shrink to make room for the open `study`, and offer it the next time."""
         self._welcome.hide()
-        self._new.toggle.setChecked(False)
+        self._new.collapse()
         settings().setValue("last study", str(study.folder))
 
     def _ask_for_study(self) -> None:
