@@ -236,7 +236,7 @@ class ToothClassifier(BaseEstimator):
             return scores
         shown = has_lesion(table)
         scores[~shown, SOUND] = 1
-        cells = np.ix_(shown, self.grades_)
+        cells = np.ix_(np.flatnonzero(shown), self.grades_)
         if len(self.grades_) == 1:
             scores[cells] = 1
         elif shown.any():
