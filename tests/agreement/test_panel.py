@@ -1,5 +1,5 @@
 import pytest
-from studies import make_study, read, square
+from studies import make_study, read, square, write_photo
 
 from napari_dental.agreement.cases import load_cases
 from napari_dental.agreement.decision_history import describe_history
@@ -180,6 +180,17 @@ def test_a_laboratorys_own_codes_can_be_mapped(study, tmp_path, cli):
     table.write_text("photo,Histology\nt00,D3\n")
     cli("decide", study.folder, table, "--by", "Ana", "--map", "D3=4")
     assert case(study).decision.marking.grade == 4
+
+
+def test_histology_of_another_patients_photo_decides_nothing(tmp_path, cli):
+    for seed, name in enumerate(["P01/IMG_1.png", "P02/IMG_2.png"]):
+        write_photo(tmp_path / "photos" / name, seed)
+    cli("new", tmp_path / "study", tmp_path / "photos")
+    table = tmp_path / "histology.csv"
+    table.write_text("patient,photo,Histology\nP02,IMG_1.png,5\nP02,IMG_2.png,3\n")
+    printed = cli("decide", tmp_path / "study", table, "--by", "Ana").stdout
+    assert "Recorded 1 decision." in printed
+    assert "Not in the study: IMG_1" in printed
 
 
 def test_a_faulty_table_enters_nothing(study, tmp_path, cli):

@@ -51,7 +51,7 @@ def staple_runs(marked: Booleans, lengths: NDArray[np.int64]) -> StapleRuns:
     many pixels have it.
     """
     votes, pattern_of_run = _vote_patterns(marked)
-    pixels = np.bincount(pattern_of_run, lengths)
+    pixels = np.bincount(pattern_of_run, weights=lengths).astype(float)
     probability = votes.mean(axis=0)
     prior = probability @ pixels / pixels.sum()
     # The sensitivities are the first row, and the specificities the second.
