@@ -22,18 +22,12 @@ def test_a_cnn_trains_in_its_own_process_and_reaches_the_report(
         "ARCHITECTURES",
         {"googlenet": cnn_comparison.ARCHITECTURES["googlenet"]},
     )
-    got = cli("train", study.folder, "--cnn", "--json")["cnns"]["googlenet"]
-    assert (
-        got["trained_on"]
-        + got["validation"]["accuracy"]["n"]
-        + got["test"]["accuracy"]["n"]
-        == 12
-    )
-    assert (
-        got["pretrained"],
-        len(got["curves"]["val_loss"]),
-        got["cpu_seconds"] > 0,
-    ) == (False, 2, True)
+    cnn = cli("train", study.folder, "--cnn", "--json")["cnns"]["googlenet"]
+    held_out = cnn["validation"]["accuracy"]["n"] + cnn["test"]["accuracy"]["n"]
+    assert cnn["trained_on"] + held_out == 12
+    assert cnn["pretrained"] is False
+    assert len(cnn["curves"]["val_loss"]) == 2
+    assert cnn["cpu_seconds"] > 0
     assert "tensorflow" not in sys.modules
     cli("report", study.folder, tmp_path / "report.html")
     assert "GoogLeNet (from scratch)" in (tmp_path / "report.html").read_text("utf-8")

@@ -1,9 +1,9 @@
-"""The CNN comparison of Duong et al.: three networks grade the photos themselves, with no outline."""
+"""The CNN comparison of Duong et al.: three networks grade teeth from their pixels."""
 
 import os
 import tempfile
 from pathlib import Path
-from typing import NamedTuple
+from typing import Any, NamedTuple
 
 import numpy as np
 
@@ -12,7 +12,13 @@ from napari_dental.caries.evaluation import Evaluation
 from napari_dental.caries.scoring import Scored
 from napari_dental.core.frozen import Frozen
 from napari_dental.core.outline import Outline
-from napari_dental.learning.comparison import Judge, Model, TooFewTeeth, possible_folds
+from napari_dental.learning.comparison import (
+    Judge,
+    Model,
+    Teeth,
+    TooFewTeeth,
+    possible_folds,
+)
 from napari_dental.learning.training import graded_teeth
 from napari_dental.metrics.folds import assign_folds
 from napari_dental.networks.worker import run_job
@@ -28,29 +34,39 @@ SETTINGS = {
     "cnn_pixels",
     "seed",
 }
-PARTS = [*["training"] * 8, "validation", "test"]
-"""By fold. The first folds take the patients with most teeth, any one of whom could swamp a small part."""
+"""The parts of the protocol that the results depend on."""
+PART_BY_FOLD = ["training"] * 8 + ["validation", "test"]
+"""The first folds take the patients with most teeth, who could swamp a small part."""
+TRAINING_SHARE = PART_BY_FOLD.count("training") / len(PART_BY_FOLD)
+
+# For the estimate of how long training takes.
+TIMED_SIDE = 80  # pixels
+MOST_USEFUL_CORES = 8
+SPEED_UP_EXPONENT = 0.6
 
 
 class Architecture(NamedTuple):
     title: str
-    weights: str | None
-    """Where its ImageNet weights are on Hugging Face. None were to be had for GoogLeNet."""
+    repository: str | None
+    """Where on Hugging Face its ImageNet weights are. GoogLeNet has none there."""
     seconds: float
-    """On one core, for one photo of 80 pixels in one epoch."""
+    """On one core, for one photo of `TIMED_SIDE` pixels in one epoch."""
 
 
 ARCHITECTURES = {
-    "resnet18": Architecture("ResNet-18", "timm/resnet18.a1_in1k", 0.034),
-    "resnet50": Architecture("ResNet-50", "timm/resnet50.a1_in1k", 0.083),
-    "googlenet": Architecture("GoogLeNet", None, 0.043),
+    "resnet18": Architecture("ResNet-18", "timm/resnet18.a1_in1k", seconds=0.034),
+    "resnet50": Architecture("ResNet-50", "timm/resnet50.a1_in1k", seconds=0.083),
+    "googlenet": Architecture("GoogLeNet", None, seconds=0.043),
 }
 
 
 class Cnn(Frozen):
+    """How one network of the comparison trained and scored."""
+
     title: str
     pretrained: bool
     trained_on: int
+    """How many teeth."""
     validation: Model
     test: Model
     curves: dict[str, list[float]]
@@ -58,98 +74,123 @@ class Cnn(Frozen):
     cpu_seconds: float
 
     def as_json(self) -> dict[str, object]:
-        parts = {part: getattr(self, part).metrics for part in ("validation", "test")}
-        return dict(self) | parts
+        metrics = {"validation": self.validation.metrics, "test": self.test.metrics}
+        return dict(self) | metrics
 
 
 def minutes_needed(teeth: int, protocol: Protocol) -> int:
-    """Roughly, for all three networks on this computer without a GPU."""
-    each = (
-        sum(architecture.seconds for architecture in ARCHITECTURES.values())
-        * (protocol.cnn_pixels / 80) ** 2
-    )
-    speed_up = min(os.cpu_count() or 1, 8) ** 0.6
-    return round(1 + 0.8 * teeth * protocol.cnn_epochs * each / speed_up / 60)
+    """Roughly how long all three networks take on this computer, without a GPU."""
+    timed_seconds = sum(network.seconds for network in ARCHITECTURES.values())
+    seconds_per_photo = timed_seconds * (protocol.cnn_pixels / TIMED_SIDE) ** 2
+    photos_shown = TRAINING_SHARE * teeth * protocol.cnn_epochs
+    cores = min(os.cpu_count() or 1, MOST_USEFUL_CORES)
+    seconds = photos_shown * seconds_per_photo / cores**SPEED_UP_EXPONENT
+    minutes_to_start = 1
+    return round(minutes_to_start + seconds / 60)
 
 
 def stored_cnns(evaluation: Evaluation) -> dict[str, Cnn]:
-    """Those that have been trained on the study as it stands."""
-    store = _store(evaluation)
-    return {name: cnn for name in ARCHITECTURES if (cnn := store.get(name))}
+    """The networks that have been trained on the study as it stands."""
+    records = _records(evaluation)
+    cnns = {}
+    for name in ARCHITECTURES:
+        cnn = records.get(name)
+        if cnn is not None:
+            cnns[name] = cnn
+    return cnns
 
 
 def compare_cnns(evaluation: Evaluation, progress: Progress = silent) -> dict[str, Cnn]:
-    """Each network is kept as it finishes, so a cancelled comparison resumes with the next."""
-    study, protocol, done = (
-        evaluation.study,
-        evaluation.protocol,
-        stored_cnns(evaluation),
-    )
-    if len(done) == len(ARCHITECTURES):
-        return done
+    """Train and score each network that is not yet stored, and return all of them.
+
+    Each is stored as it finishes, so a cancelled comparison resumes with the next.
+    """
+    stored = stored_cnns(evaluation)
+    if len(stored) == len(ARCHITECTURES):
+        return stored
+    protocol = evaluation.protocol
     cases, teeth = graded_teeth(evaluation)
-    possible_folds(teeth, len(PARTS))
-    if len(set(teeth.units)) < len(PARTS):
-        raise TooFewTeeth(
-            "The CNN comparison splits patients 80/10/10, so it needs ten; read more photos."
-        )
-    part = np.take(
-        PARTS, assign_folds(teeth.grades, teeth.units, len(PARTS), protocol.seed)
-    )
-    judges = [
-        Judge(teeth.only(np.flatnonzero(part == name).tolist()), protocol)
-        for name in PARTS[-2:]
-    ]
+    parts = _split_patients(teeth, protocol.seed)
 
     def cut_out(case: Scored) -> np.ndarray:
-        return Cutout.of(
-            study.photos.path(case.photo), [_tooth(case)], protocol.cnn_pixels
-        ).pixels
+        path = evaluation.study.photos.path(case.photo)
+        return Cutout.of(path, [_tooth_outline(case)], protocol.cnn_pixels).pixels
 
+    pixels = list(in_threads(cut_out, cases, progress, "Cutting out teeth"))
     with tempfile.TemporaryDirectory() as folder:
-        pixels = list(in_threads(cut_out, cases, progress, "Cutting out teeth"))
-        np.savez(
-            data := Path(folder) / "teeth.npz",
-            pixels=pixels,
-            grades=teeth.grades,
-            part=part,
-        )
-        common = {"data": data, "classes": len(teeth.classes), "seed": protocol.seed}
-        common |= {"epochs": protocol.cnn_epochs, "rate": protocol.cnn_learning_rate}
-        for name, (title, weights, _) in ARCHITECTURES.items():
-            if name in done:
+        data = Path(folder) / "teeth.npz"
+        np.savez(data, pixels=pixels, grades=teeth.grades, parts=parts)
+        for name, architecture in ARCHITECTURES.items():
+            if name in stored:
                 continue
-            fitted = run_job(
-                f"{__name__}_job:fit",
-                common | {"title": title, "weights": weights},
-                progress,
+            arguments = {
+                "data": data,
+                "title": architecture.title,
+                "repository": architecture.repository,
+                "class_count": len(teeth.classes),
+                "epochs": protocol.cnn_epochs,
+                "rate": protocol.cnn_learning_rate,
+                "seed": protocol.seed,
+            }
+            trained = run_job(
+                "napari_dental.networks.cnn_comparison_job:train", arguments, progress
             )
-            validation, test = (
-                judge(np.array(s))
-                for judge, s in zip(judges, fitted.pop("scores"), strict=True)
-            )
-            trained_on = int(np.sum(part == "training"))
-            cnn = Cnn(
-                title=title,
-                pretrained=bool(weights),
-                trained_on=trained_on,
-                validation=validation,
-                test=test,
-                **fitted,
-            )
-            _store(evaluation).put(name, cnn)
+            cnn = _scored_cnn(architecture, trained, teeth, parts, protocol)
+            _records(evaluation).put(name, cnn)
     return stored_cnns(evaluation)
 
 
-def _tooth(case: Scored) -> Outline:
-    return case.reference.tooth or case.answer.tooth or Outline.empty(case.photo.shape)
+def _split_patients(teeth: Teeth, seed: int) -> np.ndarray:
+    """For each tooth, "training", "validation" or "test"."""
+    fold_count = len(PART_BY_FOLD)
+    possible_folds(teeth, fold_count)  # raises if a class has too few patients
+    if len(set(teeth.units)) < fold_count:
+        raise TooFewTeeth(
+            "The CNN comparison splits patients 80/10/10, so it needs ten; "
+            "read more photos."
+        )
+    folds = assign_folds(teeth.grades, teeth.units, fold_count, seed)
+    return np.take(PART_BY_FOLD, folds)
 
 
-def _store(evaluation: Evaluation) -> Records[Cnn]:
+def _scored_cnn(
+    architecture: Architecture,
+    trained: dict[str, Any],
+    teeth: Teeth,
+    parts: np.ndarray,
+    protocol: Protocol,
+) -> Cnn:
+    """Score what the training process returned against the teeth's grades."""
+
+    def score(part: str, probabilities: list[list[float]]) -> Model:
+        rows = np.flatnonzero(parts == part).tolist()
+        scorer = Judge(teeth.only(rows), protocol)
+        return scorer(np.array(probabilities))
+
+    return Cnn(
+        title=architecture.title,
+        pretrained=architecture.repository is not None,
+        trained_on=int(np.sum(parts == "training")),
+        validation=score("validation", trained["validation_scores"]),
+        test=score("test", trained["test_scores"]),
+        curves=trained["curves"],
+        cpu_seconds=trained["cpu_seconds"],
+    )
+
+
+def _tooth_outline(case: Scored) -> Outline:
+    """The examiners' tooth, else the detector's, else nothing: the whole photo."""
+    if case.reference.tooth is not None:
+        return case.reference.tooth
+    if case.answer.tooth is not None:
+        return case.answer.tooth
+    return Outline.empty(case.photo.shape)
+
+
+def _records(evaluation: Evaluation) -> Records[Cnn]:
+    settings = evaluation.protocol.model_dump(include=SETTINGS)
     cases = [
-        (case.photo.id, case.photo.unit, case.reference.grade, _tooth(case).box)
+        (case.photo.id, case.photo.unit, case.reference.grade, _tooth_outline(case).box)
         for case in evaluation.cases
     ]
-    return evaluation.study.result(
-        "cnns", evaluation.protocol.model_dump(include=SETTINGS), cases
-    ).records(Cnn)
+    return evaluation.study.result("cnns", settings, cases).records(Cnn)

@@ -1,117 +1,114 @@
-"""The training process's side of the CNN comparison: the three networks, in Keras."""
+"""The part of the CNN comparison that runs in the training process."""
 
+import math
 import time
-from typing import Any
+from typing import Any, NamedTuple
 
 import keras
 import numpy as np
 import tensorflow as tf
 from keras import layers
+from sklearn.utils.class_weight import compute_sample_weight
 
 from napari_dental.errors import UserError
-from napari_dental.networks.worker import Report, download
-
-BATCH = 32
-# Szegedy et al. (2015), table 1: the filters of each branch of each inception module, stage by stage.
-INCEPTIONS = (
-    ((64, 96, 128, 16, 32, 32), (128, 128, 192, 32, 96, 64)),
-    (
-        (192, 96, 208, 16, 48, 64),
-        (160, 112, 224, 24, 64, 64),
-        (128, 128, 256, 24, 64, 64),
-        (112, 144, 288, 32, 64, 64),
-        (256, 160, 320, 32, 128, 128),
-    ),
-    ((256, 160, 320, 32, 128, 128), (384, 192, 384, 48, 128, 128)),
+from napari_dental.networks.downloads import download
+from napari_dental.networks.efficientnet import (
+    IMAGENET_DEVIATION,
+    IMAGENET_MEAN,
+    Tensor,
 )
+from napari_dental.networks.googlenet import googlenet
+from napari_dental.networks.tensorflow_setup import set_seed
+from napari_dental.networks.worker import JobProgress
+
+BATCH_SIZE = 32
 
 
-def _googlenet(x: Any) -> Any:
-    """With batch normalisation in place of the auxiliary heads, so that it can learn from scratch."""
-
-    def conv(x: Any, filters: int, kernel: int = 1, stride: int = 1) -> Any:
-        x = layers.Conv2D(filters, kernel, stride, "same", use_bias=False)(x)
-        return layers.ReLU()(layers.BatchNormalization(momentum=0.9)(x))
-
-    x = conv(conv(layers.MaxPool2D(3, 2, "same")(conv(x, 64, 7, 2)), 64), 192, 3)
-    for stage in INCEPTIONS:
-        x = layers.MaxPool2D(3, 2, "same")(x)
-        for single, before_three, three, before_five, five, pooled in stage:
-            branches = [
-                conv(x, single),
-                conv(conv(x, before_three), three, 3),
-                conv(conv(x, before_five), five, 5),
-                conv(layers.MaxPool2D(3, 1, "same")(x), pooled),
-            ]
-            x = layers.Concatenate()(branches)
-    return x
+class GradedPictures(NamedTuple):
+    pixels: np.ndarray
+    """RGB from 0 to 255, shaped (teeth, side, side, 3)."""
+    grades: np.ndarray
 
 
-def _build(weights: str | None, side: int, classes: int) -> keras.Model:
-    photo = keras.Input((side, side, 3))
-    x = layers.Normalization(
-        mean=[123.7, 116.3, 103.5], variance=np.square([58.4, 57.1, 57.4])
-    )(photo)
-    if weights:
-        for name in ("config.json", "model.safetensors"):
-            download(weights, name)
-        from keras_hub.models import Backbone
-
-        x = Backbone.from_preset(f"hf://{weights}")(x)
-    else:
-        x = _googlenet(x)
-    return keras.Model(
-        photo, layers.Dense(classes, "softmax")(layers.GlobalAveragePooling2D()(x))
-    )
-
-
-def fit(
+def train(
     data: str,
     title: str,
-    weights: str | None,
-    classes: int,
+    repository: str | None,
+    class_count: int,
     epochs: int,
     rate: float,
     seed: int,
-    report: Report,
+    report: JobProgress,
 ) -> dict[str, Any]:
-    """Train on the file's training part, and score its other two. Without `weights` it is GoogLeNet."""
-    keras.utils.set_random_seed(seed % 2**32)
+    """Train on the file's training part, and score its validation and test parts.
+
+    The network is the pretrained one in a Hugging Face `repository`, or else GoogLeNet.
+    """
+    set_seed(seed)
     tf.config.experimental.enable_op_determinism()
-    with np.load(data) as file:
-        parts = [file["part"] == part for part in ("training", "validation", "test")]
-        (x, y), validation, test = (
-            (file["pixels"][rows], file["grades"][rows]) for rows in parts
-        )
-    network, steps = _build(weights, x.shape[1], classes), -(-len(y) // BATCH)
+    training = _read_part(data, "training")
+    validation = _read_part(data, "validation")
+    test = _read_part(data, "test")
+    network = _build(repository, training.pixels.shape[1], class_count)
     network.compile(
-        keras.optimizers.Adam(rate),
-        "sparse_categorical_crossentropy",
+        optimizer=keras.optimizers.Adam(rate),
+        loss="sparse_categorical_crossentropy",
         metrics=["accuracy"],
     )
-    counter = keras.callbacks.LambdaCallback(
-        on_train_batch_end=lambda batch, logs: report(
-            title, int(network.optimizer.iterations), epochs * steps
-        )
-    )
-    balance = len(y) / (len(set(y)) * np.bincount(y)[y])
+    total_steps = epochs * math.ceil(len(training.grades) / BATCH_SIZE)
+
+    def report_step(batch: int, logs: object) -> None:
+        report(title, int(network.optimizer.iterations), total_steps)
+
     began = time.process_time()
-    history = network.fit(
-        x,
-        y,
-        BATCH,
-        epochs,
+    curves = network.fit(
+        training.pixels,
+        training.grades,
+        batch_size=BATCH_SIZE,
+        epochs=epochs,
         verbose=0,
-        callbacks=[counter],
-        validation_data=validation,
-        sample_weight=balance,
+        callbacks=[keras.callbacks.LambdaCallback(on_train_batch_end=report_step)],
+        validation_data=(validation.pixels, validation.grades),
+        sample_weight=compute_sample_weight("balanced", training.grades),
     ).history
-    seconds = time.process_time() - began
-    if not np.isfinite(list(history.values())).all():
+    cpu_seconds = time.process_time() - began
+    if not np.isfinite(list(curves.values())).all():
         raise UserError(
-            f"{title} did not converge at a learning rate of {rate:g}; choose a lower one."
+            f"{title} did not converge at a learning rate of {rate:g}; "
+            "choose a lower one."
         )
-    scores = [
-        network.predict(part[0], verbose=0).tolist() for part in (validation, test)
-    ]
-    return {"curves": history, "cpu_seconds": seconds, "scores": scores}
+    return {
+        "curves": curves,
+        "cpu_seconds": cpu_seconds,
+        "validation_scores": network.predict(validation.pixels, verbose=0).tolist(),
+        "test_scores": network.predict(test.pixels, verbose=0).tolist(),
+    }
+
+
+def _read_part(data: str, part: str) -> GradedPictures:
+    with np.load(data) as file:
+        in_part = file["parts"] == part
+        return GradedPictures(file["pixels"][in_part], file["grades"][in_part])
+
+
+def _build(repository: str | None, side: int, class_count: int) -> keras.Model:
+    photo = keras.Input((side, side, 3))
+    standardised = layers.Normalization(
+        mean=IMAGENET_MEAN.tolist(), variance=np.square(IMAGENET_DEVIATION)
+    )(photo)
+    if repository is None:
+        maps = googlenet(standardised)
+    else:
+        maps = _pretrained_backbone(repository, standardised)
+    means = layers.GlobalAveragePooling2D()(maps)
+    probabilities = layers.Dense(class_count, activation="softmax")(means)
+    return keras.Model(photo, probabilities)
+
+
+def _pretrained_backbone(repository: str, photo: Tensor) -> Tensor:
+    # KerasHub would fetch these itself, but this way a failure gets a plain message.
+    download(repository, "config.json")
+    download(repository, "model.safetensors")
+    from keras_hub.models import Backbone
+
+    return Backbone.from_preset(f"hf://{repository}")(photo)

@@ -1,32 +1,33 @@
-"""Adapting the shipped detector to a study's reference outlines, and judging it on other patients."""
+"""Adapting the detector to a study's outlines, and testing it on other patients."""
 
 import hashlib
 import tempfile
-from collections.abc import Callable
+from collections.abc import Callable, Mapping
 from datetime import UTC, datetime
 from pathlib import Path
 
-import cv2
 import numpy as np
 
 from napari_dental.agreement.reference import Reference, references
 from napari_dental.caries.batch import TUNED_FILE
-from napari_dental.caries.card import Tuning
+from napari_dental.caries.card import Card, Tuning
 from napari_dental.caries.evaluation import Evaluation, evaluate
-from napari_dental.caries.maps import around, longer_side, within
 from napari_dental.caries.network import NetworkDetector
 from napari_dental.core.estimate import Estimate
-from napari_dental.core.outline import Outline, align
 from napari_dental.core.wording import count
 from napari_dental.errors import UserError
 from napari_dental.metrics.folds import assign_folds
-from napari_dental.networks.augmentation.scenes import UNGRADED, Scene
+from napari_dental.networks.fine_tuning_scenes import reference_scene
 from napari_dental.networks.worker import run_job
 from napari_dental.progress import Progress, in_threads, silent
 from napari_dental.study import Photo, Study
 
-FOLDS = 4  # one of which is kept back for judging
+FOLDS = 4
+TEST_FOLD = FOLDS - 1
+"""The last fold is the smallest, so a patient with most of the photos is trained on."""
 FEWEST_PATIENTS = 8
+FEWEST_STEPS = 100
+STEPS_PER_PHOTO = 2
 MOST_STEPS = 900
 
 
@@ -36,90 +37,117 @@ def fine_tune(
     on_loss: Callable[[float], object] = lambda loss: None,
     steps: int | None = None,
 ) -> tuple[str, Tuning]:
-    """Save a tuned model in the study, and return its key. The study's detector stays as it is."""
+    """Save a tuned model in the study, and return its key and how it was made.
+
+    The study's detector stays as it is. `on_loss` is given the loss of each step, and
+    by default the number of `steps` suits the study's size.
+    """
     study.require_caries_study()
-    known = {
-        id: known
-        for id, known in references(study, progress).by_photo.items()
-        if known.lesions
-    }
-    photos = [photo for photo in study.cases() if photo.id in known]
-    carious = {photo.unit for photo in photos if known[photo.id].carious}
-    if len(carious) < FEWEST_PATIENTS:
-        raise UserError(
-            f"Fine-tuning needs reference outlines of lesions from {FEWEST_PATIENTS} patients, and "
-            f"{study.folder.name} has them from {count(len(carious), 'patient')}; annotate more photos first."
+    reference_by_photo = references(study, progress).by_photo
+    training_photos, test_photos = _split_patients(study, reference_by_photo)
+    shipped = NetworkDetector()
+    losses = []
+
+    def record_loss(figures: dict[str, float]) -> None:
+        loss = round(figures["loss"], 4)
+        losses.append(loss)
+        on_loss(loss)
+
+    with tempfile.TemporaryDirectory() as name:
+        folder = Path(name)
+        scene_files = _save_scenes(
+            folder, study, training_photos, reference_by_photo, shipped, progress
         )
-    grades, units = (
-        [int(known[photo.id].carious) for photo in photos],
-        [photo.unit for photo in photos],
-    )
-    folds = assign_folds(grades, units, FOLDS, study.protocol.seed)
-    # The last fold is the smallest, so a patient with most of the photos is trained on.
-    judged = [
-        photo for photo, fold in zip(photos, folds, strict=True) if fold == FOLDS - 1
-    ]
-    learnt = [
-        photo for photo, fold in zip(photos, folds, strict=True) if fold != FOLDS - 1
-    ]
-    shipped, losses = NetworkDetector(), []
-
-    def watch(figures: dict[str, float]) -> None:
-        losses.append(round(figures["loss"], 4))
-        on_loss(losses[-1])
-
-    with tempfile.TemporaryDirectory() as folder:
-
-        def prepare(photo: Photo) -> Path | None:
-            if scene := _scene(study, photo, known[photo.id], shipped):
-                path = Path(folder, f"{photo.id}.npz")
-                np.savez(
-                    path, photo=scene.photo, teeth=scene.teeth, lesions=scene.lesions
-                )
-                return path
-            return None
-
-        scenes = list(
-            filter(None, in_threads(prepare, learnt, progress, "Preparing photos"))
-        )
-        if len(scenes) < len(learnt) / 2:
-            raise UserError(
-                "No tooth was found in most of the photos; outline the teeth when you annotate."
-            )
-        path, steps = (
-            Path(folder, TUNED_FILE),
-            steps or min(100 + 2 * len(scenes), MOST_STEPS),
-        )
-        job = {
-            "scenes": scenes,
-            "out": path,
+        if not steps:
+            steps = min(FEWEST_STEPS + STEPS_PER_PHOTO * len(scene_files), MOST_STEPS)
+        model_file = folder / TUNED_FILE
+        arguments = {
+            "scene_files": scene_files,
+            "out": model_file,
             "steps": steps,
             "seed": study.protocol.seed,
         }
-        run_job("napari_dental.networks.fine_tuning_job:train", job, progress, watch)
-        model = path.read_bytes()
-        card = shipped.card.with_changes(
-            sha256=hashlib.sha256(model).hexdigest(), with_finder=False
-        )
-        before, after = (
-            _figures(evaluate(study, detector, judged, progress))
-            for detector in (shipped, NetworkDetector(path, card))
-        )
+        job = "napari_dental.networks.fine_tuning_job:train"
+        run_job(job, arguments, progress, record_loss)
+
+        model = model_file.read_bytes()
+        checksum = hashlib.sha256(model).hexdigest()
+        card = shipped.card.with_changes(sha256=checksum, with_finder=False)
+        tuned = NetworkDetector(model_file, card)
+        before = _figures(evaluate(study, shipped, test_photos, progress))
+        after = _figures(evaluate(study, tuned, test_photos, progress))
     tuning = Tuning(
         made=datetime.now(UTC),
-        photos=[photo.id for photo in learnt],
-        units=sorted({photo.unit for photo in learnt}),
+        photos=[photo.id for photo in training_photos],
+        units=sorted({photo.unit for photo in training_photos}),
         losses=losses,
-        judged_on=len(judged),
-        figures={name: (before[name], after[name]) for name in before},
+        judged_on=len(test_photos),
+        figures={title: (before[title], after[title]) for title in before},
     )
-    result = study.result("tuned model", card.sha256)
-    result.write(
-        Path(TUNED_FILE).with_suffix(".json").name,
-        card.with_changes(tuning=tuning).model_dump_json().encode(),
-    )
-    result.write(TUNED_FILE, model)  # last, because it is what makes the model exist
-    return result.key, tuning
+    key = _store_model(study, model, card.with_changes(tuning=tuning))
+    return key, tuning
+
+
+def _split_patients(
+    study: Study, reference_by_photo: Mapping[str, Reference]
+) -> tuple[list[Photo], list[Photo]]:
+    """The photos with reference outlines: those to train on, and those to test on."""
+    photos = []
+    grades = []
+    carious_patients = set()
+    for photo in study.cases():
+        reference = reference_by_photo.get(photo.id)
+        if reference is None or reference.lesions is None:
+            continue
+        photos.append(photo)
+        grades.append(int(reference.carious))
+        if reference.carious:
+            carious_patients.add(photo.unit)
+    if len(carious_patients) < FEWEST_PATIENTS:
+        raise UserError(
+            "Fine-tuning needs reference outlines of lesions from "
+            f"{FEWEST_PATIENTS} patients, and {study.folder.name} has them from "
+            f"{count(len(carious_patients), 'patient')}; annotate more photos first."
+        )
+
+    patients = [photo.unit for photo in photos]
+    folds = assign_folds(grades, patients, FOLDS, study.protocol.seed)
+    training_photos = []
+    test_photos = []
+    for photo, fold in zip(photos, folds, strict=True):
+        if fold == TEST_FOLD:
+            test_photos.append(photo)
+        else:
+            training_photos.append(photo)
+    return training_photos, test_photos
+
+
+def _save_scenes(
+    folder: Path,
+    study: Study,
+    photos: list[Photo],
+    reference_by_photo: Mapping[str, Reference],
+    detector: NetworkDetector,
+    progress: Progress,
+) -> list[Path]:
+    """Write a file for the training process from each photo that shows a tooth."""
+
+    def save(photo: Photo) -> Path | None:
+        scene = reference_scene(study, photo, reference_by_photo[photo.id], detector)
+        if scene is None:
+            return None
+        path = folder / f"{photo.id}.npz"
+        np.savez(path, photo=scene.photo, teeth=scene.teeth, lesions=scene.lesions)
+        return path
+
+    saved = in_threads(save, photos, progress, "Preparing photos")
+    paths = [path for path in saved if path is not None]
+    if len(paths) < len(photos) / 2:
+        raise UserError(
+            "No tooth was found in most of the photos; "
+            "outline the teeth when you annotate."
+        )
+    return paths
 
 
 def _figures(evaluation: Evaluation) -> dict[str, Estimate]:
@@ -134,37 +162,10 @@ def _figures(evaluation: Evaluation) -> dict[str, Estimate]:
     return figures
 
 
-def _scene(
-    study: Study, photo: Photo, reference: Reference, shipped: NetworkDetector
-) -> Scene | None:
-    """The photo around its teeth, reduced. Where nobody outlined the teeth, the shipped detector does."""
-    found = (
-        shipped.detect_teeth(study.photos.path(photo)) if not reference.tooth else []
-    )
-    outlines = (
-        [reference.tooth]
-        if reference.tooth
-        else [one.tooth for one in found if one.tooth]
-    )
-    if not outlines or not reference.lesions:
-        return None
-    (*members, lesions), lengths = align([*outlines, reference.lesions])
-    if reference.grade is None or study.scale.name == "binary":
-        lesions = np.where(lesions, UNGRADED, 0)
-    teeth = Outline.from_runs(
-        photo.shape, np.argmax([np.zeros_like(lesions), *members], axis=0), lengths
-    )
-    if not (box := teeth.box):
-        return None
-    width = longer_side(box)
-    box = within(around(box, 1.2 * width, 1.2 * width), photo.shape)
-    pixels = study.photos.pixels(photo)[box.slices]
-    zoom = min(1.0, (240 if len(outlines) == 1 else 720) / width)
-    size = np.maximum(np.multiply(pixels.shape[1::-1], zoom).astype(int), 1).tolist()
-    teeth_map, lesion_map = (
-        cv2.resize(outline.to_array(box), size, interpolation=cv2.INTER_NEAREST_EXACT)
-        for outline in (teeth, Outline.from_runs(photo.shape, lesions, lengths))
-    )
-    return Scene(
-        cv2.resize(pixels, size, interpolation=cv2.INTER_AREA), teeth_map, lesion_map
-    )
+def _store_model(study: Study, model: bytes, card: Card) -> str:
+    """Put an ONNX model and its card among the study's results, and return its key."""
+    result = study.result("tuned model", card.sha256)
+    card_file = Path(TUNED_FILE).with_suffix(".json").name
+    result.write(card_file, card.model_dump_json().encode())
+    result.write(TUNED_FILE, model)  # last, because it is what makes the model exist
+    return result.key

@@ -2,31 +2,45 @@
 
 from pathlib import Path
 
-import keras
 import numpy as np
 
 from napari_dental.caries.card import SHIPPED, read_card
 from napari_dental.networks import lesion_net
 from napari_dental.networks.augmentation.lesion_views import LesionViews
-from napari_dental.networks.augmentation.scenes import Scene
-from napari_dental.networks.efficientnet import exported, load
+from napari_dental.networks.augmentation.scene import Scene
 from napari_dental.networks.lesion_trainer import LesionTrainer
-from napari_dental.networks.onnx_export import to_onnx
-from napari_dental.networks.trainer import Phase, share_cores
-from napari_dental.networks.worker import Report
+from napari_dental.networks.onnx_export import detector_to_onnx
+from napari_dental.networks.tensorflow_setup import set_seed, share_cores
+from napari_dental.networks.trainer import Phase
+from napari_dental.networks.weights import load_weights, weights_in_onnx
+from napari_dental.networks.worker import JobProgress
 
-RATE = 1e-3
+PEAK_RATE = 1e-3
+TEETH_PER_STEP = 10
 
 
-def train(scenes: list[str], out: str, steps: int, seed: int, report: Report) -> None:
-    """Train the shipped lesion network further on saved scenes, and write it to `out`."""
+def train(
+    scene_files: list[str], out: str, steps: int, seed: int, report: JobProgress
+) -> None:
+    """Train the shipped lesion network further on saved scenes, into file `out`."""
     share_cores()
-    keras.utils.set_random_seed(seed)
-    views = LesionViews(Scene(**np.load(path)) for path in scenes)
-    trainer = LesionTrainer(load(lesion_net.build(), exported(SHIPPED)), views, seed)
-    rising, side = steps // 10, read_card(SHIPPED).side
-    for loss in trainer.run(
-        [Phase(rising, 0, RATE, side, 10), Phase(steps - rising, RATE, 0, side, 10)]
-    ):
+    set_seed(seed)
+    views = LesionViews(Scene(**np.load(path)) for path in scene_files)
+    network = lesion_net.build()
+    load_weights(network, weights_in_onnx(SHIPPED))
+    trainer = LesionTrainer(network, views, seed)
+    for loss in trainer.run(_phases(steps)):
         report("Fine-tuning", trainer.steps_done, steps, loss=loss)
-    Path(out).write_bytes(to_onnx(trainer.settle()).SerializeToString())
+    model = detector_to_onnx(trainer.finish())
+    Path(out).write_bytes(model.SerializeToString())
+
+
+def _phases(steps: int) -> list[Phase]:
+    """The learning rate rises for a tenth of the steps, and then falls to nothing."""
+    side = read_card(SHIPPED).side
+    rising_steps = steps // 10
+    falling_steps = steps - rising_steps
+    return [
+        Phase(rising_steps, rates=(0, PEAK_RATE), side=side, close_ups=TEETH_PER_STEP),
+        Phase(falling_steps, rates=(PEAK_RATE, 0), side=side, close_ups=TEETH_PER_STEP),
+    ]

@@ -1,52 +1,78 @@
-"""The Keras network that outlines and grades the lesions of one tooth, seen alone on a dark ground."""
+"""The Keras network that outlines and grades the lesions of one tooth, seen alone."""
 
-from typing import Any
+from collections.abc import Sequence
+from functools import partial
 
 import keras
 from keras import layers
 
-from napari_dental.networks.efficientnet import convolve, encode
+from napari_dental.networks.efficientnet import (
+    CELL_SIDE,
+    CLASS_COUNT,
+    Tensor,
+    convolve,
+    encode,
+    relu_of_sum,
+)
 
-EMBEDDING = 64
+FEATURE_COUNT = 64
+DROPOUT = 0.2
+STARTING_LOGITS = [-2.5, 0]
+"""Of lesion, which is rare, and of cavitation."""
 
 
-def build(*, live: bool = False) -> keras.Model:
+def build(*, batch_norm: bool = False) -> keras.Model:
     """An untrained network. It takes photos whose sides are multiples of 16.
 
-    Its outputs are the logits of lesion and of cavitation at a quarter size, 16 pixels to a cell; the
-    logits of the tooth's class; and the features from which they are read.
+    Its outputs are the logits of lesion and of cavitation, in cells of 4x4 pixels; the
+    logits of the tooth's class; and the features from which those are read.
     """
+    conv = partial(convolve, batch_norm=batch_norm)
     photo = keras.Input((None, None, 3), name="photo")
-    at_1, at_2, at_4, at_8, _, at_16 = encode(photo, 5, live=live, drop=0.2)
+    encoded = encode(photo, stage_count=5, batch_norm=batch_norm, dropout=DROPOUT)
 
-    def conv(x: Any, name: str, channels: int, kernel: int = 1, stride: int = 1) -> Any:
-        return convolve(x, f"decoder_{name}", channels, kernel, stride, None, live)
+    widened = layers.ReLU()(conv(encoded[16], "decoder_whole", 192))
+    means = layers.GlobalAveragePooling2D(keepdims=True)(widened)
+    context = layers.Conv2D(96, 1, name="decoder_context")(means)
+    x = layers.ReLU()(conv(encoded[16], "decoder_16", 96, kernel=3))
+    x = layers.Add()([x, context])
+    x = _decoder_level(x, encoded[8], "decoder_8", 64, batch_norm)
+    details = [
+        conv(encoded[2], "decoder_2_skip", 40, kernel=2, stride=2),
+        conv(encoded[1], "decoder_1_skip", 40, kernel=4, stride=4),
+    ]
+    x = _decoder_level(x, encoded[4], "decoder_4", 40, batch_norm, details)
 
-    def merge(x: Any, skip: Any, name: str, channels: int, *more: Any) -> Any:
-        x = layers.UpSampling2D()(conv(x, f"{name}_up", channels))
-        x = layers.ReLU()(
-            layers.Add()([x, conv(skip, f"{name}_skip", channels), *more])
-        )
-        return layers.ReLU()(conv(x, name, channels, 3))
+    biases = STARTING_LOGITS * CELL_SIDE**2
+    maps = layers.Conv2D(
+        len(biases),
+        1,
+        bias_initializer=keras.initializers.Constant(biases),
+        name="decoder_maps",
+    )(x)
 
-    whole = layers.GlobalAveragePooling2D(keepdims=True)(
-        layers.ReLU()(conv(at_16, "whole", 192))
-    )
-    context = layers.Conv2D(96, 1, name="decoder_context")(whole)
-    x = layers.Add()([layers.ReLU()(conv(at_16, "16", 96, 3)), context])
-    x = merge(x, at_8, "8", 64)
-    x = merge(
-        x, at_4, "4", 40, conv(at_2, "2_skip", 40, 2, 2), conv(at_1, "1_skip", 40, 4, 4)
-    )
-    rare = keras.initializers.Constant([-2.5, 0] * 16)
-    maps = layers.Conv2D(32, 1, bias_initializer=rare, name="decoder_maps")(x)
     # The mean sees a large cavity, and the maximum a single pit.
-    pooled = layers.Dropout(0.2)(
-        layers.Concatenate()([whole, layers.GlobalMaxPooling2D(keepdims=True)(x)])
-    )
-    features = layers.Conv2D(EMBEDDING, 1, activation="silu", name="decoder_features")(
-        pooled
-    )
-    return keras.Model(
-        photo, [maps, layers.Conv2D(3, 1, name="decoder_classes")(features), features]
-    )
+    peaks = layers.GlobalMaxPooling2D(keepdims=True)(x)
+    pooled = layers.Concatenate()([means, peaks])
+    pooled = layers.Dropout(DROPOUT)(pooled)
+    features = layers.Conv2D(
+        FEATURE_COUNT, 1, activation="silu", name="decoder_features"
+    )(pooled)
+    classes = layers.Conv2D(CLASS_COUNT, 1, name="decoder_classes")(features)
+    return keras.Model(photo, [maps, classes, features])
+
+
+def _decoder_level(
+    coarse: Tensor,
+    skip: Tensor,
+    name: str,
+    channels: int,
+    batch_norm: bool,
+    details: Sequence[Tensor] = (),
+) -> Tensor:
+    """Double the coarse map's size, and join it to the encoder's map of that size."""
+    coarse = convolve(coarse, f"{name}_up", channels, batch_norm=batch_norm)
+    skip = convolve(skip, f"{name}_skip", channels, batch_norm=batch_norm)
+    joined = relu_of_sum(layers.UpSampling2D()(coarse), skip, *details)
+    mixed = convolve(joined, name, channels, kernel=3, batch_norm=batch_norm)
+    return layers.ReLU()(mixed)

@@ -1,42 +1,60 @@
 """The lesion network's loss, shared by training from ImageNet and by fine-tuning."""
 
-from typing import Any
-
 import tensorflow as tf
 from numpy.random import Generator
 
-from napari_dental.networks.augmentation.lesion_views import LesionViews
-from napari_dental.networks.trainer import Phase, Trainer, class_loss
+from napari_dental.networks.augmentation.lesion_views import LesionBatch, LesionViews
+from napari_dental.networks.losses import (
+    EACH_VIEW,
+    class_loss,
+    cross_entropy,
+    full_size_maps,
+    is_carious,
+    mean_over_graded,
+)
+from napari_dental.networks.trainer import Phase, Trainer
+
+DICE_WEIGHT = 1.5
+CAVITATION_WEIGHT = 0.05
+CLASS_WEIGHT = 0.4
+DICE_SMOOTHING = 3  # pixels
+EPSILON = 1e-4
 
 
 class LesionTrainer(Trainer[LesionViews]):
-    def draw(self, rng: Generator, phase: Phase) -> tuple[Any, Any]:
-        first, second = (
-            self.views.batch(rng, phase.close_ups // 2, phase.side) for _ in range(2)
-        )
+    def draw_batches(
+        self, rng: Generator, phase: Phase
+    ) -> tuple[LesionBatch, LesionBatch]:
+        first = self.views.batch(rng, phase.close_ups // 2, phase.side)
+        second = self.views.batch(rng, phase.close_ups // 2, phase.side)
         return first, second
 
-    def loss(self, first: Any, second: Any) -> tf.Tensor:
-        return (self._loss(*first) + self._loss(*second)) / 2
+    def loss(self, first: LesionBatch, second: LesionBatch) -> tf.Tensor:
+        return (self._batch_loss(first) + self._batch_loss(second)) / 2
 
-    def _loss(
-        self, photos: tf.Tensor, targets: tf.Tensor, classes: tf.Tensor
-    ) -> tf.Tensor:
-        maps, votes, _ = self.network(photos, training=True)
-        logits, cavitation = tf.unstack(tf.nn.depth_to_space(maps, 4), axis=-1)
-        lesion, cavitated, graded = tf.unstack(targets, axis=-1)
-        found, entropy = tf.sigmoid(logits), tf.nn.sigmoid_cross_entropy_with_logits
+    def _batch_loss(self, batch: LesionBatch) -> tf.Tensor:
+        cells, class_logits, _ = self.network(batch.photos, training=True)
+        lesion_logits, cavitation_logits = full_size_maps(cells)
+        lesion, cavitated, graded = tf.unstack(batch.targets, axis=-1)
 
-        def total(values: tf.Tensor) -> tf.Tensor:
-            return tf.reduce_sum(values, (1, 2))
-
-        # Dice counts on carious teeth alone: it is the class head that decides whether there is a lesion.
-        dice = (2 * total(found * lesion) + 3) / (total(found**2 + lesion**2) + 3)
-        grading = total(graded * entropy(cavitated / (lesion + 1e-4), cavitation)) / (
-            total(graded) + 50
+        pixel_loss = tf.reduce_mean(cross_entropy(lesion, lesion_logits))
+        dice_losses = 1 - _squared_dice(tf.sigmoid(lesion_logits), lesion)
+        cavitated_share = cavitated / (lesion + EPSILON)
+        cavitation_losses = mean_over_graded(
+            cross_entropy(cavitated_share, cavitation_logits), graded
         )
+        view_losses = (
+            DICE_WEIGHT * is_carious(batch.possible_classes) * dice_losses
+            + CAVITATION_WEIGHT * cavitation_losses
+        )
+        tooth_class_loss = class_loss(class_logits[:, 0, 0], batch.possible_classes)
         return (
-            tf.reduce_mean(entropy(lesion, logits))
-            + tf.reduce_mean(1.5 * (1 - classes[:, 0]) * (1 - dice) + 0.05 * grading)
-            + 0.4 * class_loss(votes[:, 0, 0], classes)
+            pixel_loss + tf.reduce_mean(view_losses) + CLASS_WEIGHT * tooth_class_loss
         )
+
+
+def _squared_dice(found: tf.Tensor, truth: tf.Tensor) -> tf.Tensor:
+    """Each view's soft Dice, in the form that reaches 1 for soft-edged maps too."""
+    overlap = tf.reduce_sum(found * truth, EACH_VIEW)
+    total = tf.reduce_sum(found**2 + truth**2, EACH_VIEW)
+    return (2 * overlap + DICE_SMOOTHING) / (total + DICE_SMOOTHING)

@@ -1,4 +1,7 @@
-"""The experiment of Baidachna et al.: does their CNN learn best from real crops, generated ones, or both?"""
+"""The experiment of Baidachna et al.
+
+Does their CNN learn best from real crops, from generated ones, or from both?
+"""
 
 import tempfile
 from collections.abc import Sequence
@@ -25,13 +28,19 @@ TRIALS = 10
 EPOCHS = 150
 COPIES = 7
 """Of each training crop, by the paper's augmentation."""
+NO_VARIANCE = 1e-12  # less than this is rounding error
 PROMPTS = {
-    "gummy": "frontal portrait of a person smiling, three millimeters between the teeth and the upper lip",
+    "gummy": (
+        "frontal portrait of a person smiling, "
+        "three millimeters between the teeth and the upper lip"
+    ),
     "normal": "frontal portrait of a person smiling",
 }
 
 
-class Difference(NamedTuple):
+class AccuracyDifference(NamedTuple):
+    """The mean over the trials of one accuracy minus another."""
+
     between: str
     mean: float
     p: float | None
@@ -39,7 +48,7 @@ class Difference(NamedTuple):
 
 
 class Experiment(Frozen):
-    """The defaults are those of an experiment that was stored in format 1."""
+    """The experiment's results. The defaults are those of one stored in format 1."""
 
     accuracies: dict[str, list[float]]
     """In each trial, by what the CNN was trained on."""
@@ -54,7 +63,7 @@ class Experiment(Frozen):
     predictions: dict[str, Predictions] = Field(default_factory=dict)
     """By what the CNN was trained on: the test crops of all the trials together."""
 
-    def differences(self) -> list[Difference]:
+    def differences(self) -> list[AccuracyDifference]:
         """Between each two kinds of training crops."""
         return [
             _difference(
@@ -63,7 +72,7 @@ class Experiment(Frozen):
             for one, other in combinations(reversed(self.accuracies), 2)
         ]
 
-    def against_chance(self) -> list[Difference]:
+    def against_chance(self) -> list[AccuracyDifference]:
         if not self.chance:
             return []
         return [
@@ -97,17 +106,25 @@ class Trial(Frozen):
         return float(np.mean(np.argmax(self.scores, axis=1) == labels))
 
 
-def _difference(between: str, ours: list[float], theirs: list[float]) -> Difference:
-    gains = np.subtract(ours, theirs)
-    return Difference(between, float(gains.mean()), corrected_t_test(gains))
+def _difference(
+    between: str, first: list[float], second: list[float]
+) -> AccuracyDifference:
+    gains = np.subtract(first, second)
+    return AccuracyDifference(between, float(gains.mean()), corrected_t_test(gains))
 
 
 def corrected_t_test(differences: NDArray[np.float64]) -> float | None:
-    """Nadeau and Bengio's two-sided p, which allows for trials whose training crops overlap."""
-    trials, variance = len(differences), differences.var(ddof=1)
-    if variance < 1e-12:
+    """Nadeau and Bengio's two-sided p, or None if the differences do not vary.
+
+    It allows for trials whose training crops overlap.
+    """
+    trials = len(differences)
+    variance = differences.var(ddof=1)
+    if variance < NO_VARIANCE:
         return None
-    t = differences.mean() / np.sqrt(variance * (1 / trials + 1 / (FOLDS - 1)))
+    test_to_training_ratio = 1 / (FOLDS - 1)
+    standard_error = np.sqrt(variance * (1 / trials + test_to_training_ratio))
+    t = differences.mean() / standard_error
     return float(2 * stats.t.sf(abs(t), trials - 1))
 
 
@@ -133,20 +150,20 @@ def paper_cnn(
             trainings=trainings,
             tests=tests,
         )
-        job = {
+        arguments = {
             "data": data,
             "grey": grey,
             "epochs": epochs,
             "seed": labelled.study.protocol.seed,
         }
-        answers = run_job(
-            "napari_dental.networks.smile_experiment_job:fit", job, progress
+        trials = run_job(
+            "napari_dental.networks.smile_experiment_job:train", arguments, progress
         )
-    return [Trial(**answer) for answer in answers]
+    return [Trial(**trial) for trial in trials]
 
 
 def stored_experiments(labelled: Labelled) -> Records[Experiment]:
-    """Those on the labels as they stand."""
+    """The experiments that were run on the labels as they stand."""
     return labelled.result("smile experiment").records(Experiment)
 
 
@@ -157,7 +174,10 @@ def run_experiment(
     grey: bool = False,
     epochs: int = EPOCHS,
 ) -> Experiment:
-    """In each trial, all three are tested on the same fifth of the real crops."""
+    """Train on real crops, generated ones and both, unless that is already stored.
+
+    In each trial, all three are tested on the same fifth of the real crops.
+    """
     labelled = Labelled.of(study, progress)
     # The number keeps it from replacing an experiment of format 1, which had one copy.
     name = f"grey{COPIES}" if grey else f"colour{COPIES}"
@@ -171,14 +191,18 @@ def run_experiment(
             f"{study.folder.name} needs labelled generated photos of both classes for "
             "this; add some, marked as generated."
         )
-    held = [labelled.folds(study.protocol.seed + trial) == 0 for trial in range(TRIALS)]
-    tests = [fifth & ~generated for fifth in held]
+    seed = study.protocol.seed
+    held_out = [labelled.folds(seed + trial) == 0 for trial in range(TRIALS)]
+    tests = [fifth & ~generated for fifth in held_out]
     sources = {
         "real only": ~generated,
         "generated only": generated,
         "both": np.ones_like(generated),
     }
-    trainings = [among & ~fifth for among in sources.values() for fifth in held]
+    trainings = []
+    for in_source in sources.values():
+        for fifth in held_out:
+            trainings.append(in_source & ~fifth)
     every_trial = paper_cnn(
         labelled, trainings, tests * len(sources), progress, grey=grey, epochs=epochs
     )

@@ -1,7 +1,11 @@
-"""Running training in a child process, so that TensorFlow never enters napari's and can be stopped at once.
+"""Running a training job in a child process.
 
-A job is a function, named as ``"module:function"``, that takes keyword arguments with a JSON form and
-`report`, and returns something with a JSON form. Large inputs and outputs travel as files.
+TensorFlow thus never enters napari's process, and can be stopped at once.
+
+A job is a function, named as ``"module:function"``. It takes `report` and keyword
+arguments that have a JSON form, and returns something that has one too. Large inputs
+and outputs travel as files. The child sends one JSON message to a line: any number
+with "progress", then one with "result" or "error".
 """
 
 import json
@@ -28,19 +32,26 @@ TRAINING_PACKAGES = {
     "onnx",
     "safetensors",
     "tensorflow",
-    "tf2onnx",
 }
 ENVIRONMENT = {
     "KERAS_BACKEND": "tensorflow",
     "TF_ENABLE_ONEDNN_OPTS": "1",  # about a fifth quicker on a CPU
-    # Otherwise glibc returns every tensor's memory to the system, and faults it in again a step later.
+    # Otherwise glibc returns every tensor's memory to the system, and faults it in
+    # again a step later.
     "MALLOC_TRIM_THRESHOLD_": str(2**31),
     "MALLOC_MMAP_THRESHOLD_": str(2**30),
 }
+SECONDS_BETWEEN_PROGRESS = 0.2
+LONGEST_LOG_QUOTE = 300  # characters
+STANDARD_OUTPUT = 1
+STANDARD_ERROR = 2
+
+Message = dict[str, Any]
+OnFigures = Callable[[dict[str, Any]], object]
 
 
-class Report(Protocol):
-    """A job's progress callback. Any `figures`, such as a loss, reach the caller's `watch`."""
+class JobProgress(Protocol):
+    """A job's `report`. Any `figures`, such as a loss, go to `on_figures`."""
 
     def __call__(self, doing: str, done: int, total: int, **figures: Any) -> None: ...
 
@@ -49,27 +60,18 @@ def run_job(
     job: str,
     arguments: dict[str, Any],
     progress: Progress = silent,
-    watch: Callable[[dict[str, Any]], object] = lambda figures: None,
+    on_figures: OnFigures = lambda figures: None,
 ) -> Any:
-    """Run a job and return its result. `progress` is called five times a second, and may cancel."""
-    messages: SimpleQueue[dict[str, Any]] = SimpleQueue()
+    """Run a job, and return its result.
 
-    def listen(lines: IO[bytes]) -> None:
-        with suppress(ValueError):  # a child that is killed may leave half a line
-            for line in lines:
-                messages.put(json.loads(line))
-        messages.put({"ended": True})
-
+    `progress` is called at least five times a second, and may cancel the job.
+    """
+    never_import_from_working_folder = "-P"
+    command = [sys.executable, never_import_from_working_folder, "-m", __name__, job]
+    messages: SimpleQueue[Message] = SimpleQueue()
     with tempfile.TemporaryFile() as request, tempfile.TemporaryFile() as log:
         request.write(to_json(arguments))
         request.seek(0)
-        command = [
-            sys.executable,
-            "-P",
-            "-m",
-            __name__,
-            job,
-        ]  # -P: never import from the working folder
         with subprocess.Popen(
             command,
             stdin=request,
@@ -77,82 +79,82 @@ def run_job(
             stderr=log,
             env=os.environ | ENVIRONMENT,
         ) as child:
-            threading.Thread(target=listen, args=[child.stdout], daemon=True).start()
+            reader = threading.Thread(
+                target=_read_messages, args=[child.stdout, messages], daemon=True
+            )
+            reader.start()
             try:
-                last = _follow(messages, progress, watch)
+                outcome = _wait_for_outcome(messages, progress, on_figures)
             finally:
                 child.kill()
-        if "result" in last:
-            return last["result"]
-        if "error" in last:
-            raise UserError(last["error"])
-        log.seek(0)
-        said = log.read().decode(errors="replace").strip().rpartition("\n")[2]
-        raise UserError(
-            "Training stopped unexpectedly, and nothing was saved; if memory ran short, close other programs "
-            f"and try again. Its last words were: {said[:300] or 'none'}"
-        )
+        if "result" in outcome:
+            return outcome["result"]
+        if "error" in outcome:
+            raise UserError(outcome["error"])
+        raise _crash_error(log)
 
 
-def _follow(
-    messages: SimpleQueue[dict[str, Any]],
-    progress: Progress,
-    watch: Callable[[dict[str, Any]], object],
-) -> dict[str, Any]:
-    """Pass progress on until some other message comes."""
-    state = "Starting TensorFlow", 0, 0
+def _read_messages(lines: IO[bytes], messages: SimpleQueue[Message]) -> None:
+    with suppress(ValueError):  # a child that is killed may leave half a line
+        for line in lines:
+            messages.put(json.loads(line))
+    messages.put({"ended": True})
+
+
+def _wait_for_outcome(
+    messages: SimpleQueue[Message], progress: Progress, on_figures: OnFigures
+) -> Message:
+    """Pass progress on until some other message comes, and return that."""
+    latest_progress = ("Starting TensorFlow", 0, 0)
     while True:
-        progress(*state)
-        with suppress(Empty):
-            message = messages.get(timeout=0.2)
-            if "progress" not in message:
-                return message
-            state = message["progress"]
-            if message["figures"]:
-                watch(message["figures"])
+        progress(*latest_progress)
+        try:
+            message = messages.get(timeout=SECONDS_BETWEEN_PROGRESS)
+        except Empty:
+            continue
+        if "progress" not in message:
+            return message
+        latest_progress = message["progress"]
+        if message["figures"]:
+            on_figures(message["figures"])
 
 
-def download(repository: str, name: str) -> str:
-    """For jobs: the path of a pretrained model's file, fetched from Hugging Face on first use."""
-    from huggingface_hub import hf_hub_download
-
-    try:
-        return hf_hub_download(repository, name)
-    except (
-        Exception
-    ) as error:  # the hub raises errors of its own and of its HTTP client
-        raise UserError(
-            f"The pretrained weights {repository} could not be downloaded from huggingface.co; "
-            "connect to the internet once, and try again."
-        ) from error
+def _crash_error(log: IO[bytes]) -> UserError:
+    log.seek(0)
+    lines = log.read().decode(errors="replace").strip().split("\n")
+    last_line = lines[-1][:LONGEST_LOG_QUOTE]
+    return UserError(
+        "Training stopped unexpectedly, and nothing was saved; if memory ran short, "
+        "close other programs and try again. "
+        f"Its last words were: {last_line or 'none'}"
+    )
 
 
-def _serve(job: str) -> None:
-    channel = os.fdopen(os.dup(1), "wb")
-    os.dup2(2, 1)  # whatever a library prints goes to the log
+def _run_in_child(job: str) -> None:
+    # Messages get the real output to themselves. What a library prints goes to the log.
+    to_parent = os.fdopen(os.dup(STANDARD_OUTPUT), "wb")
+    os.dup2(STANDARD_ERROR, STANDARD_OUTPUT)
 
     def send(**message: Any) -> None:
-        channel.write(to_json(message) + b"\n")
-        channel.flush()  # fails, and so ends the job, once the caller has gone
+        to_parent.write(to_json(message) + b"\n")
+        to_parent.flush()  # fails, and so ends the job, once the caller has gone
 
     def report(doing: str, done: int, total: int, **figures: Any) -> None:
         send(progress=(doing, done, total), figures=figures)
 
     try:
-        send(
-            result=pkgutil.resolve_name(job)(
-                **json.load(sys.stdin.buffer), report=report
-            )
-        )
+        function = pkgutil.resolve_name(job)
+        arguments = json.load(sys.stdin.buffer)
+        send(result=function(**arguments, report=report))
     except (UserError, OSError) as error:
         send(error=explain(error))
     except ModuleNotFoundError as error:
-        if (error.name or "").partition(".")[0] not in TRAINING_PACKAGES:
+        missing_package = str(error.name).split(".")[0]
+        if missing_package not in TRAINING_PACKAGES:
             raise
-        send(
-            error=f"Training a network needs TensorFlow; add it with: {how_to_add('train')}"
-        )
+        command = how_to_add("train")
+        send(error=f"Training a network needs TensorFlow; add it with: {command}")
 
 
 if __name__ == "__main__":
-    _serve(sys.argv[1])
+    _run_in_child(sys.argv[1])

@@ -1,223 +1,151 @@
-"""Random training views for the tooth finder: close-ups of one tooth, and whole frames.
+"""Random training views for the tooth finder: close-ups of one tooth, and frames."""
 
-A view is an RGB picture and its target, whose channels are tooth, core, lesion, cavitated, graded (where the
-cavitated channel is known) and the tooth that a close-up is of.
-"""
-
-from collections import Counter
 from collections.abc import Sequence
+from typing import NamedTuple
 
 import cv2
 import numpy as np
 from numpy.random import Generator
 
-from napari_dental.caries.maps import DARK, FILL
-from napari_dental.networks.augmentation import grounds
-from napari_dental.networks.augmentation.scenes import (
-    CLASSES,
+from napari_dental.caries.maps import FILL
+from napari_dental.networks.augmentation.backgrounds import (
+    as_extracted,
+    random_background,
+    toothless_picture,
+    with_mount,
+)
+from napari_dental.networks.augmentation.lighting import as_photographed
+from napari_dental.networks.augmentation.scene import (
+    CAVITATED,
+    POSSIBLE_CLASSES,
     UNGRADED,
     Scene,
-    SceneTooth,
-    teeth_of,
+)
+from napari_dental.networks.augmentation.tooth_sampler import ToothSampler
+from napari_dental.networks.augmentation.warping import (
+    affine_matrix,
+    distorted_rotation,
+    place_tooth,
+    warp_scene,
 )
 
-
-def warped(
-    rng: Generator, scene: Scene, matrix: np.ndarray, side: int
-) -> tuple[np.ndarray, np.ndarray, np.ndarray]:
-    teeth, lesions = (
-        cv2.warpAffine(labels, matrix, (side, side), flags=cv2.INTER_NEAREST)
-        for labels in (scene.teeth, scene.lesions)
-    )
-    photo, zoom = scene.photo, np.sqrt(abs(np.linalg.det(matrix[:, :2])))
-    while zoom < rng.uniform(0.5, 0.75):  # warping alone would alias
-        photo, zoom = (
-            cv2.resize(photo, None, fx=0.5, fy=0.5, interpolation=cv2.INTER_AREA),
-            2 * zoom,
-        )
-        matrix = matrix @ [[2, 0, 0.5], [0, 2, 0.5], [0, 0, 1]]
-    photo = cv2.warpAffine(photo, matrix, (side, side), borderValue=[DARK] * 3)
-    return photo.astype(np.float32), teeth, lesions
+EXTRACTED_CLOSE_UP_CHANCE = 0.25
+MOUTH_FRAME_CHANCE = 0.66
+EMPTY_FRAME_CHANCE = 0.07
+"""The frames that are neither of a mouth nor empty show one extracted tooth."""
+EMPTY_MOUNT_CHANCE = 0.5
+CORE_DEPTH = 0.3
+"""A tooth's core is what lies deeper within it than this share of its deepest point."""
 
 
-def random_turn(rng: Generator, angle: float) -> np.ndarray:
-    stretch = np.diag([rng.choice([-1, 1]), np.exp(rng.normal(0, 0.1))])
-    return (
-        np.array([[np.cos(angle), -np.sin(angle)], [np.sin(angle), np.cos(angle)]])
-        @ stretch
-    )
-
-
-def fitted(
-    rng: Generator,
-    tooth: np.ndarray,
-    corner: tuple[int, int],
-    centre: np.ndarray,
-    width: float,
-) -> np.ndarray:
-    """The matrix that turns a mask, whose (x, y) `corner` is given, at random to this centre and width."""
-    contours, _ = cv2.findContours(
-        tooth.view(np.uint8), cv2.RETR_EXTERNAL, cv2.CHAIN_APPROX_SIMPLE
-    )
-    turn = random_turn(rng, rng.uniform(0, 2 * np.pi))
-    edge = (np.concatenate(contours)[:, 0] + corner) @ turn.T
-    zoom = width / (np.ptp(edge, axis=0).max() + 1)
-    return np.column_stack(
-        [zoom * turn, centre - zoom * (edge.min(0) + edge.max(0)) / 2]
-    )
-
-
-def placed(
-    rng: Generator, tooth: SceneTooth, side: int, centre: np.ndarray, width: float
-) -> tuple[np.ndarray, np.ndarray, np.ndarray]:
-    """The tooth's scene, turned at random, with the tooth at this centre and width."""
-    (rows, columns), pixels = tooth.box, tooth.scene.teeth[tooth.box] == tooth.number
-    return warped(
-        rng,
-        tooth.scene,
-        fitted(rng, pixels, (columns.start, rows.start), centre, width),
-        side,
-    )
-
-
-def extracted(
-    rng: Generator,
-    photo: np.ndarray,
-    tooth: np.ndarray,
-    centre: np.ndarray,
-    width: float,
-) -> np.ndarray:
-    """The tooth alone, laid on a new ground."""
-    share: np.ndarray = tooth.astype(np.float32)
-    if rng.random() < 0.35:
-        ground = np.full_like(photo, DARK)
-    else:
-        ground = grounds.ground(rng, len(photo))
-        if rng.random() < 0.4:
-            ground = grounds.with_mount(rng, ground, centre, width)
-        if rng.random() < 0.6:
-            ground = grounds.with_shadow(rng, ground, share, width)
-        if rng.random() < 0.4:
-            photo = grounds.with_glare(rng, photo, share, width)
-        if (
-            width > 40 and rng.random() < 0.6
-        ):  # else the dark rim of a cut-out would give the outline away
-            share = cv2.erode(share, np.ones((3, 3), np.uint8))
-    return grounds.blend(
-        ground, photo, cv2.GaussianBlur(share, (3, 3), rng.uniform(0.3, 0.9))
-    )
-
-
-def _target(teeth: np.ndarray, lesions: np.ndarray, subject: np.ndarray) -> np.ndarray:
-    core = np.zeros_like(subject)
-    for number in np.flatnonzero(np.bincount(teeth.ravel())[1:]) + 1:
-        depth = cv2.distanceTransform(
-            (teeth == number).astype(np.uint8), cv2.DIST_L2, 3
-        )
-        core |= depth > max(1.0, 0.3 * depth.max())
-    lesion = lesions > 0
-    return np.stack(
-        [
-            (teeth > 0) | lesion,
-            core,
-            lesion,
-            lesions == 2,
-            lesion & (lesions != UNGRADED),
-            subject,
-        ],
-        -1,
-    )
+class FinderBatch(NamedTuple):
+    photos: np.ndarray
+    """RGB in uint8, shaped (views, side, side, 3)."""
+    targets: np.ndarray
+    """Booleans shaped (views, side, side, 6): tooth, core, lesion, cavitated, whether
+    the lesion's grade is known, and the tooth that a close-up is of."""
+    possible_classes: np.ndarray | None = None
+    """For close-ups, the classes that each one's tooth may have, shaped (views, 3)."""
 
 
 class FinderViews:
-    """Draws batches from scenes, with the classes about even and large occlusal views favoured."""
+    """Makes the tooth finder's batches."""
 
     def __init__(
-        self, scenes: Sequence[Scene], toothless: Sequence[np.ndarray] = ()
+        self, scenes: Sequence[Scene], upper_faces: Sequence[np.ndarray] = ()
     ) -> None:
-        self.toothless = toothless
-        self.scenes = [scene for scene in scenes if not scene.cut_out]
-        self.teeth = [
-            tooth for scene in scenes for tooth in teeth_of(scene) if tooth.width >= 32
-        ]
-        worth = [
-            min(1, tooth.width / 110) ** 2
-            * (1 if tooth.scene.cut_out else 0.7 if tooth.scene.occlusal else 0.3)
-            * (1 if tooth.grade or tooth.scene.occlusal else 0.3)
-            for tooth in self.teeth
-        ]
-        totals: dict[int, float] = Counter()  # type: ignore[assignment]
-        for tooth, value in zip(self.teeth, worth, strict=True):
-            totals[tooth.grade] += value
-        chances = np.array(worth) / [totals[tooth.grade] for tooth in self.teeth]
-        self.chances = chances / chances.sum()
+        self._upper_faces = upper_faces
+        self._mouths = [scene for scene in scenes if not scene.cut_out]
+        self._sampler = ToothSampler(scenes)
 
-    def _tooth(self, rng: Generator) -> SceneTooth:
-        return self.teeth[rng.choice(len(self.teeth), p=self.chances)]
-
-    def _close_up(
-        self, rng: Generator, tooth: SceneTooth, side: int
-    ) -> tuple[np.ndarray, np.ndarray]:
-        centre, width = (
-            side * rng.normal(0.5, 0.025, 2),
-            side * FILL * rng.uniform(0.82, 1.12),
-        )
-        photo, teeth, lesions = placed(rng, tooth, side, centre, width)
-        subject = teeth == tooth.number
-        if tooth.scene.cut_out or rng.random() < 0.25:
-            photo = extracted(rng, photo, subject, centre, width)
-            teeth, lesions = teeth * subject, lesions * subject
-        return grounds.photographed(rng, photo), _target(teeth, lesions, subject)
-
-    def _frame(self, rng: Generator, side: int) -> tuple[np.ndarray, np.ndarray]:
-        kind, nothing = rng.random(), np.zeros((side, side), np.uint8)
-        centre = side * rng.uniform(0.2, 0.8, 2)
-        width = side * np.exp(rng.uniform(np.log(0.09), np.log(1.1)))
-        if kind < 0.66 and self.scenes:
-            scene = self.scenes[rng.integers(len(self.scenes))]
-            size = np.array(scene.teeth.shape[::-1])
-            zoom = rng.uniform(170, 300) / size.max()
-            turn = zoom * random_turn(
-                rng, rng.normal(0, 0.15) + np.pi / 2 * rng.choice([0, 0, 0, 0, 1, 2, 3])
-            )
-            middle = size / 2 + rng.uniform(-0.5, 0.5, 2) * np.maximum(
-                size - 0.85 * side / zoom, 0
-            )
-            photo, teeth, lesions = warped(
-                rng, scene, np.column_stack([turn, side / 2 - turn @ middle]), side
-            )
-        elif kind < 0.93:
-            tooth = self._tooth(rng)
-            photo, teeth, lesions = placed(rng, tooth, side, centre, width)
-            subject = teeth == tooth.number
-            photo = extracted(rng, photo, subject, centre, width)
-            teeth, lesions = teeth * subject, lesions * subject
-        else:
-            photo, teeth, lesions = grounds.ground(rng, side), nothing, nothing
-            if rng.random() < 0.5:
-                photo = grounds.with_mount(rng, photo, centre, width / 2)
-        return grounds.photographed(rng, photo), _target(teeth, lesions, nothing > 0)
-
-    def close_ups(
-        self, rng: Generator, count: int, side: int
-    ) -> tuple[np.ndarray, np.ndarray, np.ndarray]:
-        """Pictures, targets, and for each the merged classes that its tooth may have."""
-        teeth = [self._tooth(rng) for _ in range(count)]
-        photos, targets = zip(
-            *(self._close_up(rng, tooth, side) for tooth in teeth), strict=True
-        )
-        return (
-            np.stack(photos),
-            np.stack(targets),
-            CLASSES[[tooth.grade for tooth in teeth]],
-        )
+    def close_ups(self, rng: Generator, count: int, side: int) -> FinderBatch:
+        """Views that one tooth nearly fills, in the mouth or as if extracted."""
+        teeth = [self._sampler.draw(rng) for _ in range(count)]
+        photos = []
+        targets = []
+        for tooth in teeth:
+            centre = side * rng.normal(0.5, 0.025, 2)
+            width = side * FILL * rng.uniform(0.82, 1.12)
+            view = place_tooth(rng, tooth, side, centre, width)
+            subject = view.teeth == tooth.number
+            if tooth.scene.cut_out or rng.random() < EXTRACTED_CLOSE_UP_CHANCE:
+                photo = as_extracted(rng, view.photo, subject, centre, width)
+                view = view.with_only(subject, photo)
+            photos.append(as_photographed(rng, view.photo))
+            targets.append(_target(view, subject))
+        classes = POSSIBLE_CLASSES[[tooth.grade for tooth in teeth]]
+        return FinderBatch(np.stack(photos), np.stack(targets), classes)
 
     def frames(
-        self, rng: Generator, count: int, side: int, decoys: int
-    ) -> tuple[np.ndarray, np.ndarray]:
-        views = [self._frame(rng, side) for _ in range(count)]
-        for _ in range(decoys):
-            decoy = grounds.photographed(rng, grounds.decoy(rng, side, self.toothless))
-            views.append((decoy, np.zeros_like(views[0][1])))
-        photos, targets = zip(*views, strict=True)
-        return np.stack(photos), np.stack(targets)
+        self, rng: Generator, count: int, side: int, toothless_count: int
+    ) -> FinderBatch:
+        """`count` wide views, then some of things that are not teeth."""
+        no_subject = np.zeros((side, side), bool)
+        photos = []
+        targets = []
+        for _ in range(count):
+            view = self._frame(rng, side)
+            photos.append(as_photographed(rng, view.photo))
+            targets.append(_target(view, no_subject))
+        for _ in range(toothless_count):
+            picture = toothless_picture(rng, side, self._upper_faces)
+            photos.append(as_photographed(rng, picture))
+            targets.append(np.zeros_like(targets[0]))
+        return FinderBatch(np.stack(photos), np.stack(targets))
+
+    def _frame(self, rng: Generator, side: int) -> Scene:
+        """Part of a mouth, an extracted tooth of any size, or an empty background."""
+        draw = rng.random()
+        centre = side * rng.uniform(0.2, 0.8, 2)
+        width = side * np.exp(rng.uniform(np.log(0.09), np.log(1.1)))
+        if draw < MOUTH_FRAME_CHANCE and self._mouths:
+            mouth = self._mouths[rng.integers(len(self._mouths))]
+            return _mouth_frame(rng, mouth, side)
+        if draw < 1 - EMPTY_FRAME_CHANCE:
+            tooth = self._sampler.draw(rng)
+            view = place_tooth(rng, tooth, side, centre, width)
+            tooth_mask = view.teeth == tooth.number
+            photo = as_extracted(rng, view.photo, tooth_mask, centre, width)
+            return view.with_only(tooth_mask, photo)
+        photo = random_background(rng, side)
+        if rng.random() < EMPTY_MOUNT_CHANCE:
+            photo = with_mount(rng, photo, centre, width / 2)
+        nothing = np.zeros((side, side), np.uint8)
+        return Scene(photo, teeth=nothing, lesions=nothing)
+
+
+def _mouth_frame(rng: Generator, mouth: Scene, side: int) -> Scene:
+    """A square part of a whole photo, which is more often upright than not."""
+    height, width = mouth.teeth.shape
+    size = np.array([width, height])
+    zoomed_length = rng.uniform(170, 300)
+    zoom = zoomed_length / size.max()
+    tilt = rng.normal(0, 0.15)
+    quarter_turns = rng.choice([0, 0, 0, 0, 1, 2, 3])
+    rotation = distorted_rotation(rng, tilt + np.pi / 2 * quarter_turns)
+    # The view may reach a little beyond the photo's edge.
+    room_to_move = np.maximum(size - 0.85 * side / zoom, 0)
+    middle = size / 2 + rng.uniform(-0.5, 0.5, 2) * room_to_move
+    matrix = affine_matrix(zoom * rotation, middle, side / 2)
+    return warp_scene(rng, mouth, matrix, side)
+
+
+def _target(view: Scene, subject: np.ndarray) -> np.ndarray:
+    """One view's part of `FinderBatch.targets`."""
+    lesion = view.lesions > 0
+    tooth = (view.teeth > 0) | lesion
+    cavitated = view.lesions == CAVITATED
+    graded = lesion & (view.lesions != UNGRADED)
+    return np.dstack([tooth, _cores(view.teeth), lesion, cavitated, graded, subject])
+
+
+def _cores(teeth: np.ndarray) -> np.ndarray:
+    """The inner part of every tooth, which keeps neighbours apart."""
+    cores = np.zeros(teeth.shape, bool)
+    areas = np.bincount(teeth.ravel())
+    areas[0] = 0  # the background is no tooth
+    for number in np.flatnonzero(areas):
+        tooth_mask = (teeth == number).astype(np.uint8)
+        depth = cv2.distanceTransform(tooth_mask, cv2.DIST_L2, cv2.DIST_MASK_3)
+        cores |= depth > max(1.0, CORE_DEPTH * depth.max())
+    return cores

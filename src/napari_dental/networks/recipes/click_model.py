@@ -1,160 +1,116 @@
-"""The job that makes the click-to-outline model. It starts from ImageNet, never from the detector."""
+"""The job that trains the shipped click-to-outline model.
+
+It starts from ImageNet's weights, never from the detector's.
+"""
 
 from pathlib import Path
-from typing import Any
 
-import keras
 import numpy as np
 import tensorflow as tf
-from keras import layers, ops
 from numpy.random import Generator
 
 from napari_dental.caries.clicks import FAR, SIDE
-from napari_dental.networks.augmentation.click_views import ClickViews
+from napari_dental.networks import click_net
+from napari_dental.networks.augmentation.click_views import ClickView, ClickViews
 from napari_dental.networks.augmentation.scenes import training_scenes
-from napari_dental.networks.finder_net import fresh, from_imagenet
+from napari_dental.networks.finder_net import from_imagenet
+from napari_dental.networks.losses import cross_entropy, dice_loss, full_size_maps
+from napari_dental.networks.tensorflow_setup import set_seed
 from napari_dental.networks.trainer import Phase, Trainer
-from napari_dental.networks.worker import Report
+from napari_dental.networks.worker import JobProgress
+from napari_dental.study.files import write_file
 
+# Here the close-ups are of lesions, and the frames of whole teeth.
 PHASES = [
-    Phase(steps, first, last, side=SIDE, close_ups=10, frames=3)
-    for steps, first, last in (
-        (150, 1e-4, 3e-3),
-        (2850, 3e-3, 3e-3),
-        (3000, 3e-3, 5e-5),
-    )
+    Phase(150, rates=(1e-4, 3e-3), side=SIDE, close_ups=10, frames=3),
+    Phase(2850, rates=(3e-3, 3e-3), side=SIDE, close_ups=10, frames=3),
+    Phase(3000, rates=(3e-3, 5e-5), side=SIDE, close_ups=10, frames=3),
 ]
 SEED = 1
-
-
-def _decoder(encoder: keras.Model) -> keras.Model:
-    """The clicks enter here alone, so that training can try several rounds of them on one encoding."""
-    photo, prompts = keras.Input((SIDE, SIDE, 3)), keras.Input((SIDE, SIDE, 3))
-    skips = [keras.Input(output.shape[1:]) for output in encoder.outputs]
-
-    distances, colours = prompts[..., :2], photo / 64
-    near = ops.exp(-ops.square(distances) / 18)
-    clicked = ops.sum(colours * near[..., :1], (1, 2), True) / (
-        ops.sum(near[..., :1], (1, 2), True) + 1e-3
-    )
-    hints = ops.concatenate(
-        [3 * near, 2 * ops.exp(-distances / 16), prompts[..., 2:], colours - clicked],
-        -1,
-    )
-    at_4 = ops.relu(fresh(hints, "hints_4", 40, 4, 4))
-    at_8 = ops.relu(fresh(at_4, "hints_8", 56, 2, 2))
-    at_16 = ops.relu(fresh(at_8, "hints_16", 80, 2, 2))
-
-    x = ops.relu(fresh(ops.relu(at_16 + skips[2]), "16", 80, 3))
-    x = ops.relu(fresh(x, "16_wide", 56, 3, gain=1))
-    x = ops.relu(
-        fresh(ops.relu(layers.UpSampling2D()(x) + at_8 + skips[1]), "8", 40, 3, gain=1)
-    )
-    x = ops.relu(
-        fresh(ops.relu(layers.UpSampling2D()(x) + at_4 + skips[0]), "4", 40, 3, gain=1)
-    )
-    cells = ops.reshape(fresh(x, "out", 16, gain=0.1), (-1, SIDE // 4, SIDE // 4, 4, 4))
-    logits = ops.reshape(ops.transpose(cells, (0, 1, 3, 2, 4)), (-1, SIDE, SIDE))
-    return keras.Model([photo, prompts, *skips], logits, name="decoder")
-
-
-def build() -> keras.Model:
-    """From a photo and its prompts, as `caries.clicks` makes them, to the logits of the region."""
-    pretrained = from_imagenet()
-
-    def skip(name: str, channels: int, stride: int = 1) -> Any:
-        stage = pretrained.get_layer(f"head_{name}_skip").input
-        return fresh(stage, f"{name}_skip_", channels, stride, stride, gain=0.03)
-
-    skips = [skip("4", 40) + skip("2", 40, 2), skip("8", 56), skip("16", 80)]
-    encoder = keras.Model(pretrained.input, skips, name="encoder")
-    photo, prompts = (
-        keras.Input((SIDE, SIDE, 3), name="photo"),
-        keras.Input((SIDE, SIDE, 3), name="prompts"),
-    )
-    return keras.Model(
-        [photo, prompts], _decoder(encoder)([photo, prompts, *encoder(photo)])
-    )
-
-
-def _distance_to(points: tf.Tensor) -> tf.Tensor:
-    grid = np.indices((SIDE, SIDE), np.float32)
-    return tf.sqrt(
-        tf.square(grid[0] - points[:, :1, None])
-        + tf.square(grid[1] - points[:, 1:, None])
-    )
-
-
-def _correct(
-    found: tf.Tensor, wanted: tf.Tensor, inside: tf.Tensor, outside: tf.Tensor
-) -> tuple[Any, Any]:
-    """The distance maps after one more click, near the middle of the worst error."""
-    error = wanted - tf.cast(found > 0, tf.float32)
-    depth = (
-        tf.nn.avg_pool2d(
-            tf.nn.avg_pool2d(error[..., None], 5, 1, "SAME"), 5, 1, "SAME"
-        )[..., 0]
-        * error
-    )
-    place = tf.argmax(
-        tf.reshape(
-            depth * tf.random.uniform(tf.shape(depth), 0.9, 1), (-1, SIDE * SIDE)
-        ),
-        1,
-    )
-    kind = tf.gather(tf.reshape(error, (-1, SIDE * SIDE)), place, batch_dims=1)[
-        :, None, None
-    ]
-    distance = _distance_to(
-        tf.cast(tf.stack([place // SIDE, place % SIDE], 1), tf.float32)
-    )
-    return (
-        tf.where(kind > 0, tf.minimum(inside, distance), inside),
-        tf.where(kind < 0, tf.minimum(outside, distance), outside),
-    )
+CLICK_ROUNDS = 3
+# An error at a click counts for more, so that the outline obeys it.
+EXTRA_WEIGHT_AT_CLICK = 5
+EXTRA_WEIGHT_REACH = 4  # pixels
 
 
 class ClickTrainer(Trainer[ClickViews]):
-    def draw(self, rng: Generator, phase: Phase) -> tuple[Any, Any]:
-        return self.views.lesions(rng, phase.close_ups), self.views.whole_teeth(
-            rng, phase.frames
-        )
+    def draw_batches(self, rng: Generator, phase: Phase) -> tuple[ClickView, ClickView]:
+        lesions = self.views.lesions(rng, phase.close_ups)
+        teeth = self.views.whole_teeth(rng, phase.frames)
+        return lesions, teeth
 
-    def loss(self, close_ups: Any, frames: Any) -> tf.Tensor:
-        """Over three rounds of clicks, each of which corrects the round before."""
-        photos, wanted, first = (
-            tf.concat(pair, 0) for pair in zip(close_ups, frames, strict=True)
-        )
+    def loss(self, lesions: ClickView, teeth: ClickView) -> tf.Tensor:
+        """The mean over rounds of clicks, each of which corrects the round before."""
+        photos = tf.concat([lesions.photo, teeth.photo], axis=0)
+        regions = tf.concat([lesions.region, teeth.region], axis=0)
+        first_clicks = tf.concat([lesions.click, teeth.click], axis=0)
         whole_tooth = tf.concat(
-            [tf.zeros_like(close_ups[1]), tf.ones_like(frames[1])], 0
+            [tf.zeros_like(lesions.region), tf.ones_like(teeth.region)], axis=0
         )
         skips = self.network.get_layer("encoder")(photos, training=True)
-        inside, outside, total = _distance_to(first), tf.fill(wanted.shape, FAR), 0.0
-        for _ in range(3):
-            prompts = tf.stack([inside, outside, whole_tooth], -1)
-            logits = self.network.get_layer("decoder")([photos, prompts, *skips])
-            found, at_clicks = (
-                tf.sigmoid(logits),
-                1 + 5 * tf.exp(-tf.minimum(inside, outside) / 4),
-            )
-            dice = (2 * tf.reduce_sum(found * wanted, (1, 2)) + 5) / (
-                tf.reduce_sum(found + wanted, (1, 2)) + 5
-            )
-            pixels = at_clicks * tf.nn.sigmoid_cross_entropy_with_logits(wanted, logits)
-            total += (1 - tf.reduce_mean(dice) + tf.reduce_mean(pixels)) / 3
-            inside, outside = _correct(logits, wanted, inside, outside)
-        return total
+        decoder = self.network.get_layer("decoder")
+
+        # Each pixel's distance to the nearest click inside and outside the region.
+        to_inside = _distances_to(first_clicks)
+        to_outside = tf.fill(regions.shape, FAR)
+        mean_loss = 0.0
+        for _ in range(CLICK_ROUNDS):
+            prompts = tf.stack([to_inside, to_outside, whole_tooth], axis=-1)
+            hints = click_net.click_hints(photos, prompts)
+            (logits,) = full_size_maps(decoder([hints, *skips]))
+            to_any_click = tf.minimum(to_inside, to_outside)
+            mean_loss += _round_loss(logits, regions, to_any_click) / CLICK_ROUNDS
+            to_inside, to_outside = _add_click(logits, regions, to_inside, to_outside)
+        return mean_loss
 
 
-def train(data: str, out: str, report: Report) -> None:
-    """Write clicks.onnx into `out`, going on from the checkpoint there, if any."""
-    keras.utils.set_random_seed(SEED)
-    trainer = ClickTrainer(
-        build(), ClickViews(training_scenes(Path(data, "dentalai"))), SEED
+def _round_loss(
+    logits: tf.Tensor, regions: tf.Tensor, to_any_click: tf.Tensor
+) -> tf.Tensor:
+    weights = 1 + EXTRA_WEIGHT_AT_CLICK * tf.exp(-to_any_click / EXTRA_WEIGHT_REACH)
+    pixel_loss = tf.reduce_mean(weights * cross_entropy(regions, logits))
+    return tf.reduce_mean(dice_loss(logits, regions)) + pixel_loss
+
+
+def _add_click(
+    logits: tf.Tensor, regions: tf.Tensor, to_inside: tf.Tensor, to_outside: tf.Tensor
+) -> tuple[tf.Tensor, tf.Tensor]:
+    """The two distance maps after one more click, deep in the worst error."""
+    # An error is 1 where the region was missed, and -1 where too much was found.
+    errors = regions - tf.cast(logits > 0, tf.float32)
+    depths = _box_blur(_box_blur(errors)) * errors
+    jitter = tf.random.uniform(tf.shape(depths), 0.9, 1)
+    deepest = tf.argmax(tf.reshape(depths * jitter, (-1, SIDE * SIDE)), axis=1)
+    clicks = tf.stack([deepest // SIDE, deepest % SIDE], axis=1)
+
+    error_at_click = tf.gather_nd(errors, clicks, batch_dims=1)[:, None, None]
+    to_click = _distances_to(tf.cast(clicks, tf.float32))
+    return (
+        tf.where(error_at_click > 0, tf.minimum(to_inside, to_click), to_inside),
+        tf.where(error_at_click < 0, tf.minimum(to_outside, to_click), to_outside),
     )
-    trainer.run_in(folder := Path(out), PHASES, report)
-    network = trainer.settle()
-    network(
-        [np.zeros((1, SIDE, SIDE, 3), np.float32)] * 2
-    )  # Keras exports only a model that has been called
-    network.export(str(folder / "clicks.onnx"), format="onnx", verbose=False)
+
+
+def _box_blur(maps: tf.Tensor) -> tf.Tensor:
+    blurred = tf.nn.avg_pool2d(maps[..., None], ksize=5, strides=1, padding="SAME")
+    return blurred[..., 0]
+
+
+def _distances_to(clicks: tf.Tensor) -> tf.Tensor:
+    """From one (row, column) for each view, to maps shaped (views, SIDE, SIDE)."""
+    rows, columns = np.indices((SIDE, SIDE), np.float32)
+    down = rows - clicks[:, 0, None, None]
+    across = columns - clicks[:, 1, None, None]
+    return tf.sqrt(tf.square(down) + tf.square(across))
+
+
+def train(data: str, out: str, report: JobProgress) -> None:
+    """Write clicks.onnx into `out`, resuming any checkpoint there."""
+    set_seed(SEED)
+    folder = Path(out)
+    network = click_net.build(from_imagenet())
+    views = ClickViews(training_scenes(Path(data, "dentalai")))
+    trainer = ClickTrainer(network, views, SEED)
+    trainer.run_with_checkpoints(folder, PHASES, report)
+    model = click_net.clicks_to_onnx(trainer.finish())
+    write_file(folder, folder / "clicks.onnx", model.SerializeToString())

@@ -13,19 +13,35 @@ from pathlib import Path
 import cv2
 import numpy as np
 import pandas as pd
+from numpy.random import Generator
 from sklearn.linear_model import LogisticRegression
 from sklearn.preprocessing import StandardScaler
 
 from napari_dental.imaging import Pixels, find_photos, read_photo
+from napari_dental.networks.augmentation.lighting import with_random_gamma
+from napari_dental.networks.recipes.linear_layer import unscaled_weights
 from napari_dental.smile.face_check import WEIGHTS, describe
 from napari_dental.smile.mouth import view
 
-HELD_OUT = 4  # every fourth file
+HELD_OUT_ONE_IN = 4
 WORKING_SIDE = 160
+PAPER_CROP_SIDE = 28
+REAL_CROP_REPEATS = 3
+"""The real crops are few and varied, so each is seen in several ways."""
+DRAWING_COUNT = 900
+FEATURE_SHRINKAGE = 4
+"""Standardised features are divided by this, which strengthens the ridge penalty."""
+
+TINY_CHANCE = 0.2
+GREY_CHANCE = 0.1
+BLACK_BARS_CHANCE = 0.2
+BOXES_CHANCE = 0.5
+DARK_SPOT_CHANCE = 0.5
 
 
 def learnt_from(paths: list[Path]) -> list[Path]:
-    return [path for n, path in enumerate(paths) if n % HELD_OUT]
+    """All but every fourth file, which is kept for measuring."""
+    return [path for index, path in enumerate(paths) if index % HELD_OUT_ONE_IN != 0]
 
 
 def fit(data: Path) -> np.ndarray:
@@ -36,23 +52,22 @@ def fit(data: Path) -> np.ndarray:
     others = _described(_others(portraits, data, rng), rng)
     rows = np.vstack([faces, others])
     is_face = np.arange(len(rows)) < len(faces)
-    scaler = StandardScaler().fit(rows)
-    model = LogisticRegression(max_iter=300).fit(scaler.transform(rows) / 4, is_face)
-    weights = model.coef_[0] / scaler.scale_ / 4
-    intercept = model.intercept_[0] - weights @ scaler.mean_
-    return np.append(weights, intercept).astype(np.float32)
+    scaler = StandardScaler()
+    features = scaler.fit_transform(rows) / FEATURE_SHRINKAGE
+    model = LogisticRegression(max_iter=300).fit(features, is_face)
+    coefficients = model.coef_[0] / FEATURE_SHRINKAGE
+    return unscaled_weights(scaler, coefficients, model.intercept_[0])
 
 
-def _described(pictures: Iterable[Pixels], rng: np.random.Generator) -> np.ndarray:
+def _described(pictures: Iterable[Pixels], rng: Generator) -> np.ndarray:
+    """A row of features for a varied copy of each picture."""
     return np.vstack([describe([_varied(picture, rng)]) for picture in pictures])
 
 
-def _faces(
-    portraits: list[Path], data: Path, rng: np.random.Generator
-) -> Iterator[Pixels]:
+def _faces(portraits: list[Path], data: Path, rng: Generator) -> Iterator[Pixels]:
     """Each face whole, tilted, close up, and as a part of a larger picture."""
     mouths = _mouths(data)
-    grounds = learnt_from(find_photos(data / "dentalai/photos/images/train"))
+    mouth_photos = learnt_from(find_photos(data / "dentalai/photos/images/train"))
     for path in portraits:
         face = read_photo(path)
         centre, across = mouths[path.name]
@@ -60,22 +75,29 @@ def _faces(
         yield _as_small_as_the_papers(face)
         nose = centre - 0.6j * across
         tilt = np.exp(1j * rng.uniform(-0.8, 0.8))
-        yield view(face, nose, across * tilt * rng.uniform(4, 8), WORKING_SIDE)
+        whole_head = across * tilt * rng.uniform(4, 8)
+        yield view(face, nose, whole_head, WORKING_SIDE)
         near_eyes = nose + across * complex(*rng.uniform(-0.4, 0.1, 2))
-        yield view(face, near_eyes, across * rng.uniform(2.3, 3.5), WORKING_SIDE)
-        kind = rng.integers(3)
-        if kind == 0:
-            down, along = rng.integers(1, (3, 4))
-            yield np.tile(face, (down, along, 1))
-        elif kind == 1:
-            yield _pasted(face, read_photo(grounds[rng.integers(len(grounds))]), rng)
-        else:
-            yield _pasted(face, _drawn(rng), rng)
+        close_up = across * rng.uniform(2.3, 3.5)
+        yield view(face, near_eyes, close_up, WORKING_SIDE)
+        yield _in_larger_picture(face, mouth_photos, rng)
 
 
-def _others(
-    portraits: list[Path], data: Path, rng: np.random.Generator
-) -> Iterator[Pixels]:
+def _in_larger_picture(
+    face: Pixels, mouth_photos: list[Path], rng: Generator
+) -> Pixels:
+    match rng.choice(["repeated", "on a mouth", "on a drawing"]):
+        case "repeated":
+            rows, columns = rng.integers(1, (3, 4))
+            return np.tile(face, (rows, columns, 1))
+        case "on a mouth":
+            path = mouth_photos[rng.integers(len(mouth_photos))]
+            return _pasted(face, read_photo(path), rng)
+        case _:
+            return _pasted(face, _drawing(rng), rng)
+
+
+def _others(portraits: list[Path], data: Path, rng: Generator) -> Iterator[Pixels]:
     """The same faces' mouths, real mouths and teeth, and pictures of nothing."""
     mouths = _mouths(data)
     for path in portraits:
@@ -88,19 +110,16 @@ def _others(
         wide = view(face, centre, across * rng.uniform(1.6, 2.8), WORKING_SIDE)
         top = round(WORKING_SIDE * rng.uniform(0.22, 0.3))
         yield _as_small_as_the_papers(wide[top:])
-    # The real crops are few and varied, so each is seen in several ways.
     real_crops = find_photos(data / "smiles" / "real")
-    for path in 3 * real_crops:
+    for path in real_crops * REAL_CROP_REPEATS:
         yield read_photo(path)
-    for folder, step in (
-        ("smiles/generated", 1),
-        ("dentalai/photos/images/train", 1),
-        ("dentalai/teeth/images/train", 2),
-    ):
-        for path in learnt_from(find_photos(data / folder))[::step]:
-            yield read_photo(path, WORKING_SIDE)
-    for _ in range(900):
-        yield _drawn(rng)
+    generated_crops = learnt_from(find_photos(data / "smiles/generated"))
+    mouth_photos = learnt_from(find_photos(data / "dentalai/photos/images/train"))
+    single_teeth = learnt_from(find_photos(data / "dentalai/teeth/images/train"))
+    for path in generated_crops + mouth_photos + single_teeth[::2]:
+        yield read_photo(path, WORKING_SIDE)
+    for _ in range(DRAWING_COUNT):
+        yield _drawing(rng)
 
 
 def _mouths(data: Path) -> dict[str, tuple[complex, complex]]:
@@ -114,12 +133,14 @@ def _mouths(data: Path) -> dict[str, tuple[complex, complex]]:
 
 
 def _as_small_as_the_papers(picture: Pixels) -> Pixels:
-    small = cv2.resize(picture, (28, 28), interpolation=cv2.INTER_AREA)
+    size = (PAPER_CROP_SIDE, PAPER_CROP_SIDE)
+    small = cv2.resize(picture, size, interpolation=cv2.INTER_AREA)
     return np.asarray(small, np.uint8)
 
 
-def _pasted(face: Pixels, ground: Pixels, rng: np.random.Generator) -> Pixels:
-    picture = np.array(cv2.resize(ground, (WORKING_SIDE, WORKING_SIDE)), np.uint8)
+def _pasted(face: Pixels, background: Pixels, rng: Generator) -> Pixels:
+    """The face, reduced, somewhere on the background."""
+    picture = np.array(cv2.resize(background, (WORKING_SIDE, WORKING_SIDE)), np.uint8)
     side = round(WORKING_SIDE * rng.uniform(0.35, 0.8))
     top, left = rng.integers(WORKING_SIDE - side, size=2)
     small = cv2.resize(face, (side, side), interpolation=cv2.INTER_AREA)
@@ -127,43 +148,44 @@ def _pasted(face: Pixels, ground: Pixels, rng: np.random.Generator) -> Pixels:
     return picture
 
 
-def _drawn(rng: np.random.Generator) -> Pixels:
-    """A plain or grainy ground, with a few ellipses or boxes on it."""
+def _drawing(rng: Generator) -> Pixels:
+    """A plain or grainy background, with a few ellipses or boxes on it."""
     picture = np.empty((WORKING_SIDE, WORKING_SIDE, 3), np.uint8)
-    picture[:] = rng.integers(rng.choice([30, 256]), size=3)
-    has_boxes = rng.random() < 0.5
-    for n in range(1, rng.integers(1, 6)):
+    brightest = rng.choice([30, 256])
+    picture[:] = rng.integers(brightest, size=3)
+    has_boxes = rng.random() < BOXES_CHANCE
+    shape_count = rng.integers(5)
+    for number in range(1, shape_count + 1):
         centre = (WORKING_SIDE * rng.uniform(0.3, 0.7, 2)).astype(int).tolist()
-        radii = (WORKING_SIDE * rng.uniform(0.2, 0.5, 2) / n**2).astype(int).tolist()
+        full_radii = WORKING_SIDE * rng.uniform(0.2, 0.5, 2)
+        radii = (full_radii / number**2).astype(int).tolist()  # each is smaller
         colour = (rng.uniform(0.7, 1, 3) * rng.uniform(60, 255)).tolist()
-        if n > 1 and rng.random() < 0.5:  # like a lesion
-            colour = (rng.uniform(0, 60, 3)).tolist()
+        if number > 1 and rng.random() < DARK_SPOT_CHANCE:  # like a lesion
+            colour = rng.uniform(0, 60, 3).tolist()
         if has_boxes:
             first = np.subtract(centre, radii).tolist()
             last = np.add(centre, radii).tolist()
-            cv2.rectangle(picture, first, last, colour, -1)
+            cv2.rectangle(picture, first, last, colour, cv2.FILLED)
         else:
             angle = rng.uniform(0, 180)
-            cv2.ellipse(picture, centre, radii, angle, 0, 360, colour, -1)
+            cv2.ellipse(picture, centre, radii, angle, 0, 360, colour, cv2.FILLED)
     grain = rng.normal(0, rng.choice([0, 3, 15, 60]), picture.shape)
     return np.asarray((picture + grain).clip(0, 255), np.uint8)
 
 
-def _varied(picture: Pixels, rng: np.random.Generator) -> Pixels:
+def _varied(picture: Pixels, rng: Generator) -> Pixels:
     """Any way up, in other light, and perhaps grey, tiny or between black bars."""
     varied: np.ndarray = np.ascontiguousarray(np.rot90(picture, int(rng.integers(4))))
-    if rng.random() < 0.2:
-        side = int(rng.integers(28, 64))
+    if rng.random() < TINY_CHANCE:
+        side = int(rng.integers(PAPER_CROP_SIDE, 64))
         varied = cv2.resize(varied, (side, side), interpolation=cv2.INTER_AREA)
-    if rng.random() < 0.1:
+    if rng.random() < GREY_CHANCE:
         grey = cv2.cvtColor(varied, cv2.COLOR_RGB2GRAY)
         varied = cv2.cvtColor(grey, cv2.COLOR_GRAY2RGB)
-    if rng.random() < 0.2:
+    if rng.random() < BLACK_BARS_CHANCE:
         bar = round(len(varied) * rng.uniform(0, 0.25))
         varied = np.pad(varied, ((bar, bar), (0, 0), (0, 0)))
-    gamma = np.exp(rng.normal(0, 0.25) + rng.normal(0, 0.06, 3))
-    curves = 255 * np.linspace(0, 1, 256)[:, None] ** gamma
-    return np.asarray(cv2.LUT(varied, curves[None].astype(np.uint8)), np.uint8)
+    return with_random_gamma(rng, varied)
 
 
 if __name__ == "__main__":

@@ -1,4 +1,4 @@
-"""The job that makes the shipped lesion network from pretrained weights and the DentalAI training split."""
+"""The job that trains the shipped lesion network on DentalAI's training split."""
 
 import hashlib
 from pathlib import Path
@@ -9,50 +9,59 @@ from napari_dental.caries.card import Card
 from napari_dental.networks import lesion_net
 from napari_dental.networks.augmentation.lesion_views import LesionViews
 from napari_dental.networks.augmentation.scenes import training_scenes
-from napari_dental.networks.calibration import calibrate
-from napari_dental.networks.efficientnet import NOISY_STUDENT, learnt, load, pretrained
 from napari_dental.networks.lesion_trainer import LesionTrainer
-from napari_dental.networks.onnx_export import to_onnx
-from napari_dental.networks.trainer import Phase, share_cores
-from napari_dental.networks.worker import Report
+from napari_dental.networks.onnx_export import detector_to_onnx
+from napari_dental.networks.recipes.calibration import calibrate
+from napari_dental.networks.tensorflow_setup import set_seed, share_cores
+from napari_dental.networks.trainer import Phase
+from napari_dental.networks.weights import (
+    NOISY_STUDENT,
+    load_weights,
+    pretrained_weights,
+    weights_of,
+)
+from napari_dental.networks.worker import JobProgress
 from napari_dental.study.files import write_file
 
-# Steps; first and last learning rate; the views' side; teeth in each step. Small views come cheaply.
+# Small views come first, as they are cheap.
 PHASES = [
-    Phase(100, 5e-5, 2e-3, 160, 16),
-    Phase(2900, 2e-3, 1.6e-3, 160, 16),
-    Phase(3600, 1.6e-3, 0, 208, 16),
+    Phase(100, rates=(5e-5, 2e-3), side=160, close_ups=16),
+    Phase(2900, rates=(2e-3, 1.6e-3), side=160, close_ups=16),
+    Phase(3600, rates=(1.6e-3, 0), side=208, close_ups=16),
 ]
-DECAY = 0.05
+WEIGHT_DECAY = 0.05
 SEED = 0
 
 
-def _pace(variable: keras.Variable) -> float:
-    return 2 if variable.path.startswith("decoder") else 1
-
-
-def train(data: str, out: str, report: Report) -> None:
-    """Write detector.onnx and detector.json into `out`, going on from the checkpoint there, if any."""
+def train(data: str, out: str, report: JobProgress) -> None:
+    """Write detector.onnx and detector.json into `out`, resuming its checkpoint."""
     share_cores()
-    keras.utils.set_random_seed(SEED)
-    dentalai, folder = Path(data, "dentalai"), Path(out)
-    network = load(lesion_net.build(live=True), pretrained(NOISY_STUDENT))
+    set_seed(SEED)
+    dentalai = Path(data, "dentalai")
+    folder = Path(out)
+    network = lesion_net.build(batch_norm=True)
+    load_weights(network, pretrained_weights(NOISY_STUDENT))
     trainer = LesionTrainer(
-        network, LesionViews(training_scenes(dentalai)), SEED, _pace, DECAY
+        network,
+        LesionViews(training_scenes(dentalai)),
+        SEED,
+        rate_factor=_double_rate_in_decoder,
+        weight_decay=WEIGHT_DECAY,
     )
-    trainer.run_in(folder, PHASES, report)
-    model = to_onnx(
-        load(lesion_net.build(), learnt(trainer.settle()))
-    ).SerializeToString()
-    write_file(folder, folder / "detector.onnx", model)
-    card = Card(
-        sha256=hashlib.sha256(model).hexdigest(), side=PHASES[-1].side, with_finder=True
-    )
-    card = card.with_changes(
-        calibration=calibrate(folder / "detector.onnx", card, dentalai)
-    )
-    write_file(
-        folder,
-        folder / "detector.json",
-        card.model_dump_json(indent=1, exclude_none=True).encode(),
-    )
+    trainer.run_with_checkpoints(folder, PHASES, report)
+
+    folded = lesion_net.build(batch_norm=False)
+    load_weights(folded, weights_of(trainer.finish()))
+    model = detector_to_onnx(folded).SerializeToString()
+    model_file = folder / "detector.onnx"
+    write_file(folder, model_file, model)
+
+    checksum = hashlib.sha256(model).hexdigest()
+    card = Card(sha256=checksum, side=PHASES[-1].side, with_finder=True)
+    card = card.with_changes(calibration=calibrate(model_file, card, dentalai))
+    card_json = card.model_dump_json(indent=1, exclude_none=True)
+    write_file(folder, folder / "detector.json", card_json.encode())
+
+
+def _double_rate_in_decoder(variable: keras.Variable) -> float:
+    return 2 if variable.path.startswith("decoder") else 1

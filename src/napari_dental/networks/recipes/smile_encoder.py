@@ -1,30 +1,35 @@
-"""Cutting the smile encoder out of the tooth finder, while that still has ImageNet's weights."""
+"""Cutting the smile encoder out of a tooth finder that has only ImageNet's weights."""
 
 import onnx
 from onnx import helper
 
 from napari_dental.networks.finder_net import from_imagenet
-from napari_dental.networks.onnx_export import to_onnx
+from napari_dental.networks.onnx_export import detector_to_onnx, float_tensor
 from napari_dental.smile.encoder import SHAPE, TEXTURE
+
+NODES_IN_ACTIVATION = 2  # SiLU is a Sigmoid and a Mul
 
 
 def encoder_model() -> onnx.ModelProto:
-    model = to_onnx(from_imagenet())
+    """The model from "photo" to the maps that `smile.encoder` names."""
+    model = detector_to_onnx(from_imagenet())
     graph = model.graph
-    place = {
-        name: number for number, node in enumerate(graph.node) for name in node.input
-    }
-    # A convolution is followed by the two nodes of its activation.
-    sources = [
-        graph.node[place[f"{block}_conv_dw/bias"] + 2].output[0] for block in TEXTURE
-    ]
-    sources += [
-        graph.node[place[f"blocks_{int(stage[-1]) + 1}_0_conv_pw/bias"]].input[0]
-        for stage in SHAPE
-    ]
-    for name, source in zip(TEXTURE + SHAPE, sources, strict=True):
-        graph.node.append(helper.make_node("Identity", [source], [name]))
-        graph.output.append(
-            helper.make_tensor_value_info(name, onnx.TensorProto.FLOAT, [None] * 4)
-        )
-    return onnx.utils.Extractor(model).extract_model(["photo"], [*TEXTURE, *SHAPE])
+    tensor_by_output = {}
+    for block in TEXTURE:
+        depthwise = _index_of_convolution(graph, f"{block}_conv_dw")
+        end_of_activation = graph.node[depthwise + NODES_IN_ACTIVATION]
+        tensor_by_output[block] = end_of_activation.output[0]
+    for stage in SHAPE:
+        next_stage = int(stage.removeprefix("stage_")) + 1
+        start_of_next = _index_of_convolution(graph, f"blocks_{next_stage}_0_conv_pw")
+        tensor_by_output[stage] = graph.node[start_of_next].input[0]
+
+    for output, tensor in tensor_by_output.items():
+        graph.node.append(helper.make_node("Identity", [tensor], [output]))
+        graph.output.append(float_tensor(output))
+    return onnx.utils.Extractor(model).extract_model(["photo"], list(tensor_by_output))
+
+
+def _index_of_convolution(graph: onnx.GraphProto, layer_name: str) -> int:
+    bias = f"{layer_name}/bias"
+    return next(index for index, node in enumerate(graph.node) if bias in node.input)

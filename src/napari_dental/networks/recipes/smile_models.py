@@ -1,6 +1,9 @@
-"""How the shipped smile models are made: ``python -m napari_dental.networks.recipes.smile_models DATA``.
+"""Makes the shipped smile models.
 
-DATA holds ``smiles/`` and ``faces/``. The files in ``models/`` are replaced, as each is fitted on the last.
+    python -m napari_dental.networks.recipes.smile_models DATA
+
+DATA holds ``smiles/`` and ``faces/``. The files in ``models/`` are replaced one by
+one, as each is fitted with those before it.
 """
 
 import sys
@@ -14,15 +17,37 @@ from napari_dental.formats.reading_import import plan_import
 from napari_dental.imaging import clean_copy
 from napari_dental.learning.smile_layer import ALWAYS_TRAINING, Examples
 from napari_dental.learning.smile_training import Labelled, fit_classifier
+from napari_dental.models import MODELS
 from napari_dental.networks.recipes.mouth_finder import (
+    FINAL_ERROR,
     Portrait,
-    astray,
     fit_mouth_finder,
+    misplaced,
     portraits,
 )
 from napari_dental.smile.classifier import Layer
-from napari_dental.smile.encoder import MODELS
 from napari_dental.study import Protocol
+
+SEED = 0
+TEETH_RIDGE_PENALTY = 0.3
+
+
+def make_models(data: Path) -> None:
+    # Imported here, as `paper_study` is also used without TensorFlow.
+    from napari_dental.networks.recipes.smile_encoder import encoder_model
+
+    (MODELS / "smile.onnx").write_bytes(encoder_model().SerializeToString())
+
+    faces = portraits(data / "faces", "generated")
+    mouth_layers = fit_mouth_finder(faces, np.random.default_rng(SEED))
+    np.savez(MODELS / "mouth.npz", allow_pickle=False, **mouth_layers)
+
+    with tempfile.TemporaryDirectory() as folder:
+        smiles = paper_study(data, Path(folder))
+        teeth_layer = _fit_teeth_layer(faces, smiles)
+        classifier = fit_classifier(smiles, teeth_layer)
+    without_patients = classifier.with_changes(units=())
+    (MODELS / "smile.json").write_text(without_patients.model_dump_json(), "utf-8")
 
 
 def paper_study(data: Path, folder: Path) -> Labelled:
@@ -35,41 +60,27 @@ def paper_study(data: Path, folder: Path) -> Labelled:
     return Labelled.of(study)
 
 
-def teeth_examples(
-    faces: list[Portrait], smiles: Labelled, rng: np.random.Generator
-) -> Examples:
-    """The paper's crops, which all show teeth, and generated faces' mouths, roughly cropped."""
-    faces = [face for face in faces if face.expression != "unclear"]
-    crops = [astray(face.mouth, 0.04, rng).crop(face.pixels) for face in faces]
-    showing = [int(face.expression == "smiling") for face in faces]
-    return Examples.of(
-        crops + smiles.crops(), showing + [1] * len(smiles.photos), further=2, shifts=0
-    )
+def _fit_teeth_layer(faces: list[Portrait], smiles: Labelled) -> Layer:
+    """The layer that says whether a mouth shows teeth.
 
+    It learns from the generated faces' mouths, cropped as roughly as the mouth finder
+    would, and from the paper's crops, which all show teeth.
+    """
+    rng = np.random.default_rng(SEED)
+    crops = []
+    shows_teeth = []
+    for face in faces:
+        if face.expression != "unclear":
+            crops.append(misplaced(face.mouth, FINAL_ERROR, rng).crop(face.pixels))
+            shows_teeth.append(int(face.expression == "smiling"))
+    for crop in smiles.crops():
+        crops.append(crop)
+        shows_teeth.append(1)
 
-def fit_teeth(examples: Examples) -> Layer:
-    return next(
-        examples.fit_folds(np.full(len(examples.labels), ALWAYS_TRAINING), ridge=0.3)
-    ).layer
-
-
-def make_models(data: Path) -> None:
-    import onnx
-
-    from napari_dental.networks.recipes.smile_encoder import encoder_model
-
-    onnx.save(encoder_model(), MODELS / "smile.onnx")
-    faces = portraits(data / "faces", "generated")
-    np.savez(
-        MODELS / "mouth.npz",
-        allow_pickle=False,
-        **fit_mouth_finder(faces, np.random.default_rng(0)),
-    )
-    with tempfile.TemporaryDirectory() as folder:
-        smiles = paper_study(data, Path(folder))
-        teeth = fit_teeth(teeth_examples(faces, smiles, np.random.default_rng(0)))
-        classifier = fit_classifier(smiles, teeth).with_changes(units=())
-    (MODELS / "smile.json").write_text(classifier.model_dump_json(), "utf-8")
+    examples = Examples.of(crops, shows_teeth, further=2, shifts=0)
+    none_held_out = np.full(len(crops), ALWAYS_TRAINING)
+    fits = examples.fit_folds(none_held_out, ridge=TEETH_RIDGE_PENALTY)
+    return next(fits).layer
 
 
 if __name__ == "__main__":

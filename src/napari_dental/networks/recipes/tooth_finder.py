@@ -1,90 +1,119 @@
-"""The job that makes the shipped tooth finder from ImageNet's weights and the DentalAI training split."""
+"""The job that trains the shipped tooth finder on DentalAI's training split."""
 
 from pathlib import Path
-from typing import Any
+from typing import NamedTuple
 
-import keras
 import tensorflow as tf
 from numpy.random import Generator
 
-from napari_dental.networks.augmentation.finder_views import FinderViews
+from napari_dental.networks.augmentation.finder_views import FinderBatch, FinderViews
 from napari_dental.networks.augmentation.scenes import training_scenes, upper_faces
 from napari_dental.networks.finder_net import from_imagenet
-from napari_dental.networks.onnx_export import to_onnx
-from napari_dental.networks.trainer import Phase, Trainer, class_loss, share_cores
-from napari_dental.networks.worker import Report
+from napari_dental.networks.losses import (
+    EACH_VIEW,
+    WHOLE_BATCH,
+    class_loss,
+    cross_entropy,
+    dice_loss,
+    full_size_maps,
+    is_carious,
+    mean_over_graded,
+)
+from napari_dental.networks.onnx_export import detector_to_onnx
+from napari_dental.networks.tensorflow_setup import set_seed, share_cores
+from napari_dental.networks.trainer import Phase, Trainer
+from napari_dental.networks.worker import JobProgress
 from napari_dental.study.files import write_file
 
-# Steps; first and last learning rate; the close-ups' side; close-ups, frames and decoys in each step.
 PHASES = [
-    Phase(200, 1e-4, 3e-3, 128, 10, 4, 0),
-    Phase(3400, 3e-3, 3e-3, 128, 10, 4, 0),
-    Phase(200, 3e-3, 2.946e-3, 128, 12, 3, 0),
-    Phase(1800, 2.9e-3, 2.36e-3, 128, 12, 3, 1),
-    Phase(700, 2e-3, 1.51e-3, 128, 12, 2, 1),
-    Phase(700, 1.4e-3, 5e-4, 128, 12, 2, 1),
-    Phase(400, 7e-4, 5.137e-4, 160, 12, 2, 1),
-    Phase(800, 5e-4, 0, 160, 12, 2, 1),
+    Phase(200, rates=(1e-4, 3e-3), side=128, close_ups=10, frames=4),
+    Phase(3400, rates=(3e-3, 3e-3), side=128, close_ups=10, frames=4),
+    Phase(200, rates=(3e-3, 2.946e-3), side=128, close_ups=12, frames=3),
+    Phase(1800, rates=(2.9e-3, 2.36e-3), side=128, close_ups=12, frames=3, toothless=1),
+    Phase(700, rates=(2e-3, 1.51e-3), side=128, close_ups=12, frames=2, toothless=1),
+    Phase(700, rates=(1.4e-3, 5e-4), side=128, close_ups=12, frames=2, toothless=1),
+    Phase(400, rates=(7e-4, 5.137e-4), side=160, close_ups=12, frames=2, toothless=1),
+    Phase(800, rates=(5e-4, 0), side=160, close_ups=12, frames=2, toothless=1),
 ]
 SEED = 0
 FRAME_SIDE = 160
+CLASS_CELL_SIDE = 16  # the network gives a class for each cell of this many pixels
+EPSILON = 1e-3
 
 
-def _dice_loss(found: tf.Tensor, truth: tf.Tensor, axes: tuple[int, ...]) -> tf.Tensor:
-    return 1 - (2 * tf.reduce_sum(found * truth, axes) + 5) / (
-        tf.reduce_sum(found + truth, axes) + 5
-    )
+class FinderMaps(NamedTuple):
+    """A value for each pixel of each of the finder's maps."""
 
-
-def _loss(
-    network: keras.Model, photos: tf.Tensor, targets: tf.Tensor, classes: Any = None
-) -> tf.Tensor:
-    maps, class_maps, _ = network(tf.cast(photos, tf.float32), training=True)
-    logits = tf.unstack(tf.nn.depth_to_space(maps, 4), axis=-1)
-    *truths, graded, subject = tf.unstack(tf.cast(targets, tf.float32), axis=-1)
-    tooth, core, lesion, cavitated = map(
-        tf.nn.sigmoid_cross_entropy_with_logits, truths, logits
-    )
-    found = tf.sigmoid(logits[2])
-    if classes is None:
-        outline = _dice_loss(tf.sigmoid(logits[0]), truths[0], (0, 1, 2))
-        return (
-            tf.reduce_mean(1.5 * tooth + core + lesion)
-            + 0.5 * outline
-            + 0.1 * _dice_loss(found, truths[2], (0, 1, 2))
-        )
-    # Dice counts on carious teeth alone: it is the class head that decides whether there is a lesion.
-    carious = 1 - classes[:, 0]
-    dice = tf.reduce_mean(carious * _dice_loss(found, truths[2], (1, 2)))
-    grading = tf.reduce_mean(
-        tf.reduce_sum(cavitated * graded, (1, 2)) / (tf.reduce_sum(graded, (1, 2)) + 50)
-    )
-    weights = tf.nn.avg_pool2d(subject[..., None], 16, 16, "VALID")
-    votes = tf.reduce_sum(class_maps * weights, (1, 2)) / (
-        tf.reduce_sum(weights, (1, 2)) + 1e-3
-    )
-    pixels = tf.reduce_mean(tooth + 0.4 * core + 2 * lesion)
-    return pixels + 2 * dice + 0.1 * grading + 0.4 * class_loss(votes, classes)
+    tooth: tf.Tensor
+    core: tf.Tensor
+    lesion: tf.Tensor
+    cavitated: tf.Tensor
 
 
 class FinderTrainer(Trainer[FinderViews]):
-    def draw(self, rng: Generator, phase: Phase) -> tuple[Any, Any]:
+    """Frames teach mostly where teeth are, and close-ups their lesions and classes."""
+
+    def draw_batches(
+        self, rng: Generator, phase: Phase
+    ) -> tuple[FinderBatch, FinderBatch]:
         close_ups = self.views.close_ups(rng, phase.close_ups, phase.side)
-        return close_ups, self.views.frames(rng, phase.frames, FRAME_SIDE, phase.decoys)
+        frames = self.views.frames(rng, phase.frames, FRAME_SIDE, phase.toothless)
+        return close_ups, frames
 
-    def loss(self, close_ups: Any, frames: Any) -> tf.Tensor:
-        return _loss(self.network, *close_ups) + _loss(self.network, *frames)
+    def loss(self, close_ups: FinderBatch, frames: FinderBatch) -> tf.Tensor:
+        return self._close_up_loss(close_ups) + self._frame_loss(frames)
+
+    def _close_up_loss(self, batch: FinderBatch) -> tf.Tensor:
+        logits, class_cells = self._predict(batch)
+        truth, graded, subject = _split_targets(batch)
+        entropy = FinderMaps(*map(cross_entropy, truth, logits))
+        pixels = tf.reduce_mean(entropy.tooth + 0.4 * entropy.core + 2 * entropy.lesion)
+        carious = is_carious(batch.possible_classes)
+        lesion_dice = tf.reduce_mean(carious * dice_loss(logits.lesion, truth.lesion))
+        cavitation = tf.reduce_mean(mean_over_graded(entropy.cavitated, graded))
+        class_logits = _mean_over_tooth(class_cells, subject)
+        tooth_class = class_loss(class_logits, batch.possible_classes)
+        return pixels + 2 * lesion_dice + 0.1 * cavitation + 0.4 * tooth_class
+
+    def _frame_loss(self, batch: FinderBatch) -> tf.Tensor:
+        logits, _ = self._predict(batch)
+        truth, _, _ = _split_targets(batch)
+        entropy = FinderMaps(*map(cross_entropy, truth, logits))
+        pixels = tf.reduce_mean(1.5 * entropy.tooth + entropy.core + entropy.lesion)
+        tooth_dice = dice_loss(logits.tooth, truth.tooth, WHOLE_BATCH)
+        lesion_dice = dice_loss(logits.lesion, truth.lesion, WHOLE_BATCH)
+        return pixels + 0.5 * tooth_dice + 0.1 * lesion_dice
+
+    def _predict(self, batch: FinderBatch) -> tuple[FinderMaps, tf.Tensor]:
+        """The logits of the maps, and those of the class in each cell."""
+        photos = tf.cast(batch.photos, tf.float32)
+        cells, class_cells, _ = self.network(photos, training=True)
+        return FinderMaps(*full_size_maps(cells)), class_cells
 
 
-def train(data: str, out: str, report: Report) -> None:
-    """Write teeth.onnx into `out`, going on from the checkpoint there, if any."""
+def _split_targets(batch: FinderBatch) -> tuple[FinderMaps, tf.Tensor, tf.Tensor]:
+    """The true maps, where a lesion's grade is known, and a close-up's own tooth."""
+    *maps, graded, subject = tf.unstack(tf.cast(batch.targets, tf.float32), axis=-1)
+    return FinderMaps(*maps), graded, subject
+
+
+def _mean_over_tooth(cells: tf.Tensor, tooth_mask: tf.Tensor) -> tf.Tensor:
+    """For each view, the mean of its cells, weighted by how much tooth each holds."""
+    weights = tf.nn.avg_pool2d(
+        tooth_mask[..., None], CLASS_CELL_SIDE, strides=CLASS_CELL_SIDE, padding="VALID"
+    )
+    total = tf.reduce_sum(cells * weights, EACH_VIEW)
+    return total / (tf.reduce_sum(weights, EACH_VIEW) + EPSILON)
+
+
+def train(data: str, out: str, report: JobProgress) -> None:
+    """Write teeth.onnx into `out`, resuming any checkpoint there."""
     share_cores()
-    keras.utils.set_random_seed(SEED)
-    views = FinderViews(
-        training_scenes(Path(data, "dentalai")), upper_faces(Path(data, "faces"))
-    )
+    set_seed(SEED)
+    folder = Path(out)
+    scenes = training_scenes(Path(data, "dentalai"))
+    views = FinderViews(scenes, upper_faces(Path(data, "faces")))
     trainer = FinderTrainer(from_imagenet(), views, SEED)
-    trainer.run_in(folder := Path(out), PHASES, report)
-    write_file(
-        folder, folder / "teeth.onnx", to_onnx(trainer.settle()).SerializeToString()
-    )
+    trainer.run_with_checkpoints(folder, PHASES, report)
+    model = detector_to_onnx(trainer.finish())
+    write_file(folder, folder / "teeth.onnx", model.SerializeToString())
