@@ -1,7 +1,7 @@
 """Commands that run and train the detector."""
 
 from pathlib import Path
-from typing import Annotated, Literal
+from typing import Annotated, Any, Literal, NamedTuple
 
 import typer
 
@@ -11,6 +11,23 @@ from napari_dental.errors import UserError
 
 app = typer.Typer()
 
+Method = Literal["network", "threshold"]
+RECIPES = {
+    "detector": "napari_dental.networks.recipes.lesion_network:train",
+    "teeth": "napari_dental.networks.recipes.tooth_finder:train",
+    "clicks": "napari_dental.networks.recipes.click_model:train",
+}
+
+
+class DetectOutput(NamedTuple):
+    """What `detect` prints, for a study or a folder of photos."""
+
+    method: str
+    photos: list[dict[str, Any]]
+    """Each photo's name and answer."""
+    failures: list[str]
+    summary: str
+
 
 @app.command()
 def detect(
@@ -19,9 +36,10 @@ def detect(
         typer.Argument(metavar="STUDY|PHOTOS", help="A study, or a folder of photos."),
     ],
     method: Annotated[
-        Literal["network", "threshold"] | None,
+        Method | None,
         typer.Option(
-            help="By default the network, or the study's own; it becomes the study's detector."
+            help="By default the network, or the study's own; it becomes the "
+            "study's detector."
         ),
     ] = None,
     out: Annotated[
@@ -29,60 +47,77 @@ def detect(
     ] = None,
     as_json: AsJson = False,
 ) -> None:
-    """Find teeth and their lesions. A batch that was stopped goes on where it left off."""
-    from napari_dental.caries.batch import detect_study, detector_for, summarise
+    """Find teeth and their lesions. A batch that was stopped goes on where it left
+    off."""
     from napari_dental.caries.card import CAVEAT
-    from napari_dental.study import Study
     from napari_dental.study.protocol import FILE
 
-    if (source / FILE).exists():
-        if out:
-            raise UserError(
-                f"{source} is a study; for mask files, use: export STUDY DIR --of detector"
-            )
-        study = Study(source)
-        study.require_caries_study()
-        if method:
-            amend(study, detector=method, tuned_model=None)
-        with progress_bar() as progress:
-            found = detect_study(
-                study, photos=(photos := study.cases()), progress=progress
-            )
-        scale, method, failures = (
-            study.scale.merged,
-            study.protocol.detector,
-            list(found.unreadable.values()),
+    is_study = (source / FILE).exists()
+    if is_study and out:
+        raise UserError(
+            f"{source} is a study; for mask files, use: export STUDY DIR --of detector"
         )
-        answers = [
-            (p.name, found.by_photo[p.id].answer(scale))
-            for p in photos
-            if p.id in found.by_photo
-        ]
-        summary = " ".join([found.summary(scale), *study.problems()])
+    if is_study:
+        batch = _detect_in_study(source, method)
     elif out:
-        from napari_dental.caries.folder_batch import detect_folder
-
-        with progress_bar() as progress:
-            masks = detect_folder(
-                source, out, detector_for(method := method or "network"), progress
-            )
-        answers, failures = list(masks.answers.items()), masks.failures
-        summary = (
-            f"{summarise([said.label for _, said in answers])} The masks are in {out}."
-        )
+        batch = _detect_in_folder(source, out, method or "network")
     else:
         raise UserError(
-            f"{source} is not a study; for a folder of photos, say where the masks go with --out DIR."
+            f"{source} is not a study; for a folder of photos, say where the masks go "
+            "with --out DIR."
         )
-    caveat = CAVEAT if method == "network" else ""
-    photos_said = [{"photo": name} | said.model_dump() for name, said in answers]
+    caveat = CAVEAT if batch.method == "network" else None
     data = {
-        "method": method,
-        "photos": photos_said,
-        "failures": failures,
-        "caveat": caveat or None,
+        "method": batch.method,
+        "photos": batch.photos,
+        "failures": batch.failures,
+        "caveat": caveat,
     }
-    answer(as_json, data, summary, caveat, failures=failures)
+    answer(as_json, data, batch.summary, caveat or "", failures=batch.failures)
+
+
+def _detect_in_study(folder: Path, method: Method | None) -> DetectOutput:
+    from napari_dental.caries.batch import detect_study
+    from napari_dental.study import Study
+
+    study = Study(folder)
+    study.require_caries_study()
+    if method:
+        amend(study, detector=method, tuned_model=None)
+    cases = study.cases()
+    with progress_bar() as progress:
+        detections = detect_study(study, photos=cases, progress=progress)
+    scale = study.scale.merged
+    photos = []
+    for photo in cases:
+        if photo.id in detections.by_photo:
+            photo_answer = detections.by_photo[photo.id].answer(scale)
+            photos.append({"photo": photo.name} | photo_answer.model_dump())
+    return DetectOutput(
+        method=study.protocol.detector,
+        photos=photos,
+        failures=list(detections.unreadable.values()),
+        summary=" ".join([detections.summary(scale), *study.problems()]),
+    )
+
+
+def _detect_in_folder(folder: Path, out: Path, method: Method) -> DetectOutput:
+    from napari_dental.caries.batch import detector_for, summarise
+    from napari_dental.caries.folder_batch import detect_folder
+
+    with progress_bar() as progress:
+        masks = detect_folder(folder, out, detector_for(method), progress)
+    photos = []
+    labels = []
+    for name, photo_answer in masks.answers.items():
+        photos.append({"photo": name} | photo_answer.model_dump())
+        labels.append(photo_answer.label)
+    return DetectOutput(
+        method=method,
+        photos=photos,
+        failures=masks.failures,
+        summary=f"{summarise(labels)} The masks are in {out}.",
+    )
 
 
 @app.command("fine-tune")
@@ -96,26 +131,27 @@ def fine_tune(
     ] = None,
     as_json: AsJson = False,
 ) -> None:
-    """Adapt the detector to the study's reference outlines, and judge it on other patients."""
+    """Adapt the detector to the study's reference outlines, and judge it on other
+    patients."""
     from napari_dental.networks import fine_tuning
     from napari_dental.study import Study
 
     study = Study(folder)
     with progress_bar() as progress:
-        key, made = fine_tuning.fine_tune(study, progress, steps=steps)
+        key, tuning = fine_tuning.fine_tune(study, progress, steps=steps)
     if use:
         amend(study, detector="network", tuned_model=key)
     figures = {
         name: {"shipped": before, "tuned": after}
-        for name, (before, after) in made.figures.items()
+        for name, (before, after) in tuning.figures.items()
     }
     data = {
         "model": key,
-        "trained_on": len(made.photos),
-        "judged_on": made.judged_on,
+        "trained_on": len(tuning.photos),
+        "judged_on": tuning.judged_on,
         "figures": figures,
     }
-    answer(as_json, data, table(*made.table()), made.note)
+    answer(as_json, data, table(*tuning.table()), tuning.note)
 
 
 @app.command("train-model")
@@ -136,18 +172,7 @@ def train_model(
     """Train a shipped model from the start, which takes an hour or two."""
     from napari_dental.networks.worker import run_job
 
-    recipe, made = (
-        {
-            "teeth": "tooth_finder",
-            "clicks": "click_model",
-            "detector": "lesion_network",
-        }[model],
-        out / f"{model}.onnx",
-    )
     with progress_bar() as progress:
-        run_job(
-            f"napari_dental.networks.recipes.{recipe}:train",
-            {"data": data, "out": out},
-            progress,
-        )
-    answer(as_json, {"model": made}, f"The model is {made}.")
+        run_job(RECIPES[model], {"data": data, "out": out}, progress)
+    model_file = out / f"{model}.onnx"
+    answer(as_json, {"model": model_file}, f"The model is {model_file}.")

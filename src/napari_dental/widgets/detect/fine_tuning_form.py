@@ -1,4 +1,4 @@
-"""Fine-tuning the detector: one button, the loss as it falls, and the verdict beside the shipped model."""
+"""The form that fine-tunes the detector, and compares it with the shipped model."""
 
 from collections.abc import Sequence
 
@@ -10,18 +10,31 @@ from qtpy.QtWidgets import QWidget
 from napari_dental.caries.batch import tuned_models
 from napari_dental.caries.card import Tuning
 from napari_dental.networks.fine_tuning import fine_tune
+from napari_dental.progress import Progress
 from napari_dental.widgets.common.controls import button, stack, tell, text
 from napari_dental.widgets.common.table_view import TableView
 from napari_dental.widgets.common.workspace import Workspace
 
+CURVE_COLOUR = "#56b4e9"
+# In pixels.
+CURVE_HEIGHT = 100
+TITLE_HEIGHT = 22
+MARGIN = 2
+SMOOTHING_ONE_IN = 15
+"""Each point of the curve is a mean over one in so many of the steps."""
+
 
 class LossCurve(QWidget):
-    """Painted directly: redrawing a matplotlib figure at every step would stall the window."""
+    """The training loss by step.
+
+    It is painted directly, as redrawing a matplotlib figure at every step would stall
+    the window.
+    """
 
     def __init__(self) -> None:
         super().__init__()
         self.losses: list[float] = []
-        self.setFixedHeight(100)
+        self.setFixedHeight(CURVE_HEIGHT)
         self.hide()
 
     def extend(self, losses: Sequence[float]) -> None:
@@ -29,65 +42,79 @@ class LossCurve(QWidget):
         self.show()
         self.update()
 
+    def clear(self) -> None:
+        self.losses = []
+
     def paintEvent(self, event: QPaintEvent) -> None:
         if not self.losses:
             return
-        span = 1 + len(self.losses) // 15
-        smooth = np.convolve(self.losses, np.full(span, 1 / span), "valid")
-        xs = np.linspace(2, self.width() - 2, len(smooth))
-        ys = np.interp(smooth, [0, smooth.max()], [self.height() - 2, 22])
+        steps = len(self.losses)
+        window = 1 + steps // SMOOTHING_ONE_IN
+        smooth = np.convolve(self.losses, np.full(window, 1 / window), "valid")
+        xs = np.linspace(MARGIN, self.width() - MARGIN, len(smooth))
+        bottom = self.height() - MARGIN
+        ys = np.interp(smooth, [0, smooth.max()], [bottom, TITLE_HEIGHT])
+        points = [QPointF(x, y) for x, y in zip(xs, ys, strict=True)]
+        title = f"Training loss {smooth[0]:.2f} to {smooth[-1]:.2f} in {steps} steps"
         with QPainter(self) as painter:
             painter.setRenderHint(QPainter.RenderHint.Antialiasing)
-            title = f"Training loss {smooth[0]:.2f} to {smooth[-1]:.2f} in {len(self.losses)} steps"
             painter.drawText(self.rect(), Qt.AlignmentFlag.AlignTop, title)
             painter.drawLine(self.rect().bottomLeft(), self.rect().bottomRight())
-            painter.setPen(QPen(QColor("#56b4e9"), 2))
-            painter.drawPolyline(QPolygonF(list(map(QPointF, xs, ys))))
+            painter.setPen(QPen(QColor(CURVE_COLOUR), 2))
+            painter.drawPolyline(QPolygonF(points))
 
 
 class FineTuningForm(QWidget):
     tuned = Signal()
-    _stepped = Signal(list)
+    _losses_arrived = Signal(list)
+    """Carries losses from the background task to the window's thread."""
 
     def __init__(self, workspace: Workspace) -> None:
         super().__init__()
         self._workspace = workspace
-        self.curve, self.table, self._verdict = LossCurve(), TableView(), text()
-        self._stepped.connect(self.curve.extend)
+        self.curve = LossCurve()
+        self.table = TableView()
+        self._note = text()
+        self._losses_arrived.connect(self.curve.extend)
         stack(
             self,
             text(
-                "Learns from the reference outlines of three patients in four, in up to 10 minutes."
+                "Learns from the reference outlines of three patients in four, "
+                "in up to 10 minutes."
             ),
             button("Start fine-tuning", self._start),
             self.curve,
             self.table,
-            self._verdict,
+            self._note,
         )
-        if newest := next(iter(tuned_models(workspace.study).values()), None):
-            self._present(newest)
+        newest_first = list(tuned_models(workspace.study).values())
+        if newest_first:
+            self._show_tuning(newest_first[0])
 
     def _start(self) -> None:
-        def done(made: tuple[str, Tuning]) -> None:
-            self._present(made[1])
-            self.tuned.emit()
-
-        self.curve.losses = []
+        self.curve.clear()
         self.table.hide()
-        self._verdict.hide()
-        self._workspace.tasks.run(
-            lambda progress: fine_tune(
-                self._workspace.study, progress, lambda loss: self._stepped.emit([loss])
-            ),
-            done,
-            key="fine-tuning",
-        )
+        self._note.hide()
+        self._workspace.tasks.run(self._fine_tune, self._finish, key="fine-tuning")
 
-    def _present(self, tuning: Tuning) -> None:
-        self.curve.losses = []
+    def _fine_tune(self, progress: Progress) -> Tuning:
+        """Runs in the background."""
+
+        def on_loss(loss: float) -> None:
+            self._losses_arrived.emit([loss])
+
+        _, tuning = fine_tune(self._workspace.study, progress, on_loss)
+        return tuning
+
+    def _finish(self, tuning: Tuning) -> None:
+        self._show_tuning(tuning)
+        self.tuned.emit()
+
+    def _show_tuning(self, tuning: Tuning) -> None:
+        self.curve.clear()
         self.curve.extend(tuning.losses)
         self.table.fill(*tuning.table())
         tell(
-            self._verdict,
+            self._note,
             f"{tuning.note} To use it, choose it at the top of this step.",
         )
