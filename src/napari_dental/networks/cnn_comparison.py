@@ -15,10 +15,10 @@ from napari_dental.core.outline import Outline
 from napari_dental.learning.comparison import (
     Judge,
     Model,
-    Teeth,
     TooFewTeeth,
     possible_folds,
 )
+from napari_dental.learning.descriptions import Teeth
 from napari_dental.learning.training import graded_teeth
 from napari_dental.metrics.folds import assign_folds
 from napari_dental.networks.worker import run_job
