@@ -62,10 +62,12 @@ def test_the_headline_rests_on_the_photos_and_examiners_that_it_names(tmp_path):
         "Ben": [0, 0, 0, 2, 2, 2, 0, 2, None, None, None, None],
         "Cy": [*[None] * 11, 2],
     }
-    # On the 8 shared photos, agreement is 6 in 8 and chance is a half.
+    # On the 8 shared photos, agreement is 6 in 8. Over all 12, code 2 has a share of
+    # 2/3, so chance is 5/9 and kappa is 7/16.
     headline = analyse(study_of(tmp_path, codes)).headline
     assert "The 2 examiners' agreement on 8 photos" in headline
-    assert "Fleiss' kappa is 0.50" in headline
+    assert "Fleiss' kappa is 0.44" in headline
+    assert "also uses 4 photos with a single reading" in headline
 
 
 def test_a_tables_patients_widen_its_intervals(tmp_path, cli):

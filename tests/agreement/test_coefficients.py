@@ -17,7 +17,6 @@ from napari_dental.agreement.coefficients import (
     gwet_ac,
     icc,
     krippendorff_alpha,
-    without_lone_readings,
 )
 from napari_dental.agreement.grades import Ratings, against_others, grade_agreement
 from napari_dental.core import estimate
@@ -48,15 +47,11 @@ def from_example(data):
         return measure(
             [np.repeat(range(len(row)), row) for row in counts], len(counts[0])
         )
-    grades = grades_in(data)
-    return measure(grades, grades.max() + 1)
-
-
-def grades_in(data):
     rows = data.get("ratings_subject_by_rater") or zip(
         *data["ratings_rater_by_unit"], strict=True
     )
-    return np.array([[grade or 0 for grade in row] for row in rows]) - 1
+    grades = np.array([[grade or 0 for grade in row] for row in rows]) - 1
+    return measure(grades, grades.max() + 1)
 
 
 @pytest.fixture(scope="module")
@@ -96,6 +91,10 @@ def as_printed(example, name):
             "ordinal": "krippendorff_alpha_ordinal",
         },
         "gwet_4raters_missing": {
+            "ac1_value": "gwet_ac1",
+            "ac2_linear_value": "gwet_ac2_linear",
+            "ac2_quadratic_value": "gwet_ac2_quadratic",
+            "fleiss_value": "fleiss_kappa",
             "alpha_nominal_value": "krippendorff_alpha_nominal",
         },
     }.items(),
@@ -105,23 +104,6 @@ def test_published_examples_are_reproduced(published, example, names):
     ours = figures(found.pairs[0]) | figures(found)
     for theirs, name in names.items():
         assert ours[name].value == as_printed(published[example], theirs), name
-
-
-def test_the_formulas_reproduce_gwets_example_with_a_lone_reading(published):
-    example = published["gwet_4raters_missing"]
-    grades = grades_in(example["data"])
-    size = grades.max() + 1
-    counts = counts_of(grades, size)
-    whole_sample = np.ones((1, len(counts)))
-    ours = {
-        "fleiss_value": fleiss_kappa(whole_sample, counts),
-        "ac1_value": gwet_ac(whole_sample, counts, credit_for(size, "plain")),
-    }
-    for weighting in ("linear", "quadratic"):
-        credit = credit_for(size, weighting)
-        ours[f"ac2_{weighting}_value"] = gwet_ac(whole_sample, counts, credit)
-    for name, (value,) in ours.items():
-        assert value == as_printed(example, name), name
 
 
 def test_gwets_two_examiner_example_is_reproduced_with_its_intervals(published):
@@ -185,17 +167,6 @@ def test_the_order_of_examiners_and_photos_does_not_matter(grades, random):
         assert figure.value is not None or figure.why
 
 
-@given(gradings, st.lists(st.integers(0, 3), min_size=1, max_size=5))
-def test_lone_readings_change_no_figure(grades, lone_grades):
-    lone = np.full((len(lone_grades), grades.shape[1]), MISSING)
-    lone[:, 0] = lone_grades
-    before = figures(measure(grades, 4))
-    after = figures(measure(np.vstack([grades, lone]), 4))
-    for name, figure in before.items():
-        assert after[name].value == pytest.approx(figure.value), name
-        assert after[name].n == figure.n
-
-
 @given(gradings)
 def test_perfect_agreement_gives_one(pattern):
     pattern = np.vstack([np.zeros((4, pattern.shape[1]), int), pattern])
@@ -255,7 +226,7 @@ def mouths(random, patients):
 
 
 def statistics(grades):
-    counts = without_lone_readings(counts_of(grades, 3))
+    counts = counts_of(grades, 3)
     cells = (grades[:, 0, None, None] == np.arange(3)[:, None]) & (
         grades[:, 1, None, None] == np.arange(3)
     )

@@ -79,8 +79,7 @@ def cohen_kappa(cross_tables: Array, credit: Array) -> Array:
 def fleiss_kappa(weights: Weights, counts: Array) -> Array:
     """Fleiss' kappa, in Gwet's form, which allows for missing readings.
 
-    Where none is missing, it is Fleiss' own. Here and in `gwet_ac`, a lone reading in
-    `counts` adds to the chance agreement, as it does in Gwet's worked examples.
+    Where none is missing, it is Fleiss' own.
     """
     plain = credit_for(counts.shape[1], "plain")
     observed = _mean_agreement(weights, counts, plain)

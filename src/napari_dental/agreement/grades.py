@@ -90,16 +90,13 @@ class GradeAgreement(Frozen):
 
 
 def grade_agreement(ratings: Ratings, bootstrap: Bootstrap) -> GradeAgreement:
-    """Every figure on the grades, on the scale that the ratings have.
-
-    A photo with a single reading enters none of them, not even as chance agreement.
-    """
+    """Every figure on the grades, on the scale that the ratings have."""
     grade_count = len(ratings.scale.grades)
-    counts = without_lone_readings(counts_of(ratings.grades, grade_count))
+    counts = counts_of(ratings.grades, grade_count)
     shared = counts.sum(axis=1) > 1
     plain = credit_for(grade_count, "plain")
     observed = observed_agreement(counts, plain)
-    totals = counts.sum(axis=0)
+    totals = without_lone_readings(counts).sum(axis=0)
     shares = totals / max(totals.sum(), 1)
 
     def kappa_or_alpha(statistic: Statistic) -> Estimate:

@@ -1,6 +1,7 @@
 """The sentence that opens the figures on agreement."""
 
 from napari_dental.agreement.chance_corrected import FEWEST_PHOTOS
+from napari_dental.agreement.coefficients import MISSING
 from napari_dental.agreement.grades import GradeAgreement, Ratings
 from napari_dental.core.wording import count
 
@@ -42,11 +43,19 @@ def agreement_headline(ratings: Ratings, figures: GradeAgreement) -> str:
             "so kappa cannot tell agreement from chance."
         )
     grade = "ICDAS code" if ratings.scale.name == "icdas" else "grade"
-    return (
+    headline = (
         f"The {_compared_examiners(figures)} examiners' agreement on {photos} is "
         f"{_strength(kappa.value)}: Fleiss' kappa is {kappa}, and any two give the "
         f"same {grade} {figures.percent_agreement.value:.0%} of the time."
     )
+    readings_per_photo = (ratings.grades != MISSING).sum(axis=1)
+    lone = int((readings_per_photo == 1).sum())
+    if lone:
+        headline += (
+            f" Its allowance for chance also uses {count(lone, 'photo')} with a single "
+            "reading, as in Gwet's method."
+        )
+    return headline
 
 
 def _compared_examiners(figures: GradeAgreement) -> int:
