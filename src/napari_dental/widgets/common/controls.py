@@ -145,7 +145,6 @@ class Fold(QCollapsible):
         # The arrow is part of the title: superqt's icons ignore napari's theme.
         super().__init__(expandedIcon=QIcon(), collapsedIcon=QIcon())
         self._title = title
-        self.toggle = self.toggleButton()
         self.setDuration(0)
         self.setSizePolicy(QSizePolicy.Policy.Preferred, QSizePolicy.Policy.Preferred)
         self.toggleButton().setStyleSheet(SECTION_TITLE_STYLE)
