@@ -178,7 +178,7 @@ def _nearest_core(core: np.ndarray) -> np.ndarray:
     is_large = areas >= max(LEAST_CORE_PIXELS, LEAST_CORE_SHARE * areas.max())
     if not is_large.any():
         return np.zeros_like(numbers)
-    return nearest_region(np.take(is_large, numbers))
+    return nearest_region(is_large[np.asarray(numbers, np.int32)])
 
 
 def _close_ups(pixels: Pixels, surveyed: list[FoundTooth]) -> list[FoundTooth]:

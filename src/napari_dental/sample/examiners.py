@@ -37,7 +37,7 @@ class SimulatedExaminer:
         perceived_decay = tooth.decay + self.margin + rng.normal(0, MARGIN_SD)
         perceived_decay += WOBBLE_SD * noise(rng, bumps=16)
         outlined = (perceived_decay > 0) & tooth.crown
-        lesions = Outline.from_array(np.where(outlined, grade, 0))
+        lesions = Outline.from_array(outlined).relabel(grade)
         return Reading(
             examiner=self.name,
             status="done",

@@ -161,9 +161,11 @@ def _light(rng: Generator, colour: Field, relief: Field, gloss: Field) -> Field:
 
 def _photograph(rng: Generator, colour: Field) -> Pixels:
     """The colours with a camera's noise, as 8-bit RGB shaped (height, width, 3)."""
-    noisy = colour + 1.8 * rng.standard_normal(colour.shape, np.float32)
-    red, green, blue = noisy.clip(0, 255).astype(np.uint8)
-    return np.dstack([red, green, blue])
+    noisy = 1.8 * rng.standard_normal(colour.shape, np.float32)
+    noisy += colour
+    np.clip(noisy, 0, 255, out=noisy)
+    red, green, blue = noisy.astype(np.uint8)
+    return np.asarray(cv2.merge([red, green, blue]), np.uint8)
 
 
 def _blend(colour: Field, other: Field, share_of_other: Field) -> Field:
