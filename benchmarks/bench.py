@@ -101,15 +101,19 @@ class Window:
         until(lambda: shown)
         self.dock.step.name.setEditText(examiner)
         QTest.keyClick(self.dock.step.name.lineEdit(), Qt.Key.Key_Return)
-        until(lambda: self.dock.step.reading_form and self.dock.step.reading_form.page)
+        until(
+            lambda: (
+                self.dock.step.reading_form and self.dock.step.reading_form.loaded_photo
+            )
+        )
         self.draw()
         return self.dock.step.reading_form
 
     def turn(self, key=Qt.Key.Key_Right):
         reading_form, started = self.dock.step.reading_form, time.perf_counter()
-        page = reading_form.page
+        page = reading_form.loaded_photo
         QTest.keyClick(self.canvas, key)
-        until(lambda: reading_form.page is not page)
+        until(lambda: reading_form.loaded_photo is not page)
         self.draw()
         return time.perf_counter() - started
 
@@ -173,11 +177,11 @@ def saving(window, *studies):
             ticks, clock = [], QTimer(interval=1, timerType=Qt.TimerType.PreciseTimer)
             clock.timeout.connect(lambda ticks=ticks: ticks.append(time.perf_counter()))
             clock.start()
-            reading_form.autosave.touch()
+            reading_form.autosave.note_change()
             pause(0.8)
             clock.stop()
             pauses.append(np.diff(ticks).max())
-        photo = reading_form.page.open_reading.photo
+        photo = reading_form.loaded_photo.open_reading.photo
         assert (
             study.readings.get("A", photo.id).lesions
             == reading_form.editor.marking().lesions
@@ -203,7 +207,7 @@ def large(window, *studies):
         f"{time.perf_counter() - started:.2f} s"
     )
     reading_form.photos.chosen.emit(0)
-    until(lambda: reading_form.page.position == 0)
+    until(lambda: reading_form.loaded_photo.position == 0)
     memory = []
     for _ in range(300):
         window.turn()

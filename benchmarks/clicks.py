@@ -18,7 +18,7 @@ import numpy as np
 
 from napari_dental import outline_lesion
 from napari_dental.core.estimate import Bootstrap
-from napari_dental.networks.augmentation.scenes import dentalai_scene, dentalai_table
+from napari_dental.networks.recipes.training_data import dentalai_scene, dentalai_table
 
 
 def largest(mask):

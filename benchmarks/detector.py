@@ -20,7 +20,7 @@ from scenery import GROUNDS, small_in_frame
 from napari_dental.caries.batch import detector_for
 from napari_dental.core.estimate import Bootstrap
 from napari_dental.core.scale import SCALES
-from napari_dental.networks.augmentation.scenes import dentalai_scene, dentalai_table
+from napari_dental.networks.recipes.training_data import dentalai_scene, dentalai_table
 from napari_dental.progress import in_threads, silent
 
 DATA = Path(os.environ["NAPARI_DENTAL_DATA"], "dentalai")

@@ -12,7 +12,7 @@ import numpy as np
 import pandas as pd
 
 from napari_dental.core.outline import Outline
-from napari_dental.networks.augmentation.scenes import dentalai_scene, dentalai_table
+from napari_dental.networks.recipes.training_data import dentalai_scene, dentalai_table
 from napari_dental.progress import in_threads, silent
 from napari_dental.study import Reading
 

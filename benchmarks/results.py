@@ -132,12 +132,12 @@ def plain_scikit_learn(training):
         svm,
     )
 
-    from napari_dental.caries.features import FIVE
+    from napari_dental.caries.features import FIVE_FEATURES
 
     teeth, began = training.teeth, time.perf_counter()
     table = np.array(
         [
-            [each.groups.get(name, [0])[0] for name in FIVE]
+            [each.groups.get(name, [0])[0] for name in FIVE_FEATURES]
             for each in teeth.descriptions
         ]
     )

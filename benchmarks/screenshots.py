@@ -33,7 +33,7 @@ with tempfile.TemporaryDirectory() as folder:
     reading_form = user.sign_in("Simulated E")
     while (
         known := study.readings.get(
-            "Simulated A", reading_form.page.open_reading.photo.id
+            "Simulated A", reading_form.loaded_photo.open_reading.photo.id
         )
     ).grade != 5:
         user.key(Qt.Key.Key_Right)

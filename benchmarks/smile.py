@@ -26,9 +26,9 @@ SEEDS = (201, 202, 203)  # no setting was chosen on these folds
 
 
 def mouths():
-    from napari_dental.networks.recipes.mouth_finder import portraits
+    from napari_dental.networks.recipes.mouth_finder import read_portraits
 
-    faces, classifier = portraits(DATA / "faces", "london"), shipped_classifier()
+    faces, classifier = read_portraits(DATA / "faces", "london"), shipped_classifier()
     for condition, tilt, light in (
         ("as they are", 0, 1),
         ("tilted 15 degrees", 15, 1),
@@ -70,12 +70,12 @@ def mouths():
 
 
 def accuracy(smiles):
-    from napari_dental.learning.smile_layer import Examples, shifted
+    from napari_dental.learning.smile_layer import CropFeatures, shifted
     from napari_dental.smile.features import features
 
     crops, real = smiles.crops(), np.flatnonzero(~smiles.generated)
     examples, repeats = (
-        Examples.of(crops, smiles.labels),
+        CropFeatures.of(crops, smiles.labels),
         [smiles.folds(seed) for seed in SEEDS],
     )
     changes = {"mirrored": lambda crop: crop[:, ::-1]}

@@ -103,7 +103,7 @@ def read(user, study, photos):
 
     for _ in range(photos):
         truth = study.readings.get(
-            FIRST, user.step.reading_form.page.open_reading.photo.id
+            FIRST, user.step.reading_form.loaded_photo.open_reading.photo.id
         )
         if truth.grade:
             user.key(str(truth.grade))
@@ -143,7 +143,7 @@ def caries_study(user, work, photos, megapixels, examiners):
         with user.doing(f"Sign in as {who}"):
             user.sign_in(who)
         read(user, study, 2)
-    middle = np.divide(user.step.reading_form.page.open_reading.photo.shape, 2)
+    middle = np.divide(user.step.reading_form.loaded_photo.open_reading.photo.shape, 2)
     with user.doing("Take the click tool"):
         user.key("C")
     with user.doing("Click to outline"):
@@ -225,7 +225,7 @@ def smile_study(user, work):
         (work / "faces" / face.name).symlink_to(face)
     user.make_study(work / "mouths", work / "faces", "", "smile")
     with user.doing("Open a crop"):
-        user.step.sheet.setCurrentRow(1)
+        user.step.thumbnails.setCurrentRow(1)
     user.timed("Store")
 
     labelled = paper_study(DATA, work / "smiles")

@@ -11,7 +11,7 @@ from studies import make_study, read, square, write_photo
 from napari_dental.study.tags import Tag, Tags
 from napari_dental.widgets import steps
 from napari_dental.widgets.common import garbage_freezer
-from napari_dental.widgets.common.controls import Fold, column, text
+from napari_dental.widgets.common.controls import CollapsibleSection, column, text_label
 from napari_dental.widgets.common.step import Step
 from napari_dental.widgets.common.table_view import ROWS_AT_ONCE, TableView
 
@@ -192,8 +192,8 @@ def test_a_step_is_added_by_listing_it(user, tmp_path, monkeypatch):
 
 
 def test_a_section_opens_at_once_and_grows_with_its_content(qtbot):
-    words = text("One line")
-    section = Fold("Title", words)
+    words = text_label("One line")
+    section = CollapsibleSection("Title", words)
     page = QScrollArea(widgetResizable=True)
     page.setWidget(column(section))
     qtbot.addWidget(page)

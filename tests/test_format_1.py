@@ -13,7 +13,7 @@ from napari_dental.agreement.panel import standing
 from napari_dental.caries.batch import detect_study, study_detector, tuned_models
 from napari_dental.smile.classifier import study_classifier
 from napari_dental.study.decisions import DecisionLog
-from napari_dental.study.exposure import seen_by
+from napari_dental.study.readings.exposure import seen_by
 from napari_dental.study.tags import Tags
 
 FROZEN = Path(__file__).parent / "format_1"

@@ -3,7 +3,7 @@
 import pytest
 
 from napari_dental.study import Protocol
-from napari_dental.study.round_settings import RoundSettings
+from napari_dental.study.rounds.settings import RoundSettings
 from napari_dental.widgets.common.protocol_form import ProtocolForm
 from napari_dental.widgets.common.setting_fields import field_for
 from napari_dental.widgets.study.rules_form import CARIES_RULES, SMILE_RULES

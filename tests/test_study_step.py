@@ -11,7 +11,7 @@ from qtpy.QtWidgets import (
 from results.graded import plain_teeth, study_of
 from studies import make_study, read, square
 
-from napari_dental.study.planning import plan_calibration, plan_retest
+from napari_dental.study.rounds.planning import plan_calibration, plan_retest
 
 
 @pytest.fixture

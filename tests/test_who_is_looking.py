@@ -4,7 +4,7 @@ import pytest
 from studies import make_study, read, square
 
 from napari_dental.study.decisions import DecisionLog
-from napari_dental.study.exposure import seen_by
+from napari_dental.study.readings.exposure import seen_by
 from napari_dental.widgets.common import who_is_looking
 
 

@@ -6,7 +6,7 @@ from studies import make_study, read, square
 from napari_dental.agreement.reference import references
 from napari_dental.study import Study
 from napari_dental.study.decisions import DecisionLog
-from napari_dental.study.exposure import seen_by
+from napari_dental.study.readings.exposure import seen_by
 
 
 @pytest.fixture

@@ -261,7 +261,7 @@ def test_intervals_cover_the_truth_where_patients_have_several_teeth():
 
 def test_an_interval_is_the_same_however_few_samples_are_worked_on_at_once(monkeypatch):
     def mean():
-        estimate._drawn.cache_clear()
+        estimate._patient_counts.cache_clear()
         return Bootstrap(np.arange(90) // 3, 0).mean(
             np.random.default_rng(0).random(90), ""
         )

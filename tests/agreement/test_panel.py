@@ -4,7 +4,7 @@ from studies import make_study, read, square, write_photo
 from napari_dental.agreement.cases import load_cases
 from napari_dental.agreement.decision_history import describe_history
 from napari_dental.agreement.panel import (
-    computed,
+    computed_marking,
     decide,
     queue,
     refer,
@@ -16,7 +16,7 @@ from napari_dental.core.marking import Marking
 from napari_dental.core.outline import Outline
 from napari_dental.errors import UserError
 from napari_dental.study.decisions import DecisionLog
-from napari_dental.study.exposure import record_exposure
+from napari_dental.study.readings.exposure import record_exposure
 
 
 @pytest.fixture
@@ -55,7 +55,7 @@ def test_a_decision_outlasts_the_rule_and_is_flagged_when_a_reading_changes(stud
     decide(
         study,
         case(study),
-        computed(case(study), study, 3),
+        computed_marking(case(study), study, 3),
         "The panel",
         "Enamel is broken",
     )
@@ -99,7 +99,9 @@ def test_a_first_reading_after_a_decision_is_called_new_and_not_changed(study):
 def test_a_withdrawn_decision_stays_in_the_log(study):
     photo = study.cases()[0].id
     for grade in (0, 2):
-        decide(study, case(study), computed(case(study), study, grade), "Ana", "")
+        decide(
+            study, case(study), computed_marking(case(study), study, grade), "Ana", ""
+        )
     withdraw(study, photo, "Ben", "Wrong tooth")
     assert photo in references(study).left_out
     assert [(action.act, action.who) for action in DecisionLog(study).of(photo)] == [

@@ -5,9 +5,9 @@ from studies import make_study, read, square
 from napari_dental.agreement.analysis import analyse
 from napari_dental.agreement.calibration import calibration_score
 from napari_dental.core.intervals import wilson_interval
-from napari_dental.study.exposure import record_exposure
+from napari_dental.study.readings.exposure import record_exposure
+from napari_dental.study.readings.worklist import Worklist
 from napari_dental.study.rounds import Round
-from napari_dental.study.worklist import Worklist
 
 CHANCE_CORRECTED = (
     "fleiss_kappa",

@@ -154,14 +154,14 @@ def test_each_saved_reading_is_what_was_painted_on_that_photo(
     user.canvas.setFocus()
     for act in acts:
         print(act, painter.tool)  # pytest shows the way to a failure
-        photo_before = reading_form.page
+        photo_before = reading_form.loaded_photo
         if act in slips:
             slips[act](user.viewer)
             user.wait()
         else:
             press_key(user, act)
             painter.press(act)
-        if reading_form.page is not photo_before:
+        if reading_form.loaded_photo is not photo_before:
             painter.turn_to(int(re.search(r"Photo (\d+) of", user.reads())[1]) - 1)
         if act in slips or chance.random() < 0.4:
             press_key(user, "R")  # all of the photo within reach

@@ -233,7 +233,9 @@ def test_the_split_is_what_was_painted(user, tmp_path):
     user.drag((4, 20), (4, 40))
     before[3:6, 19:42] = 1
     assert before.shape == SHAPE
-    assert np.array_equal(user.step.splitter._sheet.snapshot()().to_array(), before)
+    assert np.array_equal(
+        user.step.splitter._paint_layer.snapshot()().to_array(), before
+    )
     user.press("Don't split")
 
 

@@ -39,7 +39,7 @@ def click_model_in_keras_and_onnx(report):
     """The logits of both for two random photos, from an untrained click model."""
     import numpy as np
 
-    from napari_dental.caries.clicks import FAR, SIDE
+    from napari_dental.caries.clicks import NO_CLICK_DISTANCE, SIDE
     from napari_dental.models.loading import load_network
     from napari_dental.networks import click_net, finder_net
     from napari_dental.networks.losses import full_size_maps
@@ -52,7 +52,7 @@ def click_model_in_keras_and_onnx(report):
     prompts = np.zeros_like(photos)
     prompts[..., 0] = np.hypot(rows - 30, columns - 60)
     prompts[0, ..., 1] = np.hypot(rows - 70, columns - 20)
-    prompts[1, ..., 1] = FAR
+    prompts[1, ..., 1] = NO_CLICK_DISTANCE
     prompts[1, ..., 2] = 1
 
     network = click_net.build(finder_net.build())

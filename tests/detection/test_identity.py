@@ -7,7 +7,7 @@ import pytest
 from studies import SHAPE, make_study, read
 
 from napari_dental.caries import network
-from napari_dental.caries.card import SHIPPED, read_card
+from napari_dental.caries.card import SHIPPED_DETECTOR, read_card
 from napari_dental.caries.description import describe
 from napari_dental.caries.detection import Detection
 from napari_dental.caries.evaluation import evaluate
@@ -38,7 +38,7 @@ def other_weights(tmp_path):
 def test_the_networks_identity_covers_its_finder_and_settings(
     monkeypatch, other_weights
 ):
-    card = read_card(SHIPPED)
+    card = read_card(SHIPPED_DETECTOR)
     identities = [
         NetworkDetector(card=each).identity
         for each in (
@@ -109,6 +109,8 @@ def test_a_tuned_model_that_is_not_whole_gets_a_sentence(tmp_path, cli, name, ke
 
 def test_only_the_shipped_network_is_called_network():
     assert describe(NetworkDetector()).name == "network"
-    changed = NetworkDetector(card=read_card(SHIPPED).with_changes(with_finder=False))
+    changed = NetworkDetector(
+        card=read_card(SHIPPED_DETECTOR).with_changes(with_finder=False)
+    )
     assert describe(changed).kind == "custom"
     assert "threshold=50" in describe(ThresholdDetector(threshold=50)).name

@@ -9,15 +9,15 @@ from hypothesis import strategies as st
 from PIL import Image
 from sklearn.datasets import load_sample_images
 
-from napari_dental.caries.card import SHIPPED
-from napari_dental.caries.maps import DARK, cut_view
+from napari_dental.caries.card import SHIPPED_DETECTOR
 from napari_dental.caries.network import NetworkDetector
 from napari_dental.caries.teeth import SURVEY_SIDE, UPRIGHT, _survey
 from napari_dental.caries.threshold import ThresholdDetector
+from napari_dental.caries.views import BACKGROUND_LEVEL, cut_view
 from napari_dental.core.outline import Box
 from napari_dental.errors import UserError
 from napari_dental.imaging import read_photo
-from napari_dental.networks.augmentation.scenes import dentalai_scene, dentalai_table
+from napari_dental.networks.recipes.training_data import dentalai_scene, dentalai_table
 
 
 def dice(found, truth):
@@ -131,7 +131,9 @@ def test_real_lesions_open_to_the_edge_are_found_where_the_threshold_method_is_b
 @given(st.integers(-15, 19), st.integers(-15, 29), st.integers(16, 40))
 def test_a_view_is_the_photo_on_a_dark_background(top, left, side):
     photo = np.random.default_rng(0).integers(0, 256, (20, 30, 3), np.uint8)
-    padded = np.pad(photo, ((60, 60), (60, 60), (0, 0)), constant_values=DARK)
+    padded = np.pad(
+        photo, ((60, 60), (60, 60), (0, 0)), constant_values=BACKGROUND_LEVEL
+    )
     view = cut_view(photo, Box(top, left, top + side, left + side), (side, side))
     assert np.array_equal(
         view, padded[top + 60 : top + 60 + side, left + 60 : left + 60 + side]
@@ -139,7 +141,7 @@ def test_a_view_is_the_photo_on_a_dark_background(top, left, side):
 
 
 def test_a_half_copied_model_is_refused(tmp_path):
-    shutil.copy(SHIPPED.with_suffix(".json"), tmp_path)
-    (tmp_path / SHIPPED.name).write_bytes(SHIPPED.read_bytes()[:1000])
+    shutil.copy(SHIPPED_DETECTOR.with_suffix(".json"), tmp_path)
+    (tmp_path / SHIPPED_DETECTOR.name).write_bytes(SHIPPED_DETECTOR.read_bytes()[:1000])
     with pytest.raises(UserError, match="damaged"):
-        NetworkDetector(tmp_path / SHIPPED.name)
+        NetworkDetector(tmp_path / SHIPPED_DETECTOR.name)

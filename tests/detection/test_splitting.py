@@ -8,8 +8,9 @@ from studies import make_study, read, square
 from napari_dental.caries.splitting import propose_teeth, split_into_teeth
 from napari_dental.core.outline import Outline
 from napari_dental.errors import UserError
-from napari_dental.study import Study, atomic
+from napari_dental.study import Study
 from napari_dental.study.overview import overview
+from napari_dental.study.storage import atomic
 
 
 def test_an_arch_is_corrected_and_split_in_the_dock(user, arch_study, detector):

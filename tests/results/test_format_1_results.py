@@ -5,7 +5,7 @@ from pathlib import Path
 
 from napari_dental import Study
 from napari_dental.caries.evaluation import evaluate
-from napari_dental.learning.smile_training import Labelled, stored_training
+from napari_dental.learning.smile_training import LabelledCrops, stored_training
 from napari_dental.networks.cnn_comparison import stored_cnns
 
 FROZEN = Path(__file__).parents[1] / "format_1"
@@ -19,7 +19,7 @@ def test_the_cnn_comparison_is_still_there(tmp_path):
 
 def test_the_smile_cnn_and_experiment_are_still_there(tmp_path, cli):
     study = Study(shutil.copytree(FROZEN / "smiles", tmp_path / "smiles"))
-    key, classifier = stored_training(Labelled.of(study))
+    key, classifier = stored_training(LabelledCrops.of(study))
     assert key == study.protocol.tuned_model
     assert classifier
     cli("report", study.folder, tmp_path / "report.html")

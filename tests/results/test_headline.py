@@ -10,7 +10,7 @@ from results.graded import mistaken_teeth, plain_teeth, study_of
 from studies import SHAPE, make_study, read, square
 
 from napari_dental.agreement.cases import load_cases
-from napari_dental.agreement.panel import computed, decide, withdraw
+from napari_dental.agreement.panel import computed_marking, decide, withdraw
 from napari_dental.caries.evaluation import evaluate
 from napari_dental.core.marking import Marking
 from napari_dental.report.summaries import detection_summary
@@ -235,7 +235,9 @@ def test_a_decision_counts_as_clicked_if_its_outline_came_from_clicks(tmp_path):
     assert overlaps(HALF_OVERLAPPING) == about(0.5, None)
     assert overlaps(LESION) == about(None, 1)
     assert overlaps(edited) == about(None, 0.75)
-    assert overlaps(computed(case_of(study, photo), study, 1).lesions) == about(0.5, 1)
+    assert overlaps(computed_marking(case_of(study, photo), study, 1).lesions) == about(
+        0.5, 1
+    )
 
 
 def test_a_smile_study_counts_its_ties_and_its_failures(tmp_path, cli, monkeypatch):

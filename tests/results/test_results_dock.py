@@ -10,7 +10,7 @@ from studies import read, write_photo
 
 from napari_dental.agreement.cases import load_cases
 from napari_dental.agreement.panel import queue
-from napari_dental.study.exposure import seen_by
+from napari_dental.study.readings.exposure import seen_by
 
 
 def cells(table):

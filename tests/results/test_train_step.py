@@ -4,7 +4,7 @@ from results.graded import plain_teeth, study_of
 from studies import write_photo
 
 from napari_dental.study import Study
-from napari_dental.study.exposure import seen_by
+from napari_dental.study.readings.exposure import seen_by
 
 
 def test_a_setting_changes_the_studys_rules_only_once_agreed(user, tmp_path):

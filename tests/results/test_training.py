@@ -9,7 +9,7 @@ from results.graded import bar, mistaken_teeth, plain_teeth, study_of
 from sklearn.linear_model import RidgeClassifier
 from studies import read, write_photo
 
-from napari_dental.caries.features import FIVE
+from napari_dental.caries.features import FIVE_FEATURES
 from napari_dental.learning.descriptions import Description, Teeth
 from napari_dental.learning.smile_layer import ridge_by_epoch
 from napari_dental.learning.validation import Splits, cross_validate, importance
@@ -142,7 +142,7 @@ def teeth_of(table, grades):
     """Each row of `table` is the five features of a patient's one tooth."""
     names = [str(number) for number in range(len(grades))]
     descriptions = [
-        Description(groups=dict(zip(FIVE, row[:, None].tolist(), strict=True)))
+        Description(groups=dict(zip(FIVE_FEATURES, row[:, None].tolist(), strict=True)))
         for row in table
     ]
     return Teeth(

@@ -32,7 +32,7 @@ def test_crops_are_checked_and_corrected_before_anything_is_stored(user, tmp_pat
     user.type(user.dock._chooser.photos, tmp_path / "photos")
     user.type(user.dock._chooser.folder, tmp_path / "study")
     user.press("Make the study")
-    study, sheet = Study(tmp_path / "study"), user.step.sheet
+    study, sheet = Study(tmp_path / "study"), user.step.thumbnails
     assert [sheet.item(n).text() for n in range(3)] == [
         "",
         "no face found",

@@ -8,10 +8,10 @@ from scipy import stats
 from smiles import crop, label, save, smile_study
 
 from napari_dental.imaging import png_copy
-from napari_dental.learning.smile_layer import Examples
+from napari_dental.learning.smile_layer import CropFeatures
 from napari_dental.networks import smile_experiment
 from napari_dental.networks.smile_experiment import (
-    Experiment,
+    SmileExperiment,
     corrected_t_test,
     run_experiment,
 )
@@ -67,16 +67,16 @@ def test_a_fold_learns_nothing_from_its_held_out_crops():
         rng.normal(size=(40, 4, 30)).astype("f"),
     )
     labels = rng.integers(2, size=40)
-    first = next(Examples(described, wobble, labels).fit_folds(folds))
+    first = next(CropFeatures(described, wobble, labels).fit_folds(folds))
     np.testing.assert_allclose(
         first.layer.probability(described),
-        1 / (1 + np.exp(-first.steps[-1])),
+        1 / (1 + np.exp(-first.logits_by_epoch[-1])),
         atol=0.01,
     )
     described[::2] += 5
     wobble[::2] *= 3
     labels[::2] ^= 1
-    second = next(Examples(described, wobble, labels).fit_folds(folds))
+    second = next(CropFeatures(described, wobble, labels).fit_folds(folds))
     np.testing.assert_allclose(second.layer.weights, first.layer.weights, atol=0.01)
 
 
@@ -126,7 +126,7 @@ def test_each_trial_tests_three_trainings_on_one_fifth_of_the_real_crops(
 
 def test_each_training_is_compared_with_chance():
     # Gains of 0.1 and 0.3 in turn: a mean of 0.2, and a variance of 0.1 / 9.
-    experiment = Experiment(
+    experiment = SmileExperiment(
         accuracies={"both": [0.7, 0.9] * 5}, chance=[0.6] * 10, grey=False, epochs=1
     )
     t = 0.2 / np.sqrt(0.1 / 9 * (1 / 10 + 1 / 4))

@@ -10,15 +10,15 @@ from napari_dental.agreement.cases import load_cases
 from napari_dental.core.marking import Marking
 from napari_dental.core.outline import Outline
 from napari_dental.study import Reading, Study
-from napari_dental.study.exposure import record_exposure
-from napari_dental.study.open_reading import OpenReading
 from napari_dental.study.packs import (
     collect_readings,
     pack_photos,
     pack_readings,
     unpack_photos,
 )
-from napari_dental.study.worklist import Worklist
+from napari_dental.study.readings.exposure import record_exposure
+from napari_dental.study.readings.open_reading import OpenReading
+from napari_dental.study.readings.worklist import Worklist
 
 OTHERS = "the other examiners"
 
@@ -175,7 +175,7 @@ def test_settling_a_conflict_keeps_the_blind_side(study, away, send, blind_one, 
     assert send().conflicts == 1
 
     open_reading = open_first_photo(study)
-    open_reading.settle(*open_reading.rivals(), take=take)
+    open_reading.resolve_conflict(*open_reading.conflicting_versions(), take=take)
 
     winner = "theirs" if take else "ours"
     assert blind_and_latest(study) == (1, 1 if winner == blind_one else 3)

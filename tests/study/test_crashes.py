@@ -33,8 +33,8 @@ import sys, numpy as np
 from napari_dental.core.marking import Marking
 from napari_dental.core.outline import Outline
 from napari_dental.study import Study
-from napari_dental.study.open_reading import OpenReading
-from napari_dental.study.worklist import Worklist
+from napari_dental.study.readings.open_reading import OpenReading
+from napari_dental.study.readings.worklist import Worklist
 worklist = Worklist(Study(sys.argv[1]), sys.argv[2])
 print(flush=True), input()
 for photo in worklist.photos:

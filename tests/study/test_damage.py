@@ -12,8 +12,8 @@ from napari_dental.agreement.panel import decide, queue
 from napari_dental.agreement.reference import references
 from napari_dental.core.marking import Marking
 from napari_dental.study import Reading, Study
-from napari_dental.study.exposure import record_exposure, seen_by
 from napari_dental.study.readings import store
+from napari_dental.study.readings.exposure import record_exposure, seen_by
 from napari_dental.study.tags import Tag, Tags
 
 SPOILERS = {

@@ -7,9 +7,9 @@ from studies import make_study, read, square
 
 from napari_dental.core.marking import Marking
 from napari_dental.study import Reading
-from napari_dental.study.open_reading import OpenReading
 from napari_dental.study.packs import collect_readings, pack_readings
-from napari_dental.study.worklist import Worklist
+from napari_dental.study.readings.open_reading import OpenReading
+from napari_dental.study.readings.worklist import Worklist
 
 COPIED_FOLDERS = [
     ("Ben", "Ben (1)"),
@@ -55,7 +55,7 @@ def test_an_identical_copy_of_a_folder_is_no_conflict(study, cli, original, copy
     copy_folder(study, original, copy)
     assert status_of_ben(study, cli) == {"done": 3}
     assert study.readings.answers().problems == []
-    assert not open_reading(study, study.cases()[0]).rivals()
+    assert not open_reading(study, study.cases()[0]).conflicting_versions()
 
 
 @pytest.mark.parametrize("line_end", [b"\n", b"\r\n"])
@@ -84,7 +84,9 @@ def test_only_the_files_that_differ_in_a_copied_folder_are_conflicts(study, cli)
     assert status_of_ben(study, cli) == {"done": 1, "conflict": 2}
 
     paint(study, regraded, 4)
-    assert list(open_reading(study, regraded).rivals().values()) == [other]
+    assert list(open_reading(study, regraded).conflicting_versions().values()) == [
+        other
+    ]
 
 
 def test_a_copy_is_offered_once_its_original_is_lost(study):
@@ -93,7 +95,7 @@ def test_a_copy_is_offered_once_its_original_is_lost(study):
     lost = study.readings.get("Ben", photo.id)
     study.readings.path("Ben", photo.id).unlink()
     assert list(study.readings.conflicts("Ben")) == [photo.id]
-    assert list(open_reading(study, photo).rivals().values()) == [lost]
+    assert list(open_reading(study, photo).conflicting_versions().values()) == [lost]
 
 
 def test_an_identical_copy_does_not_travel_in_a_pack(study, tmp_path):

@@ -6,8 +6,9 @@ import pytest
 from studies import read, square, write_photo
 
 from napari_dental.core import wording
-from napari_dental.study import Protocol, Study, protocol
+from napari_dental.study import Protocol, Study
 from napari_dental.study.readings import reading
+from napari_dental.study.rules import protocol
 
 
 def test_paths_can_be_text_and_each_object_shows_what_it_is(tmp_path):

@@ -3,7 +3,7 @@
 from studies import make_study, read
 
 from napari_dental.study.overview import overview
-from napari_dental.study.planning import plan_calibration
+from napari_dental.study.rounds.planning import plan_calibration
 
 
 def test_a_benchmark_owes_nothing_in_their_own_calibration(tmp_path):

@@ -7,9 +7,9 @@ import pytest
 from studies import make_study, read, square
 
 from napari_dental.study import Reading, Study
-from napari_dental.study.changes import Change
 from napari_dental.study.packs import PackedReading, write_readings
 from napari_dental.study.packs.archive import opened_pack
+from napari_dental.study.rules.change_log import Change
 
 
 @pytest.fixture

@@ -6,8 +6,8 @@ from studies import make_study, read, square, write_photo
 
 from napari_dental.core.marking import Marking
 from napari_dental.study import Study
-from napari_dental.study.open_reading import OpenReading
-from napari_dental.study.worklist import Worklist
+from napari_dental.study.readings.open_reading import OpenReading
+from napari_dental.study.readings.worklist import Worklist
 
 
 def paint(study, photo, side, name="Dee", round=1):
@@ -50,7 +50,7 @@ def test_a_retest_takes_each_class_in_proportion_and_is_seeded(tmp_path, cli):
         1: 1,
         2: 1,
     }
-    assert set(Worklist(study, "Ana", 2).standings().values()) == {"not read"}
+    assert set(Worklist(study, "Ana", 2).states().values()) == {"not read"}
 
 
 def test_calibration_photos_leave_the_study_proper(tmp_path, cli):
@@ -130,7 +130,7 @@ def test_collecting_can_be_repeated_in_any_order(apart, send):
 
 
 @pytest.mark.parametrize("take", [False, True])
-def test_a_reading_changed_in_both_places_keeps_both_until_it_is_settled(
+def test_a_reading_changed_in_both_places_keeps_both_until_it_is_resolved(
     apart, send, take
 ):
     study, away = apart
@@ -141,9 +141,12 @@ def test_a_reading_changed_in_both_places_keeps_both_until_it_is_settled(
     collect = send("second")
     assert [collect(), collect()] == [{"conflicts": 1}] * 2
     open_reading = OpenReading(Worklist(study, "Dee"), photo)
-    assert (open_reading.reading, *open_reading.rivals().values()) == (ours, theirs)
+    assert (open_reading.reading, *open_reading.conflicting_versions().values()) == (
+        ours,
+        theirs,
+    )
 
-    open_reading.settle(*open_reading.rivals(), take=take)
+    open_reading.resolve_conflict(*open_reading.conflicting_versions(), take=take)
     assert collect() == {"unchanged": 1}
     assert (
         study.readings.get("Dee", photo.id).lesions

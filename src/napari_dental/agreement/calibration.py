@@ -9,7 +9,7 @@ from napari_dental.core.frozen import Frozen
 from napari_dental.core.overlap import Overlap
 from napari_dental.core.wording import count
 from napari_dental.study import Reading
-from napari_dental.study.worklist import Worklist
+from napari_dental.study.readings.worklist import Worklist
 
 
 class CalibrationScore(Frozen):

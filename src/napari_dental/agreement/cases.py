@@ -21,9 +21,9 @@ from napari_dental.study.decisions import (
     PanelAction,
     describe_doubt,
 )
-from napari_dental.study.examiners import name_key
-from napari_dental.study.protocol import FILE
+from napari_dental.study.readings.examiner_names import name_key
 from napari_dental.study.results import fingerprint
+from napari_dental.study.rules.protocol import PROTOCOL_FILE
 
 
 @dataclass(frozen=True)
@@ -187,7 +187,8 @@ def _check_readings(study: Study, photo: Photo, readings: dict[str, Reading]) ->
         if reading.grade and reading.grade >= len(study.scale.grades):
             raise UserError(
                 f"{examiner}'s reading of {photo.name} is not on the "
-                f"{study.scale.name} scale; put the scale in {study.folder / FILE} "
+                f"{study.scale.name} scale; put the scale in "
+                f"{study.folder / PROTOCOL_FILE} "
                 "back to the one that the photos were read on."
             )
         for outline in (reading.lesions, reading.tooth):

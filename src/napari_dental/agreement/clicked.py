@@ -15,7 +15,7 @@ from napari_dental.study import Reading, Study
 class OutlinesByOrigin(Frozen):
     """The lesions of a tooth that somebody clicked, on the merged scale."""
 
-    hand_drawn: Outline | None
+    unclicked: Outline | None
     """From the readings that were not clicked; None where they give no lesion."""
     clicked: Outline | None
     """From the clicked outlines alone; None where they give no lesion."""
@@ -38,7 +38,7 @@ def outlines_by_origin(
         return None
     unclicked = [reading for reading in readings if not is_clicked(reading)]
     return OutlinesByOrigin(
-        hand_drawn=consensus_outline(unclicked, grade, study),
+        unclicked=consensus_outline(unclicked, grade, study),
         clicked=consensus_outline(clicked, grade, study),
     )
 
@@ -68,7 +68,7 @@ def decided_outline_by_origin(
     grade = decided.highest
     if _same_pixels(decided, consensus_outline(readings, grade, study)):
         return outlines_by_origin(readings, grade, study)
-    return OutlinesByOrigin(hand_drawn=None, clicked=decided)
+    return OutlinesByOrigin(unclicked=None, clicked=decided)
 
 
 def _same_pixels(first: Outline, second: Outline | None) -> bool:

@@ -12,7 +12,7 @@ from napari_dental.agreement.staple import staple_runs
 from napari_dental.core.marking import Marking
 from napari_dental.core.outline import Outline, align
 from napari_dental.core.scale import Scale
-from napari_dental.study.protocol import ConsensusMethod
+from napari_dental.study.rules.protocol import ConsensusMethod
 
 State = Literal[
     "agreed",

@@ -115,7 +115,7 @@ def _decision(
     log: DecisionLog, photo: str, grade: int, *, who: str, why: str
 ) -> PanelAction | None:
     """The action that puts an outside grade in force; None if it already is."""
-    decisions = log.standing(photo)
+    decisions = log.active_decisions(photo)
     if decisions and _is_outside_grade(decisions[-1], grade) and not log.doubt(photo):
         return None
     marking = Marking(grade=grade)
@@ -142,7 +142,7 @@ def _withdrawal(
 ) -> PanelAction | None:
     """The action that takes an outside grade back; None if it does not stand."""
     taken_back = [
-        each for each in log.standing(photo) if _is_outside_grade(each, grade)
+        each for each in log.active_decisions(photo) if _is_outside_grade(each, grade)
     ]
     if not taken_back:
         return None

@@ -14,7 +14,7 @@ from napari_dental.core.wording import count, listing
 from napari_dental.errors import UserError
 from napari_dental.study import Study
 from napari_dental.study.decisions import DecisionLog, PanelAction
-from napari_dental.study.exposure import seen_by
+from napari_dental.study.readings.exposure import seen_by
 
 REASONS_WORST_FIRST = (
     "damaged decision",
@@ -78,7 +78,7 @@ def describe_standings(cases: Cases) -> str:
     )
 
 
-def computed(case: Case, study: Study, grade: int) -> Marking:
+def computed_marking(case: Case, study: Study, grade: int) -> Marking:
     """A tooth of `grade`, outlined by the study's rule from those who saw caries."""
     lesions = shared_lesions(case.readings.values(), grade, study.protocol.consensus)
     return Marking(grade=grade, lesions=lesions)
@@ -135,7 +135,7 @@ def withdraw(study: Study, photo: str, who: str, why: str) -> None:
     own gives way to an outside reference, or else to the consensus.
     """
     log = DecisionLog(study)
-    decisions = log.standing(photo)
+    decisions = log.active_decisions(photo)
     if decisions and decisions[-1].is_outside_reference:
         taken_back = [decisions[-1]]
     else:

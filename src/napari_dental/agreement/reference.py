@@ -125,7 +125,7 @@ def _from_decision(case: Case, decision: PanelAction, study: Study) -> Reference
         lesions = consensus_outline(readings, decided.grade, study)
         by_origin = outlines_by_origin(readings, decided.grade, study)
     elif decision.clicked_outline:
-        by_origin = OutlinesByOrigin(hand_drawn=None, clicked=lesions)
+        by_origin = OutlinesByOrigin(unclicked=None, clicked=lesions)
     else:
         by_origin = decided_outline_by_origin(lesions, readings, study)
     return Reference(

@@ -12,7 +12,7 @@ from napari_dental.agreement.outlines import OutlineAgreement
 from napari_dental.core.estimate import Estimate
 from napari_dental.core.frozen import Frozen
 from napari_dental.core.result_table import ResultTable
-from napari_dental.study.protocol import SYNTHETIC
+from napari_dental.study.rules.protocol import SYNTHETIC_NOTICE
 
 # Each of these gives the heading of a field.
 OVERALL_FIGURES = {
@@ -74,7 +74,7 @@ class Agreement(Frozen):
     def summary(self) -> list[str]:
         """The sentences that must go wherever the figures do."""
         sentences = [self.headline, *self.notes]
-        return [SYNTHETIC, *sentences] if self.synthetic else sentences
+        return [SYNTHETIC_NOTICE, *sentences] if self.synthetic else sentences
 
     def as_json(self) -> dict[str, Any]:
         """All the figures, with those on the study's own scale at the top level."""

@@ -23,7 +23,7 @@ from napari_dental.report import tables
 from napari_dental.report.evaluation import StudyEvaluation, evaluate_study
 from napari_dental.report.summaries import detection_summary
 from napari_dental.study import Study
-from napari_dental.study.protocol import SYNTHETIC
+from napari_dental.study.rules.protocol import SYNTHETIC_NOTICE
 
 if TYPE_CHECKING:
     from napari_dental.learning.training import Training
@@ -246,5 +246,5 @@ def write_report(
 def _notes_on(study: Study, notes: Sequence[str]) -> list[str]:
     """The notes, led by a warning where the study is the synthetic sample."""
     if study.protocol.synthetic:
-        return [SYNTHETIC, *notes]
+        return [SYNTHETIC_NOTICE, *notes]
     return list(notes)

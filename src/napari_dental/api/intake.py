@@ -9,7 +9,7 @@ from napari_dental.formats import photo_import
 from napari_dental.formats.photo_import import Added
 from napari_dental.progress import Progress
 from napari_dental.study import Protocol, Study
-from napari_dental.study.protocol import Purpose
+from napari_dental.study.rules.protocol import Purpose
 
 
 def create_study(
@@ -62,7 +62,7 @@ def _add_mouths(
     cropped: bool,
 ) -> tuple[Study, Added]:
     # Only here, so that a caries study never waits for the smile models to load.
-    from napari_dental.smile.intake import add_crops, propose
+    from napari_dental.smile.intake import add_crops, propose_crops
 
-    crops = propose(photos, cropped=cropped, progress=progress)
+    crops = propose_crops(photos, cropped=cropped, progress=progress)
     return add_crops(study, photos, crops, table, progress)

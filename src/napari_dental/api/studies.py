@@ -21,7 +21,7 @@ from napari_dental.formats.photo_import import Added
 from napari_dental.formats.reading_import import plan_import
 from napari_dental.progress import Progress, silent
 from napari_dental.study import Study
-from napari_dental.study.protocol import Purpose
+from napari_dental.study.rules.protocol import Purpose
 
 
 def new_study(

@@ -17,9 +17,9 @@ from napari_dental.errors import UserError
 from napari_dental.metrics.model_answers import ModelAnswers, answer_photos
 from napari_dental.progress import Progress, silent
 from napari_dental.study import Photo, Study
-from napari_dental.study.files import Damaged
-from napari_dental.study.protocol import DetectorMethod
-from napari_dental.study.results import Result
+from napari_dental.study.results import ResultFolder
+from napari_dental.study.rules.protocol import DetectorMethod
+from napari_dental.study.storage.records import DamagedFile
 
 TUNED_FILE = "detector.onnx"
 TRAINED_ON = "of patients that the detector was tuned on"
@@ -57,7 +57,7 @@ def tuned_models(study: Study) -> dict[str, Tuning]:
     """The study's fine-tuned models by their result's key, newest first."""
     found = {}
     for path in study.folder.glob(f"results/*/{TUNED_FILE}"):
-        with suppress(Damaged):  # perhaps still on its way through a sync tool
+        with suppress(DamagedFile):  # perhaps still on its way through a sync tool
             tuning = read_card(path).tuning
             if tuning:
                 found[path.parent.name] = tuning
@@ -69,10 +69,10 @@ def study_detector(study: Study) -> Detector:
     study.require_caries_study()
     protocol = study.protocol
     if protocol.detector == "network" and protocol.tuned_model:
-        path = Result(study.folder, protocol.tuned_model).folder / TUNED_FILE
+        path = ResultFolder(study.folder, protocol.tuned_model).folder / TUNED_FILE
         try:
             return NetworkDetector(path)
-        except (Damaged, FileNotFoundError) as error:
+        except (DamagedFile, FileNotFoundError) as error:
             raise UserError(
                 f"The fine-tuned detector in {path.parent} is missing or damaged; wait "
                 "for the shared folder to catch up, or choose another detector."

@@ -9,9 +9,9 @@ from napari_dental.core.estimate import Estimate
 from napari_dental.core.frozen import Frozen
 from napari_dental.core.wording import count
 from napari_dental.models import MODELS
-from napari_dental.study.files import Damaged, read_record
+from napari_dental.study.storage.records import DamagedFile, read_record
 
-SHIPPED = MODELS / "detector.onnx"
+SHIPPED_DETECTOR = MODELS / "detector.onnx"
 CAVEAT = (
     "Trained on public intraoral photos; not validated against ICDAS or histology; "
     "may miss white spots."
@@ -101,9 +101,9 @@ class Card(Frozen):
 
 
 def read_card(model: Path) -> Card:
-    """The card beside the ONNX file `model`. Raises `Damaged` if there is none."""
+    """The card beside the ONNX file `model`. Raises `DamagedFile` if there is none."""
     path = model.with_suffix(".json")
     card = read_record(path, Card)
     if card is None:
-        raise Damaged(path)
+        raise DamagedFile(path)
     return card

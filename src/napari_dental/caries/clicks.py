@@ -14,7 +14,12 @@ import numpy as np
 import onnxruntime
 from numpy.typing import ArrayLike, NDArray
 
-from napari_dental.caries.maps import around, bounding_box, longer_side, within
+from napari_dental.caries.views import (
+    bounding_box,
+    box_around,
+    clip_to_photo,
+    longer_side,
+)
 from napari_dental.core.outline import Box, Shape
 from napari_dental.imaging import Pixels
 from napari_dental.models import MODELS
@@ -23,7 +28,7 @@ from napari_dental.progress import THREADS
 
 SIDE = 96
 """The side of the square view that the network is given, in pixels."""
-FAR = 1000.0
+NO_CLICK_DISTANCE = 1000.0
 """The distance to the nearest click when there is none."""
 SAMPLES_PER_PIXEL = 3  # along each side of a pixel of the view
 SMALLEST_WINDOW = 8  # pixels of the photo
@@ -249,7 +254,7 @@ def _at_full_size(
     kept_logits = np.where(near_clicked, logits, np.minimum(logits, -1))
 
     box = _extend_to(bounding_box(near_clicked, window), prompt.inside)
-    box = within(box, shape)
+    box = clip_to_photo(box, shape)
     corner = np.array([box.top, box.left])
     step = SIDE / longer_side(window)
     first_point = _in_view(window, corner)
@@ -303,7 +308,7 @@ def _distance_to_nearest(points: np.ndarray) -> np.ndarray:
     point_rows = points[:, 0].reshape(-1, 1, 1)
     point_columns = points[:, 1].reshape(-1, 1, 1)
     distances = np.hypot(rows - point_rows, columns - point_columns)
-    return distances.min(axis=0, initial=FAR)
+    return distances.min(axis=0, initial=NO_CLICK_DISTANCE)
 
 
 def _points_in(box: Box, points: np.ndarray) -> np.ndarray:
@@ -315,7 +320,7 @@ def _points_in(box: Box, points: np.ndarray) -> np.ndarray:
 def _square_around(box: Box, scale: float, at_least: float = 0) -> Box:
     """A square window that is `scale` times as long as `box`, with the same centre."""
     side = max(scale * longer_side(box), at_least, SMALLEST_WINDOW)
-    return around(box, side, side)
+    return box_around(box, side, side)
 
 
 def _extend_to(box: Box, points: np.ndarray) -> Box:

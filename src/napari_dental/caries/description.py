@@ -2,7 +2,7 @@
 
 from typing import Literal
 
-from napari_dental.caries.card import SHIPPED, read_card
+from napari_dental.caries.card import SHIPPED_DETECTOR, read_card
 from napari_dental.caries.detection import Detector
 from napari_dental.caries.network import CARIES_ABOVE, NetworkDetector
 from napari_dental.caries.threshold import ThresholdDetector
@@ -36,7 +36,7 @@ def describe(detector: Detector) -> DetectorDescription:
 
 def _describe_network(detector: NetworkDetector) -> DetectorDescription:
     card = detector.card
-    if not card.tuning and card != read_card(SHIPPED):
+    if not card.tuning and card != read_card(SHIPPED_DETECTOR):
         name = f"{detector.file_name} ({card.sha256[:8]})"
         return DetectorDescription(name=name, kind="custom")
     name = "fine-tuned network" if card.tuning else "network"

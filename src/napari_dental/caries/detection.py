@@ -10,7 +10,7 @@ from napari_dental.core.scale import Scale
 from napari_dental.study import Photo
 
 
-class Answer(Frozen):
+class ToothAnswer(Frozen):
     """A detection without its outlines. With several teeth, it is that of the worst."""
 
     label: str | None
@@ -46,14 +46,16 @@ class Detection(Marking):
     teeth: int = 1
     """How many were found. The probabilities and the embedding are the worst one's."""
 
-    def answer(self, scale: Scale) -> Answer:
+    def answer(self, scale: Scale) -> ToothAnswer:
         """The detection in words, with the class names of a merged `scale`."""
         if self.grade is None:
-            return Answer(label=None, teeth=0, why="no tooth found")
+            return ToothAnswer(label=None, teeth=0, why="no tooth found")
         if not self.probabilities:
-            return Answer(label="caries" if self.grade else "sound", teeth=self.teeth)
+            return ToothAnswer(
+                label="caries" if self.grade else "sound", teeth=self.teeth
+            )
         probability = round(1 - self.probabilities[0], 5)
-        return Answer(
+        return ToothAnswer(
             label=scale.names[self.grade], probability=probability, teeth=self.teeth
         )
 

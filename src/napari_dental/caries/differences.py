@@ -7,7 +7,7 @@ from PIL import ImageColor
 from scipy.ndimage import binary_fill_holes
 
 from napari_dental.caries.cutout import Cutout
-from napari_dental.caries.scoring import Scored
+from napari_dental.caries.scoring import ScoredTooth
 from napari_dental.core.outline import Outline, Shape, align
 from napari_dental.imaging import Pixels
 from napari_dental.study import Study
@@ -28,7 +28,7 @@ def difference_legend() -> list[tuple[str, str]]:
     ]
 
 
-def differences(case: Scored) -> Outline:
+def differences(case: ScoredTooth) -> Outline:
     """The lesions of both, labelled `MISSED`, `EXTRA` or `AGREED`."""
     nothing = Outline.empty(case.photo.shape)
     lesions = [case.reference.lesions or nothing, case.answer.lesions or nothing]
@@ -37,7 +37,7 @@ def differences(case: Scored) -> Outline:
     return Outline.from_runs(case.photo.shape, labels, lengths)
 
 
-def describe_detection(case: Scored) -> str:
+def describe_detection(case: ScoredTooth) -> str:
     """A sentence on what the detector found."""
     if not case.called_positive:
         return "Found no lesion." if case.answer.tooth else "Found no tooth."
@@ -51,7 +51,7 @@ def _whole_photo(shape: Shape) -> Outline:
     return Outline.from_runs(shape, [1], [np.prod(shape)])
 
 
-def cutout_of(study: Study, case: Scored, side: int) -> Cutout:
+def cutout_of(study: Study, case: ScoredTooth, side: int) -> Cutout:
     """The square around the tooth. Its masks are missed, extra, agreed and tooth."""
     labelled = differences(case)
     outlines = [labelled.relabel({label: 1}) for label in DIFFERENCE_COLOURS]
@@ -60,7 +60,7 @@ def cutout_of(study: Study, case: Scored, side: int) -> Cutout:
 
 
 def tooth_thumbnail(
-    study: Study, case: Scored, side: int, *, surroundings: bool = True
+    study: Study, case: ScoredTooth, side: int, *, surroundings: bool = True
 ) -> Pixels:
     """The tooth, `side` pixels square, with its differences tinted and edged.
 

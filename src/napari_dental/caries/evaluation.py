@@ -13,7 +13,7 @@ from napari_dental.caries.batch import TRAINED_ON, detect_study, study_detector
 from napari_dental.caries.description import DetectorDescription, describe
 from napari_dental.caries.detection import Detection, Detector
 from napari_dental.caries.outcomes import OutcomeMatrix, count_outcomes
-from napari_dental.caries.scoring import CLASSES, Scored, two_by_two_by_overlap
+from napari_dental.caries.scoring import CLASSES, ScoredTooth, two_by_two_by_overlap
 from napari_dental.core.estimate import Bootstrap, Estimate
 from napari_dental.metrics.evaluation import (
     ModelEvaluation,
@@ -37,7 +37,7 @@ CUT_OFFS = tuple(tenths / 10 for tenths in range(10))
 class AgainstClicked(NamedTuple):
     """The carious teeth that have a clicked outline, scored against that outline."""
 
-    cases: list[Scored]
+    cases: list[ScoredTooth]
     sensitivity: Estimate
     mean_overlap: Estimate
 
@@ -50,7 +50,7 @@ class GradeSensitivity(NamedTuple):
 
 
 @dataclass(frozen=True, kw_only=True)
-class Evaluation(ModelEvaluation[Scored]):
+class DetectorEvaluation(ModelEvaluation[ScoredTooth]):
     """A caries detector, scored by presence and by overlap."""
 
     detector: Detector
@@ -117,7 +117,9 @@ class Evaluation(ModelEvaluation[Scored]):
             reference = self.references.by_photo[case.photo.id]
             if reference.by_origin and reference.by_origin.clicked:
                 clicked = reference.with_changes(lesions=reference.by_origin.clicked)
-                cases.append(Scored.of(case.photo, clicked, case.answer, self.protocol))
+                cases.append(
+                    ScoredTooth.of(case.photo, clicked, case.answer, self.protocol)
+                )
         if not cases:
             return None
         bootstrap = Bootstrap([case.photo.unit for case in cases], self.protocol.seed)
@@ -241,7 +243,7 @@ class Evaluation(ModelEvaluation[Scored]):
         return Bootstrap([case.photo.unit for case in self.cases], self.protocol.seed)
 
 
-def _overlaps(cases: Sequence[Scored]) -> NDArray[np.float64]:
+def _overlaps(cases: Sequence[ScoredTooth]) -> NDArray[np.float64]:
     """Each case's overlap, or NaN where its reference outlines no lesion."""
     return np.array([case.overlap for case in cases], float)
 
@@ -251,7 +253,7 @@ def evaluate(
     detector: Detector | None = None,
     photos: Sequence[Photo] | None = None,
     progress: Progress = silent,
-) -> Evaluation:
+) -> DetectorEvaluation:
     """Score a detector against the reference, detecting where that is not yet done.
 
     By default it is the study's own detector, on all the study's cases.
@@ -268,13 +270,13 @@ def evaluate(
     detections = detect_study(study, detector, photos, progress)
     study_references.left_out.update(dict.fromkeys(detections.unreadable, "unreadable"))
     study_references.left_out.update(dict.fromkeys(detections.trained_on, TRAINED_ON))
-    score = partial(Scored.without_clicked_outlines, protocol=protocol)
+    score = partial(ScoredTooth.without_clicked_outlines, protocol=protocol)
     cases, disputes = score_answers(
         photos, study_references, detections.by_photo, score
     )
     if not cases:
         raise NothingToScore(study, study_references)
-    return Evaluation(
+    return DetectorEvaluation(
         study=study,
         protocol=protocol,
         references=study_references,

@@ -81,7 +81,7 @@ MEASURED = (
     "area",
     "thickness",
 )
-FIVE = MEASURED[:5]
+FIVE_FEATURES = MEASURED[:5]
 """The features of Duong et al."""
 UNITS = {
     "mm": {"length": "mm", "area": "mm²"},

@@ -7,15 +7,15 @@ from dataclasses import dataclass, field
 from pathlib import Path
 
 from napari_dental import __version__
-from napari_dental.caries.detection import Answer, Detector
+from napari_dental.caries.detection import Detector, ToothAnswer
 from napari_dental.core.scale import SCALES
 from napari_dental.errors import UserError, explain
 from napari_dental.formats.annotations.masks import write_mask
 from napari_dental.imaging import find_photos
 from napari_dental.imaging.decoding import open_image
 from napari_dental.progress import Progress, in_threads, silent
-from napari_dental.study.outputs import check_outside_study
 from napari_dental.study.results import fingerprint
+from napari_dental.study.storage.outputs import check_outside_study
 
 # The keys of two PNG text chunks in each mask. They let a stopped batch resume, and
 # tell our masks from the user's own files.
@@ -27,7 +27,7 @@ _ANSWER = "napari-dental answer"
 class FolderDetections:
     """The detector's answers for a folder, and why any photo has none."""
 
-    answers: dict[str, Answer] = field(default_factory=dict)
+    answers: dict[str, ToothAnswer] = field(default_factory=dict)
     """By the photo's path within its folder, without the suffix."""
     failures: list[str] = field(default_factory=list)
     """A sentence for each photo that got no mask."""
@@ -49,7 +49,7 @@ def detect_folder(
     check_outside_study(out)
     out.mkdir(parents=True, exist_ok=True)
 
-    def answer_or_failure(photo: Path) -> Answer | str:
+    def answer_or_failure(photo: Path) -> ToothAnswer | str:
         name = names[photo]
         if photos_per_name[name.casefold()] > 1:
             return (
@@ -73,13 +73,13 @@ def detect_folder(
     return detections
 
 
-def _update_mask(photo: Path, mask: Path, detector: Detector) -> Answer:
+def _update_mask(photo: Path, mask: Path, detector: Detector) -> ToothAnswer:
     """Write a photo's mask unless it is up to date, and give the detector's answer."""
     photo_digest = hashlib.sha256(photo.read_bytes()).hexdigest()
     made_from = fingerprint(__version__, detector.identity, photo_digest)
     old_chunks = _our_text_chunks(mask)
     if old_chunks.get(_MADE_FROM) == made_from:
-        return Answer.model_validate_json(old_chunks[_ANSWER])
+        return ToothAnswer.model_validate_json(old_chunks[_ANSWER])
     if mask.exists() and not old_chunks:
         raise UserError(
             f"{mask} was not made by the detector, so it was kept; "

@@ -7,20 +7,12 @@ from typing import NamedTuple
 import cv2
 import numpy as np
 
-from napari_dental.caries.card import SHIPPED, Card, read_card
+from napari_dental.caries.card import SHIPPED_DETECTOR, Card, read_card
 from napari_dental.caries.detection import Detection
 from napari_dental.caries.inference import (
     ORIENTATIONS,
     NetworkOutput,
     SegmentationNetwork,
-)
-from napari_dental.caries.maps import (
-    ALONE_FILL,
-    alone,
-    around,
-    cut_view,
-    longer_side,
-    within,
 )
 from napari_dental.caries.regions import nearest_region
 from napari_dental.caries.teeth import (
@@ -30,12 +22,20 @@ from napari_dental.caries.teeth import (
     find_teeth,
     tooth_finder,
 )
+from napari_dental.caries.views import (
+    TOOTH_SHARE_OF_LESION_VIEW,
+    box_around,
+    clip_to_photo,
+    cut_view,
+    darken_surroundings,
+    longer_side,
+)
 from napari_dental.core.outline import Box, Outline, Shape
 from napari_dental.core.union import union
 from napari_dental.imaging import Pixels, photo_shape, read_photo
 from napari_dental.models.identity import changes_since_format_1, file_digest
 from napari_dental.study import Photo
-from napari_dental.study.files import Damaged
+from napari_dental.study.storage.records import DamagedFile
 
 SOUND = 0
 NON_CAVITATED = 1
@@ -86,12 +86,12 @@ class NetworkDetector:
     `path` is an ONNX file. Unless a `card` is given, it is read from beside that file.
     """
 
-    def __init__(self, path: Path = SHIPPED, card: Card | None = None) -> None:
+    def __init__(self, path: Path = SHIPPED_DETECTOR, card: Card | None = None) -> None:
         self.card = read_card(path) if card is None else card
         self.file_name = path.name
         model = path.read_bytes()
         if hashlib.sha256(model).hexdigest() != self.card.sha256:
-            raise Damaged(path)
+            raise DamagedFile(path)
         self._network = SegmentationNetwork(model)
 
     @property
@@ -137,8 +137,8 @@ class NetworkDetector:
     def examine(self, pixels: Pixels, tooth: FoundTooth) -> ExaminedTooth:
         """The lesion maps and uncalibrated scores of a tooth found in `pixels`."""
         shape = (self.card.side, self.card.side)
-        span = longer_side(tooth.box) / ALONE_FILL
-        window = around(tooth.box, span, span)
+        span = longer_side(tooth.box) / TOOTH_SHARE_OF_LESION_VIEW
+        window = box_around(tooth.box, span, span)
         cover = tooth.cover(window, shape)
         first, second = self._predict_twice(pixels, window, cover)
 
@@ -171,7 +171,7 @@ class NetworkDetector:
         if the card asks for it. Otherwise it is the lesion network's on a turned view.
         """
         sharp_cover = (4 * cover - 1.5).clip(0, 1)  # four times as steep about 0.5
-        view = alone(cut_view(pixels, window, cover.shape), sharp_cover)
+        view = darken_surroundings(cut_view(pixels, window, cover.shape), sharp_cover)
         first = self._network.submit(view, ORIENTATIONS[0])
         if self.card.with_finder:
             close_up = cut_view(pixels, window, (CLOSE_UP_SIDE, CLOSE_UP_SIDE))
@@ -202,7 +202,7 @@ def _detection_of(
 ) -> Detection:
     """Turn one tooth's maps and class probabilities into a grade and outlines."""
     window = examined.window
-    box = within(window, shape)
+    box = clip_to_photo(window, shape)
     tooth_mask = _enlarge_map(255 * examined.cover, window, box) > 127
 
     lesions = Outline.empty(shape)

@@ -5,7 +5,7 @@ from collections.abc import Sequence
 from enum import StrEnum
 from typing import Self
 
-from napari_dental.caries.scoring import CLASSES, Scored
+from napari_dental.caries.scoring import CLASSES, ScoredTooth
 from napari_dental.metrics.predictions import Predictions
 
 
@@ -38,7 +38,7 @@ JSON_KEYS = {
 """The JSON key of each outcome that a carious or a sound tooth can have."""
 
 
-def outcome_of(case: Scored) -> Outcome:
+def outcome_of(case: ScoredTooth) -> Outcome:
     if not case.answered:
         return Outcome.NO_TOOTH
     if not case.called_positive:
@@ -50,7 +50,7 @@ def outcome_of(case: Scored) -> Outcome:
     return Outcome.POORLY_OUTLINED
 
 
-def count_outcomes(cases: Sequence[Scored]) -> dict[str, dict[str, int]]:
+def count_outcomes(cases: Sequence[ScoredTooth]) -> dict[str, dict[str, int]]:
     """How many carious and how many sound teeth had each outcome, by `JSON_KEYS`."""
     counts = Counter((CLASSES[case.positive], outcome_of(case)) for case in cases)
     by_reference = {}
@@ -67,7 +67,7 @@ class OutcomeMatrix(Predictions):
     outcomes: tuple[Outcome, ...]
 
     @classmethod
-    def of(cls, cases: Sequence[Scored]) -> Self:
+    def of(cls, cases: Sequence[ScoredTooth]) -> Self:
         by_case = [outcome_of(case) for case in cases]
         outcomes = tuple(
             outcome
@@ -92,7 +92,7 @@ class OutcomeMatrix(Predictions):
         return self.outcomes[predicted] in right
 
 
-def _confidences(case: Scored, outcomes: Sequence[Outcome]) -> list[float]:
+def _confidences(case: ScoredTooth, outcomes: Sequence[Outcome]) -> list[float]:
     """How sure the detector is of each outcome, which orders the photos of a cell."""
     return [
         1 - case.score if outcome is Outcome.NO_LESION else case.score

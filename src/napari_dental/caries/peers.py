@@ -7,8 +7,8 @@ from napari_dental.agreement.cases import load_cases
 from napari_dental.agreement.clicked import outlines_by_origin
 from napari_dental.agreement.consensus import consensus_of, default_quorum
 from napari_dental.caries.batch import detect_study
-from napari_dental.caries.evaluation import Evaluation
-from napari_dental.caries.scoring import Scored, two_by_two_by_overlap
+from napari_dental.caries.evaluation import DetectorEvaluation
+from napari_dental.caries.scoring import ScoredTooth, two_by_two_by_overlap
 from napari_dental.core.marking import Marking
 from napari_dental.metrics.two_by_two import TwoByTwo
 from napari_dental.progress import Progress, silent, track
@@ -29,7 +29,7 @@ class ExaminerAndDetector(NamedTuple):
 
 
 def beside_examiners(
-    evaluation: Evaluation, progress: Progress = silent
+    evaluation: DetectorEvaluation, progress: Progress = silent
 ) -> dict[str, ExaminerAndDetector]:
     """Score each examiner, and the detector, against the other examiners' consensus.
 
@@ -57,8 +57,12 @@ def beside_examiners(
             reference = _unclicked_consensus(others, evaluation, quorum)
             if not reference.lesions:
                 continue
-            examiner_cases.append(Scored.of(case.photo, reference, reading, protocol))
-            detector_cases.append(Scored.of(case.photo, reference, detection, protocol))
+            examiner_cases.append(
+                ScoredTooth.of(case.photo, reference, reading, protocol)
+            )
+            detector_cases.append(
+                ScoredTooth.of(case.photo, reference, detection, protocol)
+            )
         if examiner_cases:
             by_examiner[examiner] = ExaminerAndDetector(
                 examiner=two_by_two_by_overlap(examiner_cases, protocol.seed),
@@ -68,7 +72,7 @@ def beside_examiners(
 
 
 def _unclicked_consensus(
-    readings: Sequence[Reading], evaluation: Evaluation, quorum: int
+    readings: Sequence[Reading], evaluation: DetectorEvaluation, quorum: int
 ) -> Marking:
     """The readings' consensus, with no clicked outline in its lesions."""
     study = evaluation.study
@@ -76,5 +80,5 @@ def _unclicked_consensus(
     consensus = consensus_of(readings, study.scale, method, quorum)
     by_origin = outlines_by_origin(readings, consensus.grade, study)
     if consensus.lesions and by_origin:
-        return consensus.with_changes(lesions=by_origin.hand_drawn)
+        return consensus.with_changes(lesions=by_origin.unclicked)
     return consensus

@@ -18,7 +18,7 @@ CLASSES = ("sound", "caries")
 
 
 @dataclass(frozen=True)
-class Scored(ScoredCase):
+class ScoredTooth(ScoredCase):
     """A detector's or an examiner's answer on one tooth, against a reference."""
 
     answer: Marking
@@ -53,9 +53,9 @@ class Scored(ScoredCase):
         """Like `of`, but no clicked outline takes part in the overlap."""
         if not reference.by_origin:
             return cls.of(photo, reference, answer, protocol)
-        if not reference.by_origin.hand_drawn:
+        if not reference.by_origin.unclicked:
             return cls(photo, reference, answer)
-        unclicked = reference.with_changes(lesions=reference.by_origin.hand_drawn)
+        unclicked = reference.with_changes(lesions=reference.by_origin.unclicked)
         return cls.of(photo, unclicked, answer, protocol)
 
     @property
@@ -108,7 +108,7 @@ class OverlapPredictions(Predictions):
         return ["Counted negative", "Counted positive"]
 
 
-def two_by_two_by_overlap(cases: Sequence[Scored], seed: int) -> TwoByTwo:
+def two_by_two_by_overlap(cases: Sequence[ScoredTooth], seed: int) -> TwoByTwo:
     """The table of those cases that have an outline to be scored on."""
     outlined = [case for case in cases if case.correct_by_overlap is not None]
     scores = [_score_by_overlap(case) for case in outlined]
@@ -122,14 +122,14 @@ def two_by_two_by_overlap(cases: Sequence[Scored], seed: int) -> TwoByTwo:
     return TwoByTwo.of(predictions, outlined, seed)
 
 
-def _score_by_overlap(case: Scored) -> float:
+def _score_by_overlap(case: ScoredTooth) -> float:
     """On a carious tooth, a lesion counts for as much as it overlaps the reference."""
     if case.positive:
         return case.score * (case.overlap or 0)
     return case.score
 
 
-def _column_by_overlap(case: Scored) -> int:
+def _column_by_overlap(case: ScoredTooth) -> int:
     if case.positive:
         return POSITIVE if case.correct_by_overlap else NEGATIVE
     return NEGATIVE if case.correct_by_overlap else POSITIVE

@@ -11,7 +11,7 @@ from napari_dental.core.wording import listing
 from napari_dental.errors import UserError
 from napari_dental.progress import Progress, silent
 from napari_dental.study import Study
-from napari_dental.study.examiners import name_key
+from napari_dental.study.readings.examiner_names import name_key
 
 COMPUTED_SOURCES = ("detector", "reference", "consensus")
 """The sources of markings that are not examiners."""

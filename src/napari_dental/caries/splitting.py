@@ -4,9 +4,9 @@ import cv2
 import numpy as np
 from scipy import ndimage
 
-from napari_dental.caries.maps import DARK, within
 from napari_dental.caries.network import NetworkDetector
 from napari_dental.caries.regions import nearest_region
+from napari_dental.caries.views import BACKGROUND_LEVEL, clip_to_photo
 from napari_dental.core.outline import Box, Outline, Shape
 from napari_dental.core.wording import listing
 from napari_dental.errors import UserError
@@ -93,7 +93,7 @@ def _cut_out_teeth(
             f"No tooth is outlined on {photo.name}; paint each tooth first."
         )
     kernel = _gap_kernel(photo.shape)
-    extent = within(_grow(teeth.box, len(kernel)), photo.shape)
+    extent = clip_to_photo(_grow(teeth.box, len(kernel)), photo.shape)
     pixels = study.photos.pixels(photo)[extent.slices]
     painted = teeth.to_array(extent) > 0
 
@@ -121,10 +121,10 @@ def _cut_out_teeth(
 def _on_dark_background(pixels: Pixels, tooth: np.ndarray) -> CleanCopy:
     """A picture of the tooth alone, so that nobody grades a neighbour's lesion."""
     filled = ndimage.binary_fill_holes(tooth)
-    picture = np.where(filled[..., None], pixels, DARK)
+    picture = np.where(filled[..., None], pixels, BACKGROUND_LEVEL)
     margin = int(MARGIN_SHARE * max(tooth.shape))
     padding = ((margin, margin), (margin, margin), (0, 0))
-    return png_copy(np.pad(picture, padding, constant_values=DARK))
+    return png_copy(np.pad(picture, padding, constant_values=BACKGROUND_LEVEL))
 
 
 def _gap_kernel(shape: Shape) -> np.ndarray:

@@ -12,15 +12,15 @@ from napari_dental.caries.inference import (
     Orientation,
     SegmentationNetwork,
 )
-from napari_dental.caries.maps import (
-    FILL,
-    around,
+from napari_dental.caries.regions import largest_filled, nearest_region
+from napari_dental.caries.views import (
+    TOOTH_SHARE_OF_CLOSE_UP,
     bounding_box,
+    box_around,
     cut_view,
     longer_side,
     resample_map,
 )
-from napari_dental.caries.regions import largest_filled, nearest_region
 from napari_dental.core.outline import Box, Shape
 from napari_dental.imaging import Pixels
 from napari_dental.models import MODELS
@@ -153,7 +153,7 @@ def _survey(
     strides = np.ceil(np.multiply(whole_photo.shape, zoom / STRIDE) - 0.25)
     view_size = STRIDE * strides.clip(min=1).astype(int)
     window_height, window_width = np.maximum(whole_photo.shape, view_size / zoom)
-    window = around(whole_photo, window_height, window_width)
+    window = box_around(whole_photo, window_height, window_width)
     view = cut_view(pixels, window, tuple(view_size.tolist()))
     output = tooth_finder().predict(view, orientations)
 
@@ -220,8 +220,8 @@ def _close_up(
     If the tooth was clear when `surveyed`, the two probabilities are averaged, because
     the survey also saw the tooth's surroundings.
     """
-    span = longer_side(box) / FILL
-    window = around(box, span, span)
+    span = longer_side(box) / TOOTH_SHARE_OF_CLOSE_UP
+    window = box_around(box, span, span)
     shape = (side, side)
     output = tooth_finder().predict(cut_view(pixels, window, shape), orientations)
 

@@ -88,7 +88,7 @@ def consensus(
     from napari_dental.agreement.panel import describe_standings
     from napari_dental.cli.changes import amend
     from napari_dental.study import Study
-    from napari_dental.study.protocol import SYNTHETIC
+    from napari_dental.study.rules.protocol import SYNTHETIC_NOTICE
 
     study = Study(folder)
     if method:
@@ -96,7 +96,7 @@ def consensus(
     with progress_bar() as progress:
         cases = load_cases(study, progress)
     data = _consensus_as_json(cases)
-    lines = [SYNTHETIC] if study.protocol.synthetic else []
+    lines = [SYNTHETIC_NOTICE] if study.protocol.synthetic else []
     lines += [describe_standings(cases), *cases.problems]
     if data["disputed"]:
         lines.append(_disputed_table(data["disputed"], cases.examiners))

@@ -16,7 +16,8 @@ app = typer.Typer()
 @app.command()
 def undo(folder: StudyFolder, as_json: AsJson = False) -> None:
     """Take back the last change of the rules or rounds."""
-    from napari_dental.study import Study, undoing
+    from napari_dental.study import Study
+    from napari_dental.study.rules import undoing
 
     study = Study(folder)
     last = undoing.last_change(study)
@@ -49,8 +50,9 @@ def manage_round(
     as_json: AsJson = False,
 ) -> None:
     """Withdraw or restore a round, or resolve a conflict over its number."""
-    from napari_dental.study import Study, planning
-    from napari_dental.study.round_conflicts import separate_rounds
+    from napari_dental.study import Study
+    from napari_dental.study.rounds import planning
+    from napari_dental.study.rounds.separating import separate_rounds
 
     if [withdraw, restore, separate].count(True) != 1:
         raise UserError("Give one of --withdraw, --restore and --separate.")
@@ -71,7 +73,7 @@ def manage_round(
 
 def amend(study: "Study", **settings: Any) -> None:
     """Change the protocol as a command's options ask, and say how to undo that."""
-    from napari_dental.study.undoing import summary
+    from napari_dental.study.rules.undoing import summary
 
     change = study.amend(**settings)
     if change:

@@ -50,9 +50,9 @@ def detect(
     """Find teeth and their lesions. A batch that was stopped goes on where it left
     off."""
     from napari_dental.caries.card import CAVEAT
-    from napari_dental.study.protocol import FILE
+    from napari_dental.study.rules.protocol import PROTOCOL_FILE
 
-    is_study = (source / FILE).exists()
+    is_study = (source / PROTOCOL_FILE).exists()
     if is_study and out:
         raise UserError(
             f"{source} is a study; for mask files, use: export STUDY DIR --of detector"
@@ -131,8 +131,7 @@ def fine_tune(
     ] = None,
     as_json: AsJson = False,
 ) -> None:
-    """Adapt the detector to the study's reference outlines, and judge it on other
-    patients."""
+    """Adapt the detector to the study's outlines, and score it on other patients."""
     from napari_dental.networks import fine_tuning
     from napari_dental.study import Study
 

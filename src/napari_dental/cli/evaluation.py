@@ -8,7 +8,7 @@ from napari_dental.cli.output import AsJson, StudyFolder, answer, progress_bar, 
 from napari_dental.cli.smile import show_smile_evaluation
 
 if TYPE_CHECKING:
-    from napari_dental.caries.evaluation import Evaluation
+    from napari_dental.caries.evaluation import DetectorEvaluation
     from napari_dental.core.result_table import ResultTable
 
 app = typer.Typer()
@@ -39,11 +39,11 @@ def evaluate(folder: StudyFolder, as_json: AsJson = False) -> None:
         _show_detector_evaluation(evaluation, as_json)
 
 
-def _show_detector_evaluation(evaluation: "Evaluation", as_json: bool) -> None:
+def _show_detector_evaluation(evaluation: "DetectorEvaluation", as_json: bool) -> None:
     from napari_dental.caries.evaluation import BY_PRESENCE_TITLE, OUTCOMES_TITLE
     from napari_dental.caries.peers import beside_examiners
     from napari_dental.report import summaries, tables
-    from napari_dental.study.protocol import SYNTHETIC
+    from napari_dental.study.rules.protocol import SYNTHETIC_NOTICE
 
     with progress_bar() as progress:
         peers = beside_examiners(evaluation, progress)
@@ -54,7 +54,7 @@ def _show_detector_evaluation(evaluation: "Evaluation", as_json: bool) -> None:
         OUTCOMES_TITLE: [summaries.outcomes_sentence(evaluation)],
         tables.detection_table(evaluation).title: ["Positive class: caries."],
     }
-    lines = [SYNTHETIC] if evaluation.protocol.synthetic else []
+    lines = [SYNTHETIC_NOTICE] if evaluation.protocol.synthetic else []
     lines.append(summaries.detection_summary(evaluation))
     for result in tables.evaluation_tables(evaluation, peers):
         lines.append(titled_table(result, *captions.get(result.title, [])))

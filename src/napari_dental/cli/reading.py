@@ -57,7 +57,7 @@ def retest(
 ) -> None:
     """Add a round in which some photos are read again."""
     from napari_dental.study import Study
-    from napari_dental.study.planning import choose_retest
+    from napari_dental.study.rounds.planning import choose_retest
 
     study = Study(folder)
     _add_round(study, choose_retest(study, percent / 100), as_json)
@@ -76,7 +76,7 @@ def calibration(
 ) -> None:
     """Add a round that shows the right answer after each photo."""
     from napari_dental.study import Study
-    from napari_dental.study.planning import choose_calibration
+    from napari_dental.study.rounds.planning import choose_calibration
 
     study = Study(folder)
     _add_round(study, choose_calibration(study, benchmark, photos), as_json)
@@ -132,7 +132,7 @@ def collect(folder: StudyFolder, pack: Pack, as_json: AsJson = False) -> None:
 
 
 def _add_round(study: "Study", plan: "Round", as_json: bool) -> None:
-    from napari_dental.study.planning import effect_of_adding
+    from napari_dental.study.rounds.planning import effect_of_adding
 
     effect = effect_of_adding(study, plan)
     number = study.add_round(plan)

@@ -96,7 +96,7 @@ def _train_classifiers(study: "Study", *, with_cnns: bool, as_json: bool) -> Non
     from napari_dental.learning import training
     from napari_dental.networks.cnn_comparison import compare_cnns
     from napari_dental.report import classifier_tables
-    from napari_dental.study.protocol import SYNTHETIC
+    from napari_dental.study.rules.protocol import SYNTHETIC_NOTICE
 
     with progress_bar() as progress:
         evaluation = evaluate(study, progress=progress)
@@ -114,7 +114,7 @@ def _train_classifiers(study: "Study", *, with_cnns: bool, as_json: bool) -> Non
 
     paragraphs = []
     if evaluation.protocol.synthetic:
-        paragraphs.append(SYNTHETIC)
+        paragraphs.append(SYNTHETIC_NOTICE)
     paragraphs.append(summary)
     for title, view in trained.views.items():
         metrics = classifier_tables.metrics(title, view.by_title)

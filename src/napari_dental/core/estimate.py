@@ -49,7 +49,7 @@ class Estimate(Frozen):
 
 
 @lru_cache(2)
-def _drawn(patients: int, seed: int) -> NDArray[np.uint8]:
+def _patient_counts(patients: int, seed: int) -> NDArray[np.uint8]:
     """How often each bootstrap sample holds each patient. Row 0 is the data itself."""
     random = np.random.default_rng(seed)
     counts = np.ones((1 + SAMPLES, patients), np.uint8)
@@ -64,7 +64,7 @@ class Bootstrap:
 
     def __init__(self, patients: Sequence[str], seed: int) -> None:
         names, self._patient = np.unique(patients, return_inverse=True)
-        by_patient = _drawn(max(len(names), 1), seed)
+        by_patient = _patient_counts(max(len(names), 1), seed)
         self._counts = by_patient.take(self._patient, axis=1)
 
     def estimate(

@@ -18,8 +18,8 @@ from napari_dental.formats.photos.names import file_stems
 from napari_dental.formats.tables import write_tables
 from napari_dental.progress import Progress, silent, track
 from napari_dental.study import Photo, Reading, Study
-from napari_dental.study.atomic import replacing
-from napari_dental.study.outputs import check_outside_study
+from napari_dental.study.storage.atomic import replacing
+from napari_dental.study.storage.outputs import check_outside_study
 
 ExportFormat = Literal["masks", "coco", "yolo", "labelme", "cvat"]
 _WRITERS = {

@@ -22,10 +22,10 @@ from napari_dental.formats.tables.reading import names_no_patient
 from napari_dental.imaging import CleanCopy, clean_copy, find_photos
 from napari_dental.progress import Progress, in_threads, silent
 from napari_dental.study import Photo, Protocol, Study
-from napari_dental.study.examiners import name_key
-from napari_dental.study.files import Damaged
-from napari_dental.study.photos import file_id, spelling
-from napari_dental.study.protocol import require_format_2
+from napari_dental.study.photos import file_id, portable_name
+from napari_dental.study.readings.examiner_names import name_key
+from napari_dental.study.rules.protocol import require_format_2
+from napari_dental.study.storage.records import DamagedFile
 
 Copier = Callable[[Path], CleanCopy | None]
 """What a study is to store of a file, if anything."""
@@ -177,7 +177,9 @@ def _find_originals(
         """The original, or a sentence on why it cannot be read."""
         try:
             source = Path(root.name, path.relative_to(folder)).as_posix()
-            known = Known(file_id(path), spelling(path.stem), spelling(source))
+            known = Known(
+                file_id(path), portable_name(path.stem), portable_name(source)
+            )
             return _Original(path, known)
         except UserError as error:
             return str(error)
@@ -294,7 +296,7 @@ def _prepare(study: Study, copier: Copier, same: list[_Original]) -> _Prepared:
     """The slow part of adding a file, which can run beside others."""
     try:
         stored = study.photos.get(same[0].known.id)
-    except Damaged:
+    except DamagedFile:
         stored = None
     if stored and study.photos.is_whole(stored):
         return _Prepared(same, stored)

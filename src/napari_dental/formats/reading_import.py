@@ -23,7 +23,7 @@ from napari_dental.formats.photos.names import match_names
 from napari_dental.formats.photos.source_folder import check_source_folder
 from napari_dental.progress import Progress, silent
 from napari_dental.study import Photo, Reading, Study
-from napari_dental.study.examiners import name_key
+from napari_dental.study.readings.examiner_names import name_key
 from napari_dental.study.rounds import Round
 
 

@@ -14,7 +14,7 @@ from sklearn.pipeline import Pipeline
 from sklearn.preprocessing import FunctionTransformer, StandardScaler
 from sklearn.svm import SVC
 
-from napari_dental.caries.features import FIVE
+from napari_dental.caries.features import FIVE_FEATURES
 from napari_dental.learning.descriptions import Description, Teeth
 from napari_dental.metrics.folds import sklearn_seed
 
@@ -127,7 +127,7 @@ class Method(NamedTuple):
     """What stands in for `settings` in the search, if they are slow to fit."""
 
 
-_PAPERS_FEATURES = dict.fromkeys(FIVE, 1.0)
+_PAPERS_FEATURES = dict.fromkeys(FIVE_FEATURES, 1.0)
 # A wider spread is a weaker penalty. Chosen on DentalAI training patients that the
 # detector never saw.
 _RICHER_FEATURES = {

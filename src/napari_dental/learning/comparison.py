@@ -25,7 +25,7 @@ from napari_dental.metrics.predictions import Metrics, Predictions
 from napari_dental.progress import Progress
 from napari_dental.study import Protocol
 
-TITLES = {
+CLASSIFIER_TITLES = {
     "svm": "SVM",
     "rf": "Random forest",
     "knn": "Nearest neighbours",
@@ -47,7 +47,7 @@ class TooFewTeeth(UserError):
     """The grades at hand cannot be cross-validated."""
 
 
-class Model(Frozen):
+class ClassifierResult(Frozen):
     """How one classifier did on teeth that it had not seen."""
 
     predictions: Predictions
@@ -68,7 +68,7 @@ class MethodAnswers(NamedTuple):
     """A class for each tooth, or the number of classes where no tooth was found."""
 
 
-class Judge:
+class AnswerScorer:
     """Measures a classifier's answers on some teeth against their reference grades."""
 
     def __init__(self, teeth: Teeth, protocol: Protocol) -> None:
@@ -78,7 +78,9 @@ class Judge:
         self.positive = grade_by_name.get(protocol.positive_class, max(teeth.grades))
         """The protocol's positive class or, if no tooth has it, the worst present."""
 
-    def __call__(self, scores: Matrix, predicted: Grades | None = None) -> Model:
+    def __call__(
+        self, scores: Matrix, predicted: Grades | None = None
+    ) -> ClassifierResult:
         """The figures for `scores`, which are shaped (teeth, classes).
 
         Unless it is given, the predicted class is that of the highest score.
@@ -93,7 +95,7 @@ class Judge:
             scores=scores.tolist(),
         )
         metrics = Metrics.of(predictions, self.positive, self._bootstrap)
-        return Model(predictions=predictions, metrics=metrics)
+        return ClassifierResult(predictions=predictions, metrics=metrics)
 
 
 class Spread(Frozen):
@@ -121,8 +123,8 @@ class Spread(Frozen):
 class ClassifierComparison(Frozen):
     """Every classifier's figures in one view: end to end, or as published."""
 
-    models: dict[str, Model]
-    """In the order of `TITLES`."""
+    models: dict[str, ClassifierResult]
+    """In the order of `CLASSIFIER_TITLES`."""
     folds: int
     positive: int
     best: tuple[str, float]
@@ -151,8 +153,8 @@ class ClassifierComparison(Frozen):
         return len(self.models["majority"].predictions.photos)
 
     @property
-    def by_title(self) -> dict[str, Model]:
-        return {TITLES[name]: model for name, model in self.models.items()}
+    def by_title(self) -> dict[str, ClassifierResult]:
+        return {CLASSIFIER_TITLES[name]: model for name, model in self.models.items()}
 
 
 def possible_folds(teeth: Teeth, wanted: int) -> tuple[int, list[str]]:
@@ -216,7 +218,7 @@ def compare_end_to_end(
         trained = _TrainedMethods(teeth, inputs, protocol, progress, undersample=False)
         answers = trained.out_of_fold_answers()
         on_disputed = trained.answers_on(disputed)
-        scorer = Judge(teeth, protocol)
+        scorer = AnswerScorer(teeth, protocol)
         results = {
             name: scorer(answer.scores, answer.predicted)
             for name, answer in answers.items()
@@ -250,7 +252,7 @@ def compare_as_published(
             accuracies = is_right[draws].mean(axis=1)
             median_draw = np.argsort(accuracies, kind="stable")[len(draws) // 2]
             rows = draws[median_draw]
-            scorer = Judge(teeth.only(rows.tolist()), protocol)
+            scorer = AnswerScorer(teeth.only(rows.tolist()), protocol)
             results[name] = scorer(answers.scores[rows], answers.predicted[rows])
             spreads[name] = Spread.of(accuracies)
         comparison = trained.comparison(results, scorer.positive)
@@ -306,7 +308,7 @@ class _TrainedMethods:
         for name in methods:
             described = teeth.with_changes(descriptions=inputs.descriptions_for(name))
             fold_models = validation.cross_validate(
-                name, described, self._splits, seed, progress, TITLES[name]
+                name, described, self._splits, seed, progress, CLASSIFIER_TITLES[name]
             )
             self._fold_models[name] = fold_models
             self._scores[name] = fold_models.scores(described.descriptions, folds)
@@ -340,7 +342,9 @@ class _TrainedMethods:
     def _answers(
         self, inputs: MethodInputs, scores_by_method: dict[str, Matrix]
     ) -> dict[str, MethodAnswers]:
-        """The classifiers' answers and the two baselines', in the order of `TITLES`."""
+        """The classifiers' answers and the two baselines', in the order of
+        `CLASSIFIER_TITLES`.
+        """
         class_count = len(self._teeth.classes)
         answers = {}
         for name, scores in scores_by_method.items():
@@ -354,17 +358,17 @@ class _TrainedMethods:
             answers["detector"] = _own_grades(inputs.detections, self._teeth.classes)
         commonest = np.full(len(inputs.descriptions), self._commonest)
         answers["majority"] = MethodAnswers(np.eye(class_count)[commonest], commonest)
-        return {name: answers[name] for name in TITLES if name in answers}
+        return {name: answers[name] for name in CLASSIFIER_TITLES if name in answers}
 
     def comparison(
-        self, models: dict[str, Model], positive: int
+        self, models: dict[str, ClassifierResult], positive: int
     ) -> ClassifierComparison:
         notes = list(self._notes)
         if not self._splits.inner:
             notes.append(
                 "Nothing was tuned, as the training folds hold too few patients of "
                 "some class: each classifier has its default setting, and the "
-                f"automatic choice is always '{TITLES[self._best]}'."
+                f"automatic choice is always '{CLASSIFIER_TITLES[self._best]}'."
             )
         return ClassifierComparison(
             models={

@@ -7,7 +7,7 @@ import numpy as np
 
 from napari_dental.caries.appearance import appearance
 from napari_dental.caries.detection import Detection
-from napari_dental.caries.features import FIVE, measures
+from napari_dental.caries.features import FIVE_FEATURES, measures
 from napari_dental.caries.shape import (
     lesions_in,
     overall_shape,
@@ -42,7 +42,7 @@ class Description(Frozen):
             return cls(groups={}, answered=marking.grade is not None)
         lesions = lesions_in(marking.lesions)
         sizes = measures(overall_shape(lesions), tooth_area(marking))
-        groups = {name: [sizes[name]] for name in FIVE}
+        groups = {name: [sizes[name]] for name in FIVE_FEATURES}
         if photo is None:
             return cls(groups=groups)
         groups["shape"] = np.log([*sizes.values(), len(lesions)]).tolist()

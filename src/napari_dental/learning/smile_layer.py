@@ -17,8 +17,8 @@ from scipy.optimize import minimize
 
 from napari_dental.imaging import Pixels
 from napari_dental.progress import Progress, in_threads, silent, track
-from napari_dental.smile.classifier import Layer
-from napari_dental.smile.features import VIEWS, features, reduced
+from napari_dental.smile.classifier import LogisticLayer
+from napari_dental.smile.features import VIEWS, features, reduce_to_paper_size
 
 FURTHER_VIEWS = 32
 """Of each crop, beside those that the classifier averages."""
@@ -44,13 +44,13 @@ ALWAYS_TRAINING = -1
 
 
 class FittedLayer(NamedTuple):
-    layer: Layer
-    steps: np.ndarray
+    layer: LogisticLayer
+    logits_by_epoch: np.ndarray
     """Every crop's logit, learnt from or not, shaped (epochs, crops)."""
 
 
 @dataclass(frozen=True)
-class Examples:
+class CropFeatures:
     """Labelled crops of smiles, as features."""
 
     described: np.ndarray
@@ -132,7 +132,7 @@ class Examples:
         # The layer reads the features as they are, so undo the whitening.
         whitened_weights = by_epoch[-1, :-1].astype(np.float32)
         weights = solve_triangular(root, whitened_weights, lower=True, trans="T")
-        layer = Layer(
+        layer = LogisticLayer(
             weights=_to_five_digits(weights / typical_length),
             usual=_to_five_digits(mean_features),
             bias=BIAS_INPUT * by_epoch[-1, -1],
@@ -154,7 +154,7 @@ def _describe_crop(
     crop: Pixels, further: int, shifts: int, seed: int
 ) -> tuple[np.ndarray, np.ndarray]:
     """One crop's mean features, and the differences between its views."""
-    crop = reduced(crop)
+    crop = reduce_to_paper_size(crop)
     views = np.vstack([features(crop), features(crop, further, seed + 1)])
     differences = [views - views.mean(axis=0)]
     rng = np.random.default_rng(seed)

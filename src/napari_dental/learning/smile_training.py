@@ -13,26 +13,26 @@ from napari_dental.core.study_kind import SMILE
 from napari_dental.core.wording import count
 from napari_dental.errors import UserError
 from napari_dental.imaging import Pixels
-from napari_dental.learning.smile_layer import ALWAYS_TRAINING, Examples
+from napari_dental.learning.smile_layer import ALWAYS_TRAINING, CropFeatures
 from napari_dental.metrics.folds import assign_folds, patients_by_grade
 from napari_dental.progress import Progress, in_threads, silent
 from napari_dental.smile.classifier import (
     CLASSES,
-    Layer,
+    LogisticLayer,
     SmileClassifier,
     encoder_identity,
     shipped_classifier,
     stored_classifier,
 )
-from napari_dental.smile.features import evidence, reduced
+from napari_dental.smile.features import evidence, reduce_to_paper_size
 from napari_dental.study import Photo, Study
-from napari_dental.study.results import Result
+from napari_dental.study.results import ResultFolder
 
 FOLDS = 5
 
 
 @dataclass(frozen=True)
-class Labelled:
+class LabelledCrops:
     """A study's crops that have a reference."""
 
     study: Study
@@ -55,7 +55,7 @@ class Labelled:
     def generated(self) -> NDArray[np.bool_]:
         return np.array([photo.generated for photo in self.photos], bool)
 
-    def result(self, *settings: object) -> Result:
+    def result(self, *settings: object) -> ResultFolder:
         """Where what was learnt from exactly these labels is kept."""
         crops = [(photo.id, photo.unit, photo.generated) for photo in self.photos]
         return self.study.result(
@@ -87,12 +87,12 @@ class Labelled:
         """Each crop's pixels, reduced to the paper's size."""
 
         def load(photo: Photo) -> Pixels:
-            return reduced(self.study.photos.pixels(photo))
+            return reduce_to_paper_size(self.study.photos.pixels(photo))
 
         return list(in_threads(load, self.photos, progress, "Loading"))
 
 
-def stored_training(labelled: Labelled) -> tuple[str, SmileClassifier | None]:
+def stored_training(labelled: LabelledCrops) -> tuple[str, SmileClassifier | None]:
     """The key of the classifier for these labels, and it too if it has been trained."""
     key = labelled.result("smile classifier", *encoder_identity()).key
     return key, stored_classifier(labelled.study, key).get("classifier")
@@ -103,7 +103,7 @@ def retrain(study: Study, progress: Progress = silent) -> tuple[str, SmileClassi
 
     The key that comes with it is for `Protocol.tuned_model`.
     """
-    labelled = Labelled.of(study, progress)
+    labelled = LabelledCrops.of(study, progress)
     key, classifier = stored_training(labelled)
     if not classifier:
         classifier = fit_classifier(labelled, shipped_classifier().teeth, progress)
@@ -112,14 +112,14 @@ def retrain(study: Study, progress: Progress = silent) -> tuple[str, SmileClassi
 
 
 def fit_classifier(
-    labelled: Labelled, teeth: Layer, progress: Progress = silent
+    labelled: LabelledCrops, teeth: LogisticLayer, progress: Progress = silent
 ) -> SmileClassifier:
     """Fit the last layer for gummy, and cross-validate it. `teeth` is kept as it is."""
     folds = labelled.folds(labelled.study.protocol.seed)
     crops = labelled.crops(progress)
-    examples = Examples.of(crops, labelled.labels, progress)
+    examples = CropFeatures.of(crops, labelled.labels, progress)
     *by_fold, final = examples.fit_folds(folds, progress)
-    logits = np.array([fitted.steps for fitted in by_fold])
+    logits = np.array([fitted.logits_by_epoch for fitted in by_fold])
     evidence_maps = [evidence(crop, final.layer.weights) for crop in crops]
     return SmileClassifier(
         made=datetime.now(UTC),
@@ -133,7 +133,7 @@ def fit_classifier(
 
 
 def _held_out_probabilities(
-    labelled: Labelled, folds: NDArray[np.intp], logits: np.ndarray
+    labelled: LabelledCrops, folds: NDArray[np.intp], logits: np.ndarray
 ) -> dict[str, float | None]:
     """Each real crop's probability of gummy, from the fit that left its fold out.
 
@@ -149,7 +149,7 @@ def _held_out_probabilities(
 
 
 def _learning_curves(
-    labelled: Labelled, folds: NDArray[np.intp], logits: np.ndarray
+    labelled: LabelledCrops, folds: NDArray[np.intp], logits: np.ndarray
 ) -> dict[str, list[float]]:
     """Loss and accuracy by epoch, from `logits` shaped (folds, epochs, crops)."""
     signs = 2 * np.array(labelled.labels, np.intp) - 1

@@ -5,16 +5,16 @@ from collections.abc import Sequence
 from typing import Any
 
 from napari_dental.caries.batch import detect_study
-from napari_dental.caries.evaluation import Evaluation
+from napari_dental.caries.evaluation import DetectorEvaluation
 from napari_dental.caries.features import prepare_for_measuring
-from napari_dental.caries.scoring import Scored
+from napari_dental.caries.scoring import ScoredTooth
 from napari_dental.caries.shape import SPECK
 from napari_dental.caries.threshold import ThresholdDetector
 from napari_dental.core.frozen import Frozen
 from napari_dental.core.marking import Marking
 from napari_dental.core.wording import count
 from napari_dental.learning.comparison import (
-    TITLES,
+    CLASSIFIER_TITLES,
     ClassifierComparison,
     DisputedTeeth,
     MethodInputs,
@@ -27,8 +27,8 @@ from napari_dental.learning.descriptions import Description, Teeth
 from napari_dental.metrics.predictions import Predictions
 from napari_dental.progress import Progress, in_threads, silent, track
 from napari_dental.study import Photo, Study
-from napari_dental.study.files import Records
 from napari_dental.study.results import fingerprint
+from napari_dental.study.storage.records import Records
 
 OUR_SETTINGS = (
     "three of its settings are ours, as the paper does not give them: the contrast, "
@@ -144,7 +144,7 @@ def _describe_undersampling(view: ClassifierComparison) -> str:
     )
 
 
-def graded_teeth(evaluation: Evaluation) -> tuple[list[Scored], Teeth]:
+def graded_teeth(evaluation: DetectorEvaluation) -> tuple[list[ScoredTooth], Teeth]:
     """The cases whose reference has a class, and their teeth without features."""
     cases = [case for case in evaluation.cases if case.reference.grade is not None]
     return cases, Teeth(
@@ -156,12 +156,12 @@ def graded_teeth(evaluation: Evaluation) -> tuple[list[Scored], Teeth]:
     )
 
 
-def stored_training(evaluation: Evaluation) -> Training | None:
+def stored_training(evaluation: DetectorEvaluation) -> Training | None:
     """What `train` found, unless anything that it depends on has changed since."""
     return _store(evaluation).get("training")
 
 
-def train(evaluation: Evaluation, progress: Progress = silent) -> Training:
+def train(evaluation: DetectorEvaluation, progress: Progress = silent) -> Training:
     """Cross-validate the classifiers, unless that is already done."""
     store = _store(evaluation)
     stored = store.get("training")
@@ -200,7 +200,10 @@ def train(evaluation: Evaluation, progress: Progress = silent) -> Training:
 
 def _end_to_end_notes(view: ClassifierComparison) -> list[str]:
     method, _ = view.best
-    notes = [f"The classifier kept for new photos: {TITLES[method]}.", *view.notes]
+    notes = [
+        f"The classifier kept for new photos: {CLASSIFIER_TITLES[method]}.",
+        *view.notes,
+    ]
     if view.disputed:
         notes.append(
             "With no agreed grade yet, so in the classifiers' ranges but not in their "
@@ -219,7 +222,7 @@ def _as_published_notes(view: ClassifierComparison | None, outlines: str) -> lis
     ]
 
 
-def _store(evaluation: Evaluation) -> Records[Training]:
+def _store(evaluation: DetectorEvaluation) -> Records[Training]:
     """Where the training is kept, under a hash of all that it depends on."""
     cases = [
         fingerprint(
@@ -237,14 +240,14 @@ def _store(evaluation: Evaluation) -> Records[Training]:
     return result.records(Training)
 
 
-def _published_outlines(evaluation: Evaluation) -> str:
+def _published_outlines(evaluation: DetectorEvaluation) -> str:
     """Whose outlines the as-published view measures: a key of `AS_PUBLISHED_TEETH`."""
     if evaluation.protocol.published_outlines == "reference":
         return "reference"
     return evaluation.description.kind
 
 
-def _has_own_grade(evaluation: Evaluation) -> bool:
+def _has_own_grade(evaluation: DetectorEvaluation) -> bool:
     """Whether the detector answers in the study's classes.
 
     The threshold method has no probabilities, and only says if there is caries.
@@ -254,7 +257,7 @@ def _has_own_grade(evaluation: Evaluation) -> bool:
     return any(each.probabilities for each in evaluation.detections.values())
 
 
-def _disputes(evaluation: Evaluation) -> list[tuple[Photo, list[int]]]:
+def _disputes(evaluation: DetectorEvaluation) -> list[tuple[Photo, list[int]]]:
     """The photos with no agreed grade, each with the grades that it could be given."""
     photos = [dispute.photo for dispute in evaluation.disputes]
     photos += [case.photo for case in evaluation.cases if case.reference.grade is None]
@@ -271,7 +274,9 @@ def _disputes(evaluation: Evaluation) -> list[tuple[Photo, list[int]]]:
     return disputes
 
 
-def _disputed_teeth(evaluation: Evaluation, progress: Progress) -> DisputedTeeth:
+def _disputed_teeth(
+    evaluation: DetectorEvaluation, progress: Progress
+) -> DisputedTeeth:
     disputes = _disputes(evaluation)
     photos = [photo for photo, _ in disputes]
     return DisputedTeeth(
@@ -282,7 +287,7 @@ def _disputed_teeth(evaluation: Evaluation, progress: Progress) -> DisputedTeeth
 
 
 def _method_inputs(
-    evaluation: Evaluation, photos: list[Photo], progress: Progress
+    evaluation: DetectorEvaluation, photos: list[Photo], progress: Progress
 ) -> MethodInputs:
     """The photos as the study's detector and the threshold method see them."""
     study = evaluation.study
@@ -319,7 +324,10 @@ def _describe(
 
 
 def _as_published_teeth(
-    evaluation: Evaluation, cases: list[Scored], teeth: Teeth, progress: Progress
+    evaluation: DetectorEvaluation,
+    cases: list[ScoredTooth],
+    teeth: Teeth,
+    progress: Progress,
 ) -> tuple[Teeth, Counter[str]]:
     """The correctly detected carious teeth, as in Duong et al.
 
@@ -346,7 +354,7 @@ def _as_published_teeth(
 
 
 def _describe_reference(
-    evaluation: Evaluation, cases: list[Scored], progress: Progress
+    evaluation: DetectorEvaluation, cases: list[ScoredTooth], progress: Progress
 ) -> list[Description]:
     """Each tooth's features, measured on the reference's outlines."""
     study = evaluation.study
@@ -359,7 +367,7 @@ def _describe_reference(
 
 
 def _why_dropped(
-    case: Scored, description: Description, from_reference: bool
+    case: ScoredTooth, description: Description, from_reference: bool
 ) -> str | None:
     """Why the as-published view leaves a tooth out; None if it does not."""
     if not case.positive:
@@ -374,7 +382,7 @@ def _why_dropped(
 
 
 def _as_published_view(
-    evaluation: Evaluation, carious: Teeth, progress: Progress
+    evaluation: DetectorEvaluation, carious: Teeth, progress: Progress
 ) -> ClassifierComparison | None:
     """None where the carious teeth are too few to cross-validate."""
     detections = None

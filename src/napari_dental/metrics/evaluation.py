@@ -15,7 +15,7 @@ from napari_dental.metrics.predictions import Predictions
 from napari_dental.metrics.scored_case import CaseT_co, OpenDispute, Rule
 from napari_dental.metrics.two_by_two import TwoByTwo
 from napari_dental.study import Photo, Protocol, Study
-from napari_dental.study.files import Record
+from napari_dental.study.storage.records import Record
 
 
 @dataclass(frozen=True, kw_only=True)

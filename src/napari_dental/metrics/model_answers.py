@@ -8,7 +8,7 @@ from typing import Generic
 from napari_dental.errors import UserError
 from napari_dental.progress import Progress, in_threads
 from napari_dental.study import Photo, Study
-from napari_dental.study.files import Record, Records
+from napari_dental.study.storage.records import Record, Records
 
 
 @dataclass(frozen=True)

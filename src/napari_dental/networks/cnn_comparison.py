@@ -8,13 +8,13 @@ from typing import Any, NamedTuple
 import numpy as np
 
 from napari_dental.caries.cutout import Cutout
-from napari_dental.caries.evaluation import Evaluation
-from napari_dental.caries.scoring import Scored
+from napari_dental.caries.evaluation import DetectorEvaluation
+from napari_dental.caries.scoring import ScoredTooth
 from napari_dental.core.frozen import Frozen
 from napari_dental.core.outline import Outline
 from napari_dental.learning.comparison import (
-    Judge,
-    Model,
+    AnswerScorer,
+    ClassifierResult,
     TooFewTeeth,
     possible_folds,
 )
@@ -24,7 +24,7 @@ from napari_dental.metrics.folds import assign_folds
 from napari_dental.networks.worker import run_job
 from napari_dental.progress import Progress, in_threads, silent
 from napari_dental.study import Protocol
-from napari_dental.study.files import Records
+from napari_dental.study.storage.records import Records
 
 SETTINGS = {
     "scale",
@@ -60,15 +60,15 @@ ARCHITECTURES = {
 }
 
 
-class Cnn(Frozen):
+class TrainedCnn(Frozen):
     """How one network of the comparison trained and scored."""
 
     title: str
     pretrained: bool
     trained_on: int
     """How many teeth."""
-    validation: Model
-    test: Model
+    validation: ClassifierResult
+    test: ClassifierResult
     curves: dict[str, list[float]]
     """By epoch: ``loss``, ``accuracy``, ``val_loss`` and ``val_accuracy``."""
     cpu_seconds: float
@@ -89,7 +89,7 @@ def minutes_needed(teeth: int, protocol: Protocol) -> int:
     return round(minutes_to_start + seconds / 60)
 
 
-def stored_cnns(evaluation: Evaluation) -> dict[str, Cnn]:
+def stored_cnns(evaluation: DetectorEvaluation) -> dict[str, TrainedCnn]:
     """The networks that have been trained on the study as it stands."""
     records = _records(evaluation)
     cnns = {}
@@ -100,7 +100,9 @@ def stored_cnns(evaluation: Evaluation) -> dict[str, Cnn]:
     return cnns
 
 
-def compare_cnns(evaluation: Evaluation, progress: Progress = silent) -> dict[str, Cnn]:
+def compare_cnns(
+    evaluation: DetectorEvaluation, progress: Progress = silent
+) -> dict[str, TrainedCnn]:
     """Train and score each network that is not yet stored, and return all of them.
 
     Each is stored as it finishes, so a cancelled comparison resumes with the next.
@@ -112,7 +114,7 @@ def compare_cnns(evaluation: Evaluation, progress: Progress = silent) -> dict[st
     cases, teeth = graded_teeth(evaluation)
     parts = _split_patients(teeth, protocol.seed)
 
-    def cut_out(case: Scored) -> np.ndarray:
+    def cut_out(case: ScoredTooth) -> np.ndarray:
         path = evaluation.study.photos.path(case.photo)
         return Cutout.of(path, [_tooth_outline(case)], protocol.cnn_pixels).pixels
 
@@ -159,15 +161,15 @@ def _scored_cnn(
     teeth: Teeth,
     parts: np.ndarray,
     protocol: Protocol,
-) -> Cnn:
+) -> TrainedCnn:
     """Score what the training process returned against the teeth's grades."""
 
-    def score(part: str, probabilities: list[list[float]]) -> Model:
+    def score(part: str, probabilities: list[list[float]]) -> ClassifierResult:
         rows = np.flatnonzero(parts == part).tolist()
-        scorer = Judge(teeth.only(rows), protocol)
+        scorer = AnswerScorer(teeth.only(rows), protocol)
         return scorer(np.array(probabilities))
 
-    return Cnn(
+    return TrainedCnn(
         title=architecture.title,
         pretrained=architecture.repository is not None,
         trained_on=int(np.sum(parts == "training")),
@@ -178,7 +180,7 @@ def _scored_cnn(
     )
 
 
-def _tooth_outline(case: Scored) -> Outline:
+def _tooth_outline(case: ScoredTooth) -> Outline:
     """The examiners' tooth, else the detector's, else nothing: the whole photo."""
     if case.reference.tooth is not None:
         return case.reference.tooth
@@ -187,10 +189,10 @@ def _tooth_outline(case: Scored) -> Outline:
     return Outline.empty(case.photo.shape)
 
 
-def _records(evaluation: Evaluation) -> Records[Cnn]:
+def _records(evaluation: DetectorEvaluation) -> Records[TrainedCnn]:
     settings = evaluation.protocol.model_dump(include=SETTINGS)
     cases = [
         (case.photo.id, case.photo.unit, case.reference.grade, _tooth_outline(case).box)
         for case in evaluation.cases
     ]
-    return evaluation.study.result("cnns", settings, cases).records(Cnn)
+    return evaluation.study.result("cnns", settings, cases).records(TrainedCnn)

@@ -11,7 +11,7 @@ import numpy as np
 from napari_dental.agreement.reference import Reference, references
 from napari_dental.caries.batch import TUNED_FILE
 from napari_dental.caries.card import Card, Tuning
-from napari_dental.caries.evaluation import Evaluation, evaluate
+from napari_dental.caries.evaluation import DetectorEvaluation, evaluate
 from napari_dental.caries.network import NetworkDetector
 from napari_dental.core.estimate import Estimate
 from napari_dental.core.wording import count
@@ -150,7 +150,7 @@ def _save_scenes(
     return paths
 
 
-def _figures(evaluation: Evaluation) -> dict[str, Estimate]:
+def _figures(evaluation: DetectorEvaluation) -> dict[str, Estimate]:
     by_overlap = evaluation.by_overlap.metrics
     figures = {
         "Mean overlap": evaluation.mean_overlap,

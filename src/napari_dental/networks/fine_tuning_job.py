@@ -4,7 +4,7 @@ from pathlib import Path
 
 import numpy as np
 
-from napari_dental.caries.card import SHIPPED, read_card
+from napari_dental.caries.card import SHIPPED_DETECTOR, read_card
 from napari_dental.networks import lesion_net
 from napari_dental.networks.augmentation.lesion_views import LesionViews
 from napari_dental.networks.augmentation.scene import Scene
@@ -27,7 +27,7 @@ def train(
     set_seed(seed)
     views = LesionViews(Scene(**np.load(path)) for path in scene_files)
     network = lesion_net.build()
-    load_weights(network, weights_in_onnx(SHIPPED))
+    load_weights(network, weights_in_onnx(SHIPPED_DETECTOR))
     trainer = LesionTrainer(network, views, seed)
     for loss in trainer.run(_phases(steps)):
         report("Fine-tuning", trainer.steps_done, steps, loss=loss)
@@ -37,7 +37,7 @@ def train(
 
 def _phases(steps: int) -> list[Phase]:
     """The learning rate rises for a tenth of the steps, and then falls to nothing."""
-    side = read_card(SHIPPED).side
+    side = read_card(SHIPPED_DETECTOR).side
     rising_steps = steps // 10
     falling_steps = steps - rising_steps
     return [

@@ -4,8 +4,8 @@ import cv2
 import numpy as np
 
 from napari_dental.agreement.reference import Reference
-from napari_dental.caries.maps import around, longer_side, within
 from napari_dental.caries.network import NetworkDetector
+from napari_dental.caries.views import box_around, clip_to_photo, longer_side
 from napari_dental.core.outline import Outline, align
 from napari_dental.networks.augmentation.scene import UNGRADED, Scene
 from napari_dental.study import Photo, Study
@@ -39,7 +39,7 @@ def reference_scene(
 
     width = longer_side(teeth.box)
     span = SPAN_IN_TOOTH_WIDTHS * width
-    box = within(around(teeth.box, span, span), photo.shape)
+    box = clip_to_photo(box_around(teeth.box, span, span), photo.shape)
     pixels = study.photos.pixels(photo)[box.slices]
     scene = Scene(pixels, teeth.to_array(box), lesions.to_array(box))
     widest = WIDEST_SINGLE_TOOTH if len(outlines) == 1 else WIDEST_GROUP_OF_TEETH

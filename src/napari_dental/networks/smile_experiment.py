@@ -16,13 +16,13 @@ from scipy import stats
 
 from napari_dental.core.frozen import Frozen
 from napari_dental.errors import UserError
-from napari_dental.learning.smile_training import FOLDS, Labelled
+from napari_dental.learning.smile_training import FOLDS, LabelledCrops
 from napari_dental.metrics.predictions import Predictions
 from napari_dental.networks.worker import run_job
 from napari_dental.progress import Progress, silent
 from napari_dental.smile.classifier import CLASSES
 from napari_dental.study import Study
-from napari_dental.study.files import Records
+from napari_dental.study.storage.records import Records
 
 TRIALS = 10
 EPOCHS = 150
@@ -47,7 +47,7 @@ class AccuracyDifference(NamedTuple):
     """None where every trial gave the same difference."""
 
 
-class Experiment(Frozen):
+class SmileExperiment(Frozen):
     """The experiment's results. The defaults are those of one stored in format 1."""
 
     accuracies: dict[str, list[float]]
@@ -129,7 +129,7 @@ def corrected_t_test(differences: NDArray[np.float64]) -> float | None:
 
 
 def paper_cnn(
-    labelled: Labelled,
+    labelled: LabelledCrops,
     trainings: Sequence[NDArray[np.bool_]],
     tests: Sequence[NDArray[np.bool_]],
     progress: Progress = silent,
@@ -162,9 +162,9 @@ def paper_cnn(
     return [Trial(**trial) for trial in trials]
 
 
-def stored_experiments(labelled: Labelled) -> Records[Experiment]:
+def stored_experiments(labelled: LabelledCrops) -> Records[SmileExperiment]:
     """The experiments that were run on the labels as they stand."""
-    return labelled.result("smile experiment").records(Experiment)
+    return labelled.result("smile experiment").records(SmileExperiment)
 
 
 def run_experiment(
@@ -173,12 +173,12 @@ def run_experiment(
     *,
     grey: bool = False,
     epochs: int = EPOCHS,
-) -> Experiment:
+) -> SmileExperiment:
     """Train on real crops, generated ones and both, unless that is already stored.
 
     In each trial, all three are tested on the same fifth of the real crops.
     """
-    labelled = Labelled.of(study, progress)
+    labelled = LabelledCrops.of(study, progress)
     # The number keeps it from replacing an experiment of format 1, which had one copy.
     name = f"grey{COPIES}" if grey else f"colour{COPIES}"
     stored = stored_experiments(labelled).get(name)
@@ -219,7 +219,7 @@ def run_experiment(
         curves[source] = _mean_curves(trials)
         predictions[source] = _pooled(labelled, trials, tests)
     commonest = np.bincount(labels[~generated]).argmax()
-    experiment = Experiment(
+    experiment = SmileExperiment(
         accuracies=accuracies,
         grey=grey,
         epochs=epochs,
@@ -241,7 +241,7 @@ def _mean_curves(trials: list[Trial]) -> dict[str, list[float]]:
 
 
 def _pooled(
-    labelled: Labelled, trials: list[Trial], tests: list[NDArray[np.bool_]]
+    labelled: LabelledCrops, trials: list[Trial], tests: list[NDArray[np.bool_]]
 ) -> Predictions:
     """The trials' answers in one list, which holds a crop as often as it was tested."""
     rows = np.concatenate([np.flatnonzero(test) for test in tests])

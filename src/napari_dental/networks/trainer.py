@@ -14,7 +14,7 @@ from numpy.random import Generator
 
 from napari_dental.networks.efficientnet import EARLY_LAYERS
 from napari_dental.networks.worker import JobProgress
-from napari_dental.study.files import write_file
+from napari_dental.study.storage.records import write_file
 
 AVERAGE_DECAY = 0.997
 STEPS_BETWEEN_CHECKPOINTS = 200

@@ -12,7 +12,7 @@ from matplotlib.figure import Figure
 from matplotlib.ticker import MaxNLocator, PercentFormatter
 from numpy.typing import NDArray
 
-from napari_dental.caries.evaluation import OVERLAP_NAMES, Evaluation
+from napari_dental.caries.evaluation import OVERLAP_NAMES, DetectorEvaluation
 from napari_dental.core.estimate import Estimate
 from napari_dental.metrics.predictions import Predictions
 from napari_dental.report.parts import FlowStage
@@ -107,7 +107,7 @@ def _draw_confusion(axes: Axes, predictions: Predictions, heading_size: int) -> 
     axes.spines[:].set_visible(False)
 
 
-def cut_off(evaluation: Evaluation) -> Figure:
+def cut_off(evaluation: DetectorEvaluation) -> Figure:
     """The sensitivity and its interval at each cut-off for the overlap."""
     figure, (axes,) = styled_subplots(4.2, 2.6)
     cut_offs = list(evaluation.by_cut_off)

@@ -4,12 +4,14 @@ from collections.abc import Iterator, Mapping, Sequence
 from functools import partial
 
 from napari_dental.learning.training import Training
-from napari_dental.networks.cnn_comparison import Cnn
+from napari_dental.networks.cnn_comparison import TrainedCnn
 from napari_dental.report import charts, classifier_charts, classifier_tables
 from napari_dental.report.parts import Part, Plot, PlotName
 
 
-def classifier_parts(training: Training, cnns: Mapping[str, Cnn]) -> Iterator[Part]:
+def classifier_parts(
+    training: Training, cnns: Mapping[str, TrainedCnn]
+) -> Iterator[Part]:
     """The Classifiers section, which the Train step also shows in a window."""
     yield " ".join([classifier_tables.training_summary(training), *training.notes])
     yield Plot(
@@ -50,7 +52,7 @@ def _view_parts(training: Training, title: str) -> Iterator[Part]:
     yield Plot(name, caption, partial(charts.confusions, matrices))
 
 
-def _cnn_parts(cnns: Sequence[Cnn]) -> Iterator[Part]:
+def _cnn_parts(cnns: Sequence[TrainedCnn]) -> Iterator[Part]:
     first = cnns[0]  # they all share one split
     yield (
         f"The CNNs were trained on {first.trained_on:,} teeth, validated on "

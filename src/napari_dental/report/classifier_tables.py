@@ -4,14 +4,14 @@ from collections.abc import Iterable, Mapping
 
 from napari_dental.core.result_table import ResultTable
 from napari_dental.core.wording import count
-from napari_dental.learning.comparison import TITLES, Model
+from napari_dental.learning.comparison import CLASSIFIER_TITLES, ClassifierResult
 from napari_dental.learning.training import OUR_SETTINGS, Training
-from napari_dental.networks.cnn_comparison import Cnn
+from napari_dental.networks.cnn_comparison import TrainedCnn
 from napari_dental.report.summaries import percent_range
 from napari_dental.report.tables import METRIC_TITLES, estimates_by_title
 
 
-def metrics(title: str, models: Mapping[str, Model]) -> ResultTable:
+def metrics(title: str, models: Mapping[str, ClassifierResult]) -> ResultTable:
     """A row of metrics for each of `models`, which is by title."""
     rows = [
         [name, *estimates_by_title(model.metrics).values()]
@@ -61,12 +61,12 @@ def spreads(training: Training) -> ResultTable:
         if spread.draws > 1 and name != "majority":
             accuracies = (spread.lowest, spread.median, spread.highest)
             percentages = [f"{accuracy:.1%}" for accuracy in accuracies]
-            rows.append([TITLES[name], spread.draws, *percentages])
+            rows.append([CLASSIFIER_TITLES[name], spread.draws, *percentages])
     header = ["Classifier", "Draws", "Lowest accuracy", "Median", "Highest"]
     return ResultTable("As published, over the draws", header, rows)
 
 
-def cnns(networks: Iterable[Cnn]) -> ResultTable:
+def cnns(networks: Iterable[TrainedCnn]) -> ResultTable:
     header = [
         "Network",
         "Start",

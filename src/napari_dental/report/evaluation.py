@@ -1,14 +1,14 @@
 """Scoring a study of either kind with its own model."""
 
-from napari_dental.caries.evaluation import Evaluation, evaluate
-from napari_dental.caries.scoring import Scored
+from napari_dental.caries.evaluation import DetectorEvaluation, evaluate
+from napari_dental.caries.scoring import ScoredTooth
 from napari_dental.core.study_kind import SMILE
 from napari_dental.progress import Progress, silent
 from napari_dental.smile.evaluation import ScoredSmile, SmileEvaluation, evaluate_smiles
 from napari_dental.study import Study
 
-StudyEvaluation = Evaluation | SmileEvaluation
-StudyCase = Scored | ScoredSmile
+StudyEvaluation = DetectorEvaluation | SmileEvaluation
+StudyCase = ScoredTooth | ScoredSmile
 
 
 def evaluate_study(study: Study, progress: Progress = silent) -> StudyEvaluation:

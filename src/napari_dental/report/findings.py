@@ -8,11 +8,11 @@ from napari_dental.agreement.analysis import analyse
 from napari_dental.agreement.result import Agreement
 from napari_dental.caries.peers import ExaminerAndDetector, beside_examiners
 from napari_dental.learning.comparison import TooFewTeeth
-from napari_dental.learning.smile_training import Labelled
+from napari_dental.learning.smile_training import LabelledCrops
 from napari_dental.learning.training import Training, train
 from napari_dental.metrics.evaluation import NothingToScore
-from napari_dental.networks.cnn_comparison import Cnn, stored_cnns
-from napari_dental.networks.smile_experiment import Experiment, stored_experiments
+from napari_dental.networks.cnn_comparison import TrainedCnn, stored_cnns
+from napari_dental.networks.smile_experiment import SmileExperiment, stored_experiments
 from napari_dental.progress import Progress, silent
 from napari_dental.report.classifier_tables import training_summary
 from napari_dental.report.evaluation import StudyEvaluation, evaluate_study
@@ -21,7 +21,7 @@ from napari_dental.report.privacy import publishable_causes
 from napari_dental.report.summaries import detection_summary
 from napari_dental.smile.evaluation import SmileEvaluation
 from napari_dental.study import Study
-from napari_dental.study.protocol import SYNTHETIC
+from napari_dental.study.rules.protocol import SYNTHETIC_NOTICE
 from napari_dental.study.tags import Tags
 
 
@@ -38,8 +38,8 @@ class Findings:
     evaluation: StudyEvaluation | None = None
     peers: dict[str, ExaminerAndDetector] = field(default_factory=dict)
     training: Training | None = None
-    cnns: dict[str, Cnn] = field(default_factory=dict)
-    experiments: list[Experiment] = field(default_factory=list)
+    cnns: dict[str, TrainedCnn] = field(default_factory=dict)
+    experiments: list[SmileExperiment] = field(default_factory=list)
     causes: dict[str, str] = field(default_factory=dict)
     """The review's tags by photo id, fit to publish."""
     unfinished: str = ""
@@ -74,7 +74,7 @@ class Findings:
         """The headline of each analysis."""
         if isinstance(self.evaluation, SmileEvaluation):
             return [self.agreement.headline, detection_summary(self.evaluation)]
-        lines = [SYNTHETIC] if self.study.protocol.synthetic else []
+        lines = [SYNTHETIC_NOTICE] if self.study.protocol.synthetic else []
         lines.append(self.agreement.headline)
         if self.evaluation:
             lines.append(detection_summary(self.evaluation))
@@ -112,7 +112,7 @@ def gather(study: Study, progress: Progress = silent) -> Findings:
     tags = Tags(study, evaluation.model_identity).all()
     findings.causes = publishable_causes(study, tags)
     if isinstance(evaluation, SmileEvaluation):
-        experiments = stored_experiments(Labelled.of(study, progress))
+        experiments = stored_experiments(LabelledCrops.of(study, progress))
         findings.experiments = list(experiments.all().values())
         return findings
     findings.peers = beside_examiners(evaluation, progress)

@@ -24,9 +24,9 @@ from napari_dental.report.pictures import example_picture
 from napari_dental.report.sections import sections
 from napari_dental.report.workbook import workbook_sheets
 from napari_dental.study import Study
-from napari_dental.study.atomic import replacing
-from napari_dental.study.outputs import check_output
-from napari_dental.study.protocol import SYNTHETIC
+from napari_dental.study.rules.protocol import SYNTHETIC_NOTICE
+from napari_dental.study.storage.atomic import replacing
+from napari_dental.study.storage.outputs import check_output
 
 DPI = 300
 JPEG_QUALITY = 88
@@ -87,8 +87,8 @@ def _fill_template(
     return templates.get_template("report.html.jinja").render(
         study_title=findings.study.kind.title,
         sections=rendered,
-        summary=[line for line in findings.summary() if line != SYNTHETIC],
-        notice=SYNTHETIC if findings.study.protocol.synthetic else "",
+        summary=[line for line in findings.summary() if line != SYNTHETIC_NOTICE],
+        notice=SYNTHETIC_NOTICE if findings.study.protocol.synthetic else "",
         legend=difference_legend(),
         version=__version__,
         today=date.today(),

@@ -5,7 +5,7 @@ from typing import Literal, NamedTuple
 
 from matplotlib.figure import Figure
 
-from napari_dental.caries.scoring import Scored
+from napari_dental.caries.scoring import ScoredTooth
 from napari_dental.core.result_table import ResultTable
 
 PlotName = Literal[
@@ -46,7 +46,7 @@ class Plot(NamedTuple):
 class Examples(NamedTuple):
     """Teeth to picture, each with a heading."""
 
-    cases: list[tuple[str, Scored]]
+    cases: list[tuple[str, ScoredTooth]]
 
 
 Part = str | ResultTable | Plot | Examples

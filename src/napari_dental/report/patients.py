@@ -4,7 +4,7 @@ from collections.abc import Sequence
 
 from napari_dental.core.wording import count
 from napari_dental.study import Photo
-from napari_dental.study.examiners import name_key
+from napari_dental.study.readings.examiner_names import name_key
 
 
 def unit_name(photos: Sequence[Photo]) -> str:

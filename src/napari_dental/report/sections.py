@@ -4,7 +4,7 @@ from collections import Counter
 from collections.abc import Iterable, Iterator, Mapping
 from functools import partial
 
-from napari_dental.caries.evaluation import Evaluation
+from napari_dental.caries.evaluation import DetectorEvaluation
 from napari_dental.caries.peers import ExaminerAndDetector
 from napari_dental.core.result_table import percent
 from napari_dental.core.wording import count
@@ -68,7 +68,7 @@ def _agreement_parts(findings: Findings) -> Iterator[Part]:
 
 
 def detection_parts(
-    evaluation: Evaluation, peers: Mapping[str, ExaminerAndDetector]
+    evaluation: DetectorEvaluation, peers: Mapping[str, ExaminerAndDetector]
 ) -> Iterator[Part]:
     """The Detection section, which the Review step also shows in a window."""
     yield f"{summaries.detection_summary(evaluation)} The positive class is caries."
@@ -117,7 +117,7 @@ def _error_parts(
         caption = "The causes given in the review."
         yield Plot("causes", caption, partial(charts.causes, photos_by_cause))
         yield tables.causes_table(photos_by_cause)
-    if isinstance(evaluation, Evaluation):
+    if isinstance(evaluation, DetectorEvaluation):
         examples = _examples(evaluation, causes)
         if examples.cases:
             yield examples
@@ -127,7 +127,7 @@ def _count_errors(evaluation: StudyEvaluation, causes: Mapping[str, str]) -> str
     kind = evaluation.study.kind
     wrong = evaluation.leading.false_negatives() + evaluation.leading.false_positives()
     untagged = sum(photo_id not in causes for photo_id in wrong)
-    if isinstance(evaluation, Evaluation):
+    if isinstance(evaluation, DetectorEvaluation):
         model = f"By {evaluation.leading_rule}, the detector"
     else:
         model = "The CNN"
@@ -138,7 +138,7 @@ def _count_errors(evaluation: StudyEvaluation, causes: Mapping[str, str]) -> str
     )
 
 
-def _examples(evaluation: Evaluation, causes: Mapping[str, str]) -> Examples:
+def _examples(evaluation: DetectorEvaluation, causes: Mapping[str, str]) -> Examples:
     """Teeth for each common cause or, with no tags yet, the most confident errors."""
     ids_by_heading = {}
     for cause, _ in Counter(causes.values()).most_common(MOST_CAUSES_PICTURED):

@@ -7,7 +7,7 @@ from functools import partial
 from napari_dental.core.wording import count
 from napari_dental.learning.smile_training import FOLDS
 from napari_dental.metrics.evaluation import NothingToScore
-from napari_dental.networks.smile_experiment import Experiment
+from napari_dental.networks.smile_experiment import SmileExperiment
 from napari_dental.progress import Progress
 from napari_dental.report import charts, tables
 from napari_dental.report.parts import Part, Plot
@@ -44,7 +44,7 @@ def training_summary(trained: SmileEvaluation, progress: Progress) -> str:
 
 
 def cnn_parts(
-    evaluation: SmileEvaluation, experiments: Iterable[Experiment]
+    evaluation: SmileEvaluation, experiments: Iterable[SmileExperiment]
 ) -> Iterator[Part]:
     """The report's section on the CNN."""
     yield " ".join([detection_summary(evaluation), *evaluation.notes])

@@ -7,13 +7,13 @@ import numpy as np
 
 from napari_dental.core.result_table import ResultTable
 from napari_dental.core.wording import count
-from napari_dental.networks.smile_experiment import TRIALS, Experiment
+from napari_dental.networks.smile_experiment import TRIALS, SmileExperiment
 from napari_dental.report import charts
 from napari_dental.report.parts import Part, Plot
 from napari_dental.smile.classifier import CLASSES
 
 
-def experiment_parts(experiment: Experiment) -> Iterator[Part]:
+def experiment_parts(experiment: SmileExperiment) -> Iterator[Part]:
     yield Plot(
         "experiment",
         _describe(experiment),
@@ -37,11 +37,11 @@ def experiment_parts(experiment: Experiment) -> Iterator[Part]:
     )
 
 
-def _grey_or_colour(experiment: Experiment) -> str:
+def _grey_or_colour(experiment: SmileExperiment) -> str:
     return "grey" if experiment.grey else "colour"
 
 
-def _describe(experiment: Experiment) -> str:
+def _describe(experiment: SmileExperiment) -> str:
     if experiment.copies == 1:
         augmentation = (
             "An epoch shows each crop once, freshly augmented, and not in the paper's "
@@ -62,7 +62,7 @@ def _describe(experiment: Experiment) -> str:
     return description
 
 
-def experiment_tables(experiment: Experiment) -> list[ResultTable]:
+def experiment_tables(experiment: SmileExperiment) -> list[ResultTable]:
     """The accuracies, their differences and, where kept, the answers of all trials."""
     variant = _grey_or_colour(experiment)
     if experiment.copies == 1:
@@ -76,7 +76,7 @@ def experiment_tables(experiment: Experiment) -> list[ResultTable]:
     return tables
 
 
-def _trials_table(experiment: Experiment, variant: str) -> ResultTable:
+def _trials_table(experiment: SmileExperiment, variant: str) -> ResultTable:
     accuracies = dict(experiment.accuracies)
     if experiment.chance:
         accuracies["nothing (chance)"] = experiment.chance
@@ -88,7 +88,7 @@ def _trials_table(experiment: Experiment, variant: str) -> ResultTable:
     return ResultTable(f"Trials, {variant}", header, rows)
 
 
-def _differences_table(experiment: Experiment, variant: str) -> ResultTable:
+def _differences_table(experiment: SmileExperiment, variant: str) -> ResultTable:
     rows = []
     for pair, mean, p_value in experiment.differences() + experiment.against_chance():
         if p_value is None:
@@ -100,7 +100,7 @@ def _differences_table(experiment: Experiment, variant: str) -> ResultTable:
     return ResultTable(f"Differences, {variant}", header, rows)
 
 
-def _answers_table(experiment: Experiment, variant: str) -> ResultTable:
+def _answers_table(experiment: SmileExperiment, variant: str) -> ResultTable:
     rows = []
     for trained_on, predictions in experiment.predictions.items():
         matrix = predictions.matrix().tolist()

@@ -1,6 +1,6 @@
 """An evaluation in sentences, as the commands, the dock and the report give it."""
 
-from napari_dental.caries.evaluation import Evaluation
+from napari_dental.caries.evaluation import DetectorEvaluation
 from napari_dental.core.result_table import percent
 from napari_dental.core.wording import count, listing
 from napari_dental.metrics.headline import Headline, Range
@@ -32,7 +32,7 @@ def percent_range(figure: Range) -> str:
 def detection_summary(evaluation: StudyEvaluation) -> str:
     """The headline of a caries or a smile study, with what must stand beside it."""
     sentences = [headline_sentence(evaluation)]
-    if isinstance(evaluation, Evaluation):
+    if isinstance(evaluation, DetectorEvaluation):
         sentences += overlap_sentences(evaluation)
     return " ".join(sentences)
 
@@ -40,7 +40,7 @@ def detection_summary(evaluation: StudyEvaluation) -> str:
 def headline_sentence(evaluation: StudyEvaluation) -> str:
     """How often the model is right, with its sensitivity and specificity."""
     headline = evaluation.headline
-    if isinstance(evaluation, Evaluation):
+    if isinstance(evaluation, DetectorEvaluation):
         model = "The detector"
         if evaluation.description.kind == "custom":
             model += f" “{evaluation.description.name}”"
@@ -69,7 +69,7 @@ def _number_right(headline: Headline) -> str:
     return f"{fewest:,} to {most:,}"
 
 
-def overlap_sentences(evaluation: Evaluation) -> list[str]:
+def overlap_sentences(evaluation: DetectorEvaluation) -> list[str]:
     """The overlap figures that are not the headline, each with its number of teeth."""
     sentences = []
     sensitivity = evaluation.by_overlap.metrics.sensitivity
@@ -90,7 +90,7 @@ def overlap_sentences(evaluation: Evaluation) -> list[str]:
     return sentences
 
 
-def outcomes_sentence(evaluation: Evaluation) -> str:
+def outcomes_sentence(evaluation: DetectorEvaluation) -> str:
     """How many carious teeth were found, missed and so on; empty if there is none."""
     counts = evaluation.outcomes["caries"]
     if not any(counts.values()):

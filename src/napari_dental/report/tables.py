@@ -5,7 +5,11 @@ from collections.abc import Mapping
 
 import numpy as np
 
-from napari_dental.caries.evaluation import OUTCOMES_TITLE, OVERLAP_NAMES, Evaluation
+from napari_dental.caries.evaluation import (
+    OUTCOMES_TITLE,
+    OVERLAP_NAMES,
+    DetectorEvaluation,
+)
 from napari_dental.caries.peers import ExaminerAndDetector
 from napari_dental.core.estimate import Estimate
 from napari_dental.core.result_table import ResultTable
@@ -77,7 +81,7 @@ def all_cells_table(matrices: Mapping[str, Predictions]) -> ResultTable:
     return ResultTable("Confusion matrices", header, rows)
 
 
-def outcomes_table(evaluation: Evaluation) -> ResultTable:
+def outcomes_table(evaluation: DetectorEvaluation) -> ResultTable:
     return confusion_table(OUTCOMES_TITLE, evaluation.matrices[OUTCOMES_TITLE])
 
 
@@ -92,7 +96,7 @@ def disputes_table(evaluation: StudyEvaluation) -> ResultTable:
     return ResultTable("Once the disputes are settled", header, rows)
 
 
-def detection_table(evaluation: Evaluation) -> ResultTable:
+def detection_table(evaluation: DetectorEvaluation) -> ResultTable:
     """The detector's metrics by both rules, with the headline's rule first."""
     columns = {
         "By overlap": dict(evaluation.by_overlap.metrics),
@@ -113,7 +117,7 @@ def smile_table(evaluation: SmileEvaluation) -> ResultTable:
     return ResultTable("The CNN's detection of gummy", ["Measure", "Estimate"], rows)
 
 
-def clicked_table(evaluation: Evaluation) -> ResultTable:
+def clicked_table(evaluation: DetectorEvaluation) -> ResultTable:
     """The overlap with clicked outlines beside the rest; no rows if none is clicked."""
     rows = []
     clicked = evaluation.clicked
@@ -128,7 +132,7 @@ def clicked_table(evaluation: Evaluation) -> ResultTable:
     return ResultTable("Clicked and other outlines", header, rows)
 
 
-def grades_table(evaluation: Evaluation) -> ResultTable:
+def grades_table(evaluation: DetectorEvaluation) -> ResultTable:
     """Each settled carious tooth is in one row."""
     by_name = dict(evaluation.by_grade)
     if evaluation.with_class_tied:
@@ -141,7 +145,7 @@ def grades_table(evaluation: Evaluation) -> ResultTable:
     return ResultTable("Sensitivity by grade", header, rows)
 
 
-def cut_offs_table(evaluation: Evaluation) -> ResultTable:
+def cut_offs_table(evaluation: DetectorEvaluation) -> ResultTable:
     rows = [
         [f"{100 * cut_off:g}%", sensitivity]
         for cut_off, sensitivity in evaluation.by_cut_off.items()

@@ -5,7 +5,7 @@ from collections.abc import Sequence
 from pandas import DataFrame
 
 from napari_dental.agreement.spreadsheets import agreement_sheets
-from napari_dental.caries.evaluation import Evaluation
+from napari_dental.caries.evaluation import DetectorEvaluation
 from napari_dental.core.result_table import ResultTable
 from napari_dental.report.findings import Findings
 from napari_dental.report.parts import Part
@@ -17,7 +17,7 @@ def workbook_sheets(findings: Findings, parts: Sequence[Part]) -> dict[str, Data
     tables = [_words_table(findings, parts), _flow_table(findings)]
     tables += [part for part in parts if isinstance(part, ResultTable)]
     evaluation = findings.evaluation
-    if isinstance(evaluation, Evaluation):
+    if isinstance(evaluation, DetectorEvaluation):
         tables.append(cut_offs_table(evaluation))
     if evaluation:
         matrices = dict(evaluation.matrices)

@@ -13,7 +13,7 @@ from napari_dental.sample.examiners import EXAMINERS
 from napari_dental.sample.teeth import draw_tooth
 from napari_dental.study import Protocol, Study
 from napari_dental.study.photos import photo_id
-from napari_dental.study.protocol import FILE
+from napari_dental.study.rules.protocol import PROTOCOL_FILE
 
 SEED = 2021
 TEETH_PER_ICDAS_CODE = (16, 10, 12, 6, 4, 8, 4)
@@ -32,7 +32,7 @@ def make_sample(folder: Path, progress: Progress = silent) -> Study:
     If the folder holds the sample already, its missing teeth are added, and any work
     that was done in it is kept.
     """
-    if (folder / FILE).exists() and Study(folder).protocol.synthetic:
+    if (folder / PROTOCOL_FILE).exists() and Study(folder).protocol.synthetic:
         study = Study(folder)
     else:
         study = Study.create(folder, Protocol(synthetic=True, seed=SEED))

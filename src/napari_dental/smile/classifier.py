@@ -19,8 +19,8 @@ from napari_dental.smile.faces import NoMouth, find_face
 from napari_dental.smile.features import VIEWS, evidence, features
 from napari_dental.smile.mouth import Mouth
 from napari_dental.study import Study
-from napari_dental.study.files import Records
-from napari_dental.study.results import Result, fingerprint
+from napari_dental.study.results import ResultFolder, fingerprint
+from napari_dental.study.storage.records import Records
 
 CLASSES = SCALES["smile"].names
 NORMAL = CLASSES[0]
@@ -47,7 +47,7 @@ def encoder_identity() -> tuple[object, ...]:
     return changes_since_format_1(now, FORMAT_1)
 
 
-class Layer(Frozen):
+class LogisticLayer(Frozen):
     """A logistic regression from a crop's features to a probability."""
 
     weights: tuple[float, ...]
@@ -91,9 +91,9 @@ class SmileClassifier(Frozen):
     """Two linear layers on the encoder's features, and a record of their training."""
 
     made: datetime
-    gummy: Layer
+    gummy: LogisticLayer
     """Tells a gummy smile from a normal one."""
-    teeth: Layer
+    teeth: LogisticLayer
     """Tells a smile with teeth from closed or merely parted lips."""
     usual_evidence: list[list[float]]
     """The mean map of evidence over the crops that it learnt from. It says nothing
@@ -156,7 +156,7 @@ def shipped_classifier() -> SmileClassifier:
 
 def stored_classifier(study: Study, key: str) -> Records[SmileClassifier]:
     """The records in which a study keeps a trained classifier, named "classifier"."""
-    return Result(study.folder, key).records(SmileClassifier)
+    return ResultFolder(study.folder, key).records(SmileClassifier)
 
 
 def study_classifier(study: Study) -> SmileClassifier:

@@ -14,7 +14,7 @@ from napari_dental.models import MODELS
 from napari_dental.models.loading import load_network
 
 ENCODER_FILE = MODELS / "smile.onnx"
-TEXTURE = (
+TEXTURE_MAPS = (
     "blocks_1_1",
     "blocks_2_0",
     "blocks_2_1",
@@ -23,7 +23,7 @@ TEXTURE = (
     "blocks_4_0",
 )
 """The wide maps inside each block, which keep fine differences of colour."""
-SHAPE = ("stage_2", "stage_3")
+SHAPE_MAPS = ("stage_2", "stage_3")
 """The narrow maps between stages, which are small enough to be read cell by cell."""
 
 WELL_LIT_HIGHLIGHTS = 235  # the 99th percentile of a well-lit photo's levels

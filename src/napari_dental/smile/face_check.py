@@ -13,11 +13,11 @@ import numpy as np
 
 from napari_dental.imaging import Pixels
 from napari_dental.models import MODELS
-from napari_dental.smile.encoder import TEXTURE, encode, normalise_exposure
+from napari_dental.smile.encoder import TEXTURE_MAPS, encode, normalise_exposure
 from napari_dental.smile.faces import has_face_any_way_up
 
 SIDE = 96
-WEIGHTS = MODELS / "face_check.npy"
+WEIGHTS_FILE = MODELS / "face_check.npy"
 FACE_ABOVE = 0.3
 """The probability above which a picture counts as a face. It is below a half, as a
 face let through is worse than a mouth left out."""
@@ -33,7 +33,7 @@ def may_show_face(pixels: Pixels) -> bool:
 
 def looks_like_face(pixels: Pixels) -> bool:
     """Whether the whole picture is more like faces than like a mouth or teeth."""
-    (probability,) = _face_probability(describe([pixels]), _weights())
+    (probability,) = _face_probability(texture_features([pixels]), _weights())
     is_tiny = max(pixels.shape[:2]) <= TINY_SIDE
     return bool(probability > (TINY_FACE_ABOVE if is_tiny else FACE_ABOVE))
 
@@ -44,13 +44,13 @@ def _face_probability(features: np.ndarray, weights: np.ndarray) -> np.ndarray:
     return np.asarray((1 + np.tanh(log_odds / 2)) / 2)
 
 
-def describe(pictures: Sequence[Pixels]) -> np.ndarray:
+def texture_features(pictures: Sequence[Pixels]) -> np.ndarray:
     """A row for each picture: how much it has of each texture, wherever that lies."""
     squares = []
     for picture in pictures:
         square = cv2.resize(picture, (SIDE, SIDE), interpolation=cv2.INTER_AREA)
         squares.append(normalise_exposure(square))
-    maps = encode(squares, TEXTURE)
+    maps = encode(squares, TEXTURE_MAPS)
     means = [each.mean(axis=(2, 3)) for each in maps]
     peaks = [each.max(axis=(2, 3)) for each in maps]
     return np.hstack([*means, *peaks])
@@ -58,4 +58,4 @@ def describe(pictures: Sequence[Pixels]) -> np.ndarray:
 
 @cache
 def _weights() -> np.ndarray:
-    return np.asarray(np.load(WEIGHTS))
+    return np.asarray(np.load(WEIGHTS_FILE))

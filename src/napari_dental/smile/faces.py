@@ -13,8 +13,8 @@ import numpy as np
 from napari_dental.imaging import Pixels
 from napari_dental.models import MODELS
 from napari_dental.smile.cascade import LONGEST_SEARCHED, FaceCandidate, face_candidates
-from napari_dental.smile.encoder import SHAPE, encode, normalise_exposure
-from napari_dental.smile.mouth import Mouth, view
+from napari_dental.smile.encoder import SHAPE_MAPS, encode, normalise_exposure
+from napari_dental.smile.mouth import Mouth, square_view
 
 NO_FACE = "no face found"
 SEVERAL_FACES = "several faces found"
@@ -82,15 +82,15 @@ def has_face_any_way_up(pixels: Pixels) -> bool:
     return False
 
 
-def look(pixels: Pixels, mouth: Mouth, span: float) -> np.ndarray:
+def mouth_view(pixels: Pixels, mouth: Mouth, span: float) -> np.ndarray:
     """The encoder's input: a square about the mouth that is `span` mouths wide."""
-    square = view(pixels, mouth.centre, mouth.across * span, VIEW_SIDE)
+    square = square_view(pixels, mouth.centre, mouth.across * span, VIEW_SIDE)
     return normalise_exposure(square)
 
 
-def describe(views: list[np.ndarray]) -> np.ndarray:
+def view_features(views: list[np.ndarray]) -> np.ndarray:
     """A row of features for each view, ending in a 1 for a linear layer's intercept."""
-    flattened = [maps.reshape(len(views), -1) for maps in encode(views, SHAPE)]
+    flattened = [maps.reshape(len(views), -1) for maps in encode(views, SHAPE_MAPS)]
     ones = np.ones((len(views), 1), np.float32)
     return np.hstack([*flattened, ones])
 
@@ -148,7 +148,7 @@ def _locate_mouth(pixels: Pixels, face: FaceCandidate) -> Mouth | None:
 
 def _predict(layer: str, pixels: Pixels, mouth: Mouth, span: float) -> list[float]:
     """The outputs of one of the linear layers in mouth.npz, for a view of the mouth."""
-    (features,) = describe([look(pixels, mouth, span)])
+    (features,) = view_features([mouth_view(pixels, mouth, span)])
     return (features @ _layers()[layer]).tolist()
 
 

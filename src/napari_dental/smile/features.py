@@ -8,8 +8,8 @@ import numpy as np
 
 from napari_dental.imaging import Pixels
 from napari_dental.progress import in_threads, silent
-from napari_dental.smile.encoder import TEXTURE, encode, normalise_exposure
-from napari_dental.smile.mouth import Mouth, view
+from napari_dental.smile.encoder import TEXTURE_MAPS, encode, normalise_exposure
+from napari_dental.smile.mouth import Mouth, square_view
 
 PAPER_SIDE = 28  # pixels, of the crops of Baidachna et al.
 VIEWS = 24  # of each crop
@@ -37,7 +37,7 @@ LOG_COLOUR_CAST_SD = 0.03
 EVIDENCE_BLUR = 4  # a standard deviation, in pixels of the view
 
 
-def reduced(crop: Pixels) -> Pixels:
+def reduce_to_paper_size(crop: Pixels) -> Pixels:
     """The crop as a JPEG of 28 pixels square.
 
     The paper's crops are like that, and are the only labelled ones to learn from.
@@ -45,7 +45,7 @@ def reduced(crop: Pixels) -> Pixels:
     if crop.shape[:2] == (PAPER_SIDE, PAPER_SIDE):
         return crop
     mouth = Mouth.filling(crop)
-    small = view(crop, mouth.centre, mouth.across, PAPER_SIDE)
+    small = square_view(crop, mouth.centre, mouth.across, PAPER_SIDE)
     _, jpeg = cv2.imencode(".jpg", cv2.cvtColor(small, cv2.COLOR_RGB2BGR))
     return np.ascontiguousarray(cv2.imdecode(jpeg, cv2.IMREAD_COLOR_RGB), np.uint8)
 
@@ -56,7 +56,7 @@ def features(crop: Pixels, views: int = VIEWS, seed: int = 0) -> np.ndarray:
     The views come in mirrored pairs, so that left and right count alike. A row holds,
     for each channel of the encoder in turn, its mean in each of the `BANDS`.
     """
-    small = normalise_exposure(reduced(crop))
+    small = normalise_exposure(reduce_to_paper_size(crop))
     rng = np.random.default_rng(seed)
     pairs = [_random_mirrored_pair(small, rng) for _ in range(views // 2)]
     rows = list(in_threads(_band_means, pairs, silent, ""))
@@ -65,14 +65,14 @@ def features(crop: Pixels, views: int = VIEWS, seed: int = 0) -> np.ndarray:
 
 def evidence(crop: Pixels, weights: Sequence[float]) -> np.ndarray:
     """A map, 28 pixels square, of what each place adds to ``weights @ features``."""
-    small = normalise_exposure(reduced(crop))
+    small = normalise_exposure(reduce_to_paper_size(crop))
     square = cv2.resize(small, (WIDTH, WIDTH), interpolation=cv2.INTER_CUBIC)
     picture = square[:HEIGHT]
     weights_by_channel = np.reshape(weights, (-1, len(BANDS)))
 
     total = np.zeros((WIDTH, WIDTH))
     first_channel = 0
-    for upright, mirrored in encode([picture, picture[:, ::-1]], TEXTURE):
+    for upright, mirrored in encode([picture, picture[:, ::-1]], TEXTURE_MAPS):
         maps = (upright + mirrored[..., ::-1]) / 2
         end_channel = first_channel + len(maps)
         own_weights = weights_by_channel[first_channel:end_channel]
@@ -99,7 +99,7 @@ def _evidence_in(maps: np.ndarray, weights: np.ndarray) -> np.ndarray:
 def _band_means(views: list[np.ndarray]) -> np.ndarray:
     """A row for each view: the mean of each of the encoder's channels in each band."""
     means_by_block = []
-    for maps in encode(views, TEXTURE):
+    for maps in encode(views, TEXTURE_MAPS):
         rows, columns = maps.shape[2:]
         means = maps.reshape(-1, rows * columns) @ _band_shares(rows, columns)
         means_by_block.append(means.reshape(len(views), -1))

@@ -23,9 +23,9 @@ from napari_dental.progress import Progress, in_threads, silent
 from napari_dental.smile.classifier import NO_TEETH, shipped_classifier
 from napari_dental.smile.face_check import may_show_face
 from napari_dental.smile.faces import NoMouth, find_face
-from napari_dental.smile.mouth import Mouth, view
+from napari_dental.smile.mouth import Mouth, square_view
 from napari_dental.study import Photo, Protocol, Study
-from napari_dental.study.photos import GENERATED, photo_id, spelling
+from napari_dental.study.photos import GENERATED, photo_id, portable_name
 
 WHOLE_FACE = "a whole face, not a mouth crop"
 MORE_THAN_A_MOUTH = "the crop shows more than a mouth"
@@ -87,7 +87,7 @@ class ProposedCrop:
         if mouth.width < NARROWEST_MOUTH:
             return cls(path, remark="the mouth is too small")
         smile = shipped_classifier().classify(mouth.crop(pixels))
-        thumbnail = view(pixels, mouth.centre, mouth.across, THUMBNAIL_SIDE)
+        thumbnail = square_view(pixels, mouth.centre, mouth.across, THUMBNAIL_SIDE)
         return cls(path, mouth=mouth, remark=smile.why or "", thumbnail=thumbnail)
 
     def copy(self) -> CleanCopy | None:
@@ -101,7 +101,7 @@ class ProposedCrop:
         return png_copy(self.mouth.crop(read_photo(self.path)))
 
 
-def propose(
+def propose_crops(
     folder: Path, *, cropped: bool = False, progress: Progress = silent
 ) -> list[ProposedCrop]:
     """Find the mouth of each photo in a folder. Nothing is written."""
@@ -168,7 +168,7 @@ def _summarise_remarks(proposals: Sequence[ProposedCrop]) -> list[str]:
     names_by_remark = defaultdict(list)
     for proposal in proposals:
         if proposal.remark and not proposal.unreadable:
-            names_by_remark[proposal.remark].append(spelling(proposal.path.stem))
+            names_by_remark[proposal.remark].append(portable_name(proposal.path.stem))
 
     sentences = []
     for remark, names in names_by_remark.items():

@@ -57,10 +57,10 @@ class Mouth(NamedTuple):
     def crop(self, pixels: Pixels) -> Pixels:
         """A level square as wide as the mouth, at the photo's own resolution."""
         side = max(round(self.width), 1)
-        return view(pixels, self.centre, self.across, side)
+        return square_view(pixels, self.centre, self.across, side)
 
 
-def view(pixels: Pixels, centre: complex, across: complex, side: int) -> Pixels:
+def square_view(pixels: Pixels, centre: complex, across: complex, side: int) -> Pixels:
     """A square of the photo, turned level and resized to `side` pixels.
 
     In the photo, the square lies about `centre`, and its top edge is the vector

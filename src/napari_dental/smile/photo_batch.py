@@ -7,8 +7,8 @@ from napari_dental.errors import UserError
 from napari_dental.imaging import find_photos
 from napari_dental.progress import Progress, in_threads
 from napari_dental.smile.classifier import Smile, SmileClassifier
-from napari_dental.study.photos import spelling
-from napari_dental.study.protocol import FILE
+from napari_dental.study.photos import portable_name
+from napari_dental.study.rules.protocol import PROTOCOL_FILE
 
 
 class ClassifiedPhotos(NamedTuple):
@@ -22,7 +22,7 @@ def classify_photos(
     classifier: SmileClassifier, photos: Path, progress: Progress, *, cropped: bool
 ) -> ClassifiedPhotos:
     """Classify one photo or a folder of them, going on past an unreadable file."""
-    if (photos / FILE).exists():
+    if (photos / PROTOCOL_FILE).exists():
         raise UserError(
             f"{photos} is a study; use evaluate or report on it, or give a folder of "
             "photos."
@@ -35,7 +35,7 @@ def classify_photos(
         except UserError as error:
             unreadable.append(str(error))
             smile = Smile(why="unreadable")
-        return spelling(path.stem), smile
+        return portable_name(path.stem), smile
 
     smiles = list(in_threads(classify, find_photos(photos), progress, "Classifying"))
     return ClassifiedPhotos(smiles, sorted(unreadable))

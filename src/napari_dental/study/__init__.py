@@ -14,7 +14,7 @@ store for each kind of file: `Photo` records, and each examiner's `Reading` of a
 
 from napari_dental.study.folder import Study
 from napari_dental.study.photos import Photo
-from napari_dental.study.protocol import Protocol
 from napari_dental.study.readings import Reading
+from napari_dental.study.rules.protocol import Protocol
 
 __all__ = ["Photo", "Protocol", "Reading", "Study"]

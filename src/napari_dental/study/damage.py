@@ -5,10 +5,16 @@ from collections.abc import Iterable
 from pathlib import Path
 
 from napari_dental.core.wording import count, listing
-from napari_dental.study.files import PHOTO_ID, Damaged, Records, names_in, photo_id_in
 from napari_dental.study.folder import Study
 from napari_dental.study.photos import Photo
 from napari_dental.study.splits import unfinished_splits, unfinished_teeth
+from napari_dental.study.storage.records import (
+    PHOTO_ID,
+    DamagedFile,
+    Records,
+    names_in,
+    photo_id_in,
+)
 from napari_dental.study.tags import Tag
 
 PHOTO_CURE = (
@@ -87,7 +93,7 @@ def tag_problems(study: Study) -> list[str]:
         for photo_id in records.keys():  # noqa: SIM118
             try:
                 records.get(photo_id)
-            except Damaged:
+            except DamagedFile:
                 problems.append(
                     f"The cause in tags/{detector}/{photo_id}.json is damaged and was "
                     "left out; tag that photo again in the review."

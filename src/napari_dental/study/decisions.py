@@ -13,10 +13,10 @@ from pydantic import AwareDatetime, Field, model_validator
 
 from napari_dental.core.frozen import Frozen
 from napari_dental.core.marking import Marking
-from napari_dental.study.files import PHOTO_ID, is_unset, read_if_whole
 from napari_dental.study.folder import Study
 from napari_dental.study.photos import PhotoId
-from napari_dental.study.protocol import require_format_2
+from napari_dental.study.rules.protocol import require_format_2
+from napari_dental.study.storage.records import PHOTO_ID, is_unset, read_if_whole
 
 Doubt = Literal["damaged decision", "conflicting decisions"]
 
@@ -84,7 +84,7 @@ class DecisionLog:
         """A photo's actions, the oldest first."""
         return self._by_photo.get(photo, [])
 
-    def standing(self, photo: str) -> list[PanelAction]:
+    def active_decisions(self, photo: str) -> list[PanelAction]:
         """The decisions that were not withdrawn. The last of them is in force."""
         decisions: list[PanelAction] = []
         for action in self.of(photo):
@@ -102,7 +102,7 @@ class DecisionLog:
 
     def ruling(self, photo: str) -> PanelAction | None:
         """The decision in force or, where none is left, the latest withdrawal."""
-        decisions = self.standing(photo)
+        decisions = self.active_decisions(photo)
         if decisions:
             return decisions[-1]
         withdrawals = [action for action in self.of(photo) if action.act == "withdrawn"]

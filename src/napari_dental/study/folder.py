@@ -8,20 +8,20 @@ from napari_dental.core.scale import SCALES, Scale
 from napari_dental.core.study_kind import CARIES, StudyKind
 from napari_dental.core.wording import count
 from napari_dental.errors import UserError
-from napari_dental.study.changes import Change, ChangeLog
-from napari_dental.study.files import Record, Records, names_in
 from napari_dental.study.photos import Photo, PhotoStore
-from napari_dental.study.protocol import (
+from napari_dental.study.readings.store import ReadingStore
+from napari_dental.study.results import ResultFolder
+from napari_dental.study.rounds import Round
+from napari_dental.study.rounds.store import RoundStore
+from napari_dental.study.rules.change_log import Change, ChangeLog
+from napari_dental.study.rules.protocol import (
     Protocol,
     conflicted_copies,
     read_protocol,
     write_protocol,
 )
-from napari_dental.study.readings.store import ReadingStore
-from napari_dental.study.results import Result
-from napari_dental.study.round_files import RoundStore
-from napari_dental.study.rounds import Round
-from napari_dental.study.rule_wording import describe_copy
+from napari_dental.study.rules.wording import describe_copy
+from napari_dental.study.storage.records import Record, Records, names_in
 
 # Windows leaves these in a folder that its user takes to be empty.
 _SYSTEM_FILES = {"desktop.ini", "Thumbs.db"}
@@ -184,9 +184,9 @@ class Study:
         """The records in a sub-folder, such as "decisions"."""
         return Records(self.folder, self.folder / folder, kind)
 
-    def result(self, *inputs: object) -> Result:
+    def result(self, *inputs: object) -> ResultFolder:
         """Where the result of these inputs and settings is, or will be, kept."""
-        return Result.of(self.folder, *inputs)
+        return ResultFolder.of(self.folder, *inputs)
 
     def _reasons_to_set_aside(self, photos: list[Photo]) -> dict[str, str]:
         reasons = {}

@@ -3,7 +3,7 @@
 from collections.abc import Mapping
 from pathlib import Path
 
-from napari_dental.study.files import names_in, write_file
+from napari_dental.study.storage.records import names_in, write_file
 
 
 class NearCopies:
@@ -32,14 +32,14 @@ class NearCopies:
 
         `units` holds each photo's own unit, by id. An original's unit keeps its name.
         """
-        groups = Groups()
+        groups = NameGroups()
         for original, copy in self.pairs():
             if original in units and copy in units:
                 groups.join(units[original], units[copy])
         return groups.leaders()
 
 
-class Groups:
+class NameGroups:
     """Names joined pair by pair (a union-find). A group's leader stands for it."""
 
     def __init__(self) -> None:

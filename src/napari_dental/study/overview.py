@@ -10,14 +10,14 @@ from napari_dental.study.damage import (
     tag_problems,
 )
 from napari_dental.study.decisions import DecisionLog, describe_doubt
-from napari_dental.study.examiners import name_key
 from napari_dental.study.folder import Study
 from napari_dental.study.photos import Photo
-from napari_dental.study.worklist import FINISHED, Standing, Worklist
+from napari_dental.study.readings.examiner_names import name_key
+from napari_dental.study.readings.worklist import FINISHED, ReadingState, Worklist
 
-COLUMNS: tuple[Standing, ...] = ("done", "draft", "cannot assess", "not read")
+COLUMNS: tuple[ReadingState, ...] = ("done", "draft", "cannot assess", "not read")
 
-_PROBLEM_WORDS: dict[Standing, str] = {
+_PROBLEM_WORDS: dict[ReadingState, str] = {
     "conflict": "in conflict with another copy",
     "damaged": "damaged",
 }
@@ -30,7 +30,7 @@ class Overview:
     cases: list[Photo]
     set_aside: int
     """How many photos were used for calibration, or split into teeth."""
-    rounds: dict[int, dict[str, Counter[Standing]]]
+    rounds: dict[int, dict[str, Counter[ReadingState]]]
     """How many photos are in each state, by round and then by examiner."""
     damage: list[str] = field(default_factory=list)
     """Sentences on damaged or conflicting photos, decisions and tags."""
@@ -69,7 +69,7 @@ class Overview:
                     if counts[state]:
                         problems.append(
                             f"{examiner}, round {round}: {counts[state]} {words}, "
-                            "to settle from their photo list."
+                            "to resolve from their photo list."
                         )
         return problems + self.damage
 
@@ -89,14 +89,14 @@ def overview(study: Study, progress: Progress = silent) -> Overview:
         if plan.benchmark:
             benchmarks[round] = plan.benchmark
 
-    counts: dict[int, dict[str, Counter[Standing]]] = {}
+    counts: dict[int, dict[str, Counter[ReadingState]]] = {}
     for round in rounds_with_photos:
         counts[round] = {}
         for examiner in examiners:
             is_benchmark = _is_benchmark(examiner, benchmarks.get(round))
             if is_benchmark and not study.readings.photos_opened(examiner, round):
                 continue
-            state_by_photo = Worklist(study, examiner, round).standings(progress)
+            state_by_photo = Worklist(study, examiner, round).states(progress)
             counts[round][examiner] = Counter(state_by_photo.values())
 
     damage = [

@@ -19,10 +19,15 @@ from napari_dental.imaging import (
     photo_shape,
     read_photo,
 )
-from napari_dental.study.examiners import name_key
-from napari_dental.study.files import Damaged, Records, is_unset, write_file
 from napari_dental.study.near_copies import NearCopies
+from napari_dental.study.readings.examiner_names import name_key
 from napari_dental.study.splits import unfinished_splits
+from napari_dental.study.storage.records import (
+    DamagedFile,
+    Records,
+    is_unset,
+    write_file,
+)
 
 ID_LENGTH = 12
 GENERATED = "generated"
@@ -121,7 +126,7 @@ def file_id(original: Path) -> str:
         return hashlib.file_digest(file, "sha256").hexdigest()[:ID_LENGTH]
 
 
-def spelling(file_name: str) -> str:
+def portable_name(file_name: str) -> str:
     """A file's name as text that is the same on every system."""
     valid_text = os.fsencode(file_name).decode(errors="replace")
     return unicodedata.normalize("NFC", valid_text)
@@ -142,7 +147,7 @@ class PhotoStore:
         return self._records.keys()
 
     def get(self, id: str) -> Photo | None:
-        """The photo with this id, if any. An unreadable record is `Damaged`."""
+        """The photo with this id, if any. An unreadable record is `DamagedFile`."""
         photo = self._cache.get(id)
         if photo is None:
             photo = self._records.get(id)
@@ -154,7 +159,7 @@ class PhotoStore:
         """The photo with this id, or None where its record is missing or damaged."""
         try:
             return self.get(id)
-        except Damaged:
+        except DamagedFile:
             return None
 
     def all(self) -> list[Photo]:
@@ -215,7 +220,7 @@ class PhotoStore:
         known = self.get(id)
         if known:
             return known
-        details.setdefault("name", spelling(original.stem))
+        details.setdefault("name", portable_name(original.stem))
         return self.store(id, clean_copy(original), **details)
 
     def store(self, id: str, copy: CleanCopy, **details: Any) -> Photo:

@@ -10,7 +10,12 @@ from pathlib import Path
 from pydantic_core import to_json
 
 from napari_dental import __version__
-from napari_dental.study.files import Record, Records, RecordsWithoutDamaged, write_file
+from napari_dental.study.storage.records import (
+    Record,
+    Records,
+    RecordsWithoutDamaged,
+    write_file,
+)
 
 
 def fingerprint(*inputs: object) -> str:
@@ -19,14 +24,14 @@ def fingerprint(*inputs: object) -> str:
 
 
 @dataclass(frozen=True)
-class Result:
+class ResultFolder:
     """One ``results/<hash>/`` folder."""
 
     root: Path
     key: str
 
     @classmethod
-    def of(cls, root: Path, *inputs: object) -> "Result":
+    def of(cls, root: Path, *inputs: object) -> "ResultFolder":
         return cls(root, fingerprint(__version__, *inputs))
 
     @property

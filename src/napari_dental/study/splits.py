@@ -8,7 +8,7 @@ from collections.abc import Sequence
 from pathlib import Path
 
 from napari_dental.core.frozen import Frozen
-from napari_dental.study.files import RecordsWithoutDamaged
+from napari_dental.study.storage.records import RecordsWithoutDamaged
 
 
 class Split(Frozen):

@@ -1,9 +1,9 @@
 """Why a detector went wrong on a photo, as tagged in the review."""
 
 from napari_dental.core.frozen import Frozen
-from napari_dental.study.files import RecordsWithoutDamaged, names_in
 from napari_dental.study.folder import Study
 from napari_dental.study.results import fingerprint
+from napari_dental.study.storage.records import RecordsWithoutDamaged, names_in
 
 WRONG_REFERENCE = "reference is wrong"
 CAUSES = (

@@ -15,7 +15,7 @@ from napari_dental.errors import UserError
 from napari_dental.imaging import SUFFIXES, Pixels, read_photo
 from napari_dental.imaging.decoding import open_image
 from napari_dental.study import Study
-from napari_dental.study.protocol import FILE
+from napari_dental.study.rules.protocol import PROTOCOL_FILE
 from napari_dental.widgets.common.overlays import COLOURS_KEY
 from napari_dental.widgets.common.photo_layer import photo_options, pyramid
 from napari_dental.widgets.launch import dock_in
@@ -31,8 +31,8 @@ def get_reader(path: str | list[str]) -> Callable[[Any], list[LayerData]] | None
     """A function that opens a study or some photos, or None to leave them to napari."""
     names = [path] if isinstance(path, str) else path
     paths = [Path(name) for name in names]
-    folder = paths[0].parent if paths[0].name == FILE else paths[0]
-    if (folder / FILE).is_file():
+    folder = paths[0].parent if paths[0].name == PROTOCOL_FILE else paths[0]
+    if (folder / PROTOCOL_FILE).is_file():
         return lambda _: _open_study(Study(folder))
     if all(_is_photo(file) for file in paths):
         return lambda _: [_open_photo(file) for file in paths]

@@ -19,10 +19,16 @@ from qtpy.QtWidgets import (
 from napari_dental.core.study_kind import CARIES, SMILE, StudyKind
 from napari_dental.progress import Progress
 from napari_dental.study import Study
-from napari_dental.study.protocol import SYNTHETIC
+from napari_dental.study.rules.protocol import SYNTHETIC_NOTICE
 from napari_dental.widgets.common import private_napari
 from napari_dental.widgets.common.canvas import Canvas
-from napari_dental.widgets.common.controls import SPACING, button, column, tell, text
+from napari_dental.widgets.common.controls import (
+    SPACING,
+    button,
+    column,
+    set_text_or_hide,
+    text_label,
+)
 from napari_dental.widgets.common.garbage_freezer import GarbageFreezer
 from napari_dental.widgets.common.photo_layer import warm_up_layers
 from napari_dental.widgets.common.step import Step
@@ -49,14 +55,14 @@ class Dock(QWidget):
         self._pages: dict[str, Step] = {}
         self._step_classes = {FIRST_STEP: FIRST_STEP.import_class()}
         self._viewer = napari_viewer
-        self._canvas = Canvas(napari_viewer, self.tasks.say)
+        self._canvas = Canvas(napari_viewer, self.tasks.show_message)
         self._garbage_freezer: GarbageFreezer | None = None
         self._name_in_napari = ""
 
         self._step_buttons = StepButtons()
         self._step_buttons.chosen.connect(self.go)
         self._mirror_button = button("Open the mirror", self._open_mirror)
-        self._synthetic_notice = text(style="font-style: italic;")
+        self._synthetic_notice = text_label(style="font-style: italic;")
         self._synthetic_notice.hide()
         self._chooser = StudyChooser(self.tasks, self.open)
         self._chooser.to_crop.connect(self._go_to_crop)
@@ -76,11 +82,13 @@ class Dock(QWidget):
         self._close_study()
         self.workspace = Workspace(self._viewer, study, self.tasks, self._canvas)
         below_notice = self.layout().indexOf(self._synthetic_notice) + 1
-        self.layout().insertWidget(below_notice, self.workspace.lookers)
-        self.workspace.lookers.left.connect(self._restart_step)
+        self.layout().insertWidget(below_notice, self.workspace.people_looking)
+        self.workspace.people_looking.left.connect(self._restart_step)
         self._set_up_for(study.kind)
-        self._chooser.put_away(study)
-        tell(self._synthetic_notice, SYNTHETIC if study.protocol.synthetic else "")
+        self._chooser.make_room_for(study)
+        set_text_or_hide(
+            self._synthetic_notice, SYNTHETIC_NOTICE if study.protocol.synthetic else ""
+        )
         self.go(FIRST_STEP.name)
 
     def go(self, name: str, then: Callable[[Any], object] = lambda step: None) -> None:
@@ -163,8 +171,8 @@ class Dock(QWidget):
         self._pages = {}
         self.step = None
         self._step_name = FIRST_STEP.name
-        self.workspace.lookers.hide()
-        self.workspace.lookers.deleteLater()
+        self.workspace.people_looking.hide()
+        self.workspace.people_looking.deleteLater()
 
     def _try_to_leave_step(self) -> bool:
         """Let the present step save its work. False if it could not, and must stay."""
@@ -182,7 +190,7 @@ class Dock(QWidget):
             self.step.hide()
             self.step.forget()
         self.tasks.cancel("photo")
-        self.tasks.say("")
+        self.tasks.show_message("")
         self._canvas.blank()
         if entry.name not in self._pages:
             step_class = self._step_classes[entry]

@@ -6,7 +6,7 @@ from functools import partial
 from qtpy.QtCore import Signal
 from qtpy.QtWidgets import QGridLayout, QPushButton, QWidget
 
-from napari_dental.widgets.common.controls import PRESSED, SPACING, button
+from napari_dental.widgets.common.controls import CHECKED_STYLE, SPACING, button
 
 BUTTONS_PER_ROW = 3
 
@@ -21,7 +21,7 @@ class StepButtons(QWidget):
         self._grid = QGridLayout(self)
         self._grid.setContentsMargins(0, 0, 0, 0)
         self._grid.setSpacing(SPACING)
-        self.setStyleSheet(PRESSED)
+        self.setStyleSheet(CHECKED_STYLE)
 
     def offer(self, names: Iterable[str], *, only_first_enabled: bool) -> None:
         """Replace the buttons with one for each of these steps."""

@@ -8,7 +8,7 @@ from typing import NamedTuple
 from napari_dental.core.wording import count, listing
 from napari_dental.formats.annotations.drawing import Entry
 from napari_dental.formats.grades.questions import WhichGrades
-from napari_dental.study.examiners import name_key
+from napari_dental.study.readings.examiner_names import name_key
 
 
 class OwnWork(NamedTuple):

@@ -48,7 +48,7 @@ class _Result(Foreign):
     value: dict[str, Any] = Field(default_factory=dict)
 
 
-class _Annotation(Foreign):
+class _TaskAnnotation(Foreign):
     result: list[_Result] = Field(fail_fast=True)
     was_cancelled: bool = False
     completed_by: Any = None
@@ -62,13 +62,13 @@ class _Annotation(Foreign):
         return "" if who is None else f"account {who}"
 
 
-class _Task(Foreign):
+class _PhotoTask(Foreign):
     data: dict[str, Any]
-    annotations: list[_Annotation] = Field(default_factory=list, fail_fast=True)
+    annotations: list[_TaskAnnotation] = Field(default_factory=list, fail_fast=True)
 
 
 class _Export(Foreign):
-    tasks: list[_Task] = Field(fail_fast=True)
+    tasks: list[_PhotoTask] = Field(fail_fast=True)
 
 
 def read(files: Sequence[Path]) -> list[Entry]:
@@ -92,7 +92,7 @@ def read(files: Sequence[Path]) -> list[Entry]:
     return entries
 
 
-def _tasks(path: Path) -> list[_Task]:
+def _tasks(path: Path) -> list[_PhotoTask]:
     content = parse_json(path, "Label Studio")
     tasks = content if isinstance(content, list) else [content]
     if tasks and isinstance(tasks[0], dict) and "annotation_id" in tasks[0]:
@@ -103,7 +103,7 @@ def _tasks(path: Path) -> list[_Task]:
     return validated({"tasks": tasks}, _Export, path, "Label Studio").tasks
 
 
-def _photo_name(task: _Task, path: Path) -> str:
+def _photo_name(task: _PhotoTask, path: Path) -> str:
     """The project's template chooses the key, which is usually "image"."""
     image = task.data.get("image")
     if isinstance(image, str):
@@ -121,7 +121,7 @@ def _photo_name(task: _Task, path: Path) -> str:
     return photos[0]
 
 
-def _drawing(annotations: Sequence[_Annotation]) -> Drawing:
+def _drawing(annotations: Sequence[_TaskAnnotation]) -> Drawing:
     if len(annotations) > 1:
         problem = (
             f"it has {len(annotations)} annotations; delete all but one in Label "

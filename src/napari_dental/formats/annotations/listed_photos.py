@@ -16,7 +16,7 @@ from napari_dental.formats.annotations.drawing import Entry
 from napari_dental.formats.annotations.recognition import Format
 from napari_dental.formats.annotations.roboflow import on_original_photos
 from napari_dental.study import Photo
-from napari_dental.study.examiners import name_key
+from napari_dental.study.readings.examiner_names import name_key
 
 
 def read_entries(

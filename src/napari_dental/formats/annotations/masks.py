@@ -11,7 +11,7 @@ from napari_dental.core.outline import Outline
 from napari_dental.core.scale import Scale
 from napari_dental.errors import UserError
 from napari_dental.formats.annotations.drawing import Exported, Files
-from napari_dental.study.atomic import replacing
+from napari_dental.study.storage.atomic import replacing
 
 SUFFIXES = (".png", ".tif", ".tiff", ".bmp")
 SCALE_KEY = "napari-dental scale"

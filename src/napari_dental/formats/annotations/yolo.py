@@ -53,7 +53,7 @@ _EMPTY_IN_LABEL_STUDIO = (
 )
 
 
-class _Category(Foreign):
+class _YoloClass(Foreign):
     id: str
     name: str
 
@@ -61,7 +61,7 @@ class _Category(Foreign):
 class _Notes(Foreign):
     """Label Studio's notes.json. Its classes.txt need not be in the numbers' order."""
 
-    categories: list[_Category] = Field(fail_fast=True)
+    categories: list[_YoloClass] = Field(fail_fast=True)
 
 
 class _DataSet(NamedTuple):

@@ -14,7 +14,7 @@ from napari_dental.formats.grades.entries import entry_of, severity
 from napari_dental.formats.grades.likeness import NO_GRADE, unrelated
 from napari_dental.formats.grades.questions import WhichExaminers, WhichReference
 from napari_dental.formats.tables import MISSING, InputTable
-from napari_dental.study.examiners import RESERVED, name_key
+from napari_dental.study.readings.examiner_names import RESERVED_NAMES, name_key
 
 MOST_EXAMINERS = 100
 
@@ -83,7 +83,9 @@ def listed_columns(table: InputTable, names: Sequence[str]) -> list[str]:
 def candidate_columns(table: InputTable) -> list[str]:
     """All but the columns that are plainly no examiner's, such as notes."""
     columns = _graded_columns(table)
-    people = [heading for heading in columns if class_key(heading) not in RESERVED]
+    people = [
+        heading for heading in columns if class_key(heading) not in RESERVED_NAMES
+    ]
     return within_limit(table, people or columns)
 
 

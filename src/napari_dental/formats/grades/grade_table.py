@@ -31,7 +31,7 @@ from napari_dental.formats.photos.names import match_names
 from napari_dental.formats.photos.photo_table import check_blank_patients
 from napari_dental.formats.tables import MISSING, InputTable, Row, read_table
 from napari_dental.study import Photo
-from napari_dental.study.examiners import name_key
+from napari_dental.study.readings.examiner_names import name_key
 
 _SUMMARY_ROW = re.compile(
     "(grand ?|sub ?)?(totals?|sums?|mean|average|median|count|sd|kappa"
@@ -41,7 +41,7 @@ _EXTREME_ROW = re.compile("min(imum)?|max(imum)?")
 _MOST_ENTRIES_ASKED = 20
 
 
-class GradedPhoto(NamedTuple):
+class GradeRow(NamedTuple):
     photo: str
     patient: str | None
     """In one spelling, whatever the letter case."""
@@ -54,7 +54,7 @@ class GradedPhoto(NamedTuple):
 class GradeTable:
     scale: Scale
     examiners: list[str]
-    rows: list[GradedPhoto]
+    rows: list[GradeRow]
     notes: list[str]
     """How the table was understood."""
     columns: list[str]
@@ -131,7 +131,7 @@ def read_reference_table(
 
 
 def match_rows(
-    path: Path, rows: Sequence[GradedPhoto], photos: Sequence[Photo]
+    path: Path, rows: Sequence[GradeRow], photos: Sequence[Photo]
 ) -> dict[int, int]:
     """The position in `photos` of each row that is found, by its position in `rows`."""
     names = [row.photo for row in rows]
@@ -141,7 +141,7 @@ def match_rows(
     return matched
 
 
-def _check_same_tooth(path: Path, row: GradedPhoto, photo: Photo) -> None:
+def _check_same_tooth(path: Path, row: GradeRow, photo: Photo) -> None:
     """Refuse a row that is about another tooth, or another patient's photo."""
     if row.tooth and photo.tooth and row.tooth != photo.tooth:
         raise UserError(
@@ -267,12 +267,12 @@ def _grade(
 
 def _graded_photo(
     table: InputTable, row: Row, chosen: list[str], by_cell: Mapping[str, Score]
-) -> GradedPhoto:
+) -> GradeRow:
     patient = table.patient(row)
     cells = {who: row.cells[who] for who in chosen}
     # A surface may stand beside the number, as in "36 O".
     tooth_number = re.sub(r"^\D+|\D+$", "", row.cells.get("tooth", ""))
-    return GradedPhoto(
+    return GradeRow(
         photo=table.photo(row),
         patient=name_key(patient) if patient else None,
         scores={who: by_cell[cell] for who, cell in cells.items() if cell in by_cell},

@@ -10,7 +10,7 @@ from napari_dental.errors import UserError
 from napari_dental.formats.grades import columns
 from napari_dental.formats.grades.entries import entry_of, severity
 from napari_dental.formats.tables import MISSING, InputTable, Row
-from napari_dental.study.examiners import name_key
+from napari_dental.study.readings.examiner_names import name_key
 
 _HEADS_EXAMINERS = re.compile(
     f"({columns.ROLES.pattern}|untersucher(in)?|examinador|examinateur|who|initials"

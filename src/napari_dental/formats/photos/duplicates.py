@@ -17,7 +17,7 @@ from napari_dental.imaging.likeness import (
 )
 from napari_dental.progress import Progress, in_threads, track
 from napari_dental.study import Photo, Study
-from napari_dental.study.near_copies import Groups
+from napari_dental.study.near_copies import NameGroups
 
 MOST_NEIGHBOURS = 32
 
@@ -72,7 +72,7 @@ class Pictures:
         if len(photos) < 2:
             return []
         tree = KDTree(np.array(layouts))
-        groups = Groups()
+        groups = NameGroups()
         for original, copy in self._study.photos.near_copies.pairs():
             groups.join(original, copy)
 
@@ -95,7 +95,7 @@ class Pictures:
         photos: Sequence[Photo],
         position: int,
         neighbours: Sequence[int],
-        groups: Groups,
+        groups: NameGroups,
     ) -> list[int]:
         """Those of the neighbours that are newly found copies, and join its group.
 

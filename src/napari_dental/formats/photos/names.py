@@ -23,8 +23,8 @@ from napari_dental.formats.photos.folders import (
 from napari_dental.formats.photos.patient_folders import PatientFolders, patient_id
 from napari_dental.imaging import SUFFIXES
 from napari_dental.study import Photo
-from napari_dental.study.examiners import name_key
 from napari_dental.study.photos import ID_LENGTH
+from napari_dental.study.readings.examiner_names import name_key
 
 _ID_IN_BRACKETS = re.compile(rf"\[([0-9a-f]{{{ID_LENGTH}}})\]")
 

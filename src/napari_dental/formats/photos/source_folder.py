@@ -7,7 +7,7 @@ from pathlib import Path, PurePosixPath
 from napari_dental.errors import UserError
 from napari_dental.formats.photos.folders import looks_like_sibling, says_kind_of_file
 from napari_dental.study import Photo
-from napari_dental.study.examiners import name_key
+from napari_dental.study.readings.examiner_names import name_key
 
 
 def check_source_folder(

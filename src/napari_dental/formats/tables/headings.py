@@ -7,7 +7,7 @@ from pathlib import Path
 from napari_dental.core.wording import listing
 from napari_dental.errors import UserError
 from napari_dental.formats.tables.cells import Grid
-from napari_dental.study.examiners import name_key
+from napari_dental.study.readings.examiner_names import name_key
 
 ROWS_SEARCHED = 100
 """The header is among so many rows at the top."""

@@ -12,7 +12,7 @@ from typing import TYPE_CHECKING
 
 from napari_dental.errors import UserError
 from napari_dental.formats.tables.earlier_output import AUTHOR, is_earlier_table
-from napari_dental.study.outputs import check_output, writing_output
+from napari_dental.study.storage.outputs import check_output, writing_output
 
 if TYPE_CHECKING:
     import pandas as pd

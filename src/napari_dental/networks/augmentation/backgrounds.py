@@ -12,7 +12,7 @@ import numpy as np
 import skimage.data
 from numpy.random import Generator
 
-from napari_dental.caries.maps import DARK
+from napari_dental.caries.views import BACKGROUND_LEVEL
 from napari_dental.networks.augmentation.lighting import (
     blend,
     smooth_noise,
@@ -74,7 +74,7 @@ def as_extracted(
     """The photo's tooth alone, laid on a new background."""
     opacity: np.ndarray = tooth_mask.astype(np.float32)
     if rng.random() < DARK_BACKGROUND_CHANCE:
-        background = np.full_like(photo, DARK)
+        background = np.full_like(photo, BACKGROUND_LEVEL)
     else:
         background = random_background(rng, len(photo))
         if rng.random() < MOUNT_CHANCE:

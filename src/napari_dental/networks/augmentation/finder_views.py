@@ -7,7 +7,7 @@ import cv2
 import numpy as np
 from numpy.random import Generator
 
-from napari_dental.caries.maps import FILL
+from napari_dental.caries.views import TOOTH_SHARE_OF_CLOSE_UP
 from napari_dental.networks.augmentation.backgrounds import (
     as_extracted,
     random_background,
@@ -65,7 +65,7 @@ class FinderViews:
         targets = []
         for tooth in teeth:
             centre = side * rng.normal(0.5, 0.025, 2)
-            width = side * FILL * rng.uniform(0.82, 1.12)
+            width = side * TOOTH_SHARE_OF_CLOSE_UP * rng.uniform(0.82, 1.12)
             view = place_tooth(rng, tooth, side, centre, width)
             subject = view.teeth == tooth.number
             if tooth.scene.cut_out or rng.random() < EXTRACTED_CLOSE_UP_CHANCE:

@@ -9,7 +9,7 @@ import cv2
 import numpy as np
 from numpy.random import Generator
 
-from napari_dental.caries.maps import ALONE_FILL, alone
+from napari_dental.caries.views import TOOTH_SHARE_OF_LESION_VIEW, darken_surroundings
 from napari_dental.networks.augmentation.lighting import (
     as_photographed,
     blend,
@@ -156,7 +156,7 @@ def _random_view(
 ) -> tuple[np.ndarray, np.ndarray]:
     """One photo of a `LesionBatch`, and its target."""
     centre = side * rng.normal(0.5, 0.015, 2)
-    width = side * ALONE_FILL * rng.uniform(0.85, 1.08)
+    width = side * TOOTH_SHARE_OF_LESION_VIEW * rng.uniform(0.85, 1.08)
     mostly_tooth = crop.masks[..., 0] > 127
     matrix = placing_matrix(rng, mostly_tooth, (0, 0), centre, width)
     photo = cv2.warpAffine(crop.photo, matrix, (side, side)).astype(np.float32)
@@ -173,7 +173,7 @@ def _random_view(
 
     graded = np.zeros_like(lesion) if crop.grade == UNGRADED else lesion
     target = np.dstack([lesion, cavitated, graded])
-    return alone(as_photographed(rng, photo), tooth), target
+    return darken_surroundings(as_photographed(rng, photo), tooth), target
 
 
 def _with_inexact_edge(rng: Generator, tooth_mask: np.ndarray) -> np.ndarray:

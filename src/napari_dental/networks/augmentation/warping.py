@@ -7,7 +7,7 @@ import cv2
 import numpy as np
 from numpy.random import Generator
 
-from napari_dental.caries.maps import DARK
+from napari_dental.caries.views import BACKGROUND_LEVEL
 from napari_dental.networks.augmentation.scene import Scene, SceneTooth
 
 FROM_HALF_SIZE = [[2, 0, 0.5], [0, 2, 0.5], [0, 0, 1]]
@@ -27,7 +27,7 @@ def warp_scene(rng: Generator, scene: Scene, matrix: np.ndarray, side: int) -> S
         photo = cv2.resize(photo, None, fx=0.5, fy=0.5, interpolation=cv2.INTER_AREA)
         zoom = 2 * zoom
         matrix = matrix @ FROM_HALF_SIZE
-    photo = cv2.warpAffine(photo, matrix, size, borderValue=[DARK] * 3)
+    photo = cv2.warpAffine(photo, matrix, size, borderValue=[BACKGROUND_LEVEL] * 3)
     return Scene(photo.astype(np.float32), teeth, lesions)
 
 

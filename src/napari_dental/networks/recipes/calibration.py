@@ -11,7 +11,7 @@ from napari_dental.caries.card import Calibration, Card
 from napari_dental.caries.network import NetworkDetector
 from napari_dental.caries.teeth import find_teeth
 from napari_dental.core.outline import Box
-from napari_dental.networks.augmentation.scenes import dentalai_scene, dentalai_table
+from napari_dental.networks.recipes.training_data import dentalai_scene, dentalai_table
 from napari_dental.progress import in_threads, silent
 
 RIDGE_PENALTY = 10

@@ -9,16 +9,16 @@ import numpy as np
 import tensorflow as tf
 from numpy.random import Generator
 
-from napari_dental.caries.clicks import FAR, SIDE
+from napari_dental.caries.clicks import NO_CLICK_DISTANCE, SIDE
 from napari_dental.networks import click_net
 from napari_dental.networks.augmentation.click_views import ClickView, ClickViews
-from napari_dental.networks.augmentation.scenes import training_scenes
 from napari_dental.networks.finder_net import from_imagenet
 from napari_dental.networks.losses import cross_entropy, dice_loss, full_size_maps
+from napari_dental.networks.recipes.training_data import training_scenes
 from napari_dental.networks.tensorflow_setup import set_seed
 from napari_dental.networks.trainer import Phase, Trainer
 from napari_dental.networks.worker import JobProgress
-from napari_dental.study.files import write_file
+from napari_dental.study.storage.records import write_file
 
 # Here the close-ups are of lesions, and the frames of whole teeth.
 PHASES = [
@@ -52,7 +52,7 @@ class ClickTrainer(Trainer[ClickViews]):
 
         # Each pixel's distance to the nearest click inside and outside the region.
         to_inside = _distances_to(first_clicks)
-        to_outside = tf.fill(regions.shape, FAR)
+        to_outside = tf.fill(regions.shape, NO_CLICK_DISTANCE)
         mean_loss = 0.0
         for _ in range(CLICK_ROUNDS):
             prompts = tf.stack([to_inside, to_outside, whole_tooth], axis=-1)

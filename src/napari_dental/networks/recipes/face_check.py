@@ -20,8 +20,8 @@ from sklearn.preprocessing import StandardScaler
 from napari_dental.imaging import Pixels, find_photos, read_photo
 from napari_dental.networks.augmentation.lighting import with_random_gamma
 from napari_dental.networks.recipes.linear_layer import unscaled_weights
-from napari_dental.smile.face_check import WEIGHTS, describe
-from napari_dental.smile.mouth import view
+from napari_dental.smile.face_check import WEIGHTS_FILE, texture_features
+from napari_dental.smile.mouth import square_view
 
 HELD_OUT_ONE_IN = 4
 WORKING_SIDE = 160
@@ -61,7 +61,9 @@ def fit(data: Path) -> np.ndarray:
 
 def _described(pictures: Iterable[Pixels], rng: Generator) -> np.ndarray:
     """A row of features for a varied copy of each picture."""
-    return np.vstack([describe([_varied(picture, rng)]) for picture in pictures])
+    return np.vstack(
+        [texture_features([_varied(picture, rng)]) for picture in pictures]
+    )
 
 
 def _faces(portraits: list[Path], data: Path, rng: Generator) -> Iterator[Pixels]:
@@ -76,10 +78,10 @@ def _faces(portraits: list[Path], data: Path, rng: Generator) -> Iterator[Pixels
         nose = centre - 0.6j * across
         tilt = np.exp(1j * rng.uniform(-0.8, 0.8))
         whole_head = across * tilt * rng.uniform(4, 8)
-        yield view(face, nose, whole_head, WORKING_SIDE)
+        yield square_view(face, nose, whole_head, WORKING_SIDE)
         near_eyes = nose + across * complex(*rng.uniform(-0.4, 0.1, 2))
         close_up = across * rng.uniform(2.3, 3.5)
-        yield view(face, near_eyes, close_up, WORKING_SIDE)
+        yield square_view(face, near_eyes, close_up, WORKING_SIDE)
         yield _in_larger_picture(face, mouth_photos, rng)
 
 
@@ -105,9 +107,9 @@ def _others(portraits: list[Path], data: Path, rng: Generator) -> Iterator[Pixel
         centre, across = mouths[path.name]
         for least, most in ((0.8, 1.2), (1.2, 1.7)):
             span = across * rng.uniform(least, most)
-            yield view(face, centre, span, round(abs(span)))
+            yield square_view(face, centre, span, round(abs(span)))
         # From the nose to the chin, as some of the paper's crops are.
-        wide = view(face, centre, across * rng.uniform(1.6, 2.8), WORKING_SIDE)
+        wide = square_view(face, centre, across * rng.uniform(1.6, 2.8), WORKING_SIDE)
         top = round(WORKING_SIDE * rng.uniform(0.22, 0.3))
         yield _as_small_as_the_papers(wide[top:])
     real_crops = find_photos(data / "smiles" / "real")
@@ -189,4 +191,4 @@ def _varied(picture: Pixels, rng: Generator) -> Pixels:
 
 
 if __name__ == "__main__":
-    np.save(WEIGHTS, fit(Path(sys.argv[1])))
+    np.save(WEIGHTS_FILE, fit(Path(sys.argv[1])))

@@ -8,10 +8,10 @@ import keras
 from napari_dental.caries.card import Card
 from napari_dental.networks import lesion_net
 from napari_dental.networks.augmentation.lesion_views import LesionViews
-from napari_dental.networks.augmentation.scenes import training_scenes
 from napari_dental.networks.lesion_trainer import LesionTrainer
 from napari_dental.networks.onnx_export import detector_to_onnx
 from napari_dental.networks.recipes.calibration import calibrate
+from napari_dental.networks.recipes.training_data import training_scenes
 from napari_dental.networks.tensorflow_setup import set_seed, share_cores
 from napari_dental.networks.trainer import Phase
 from napari_dental.networks.weights import (
@@ -21,7 +21,7 @@ from napari_dental.networks.weights import (
     weights_of,
 )
 from napari_dental.networks.worker import JobProgress
-from napari_dental.study.files import write_file
+from napari_dental.study.storage.records import write_file
 
 # Small views come first, as they are cheap.
 PHASES = [

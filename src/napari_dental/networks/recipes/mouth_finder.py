@@ -17,7 +17,7 @@ from sklearn.preprocessing import StandardScaler
 from napari_dental.imaging import Pixels, read_photo
 from napari_dental.networks.augmentation.lighting import with_random_gamma
 from napari_dental.networks.recipes.linear_layer import unscaled_weights
-from napari_dental.smile.faces import SPANS, describe, look
+from napari_dental.smile.faces import SPANS, mouth_view, view_features
 from napari_dental.smile.mouth import Mouth
 
 EXPRESSIONS_FILE = Path(__file__).with_name("smile_expressions.toml")
@@ -47,7 +47,7 @@ class Portrait(NamedTuple):
     """Of a generated face: closed, parted, smiling or unclear."""
 
 
-def portraits(faces: Path, folder: str) -> list[Portrait]:
+def read_portraits(faces: Path, folder: str) -> list[Portrait]:
     """Those in one folder of a data set that has a ``mouths.csv``."""
     expressions = _expression_by_name()
     found = []
@@ -113,11 +113,11 @@ def _fit_corners(
         for _ in range(COPIES_FOR_CORNERS):
             pixels, truth = _varied(face, rng)
             guess = misplaced(truth, error, rng)
-            looks.append(look(pixels, guess, span))
+            looks.append(mouth_view(pixels, guess, span))
             left = (truth.left - guess.centre) / guess.across
             right = (truth.right - guess.centre) / guess.across
             targets.append([left.real, left.imag, right.real, right.imag, truth.drop])
-        rows.append(describe(looks))
+        rows.append(view_features(looks))
     return _fit_ridge(np.vstack(rows), np.array(targets))
 
 
@@ -129,15 +129,15 @@ def _fit_verdicts(faces: list[Portrait], rng: Generator) -> np.ndarray:
     for face in faces:
         copies = [_varied(face, rng) for _ in range(COPIES_FOR_VERDICTS)]
         at_mouth = [
-            look(pixels, misplaced(mouth, FINAL_ERROR, rng), span)
+            mouth_view(pixels, misplaced(mouth, FINAL_ERROR, rng), span)
             for pixels, mouth in copies
         ]
         elsewhere = [
-            look(pixels, _away_from(mouth, len(pixels), rng), span)
+            mouth_view(pixels, _away_from(mouth, len(pixels), rng), span)
             for pixels, mouth in copies
         ]
-        mouth_rows.append(describe(at_mouth))
-        other_rows.append(describe(elsewhere))
+        mouth_rows.append(view_features(at_mouth))
+        other_rows.append(view_features(elsewhere))
 
     mouths = np.vstack(mouth_rows)
     rows = np.vstack([mouths, *other_rows])

@@ -5,7 +5,7 @@ from onnx import helper
 
 from napari_dental.networks.finder_net import from_imagenet
 from napari_dental.networks.onnx_export import detector_to_onnx, float_tensor
-from napari_dental.smile.encoder import SHAPE, TEXTURE
+from napari_dental.smile.encoder import SHAPE_MAPS, TEXTURE_MAPS
 
 NODES_IN_ACTIVATION = 2  # SiLU is a Sigmoid and a Mul
 
@@ -15,11 +15,11 @@ def encoder_model() -> onnx.ModelProto:
     model = detector_to_onnx(from_imagenet())
     graph = model.graph
     tensor_by_output = {}
-    for block in TEXTURE:
+    for block in TEXTURE_MAPS:
         depthwise = _index_of_convolution(graph, f"{block}_conv_dw")
         end_of_activation = graph.node[depthwise + NODES_IN_ACTIVATION]
         tensor_by_output[block] = end_of_activation.output[0]
-    for stage in SHAPE:
+    for stage in SHAPE_MAPS:
         next_stage = int(stage.removeprefix("stage_")) + 1
         start_of_next = _index_of_convolution(graph, f"blocks_{next_stage}_0_conv_pw")
         tensor_by_output[stage] = graph.node[start_of_next].input[0]

@@ -15,17 +15,17 @@ import numpy as np
 from napari_dental.formats.photo_import import new_study
 from napari_dental.formats.reading_import import plan_import
 from napari_dental.imaging import clean_copy
-from napari_dental.learning.smile_layer import ALWAYS_TRAINING, Examples
-from napari_dental.learning.smile_training import Labelled, fit_classifier
+from napari_dental.learning.smile_layer import ALWAYS_TRAINING, CropFeatures
+from napari_dental.learning.smile_training import LabelledCrops, fit_classifier
 from napari_dental.models import MODELS
 from napari_dental.networks.recipes.mouth_finder import (
     FINAL_ERROR,
     Portrait,
     fit_mouth_finder,
     misplaced,
-    portraits,
+    read_portraits,
 )
-from napari_dental.smile.classifier import Layer
+from napari_dental.smile.classifier import LogisticLayer
 from napari_dental.study import Protocol
 
 SEED = 0
@@ -38,7 +38,7 @@ def make_models(data: Path) -> None:
 
     (MODELS / "smile.onnx").write_bytes(encoder_model().SerializeToString())
 
-    faces = portraits(data / "faces", "generated")
+    faces = read_portraits(data / "faces", "generated")
     mouth_layers = fit_mouth_finder(faces, np.random.default_rng(SEED))
     np.savez(MODELS / "mouth.npz", allow_pickle=False, **mouth_layers)
 
@@ -50,17 +50,17 @@ def make_models(data: Path) -> None:
     (MODELS / "smile.json").write_text(without_patients.model_dump_json(), "utf-8")
 
 
-def paper_study(data: Path, folder: Path) -> Labelled:
+def paper_study(data: Path, folder: Path) -> LabelledCrops:
     """A new study of the paper's crops, with its labels."""
     table = data / "smiles" / "smiles.csv"
     study, _ = new_study(
         folder, data / "smiles", table, Protocol(scale="smile"), copy=clean_copy
     )
     plan_import(study, table).carry_out()
-    return Labelled.of(study)
+    return LabelledCrops.of(study)
 
 
-def _fit_teeth_layer(faces: list[Portrait], smiles: Labelled) -> Layer:
+def _fit_teeth_layer(faces: list[Portrait], smiles: LabelledCrops) -> LogisticLayer:
     """The layer that says whether a mouth shows teeth.
 
     It learns from the generated faces' mouths, cropped as roughly as the mouth finder
@@ -77,7 +77,7 @@ def _fit_teeth_layer(faces: list[Portrait], smiles: Labelled) -> Layer:
         crops.append(crop)
         shows_teeth.append(1)
 
-    examples = Examples.of(crops, shows_teeth, further=2, shifts=0)
+    examples = CropFeatures.of(crops, shows_teeth, further=2, shifts=0)
     none_held_out = np.full(len(crops), ALWAYS_TRAINING)
     fits = examples.fit_folds(none_held_out, ridge=TEETH_RIDGE_PENALTY)
     return next(fits).layer

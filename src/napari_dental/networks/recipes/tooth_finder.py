@@ -7,7 +7,6 @@ import tensorflow as tf
 from numpy.random import Generator
 
 from napari_dental.networks.augmentation.finder_views import FinderBatch, FinderViews
-from napari_dental.networks.augmentation.scenes import training_scenes, upper_faces
 from napari_dental.networks.finder_net import from_imagenet
 from napari_dental.networks.losses import (
     EACH_VIEW,
@@ -20,10 +19,11 @@ from napari_dental.networks.losses import (
     mean_over_graded,
 )
 from napari_dental.networks.onnx_export import detector_to_onnx
+from napari_dental.networks.recipes.training_data import training_scenes, upper_faces
 from napari_dental.networks.tensorflow_setup import set_seed, share_cores
 from napari_dental.networks.trainer import Phase, Trainer
 from napari_dental.networks.worker import JobProgress
-from napari_dental.study.files import write_file
+from napari_dental.study.storage.records import write_file
 
 PHASES = [
     Phase(200, rates=(1e-4, 3e-3), side=128, close_ups=10, frames=4),

@@ -7,7 +7,7 @@ from napari_dental.agreement.result import Agreement
 from napari_dental.core.wording import count, listing
 from napari_dental.study import Reading, Study
 from napari_dental.study.decisions import DecisionLog, PanelAction
-from napari_dental.study.readings import Answers
+from napari_dental.study.readings import RoundAnswers
 
 SCALES = {
     "icdas": "ICDAS codes 0–6, merged for analysis into sound (0), non-cavitated "
@@ -22,7 +22,7 @@ CONSENSUS_OUTLINES = {
 }
 
 
-def reading(study: Study, answers: Answers) -> list[str]:
+def reading(study: Study, answers: RoundAnswers) -> list[str]:
     """Who read the photos, on what scale, and what is known of their blindness."""
     readings = _finished_readings(study, answers)
     if not readings:
@@ -42,7 +42,7 @@ def reading(study: Study, answers: Answers) -> list[str]:
     return sentences
 
 
-def _finished_readings(study: Study, answers: Answers) -> list[Reading]:
+def _finished_readings(study: Study, answers: RoundAnswers) -> list[Reading]:
     readings: list[Reading] = []
     for photo in study.cases():
         readings += answers.done(photo.id).values()
@@ -130,7 +130,7 @@ def agreement(result: Agreement) -> list[str]:
     return sentences
 
 
-def reference(study: Study, answers: Answers) -> list[str]:
+def reference(study: Study, answers: RoundAnswers) -> list[str]:
     """Where the references came from: a table, the panel, or the readings."""
     log = DecisionLog(study)
     rulings = [
@@ -160,7 +160,7 @@ def reference(study: Study, answers: Answers) -> list[str]:
 
 
 def _examiners_outlines(
-    study: Study, answers: Answers, decisions: list[PanelAction]
+    study: Study, answers: RoundAnswers, decisions: list[PanelAction]
 ) -> list[str]:
     """A sentence if some decision says what is there, and the examiners say where."""
     deciders = set()
@@ -184,7 +184,7 @@ def _examiners_outlines(
     ]
 
 
-def _consensus_rule(study: Study, answers: Answers) -> str:
+def _consensus_rule(study: Study, answers: RoundAnswers) -> str:
     protocol = study.protocol
     quorum = protocol.quorum or default_quorum(len(answers.voters()))
     needed = f"A consensus needed {count(quorum, 'reading')}"

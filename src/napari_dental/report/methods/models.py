@@ -1,6 +1,6 @@
 """What Methods says of the detector and the classifiers."""
 
-from napari_dental.caries.evaluation import Evaluation
+from napari_dental.caries.evaluation import DetectorEvaluation
 from napari_dental.caries.shape import SPECK
 from napari_dental.caries.threshold import ThresholdDetector
 from napari_dental.core.wording import count, listing
@@ -47,7 +47,7 @@ def _smile_cnn(evaluation: SmileEvaluation) -> list[str]:
     ]
 
 
-def _detector(evaluation: Evaluation) -> list[str]:
+def _detector(evaluation: DetectorEvaluation) -> list[str]:
     detector = evaluation.description
     if detector.kind == "custom":
         return [f"Lesions were outlined by the detector '{detector.name}'."]
@@ -76,7 +76,7 @@ def _threshold_method() -> str:
     )
 
 
-def _scoring_rule(evaluation: Evaluation) -> list[str]:
+def _scoring_rule(evaluation: DetectorEvaluation) -> list[str]:
     rule = evaluation.overlap_rule
     by_presence = "if any lesion was found, and on a sound tooth if none was"
     if evaluation.leading_rule == "overlap":
@@ -171,7 +171,7 @@ def _classifiers(training: Training, findings: Findings) -> list[str]:
 
 
 def _has_embeddings(evaluation: StudyEvaluation | None) -> bool:
-    if not isinstance(evaluation, Evaluation):
+    if not isinstance(evaluation, DetectorEvaluation):
         return False
     return any(detection.embedding for detection in evaluation.detections.values())
 

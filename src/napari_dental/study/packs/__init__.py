@@ -4,14 +4,14 @@ A pack of photos goes out; it is unpacked into a study of its own; a pack of rea
 comes back.
 """
 
-from napari_dental.study.packs.archive import SUFFIX, PackedReading
-from napari_dental.study.packs.collecting import Collected, collect_readings
+from napari_dental.study.packs.archive import PACK_SUFFIX, PackedReading
+from napari_dental.study.packs.collecting import CollectedReadings, collect_readings
 from napari_dental.study.packs.photo_packs import pack_photos, unpack_photos
 from napari_dental.study.packs.sending import pack_readings, write_readings
 
 __all__ = [
-    "SUFFIX",
-    "Collected",
+    "PACK_SUFFIX",
+    "CollectedReadings",
     "PackedReading",
     "collect_readings",
     "pack_photos",

@@ -15,16 +15,16 @@ from pydantic import FailFast, Field, PositiveInt, ValidationError
 
 from napari_dental.core.frozen import Frozen
 from napari_dental.errors import UserError
-from napari_dental.study.examiners import name_key
-from napari_dental.study.files import is_unset
 from napari_dental.study.folder import Study
-from napari_dental.study.outputs import writing_output
 from napari_dental.study.photos import Photo, PhotoId
-from napari_dental.study.protocol import Protocol
+from napari_dental.study.readings.examiner_names import name_key
 from napari_dental.study.readings.reading import Reading
 from napari_dental.study.rounds import Round
+from napari_dental.study.rules.protocol import Protocol
+from napari_dental.study.storage.outputs import writing_output
+from napari_dental.study.storage.records import is_unset
 
-SUFFIX = ".dentalpack"
+PACK_SUFFIX = ".dentalpack"
 
 _CONTENTS = "contents.json"
 _ENCRYPTED_FLAG = 0x1

@@ -8,8 +8,6 @@ from napari_dental.core.frozen import Frozen
 from napari_dental.core.wording import count
 from napari_dental.errors import UserError
 from napari_dental.progress import Progress, silent, track
-from napari_dental.study.exposure import ExposureLog
-from napari_dental.study.files import Damaged
 from napari_dental.study.folder import Study
 from napari_dental.study.packs.archive import (
     PackContents,
@@ -19,9 +17,11 @@ from napari_dental.study.packs.archive import (
 )
 from napari_dental.study.photos import Photo
 from napari_dental.study.readings import Reading
+from napari_dental.study.readings.exposure import ExposureLog
+from napari_dental.study.storage.records import DamagedFile
 
 
-class Collected(Frozen):
+class CollectedReadings(Frozen):
     """How many of a pack's readings had each outcome."""
 
     new: int = 0
@@ -39,7 +39,7 @@ class Collected(Frozen):
         if self.conflicts:
             sentences.append(
                 f"{self.conflicts} also changed here: both versions are kept, for the "
-                "examiner to settle."
+                "examiner to resolve."
             )
         if self.left_out:
             sentences.append(
@@ -51,7 +51,7 @@ class Collected(Frozen):
 
 def collect_readings(
     study: Study, pack: Path, progress: Progress = silent
-) -> Collected:
+) -> CollectedReadings:
     """Bring in a pack of readings.
 
     Packs can be collected again, and in any order: no version is ever dropped.
@@ -80,7 +80,7 @@ def collect_readings(
     for packed in readings:
         for what in packed.seen:
             exposures.add(packed.reading.examiner, packed.photo, what)
-    return Collected(**outcomes)
+    return CollectedReadings(**outcomes)
 
 
 def _of_our_rounds(study: Study, contents: PackContents) -> list[PackedReading]:
@@ -159,7 +159,7 @@ def _merge_with_ours(
     theirs = packed.reading
     try:
         ours = study.readings.get(theirs.examiner, packed.photo, packed.round)
-    except Damaged:
+    except DamagedFile:
         ours = None  # saving sets the damaged file aside
     if ours and (ours.same_version(theirs) or ours.follows(theirs)):
         return "unchanged"

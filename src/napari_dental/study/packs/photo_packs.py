@@ -8,7 +8,6 @@ from napari_dental.core.wording import count, listing
 from napari_dental.errors import UserError
 from napari_dental.imaging import CleanCopy, is_whole
 from napari_dental.progress import Progress, silent, track
-from napari_dental.study.changes import Change
 from napari_dental.study.damage import MOST_NAMED, PHOTO_CURE, lost_photo_records
 from napari_dental.study.folder import Study
 from napari_dental.study.packs.archive import (
@@ -19,7 +18,8 @@ from napari_dental.study.packs.archive import (
     write_pack,
 )
 from napari_dental.study.photos import Photo
-from napari_dental.study.protocol import FILE
+from napari_dental.study.rules.change_log import Change
+from napari_dental.study.rules.protocol import PROTOCOL_FILE
 
 _SETTINGS_THAT_EXAMINERS_SEE = ("purpose", "click_to_outline", "gummy")
 
@@ -98,7 +98,7 @@ def unpack_photos(pack: Path, folder: Path, progress: Progress = silent) -> Stud
             raise UserError(
                 f"{pack} holds readings, not photos; collect it into the main study."
             )
-        if (folder / FILE).exists():
+        if (folder / PROTOCOL_FILE).exists():
             study = Study(folder)
         else:
             study = Study.create(folder, contents.protocol)

@@ -4,11 +4,11 @@ from collections.abc import Iterable, Iterator
 from pathlib import Path
 
 from napari_dental.errors import UserError
-from napari_dental.study.exposure import ExposureLog
-from napari_dental.study.files import Damaged, read_if_whole
 from napari_dental.study.folder import Study
 from napari_dental.study.packs.archive import PackContents, PackedReading, write_pack
 from napari_dental.study.readings import Reading
+from napari_dental.study.readings.exposure import ExposureLog
+from napari_dental.study.storage.records import DamagedFile, read_if_whole
 
 
 def pack_readings(study: Study, examiner: str, out: Path) -> int:
@@ -39,7 +39,7 @@ def pack_readings(study: Study, examiner: str, out: Path) -> int:
 def _versions(study: Study, examiner: str, round: int) -> Iterator[tuple[str, Reading]]:
     """An examiner's readings and then any conflicting versions, with photo ids."""
     for photo, reading in study.readings.of(examiner, round).items():
-        if isinstance(reading, Damaged):
+        if isinstance(reading, DamagedFile):
             raise UserError(
                 f"Nothing was packed, as {examiner}'s reading of photo {photo} in "
                 f"round {round} is damaged; read it again from the photo list."

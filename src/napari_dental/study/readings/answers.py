@@ -6,7 +6,7 @@ from napari_dental.study.readings.reading import Reading
 
 
 @dataclass(frozen=True)
-class Answers:
+class RoundAnswers:
     """Everybody's readings in one round, whatever their status."""
 
     examiners: list[str]

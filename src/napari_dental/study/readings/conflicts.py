@@ -5,16 +5,16 @@ from collections import defaultdict
 from collections.abc import Iterator
 from pathlib import Path
 
-from napari_dental.study.files import (
-    Damaged,
+from napari_dental.study.readings.examiner_folders import ExaminerFolders
+from napari_dental.study.readings.reading import Reading
+from napari_dental.study.rounds.round import round_of_folder
+from napari_dental.study.storage.records import (
+    DamagedFile,
     is_record_name,
     names_in,
     parse_record,
     photo_id_in,
 )
-from napari_dental.study.readings.examiner_folders import ExaminerFolders
-from napari_dental.study.readings.reading import Reading
-from napari_dental.study.rounds.round import round_of_folder
 
 
 def possible_copies(folders: ExaminerFolders, round: int) -> dict[str, list[Path]]:
@@ -66,7 +66,7 @@ def _is_conflict(copy: Path, in_force: Path) -> bool:
     try:
         copied = parse_record(copy_content, copy, Reading)
         reading = parse_record(content, in_force, Reading)
-    except Damaged:
+    except DamagedFile:
         return True
     if copied == reading:
         return False

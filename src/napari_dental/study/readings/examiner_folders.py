@@ -4,9 +4,9 @@ import unicodedata
 from dataclasses import dataclass, field
 from pathlib import Path
 
-from napari_dental.study.examiners import is_sync_copy, name_key
-from napari_dental.study.files import names_in, read_if_whole
+from napari_dental.study.readings.examiner_names import is_sync_copy, name_key
 from napari_dental.study.readings.reading import Reading
+from napari_dental.study.storage.records import names_in, read_if_whole
 
 _READING_FILES = "round-*/**/[!.]*.json"
 

@@ -8,7 +8,7 @@ from pydantic import Field, PositiveFloat, model_validator
 
 from napari_dental.core.frozen import Frozen
 from napari_dental.core.marking import Marking
-from napari_dental.study.files import is_unset
+from napari_dental.study.storage.records import is_unset
 
 Status = Literal["draft", "done", "cannot assess"]
 Blindness = Literal["blind", "unknown", "not blind"]

@@ -7,23 +7,7 @@ from contextlib import suppress
 from pathlib import Path
 
 from napari_dental.progress import Progress, silent, track
-from napari_dental.study.atomic import rename
-from napari_dental.study.examiners import folder_name, name_key
-from napari_dental.study.exposure import PANEL_MEETING, ExposureLog
-from napari_dental.study.files import (
-    PHOTO_ID,
-    Damaged,
-    Records,
-    make_folders,
-    names_in,
-    parse_record,
-    photo_id_in,
-    read_record,
-    record_bytes,
-    write_file,
-)
-from napari_dental.study.protocol import require_format_2
-from napari_dental.study.readings.answers import Answers
+from napari_dental.study.readings.answers import RoundAnswers
 from napari_dental.study.readings.blinding import with_blind_answer
 from napari_dental.study.readings.conflicts import (
     conflict_file_name,
@@ -35,8 +19,24 @@ from napari_dental.study.readings.examiner_folders import (
     examiner_folders,
     own_folders,
 )
+from napari_dental.study.readings.examiner_names import folder_name, name_key
+from napari_dental.study.readings.exposure import PANEL_MEETING, ExposureLog
 from napari_dental.study.readings.reading import Reading
 from napari_dental.study.rounds.round import round_of_folder
+from napari_dental.study.rules.protocol import require_format_2
+from napari_dental.study.storage.atomic import rename
+from napari_dental.study.storage.records import (
+    PHOTO_ID,
+    DamagedFile,
+    Records,
+    make_folders,
+    names_in,
+    parse_record,
+    photo_id_in,
+    read_record,
+    record_bytes,
+    write_file,
+)
 
 _SET_ASIDE = "set-aside"
 
@@ -67,31 +67,31 @@ class ReadingStore:
     def get(self, examiner: str, photo: str, round: int = 1) -> Reading | None:
         """An examiner's reading of the photo with this id, or None if there is none.
 
-        Raises `Damaged` rather than pass an unreadable file off as "not read".
+        Raises `DamagedFile` rather than pass an unreadable file off as "not read".
         """
         return read_record(self.path(examiner, photo, round), Reading)
 
     def of(
         self, examiner: str, round: int = 1, progress: Progress = silent
-    ) -> dict[str, Reading | Damaged]:
+    ) -> dict[str, Reading | DamagedFile]:
         """All of an examiner's readings in a round, by photo id."""
-        readings: dict[str, Reading | Damaged] = {}
+        readings: dict[str, Reading | DamagedFile] = {}
         folders = self._folder_by_photo(examiner, round)
         for photo, folder in track(folders.items(), progress, "Loading readings"):
             try:
                 readings[photo] = self._read_cached(folder.path(photo))
             except FileNotFoundError:
                 continue  # it has gone since the folder was listed
-            except Damaged as damage:
+            except DamagedFile as damage:
                 readings[photo] = damage
         return readings
 
-    def answers(self, round: int = 1, progress: Progress = silent) -> Answers:
+    def answers(self, round: int = 1, progress: Progress = silent) -> RoundAnswers:
         """Everybody's readings in a round."""
-        answers = Answers(self.examiners())
+        answers = RoundAnswers(self.examiners())
         for examiner in answers.examiners:
             for photo, reading in self.of(examiner, round, progress).items():
-                if isinstance(reading, Damaged):
+                if isinstance(reading, DamagedFile):
                     answers.damaged.setdefault(photo, []).append(examiner)
                     answers.problems.append(
                         f"{examiner}'s reading of photo {photo} is damaged and was "
@@ -103,7 +103,7 @@ class ReadingStore:
             for photo in self.conflicts(examiner, round):
                 answers.problems.append(
                     f"{examiner} has a conflicting copy of their reading of photo "
-                    f"{photo}, for them to settle."
+                    f"{photo}, for them to resolve."
                 )
         return answers
 
@@ -158,7 +158,7 @@ class ReadingStore:
         path = self.path(examiner, photo, round)
         try:
             stored = read_record(path, Reading)
-        except Damaged:
+        except DamagedFile:
             self.set_aside(path)
             stored = None
         if stored:
@@ -237,7 +237,7 @@ class ReadingStore:
         """Move a damaged or rejected file to where nothing reads it."""
         content = path.read_bytes()
         photo = photo_id_in(path.name) or path.stem
-        with suppress(Damaged):
+        with suppress(DamagedFile):
             rejected = parse_record(content, path, Reading)
             self._rescue_blind_answer(rejected, photo, path)
         kept = path.parent / _SET_ASIDE / conflict_file_name(photo, content)

@@ -18,7 +18,7 @@ from napari_dental.agreement.cases import Case
 from napari_dental.agreement.decision_history import describe_history
 from napari_dental.agreement.panel import (
     checked_name,
-    computed,
+    computed_marking,
     decide,
     regraded,
     standing,
@@ -37,16 +37,16 @@ from napari_dental.widgets.agreement.reading_views import (
     ReadingViews,
 )
 from napari_dental.widgets.common.controls import (
-    PRESSED,
+    CHECKED_STYLE,
     button,
+    colour_legend,
     column,
     confirm,
     heading,
     row,
+    set_text_or_hide,
     stack,
-    swatches,
-    tell,
-    text,
+    text_label,
 )
 from napari_dental.widgets.common.drawing.editor import OutlineEditor
 from napari_dental.widgets.common.table_view import TableView
@@ -75,7 +75,7 @@ class DecisionForm(QWidget):
         self._study = workspace.study
         self._tasks = workspace.tasks
         self._canvas = workspace.canvas
-        self._lookers = workspace.lookers
+        self._lookers = workspace.people_looking
         self._on_recorded = on_recorded
         self._open_case: Case | None = None
         self._attending: tuple[str, ...] = ()
@@ -97,7 +97,7 @@ class DecisionForm(QWidget):
             self.who.setText(listing(self._attending, most=len(self._attending)))
         self._title.setText(f"{case.photo.name}: {standing(case)}")
         self._list_readings()
-        tell(self._history, describe_history(case, self._study.scale))
+        set_text_or_hide(self._history, describe_history(case, self._study.scale))
         self._list_sources()
         self.why.clear()
         self._withdraw_button.setVisible(case.decision is not None)
@@ -111,7 +111,7 @@ class DecisionForm(QWidget):
         if self._is_editing:
             self.editor.finish()  # a half-drawn polygon is an edit too
             if self.editor.marking() != self._before_editing:
-                self._tasks.complain(
+                self._tasks.show_error(
                     "The outline was edited: record the decision, or discard the edit."
                 )
                 return False
@@ -131,7 +131,7 @@ class DecisionForm(QWidget):
     def _build_readings(self) -> list[QWidget]:
         """The upper half of the form, from the top down."""
         self._title = heading()
-        self._history = text()
+        self._history = text_label()
         self._legend = QLabel(wordWrap=True)
 
         self._view_buttons = {
@@ -143,7 +143,7 @@ class DecisionForm(QWidget):
             self._view_group.addButton(view_button)
         self._view_group.buttonClicked.connect(lambda: self._show_on_canvas())
         self._view_row = row(*self._view_buttons.values())
-        self._view_row.setStyleSheet(PRESSED)
+        self._view_row.setStyleSheet(CHECKED_STYLE)
 
         self.readings = TableView(most_rows=6)
         self.readings.cellClicked.connect(self._choose_reading)
@@ -210,7 +210,7 @@ class DecisionForm(QWidget):
 
     def _show_on_canvas(self) -> None:
         def show_legend(legend: Legend) -> None:
-            tell(self._legend, swatches(legend))
+            set_text_or_hide(self._legend, colour_legend(legend))
             self._action_row.setEnabled(True)
 
         view = self._view_group.checkedButton().text()
@@ -243,14 +243,14 @@ class DecisionForm(QWidget):
         marking = self._sources()[self.source.currentText()]
         if marking:
             return regraded(marking, grade)
-        return computed(self._case, self._study, grade)
+        return computed_marking(self._case, self._study, grade)
 
     def _toggle_editor(self) -> None:
         if self._is_editing:
             self._set_editing(False)
             self._show_on_canvas()
         elif self.grade.currentIndex() == NOTHING_CHOSEN:
-            self._tasks.complain(
+            self._tasks.show_error(
                 "Choose the grade first, which the outline will then have."
             )
         else:
@@ -262,7 +262,7 @@ class DecisionForm(QWidget):
 
     def _start_editing(self, marking: Marking) -> Iterator[None]:
         """It yields so that the window can answer between napari's slow steps."""
-        self._tasks.say("")
+        self._tasks.show_message("")
         yield
         self._canvas.remove(*SHADED_LAYERS)
         yield
@@ -310,7 +310,7 @@ class DecisionForm(QWidget):
 
         def checked(question: str | None) -> None:
             if self.editor.marking() != edited:
-                self._tasks.complain("The outline has changed: record it again.")
+                self._tasks.show_error("The outline has changed: record it again.")
             elif question is None or confirm(self, question, "Record it"):
                 self._record_decision(edited)
 
@@ -363,7 +363,7 @@ class DecisionForm(QWidget):
 
     def _record(self, write: Callable[[], None], *, settles: bool) -> None:
         def written(_: None) -> None:
-            self._tasks.say("")
+            self._tasks.show_message("")
             self._set_editing(False)
             self._on_recorded(settles)
 

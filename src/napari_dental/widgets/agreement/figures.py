@@ -19,11 +19,11 @@ from napari_dental.widgets.common.controls import (
     column,
     heading,
     row,
+    set_text_or_hide,
     stack,
-    tell,
-    text,
+    text_label,
 )
-from napari_dental.widgets.common.section_window import open_sheet
+from napari_dental.widgets.common.section_window import open_section_window
 from napari_dental.widgets.common.table_view import TableView
 from napari_dental.widgets.common.tasks import Tasks
 
@@ -48,7 +48,7 @@ class AgreementFigures(QWidget):
         self._tasks = tasks
         self._agreement: Agreement | None = None
         self._headline = heading()
-        self._notes = text()
+        self._notes = text_label()
         self.measure = QComboBox()
         self.measure.activated.connect(self._fill_heat_map)
 
@@ -73,7 +73,7 @@ class AgreementFigures(QWidget):
     def present(self, agreement: Agreement) -> None:
         self._agreement = agreement
         self._headline.setText(agreement.headline)
-        tell(self._notes, " ".join(agreement.notes))
+        set_text_or_hide(self._notes, " ".join(agreement.notes))
         chosen = self.measure.currentText()
         self.measure.clear()
         self.measure.addItems(agreement.matrices())
@@ -108,7 +108,7 @@ class AgreementFigures(QWidget):
 
     def _explain_cell(self, row_index: int, column_index: int) -> None:
         sentence = self.heat_map.item(row_index, column_index).data(SENTENCE_ROLE)
-        self._tasks.say(sentence if sentence else "")
+        self._tasks.show_message(sentence if sentence else "")
 
     def _show_all(self) -> None:
         assert self._agreement
@@ -117,7 +117,7 @@ class AgreementFigures(QWidget):
             *self._agreement.tables().values(),
             *self._agreement.cross_tables().values(),
         ]
-        open_sheet(self, self._tasks, "Agreement", lambda _progress: parts)
+        open_section_window(self, self._tasks, "Agreement", lambda _progress: parts)
 
     def _export(self) -> None:
         agreement = self._agreement
@@ -132,7 +132,7 @@ class AgreementFigures(QWidget):
             files = write_tables(path, agreement_sheets(agreement))
             return f"Wrote {listing(files)}."
 
-        self._tasks.run(write, self._tasks.say)
+        self._tasks.run(write, self._tasks.show_message)
 
 
 def _fill_cell(cell: QTableWidgetItem, figure: Estimate, sentence: str) -> None:

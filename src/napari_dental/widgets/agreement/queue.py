@@ -8,13 +8,13 @@ from napari_dental.agreement.cases import Case, Cases
 from napari_dental.agreement.panel import describe_standings, queue, standing
 from napari_dental.widgets.agreement.reference_entry import ReferenceEntry
 from napari_dental.widgets.common.controls import (
-    Fold,
+    CollapsibleSection,
     button,
     heading,
     row,
+    set_text_or_hide,
     stack,
-    tell,
-    text,
+    text_label,
 )
 from napari_dental.widgets.common.table_view import TableView
 from napari_dental.widgets.common.workspace import Workspace
@@ -48,7 +48,7 @@ class QueueList(QWidget):
         self.listed: list[Case] = []
         """The photos in the list, in its order."""
 
-        self._summary = text()
+        self._summary = text_label()
         self.rule = QComboBox()
         self.rule.addItems(RULES.values())
         self.rule.activated.connect(self._change_rule)
@@ -64,7 +64,7 @@ class QueueList(QWidget):
 
         self.table = TableView(most_rows=5)
         self.table.cellClicked.connect(lambda index, _column: start_meeting(index))
-        self._empty_message = text()
+        self._empty_message = text_label()
         self._start_button = button(
             "Start the panel meeting", lambda: start_meeting(0), primary=True
         )
@@ -82,7 +82,7 @@ class QueueList(QWidget):
             self.table,
             self._empty_message,
             self._start_button,
-            Fold("Outside reference", self.reference),
+            CollapsibleSection("Outside reference", self.reference),
         )
 
     def present(self, cases: Cases) -> None:
@@ -113,7 +113,9 @@ class QueueList(QWidget):
             rows = [[case.photo.name, words] for case, words in listing]
             self.table.fill(["Photo", "Standing"], rows)
             self._start_button.setVisible(bool(listing) and which == WAITING)
-            tell(self._empty_message, "" if listing else "No photo is in this list.")
+            set_text_or_hide(
+                self._empty_message, "" if listing else "No photo is in this list."
+            )
 
         self._tasks.run(
             lambda _progress: _list_cases(cases, which, dice_below), fill, key="queue"

@@ -8,11 +8,11 @@ from napari.layers import Image
 
 from napari_dental.agreement.cases import Case
 from napari_dental.agreement.consensus import vote_counts
-from napari_dental.agreement.panel import computed
-from napari_dental.study.exposure import OTHER_EXAMINERS
+from napari_dental.agreement.panel import computed_marking
+from napari_dental.study.readings.exposure import OTHER_EXAMINERS
 from napari_dental.widgets.common.overlays import Area, Contours, Overlay
 from napari_dental.widgets.common.photo_layer import PHOTO, photo_options
-from napari_dental.widgets.common.tasks import steps_of
+from napari_dental.widgets.common.tasks import as_generator
 from napari_dental.widgets.common.workspace import Workspace
 
 TOGETHER = "Together"
@@ -71,7 +71,7 @@ class ReadingViews:
         def arrange() -> Iterator[None]:
             if view == SIDE_BY_SIDE:
                 yield from self._arrange_side_by_side(case)
-            yield from steps_of(then(legend))
+            yield from as_generator(then(legend))
 
         self.return_to_single_view()
         self._workspace.show(
@@ -118,7 +118,9 @@ class ReadingViews:
             DECISION: decided.lesions if decided else None,
             CONSENSUS: case.consensus.lesions,
             # Any carious grade will do, as the shading has one colour.
-            COMPUTED_OUTLINE: computed(case, self._workspace.study, grade=1).lesions,
+            COMPUTED_OUTLINE: computed_marking(
+                case, self._workspace.study, grade=1
+            ).lesions,
         }
         for name, outline in outlines.items():
             if outline:

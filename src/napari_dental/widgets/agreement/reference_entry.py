@@ -14,7 +14,7 @@ from napari_dental.widgets.common.controls import (
     column,
     row,
     stack,
-    text,
+    text_label,
 )
 from napari_dental.widgets.common.import_questions import ImportQuestions, cause_of
 from napari_dental.widgets.common.workspace import Workspace
@@ -35,7 +35,7 @@ class ReferenceEntry(QWidget):
         self._withdraw = False
 
         self.enterer = QLineEdit(placeholderText="Who is entering it")
-        self._cause = text()
+        self._cause = text_label()
         self.questions = ImportQuestions(self._study.scale)
         self._go_on_button = button("Go on", self._enter, primary=True)
         self.questions.changed.connect(self._enable_go_on)
@@ -46,7 +46,7 @@ class ReferenceEntry(QWidget):
         )
         stack(
             self,
-            text(
+            text_label(
                 "Grades from histology, say: a table with a photo column and one "
                 "column of grades."
             ),
@@ -97,7 +97,7 @@ class ReferenceEntry(QWidget):
             except TableQuestion as question:
                 return question
 
-        self._tasks.say("")
+        self._tasks.show_message("")
         self._tasks.run(enter, self._show)
 
     def _show(self, outcome: "EnteredReference | TableQuestion") -> None:
@@ -108,5 +108,5 @@ class ReferenceEntry(QWidget):
             self._pending.show()
         else:
             self._close()
-            self._tasks.say(outcome.summary())
+            self._tasks.show_message(outcome.summary())
             self._refresh()

@@ -8,7 +8,7 @@ from napari_dental.progress import Progress
 from napari_dental.widgets.agreement.decision_form import DecisionForm
 from napari_dental.widgets.agreement.figures import AgreementFigures
 from napari_dental.widgets.agreement.queue import QueueList
-from napari_dental.widgets.common.controls import button, column, row, text
+from napari_dental.widgets.common.controls import button, column, row, text_label
 from napari_dental.widgets.common.step import Step
 from napari_dental.widgets.common.workspace import Workspace
 
@@ -31,7 +31,7 @@ class AgreementStep(Step):
         self._overview = column(self.figures, self.queue)
 
         self.decision_form = DecisionForm(workspace, self._continue_meeting)
-        self._position_label = text()
+        self._position_label = text_label()
         navigation = row(
             button("Back to the list", self._end_meeting),
             button("‹ Previous", lambda: self._go_to(self._position - 1)),
@@ -55,8 +55,8 @@ class AgreementStep(Step):
     def forget(self) -> None:
         self._cases = None
         self.queue.forget()
-        if self.workspace.lookers.in_meeting:
-            self.workspace.lookers.forget()
+        if self.workspace.people_looking.in_meeting:
+            self.workspace.people_looking.forget()
 
     def refresh(self) -> None:
         """Load the study again, and show the queue and then the slower figures."""
@@ -103,7 +103,7 @@ class AgreementStep(Step):
         if self._cases is None or not self.decision_form.leave():
             return
         case = self._case_at(position, self._cases)
-        if case is None or not self.workspace.lookers.ask(meeting=True):
+        if case is None or not self.workspace.people_looking.ask(meeting=True):
             self._return_to_overview()
             return
         self._position = position

@@ -7,8 +7,13 @@ from qtpy.QtCore import Qt, QTimer, Signal
 from qtpy.QtWidgets import QWidget
 
 from napari_dental.errors import UserError, explain
-from napari_dental.study.open_reading import Objection
-from napari_dental.widgets.common.controls import ALARM, stack, tell, text
+from napari_dental.study.readings.open_reading import VerdictRefused
+from napari_dental.widgets.common.controls import (
+    ERROR_STYLE,
+    set_text_or_hide,
+    stack,
+    text_label,
+)
 
 Job = Callable[[], object]
 """Writes what the controls held when it was made. It runs off the GUI thread."""
@@ -19,7 +24,7 @@ RETRY_DELAY = 1000  # milliseconds
 def wait_for_failure(saving: Future[object]) -> BaseException | None:
     """Wait for a save, and return what kept the work from the disk, if anything did."""
     error = saving.exception()
-    return None if isinstance(error, Objection) else error
+    return None if isinstance(error, VerdictRefused) else error
 
 
 def explain_failure(error: BaseException) -> str:
@@ -45,7 +50,7 @@ class Autosave(QWidget):
         self._timer = QTimer(self, singleShot=True)
         self._timer.timeout.connect(self.save)
         self._finished.connect(self._report, Qt.ConnectionType.QueuedConnection)
-        self._warning = text(style=ALARM)
+        self._warning = text_label(style=ERROR_STYLE)
         stack(self, self._warning)
         self.hide()
 
@@ -54,7 +59,7 @@ class Autosave(QWidget):
         """Whether there is a change that no save has taken up yet."""
         return self._timer.isActive()
 
-    def touch(self) -> None:
+    def note_change(self) -> None:
         """Call on each change, to have it saved in a moment."""
         # Not restarted, or steady painting would put the save off for ever.
         if not self.is_due:
@@ -91,7 +96,7 @@ class Autosave(QWidget):
             self.saved.emit()
             return
         self.show()
-        tell(
+        set_text_or_hide(
             self._warning,
             f"NOT SAVED. {explain_failure(error)} "
             "Your work is still here; trying again every second.",

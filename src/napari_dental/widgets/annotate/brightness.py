@@ -6,7 +6,7 @@ from qtpy.QtCore import Qt
 from qtpy.QtWidgets import QFormLayout, QSlider, QWidget
 
 from napari_dental.widgets.common.canvas import Canvas
-from napari_dental.widgets.common.keys import bind, keyed
+from napari_dental.widgets.common.keys import bind_keys, button_with_key
 from napari_dental.widgets.common.photo_layer import PHOTO
 
 STEPS = 10  # from a slider's zero to its end, where brightness has halved the gamma
@@ -21,7 +21,9 @@ class BrightnessControls(QWidget):
         self._key_owner = key_owner
         self._brightness = self._make_slider(-STEPS, down_keys=",", up_keys=".")
         self._contrast = self._make_slider(0, down_keys="-", up_keys="= +")
-        reset = keyed("Reset light and zoom", "R", self._reset, key_owner=key_owner)
+        reset = button_with_key(
+            "Reset light and zoom", "R", self._reset, key_owner=key_owner
+        )
         form = QFormLayout(self)
         form.setContentsMargins(0, 0, 0, 0)
         form.addRow("Brightness (, and .)", self._brightness)
@@ -46,8 +48,8 @@ class BrightnessControls(QWidget):
         slider.valueChanged.connect(self.apply)
         down = partial(slider.triggerAction, QSlider.SliderAction.SliderSingleStepSub)
         up = partial(slider.triggerAction, QSlider.SliderAction.SliderSingleStepAdd)
-        bind(self._key_owner, down_keys, down, repeat=True)
-        bind(self._key_owner, up_keys, up, repeat=True)
+        bind_keys(self._key_owner, down_keys, down, repeat=True)
+        bind_keys(self._key_owner, up_keys, up, repeat=True)
         return slider
 
     def _reset(self) -> None:

@@ -8,9 +8,9 @@ from napari_dental.agreement.calibration import benchmark_reading
 from napari_dental.errors import UserError
 from napari_dental.imaging import Pixels
 from napari_dental.study import Reading
-from napari_dental.study.exposure import record_exposure
-from napari_dental.study.open_reading import OpenReading
-from napari_dental.study.worklist import FINISHED, Worklist
+from napari_dental.study.readings.exposure import record_exposure
+from napari_dental.study.readings.open_reading import OpenReading
+from napari_dental.study.readings.worklist import FINISHED, Worklist
 from napari_dental.widgets.common.overlays import Contours
 
 
@@ -42,7 +42,7 @@ class LoadedPhoto:
             )
         try:
             levels = get_levels()
-            other_versions = open_reading.rivals()
+            other_versions = open_reading.conflicting_versions()
         except UserError as unreadable:
             return cls(position, open_reading, levels=unreadable)
         return cls(
@@ -66,7 +66,7 @@ class LoadedPhoto:
         return self.error is not None or self.benchmark is not None
 
     @property
-    def standing(self) -> str:
+    def status(self) -> str:
         """The word for this photo in the photo list."""
         if self.other_versions:
             return "conflict"

@@ -9,7 +9,14 @@ from napari_dental.core.scale import Scale
 from napari_dental.core.wording import listing
 from napari_dental.study import Reading
 from napari_dental.widgets.annotate.loaded_photo import LoadedPhoto
-from napari_dental.widgets.common.controls import ALARM, button, row, stack, tell, text
+from napari_dental.widgets.common.controls import (
+    ERROR_STYLE,
+    button,
+    row,
+    set_text_or_hide,
+    stack,
+    text_label,
+)
 
 
 def describe_reading(reading: Reading, scale: Scale) -> str:
@@ -28,8 +35,8 @@ class Notices(QWidget):
         super().__init__()
         self._scale = scale
         self._loaded: LoadedPhoto
-        self._warning = text(style=ALARM)
-        self._remark = text(style="font-weight: bold;")
+        self._warning = text_label(style=ERROR_STYLE)
+        self._remark = text_label(style="font-weight: bold;")
         self._conflict_buttons = row(
             button("Keep mine", partial(self._resolve_conflict, use_other=False)),
             button("Use the other", partial(self._resolve_conflict, use_other=True)),
@@ -46,8 +53,8 @@ class Notices(QWidget):
 
     def show_for(self, loaded: LoadedPhoto) -> None:
         self._loaded = loaded
-        tell(self._warning, self._warning_about(loaded))
-        tell(self._remark, self._remark_about(loaded))
+        set_text_or_hide(self._warning, self._warning_about(loaded))
+        set_text_or_hide(self._remark, self._remark_about(loaded))
         self._conflict_buttons.setVisible(bool(loaded.other_versions))
         self._set_aside_button.setVisible(bool(loaded.open_reading.damage))
 
@@ -86,7 +93,9 @@ class Notices(QWidget):
         open_reading = self._loaded.open_reading
         path = self._loaded.other_version_path
         if path is not None:
-            self.repair_chosen.emit(partial(open_reading.settle, path, take=use_other))
+            self.repair_chosen.emit(
+                partial(open_reading.resolve_conflict, path, take=use_other)
+            )
 
     def _set_aside(self) -> None:
-        self.repair_chosen.emit(self._loaded.open_reading.start_afresh)
+        self.repair_chosen.emit(self._loaded.open_reading.set_damaged_file_aside)

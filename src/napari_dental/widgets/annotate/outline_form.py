@@ -6,7 +6,11 @@ from qtpy.QtWidgets import QWidget
 
 from napari_dental.caries.stray_paint import StrayPaint
 from napari_dental.imaging import Pixels
-from napari_dental.study.open_reading import Objection, OpenReading, Verdict
+from napari_dental.study.readings.open_reading import (
+    OpenReading,
+    Verdict,
+    VerdictRefused,
+)
 from napari_dental.widgets.annotate.autosave import Job
 from napari_dental.widgets.annotate.done_check import DoneCheck
 from napari_dental.widgets.annotate.loaded_photo import LoadedPhoto
@@ -14,26 +18,26 @@ from napari_dental.widgets.annotate.reading_form import ReadingForm
 from napari_dental.widgets.common.controls import row
 from napari_dental.widgets.common.drawing.editor import REUSED_LAYERS, OutlineEditor
 from napari_dental.widgets.common.drawing.ruler import RulerControl
-from napari_dental.widgets.common.keys import keyed
+from napari_dental.widgets.common.keys import button_with_key
 from napari_dental.widgets.common.photo_layer import SMALLEST_LEVEL
 
 
 class OutlineForm(ReadingForm):
-    def _controls(self) -> list[QWidget]:
+    def _make_controls(self) -> list[QWidget]:
         self.editor = OutlineEditor(self.workspace, own_enter=False)
-        self.editor.changed.connect(self.autosave.touch)
+        self.editor.changed.connect(self.autosave.note_change)
         self.ruler = RulerControl(self.workspace, self.editor)
-        self.ruler.changed.connect(self.autosave.touch)
-        sound = keyed(
+        self.ruler.changed.connect(self.autosave.note_change)
+        sound = button_with_key(
             "Sound",
             "0",
             partial(self._decide, "sound"),
             tip="No lesion; go to the next photo.",
         )
-        cannot_assess = keyed(
+        cannot_assess = button_with_key(
             "Cannot assess", "X", partial(self._decide, "cannot assess")
         )
-        done = keyed(
+        done = button_with_key(
             "Done",
             "Enter Return",
             self._handle_enter,
@@ -42,7 +46,9 @@ class OutlineForm(ReadingForm):
         )
         return [self.editor, row(sound, cannot_assess, done), self.note, self.ruler]
 
-    def _saving(self, open_reading: OpenReading, verdict: Verdict | None) -> Job:
+    def _make_saving_job(
+        self, open_reading: OpenReading, verdict: Verdict | None
+    ) -> Job:
         encode_marking = self.editor.snapshot()
         clicked_before = open_reading.reading.clicked_outline
         details = {
@@ -64,7 +70,7 @@ class OutlineForm(ReadingForm):
             # With no verdict, the paint is kept as a draft.
             open_reading.save(marking, None, stray_paint.find, **details)
             done_check.note_warning(marking.lesions)
-            raise Objection(warning)
+            raise VerdictRefused(warning)
 
         return save
 

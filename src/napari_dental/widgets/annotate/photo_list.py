@@ -10,7 +10,7 @@ from qtpy.QtCore import QAbstractListModel, QModelIndex, Qt, Signal
 from qtpy.QtWidgets import QComboBox, QListView, QWidget
 
 from napari_dental.study.readings import Status
-from napari_dental.study.worklist import FINISHED
+from napari_dental.study.readings.worklist import FINISHED
 from napari_dental.widgets.common.controls import stack
 
 NO_FILTER = "all photos"

@@ -11,8 +11,12 @@ from napari_dental.errors import UserError
 from napari_dental.formats.photos.fdi import tooth_name
 from napari_dental.imaging import Pixels
 from napari_dental.progress import Progress
-from napari_dental.study.open_reading import Objection, OpenReading, Verdict
-from napari_dental.study.worklist import FINISHED, Standing, Worklist
+from napari_dental.study.readings.open_reading import (
+    OpenReading,
+    Verdict,
+    VerdictRefused,
+)
+from napari_dental.study.readings.worklist import FINISHED, ReadingState, Worklist
 from napari_dental.widgets.annotate.autosave import Autosave, Job, wait_for_failure
 from napari_dental.widgets.annotate.brightness import BrightnessControls
 from napari_dental.widgets.annotate.loaded_photo import LoadedPhoto
@@ -20,8 +24,15 @@ from napari_dental.widgets.annotate.notices import Notices, describe_reading
 from napari_dental.widgets.annotate.photo_list import PhotoList
 from napari_dental.widgets.annotate.prefetch import Prefetcher
 from napari_dental.widgets.annotate.unsaved_work import may_leave
-from napari_dental.widgets.common.controls import Fold, column, heading, row, tell, text
-from napari_dental.widgets.common.keys import bind, keyed
+from napari_dental.widgets.common.controls import (
+    CollapsibleSection,
+    column,
+    heading,
+    row,
+    set_text_or_hide,
+    text_label,
+)
+from napari_dental.widgets.common.keys import bind_keys, button_with_key
 from napari_dental.widgets.common.step import Step
 from napari_dental.widgets.common.workspace import Workspace
 
@@ -39,7 +50,7 @@ class ReadingForm(Step):
     def __init__(self, workspace: Workspace, worklist: Worklist, position: int) -> None:
         super().__init__(workspace)
         self.worklist = worklist
-        self.page: LoadedPhoto | None = None
+        self.loaded_photo: LoadedPhoto | None = None
         """The photo whose reading the controls hold."""
         self.autosave = Autosave(self._job_for_present_photo)
         self.note = QLineEdit(placeholderText="Note (N)")
@@ -49,14 +60,14 @@ class ReadingForm(Step):
         """The last message that any change to the reading would make untrue."""
         self._prefetcher = Prefetcher(self.study)
         self._title = heading()
-        self._tooth_label = text()
+        self._tooth_label = text_label()
         self._notices = Notices(self.study.scale)
         self._brightness = BrightnessControls(workspace.canvas, key_owner=self)
-        self._answer_controls = column(*self._controls())
+        self._answer_controls = column(*self._make_controls())
         self._answer_controls.setEnabled(False)
         self._lay_out()
 
-        self.note.textEdited.connect(lambda _: self.autosave.touch())
+        self.note.textEdited.connect(lambda _: self.autosave.note_change())
         self.autosave.changed.connect(self._withdraw_outdated_message)
         self.autosave.saved.connect(self._after_saving)
         self.photos.chosen.connect(self._move_on_to)
@@ -69,13 +80,13 @@ class ReadingForm(Step):
     def leave(self) -> bool:
         self.tasks.cancel("photo")
         error = self.autosave.flush()
-        if error is None or self.page is None:
+        if error is None or self.loaded_photo is None:
             return True
-        return may_leave(self, self.study, self.page.open_reading, error)
+        return may_leave(self, self.study, self.loaded_photo.open_reading, error)
 
     def dispose(self) -> None:
         """Stop all saving and delete the form. Call `leave` first."""
-        self.page = None
+        self.loaded_photo = None
         self.autosave.stop_retrying()
         self.tasks.cancel("round")
         self.setParent(None)
@@ -83,14 +94,16 @@ class ReadingForm(Step):
 
     # What a subclass gives.
 
-    def _controls(self) -> list[QWidget]:
+    def _make_controls(self) -> list[QWidget]:
         """Make the controls that answer a photo, from the top down, with `note`.
 
         They must tell `autosave` of each change.
         """
         raise NotImplementedError
 
-    def _saving(self, open_reading: OpenReading, verdict: Verdict | None) -> Job:
+    def _make_saving_job(
+        self, open_reading: OpenReading, verdict: Verdict | None
+    ) -> Job:
         """The job that stores what the controls hold now."""
         raise NotImplementedError
 
@@ -98,7 +111,7 @@ class ReadingForm(Step):
         """Put a photo on the canvas, and its reading into the controls."""
         raise NotImplementedError
 
-    def _gather(
+    def _load_photo(
         self, position: int, get_levels: Callable[[], list[Pixels]]
     ) -> LoadedPhoto:
         """Read a photo and its reading from the disk. Runs off the GUI thread."""
@@ -108,16 +121,16 @@ class ReadingForm(Step):
         """Complete whatever is half drawn, and say whether anything was."""
         return False
 
-    def _is_meant(self, verdict: Verdict) -> bool:
+    def _confirm_verdict(self, verdict: Verdict) -> bool:
         """Ask about a verdict that looks like a slip. False refuses it."""
         return True
 
     def _lay_out(self) -> None:
         paging = row(
-            keyed("Previous", "Left", partial(self._turn, -1)),
-            keyed("Next", "Right", partial(self._turn, 1)),
+            button_with_key("Previous", "Left", partial(self._go_to_neighbour, -1)),
+            button_with_key("Next", "Right", partial(self._go_to_neighbour, 1)),
         )
-        list_section = Fold("Photo list (L)", self.photos)
+        list_section = CollapsibleSection("Photo list (L)", self.photos)
         self.stack(
             self._title,
             self._tooth_label,
@@ -126,10 +139,10 @@ class ReadingForm(Step):
             self._answer_controls,
             paging,
             list_section,
-            Fold("Brightness and contrast", self._brightness),
+            CollapsibleSection("Brightness and contrast", self._brightness),
         )
-        bind(self, "N", self.note.setFocus)
-        bind(self, "L", list_section.toggleButton().click)
+        bind_keys(self, "N", self.note.setFocus)
+        bind_keys(self, "L", list_section.toggleButton().click)
 
     # Going from photo to photo.
 
@@ -137,18 +150,18 @@ class ReadingForm(Step):
         """Give a verdict and go on. In calibration, stay to see the benchmark's."""
         plan = self.worklist.plan
         if plan and plan.benchmark:
-            self._turn(0, verdict)
+            self._go_to_neighbour(0, verdict)
         else:
-            self._turn(1, verdict)
+            self._go_to_neighbour(1, verdict)
 
-    def _turn(self, direction: int, verdict: Verdict = "moving on") -> None:
+    def _go_to_neighbour(self, direction: int, verdict: Verdict = "moving on") -> None:
         """Save with a verdict, and show the next (1), previous (-1) or same photo."""
         # A key pressed before a photo is on screen was not meant for that photo.
-        if self.page is None or self.tasks.running("photo"):
+        if self.loaded_photo is None or self.tasks.running("photo"):
             return
-        if self.workspace.canvas.mouse_down or not self._is_meant(verdict):
+        if self.workspace.canvas.mouse_down or not self._confirm_verdict(verdict):
             return
-        position = self._position_beside(self.page.position, direction)
+        position = self._position_beside(self.loaded_photo.position, direction)
         if verdict == "moving on":
             self._move_on_to(position)
         else:
@@ -175,13 +188,13 @@ class ReadingForm(Step):
             self._save_and_show(position, "moving on")
 
     def _repair(self, repair: Callable[[], object]) -> None:
-        if self.page:
-            self._save_and_show(self.page.position, repair=repair)
+        if self.loaded_photo:
+            self._save_and_show(self.loaded_photo.position, repair=repair)
 
     def _job_for_present_photo(self, verdict: Verdict | None = None) -> Job:
-        if self.page is None or self.page.locked:
+        if self.loaded_photo is None or self.loaded_photo.locked:
             return lambda: None
-        return self._saving(self.page.open_reading, verdict)
+        return self._make_saving_job(self.loaded_photo.open_reading, verdict)
 
     def _save_and_show(
         self,
@@ -190,25 +203,25 @@ class ReadingForm(Step):
         repair: Callable[[], object] | None = None,
     ) -> None:
         """Save, and only if that worked, `repair` and show the photo at `position`."""
-        self.tasks.say("")
+        self.tasks.show_message("")
         saving = self.autosave.save(partial(self._job_for_present_photo, verdict))
         decoding = self._prefetcher.fetch(self.worklist.photos[position])
 
-        def load_once_saved(_: Progress) -> LoadedPhoto | Objection | None:
+        def load_once_saved(_: Progress) -> LoadedPhoto | VerdictRefused | None:
             if wait_for_failure(saving):
                 return None  # the autosave says so, and keeps trying
             try:
                 saving.result()
-            except Objection as refusal:
+            except VerdictRefused as refusal:
                 return refusal
             if repair:
                 repair()
-            return self._gather(position, decoding.result)
+            return self._load_photo(position, decoding.result)
 
-        def show(outcome: LoadedPhoto | Objection | None) -> None:
-            if isinstance(outcome, Objection):
+        def show(outcome: LoadedPhoto | VerdictRefused | None) -> None:
+            if isinstance(outcome, VerdictRefused):
                 self._message_until_change = str(outcome)
-                self.tasks.complain(outcome)
+                self.tasks.show_error(outcome)
             elif outcome is not None:
                 self._show_photo(outcome)
 
@@ -220,16 +233,16 @@ class ReadingForm(Step):
         if self.autosave.is_due:  # something was painted while the photo loaded
             self._move_on_to(loaded.position)
             return
-        if self.page:
+        if self.loaded_photo:
             self._show_status()
-            self._mention_if_draft(self.page)
+            self._mention_if_draft(self.loaded_photo)
         # Until the controls hold the new reading, nothing in them may be saved: if
         # showing fails half way, they still hold the last photo's.
-        self.page = None
+        self.loaded_photo = None
         self._answer_controls.setEnabled(not loaded.locked)
         self._present_or_blank(loaded)
         self.note.setText(loaded.open_reading.reading.note)
-        self.page = loaded
+        self.loaded_photo = loaded
         self._notices.show_for(loaded)
         self.note.clearFocus()  # it gets the focus when a button above it is hidden
         self._show_status()
@@ -243,7 +256,7 @@ class ReadingForm(Step):
             self._present(loaded, loaded.levels)
         except Exception:
             self._answer_controls.setEnabled(False)
-            self.tasks.complain(
+            self.tasks.show_error(
                 f"Photo {loaded.position + 1} could not be shown. Your readings are "
                 "saved; choose a photo from the list (L) to go on."
             )
@@ -252,11 +265,11 @@ class ReadingForm(Step):
         self._brightness.apply()
 
     def _after_photo_is_drawn(self) -> None:
-        if self.page is None:
+        if self.loaded_photo is None:
             return
-        self._prefetch_around(self.page.position)
+        self._prefetch_around(self.loaded_photo.position)
         if not self._has_all_statuses and not self.tasks.running("round"):
-            self.tasks.run(self.worklist.standings, self._list_statuses, key="round")
+            self.tasks.run(self.worklist.states, self._list_statuses, key="round")
         elif self._is_round_finished():
             self._announce_end_of_round()
 
@@ -269,26 +282,32 @@ class ReadingForm(Step):
 
     def _withdraw_outdated_message(self) -> None:
         if self.tasks.message.text() == self._message_until_change:
-            self.tasks.say("")
+            self.tasks.show_message("")
 
     def _after_saving(self) -> None:
         self._show_status()
-        if self.page is None or self.page.locked or self.tasks.running("photo"):
+        if (
+            self.loaded_photo is None
+            or self.loaded_photo.locked
+            or self.tasks.running("photo")
+        ):
             return
         # An undo or a touch-up may have left the round finished.
         if self._is_round_finished() and not self.tasks.message.text():
             self._announce_end_of_round()
 
     def _show_status(self) -> None:
-        if self.page is None:
+        if self.loaded_photo is None:
             return
-        self.photos.mark_present(self.page.position, self.page.standing)
-        self._title.setText(self._title_for(self.page))
-        tooth = self.page.open_reading.photo.tooth
-        tell(self._tooth_label, f"Tooth {tooth}, {tooth_name(tooth)}" if tooth else "")
+        self.photos.mark_present(self.loaded_photo.position, self.loaded_photo.status)
+        self._title.setText(self._title_for(self.loaded_photo))
+        tooth = self.loaded_photo.open_reading.photo.tooth
+        set_text_or_hide(
+            self._tooth_label, f"Tooth {tooth}, {tooth_name(tooth)}" if tooth else ""
+        )
 
     def _title_for(self, loaded: LoadedPhoto) -> str:
-        status = loaded.standing
+        status = loaded.status
         if status == "done":
             status = describe_reading(loaded.open_reading.reading, self.study.scale)
         title = f"Photo {loaded.position + 1} of {len(self.worklist.photos)}: {status}."
@@ -298,17 +317,17 @@ class ReadingForm(Step):
 
     def _mention_if_draft(self, left_behind: LoadedPhoto) -> None:
         open_reading = left_behind.open_reading
-        if left_behind.standing != "draft" or not open_reading.reading.grade:
+        if left_behind.status != "draft" or not open_reading.reading.grade:
             return
         reason = open_reading.why_draft
         if reason is None:
             reason = "its outline was not accepted"
-        self.tasks.say(
+        self.tasks.show_message(
             f"Photo {left_behind.position + 1} is still a draft: {reason}. "
             "Correct it there, or press Done there to keep it."
         )
 
-    def _list_statuses(self, status_by_id: dict[str, Standing]) -> None:
+    def _list_statuses(self, status_by_id: dict[str, ReadingState]) -> None:
         self._has_all_statuses = True
         self.photos.fill_in([status_by_id[photo.id] for photo in self.worklist.photos])
         self._show_status()
@@ -316,19 +335,19 @@ class ReadingForm(Step):
 
     def _is_round_finished(self) -> bool:
         """Whether every photo is finished, and nothing waits to be saved."""
-        if self.page is None or self.page.standing not in FINISHED:
+        if self.loaded_photo is None or self.loaded_photo.status not in FINISHED:
             return False
         if self.autosave.is_due:
             return False
         return self.photos.finished == len(self.worklist.photos)
 
     def _announce_end_of_round(self) -> None:
-        if self.page and self.page.benchmark:
+        if self.loaded_photo and self.loaded_photo.benchmark:
             self.tasks.run(
                 lambda _: calibration_score(self.worklist).summary(),
-                self.tasks.say,
+                self.tasks.show_message,
                 key="round",
             )
         else:
             self._message_until_change = ROUND_FINISHED
-            self.tasks.say(ROUND_FINISHED)
+            self.tasks.show_message(ROUND_FINISHED)

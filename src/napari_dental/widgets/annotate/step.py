@@ -6,18 +6,18 @@ from functools import partial
 from qtpy.QtWidgets import QComboBox, QWidget
 
 from napari_dental.progress import Progress
-from napari_dental.study.exposure import known_people
-from napari_dental.study.worklist import Worklist
+from napari_dental.study.readings.exposure import known_people
+from napari_dental.study.readings.worklist import Worklist
 from napari_dental.widgets.annotate.outline_form import OutlineForm
 from napari_dental.widgets.annotate.reading_form import ReadingForm
 from napari_dental.widgets.common.controls import (
-    ALARM,
+    ERROR_STYLE,
     button,
     column,
     heading,
     row,
-    tell,
-    text,
+    set_text_or_hide,
+    text_label,
 )
 from napari_dental.widgets.common.step import Step
 from napari_dental.widgets.common.workspace import Workspace
@@ -30,8 +30,8 @@ class AnnotateStep(Step):
         self.reading_form: ReadingForm | None = None
         self.name = self._make_name_box()
         self.round = QComboBox()
-        self._problems = text(style=ALARM)
-        explanation = text(
+        self._problems = text_label(style=ERROR_STYLE)
+        explanation = text_label(
             "Reading blind, you see no file names, and nothing of your colleagues' or "
             f"{self.study.kind.model}'s answers. Every change is saved at once, and "
             "you carry on where you stopped."
@@ -45,7 +45,7 @@ class AnnotateStep(Step):
             button("Start reading", self._sign_in, primary=True),
             explanation,
         )
-        self._examiner_label = text()
+        self._examiner_label = text_label()
         change = button("Change", self._sign_out, tip="Another examiner or round")
         self._signed_in_row = row(self._examiner_label, change)
         self._signed_in_row.layout().setStretchFactor(self._examiner_label, 1)
@@ -58,7 +58,7 @@ class AnnotateStep(Step):
         self.name.addItems(known_people(self.study))
         self.name.setEditText(self.workspace.examiner)
         self._list_rounds()
-        tell(self._problems, "\n".join(self.study.problems()))
+        set_text_or_hide(self._problems, "\n".join(self.study.problems()))
 
     def leave(self) -> bool:
         return self.reading_form is None or self.reading_form.leave()
@@ -88,18 +88,18 @@ class AnnotateStep(Step):
         name = self.name.currentText()
         round_number = self.round.currentData()
         if not name.strip():
-            self.tasks.complain("Type your name first.")
+            self.tasks.show_error("Type your name first.")
             return
 
         def prepare(progress: Progress) -> Callable[[], ReadingForm]:
             self.study.reload_protocol()  # a colleague may have changed the rules
             self.study.round_files.check_usable(round_number)
             worklist = Worklist(self.study, name, round_number)
-            return self._prepare_desk(worklist, progress)
+            return self._prepare_form(worklist, progress)
 
         self.tasks.run(prepare, self._open_form, key="photo")
 
-    def _prepare_desk(
+    def _prepare_form(
         self, worklist: Worklist, progress: Progress
     ) -> Callable[[], ReadingForm]:
         """Do the slow part off the GUI thread, and return what makes the form."""
@@ -109,7 +109,7 @@ class AnnotateStep(Step):
         self.name.clearFocus()
         # Or a detection begun in another step could be drawn over a blind reading.
         self.tasks.hold()
-        self.workspace.lookers.forget()
+        self.workspace.people_looking.forget()
         self.reading_form = make_form()
         examiner = self.reading_form.worklist.examiner
         self.workspace.examiner = examiner
@@ -121,7 +121,7 @@ class AnnotateStep(Step):
 
     def _sign_out(self) -> None:
         if self.leave():
-            self.tasks.say("")
+            self.tasks.show_message("")
             self.enter()
 
     def _close_form(self) -> None:

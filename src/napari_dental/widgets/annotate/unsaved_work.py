@@ -5,11 +5,11 @@ from qtpy.QtWidgets import QMessageBox, QWidget
 
 from napari_dental.errors import UserError
 from napari_dental.study import Study
-from napari_dental.study.open_reading import OpenReading
-from napari_dental.study.packs import SUFFIX, PackedReading, write_readings
+from napari_dental.study.packs import PACK_SUFFIX, PackedReading, write_readings
+from napari_dental.study.readings.open_reading import OpenReading
 from napari_dental.widgets.annotate.autosave import explain_failure
 from napari_dental.widgets.common.controls import ask_save
-from napari_dental.widgets.study.chooser import PACKS
+from napari_dental.widgets.study.chooser import PACK_FILES
 
 
 def may_leave(
@@ -43,7 +43,7 @@ def may_leave(
 
 def _save_copy(parent: QWidget, study: Study, open_reading: OpenReading) -> bool:
     """Write the reading as a pack wherever the user chooses. False if they cancel."""
-    path = ask_save(parent, "Save a copy", f"unsaved{SUFFIX}", PACKS)
+    path = ask_save(parent, "Save a copy", f"unsaved{PACK_SUFFIX}", PACK_FILES)
     if path is None:
         return False
     packed = PackedReading(

@@ -15,7 +15,7 @@ from napari_dental.widgets.common.borrowed_view import BorrowedView
 from napari_dental.widgets.common.canvas_watch import CanvasWatch
 from napari_dental.widgets.common.dock_layers import DockLayers
 from napari_dental.widgets.common.layer_input import LayerInput, OnClick
-from napari_dental.widgets.common.overlays import Area, Contours, Overlay, draw_overlay
+from napari_dental.widgets.common.overlays import Overlay, draw_overlay
 from napari_dental.widgets.common.own_layer import OwnLayer
 from napari_dental.widgets.common.photo_layer import (
     BLANK_PHOTO,
@@ -84,7 +84,7 @@ class Canvas:
     def show_gradually(
         self,
         levels: list[Pixels],
-        overlays: Sequence[Area | Contours] = (),
+        overlays: Sequence[Overlay] = (),
         keep: Sequence[str] = (),
     ) -> Iterator[None]:
         """Like `show`, but yields so that the window can answer in between.

@@ -25,10 +25,10 @@ from qtpy.QtWidgets import (
 )
 from superqt import QCollapsible
 
-ACCENT = "#0072b2"
-PRESSED = f"QPushButton:checked {{ background: {ACCENT}; color: white; }}"
-PRIMARY_STYLE = f"QPushButton:enabled {{ background: {ACCENT}; color: white; }}"
-ALARM = "background: #a8321e; color: white; padding: 5px; border-radius: 3px;"
+ACCENT_COLOUR = "#0072b2"
+CHECKED_STYLE = f"QPushButton:checked {{ background: {ACCENT_COLOUR}; color: white; }}"
+PRIMARY_STYLE = f"QPushButton:enabled {{ background: {ACCENT_COLOUR}; color: white; }}"
+ERROR_STYLE = "background: #a8321e; color: white; padding: 5px; border-radius: 3px;"
 SECTION_TITLE_STYLE = (
     "text-align: left; background: transparent; font-weight: bold; padding: 3px 0;"
 )
@@ -37,7 +37,7 @@ DIALOG_WIDTH = 420  # pixels
 UNLIMITED_HEIGHT = 2**24 - 1  # Qt's QWIDGETSIZE_MAX
 
 
-def text(words: str = "", style: str = "") -> QLabel:
+def text_label(words: str = "", style: str = "") -> QLabel:
     """A label of plain text that wraps. `style` is a Qt style sheet."""
     label = QLabel()
     label.setTextFormat(Qt.TextFormat.PlainText)
@@ -49,10 +49,10 @@ def text(words: str = "", style: str = "") -> QLabel:
 
 
 def heading(words: str = "") -> QLabel:
-    return text(words, "font-weight: bold; margin-top: 4px;")
+    return text_label(words, "font-weight: bold; margin-top: 4px;")
 
 
-def swatches(colours: Iterable[tuple[str, str]]) -> str:
+def colour_legend(colours: Iterable[tuple[str, str]]) -> str:
     """A legend in rich text, from (colour, words) pairs. Never pass users' words."""
     entries = []
     for colour, words in colours:
@@ -61,7 +61,7 @@ def swatches(colours: Iterable[tuple[str, str]]) -> str:
     return " &nbsp; ".join(entries)
 
 
-def tell(label: QLabel, words: str) -> None:
+def set_text_or_hide(label: QLabel, words: str) -> None:
     """Put words in a label and show it, or hide it if there are none."""
     label.setText(words)
     label.setVisible(bool(words))
@@ -85,7 +85,7 @@ def button(
     return push_button
 
 
-def choice() -> QComboBox:
+def drop_down() -> QComboBox:
     """A drop-down list that a long entry cannot make wider than the dock."""
     box = QComboBox(minimumContentsLength=10)
     box.setSizeAdjustPolicy(
@@ -94,7 +94,7 @@ def choice() -> QComboBox:
     return box
 
 
-def pixmap(rgb: np.ndarray) -> QPixmap:
+def to_pixmap(rgb: np.ndarray) -> QPixmap:
     """A copy for Qt of a (height, width, 3) array of bytes."""
     height, width = rgb.shape[:2]
     buffer = rgb.tobytes()
@@ -103,9 +103,9 @@ def pixmap(rgb: np.ndarray) -> QPixmap:
     return QPixmap.fromImage(image.copy())
 
 
-def icon(rgb: np.ndarray) -> QIcon:
+def to_icon(rgb: np.ndarray) -> QIcon:
     """An icon from a (height, width, 3) array, which keeps its colours if selected."""
-    picture = pixmap(rgb)
+    picture = to_pixmap(rgb)
     untinted = QIcon(picture)
     untinted.addPixmap(picture, QIcon.Mode.Selected)
     return untinted
@@ -138,7 +138,7 @@ def stack(holder: QWidget, *widgets: QWidget, hidden: bool = False) -> QBoxLayou
     return layout
 
 
-class Fold(QCollapsible):
+class CollapsibleSection(QCollapsible):
     """A titled section that opens and closes at a click, without animation."""
 
     def __init__(self, title: str, *widgets: QWidget) -> None:
@@ -199,7 +199,7 @@ def confirm(parent: QWidget, question: str, yes_label: str) -> bool:
     no = button("Cancel", dialog.reject)
     yes = button(yes_label, dialog.accept, primary=True)
     yes.setAutoDefault(False)
-    stack(dialog, text(question), row(no, yes))
+    stack(dialog, text_label(question), row(no, yes))
     no.setDefault(True)
     return is_accepted(dialog)
 

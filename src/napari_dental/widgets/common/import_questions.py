@@ -16,7 +16,13 @@ from napari_dental.formats.grades.questions import (
     WhichReference,
     WhichScale,
 )
-from napari_dental.widgets.common.controls import choice, column, row, stack, text
+from napari_dental.widgets.common.controls import (
+    column,
+    drop_down,
+    row,
+    stack,
+    text_label,
+)
 
 Question = Unmapped | TableQuestion
 
@@ -61,13 +67,21 @@ class ImportQuestions(QWidget):
         self.reference = self._unanswered_list()
         self.numbers = self._unanswered_list()
 
-        self._examiners_part = column(text("Columns that hold an examiner's grades:"))
-        self._reference_part = column(text("The reference's column:"), self.reference)
-        self._numbers_part = column(text("The table's numbers are:"), self.numbers)
+        self._examiners_part = column(
+            text_label("Columns that hold an examiner's grades:")
+        )
+        self._reference_part = column(
+            text_label("The reference's column:"), self.reference
+        )
+        self._numbers_part = column(
+            text_label("The table's numbers are:"), self.numbers
+        )
         form = QWidget()
         self._form = QFormLayout(form)
         self._form.setContentsMargins(0, 0, 0, 0)
-        self._meanings_part = column(text("What does each of these stand for?"), form)
+        self._meanings_part = column(
+            text_label("What does each of these stand for?"), form
+        )
         stack(
             self,
             self._examiners_part,
@@ -154,7 +168,7 @@ class ImportQuestions(QWidget):
             part.hide()
 
     def _unanswered_list(self) -> QComboBox:
-        box = choice()
+        box = drop_down()
         box.setPlaceholderText("Choose…")
         box.currentIndexChanged.connect(self.changed)
         return box
@@ -165,5 +179,5 @@ class ImportQuestions(QWidget):
                 box = self._unanswered_list()
                 box.addItems(meanings)
                 self.meanings[name] = box
-                self._form.addRow(text(name), row(box))
+                self._form.addRow(text_label(name), row(box))
         self._meanings_part.show()

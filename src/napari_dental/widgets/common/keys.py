@@ -11,7 +11,7 @@ from napari_dental.widgets.common.controls import button
 ARROWS = {"Left": "←", "Right": "→"}
 
 
-def bind(
+def bind_keys(
     owner: QWidget, keys: str, action: Callable[[], object], *, repeat: bool = False
 ) -> None:
     """Make `keys`, separated by spaces, act while `owner` is in view and enabled.
@@ -25,7 +25,7 @@ def bind(
         shortcut.activated.connect(action)
 
 
-def keyed(
+def button_with_key(
     label: str,
     keys: str,
     action: Callable[[], object],
@@ -47,5 +47,5 @@ def keyed(
     if key_owner is None:
         key_owner = push_button
     for key in keys.split():
-        bind(key_owner, key, push_button.click, repeat=key in ARROWS)
+        bind_keys(key_owner, key, push_button.click, repeat=key in ARROWS)
     return push_button

@@ -24,7 +24,9 @@ def report_button(workspace: Workspace, *, primary: bool = False) -> QWidget:
         out = ask_save(widget, "Write the report", "report.html", "Web page (*.html)")
         if out:
             workspace.tasks.run(
-                lambda progress: write(out, progress), workspace.tasks.say, key="report"
+                lambda progress: write(out, progress),
+                workspace.tasks.show_message,
+                key="report",
             )
 
     widget = button("Write the report…", ask, primary=primary)

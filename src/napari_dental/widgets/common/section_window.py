@@ -10,7 +10,7 @@ from qtpy.QtWidgets import QDialog, QLabel, QScrollArea, QVBoxLayout, QWidget
 
 from napari_dental.core.result_table import ResultTable
 from napari_dental.progress import Progress, track
-from napari_dental.widgets.common.controls import column, heading, stack, text
+from napari_dental.widgets.common.controls import column, heading, stack, text_label
 from napari_dental.widgets.common.table_view import TableView
 from napari_dental.widgets.common.tasks import Tasks
 
@@ -48,7 +48,7 @@ class Picture(QLabel):
         self.setPixmap(pixmap)
 
 
-def open_sheet(
+def open_section_window(
     owner: QWidget,
     tasks: Tasks,
     title: str,
@@ -100,7 +100,7 @@ def _scrolling_window(owner: QWidget, title: str, page: QWidget) -> QDialog:
 
 def _widget_for(piece: Piece) -> QWidget:
     if isinstance(piece, str):
-        return text(piece)
+        return text_label(piece)
     if isinstance(piece, bytes):
         return Picture(piece)
     table = TableView(most_rows=30)

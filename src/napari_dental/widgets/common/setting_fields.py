@@ -11,7 +11,7 @@ from pydantic import BaseModel
 from pydantic.fields import FieldInfo
 from qtpy.QtWidgets import QComboBox
 
-from napari_dental.study.rule_wording import CHOICES
+from napari_dental.study.rules.wording import CHOICES
 
 PERCENTAGES = ("overlap_above", "retest_share")
 """The settings that are stored as shares of 1, and shown as whole percentages."""

@@ -11,15 +11,15 @@ from napari_dental.study import Study
 
 if TYPE_CHECKING:
     from napari_dental.learning.training import Training
-    from napari_dental.networks.cnn_comparison import Cnn
+    from napari_dental.networks.cnn_comparison import TrainedCnn
 
 
-class Stored(NamedTuple):
+class StoredResults(NamedTuple):
     """An evaluation, and whatever has been trained on the same references."""
 
     evaluation: StudyEvaluation
     training: "Training | None"
-    cnns: "dict[str, Cnn]"
+    cnns: "dict[str, TrainedCnn]"
 
     @property
     def matrices(self) -> dict[str, Predictions]:
@@ -43,19 +43,21 @@ def evaluation_or_reason(study: Study, progress: Progress) -> StudyEvaluation | 
     return evaluation
 
 
-def results_or_reason(study: Study, progress: Progress) -> Stored | str:
+def results_or_reason(study: Study, progress: Progress) -> StoredResults | str:
     """Like `evaluation_or_reason`, with what has been trained. Nothing is trained."""
-    return look_up(evaluation_or_reason(study, progress))
+    return look_up_results(evaluation_or_reason(study, progress))
 
 
-def look_up(evaluation: StudyEvaluation | str) -> Stored | str:
+def look_up_results(evaluation: StudyEvaluation | str) -> StoredResults | str:
     """Add what has been trained to an evaluation. A sentence is passed on as it is."""
     if isinstance(evaluation, str):
         return evaluation
     if isinstance(evaluation, SmileEvaluation):
-        return Stored(evaluation, training=None, cnns={})
+        return StoredResults(evaluation, training=None, cnns={})
     # Only here, as scikit-learn is slow to load.
     from napari_dental.learning.training import stored_training
     from napari_dental.networks.cnn_comparison import stored_cnns
 
-    return Stored(evaluation, stored_training(evaluation), stored_cnns(evaluation))
+    return StoredResults(
+        evaluation, stored_training(evaluation), stored_cnns(evaluation)
+    )

@@ -10,7 +10,14 @@ from qtpy.QtWidgets import QProgressBar, QWidget
 
 from napari_dental.errors import UserError, explain
 from napari_dental.progress import Cancelled, Progress
-from napari_dental.widgets.common.controls import ALARM, button, row, stack, tell, text
+from napari_dental.widgets.common.controls import (
+    ERROR_STYLE,
+    button,
+    row,
+    set_text_or_hide,
+    stack,
+    text_label,
+)
 
 Result = TypeVar("Result")
 THREADS = 4
@@ -18,7 +25,7 @@ FRAME_INTERVAL = 15  # milliseconds
 PROGRESS_INTERVAL = 150  # milliseconds; quick work ends before a bar can flash up
 
 
-def steps_of(outcome: object) -> Iterator[None]:
+def as_generator(outcome: object) -> Iterator[None]:
     """What a callback returned if that is a generator, and otherwise an empty one.
 
     It lets a generator `yield from` a callback of either kind.
@@ -47,7 +54,7 @@ class _Task:
     def advance(self, result: object) -> bool:
         """Run `then` up to its next yield, and say whether there is more to run."""
         if self._remaining_steps is None:
-            self._remaining_steps = steps_of(self._then(result))
+            self._remaining_steps = as_generator(self._then(result))
         try:
             next(self._remaining_steps)
         except StopIteration:
@@ -67,7 +74,7 @@ class Tasks(QWidget):
         self._pool = ThreadPoolExecutor(THREADS)
         self._running: list[_Task] = []
         self._held: list[tuple[_Task, Future[Any]]] = []
-        self.message = text()
+        self.message = text_label()
         self._bar = QProgressBar()
         self._progress_row = row(self._bar, button("Cancel", self.cancel))
         stack(self, self.message, self._progress_row, hidden=True)
@@ -130,16 +137,16 @@ class Tasks(QWidget):
         self._pool.shutdown()
         self._pool = ThreadPoolExecutor(THREADS)
 
-    def say(self, words: str) -> None:
+    def show_message(self, words: str) -> None:
         """Replace the message at the foot of the dock. No words hide it."""
         self.message.setStyleSheet("")
-        tell(self.message, words)
+        set_text_or_hide(self.message, words)
 
-    def complain(self, error: UserError | OSError | str) -> None:
+    def show_error(self, error: UserError | OSError | str) -> None:
         """Replace the message at the foot of the dock with one in red."""
         words = error if isinstance(error, str) else explain(error)
-        self.message.setStyleSheet(ALARM)
-        tell(self.message, words)
+        self.message.setStyleSheet(ERROR_STYLE)
+        set_text_or_hide(self.message, words)
 
     def _show_progress(self) -> None:
         self._progress_row.setVisible(self.busy)
@@ -168,7 +175,7 @@ class Tasks(QWidget):
         try:
             has_more_steps = task.advance(future.result())
         except (UserError, OSError) as error:
-            self.complain(error)
+            self.show_error(error)
             return
         if has_more_steps:
             self._resume_after_a_frame(task, future)

@@ -11,18 +11,18 @@ from qtpy.QtWidgets import QCheckBox, QDialog, QGridLayout, QLineEdit, QWidget
 from napari_dental.core.wording import listing
 from napari_dental.errors import UserError
 from napari_dental.study import Study
-from napari_dental.study.examiners import folder_name, name_key
-from napari_dental.study.exposure import known_people
+from napari_dental.study.readings.examiner_names import folder_name, name_key
+from napari_dental.study.readings.exposure import known_people
 from napari_dental.widgets.common.controls import (
-    ALARM,
+    ERROR_STYLE,
     button,
     heading,
     is_accepted,
     literal_caption,
     row,
+    set_text_or_hide,
     stack,
-    tell,
-    text,
+    text_label,
 )
 
 ASK_AGAIN_AFTER = 15 * 60
@@ -45,7 +45,7 @@ class PeopleLooking(QWidget):
         self._last_look = 0.0
         self.in_meeting = False
         self.names: tuple[str, ...] = ()
-        self._names_label = text()
+        self._names_label = text_label()
         self._line = row(self._names_label, button("Somebody else", self._hand_over))
         self._line.layout().setStretch(0, 1)
         stack(self, self._line, hidden=True)
@@ -110,12 +110,12 @@ class WhoIsLooking(QDialog):
         self.others = QLineEdit(
             placeholderText="Anybody else: type the names, with commas between"
         )
-        self._error = text(style=ALARM)
+        self._error = text_label(style=ERROR_STYLE)
         go_on = button("Go on", self._answer, primary=True)
         stack(
             self,
             heading("Who attends the meeting?" if meeting else "Who is looking?"),
-            text(
+            text_label(
                 "Name everybody who can see the screen, yourself included. Answers "
                 "are about to be shown, so whoever reads those photos later is no "
                 "longer blind. Giving a name does not make anybody an examiner."
@@ -150,14 +150,14 @@ class WhoIsLooking(QDialog):
         try:
             others = [self._spelling_of(name) for name in self._typed_names()]
         except UserError as error:
-            tell(self._error, str(error))
+            set_text_or_hide(self._error, str(error))
             return
         each_once = dict.fromkeys([*clicked, *ticked, *others])
         self.names = tuple(each_once)
         if self.names:
             self.accept()
         else:
-            tell(self._error, "Choose a name, or type one.")
+            set_text_or_hide(self._error, "Choose a name, or type one.")
 
     def _typed_names(self) -> list[str]:
         typed = self.others.text()

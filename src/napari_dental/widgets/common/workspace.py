@@ -10,15 +10,15 @@ from napari_dental.errors import UserError
 from napari_dental.imaging import Pixels
 from napari_dental.progress import Progress
 from napari_dental.study import Photo, Study
-from napari_dental.study.changes import Change
-from napari_dental.study.exposure import record_exposure
+from napari_dental.study.readings.exposure import record_exposure
 from napari_dental.study.results import fingerprint
-from napari_dental.study.rule_wording import consequences, differences
+from napari_dental.study.rules.change_log import Change
+from napari_dental.study.rules.wording import consequences, differences
 from napari_dental.widgets.common.canvas import Canvas
 from napari_dental.widgets.common.controls import confirm
 from napari_dental.widgets.common.overlays import Overlay
 from napari_dental.widgets.common.photo_layer import pyramid, warm_up_layers
-from napari_dental.widgets.common.tasks import Tasks, steps_of
+from napari_dental.widgets.common.tasks import Tasks, as_generator
 from napari_dental.widgets.common.who_is_looking import PeopleLooking
 
 
@@ -33,16 +33,16 @@ class Workspace:
         self.tasks = tasks
         self.canvas = canvas
         self._examiner_setting = f"examiner/{fingerprint(str(study.folder))}"
-        self.lookers = PeopleLooking(study, tasks)
+        self.people_looking = PeopleLooking(study, tasks)
 
     @property
     def examiner(self) -> str:
         """Who last read this study on this computer, if anyone did."""
-        return settings().value(self._examiner_setting, "", str)
+        return local_settings().value(self._examiner_setting, "", str)
 
     @examiner.setter
     def examiner(self, name: str) -> None:
-        settings().setValue(self._examiner_setting, name)
+        local_settings().setValue(self._examiner_setting, name)
 
     def change_protocol(
         self, new_values: Mapping[str, Any], then: Callable[[bool], object]
@@ -68,7 +68,9 @@ class Workspace:
                 then(False)
 
         def changed(_: None) -> None:
-            self.tasks.say("The rules are changed. You can undo that under 1 Study.")
+            self.tasks.show_message(
+                "The rules are changed. You can undo that under 1 Study."
+            )
             then(True)
 
         self.tasks.run(compare, ask, key="change of rules")
@@ -79,7 +81,7 @@ class Workspace:
         `source` says whose, such as "the detector". Call this before showing it. Any
         thread may, once the question of who is looking has been answered.
         """
-        names = self.lookers.names
+        names = self.people_looking.names
         if not names:
             raise UserError("Say who is looking first.")
         for name in names:
@@ -103,7 +105,7 @@ class Workspace:
 
         `reveals` names whose answer the overlays show, if anybody's.
         """
-        if reveals and not self.lookers.ask():
+        if reveals and not self.people_looking.ask():
             self.tasks.cancel("photo")
             self.canvas.blank()
             return
@@ -116,7 +118,7 @@ class Workspace:
 
         def draw(levels: list[Pixels]) -> Iterator[None]:
             yield from self.canvas.show_gradually(levels, overlays)
-            yield from steps_of(then())
+            yield from as_generator(then())
 
         self.tasks.run(load, draw, key="photo")
 
@@ -131,7 +133,7 @@ def _confirmation_question(change: Change) -> str:
     return "\n\n".join(paragraphs)
 
 
-def settings() -> QSettings:
+def local_settings() -> QSettings:
     """What the dock remembers on this computer."""
     return QSettings(
         QSettings.Format.IniFormat, QSettings.Scope.UserScope, "napari-dental", "dock"

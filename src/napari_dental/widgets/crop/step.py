@@ -13,18 +13,18 @@ from qtpy.QtWidgets import QCheckBox, QListView, QListWidget
 from napari_dental.core.wording import count
 from napari_dental.formats.photo_import import Added
 from napari_dental.imaging import Pixels, read_photo
-from napari_dental.smile.intake import ProposedCrop, add_crops, propose
+from napari_dental.smile.intake import ProposedCrop, add_crops, propose_crops
 from napari_dental.smile.mouth import Mouth
 from napari_dental.study import Study
 from napari_dental.widgets.common.controls import (
-    ACCENT,
+    ACCENT_COLOUR,
     ask_file,
     ask_folder,
     button,
     column,
-    icon,
     row,
-    text,
+    text_label,
+    to_icon,
 )
 from napari_dental.widgets.common.photo_layer import pyramid
 from napari_dental.widgets.common.step import Step
@@ -63,19 +63,19 @@ class CropStep(Step):
         self.cropped = QCheckBox("The files are mouth crops already")
         self.cropped.clicked.connect(self._propose_again)
         self.generated = QCheckBox("These photos are generated: for training only")
-        self.sheet = _make_thumbnail_list()
-        self.sheet.currentRowChanged.connect(self._show_original)
-        self._advice = text()
+        self.thumbnails = _make_thumbnail_list()
+        self.thumbnails.currentRowChanged.connect(self._show_original)
+        self._advice = text_label()
         self._store_button = button("", self._store, primary=True)
         self._checking_controls = column(
-            self.sheet,
+            self.thumbnails,
             self._advice,
             self.generated,
             row(button("Leave this one out", self._leave_out), self._store_button),
         )
         self._checking_controls.hide()
         self.stack(
-            text(PRIVACY),
+            text_label(PRIVACY),
             row(
                 button("Add photos…", self._choose_folder),
                 button("Add photos with a table…", self._choose_folder_and_table),
@@ -85,14 +85,14 @@ class CropStep(Step):
         )
 
     def enter(self) -> None:
-        self.sheet.setCurrentRow(-1)
+        self.thumbnails.setCurrentRow(-1)
 
     def look_at(self, folder: Path, table: Path | None) -> None:
         """Propose a crop for each photo in a folder. Nothing is stored yet."""
-        self.tasks.say("")
+        self.tasks.show_message("")
         cropped = self.cropped.isChecked()
         self.tasks.run(
-            lambda progress: propose(folder, cropped=cropped, progress=progress),
+            lambda progress: propose_crops(folder, cropped=cropped, progress=progress),
             partial(self._list_proposals, _PhotoSource(folder, table)),
             key="crops",
         )
@@ -117,10 +117,10 @@ class CropStep(Step):
     def _list_proposals(
         self, source: _PhotoSource, proposals: list[ProposedCrop]
     ) -> Iterator[None]:
-        self.sheet.clear()
+        self.thumbnails.clear()
         self._source = source
         self._proposals = proposals
-        self.sheet.addItems([""] * len(proposals))
+        self.thumbnails.addItems([""] * len(proposals))
         self._advice.setText(ADVICE)
         self._update_store_button()
         self._checking_controls.show()
@@ -137,8 +137,8 @@ class CropStep(Step):
     def _update_thumbnail(self, position: int) -> None:
         proposal = self._proposals[position]
         thumbnail = NO_THUMBNAIL if proposal.thumbnail is None else proposal.thumbnail
-        item = self.sheet.item(position)
-        item.setIcon(icon(thumbnail))
+        item = self.thumbnails.item(position)
+        item.setIcon(to_icon(thumbnail))
         item.setText(proposal.remark)
 
     def _update_store_button(self) -> None:
@@ -213,7 +213,7 @@ class CropStep(Step):
         )
 
     def _leave_out(self) -> None:
-        position = self.sheet.currentRow()
+        position = self.thumbnails.currentRow()
         if position < 0:
             return
         path = self._proposals[position].path
@@ -234,7 +234,7 @@ class CropStep(Step):
 
     def _finish_storing(self, result: tuple[Study, Added]) -> None:
         self.tasks.cancel("crops")
-        self.sheet.clear()
+        self.thumbnails.clear()
         self._source = None
         self._proposals = []
         self._checking_controls.hide()
@@ -243,9 +243,9 @@ class CropStep(Step):
         _, added = result
         message = f"{added.summary()} Next, go to Label."
         if added.unreadable:
-            self.tasks.complain(message)
+            self.tasks.show_error(message)
         else:
-            self.tasks.say(message)
+            self.tasks.show_message(message)
 
 
 def _make_thumbnail_list() -> QListWidget:
@@ -258,7 +258,7 @@ def _make_thumbnail_list() -> QListWidget:
     thumbnails.setGridSize(QSize(ICON_SIDE + 10, ICON_SIDE + 40))  # room for a remark
     thumbnails.setStyleSheet(
         "QListView { font-size: 10px; } "
-        f"QListView::item:selected {{ background: {ACCENT}; }}"
+        f"QListView::item:selected {{ background: {ACCENT_COLOUR}; }}"
     )
     return thumbnails
 

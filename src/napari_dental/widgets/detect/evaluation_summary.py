@@ -4,10 +4,15 @@ from functools import partial
 
 from qtpy.QtWidgets import QWidget
 
-from napari_dental.caries.evaluation import OUTCOMES_TITLE, Evaluation
+from napari_dental.caries.evaluation import OUTCOMES_TITLE, DetectorEvaluation
 from napari_dental.report import summaries, tables
 from napari_dental.report.evaluation import StudyEvaluation
-from napari_dental.widgets.common.controls import heading, stack, tell, text
+from napari_dental.widgets.common.controls import (
+    heading,
+    set_text_or_hide,
+    stack,
+    text_label,
+)
 from napari_dental.widgets.common.matrix_view import MatrixView
 from napari_dental.widgets.common.stored_results import evaluation_or_reason
 from napari_dental.widgets.common.table_view import TableView
@@ -23,7 +28,7 @@ class EvaluationSummary(QWidget):
         self._headline = heading()
         self.matrix = MatrixView()
         self.figures = TableView()
-        self._notes = text()
+        self._notes = text_label()
         self.matrix.lead_to_review()
         stack(self, self._headline, self.matrix, self.figures, self._notes, hidden=True)
 
@@ -36,10 +41,12 @@ class EvaluationSummary(QWidget):
         if isinstance(evaluation, str):
             for widget in (self._headline, self.matrix, self.figures):
                 widget.hide()
-            tell(self._notes, evaluation)
+            set_text_or_hide(self._notes, evaluation)
             return
-        assert isinstance(evaluation, Evaluation)  # a smile study has no Detect step
-        tell(self._headline, summaries.headline_sentence(evaluation))
+        assert isinstance(
+            evaluation, DetectorEvaluation
+        )  # a smile study has no Detect step
+        set_text_or_hide(self._headline, summaries.headline_sentence(evaluation))
         self.matrix.present(OUTCOMES_TITLE, evaluation.matrices[OUTCOMES_TITLE])
         if evaluation.disputes:
             table = tables.disputes_table(evaluation)
@@ -52,4 +59,4 @@ class EvaluationSummary(QWidget):
             "Positive class: caries. Click a count to review it.",
             *evaluation.notes,
         ]
-        tell(self._notes, " ".join(notes).strip())
+        set_text_or_hide(self._notes, " ".join(notes).strip())

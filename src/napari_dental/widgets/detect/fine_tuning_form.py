@@ -11,7 +11,12 @@ from napari_dental.caries.batch import tuned_models
 from napari_dental.caries.card import Tuning
 from napari_dental.networks.fine_tuning import fine_tune
 from napari_dental.progress import Progress
-from napari_dental.widgets.common.controls import button, stack, tell, text
+from napari_dental.widgets.common.controls import (
+    button,
+    set_text_or_hide,
+    stack,
+    text_label,
+)
 from napari_dental.widgets.common.table_view import TableView
 from napari_dental.widgets.common.workspace import Workspace
 
@@ -74,11 +79,11 @@ class FineTuningForm(QWidget):
         self._workspace = workspace
         self.curve = LossCurve()
         self.table = TableView()
-        self._note = text()
+        self._note = text_label()
         self._losses_arrived.connect(self.curve.extend)
         stack(
             self,
-            text(
+            text_label(
                 "Learns from the reference outlines of three patients in four, "
                 "in up to 10 minutes."
             ),
@@ -114,7 +119,7 @@ class FineTuningForm(QWidget):
         self.curve.clear()
         self.curve.extend(tuning.losses)
         self.table.fill(*tuning.table())
-        tell(
+        set_text_or_hide(
             self._note,
             f"{tuning.note} To use it, choose it at the top of this step.",
         )

@@ -12,15 +12,15 @@ from napari_dental.core.wording import count
 from napari_dental.progress import Progress
 from napari_dental.study import Photo
 from napari_dental.widgets.common.controls import (
-    PRESSED,
+    CHECKED_STYLE,
     button,
     heading,
     row,
     stack,
-    text,
+    text_label,
 )
 from napari_dental.widgets.common.drawing.paint_layer import PaintLayer, Point
-from napari_dental.widgets.common.keys import keyed
+from napari_dental.widgets.common.keys import button_with_key
 from napari_dental.widgets.common.workspace import Workspace
 
 INSTRUCTIONS = (
@@ -55,10 +55,10 @@ class SplitEditor(QWidget):
         self._photo: Photo | None = None
         self._corrected = False
 
-        self._sheet = PaintLayer(workspace.canvas, "teeth", COLOURS, OPACITY)
-        self._sheet.changed.connect(self._note_correction)
-        self._sheet.clicked.connect(self._delete_clicked_tooth)
-        self._sheet.mode_wanted.connect(self._follow_napari_mode)
+        self._paint_layer = PaintLayer(workspace.canvas, "teeth", COLOURS, OPACITY)
+        self._paint_layer.changed.connect(self._note_correction)
+        self._paint_layer.clicked.connect(self._delete_clicked_tooth)
+        self._paint_layer.mode_wanted.connect(self._follow_napari_mode)
 
         self._title = heading()
         self._tools = QButtonGroup(self)
@@ -68,11 +68,11 @@ class SplitEditor(QWidget):
         stack(
             self,
             self._title,
-            text(INSTRUCTIONS),
+            text_label(INSTRUCTIONS),
             row(self._brush, self._eraser, self._delete_tool),
-            text(WARNING),
+            text_label(WARNING),
             row(
-                keyed("Undo", "Ctrl+Z", self._undo),
+                button_with_key("Undo", "Ctrl+Z", self._undo),
                 button("Don't split", lambda: self._end("")),
                 button("Make the cases", self._split, primary=True),
             ),
@@ -80,9 +80,9 @@ class SplitEditor(QWidget):
 
     def _add_tool(self, name: str, key: str, mode: str) -> QAbstractButton:
         """A button, with a shortcut, that puts napari's layer into a `mode`."""
-        tool = keyed(name, key, partial(self._sheet.use, mode, TOOTH))
+        tool = button_with_key(name, key, partial(self._paint_layer.use, mode, TOOTH))
         tool.setCheckable(True)
-        tool.setStyleSheet(PRESSED)
+        tool.setStyleSheet(CHECKED_STYLE)
         self._tools.addButton(tool)
         return tool
 
@@ -102,7 +102,7 @@ class SplitEditor(QWidget):
     def may_leave(self) -> bool:
         """Whether no corrections would be lost. If some would, the user is told."""
         if self._photo is not None and self._corrected:
-            self._tasks.complain(NOT_SAVED)
+            self._tasks.show_error(NOT_SAVED)
             return False
         return True
 
@@ -110,14 +110,14 @@ class SplitEditor(QWidget):
         self, photo: Photo, teeth: Outline, on_ready: Callable[[], object]
     ) -> Iterator[None]:
         yield  # lets the window respond between showing the photo and the teeth
-        self._sheet.load(teeth, photo.shape)
+        self._paint_layer.load(teeth, photo.shape)
         self._photo = photo
         self._corrected = False
         self._title.setText(f"Split {photo.name} into teeth")
         brush_size = int(BRUSH_SHARE * max(photo.shape))
-        self._sheet.layer.brush_size = max(brush_size, SMALLEST_BRUSH)
+        self._paint_layer.layer.brush_size = max(brush_size, SMALLEST_BRUSH)
         self._brush.click()
-        self._tasks.say("" if teeth.area else NO_TOOTH)
+        self._tasks.show_message("" if teeth.area else NO_TOOTH)
         on_ready()
         self.show()
 
@@ -129,22 +129,22 @@ class SplitEditor(QWidget):
             self._eraser.click()
 
     def _undo(self) -> None:
-        if self._sheet.on_canvas:
-            self._sheet.layer.undo()
+        if self._paint_layer.on_canvas:
+            self._paint_layer.layer.undo()
 
     def _note_correction(self) -> None:
         self._corrected = True
 
     def _delete_clicked_tooth(self, point: Point, _: bool) -> None:
-        if self._delete_tool.isChecked() and self._sheet.label_at(point):
-            self._sheet.recolour(point, UNPAINTED)
+        if self._delete_tool.isChecked() and self._paint_layer.label_at(point):
+            self._paint_layer.recolour(point, UNPAINTED)
 
     def _split(self) -> None:
         photo = self._photo
         if photo is None or self._tasks.busy:
             return
         study = self._workspace.study
-        painted_teeth = self._sheet.snapshot()
+        painted_teeth = self._paint_layer.snapshot()
 
         def split(progress: Progress) -> list[Photo]:
             teeth = painted_teeth()

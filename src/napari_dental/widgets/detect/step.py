@@ -11,14 +11,14 @@ from napari_dental.caries.detection import Detection
 from napari_dental.core.wording import count
 from napari_dental.study import Photo
 from napari_dental.widgets.common.controls import (
-    Fold,
+    CollapsibleSection,
     button,
-    choice,
+    colour_legend,
     column,
+    drop_down,
     row,
-    swatches,
-    tell,
-    text,
+    set_text_or_hide,
+    text_label,
 )
 from napari_dental.widgets.common.overlays import Contours
 from napari_dental.widgets.common.step import Step
@@ -47,11 +47,11 @@ class DetectStep(Step):
 
         self.method = QComboBox()
         self.method.activated.connect(self._choose_method)
-        self.photo = choice()
+        self.photo = drop_down()
         self.photo.activated.connect(lambda: self._show_photo())
-        self._answer = text(style="font-weight: bold;")
+        self._answer = text_label(style="font-weight: bold;")
         self._legend = self._make_legend()
-        self._caveat = text(CAVEAT, "font-style: italic;")
+        self._caveat = text_label(CAVEAT, "font-style: italic;")
         self.evaluation = EvaluationSummary(workspace)
         self.splitter = SplitEditor(workspace)
         self.splitter.ended.connect(self._return_from_split)
@@ -71,7 +71,7 @@ class DetectStep(Step):
             self._legend,
             self._caveat,
             self.evaluation,
-            Fold("Fine-tune the detector on this study", self.tuner),
+            CollapsibleSection("Fine-tune the detector on this study", self.tuner),
         )
         self.stack(self._detection_controls, self.splitter)
         self.evaluation.hide()
@@ -80,7 +80,7 @@ class DetectStep(Step):
         entries = [(TOOTH_COLOUR, "tooth")]
         for grade in self.study.scale.merged.grades[1:]:
             entries.append((grade.colour, grade.name))
-        return QLabel(swatches(entries))
+        return QLabel(colour_legend(entries))
 
     def _make_photo_chooser(self) -> QWidget:
         back = button("‹", lambda: self._step_through_photos(-1))
@@ -96,7 +96,7 @@ class DetectStep(Step):
 
         self._detection_controls.show()
         self.splitter.hide()
-        if not self.workspace.lookers.names:
+        if not self.workspace.people_looking.names:
             self._answers_wanted = False  # whoever asked for them may have gone
         self.tasks.run(load_photos, self._list_photos, key="photo")
         if not self.evaluation.isHidden():
@@ -173,15 +173,17 @@ class DetectStep(Step):
         problems = list(detections.unreadable.values())
         if problems:
             photos = count(len(problems), "photo")
-            self.tasks.complain(f"{photos} could not be read. {problems[0]}")
+            self.tasks.show_error(f"{photos} could not be read. {problems[0]}")
         else:
-            self.tasks.say(detections.summary(self.study.scale.merged))
+            self.tasks.show_message(detections.summary(self.study.scale.merged))
 
     def _show_photo(self) -> None:
         """Show the chosen photo, with the detector's answer if answers are wanted."""
         if self._answers_wanted and self._photos:
-            self._answers_wanted = self.workspace.lookers.ask()
-        tell(self._answer, "" if self._photos else "This study has no photos yet.")
+            self._answers_wanted = self.workspace.people_looking.ask()
+        set_text_or_hide(
+            self._answer, "" if self._photos else "This study has no photos yet."
+        )
         uses_network = self.study.protocol.detector == "network"
         self._legend.setVisible(self._answers_wanted and uses_network)
         if not self._photos:
@@ -200,9 +202,11 @@ class DetectStep(Step):
         """Show a photo's detection, or why it has none."""
         if photo.id in detections.unreadable:
             self.workspace.canvas.blank()
-            self.tasks.complain(detections.unreadable[photo.id])
+            self.tasks.show_error(detections.unreadable[photo.id])
         elif detections.trained_on:
-            tell(self._answer, "Not detected: this model was tuned on this patient.")
+            set_text_or_hide(
+                self._answer, "Not detected: this model was tuned on this patient."
+            )
             self.workspace.show(photo, reveals=None)
         else:
             self._draw_detection(photo, detections.by_photo[photo.id])
@@ -217,7 +221,7 @@ class DetectStep(Step):
             photo,
             [Contours("detection", outlines)],
             reveals=DETECTOR,
-            then=lambda: tell(self._answer, str(detection.answer(scale))),
+            then=lambda: set_text_or_hide(self._answer, str(detection.answer(scale))),
         )
 
     def _begin_split(self) -> None:
@@ -229,4 +233,4 @@ class DetectStep(Step):
 
     def _return_from_split(self, message: str) -> None:
         self.enter()
-        self.tasks.say(message)
+        self.tasks.show_message(message)

@@ -6,9 +6,9 @@ from qtpy.QtCore import Signal
 from qtpy.QtWidgets import QCheckBox, QWidget
 
 from napari_dental.study import Reading
-from napari_dental.widgets.common.controls import row, stack, text
+from napari_dental.widgets.common.controls import row, stack, text_label
 from napari_dental.widgets.common.drawing.ruler import MeasuringLine, RulerControl
-from napari_dental.widgets.common.keys import keyed
+from napari_dental.widgets.common.keys import button_with_key
 from napari_dental.widgets.common.layer_input import Position
 from napari_dental.widgets.common.photo_layer import PHOTO
 from napari_dental.widgets.common.workspace import Workspace
@@ -35,10 +35,12 @@ class GumRuler(QWidget):
             self._canvas, self, name="gum display", colour="cyan"
         )
         self.assumed = QCheckBox("That length is assumed, not measured on this patient")
-        self._status = text()
-        measuring = row(keyed("Measure gum", "D", self._begin_gum_line), self._status)
+        self._status = text_label()
+        measuring = row(
+            button_with_key("Measure gum", "D", self._begin_gum_line), self._status
+        )
         measuring.layout().setStretchFactor(self._status, 1)
-        advice = text(
+        advice = text_label(
             "To measure, first set the scale on a known length, such as a central "
             "incisor's width."
         )

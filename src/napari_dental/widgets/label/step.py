@@ -22,15 +22,21 @@ from napari_dental.smile.classifier import (
 from napari_dental.smile.evaluation import classify_study
 from napari_dental.smile.gum_rule import label_by_rule
 from napari_dental.study import Photo
-from napari_dental.study.exposure import record_exposure
-from napari_dental.study.open_reading import OpenReading, Verdict
-from napari_dental.study.worklist import FINISHED, Worklist
+from napari_dental.study.readings.exposure import record_exposure
+from napari_dental.study.readings.open_reading import OpenReading, Verdict
+from napari_dental.study.readings.worklist import FINISHED, Worklist
 from napari_dental.widgets.annotate.autosave import Job
 from napari_dental.widgets.annotate.loaded_photo import LoadedPhoto
 from napari_dental.widgets.annotate.reading_form import ReadingForm
 from napari_dental.widgets.annotate.step import AnnotateStep
-from napari_dental.widgets.common.controls import PRESSED, column, confirm, row, text
-from napari_dental.widgets.common.keys import keyed
+from napari_dental.widgets.common.controls import (
+    CHECKED_STYLE,
+    column,
+    confirm,
+    row,
+    text_label,
+)
+from napari_dental.widgets.common.keys import button_with_key
 from napari_dental.widgets.common.workspace import Workspace
 from napari_dental.widgets.label.gum_ruler import GumRuler
 
@@ -62,42 +68,46 @@ class LabelForm(ReadingForm):
         self._heat_by_position: dict[int, np.ndarray] = {}
         super().__init__(workspace, worklist, position)
 
-    def _controls(self) -> list[QWidget]:
+    def _make_controls(self) -> list[QWidget]:
         self.ruler = GumRuler(self.workspace)
-        self.ruler.changed.connect(self.autosave.touch)
+        self.ruler.changed.connect(self.autosave.note_change)
         # Queued, so that no question opens within napari's handling of a click.
         self.ruler.changed.connect(
             self._offer_to_relabel, Qt.ConnectionType.QueuedConnection
         )
         self.note.returnPressed.connect(self.note.clearFocus)
-        self._cnn_answer = text(style="font-weight: bold;")
-        self._heat_button = keyed(
+        self._cnn_answer = text_label(style="font-weight: bold;")
+        self._heat_button = button_with_key(
             "Heat map", "H", self._toggle_heat, "Where the CNN found its answer."
         )
         self._heat_button.setCheckable(True)
         self._heat_button.setChecked(True)
-        self._heat_button.setStyleSheet(PRESSED)
+        self._heat_button.setStyleSheet(CHECKED_STYLE)
         verdicts = row(
-            keyed("Normal", "0", partial(self._decide, "normal"), primary=True),
-            keyed("Gummy", "1", partial(self._decide, "gummy"), primary=True),
-            keyed(
+            button_with_key(
+                "Normal", "0", partial(self._decide, "normal"), primary=True
+            ),
+            button_with_key("Gummy", "1", partial(self._decide, "gummy"), primary=True),
+            button_with_key(
                 "Cannot assess",
                 "X",
                 partial(self._decide, "cannot assess"),
                 "Braces or closed lips, say.",
             ),
         )
-        controls = [text(self._definition())]
+        controls = [text_label(self._definition())]
         if self._assistance:
             answer_row = row(self._cnn_answer, self._heat_button)
             answer_row.layout().setStretch(0, 1)
-            controls += [answer_row, text(self._assistance.classifier.caveat)]
+            controls += [answer_row, text_label(self._assistance.classifier.caveat)]
         return [*controls, verdicts, self.note, self.ruler]
 
     def _definition(self) -> str:
         return f"Gummy: {self.study.protocol.gummy.rstrip('.')}."
 
-    def _saving(self, open_reading: OpenReading, verdict: Verdict | None) -> Job:
+    def _make_saving_job(
+        self, open_reading: OpenReading, verdict: Verdict | None
+    ) -> Job:
         return partial(
             open_reading.save,
             Marking(),
@@ -106,14 +116,16 @@ class LabelForm(ReadingForm):
             **self.ruler.details(),
         )
 
-    def _gather(self, position: int, levels: Callable[[], list[Pixels]]) -> LoadedPhoto:
+    def _load_photo(
+        self, position: int, levels: Callable[[], list[Pixels]]
+    ) -> LoadedPhoto:
         photo = self.worklist.photos[position]
         if not self._assistance or photo.id not in self._assistance.smiles:
-            return super()._gather(position, levels)
+            return super()._load_photo(position, levels)
         record_exposure(
             self.study, self.worklist.examiner, photo.id, self.study.kind.model
         )
-        loaded = super()._gather(position, levels)
+        loaded = super()._load_photo(position, levels)
         label = self._assistance.smiles[photo.id].label
         if label and isinstance(loaded.levels, list):  # else the photo is unreadable
             full_size = loaded.levels[0]
@@ -167,7 +179,7 @@ class LabelForm(ReadingForm):
             f"this study's rule.\n\n{self._definition()}\n\n"
         )
 
-    def _is_meant(self, verdict: Verdict) -> bool:
+    def _confirm_verdict(self, verdict: Verdict) -> bool:
         by_rule = self._label_by_rule()
         if verdict not in self.study.scale.names or not by_rule or by_rule == verdict:
             return True
@@ -181,8 +193,8 @@ class LabelForm(ReadingForm):
         if by_rule == self._last_by_rule:
             return
         self._last_by_rule = by_rule
-        loaded = self.page
-        if not by_rule or not loaded or loaded.standing != "done":
+        loaded = self.loaded_photo
+        if not by_rule or not loaded or loaded.status != "done":
             return
         label = self.study.scale.names[loaded.open_reading.reading.grade or 0]
         if label == by_rule:
@@ -191,7 +203,7 @@ class LabelForm(ReadingForm):
         question = f"{measurement}You labelled it {label}. Change that?"
         if confirm(self, question, f"Label it {by_rule}"):
             verdict: Verdict = "gummy" if by_rule == "gummy" else "normal"
-            self._turn(direction=0, verdict=verdict)  # stay on this photo
+            self._go_to_neighbour(direction=0, verdict=verdict)  # stay on this photo
 
     def _toggle_heat(self) -> None:
         layer = self.workspace.canvas.layer(HEAT_LAYER)
@@ -208,7 +220,7 @@ class LabelStep(AnnotateStep):
         assisted.setToolTip(
             "Shows the CNN's answer, and its least certain photos first."
         )
-        self._modes = column(self._blind, assisted, text(CAVEAT))
+        self._modes = column(self._blind, assisted, text_label(CAVEAT))
         super().__init__(workspace, self._modes)
         self._assisted = False
         assisted.toggled.connect(self._set_assisted)
@@ -227,7 +239,7 @@ class LabelStep(AnnotateStep):
     def _set_assisted(self, assisted: bool) -> None:
         self._assisted = assisted
 
-    def _prepare_desk(
+    def _prepare_form(
         self, worklist: Worklist, progress: Progress
     ) -> Callable[[], ReadingForm]:
         if not self._assisted or not self._may_be_assisted:
@@ -250,7 +262,7 @@ def _certainty(smile: Smile | None) -> float:
 
 def _first_unfinished(worklist: Worklist, progress: Progress) -> int:
     """The position of the first photo that still needs a label, or 0 if none does."""
-    for position, state in enumerate(worklist.standings(progress).values()):
+    for position, state in enumerate(worklist.states(progress).values()):
         if state not in FINISHED:
             return position
     return 0

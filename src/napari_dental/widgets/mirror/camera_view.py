@@ -7,7 +7,7 @@ from qtpy.QtWidgets import QWidget
 from napari_dental.imaging import Pixels
 from napari_dental.smile.faces import Face
 from napari_dental.smile.mirror import MirrorFeedback
-from napari_dental.widgets.common.controls import pixmap
+from napari_dental.widgets.common.controls import to_pixmap
 
 WAITING_COLOUR = "#ff2d2d"
 CAPTURED_COLOUR = "#00e060"
@@ -30,7 +30,7 @@ class CameraView(QWidget):
         self._feedback = MirrorFeedback(face=None, advice="")
 
     def show_frame(self, pixels: Pixels, feedback: MirrorFeedback) -> None:
-        self._picture = pixmap(pixels)
+        self._picture = to_pixmap(pixels)
         self._feedback = feedback
         self.update()
 

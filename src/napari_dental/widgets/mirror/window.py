@@ -21,7 +21,7 @@ from napari_dental.smile.intake import add_capture
 from napari_dental.smile.mirror import Capture, Mirror, MirrorFeedback
 from napari_dental.smile.video import Frame, frames
 from napari_dental.study import Study
-from napari_dental.widgets.common.controls import ask_file, button, row, text
+from napari_dental.widgets.common.controls import ask_file, button, row, text_label
 from napari_dental.widgets.mirror.camera_view import CameraView
 
 VIDEO_FILES = "Videos (*.mp4 *.mov *.m4v *.avi *.mkv *.webm)"
@@ -56,7 +56,7 @@ class MirrorWindow(QDialog):
         self._ended.connect(self._show_why_ended, Qt.ConnectionType.QueuedConnection)
 
         self._camera_view = CameraView()
-        self.words = text(FIRST_ADVICE, "font-size: 20px;")
+        self.words = text_label(FIRST_ADVICE, "font-size: 20px;")
         self.words.setAlignment(Qt.AlignmentFlag.AlignCenter)
         self.words.setMinimumHeight(84)
         self.camera = QSpinBox(prefix="Camera ", minimum=1, maximum=10)

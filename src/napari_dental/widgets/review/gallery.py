@@ -11,7 +11,7 @@ from napari_dental.imaging import Pixels
 from napari_dental.progress import Progress, in_threads
 from napari_dental.report.cases import thumbnail
 from napari_dental.report.evaluation import StudyCase
-from napari_dental.widgets.common.controls import ACCENT, icon
+from napari_dental.widgets.common.controls import ACCENT_COLOUR, to_icon
 from napari_dental.widgets.common.workspace import Workspace
 
 ICON_SIDE = 68
@@ -45,14 +45,16 @@ class Gallery(QListWidget):
         self.setIconSize(QSize(ICON_SIDE, ICON_SIDE))
         self.setGridSize(QSize(GRID_SIDE, GRID_SIDE))
         self.setFocusPolicy(Qt.FocusPolicy.NoFocus)
-        self.setStyleSheet(f"QListView::item:selected {{ background: {ACCENT}; }}")
+        self.setStyleSheet(
+            f"QListView::item:selected {{ background: {ACCENT_COLOUR}; }}"
+        )
         self.itemClicked.connect(self._clicked)
 
     def present(self, cases: list[StudyCase], position: int) -> None:
         """Show the page that has the case at `position`, and select that case."""
         self._page_start = position - position % CASES_PER_PAGE
         page = cases[self._page_start : self._page_start + CASES_PER_PAGE]
-        viewers = self._workspace.lookers.names
+        viewers = self._workspace.people_looking.names
         same_page = page == self._page and viewers == self._drawn_for
         if not (same_page and self._is_drawn_or_loading()):
             self._page = page
@@ -94,4 +96,4 @@ class Gallery(QListWidget):
     def _set_icons(self, thumbnails: list[Pixels | None]) -> None:
         for row, pixels in enumerate(thumbnails):
             if pixels is not None:
-                self.item(row).setIcon(icon(pixels))
+                self.item(row).setIcon(to_icon(pixels))

@@ -10,28 +10,28 @@ from napari_dental.caries.differences import (
     difference_legend,
     differences,
 )
-from napari_dental.caries.evaluation import Evaluation
+from napari_dental.caries.evaluation import DetectorEvaluation
 from napari_dental.caries.peers import beside_examiners
-from napari_dental.caries.scoring import Scored
+from napari_dental.caries.scoring import ScoredTooth
 from napari_dental.progress import Progress
 from napari_dental.report.cases import caption, describe_readings
 from napari_dental.report.evaluation import StudyCase
 from napari_dental.study.tags import Tag, Tags
 from napari_dental.widgets.common.controls import (
     button,
+    colour_legend,
     column,
     row,
-    swatches,
-    tell,
-    text,
+    set_text_or_hide,
+    text_label,
 )
-from napari_dental.widgets.common.keys import keyed
+from napari_dental.widgets.common.keys import button_with_key
 from napari_dental.widgets.common.matrix_view import MatrixView
 from napari_dental.widgets.common.overlays import Area
 from napari_dental.widgets.common.report_button import report_button
-from napari_dental.widgets.common.section_window import open_sheet
+from napari_dental.widgets.common.section_window import open_section_window
 from napari_dental.widgets.common.step import Step
-from napari_dental.widgets.common.stored_results import Stored, results_or_reason
+from napari_dental.widgets.common.stored_results import StoredResults, results_or_reason
 from napari_dental.widgets.common.workspace import Workspace
 from napari_dental.widgets.review.gallery import Gallery
 from napari_dental.widgets.review.tagger import Tagger
@@ -45,7 +45,7 @@ if TYPE_CHECKING:
 class _ReviewData(NamedTuple):
     """What the step reads when it comes into view. The dicts are by photo id."""
 
-    results: Stored
+    results: StoredResults
     readings: dict[str, str]
     """What the examiners answered, in words."""
     tags: Tags
@@ -66,21 +66,25 @@ class ReviewStep(Step):
         self.matrix = MatrixView()
         self.matrix.chosen.connect(self.open_cell)
         self._matrix_area = column(self.which, self.matrix)
-        self._advice = text()
+        self._advice = text_label()
 
         self.gallery = Gallery(workspace)
         self.gallery.chosen.connect(self._open_case)
-        self._counter = text()
+        self._counter = text_label()
         self._counter.setWordWrap(False)
-        legend = QLabel(swatches(difference_legend()))
+        legend = QLabel(colour_legend(difference_legend()))
         navigation = row(
-            keyed("Back", "Left", lambda: self._open_case(self._position - 1)),
-            keyed("Next", "Right", lambda: self._open_case(self._position + 1)),
+            button_with_key(
+                "Back", "Left", lambda: self._open_case(self._position - 1)
+            ),
+            button_with_key(
+                "Next", "Right", lambda: self._open_case(self._position + 1)
+            ),
             self._counter,
             legend,
         )
-        self._caption = text()
-        self._readings = text()
+        self._caption = text_label()
+        self._readings = text_label()
         self.tagger = Tagger(workspace)
         self._case_area = column(
             self.gallery, navigation, self._caption, self._readings, self.tagger
@@ -125,7 +129,9 @@ class ReviewStep(Step):
         cases: list[StudyCase] = list(results.evaluation.cases)
         by_id = {case.photo.id: case for case in cases}
         self._cases = [by_id[photo] for photo in predictions.cell(truth, predicted)]
-        tell(self._advice, "" if self._cases else "No photo is in that cell.")
+        set_text_or_hide(
+            self._advice, "" if self._cases else "No photo is in that cell."
+        )
         self._open_case(0)
 
     def _load(self, progress: Progress) -> _ReviewData | str:
@@ -149,7 +155,7 @@ class ReviewStep(Step):
 
     def _present(self, data: _ReviewData | str) -> None:
         if isinstance(data, str):
-            tell(self._advice, data)
+            set_text_or_hide(self._advice, data)
             return
         self._data = data
         self.tagger.use(data.tags, data.tagged)
@@ -172,12 +178,14 @@ class ReviewStep(Step):
         self._case_area.hide()
         title = self.which.currentText()
         self.matrix.present(title, self._data.results.matrices[title])
-        tell(self._advice, "Click a count to see its photos, the most confident first.")
+        set_text_or_hide(
+            self._advice, "Click a count to see its photos, the most confident first."
+        )
 
     def _open_case(self, position: int) -> None:
         if not self._data or not 0 <= position < len(self._cases):
             return
-        if not self.workspace.lookers.ask():
+        if not self.workspace.people_looking.ask():
             self._show_matrix()
             return
         self._position = position
@@ -187,7 +195,7 @@ class ReviewStep(Step):
         self._counter.setText(f"{position + 1} of {len(self._cases)}")
         self.gallery.present(self._cases, position)
         overlays = []
-        if isinstance(case, Scored):
+        if isinstance(case, ScoredTooth):
             name = "missed, extra, agreed"
             overlays.append(Area(name, differences(case), DIFFERENCE_COLOURS))
         self.workspace.show(
@@ -210,7 +218,7 @@ class ReviewStep(Step):
 
     def _open_charts(self) -> None:
         evaluation = self._data.results.evaluation if self._data else None
-        if not isinstance(evaluation, Evaluation):
+        if not isinstance(evaluation, DetectorEvaluation):
             return
 
         def parts(progress: Progress) -> "Iterator[Part]":
@@ -218,4 +226,4 @@ class ReviewStep(Step):
 
             return detection_parts(evaluation, beside_examiners(evaluation, progress))
 
-        open_sheet(self, self.tasks, "Detection", parts)
+        open_section_window(self, self.tasks, "Detection", parts)

@@ -10,14 +10,14 @@ from napari_dental.core.study_kind import SMILE
 from napari_dental.core.wording import listing
 from napari_dental.progress import Progress
 from napari_dental.study.tags import CAUSES, SMILE_CAUSES, WRONG_REFERENCE, Tag, Tags
-from napari_dental.widgets.common.controls import ACCENT, row, stack
-from napari_dental.widgets.common.keys import keyed
+from napari_dental.widgets.common.controls import ACCENT_COLOUR, row, stack
+from napari_dental.widgets.common.keys import button_with_key
 from napari_dental.widgets.common.section_window import Picture, as_png
 from napari_dental.widgets.common.workspace import Workspace
 
 BUTTONS_PER_ROW = 3
 CHART_DPI = 92  # so that it fits the dock
-CHOSEN_STYLE = f"background: {ACCENT}; color: white;"
+CHOSEN_STYLE = f"background: {ACCENT_COLOUR}; color: white;"
 SENT_TO_PANEL = "Sent to the panel's queue, under Agreement."
 
 
@@ -38,7 +38,9 @@ class Tagger(QWidget):
 
         causes = SMILE_CAUSES if workspace.study.kind is SMILE else CAUSES
         self._buttons = {
-            cause: keyed(cause.capitalize(), str(key), partial(self._tag, cause))
+            cause: button_with_key(
+                cause.capitalize(), str(key), partial(self._tag, cause)
+            )
             for key, cause in enumerate(causes, start=1)
         }
         self.typed_cause = QLineEdit(
@@ -47,7 +49,7 @@ class Tagger(QWidget):
         self.typed_cause.editingFinished.connect(self._save_typed_cause)
         # Once the field has lost the focus, the keys work again.
         self.typed_cause.returnPressed.connect(self.typed_cause.clearFocus)
-        no_cause = keyed("No cause", "0", partial(self._tag, ""))
+        no_cause = button_with_key("No cause", "0", partial(self._tag, ""))
 
         buttons = list(self._buttons.values())
         button_rows = [
@@ -66,7 +68,7 @@ class Tagger(QWidget):
         """Give None while no photo is in view, so that no key can tag one unseen."""
         self._save_typed_cause()
         if self._tasks.message.text() == SENT_TO_PANEL:  # it was of the last photo
-            self._tasks.say("")
+            self._tasks.show_message("")
         self._photo_id = photo_id
         self.setEnabled(photo_id is not None)
         self._show_cause()
@@ -86,11 +88,11 @@ class Tagger(QWidget):
         photo_id = self._photo_id
         if photo_id is None or self._tags is None:
             return
-        reviewers = listing(self._workspace.lookers.names) or "the review"
+        reviewers = listing(self._workspace.people_looking.names) or "the review"
         try:
             self._tags.set(photo_id, Tag(cause=cause, who=reviewers) if cause else None)
         except OSError as error:
-            self._tasks.complain(error)
+            self._tasks.show_error(error)
             return
         if cause:
             self._cause_by_photo[photo_id] = cause
@@ -109,7 +111,7 @@ class Tagger(QWidget):
 
         def confirm(_: None) -> None:
             if self._photo_id == photo_id:  # the reviewer may have moved on already
-                self._tasks.say(SENT_TO_PANEL)
+                self._tasks.show_message(SENT_TO_PANEL)
 
         self._tasks.run(send, confirm)
 

@@ -10,9 +10,9 @@ from qtpy.QtWidgets import QComboBox, QFormLayout, QLineEdit, QRadioButton, QWid
 
 from napari_dental.imaging import find_photos
 from napari_dental.study import Protocol, Study
-from napari_dental.study.packs import SUFFIX, unpack_photos
+from napari_dental.study.packs import PACK_SUFFIX, unpack_photos
 from napari_dental.widgets.common.controls import (
-    Fold,
+    CollapsibleSection,
     ask_file,
     ask_folder,
     button,
@@ -20,16 +20,16 @@ from napari_dental.widgets.common.controls import (
     heading,
     row,
     stack,
-    text,
+    text_label,
 )
 from napari_dental.widgets.common.tasks import Tasks
-from napari_dental.widgets.common.workspace import settings
+from napari_dental.widgets.common.workspace import local_settings
 
 if TYPE_CHECKING:
     from napari_dental.formats.photo_import import Added
     from napari_dental.progress import Progress
 
-PACKS = f"Reading packs (*{SUFFIX})"
+PACK_FILES = f"Reading packs (*{PACK_SUFFIX})"
 PHOTO_TABLES = "Tables (*.xlsx *.csv)"
 SCALE_CHOICES = {
     "ICDAS codes 0–6": "icdas",
@@ -59,11 +59,11 @@ class StudyChooser(QWidget):
         self.measuring = QRadioButton("To measure examiners or a model", checked=True)
         self.labelling = QRadioButton("To label photos quickly, to train a model")
 
-        self._new = Fold(
+        self._new = CollapsibleSection(
             "New study",
             self._lay_out_fields(),
             self._lay_out_purpose(),
-            text(
+            text_label(
                 "The photos are copied into the study; your originals are never "
                 "changed."
             ),
@@ -93,9 +93,11 @@ class StudyChooser(QWidget):
         return column(
             heading("What is the study for?"),
             self.measuring,
-            text("Examiners read blind and unaided, so the figures can be published."),
+            text_label(
+                "Examiners read blind and unaided, so the figures can be published."
+            ),
             self.labelling,
-            text(
+            text_label(
                 "The computer may propose outlines and labels. That is faster, but it "
                 "flatters both the examiners and the model."
             ),
@@ -103,12 +105,12 @@ class StudyChooser(QWidget):
 
     def _lay_out_welcome(self) -> QWidget:
         """What a study is, and a button for the one that was open last."""
-        last_study = settings().value("last study", "", str)
+        last_study = local_settings().value("last study", "", str)
         name = Path(last_study).name[:MOST_LETTERS_OF_NAME]
         reopen = button(
             f"Go on with {name}", lambda: self._open(Path(last_study)), primary=True
         )
-        explanation = text(
+        explanation = text_label(
             "A study is a folder that its examiners share. Open one, or make one from "
             "your photos."
         )
@@ -116,11 +118,11 @@ class StudyChooser(QWidget):
         reopen.setVisible(bool(last_study))
         return welcome
 
-    def put_away(self, study: Study) -> None:
+    def make_room_for(self, study: Study) -> None:
         """Shrink to make room for the open `study`, and offer it the next time."""
         self._welcome.hide()
         self._new.collapse()
-        settings().setValue("last study", str(study.folder))
+        local_settings().setValue("last study", str(study.folder))
 
     def _ask_for_study(self) -> None:
         folder = ask_folder(self, "The study's folder")
@@ -131,7 +133,7 @@ class StudyChooser(QWidget):
         self._tasks.run(lambda _: Study(folder), self._opened)
 
     def _unpack(self) -> None:
-        pack = ask_file(self, "The reading pack", PACKS)
+        pack = ask_file(self, "The reading pack", PACK_FILES)
         if pack is None:
             return
         folder = ask_folder(self, "A new folder for it, or that of an earlier pack")
@@ -146,7 +148,7 @@ class StudyChooser(QWidget):
         table = _typed_path(self.table)
         folder = _typed_path(self.folder)
         if not photos or not folder:
-            self._tasks.complain(
+            self._tasks.show_error(
                 "Choose the folder of photos and a new folder for the study."
             )
             return
@@ -191,9 +193,9 @@ class StudyChooser(QWidget):
 def report_added(tasks: Tasks, added: "Added") -> None:
     """Say how many photos were added, as a complaint if some could not be read."""
     if added.unreadable:
-        tasks.complain(added.summary())
+        tasks.show_error(added.summary())
     else:
-        tasks.say(added.summary())
+        tasks.show_message(added.summary())
 
 
 def _with_browse_button(line: QLineEdit, ask: Callable[[], Path | None]) -> QWidget:

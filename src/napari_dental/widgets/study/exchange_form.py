@@ -9,12 +9,12 @@ from qtpy.QtWidgets import QComboBox, QWidget
 
 from napari_dental.core.study_kind import SMILE
 from napari_dental.progress import Progress
-from napari_dental.study.examiners import RESERVED
+from napari_dental.study.readings.examiner_names import RESERVED_NAMES
 from napari_dental.widgets.common.controls import (
     ask_file,
     ask_folder,
     button,
-    choice,
+    drop_down,
     heading,
     row,
     stack,
@@ -47,7 +47,7 @@ class ExchangeForm(QWidget):
         self.importer = ImportForm(workspace)
         self.importer.imported.connect(self.refresh)
         self.importer.imported.connect(self.changed)
-        self.of = choice()
+        self.of = drop_down()
         """Whose markings to export."""
         self.format = QComboBox()
         self.format.addItems(EXPORT_FORMATS)
@@ -76,7 +76,7 @@ class ExchangeForm(QWidget):
     def refresh(self) -> None:
         """List the study's examiners anew."""
         examiners = self._study.readings.examiners()
-        computed_sources = list(RESERVED)
+        computed_sources = list(RESERVED_NAMES)
         if self._study.kind is SMILE:
             computed_sources.remove("detector")
         _replace_entries(self.of, [*computed_sources, *examiners])
@@ -133,9 +133,9 @@ class ExchangeForm(QWidget):
             exported, problems = result
             message = " ".join(exported.lines() + problems[:MOST_PROBLEMS_SHOWN])
             if problems:
-                self._tasks.complain(message)
+                self._tasks.show_error(message)
             else:
-                self._tasks.say(message)
+                self._tasks.show_message(message)
 
         self._tasks.run(export, report)
 

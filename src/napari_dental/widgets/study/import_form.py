@@ -14,12 +14,12 @@ from napari_dental.widgets.common.controls import (
     ask_file,
     ask_folder,
     button,
-    choice,
     column,
+    drop_down,
     row,
+    set_text_or_hide,
     stack,
-    tell,
-    text,
+    text_label,
 )
 from napari_dental.widgets.common.import_questions import (
     ImportQuestions,
@@ -50,7 +50,7 @@ class ImportForm(QWidget):
         self._source: Path | None = None
         self._plan: ImportPlan | None = None
 
-        self.examiner = choice()
+        self.examiner = drop_down()
         self.examiner.setEditable(True)
         self.examiner.lineEdit().setPlaceholderText("Examiner (a table names its own)")
         self.examiner.editTextChanged.connect(self._change_examiner)
@@ -59,7 +59,7 @@ class ImportForm(QWidget):
         self.blind = QCheckBox("Blind: they had seen nobody else's answer")
         self.blind.setToolTip("Otherwise the study records that this is not known.")
         self.blind.toggled.connect(self._discard_plan)
-        self._message = text()
+        self._message = text_label()
         self._cause_of_question = ""
         self.questions = ImportQuestions(self._study.scale)
         self.questions.changed.connect(self._discard_plan)
@@ -113,13 +113,13 @@ class ImportForm(QWidget):
         self._proceed_button.setText("Check what will be imported")
         self._proceed_button.setEnabled(self.questions.answered)
         if self._cause_of_question:
-            tell(self._message, self._cause_of_question)
+            set_text_or_hide(self._message, self._cause_of_question)
         else:
-            tell(self._message, self._source.name if self._source else "")
+            set_text_or_hide(self._message, self._source.name if self._source else "")
 
     def _proceed(self) -> None:
         """Import the plan that is on show, or else make one."""
-        self._tasks.say("")
+        self._tasks.show_message("")
         if self._plan:
             plan = self._plan
             self._close()
@@ -175,10 +175,10 @@ class ImportForm(QWidget):
             self.questions.offer_every_scale(table.numbers.name)
         self._plan = plan
         lines = [*plan.lines(), *plan.skipped[:MOST_SKIPPED_SHOWN]]
-        tell(self._message, "\n".join(lines))
+        set_text_or_hide(self._message, "\n".join(lines))
         self._proceed_button.setText(f"Import {count(len(plan.new), 'reading')}")
         self._proceed_button.setEnabled(bool(plan.new))
 
     def _report(self, readings: int) -> None:
         self.imported.emit()
-        self._tasks.say(f"Imported {count(readings, 'reading')}.")
+        self._tasks.show_message(f"Imported {count(readings, 'reading')}.")

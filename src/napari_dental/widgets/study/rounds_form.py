@@ -8,18 +8,17 @@ from qtpy.QtWidgets import QWidget
 
 from napari_dental.core.wording import count
 from napari_dental.progress import Progress
-from napari_dental.study import planning
-from napari_dental.study.round_conflicts import Separated, separate_rounds
-from napari_dental.study.round_files import StoredRound
-from napari_dental.study.round_settings import RoundSettings
-from napari_dental.study.rounds import Round
+from napari_dental.study.rounds import Round, planning
+from napari_dental.study.rounds.separating import SeparatedRounds, separate_rounds
+from napari_dental.study.rounds.settings import RoundSettings
+from napari_dental.study.rounds.stored_round import StoredRound
 from napari_dental.widgets.common.controls import (
     button,
-    choice,
     column,
     confirm,
+    drop_down,
     row,
-    text,
+    text_label,
 )
 from napari_dental.widgets.common.setting_fields import field_for
 from napari_dental.widgets.common.step import Step
@@ -37,21 +36,21 @@ class RoundsForm(Step):
         self._photos = field_for(RoundSettings, "calibration_photos")
         self.photos = self._photos.widget
         self.photos.setSuffix(" photos")
-        self.benchmark = choice()
+        self.benchmark = drop_down()
         self._round_list = column()
         self.stack(
             self._round_list,
-            text(
+            text_label(
                 "A re-test shows some photos again, reshuffled and without the first "
                 "answers."
             ),
             row(self.share, button("Add a re-test…", self._add_retest)),
-            text(
+            text_label(
                 "Calibration shows the benchmark examiner's answer after each photo. "
                 "It takes photos that the benchmark has read, and they leave the "
                 "study's results."
             ),
-            row(text("Benchmark examiner"), self.benchmark),
+            row(text_label("Benchmark examiner"), self.benchmark),
             row(self.photos, button("Add a calibration…", self._add_calibration)),
         )
 
@@ -78,7 +77,7 @@ class RoundsForm(Step):
             action = button("Separate…", partial(self._separate, stored))
         else:
             action = button("Withdraw…", partial(self._withdraw, stored.number))
-        line = row(text(stored.line()), action)
+        line = row(text_label(stored.line()), action)
         line.layout().setStretch(0, 1)
         return line
 
@@ -88,7 +87,7 @@ class RoundsForm(Step):
     def _add_calibration(self) -> None:
         benchmark = self.benchmark.currentText()
         if not benchmark:
-            self.tasks.complain("The benchmark examiner must read some photos first.")
+            self.tasks.show_error("The benchmark examiner must read some photos first.")
             return
         photos = self._photos.read()
         self._add(partial(planning.choose_calibration, self.study, benchmark, photos))
@@ -145,7 +144,7 @@ class RoundsForm(Step):
         )
 
     def _separate(self, stored: StoredRound) -> None:
-        def report(separated: Separated) -> None:
+        def report(separated: SeparatedRounds) -> None:
             self._report(separated.summary())
 
         question = (
@@ -157,5 +156,5 @@ class RoundsForm(Step):
             self.tasks.run(lambda _: separate_rounds(self.study, stored.number), report)
 
     def _report(self, message: str) -> None:
-        self.tasks.say(message)
+        self.tasks.show_message(message)
         self.changed.emit()

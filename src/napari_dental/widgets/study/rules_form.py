@@ -4,8 +4,8 @@ from qtpy.QtCore import Signal
 from qtpy.QtWidgets import QWidget
 
 from napari_dental.core.study_kind import SMILE
-from napari_dental.study.rule_wording import LABELS
-from napari_dental.widgets.common.controls import button, row, stack, text
+from napari_dental.study.rules.wording import LABELS
+from napari_dental.widgets.common.controls import button, row, stack, text_label
 from napari_dental.widgets.common.protocol_form import ProtocolForm
 from napari_dental.widgets.common.step import Step
 from napari_dental.widgets.common.workspace import Workspace
@@ -25,10 +25,10 @@ class RulesForm(Step):
         self.purpose = self.form.fields["purpose"]
         self.quorum = self.form.fields["quorum"]
 
-        purpose_row = row(text(LABELS["purpose"]), self.purpose)
+        purpose_row = row(text_label(LABELS["purpose"]), self.purpose)
         purpose_row.layout().setStretch(1, 1)
         rows_of_kind = self._smile_rows() if is_smile else self._caries_rows()
-        quorum_row = row(text(LABELS["quorum"]), self.quorum)
+        quorum_row = row(text_label(LABELS["quorum"]), self.quorum)
         stack(self.form, purpose_row, *rows_of_kind, quorum_row)
         self.stack(self.form, button("Change the rules for everybody…", self._submit))
         self.form.load(self.study.protocol)
@@ -45,12 +45,16 @@ class RulesForm(Step):
         self.purpose.currentIndexChanged.connect(self._offer_clicks)
         overlap_row = row(fields["overlap"], fields["overlap_above"])
         overlap_row.layout().setStretch(0, 1)
-        return [fields["click_to_outline"], text("A correct detection"), overlap_row]
+        return [
+            fields["click_to_outline"],
+            text_label("A correct detection"),
+            overlap_row,
+        ]
 
     def _smile_rows(self) -> list[QWidget]:
         definition = self.form.fields["gummy"]
         definition.setMaximumHeight(DEFINITION_HEIGHT)
-        return [text(LABELS["gummy"]), definition]
+        return [text_label(LABELS["gummy"]), definition]
 
     def _offer_clicks(self) -> None:
         """Only a study for labelling can have click to outline."""
@@ -60,10 +64,10 @@ class RulesForm(Step):
     def _submit(self) -> None:
         touched = self.form.touched()
         if not touched:
-            self.tasks.say("Change a rule above first.")
+            self.tasks.show_message("Change a rule above first.")
             self.changed.emit()
         elif touched.get("gummy") == "":
-            self.tasks.complain("Say what the examiners are to call a gummy smile.")
+            self.tasks.show_error("Say what the examiners are to call a gummy smile.")
         else:
             self.workspace.change_protocol(touched, lambda _: self._reload())
 

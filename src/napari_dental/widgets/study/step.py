@@ -3,10 +3,16 @@
 from napari_dental.core.study_kind import SMILE
 from napari_dental.core.wording import count, listing
 from napari_dental.progress import Progress
-from napari_dental.study.changes import Change
 from napari_dental.study.overview import COLUMNS, Overview, overview
-from napari_dental.study.undoing import last_change
-from napari_dental.widgets.common.controls import ALARM, Fold, heading, tell, text
+from napari_dental.study.rules.change_log import Change
+from napari_dental.study.rules.undoing import last_change
+from napari_dental.widgets.common.controls import (
+    ERROR_STYLE,
+    CollapsibleSection,
+    heading,
+    set_text_or_hide,
+    text_label,
+)
 from napari_dental.widgets.common.step import Step
 from napari_dental.widgets.common.table_view import TableView
 from napari_dental.widgets.common.workspace import Workspace
@@ -21,9 +27,9 @@ from napari_dental.widgets.study.undo_form import UndoForm
 class StudyStep(Step):
     def __init__(self, workspace: Workspace) -> None:
         super().__init__(workspace)
-        self._summary = text()
+        self._summary = text_label()
         self.progress = TableView()
-        self._problems = text(style=ALARM)
+        self._problems = text_label(style=ERROR_STYLE)
         self._problems.hide()
         self.rules = RulesForm(workspace)
         self.undo = UndoForm(workspace)
@@ -42,10 +48,10 @@ class StudyStep(Step):
             self.progress,
             self._problems,
             self.undo,
-            Fold(exchange_title, self.exchange),
-            Fold("Re-test and calibration rounds", self.rounds),
-            Fold("Examiners with no shared drive", self.packs),
-            Fold("Rules", self.rules),
+            CollapsibleSection(exchange_title, self.exchange),
+            CollapsibleSection("Re-test and calibration rounds", self.rounds),
+            CollapsibleSection("Examiners with no shared drive", self.packs),
+            CollapsibleSection("Rules", self.rules),
         )
 
     def enter(self) -> None:
@@ -69,7 +75,7 @@ class StudyStep(Step):
         self._summary.setText(f"{self._describe(loaded)} {self._next_step(loaded)}")
         header = ["Examiner", "Round", *(name.capitalize() for name in COLUMNS)]
         self.progress.fill(header, loaded.rows())
-        tell(self._problems, "\n".join(problems))
+        set_text_or_hide(self._problems, "\n".join(problems))
         # The photo is only decoration, and must not hide the user's own layers.
         canvas_is_free = not self.workspace.canvas.shows_other_layers
         if loaded.cases and self.isVisible() and canvas_is_free:

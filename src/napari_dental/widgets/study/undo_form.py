@@ -4,9 +4,9 @@ from qtpy.QtCore import Signal
 from qtpy.QtWidgets import QHBoxLayout, QWidget
 
 from napari_dental.progress import Progress
-from napari_dental.study import undoing
-from napari_dental.study.changes import Change
-from napari_dental.widgets.common.controls import button, confirm, text
+from napari_dental.study.rules import undoing
+from napari_dental.study.rules.change_log import Change
+from napari_dental.widgets.common.controls import button, confirm, text_label
 from napari_dental.widgets.common.workspace import Workspace
 
 
@@ -17,7 +17,7 @@ class UndoForm(QWidget):
         super().__init__()
         self._study = workspace.study
         self._tasks = workspace.tasks
-        self._description = text()
+        self._description = text_label()
         layout = QHBoxLayout(self)
         layout.setContentsMargins(0, 0, 0, 0)
         layout.addWidget(self._description, stretch=1)
@@ -49,7 +49,7 @@ class UndoForm(QWidget):
                 self._tasks.run(lambda _: self._study.carry_out(change), undone)
 
         def undone(_: None) -> None:
-            self._tasks.say("The change is undone.")
+            self._tasks.show_message("The change is undone.")
             self.changed.emit()
 
         self._tasks.run(prepare, ask, key="undo")

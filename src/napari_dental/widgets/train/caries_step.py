@@ -7,19 +7,26 @@ from typing import TYPE_CHECKING
 
 from qtpy.QtWidgets import QCheckBox, QComboBox
 
-from napari_dental.caries.evaluation import Evaluation, evaluate
+from napari_dental.caries.evaluation import DetectorEvaluation, evaluate
 from napari_dental.core.result_table import percent
 from napari_dental.core.wording import count
 from napari_dental.progress import Progress
 from napari_dental.report import classifier_tables
-from napari_dental.widgets.common.controls import Fold, button, column, row, tell, text
+from napari_dental.widgets.common.controls import (
+    CollapsibleSection,
+    button,
+    column,
+    row,
+    set_text_or_hide,
+    text_label,
+)
 from napari_dental.widgets.common.matrix_view import MatrixView
 from napari_dental.widgets.common.report_button import report_button
-from napari_dental.widgets.common.section_window import open_sheet
+from napari_dental.widgets.common.section_window import open_section_window
 from napari_dental.widgets.common.step import Step
 from napari_dental.widgets.common.stored_results import (
-    Stored,
-    look_up,
+    StoredResults,
+    look_up_results,
     results_or_reason,
 )
 from napari_dental.widgets.common.table_view import TableView
@@ -48,7 +55,7 @@ METRIC_HEADINGS = {
 class CariesTrainStep(Step):
     def __init__(self, workspace: Workspace) -> None:
         super().__init__(workspace)
-        self._stored: Stored | None = None
+        self._stored: StoredResults | None = None
         self._tooth_count = 0
         self.cnns = QCheckBox("Also CNNs")
         self.settings = TrainingSettingsForm()
@@ -62,10 +69,10 @@ class CariesTrainStep(Step):
         )
         self.matrix = MatrixView()
         self.matrix.lead_to_review()
-        self._headline = text()
-        self._about = text()
-        self._selected_classifier = text()
-        self._notes = text()
+        self._headline = text_label()
+        self._about = text_label()
+        self._selected_classifier = text_label()
+        self._notes = text_label()
         self._results = column(
             self.view,
             row(
@@ -85,11 +92,11 @@ class CariesTrainStep(Step):
                 button("Train and evaluate", self._ask_to_train, primary=True),
                 self.cnns,
             ),
-            Fold("Advanced", self.settings),
-            Fold("Feature tables", self.features),
+            CollapsibleSection("Advanced", self.settings),
+            CollapsibleSection("Feature tables", self.features),
             self._headline,
             self._results,
-            Fold("Grade new photos", self.grading),
+            CollapsibleSection("Grade new photos", self.grading),
         )
 
     def enter(self) -> None:
@@ -121,29 +128,31 @@ class CariesTrainStep(Step):
             return
         with_cnns = self.cnns.isChecked()
 
-        def train_classifiers(progress: Progress) -> tuple[Evaluation, Stored | str]:
+        def train_classifiers(
+            progress: Progress,
+        ) -> tuple[DetectorEvaluation, StoredResults | str]:
             from napari_dental.learning.training import train
 
             evaluation = evaluate(self.study, progress=progress)
             train(evaluation, progress)
-            return evaluation, look_up(evaluation)
+            return evaluation, look_up_results(evaluation)
 
-        def trained(result: tuple[Evaluation, Stored | str]) -> None:
+        def trained(result: tuple[DetectorEvaluation, StoredResults | str]) -> None:
             evaluation, stored = result
             self._present(stored)  # at once: the networks take minutes, and may fail
             if with_cnns:
                 self._train_cnns(evaluation)
 
-        self.tasks.say("")
+        self.tasks.show_message("")
         self.tasks.cancel("stored")
         self.tasks.run(train_classifiers, trained, key="training")
 
-    def _train_cnns(self, evaluation: Evaluation) -> None:
-        def train(progress: Progress) -> Stored | str:
+    def _train_cnns(self, evaluation: DetectorEvaluation) -> None:
+        def train(progress: Progress) -> StoredResults | str:
             from napari_dental.networks.cnn_comparison import compare_cnns
 
             compare_cnns(evaluation, progress)
-            return look_up(evaluation)
+            return look_up_results(evaluation)
 
         self.tasks.run(train, self._present, key="training")
 
@@ -165,13 +174,13 @@ class CariesTrainStep(Step):
     def _training(self) -> "Training | None":
         return self._stored.training if self._stored else None
 
-    def _present(self, stored: Stored | str) -> None:
+    def _present(self, stored: StoredResults | str) -> None:
         """Show the study's stored results, or a sentence on why there are none."""
         self._results.hide()
         self._stored = None
         self.settings.follow(self.study.protocol)
         if isinstance(stored, str):
-            tell(self._headline, stored)
+            set_text_or_hide(self._headline, stored)
             return
         self._stored = stored
         self._tooth_count = len(stored.evaluation.cases)
@@ -179,15 +188,15 @@ class CariesTrainStep(Step):
         training = stored.training
         if training is None:
             teeth_have = count(self._tooth_count, "tooth has", "teeth have")
-            tell(self._headline, f"{teeth_have} a reference to train on.")
+            set_text_or_hide(self._headline, f"{teeth_have} a reference to train on.")
             return
-        tell(self._headline, classifier_tables.training_summary(training))
+        set_text_or_hide(self._headline, classifier_tables.training_summary(training))
         cnn_notes = [
             f"{cnn.title}: test accuracy {percent(cnn.test.metrics.accuracy)}."
             for cnn in stored.cnns.values()
         ]
         notes = [*cnn_notes, *training.notes, *stored.evaluation.notes]
-        tell(self._notes, " ".join(notes))
+        set_text_or_hide(self._notes, " ".join(notes))
         self.view.clear()
         self.view.addItems(training.views)
         self._results.show()
@@ -236,7 +245,7 @@ class CariesTrainStep(Step):
 
             return classifier_parts(training, cnns)
 
-        open_sheet(self, self.tasks, "Classifiers", parts)
+        open_section_window(self, self.tasks, "Classifiers", parts)
 
 
 def _whole_percent(figure: "Estimate") -> str:

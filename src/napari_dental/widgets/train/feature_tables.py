@@ -10,16 +10,16 @@ from napari_dental.caries.sources import COMPUTED_SOURCES, sources
 from napari_dental.core.wording import listing
 from napari_dental.formats.tables import write_tables
 from napari_dental.progress import Progress
-from napari_dental.widgets.common.canvas import Area, Contours
 from napari_dental.widgets.common.controls import (
     ask_save,
     button,
-    choice,
+    drop_down,
     row,
+    set_text_or_hide,
     stack,
-    tell,
-    text,
+    text_label,
 )
+from napari_dental.widgets.common.overlays import Area, Contours
 from napari_dental.widgets.common.table_view import TableView
 from napari_dental.widgets.common.workspace import Workspace
 
@@ -33,10 +33,10 @@ class FeatureTables(QWidget):
         self._workspace = workspace
         self._tasks = workspace.tasks
         self._features: Features | None = None
-        self.source = choice()
+        self.source = drop_down()
         self.level = QComboBox()
         self.table = TableView(most_rows=7)
-        self._summary = text()
+        self._summary = text_label()
         self.level.addItems(["Each tooth", "Each lesion"])
         self.source.activated.connect(lambda: self._measure(self._present))
         self.level.activated.connect(lambda: self._present(self._features))
@@ -74,7 +74,7 @@ class FeatureTables(QWidget):
 
     def _measure(self, then: Callable[[Features], object]) -> None:
         # The table gives away a grade for each photo.
-        if not self._workspace.lookers.ask():
+        if not self._workspace.people_looking.ask():
             return
         source = self.source.currentText()
 
@@ -91,9 +91,11 @@ class FeatureTables(QWidget):
         self.table.setRowCount(0)
         self._features = features
         if features:
-            tell(self._summary, " ".join([features.summary(), *features.problems[:1]]))
+            set_text_or_hide(
+                self._summary, " ".join([features.summary(), *features.problems[:1]])
+            )
         else:
-            tell(self._summary, "")
+            set_text_or_hide(self._summary, "")
         columns = ("photo", "grade", *MEASURED)
         header = [name.replace("_", " ").capitalize() for name in columns]
         self.table.fill(header, [_cells_shown(each) for each in self._rows])
@@ -124,7 +126,7 @@ class FeatureTables(QWidget):
 
         def measured(features: Features) -> None:
             self._present(features)
-            self._tasks.run(lambda _: write(features), self._tasks.say)
+            self._tasks.run(lambda _: write(features), self._tasks.show_message)
 
         self._measure(measured)
 

@@ -13,7 +13,7 @@ from napari_dental.widgets.common.controls import (
     button,
     row,
     stack,
-    text,
+    text_label,
 )
 from napari_dental.widgets.common.table_view import TableView
 from napari_dental.widgets.common.workspace import Workspace
@@ -32,7 +32,7 @@ class GradingForm(QWidget):
         self.table = TableView()
         self._save_button = button("Save the grades…", self._save)
         self._save_button.setEnabled(False)
-        advice = text(
+        advice = text_label(
             "The classifier that training kept grades photos of one tooth each. They "
             "are not added to the study."
         )
@@ -61,7 +61,9 @@ class GradingForm(QWidget):
         self.table.fill(grading.HEADER, grading.rows())
         if grading.unreadable:
             photos = count(len(grading.unreadable), "photo")
-            self._tasks.complain(f"{photos} could not be read. {grading.unreadable[0]}")
+            self._tasks.show_error(
+                f"{photos} could not be read. {grading.unreadable[0]}"
+            )
 
     def _save(self) -> None:
         grading = self._grading
@@ -72,5 +74,5 @@ class GradingForm(QWidget):
             return
         self._tasks.run(
             lambda _: write_tables(out, {"grades": grading.table()}),
-            lambda _: self._tasks.say(f"Wrote {out}."),
+            lambda _: self._tasks.show_message(f"Wrote {out}."),
         )

@@ -3,7 +3,7 @@
 from qtpy.QtCore import Signal
 from qtpy.QtWidgets import QAbstractSpinBox, QFormLayout
 
-from napari_dental.study.rule_wording import LABELS
+from napari_dental.study.rules.wording import LABELS
 from napari_dental.widgets.common.protocol_form import ProtocolForm
 
 SETTINGS = (

@@ -6,7 +6,11 @@ from typing import NamedTuple
 from qtpy.QtCore import Qt
 from qtpy.QtWidgets import QCheckBox, QLabel
 
-from napari_dental.learning.smile_training import Labelled, retrain, stored_training
+from napari_dental.learning.smile_training import (
+    LabelledCrops,
+    retrain,
+    stored_training,
+)
 from napari_dental.metrics.predictions import Predictions
 from napari_dental.networks.smile_experiment import PROMPTS, run_experiment
 from napari_dental.progress import Progress
@@ -16,9 +20,18 @@ from napari_dental.report.smile import training_summary
 from napari_dental.report.smile_experiment import experiment_parts
 from napari_dental.smile.classifier import SmileClassifier
 from napari_dental.smile.evaluation import MATRIX_TITLE, evaluate_smiles
-from napari_dental.widgets.common.controls import Fold, button, column, text
+from napari_dental.widgets.common.controls import (
+    CollapsibleSection,
+    button,
+    column,
+    text_label,
+)
 from napari_dental.widgets.common.matrix_view import MatrixView
-from napari_dental.widgets.common.section_window import Picture, as_png, open_sheet
+from napari_dental.widgets.common.section_window import (
+    Picture,
+    as_png,
+    open_section_window,
+)
 from napari_dental.widgets.common.step import Step
 from napari_dental.widgets.common.workspace import Workspace
 
@@ -38,7 +51,7 @@ class SmileTrainStep(Step):
     def __init__(self, workspace: Workspace) -> None:
         super().__init__(workspace)
         self._shown_key: str | None = None
-        self._summary = text()
+        self._summary = text_label()
         self.curves = Picture()
         self.matrix = MatrixView()
         self.matrix.setToolTip("")
@@ -46,7 +59,7 @@ class SmileTrainStep(Step):
             "Use this CNN in the study", lambda: self._use_cnn(self._shown_key)
         )
         self._result = column(self._summary, self.curves, self.matrix, self._use)
-        self._in_use = text()
+        self._in_use = text_label()
         self._go_back = button(
             "Go back to the shipped CNN", lambda: self._use_cnn(None)
         )
@@ -60,15 +73,15 @@ class SmileTrainStep(Step):
                 "Run the paper's experiment: real, generated or both",
                 self._run_experiment,
             ),
-            text("It trains 30 networks, which can take a quarter of an hour."),
+            text_label("It trains 30 networks, which can take a quarter of an hour."),
             self.grey,
-            Fold("Prompts for generating photos", _prompts_label()),
+            CollapsibleSection("Prompts for generating photos", _prompts_label()),
         )
 
     def enter(self) -> None:
         def load(progress: Progress) -> _TrainedCnn | None:
             self.study.reload_protocol()
-            key, classifier = stored_training(Labelled.of(self.study, progress))
+            key, classifier = stored_training(LabelledCrops.of(self.study, progress))
             return self._evaluate(key, classifier, progress) if classifier else None
 
         self._present(None)
@@ -80,7 +93,7 @@ class SmileTrainStep(Step):
             return self._evaluate(key, classifier, progress)
 
         if not self.tasks.running("training"):
-            self.tasks.say("")
+            self.tasks.show_message("")
             self.tasks.run(train, self._present, key="training")
 
     def _evaluate(
@@ -131,7 +144,7 @@ class SmileTrainStep(Step):
         def parts(progress: Progress) -> Iterator[Part]:
             return experiment_parts(run_experiment(self.study, progress, grey=grey))
 
-        open_sheet(self, self.tasks, "Real or generated photos", parts)
+        open_section_window(self, self.tasks, "Real or generated photos", parts)
 
 
 def _prompts_label() -> QLabel:
@@ -141,6 +154,6 @@ def _prompts_label() -> QLabel:
         "“Gummy smile” tends to draw chewing gum. Label what is drawn, not what was "
         "asked for."
     )
-    label = text("\n".join(lines))
+    label = text_label("\n".join(lines))
     label.setTextInteractionFlags(Qt.TextInteractionFlag.TextSelectableByMouse)
     return label

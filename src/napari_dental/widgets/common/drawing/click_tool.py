@@ -81,16 +81,18 @@ class ClickTool:
         if self._proposal:
             self._proposal = None
             self._draw_proposal()
-            self._tasks.say("")
+            self._tasks.show_message("")
 
     def _show_proposal(self, proposal: "ProposedOutline | None") -> None:
         self._proposal = proposal
         self._draw_proposal()
         if proposal:
-            self._tasks.say("Click adds, Shift+click cuts. Enter accepts, Esc drops.")
+            self._tasks.show_message(
+                "Click adds, Shift+click cuts. Enter accepts, Esc drops."
+            )
         else:
             self.reset()
-            self._tasks.say(
+            self._tasks.show_message(
                 "No tooth there: click inside the lesion, or use the brush."
             )
 

@@ -10,12 +10,12 @@ from qtpy.QtWidgets import QPushButton, QWidget
 from napari_dental.core.marking import Marking
 from napari_dental.core.outline import Shape
 from napari_dental.core.scale import Scale
-from napari_dental.widgets.common.controls import PRESSED, row, stack, text
+from napari_dental.widgets.common.controls import CHECKED_STYLE, row, stack, text_label
 from napari_dental.widgets.common.drawing import tools
 from napari_dental.widgets.common.drawing.click_tool import PROPOSAL, ClickTool
 from napari_dental.widgets.common.drawing.grade_buttons import grade_buttons
 from napari_dental.widgets.common.drawing.paint_layer import PaintLayer, Point
-from napari_dental.widgets.common.keys import bind, keyed
+from napari_dental.widgets.common.keys import bind_keys, button_with_key
 from napari_dental.widgets.common.workspace import Workspace
 
 LESIONS = "lesions"
@@ -75,11 +75,11 @@ class OutlineEditor(QWidget):
         self._make_toggle_buttons()
         self._lay_out()
         self._offer_click_tool_if_allowed()
-        bind(self, "Esc", self._drop_unfinished_outline)
-        bind(self, "[", self._shrink_brush, repeat=True)
-        bind(self, "]", self._grow_brush, repeat=True)
+        bind_keys(self, "Esc", self._drop_unfinished_outline)
+        bind_keys(self, "[", self._shrink_brush, repeat=True)
+        bind_keys(self, "]", self._grow_brush, repeat=True)
         if own_enter:
-            bind(self, "Enter Return", self.finish)
+            bind_keys(self, "Enter Return", self.finish)
 
     def load(self, marking: Marking, shape: Shape) -> None:
         """Start on the photo that the canvas is showing, of this (height, width)."""
@@ -146,16 +146,16 @@ class OutlineEditor(QWidget):
         for tool in tools.TOOLS:
             choose = partial(self._choose_tool, tool)
             # The editor owns the keys, so that a hidden tool's can say why it is off.
-            self._tool_buttons[tool] = keyed(
+            self._tool_buttons[tool] = button_with_key(
                 tool.name, tool.key, choose, tool.tip, key_owner=self
             )
-        self._tooth_button = keyed(
+        self._tooth_button = button_with_key(
             "Tooth",
             "T",
             self._apply_tool,
             tip="Work on the tooth's outline instead of its lesions.",
         )
-        self._hide_button = keyed(
+        self._hide_button = button_with_key(
             "Hide",
             "H",
             self._show_or_hide_outlines,
@@ -171,14 +171,14 @@ class OutlineEditor(QWidget):
         undo = partial(self._undo_or_redo, Labels.undo)
         redo = partial(self._undo_or_redo, Labels.redo)
         buttons = self._toggle_buttons()
-        buttons.append(keyed("Undo", "Ctrl+Z", undo))
-        buttons.append(keyed("Redo", "Ctrl+Y Ctrl+Shift+Z", redo))
-        self.setStyleSheet(PRESSED)
+        buttons.append(button_with_key("Undo", "Ctrl+Z", undo))
+        buttons.append(button_with_key("Redo", "Ctrl+Y Ctrl+Shift+Z", redo))
+        self.setStyleSheet(CHECKED_STYLE)
         layout = stack(self, *self._grade_buttons.buttons())
         layout.setSpacing(2)
         for first in range(0, len(buttons), BUTTONS_PER_ROW):
             layout.addWidget(row(*buttons[first : first + BUTTONS_PER_ROW]))
-        layout.addWidget(text(HINT, style="font-size: 11px;"))
+        layout.addWidget(text_label(HINT, style="font-size: 11px;"))
 
     @property
     def _active_paint(self) -> PaintLayer:
@@ -212,7 +212,7 @@ class OutlineEditor(QWidget):
             )
         else:
             reason = "this study's rules say so"
-        self._workspace.tasks.complain(
+        self._workspace.tasks.show_error(
             f"Click to outline is off: {reason}. Your tool is still {self._tool.name}; "
             "outline with the Brush (B) or the Polygon (P)."
         )
@@ -281,7 +281,7 @@ class OutlineEditor(QWidget):
         paint = self._active_paint
         was_closed = paint.recolour(point, self._label_for(paint))
         if not was_closed:
-            self._workspace.tasks.say(
+            self._workspace.tasks.show_message(
                 "Nothing to fill there: draw a closed outline, then click inside it."
             )
 

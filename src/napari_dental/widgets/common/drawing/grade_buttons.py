@@ -5,7 +5,7 @@ from qtpy.QtGui import QColor, QIcon, QPainter, QPixmap
 from qtpy.QtWidgets import QButtonGroup, QPushButton, QWidget
 
 from napari_dental.core.scale import Grade, Scale
-from napari_dental.widgets.common.keys import bind
+from napari_dental.widgets.common.keys import bind_keys
 
 SWATCH_SIDE = 14  # pixels, with a white border of one
 
@@ -30,7 +30,7 @@ def _grade_button(code: int, grade: Grade, parent: QWidget) -> QPushButton:
     grade_button = QPushButton(_swatch(grade.colour), caption, parent, checkable=True)
     grade_button.setStyleSheet("text-align: left; padding: 2px 4px; min-width: 40px;")
     grade_button.setFocusPolicy(Qt.FocusPolicy.NoFocus)
-    bind(grade_button, str(code), grade_button.click)
+    bind_keys(grade_button, str(code), grade_button.click)
     return grade_button
 
 

@@ -9,8 +9,8 @@ from qtpy.QtWidgets import QDoubleSpinBox, QHBoxLayout, QWidget
 
 from napari_dental.study.readings import Ruler
 from napari_dental.widgets.common.canvas import Canvas
-from napari_dental.widgets.common.controls import text
-from napari_dental.widgets.common.keys import keyed
+from napari_dental.widgets.common.controls import text_label
+from napari_dental.widgets.common.keys import button_with_key
 from napari_dental.widgets.common.layer_input import Position
 from napari_dental.widgets.common.workspace import Workspace
 
@@ -100,8 +100,8 @@ class RulerControl(QWidget):
         self.length = QDoubleSpinBox(
             suffix=" mm", minimum=0.1, maximum=500, value=10, keyboardTracking=False
         )
-        self._status = text()
-        set_scale = keyed(
+        self._status = text_label()
+        set_scale = button_with_key(
             "Set scale",
             "M",
             self.line.begin,

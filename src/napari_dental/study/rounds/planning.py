@@ -5,15 +5,15 @@ from statistics import median_high
 
 from napari_dental.core.wording import count
 from napari_dental.errors import UserError
-from napari_dental.study.changes import Change
 from napari_dental.study.folder import Study
 from napari_dental.study.photos import Photo
-from napari_dental.study.round_settings import (
+from napari_dental.study.readings.worklist import shuffled
+from napari_dental.study.rounds import Round
+from napari_dental.study.rounds.settings import (
     DEFAULT_CALIBRATION_PHOTOS,
     DEFAULT_RETEST_SHARE,
 )
-from napari_dental.study.rounds import Round
-from napari_dental.study.worklist import shuffled
+from napari_dental.study.rules.change_log import Change
 
 
 def plan_retest(study: Study, share: float = DEFAULT_RETEST_SHARE) -> int:

@@ -6,14 +6,14 @@ from pathlib import Path
 from typing import BinaryIO
 
 from napari_dental.errors import UserError
-from napari_dental.study.atomic import replacing
-from napari_dental.study.protocol import FILE
+from napari_dental.study.rules.protocol import PROTOCOL_FILE
+from napari_dental.study.storage.atomic import replacing
 
 IsEarlierOutput = Callable[[Path], bool]
 """Tells whether an existing file is our own output of the kind being written."""
 
 _STUDY_ENTRIES = {
-    FILE,
+    PROTOCOL_FILE,
     "photos",
     "readings",
     "rounds",
@@ -32,7 +32,7 @@ def check_outside_study(path: Path) -> None:
     real_path = path.resolve()
     for entry in (real_path, *real_path.parents):
         is_study_entry = entry.name.casefold() in _STUDY_ENTRIES
-        if is_study_entry and (entry.parent / FILE).is_file():
+        if is_study_entry and (entry.parent / PROTOCOL_FILE).is_file():
             raise UserError(
                 f"{path} is among the study's own files; "
                 f"choose a place outside {entry.parent}."

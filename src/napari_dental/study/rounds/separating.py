@@ -4,14 +4,14 @@ from dataclasses import dataclass
 
 from napari_dental.core.wording import count, listing
 from napari_dental.errors import UserError
-from napari_dental.study.files import write_file
 from napari_dental.study.folder import Study
-from napari_dental.study.planning import withdraw_round
 from napari_dental.study.rounds import Round
+from napari_dental.study.rounds.planning import withdraw_round
+from napari_dental.study.storage.records import write_file
 
 
 @dataclass(frozen=True)
-class Separated:
+class SeparatedRounds:
     """The outcome of `separate_rounds`."""
 
     number: int
@@ -34,7 +34,7 @@ class Separated:
         return summary
 
 
-def separate_rounds(study: Study, number: int) -> Separated:
+def separate_rounds(study: Study, number: int) -> SeparatedRounds:
     """Give each of the rounds a new number, and a copy of its own readings.
 
     The shared number is withdrawn, so a reading that syncs later cannot be misfiled.
@@ -54,7 +54,7 @@ def separate_rounds(study: Study, number: int) -> Separated:
         rounds[new_number] = plan
     uncertain = _copy_readings(study, number, rounds)
     withdraw_round(study, number)
-    return Separated(number, rounds, uncertain)
+    return SeparatedRounds(number, rounds, uncertain)
 
 
 def _copy_readings(study: Study, old_number: int, rounds: dict[int, Round]) -> int:

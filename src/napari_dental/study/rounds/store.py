@@ -12,12 +12,15 @@ from pathlib import Path
 from napari_dental.core.frozen import Frozen
 from napari_dental.core.sequences import without_repeats
 from napari_dental.errors import UserError
-from napari_dental.study.files import Damaged, Records, names_in, read_if_whole
-from napari_dental.study.protocol import require_format_2
 from napari_dental.study.rounds.round import Round, round_of_folder
 from napari_dental.study.rounds.stored_round import StoredRound
-
-__all__ = ["RoundStore", "StoredRound"]
+from napari_dental.study.rules.protocol import require_format_2
+from napari_dental.study.storage.records import (
+    DamagedFile,
+    Records,
+    names_in,
+    read_if_whole,
+)
 
 # The number, and then whatever a sync tool or `RoundStore.add` puts after it.
 _ROUND_FILE = re.compile(r"([0-9]+)(.*\.json(\.conflict.*)?)")
@@ -139,6 +142,6 @@ class RoundStore:
     def _is_withdrawn(self, number: int, plans: tuple[Round, ...]) -> bool:
         try:
             withdrawal = self._withdrawals.get(str(number))
-        except Damaged:
+        except DamagedFile:
             return True  # that the file is there says enough
         return withdrawal is not None and set(plans) <= set(withdrawal.plans)

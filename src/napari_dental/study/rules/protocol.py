@@ -19,13 +19,13 @@ from napari_dental.core.frozen import Frozen
 from napari_dental.core.overlap import OverlapMeasure
 from napari_dental.core.scale import ScaleName
 from napari_dental.errors import UserError
-from napari_dental.study.files import Damaged, names_in, write_file
+from napari_dental.study.storage.records import DamagedFile, names_in, write_file
 
 FORMAT = 2
-FILE = "study.toml"
+PROTOCOL_FILE = "study.toml"
 LAST_SETTING = "synthetic"
 """Every version writes this setting last, so a file without it was cut off."""
-SYNTHETIC = "Synthetic sample: generated teeth, simulated examiners."
+SYNTHETIC_NOTICE = "Synthetic sample: generated teeth, simulated examiners."
 """What every view of a synthetic study says."""
 
 ConsensusMethod = Literal["majority", "staple"]
@@ -141,18 +141,18 @@ class Protocol(Frozen):
 
 def read_protocol(folder: Path) -> Protocol:
     """The protocol of the study in `folder`."""
-    path = folder / FILE
+    path = folder / PROTOCOL_FILE
     if path.is_file():
         return read_protocol_file(path)
     copies = conflicted_copies(folder)
     if copies:
         raise UserError(
-            f"{folder} has no {FILE}, only the copy '{copies[0].name}'; "
+            f"{folder} has no {PROTOCOL_FILE}, only the copy '{copies[0].name}'; "
             "wait for the shared folder to finish syncing, or rename the copy to "
-            f"{FILE}."
+            f"{PROTOCOL_FILE}."
         )
     raise UserError(
-        f"{folder} is not a study, as it has no {FILE}; "
+        f"{folder} is not a study, as it has no {PROTOCOL_FILE}; "
         "choose a study's own folder."
     )
 
@@ -162,7 +162,7 @@ def read_protocol_file(path: Path) -> Protocol:
     try:
         settings = tomllib.loads(path.read_text("utf-8-sig"))
     except ValueError as error:
-        raise Damaged(path) from error
+        raise DamagedFile(path) from error
     version = settings.get("format")
     if isinstance(version, int) and version > FORMAT:
         raise UserError(
@@ -190,7 +190,7 @@ def read_protocol_file(path: Path) -> Protocol:
 def write_protocol(folder: Path, protocol: Protocol) -> None:
     settings = protocol.model_dump(exclude_none=True)
     settings[LAST_SETTING] = settings.pop(LAST_SETTING)  # moves it to the end
-    write_file(folder, folder / FILE, tomli_w.dumps(settings).encode())
+    write_file(folder, folder / PROTOCOL_FILE, tomli_w.dumps(settings).encode())
 
 
 def require_format_2(folder: Path) -> None:
@@ -202,11 +202,11 @@ def require_format_2(folder: Path) -> None:
 
 def conflicted_copies(folder: Path) -> list[Path]:
     """The copies of ``study.toml`` that a sync tool has left, however it names them."""
-    stem = Path(FILE).stem
+    stem = Path(PROTOCOL_FILE).stem
     copies = []
     for name in names_in(folder):
         lowered = name.casefold()
         is_toml = lowered.endswith(".toml") or ".toml.conflict" in lowered
-        if stem in lowered and is_toml and name != FILE:
+        if stem in lowered and is_toml and name != PROTOCOL_FILE:
             copies.append(folder / name)
     return copies

@@ -1,10 +1,13 @@
 """Taking back the last change to a study's rules or rounds."""
 
-from napari_dental.study.changes import Change
 from napari_dental.study.folder import Study
-from napari_dental.study.planning import effect_of_restoring, effect_of_withdrawing
-from napari_dental.study.protocol import read_protocol
-from napari_dental.study.rule_wording import consequences, differences
+from napari_dental.study.rounds.planning import (
+    effect_of_restoring,
+    effect_of_withdrawing,
+)
+from napari_dental.study.rules.change_log import Change
+from napari_dental.study.rules.protocol import read_protocol
+from napari_dental.study.rules.wording import consequences, differences
 
 
 def last_change(study: Study) -> Change | None:

@@ -5,16 +5,16 @@ from typing import Literal
 
 from napari_dental.errors import UserError
 from napari_dental.progress import Progress, silent
-from napari_dental.study.examiners import name_key
-from napari_dental.study.files import Damaged
 from napari_dental.study.folder import Study
 from napari_dental.study.photos import Photo
 from napari_dental.study.readings import Status
+from napari_dental.study.readings.examiner_names import name_key
+from napari_dental.study.storage.records import DamagedFile
 
-Standing = Status | Literal["not read", "conflict", "damaged"]
+ReadingState = Status | Literal["not read", "conflict", "damaged"]
 """How far an examiner is with one photo."""
 
-FINISHED: tuple[Standing, ...] = ("done", "cannot assess")
+FINISHED: tuple[ReadingState, ...] = ("done", "cannot assess")
 
 
 def shuffled(photos: list[Photo], *seed: object) -> list[Photo]:
@@ -50,18 +50,18 @@ class Worklist:
         examiner_key = name_key(self.examiner)
         self.photos = shuffled(photos, study.protocol.seed, examiner_key, round)
 
-    def standings(self, progress: Progress = silent) -> dict[str, Standing]:
+    def states(self, progress: Progress = silent) -> dict[str, ReadingState]:
         """The state of each photo, by id and in the worklist's order."""
         readings = self.study.readings.of(self.examiner, self.round, progress)
         conflicts = self.study.readings.conflicts(self.examiner, self.round)
-        state_by_photo: dict[str, Standing] = {}
+        state_by_photo: dict[str, ReadingState] = {}
         for photo in self.photos:
             reading = readings.get(photo.id)
             if photo.id in conflicts:
                 state_by_photo[photo.id] = "conflict"
             elif reading is None:
                 state_by_photo[photo.id] = "not read"
-            elif isinstance(reading, Damaged):
+            elif isinstance(reading, DamagedFile):
                 state_by_photo[photo.id] = "damaged"
             else:
                 state_by_photo[photo.id] = reading.status
@@ -88,6 +88,6 @@ class Worklist:
     def _is_finished(self, photo: str) -> bool:
         try:
             reading = self.study.readings.get(self.examiner, photo, self.round)
-        except Damaged:
+        except DamagedFile:
             return False
         return reading is not None and reading.status in FINISHED

@@ -11,11 +11,11 @@ from napari_dental.core.outline import Outline
 from napari_dental.core.scale import SCALES
 from napari_dental.core.sequences import without_repeats
 from napari_dental.errors import UserError
-from napari_dental.study.exposure import seen_by
-from napari_dental.study.files import Damaged, read_if_whole
 from napari_dental.study.photos import Photo
 from napari_dental.study.readings import Reading, Status
-from napari_dental.study.worklist import Worklist
+from napari_dental.study.readings.exposure import seen_by
+from napari_dental.study.readings.worklist import Worklist
+from napari_dental.study.storage.records import DamagedFile, read_if_whole
 
 Verdict = Literal["sound", "done", "normal", "gummy", "cannot assess", "moving on"]
 """What the examiner pressed. "moving on" is leaving the photo without a choice."""
@@ -24,7 +24,7 @@ FindStrayPaint = Callable[[Outline, Outline | None], str | None]
 """Given the lesions and those already confirmed, says why some may be a slip."""
 
 
-class Objection(UserError):
+class VerdictRefused(UserError):
     """A verdict was refused. What was drawn is saved all the same."""
 
 
@@ -43,10 +43,10 @@ class OpenReading:
 
         self.stored: Reading | None = None
         """The version that was last loaded or written."""
-        self.damage: Damaged | None = None
+        self.damage: DamagedFile | None = None
         try:
             self.stored = self._readings.get(self._examiner, photo.id, self.round)
-        except Damaged as damage:
+        except DamagedFile as damage:
             self.damage = damage
 
         self._blank = Reading(examiner=self._examiner, status="draft")
@@ -72,7 +72,7 @@ class OpenReading:
         """Store what is `drawn`, with `details` such as the note.
 
         Without the verdict "done", only fresh paint in which nothing is stray becomes a
-        diagnosis. A verdict that contradicts the drawing raises `Objection`,
+        diagnosis. A verdict that contradicts the drawing raises `VerdictRefused`,
         once the drawing is safe.
         """
         if self.damage:
@@ -96,19 +96,19 @@ class OpenReading:
         reading = before.with_changes(**answer, **details, tooth=drawn.tooth)
         self._store(reading, is_decided=bool(verdict) and not refusal)
         if refusal:
-            raise Objection(refusal)
+            raise VerdictRefused(refusal)
 
-    def rivals(self) -> dict[Path, Reading | None]:
+    def conflicting_versions(self) -> dict[Path, Reading | None]:
         """The versions of this reading that conflict with it. None is unreadable."""
         paths = self._readings.conflicts_on(self._examiner, self.photo.id, self.round)
         return {path: read_if_whole(path, Reading) for path in paths}
 
-    def settle(self, path: Path, *, take: bool) -> None:
+    def resolve_conflict(self, path: Path, *, take: bool) -> None:
         """Take the conflicting version in `path`, or reject it.
 
         The version that is not kept is set aside, not destroyed.
         """
-        other = self.rivals().get(path)
+        other = self.conflicting_versions().get(path)
         if other:
             if take and self.stored:
                 self._set_own_file_aside()
@@ -122,7 +122,7 @@ class OpenReading:
                 )
         self._readings.set_aside(path)
 
-    def start_afresh(self) -> None:
+    def set_damaged_file_aside(self) -> None:
         """Set a damaged file aside, so that the photo can be read again."""
         self._set_own_file_aside()
 

@@ -11,11 +11,11 @@ import numpy as np
 from napari_dental.core.outline import Box, Shape
 from napari_dental.imaging import Pixels
 
-FILL = 0.88
+TOOTH_SHARE_OF_CLOSE_UP = 0.88
 """The share of its side that a tooth spans in the tooth finder's close-up."""
-ALONE_FILL = 0.94
+TOOTH_SHARE_OF_LESION_VIEW = 0.94
 """The share of its side that a tooth spans in the lesion network's view."""
-DARK = 12
+BACKGROUND_LEVEL = 12
 """The grey level of whatever lies beyond a photo's edge, here and in training."""
 
 
@@ -23,14 +23,14 @@ def longer_side(box: Box) -> int:
     return max(box.shape)
 
 
-def within(box: Box, shape: Shape) -> Box:
+def clip_to_photo(box: Box, shape: Shape) -> Box:
     """The part of a box that lies inside a photo of this shape."""
     height, width = shape
     edges = np.clip(box, 0, (height, width, height, width))
     return Box(*edges.tolist())
 
 
-def around(box: Box, height: float, width: float) -> Box:
+def box_around(box: Box, height: float, width: float) -> Box:
     """A box of this size with the same centre as `box`."""
     top = round((box.top + box.bottom - height) / 2)
     left = round((box.left + box.right - width) / 2)
@@ -53,9 +53,9 @@ def bounding_box(mask: np.ndarray, window: Box) -> Box:
 def cut_view(pixels: Pixels, window: Box, shape: Shape) -> np.ndarray:
     """The picture in `window`, resized to `shape`. It is dark beyond the photo."""
     height, width = shape
-    picture: np.ndarray = pixels[within(window, pixels.shape[:2]).slices]
+    picture: np.ndarray = pixels[clip_to_photo(window, pixels.shape[:2]).slices]
     if picture.size == 0:
-        return np.full((height, width, 3), DARK, np.uint8)
+        return np.full((height, width, 3), BACKGROUND_LEVEL, np.uint8)
 
     above = max(-window.top, 0)
     below = max(window.bottom - pixels.shape[0], 0)
@@ -63,7 +63,13 @@ def cut_view(pixels: Pixels, window: Box, shape: Shape) -> np.ndarray:
     after = max(window.right - pixels.shape[1], 0)
     if above or below or before or after:
         picture = cv2.copyMakeBorder(
-            picture, above, below, before, after, cv2.BORDER_CONSTANT, value=[DARK] * 3
+            picture,
+            above,
+            below,
+            before,
+            after,
+            cv2.BORDER_CONSTANT,
+            value=[BACKGROUND_LEVEL] * 3,
         )
 
     # OpenCV halves a picture much faster than it reduces one by any other factor.
@@ -75,12 +81,12 @@ def cut_view(pixels: Pixels, window: Box, shape: Shape) -> np.ndarray:
     return cv2.resize(picture, (width, height), interpolation=interpolation)
 
 
-def alone(view: Pixels, tooth: np.ndarray) -> np.ndarray:
+def darken_surroundings(view: Pixels, tooth: np.ndarray) -> np.ndarray:
     """The view with all but the tooth darkened.
 
     `tooth` is a map from 0, where a pixel goes dark, to 1, where it is kept.
     """
-    return DARK + (view - np.float32(DARK)) * tooth[..., None]
+    return BACKGROUND_LEVEL + (view - np.float32(BACKGROUND_LEVEL)) * tooth[..., None]
 
 
 def resample_map(

@@ -9,7 +9,7 @@ from typing import Generic, TypeVar
 from pydantic import BaseModel, ValidationError
 
 from napari_dental.errors import UserError
-from napari_dental.study.atomic import replacing
+from napari_dental.study.storage.atomic import replacing
 
 Record = TypeVar("Record", bound=BaseModel)
 
@@ -17,7 +17,7 @@ PHOTO_ID = re.compile("[0-9a-f]{12}")
 """Finds a photo's id in the name of a record, or of a copy of one."""
 
 
-class Damaged(UserError):
+class DamagedFile(UserError):
     """A stored file that cannot be understood."""
 
     def __init__(self, path: Path) -> None:
@@ -60,7 +60,7 @@ def read_if_whole(path: Path, kind: type[Record]) -> Record | None:
     """The record in a JSON file, or None where the file is missing or damaged."""
     try:
         return read_record(path, kind)
-    except Damaged:
+    except DamagedFile:
         return None
 
 
@@ -74,7 +74,7 @@ def parse_record(content: bytes, path: Path, kind: type[Record]) -> Record:
     try:
         return kind.model_validate_json(content)
     except ValidationError as error:
-        raise Damaged(path) from error
+        raise DamagedFile(path) from error
 
 
 def photo_id_in(file_name: str) -> str | None:

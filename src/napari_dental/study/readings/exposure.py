@@ -5,9 +5,19 @@ from typing import TYPE_CHECKING
 
 from napari_dental.core.frozen import Frozen
 from napari_dental.core.sequences import without_repeats
-from napari_dental.study.examiners import folder_name, is_sync_copy, name_key
-from napari_dental.study.files import PHOTO_ID, Damaged, Records, names_in, read_record
 from napari_dental.study.readings.examiner_folders import own_folders
+from napari_dental.study.readings.examiner_names import (
+    folder_name,
+    is_sync_copy,
+    name_key,
+)
+from napari_dental.study.storage.records import (
+    PHOTO_ID,
+    DamagedFile,
+    Records,
+    names_in,
+    read_record,
+)
 
 if TYPE_CHECKING:
     from napari_dental.study.folder import Study
@@ -115,6 +125,6 @@ def _is_folder_of(folder: str, person: str) -> bool:
 def _read_exposure(path: Path) -> tuple[str, ...]:
     try:
         exposure = read_record(path, Exposure)
-    except Damaged:
+    except DamagedFile:
         return (UNKNOWN_ANSWER,)
     return exposure.saw if exposure else ()

@@ -7,7 +7,7 @@ from pathvalidate import is_valid_filename
 
 from napari_dental.errors import UserError
 
-RESERVED = ("consensus", "detector", "reference")
+RESERVED_NAMES = ("consensus", "detector", "reference")
 """Other sources of answers, which no examiner may be called."""
 
 _LONGEST_NAME = 120
@@ -43,7 +43,7 @@ def folder_name(name: str) -> str:
             f"'{name}' cannot be an examiner's name; use a short one that starts with "
             'a letter and has none of \\ / : * ? " < > |.'
         )
-    if name_key(tidy) in RESERVED:
+    if name_key(tidy) in RESERVED_NAMES:
         raise UserError(
             f"'{name}' has another meaning in a study; give the examiner a different "
             "name."

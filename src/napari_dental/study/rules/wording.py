@@ -6,7 +6,11 @@ from typing import Any
 
 from napari_dental.core.sequences import without_repeats
 from napari_dental.errors import UserError
-from napari_dental.study.protocol import FILE, Protocol, read_protocol_file
+from napari_dental.study.rules.protocol import (
+    PROTOCOL_FILE,
+    Protocol,
+    read_protocol_file,
+)
 
 LABELS = {
     "purpose": "Purpose",
@@ -93,7 +97,7 @@ def consequences(settings: Iterable[str]) -> list[str]:
 
 def describe_copy(path: Path, in_force: Protocol) -> str:
     """Name a conflicted copy of ``study.toml``, how it differs, and the cure."""
-    opening = f"'{path.name}' is a conflicted copy of {FILE}"
+    opening = f"'{path.name}' is a conflicted copy of {PROTOCOL_FILE}"
     try:
         copy = read_protocol_file(path)
     except (UserError, OSError):

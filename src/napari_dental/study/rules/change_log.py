@@ -9,8 +9,8 @@ from typing import Any
 from pydantic import AwareDatetime, Field, PositiveInt
 
 from napari_dental.core.frozen import Frozen
-from napari_dental.study.files import RecordsWithoutDamaged
-from napari_dental.study.protocol import Protocol
+from napari_dental.study.rules.protocol import Protocol
+from napari_dental.study.storage.records import RecordsWithoutDamaged
 
 
 class Change(Frozen):
