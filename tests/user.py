@@ -46,6 +46,18 @@ class User:
     def step(self):
         return self.dock.step
 
+    def start_as_ours(self, width=1366, height=768, theme="dark"):
+        """Make the window as `napari-dental open` starts it."""
+        self.dock.take_over_window()
+        self.viewer.theme = theme
+        self.window.resize(width, height)
+        self.qtbot.wait(50)
+
+    def sees(self, kind):
+        """The visible widgets of a class, in the dock and then in the wide area."""
+        found = self.dock.findChildren(kind) + self.dock.wide_area.findChildren(kind)
+        return [widget for widget in found if widget.isVisible()]
+
     def wait(self):
         """Until the dock's background work is done."""
         self.qtbot.waitUntil(lambda: not self.dock.tasks.busy, timeout=self.patience)
@@ -75,11 +87,7 @@ class User:
 
     def button(self, label):
         """The visible button that says `label`, or else the first that includes it."""
-        buttons = [
-            button
-            for button in self.dock.findChildren(QAbstractButton)
-            if button.isVisible()
-        ]
+        buttons = self.sees(QAbstractButton)
         found = [button for button in buttons if button.text() == label]
         if not found:
             found = [button for button in buttons if label in button.text()]
@@ -141,12 +149,8 @@ class User:
         self.wait()
 
     def reads(self):
-        """All the words in the dock's visible labels."""
-        return "\n".join(
-            label.text()
-            for label in self.dock.findChildren(QLabel)
-            if label.isVisible()
-        )
+        """All the words in the visible labels of the dock and the wide area."""
+        return "\n".join(label.text() for label in self.sees(QLabel))
 
     def screenshot(self, path, scroll_to=None):
         if scroll_to:

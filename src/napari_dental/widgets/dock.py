@@ -34,9 +34,11 @@ from napari_dental.widgets.common.photo_layer import warm_up_layers
 from napari_dental.widgets.common.step import Step
 from napari_dental.widgets.common.tasks import Tasks
 from napari_dental.widgets.common.workspace import Workspace
+from napari_dental.widgets.napari_controls import NapariControlsSwitch
 from napari_dental.widgets.step_buttons import StepButtons
 from napari_dental.widgets.steps import FIRST_STEP, StepEntry, steps_for
 from napari_dental.widgets.study.chooser import SCALE_CHOICES, StudyChooser
+from napari_dental.widgets.wide_area import WideArea
 
 LEAST_WIDTH = 430  # pixels
 MIRROR_CLASS_PATH = "napari_dental.widgets.mirror.window:MirrorWindow"
@@ -59,6 +61,11 @@ class Dock(QWidget):
         self._garbage_freezer: GarbageFreezer | None = None
         self._name_in_napari = ""
 
+        self.wide_area = WideArea(self._canvas.viewer, self._canvas, self)
+        self.wide_area.changed.connect(self._offer_way_back)
+        self._back_button = button("", self._back_to_overview)
+        self._back_button.hide()
+        self._napari_switch = NapariControlsSwitch(napari_viewer)
         self._step_buttons = StepButtons()
         self._step_buttons.chosen.connect(self.go)
         self._mirror_button = button("Open the mirror", self._open_mirror)
@@ -70,6 +77,10 @@ class Dock(QWidget):
         self._lay_out()
         self._set_up_for(CARIES)
 
+    def take_over_window(self) -> None:
+        """Show only what the steps need. The window must be our own."""
+        self._napari_switch.take_over()
+
     def freeze_garbage(self) -> None:
         """Shorten napari's pauses. It affects the whole process, which must be ours."""
         self._garbage_freezer = GarbageFreezer(self._viewer)
@@ -80,7 +91,9 @@ class Dock(QWidget):
         if not self._try_to_leave_step():
             return
         self._close_study()
-        self.workspace = Workspace(self._viewer, study, self.tasks, self._canvas)
+        self.workspace = Workspace(
+            self._viewer, study, self.tasks, self._canvas, self.go
+        )
         below_notice = self.layout().indexOf(self._synthetic_notice) + 1
         self.layout().insertWidget(below_notice, self.workspace.people_looking)
         self.workspace.people_looking.left.connect(self._restart_step)
@@ -107,6 +120,7 @@ class Dock(QWidget):
         self._leave_one_dock_in_view()
         if isinstance(self.window(), QMainWindow):
             self._canvas.attach(private_napari.opengl_widget(self.window()))
+            self.wide_area.attach(self.window().centralWidget())
         if isinstance(self.parent(), QDockWidget):
             self._name_in_napari = self.parent().name
 
@@ -120,6 +134,7 @@ class Dock(QWidget):
             return
         if self._try_to_leave_step():
             self._shut_down()
+            self.wide_area.detach()
             self._canvas.blank()
             self._canvas.clear()
         else:
@@ -146,8 +161,10 @@ class Dock(QWidget):
         layout.addWidget(self._step_buttons)
         layout.addWidget(self._mirror_button)
         layout.addWidget(self._synthetic_notice)
+        layout.addWidget(self._back_button)
         layout.addWidget(scroller)
         layout.addWidget(self.tasks)
+        layout.addWidget(self._napari_switch)
         self.setMinimumWidth(LEAST_WIDTH)
 
     def _set_up_for(self, kind: StudyKind) -> None:
@@ -164,6 +181,7 @@ class Dock(QWidget):
         if self.workspace is None:
             return
         for page in self._pages.values():
+            self.wide_area.pages.discard(page.wide)
             page.setParent(None)
             page.deleteLater()
         if self._garbage_freezer:
@@ -200,7 +218,19 @@ class Dock(QWidget):
         self._step_name = entry.name
         self.step = self._pages[entry.name]
         self.step.show()
+        self.wide_area.pages.present(self.step.wide)
         self.step.enter()
+        self.wide_area.refresh()
+
+    def _offer_way_back(self) -> None:
+        label = self.step.back_label if self.step else ""
+        self._back_button.setText(f"← {label}")
+        self._back_button.setVisible(bool(label) and self._canvas.shows_photo)
+
+    def _back_to_overview(self) -> None:
+        if self.step:
+            self.step.back_to_overview()
+        self.wide_area.refresh()
 
     def _restart_step(self) -> None:
         """Leave the step and enter it again, which takes its answers off the screen."""
@@ -231,7 +261,10 @@ class Dock(QWidget):
     def _give_napari_back(self) -> None:
         """A dock that its user has hidden must not hold on to the canvas and keys."""
         frame = self.parent()
-        if frame is not None and frame.isHidden() and self._canvas.shows_photo:
+        if frame is None or not frame.isHidden():
+            return
+        self.wide_area.detach()
+        if self._canvas.shows_photo:
             self.go(FIRST_STEP.name)
 
     def _return_to_window(self) -> None:

@@ -44,6 +44,7 @@ def launch(study: Study | None) -> None:
             f"The window needs Qt; add it with: {how_to_add('all')}"
         ) from error
     dock = dock_in(napari.Viewer(title="napari-dental"), study)
+    dock.take_over_window()
     dock.freeze_garbage()
     # At napari's own size, the dock leaves little room for the photo.
     dock.window().showMaximized()

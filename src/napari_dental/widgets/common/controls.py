@@ -52,6 +52,11 @@ def heading(words: str = "") -> QLabel:
     return text_label(words, "font-weight: bold; margin-top: 4px;")
 
 
+def title_label(words: str = "") -> QLabel:
+    """The large first line of a page in the wide area."""
+    return text_label(words, "font-size: 22px; font-weight: bold;")
+
+
 def colour_legend(colours: Iterable[tuple[str, str]]) -> str:
     """A legend in rich text, from (colour, words) pairs. Never pass users' words."""
     entries = []

@@ -7,7 +7,7 @@ from typing import Any
 
 from napari import Viewer
 from napari.layers import Labels
-from qtpy.QtWidgets import QDockWidget, QLabel, QMainWindow, QOpenGLWidget
+from qtpy.QtWidgets import QDockWidget, QLabel, QMainWindow, QOpenGLWidget, QWidget
 
 
 def unwrap_viewer(viewer: Viewer) -> Viewer:
@@ -43,6 +43,29 @@ def opengl_widget(window: QMainWindow) -> QOpenGLWidget:
     only through its private Qt viewer.
     """
     return window.centralWidget().findChild(QOpenGLWidget)
+
+
+def napari_controls(viewer: Viewer) -> list[QWidget]:
+    """The layer controls, the layer list with the viewer's buttons, and the status bar.
+
+    napari's public `dock_widgets` lists only those of plugins.
+    """
+    window = viewer.window._qt_window
+    qt_viewer = viewer.window._qt_viewer
+    return [qt_viewer.dockLayerControls, qt_viewer.dockLayerList, window.statusBar()]
+
+
+def hide_welcome_screen(viewer: Viewer) -> None:
+    """Take napari's splash off an empty canvas. No public call does, once it is up."""
+    viewer.window._qt_viewer.show_welcome_screen = False
+
+
+def never_save_window_settings(viewer: Viewer) -> None:
+    """Keep this window's size and layout out of the user's own napari.
+
+    napari saves them on closing. Its public switches for that are saved settings too.
+    """
+    viewer.window._qt_window._save_current_window_settings = lambda: None
 
 
 def set_dock_title(frame: QDockWidget, title: str) -> None:

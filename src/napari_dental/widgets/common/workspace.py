@@ -26,8 +26,15 @@ class Workspace:
     """One open study, with the canvas, the task bar and who is at the screen."""
 
     def __init__(
-        self, viewer: Viewer, study: Study, tasks: Tasks, canvas: Canvas
+        self,
+        viewer: Viewer,
+        study: Study,
+        tasks: Tasks,
+        canvas: Canvas,
+        go: Callable[..., None],
     ) -> None:
+        self.go = go
+        """Goes to another step: `go("Review", lambda step: ...)`. See `Dock.go`."""
         self.viewer = viewer
         self.study = study
         self.tasks = tasks
