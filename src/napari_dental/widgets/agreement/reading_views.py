@@ -93,7 +93,7 @@ class ReadingViews:
         if view == VOTES and case.outlines:
             voters = len(case.outlines)
             colours = _vote_colours(voters)
-            area = Area("votes", vote_counts(case.outlines), colours, opacity=0.7)
+            area = Area("votes", vote_counts(case.outlines), colours)
             legend = [(colours[votes], f"{votes} of {voters}") for votes in colours]
             return [area], legend
         contours = self._contours(case)
@@ -124,7 +124,7 @@ class ReadingViews:
         }
         for name, outline in outlines.items():
             if outline:
-                return Area(name, outline, SHADE, opacity=0.35)
+                return Area(name, outline, SHADE)
         return None
 
     def _arrange_side_by_side(self, case: Case) -> Iterator[None]:

@@ -4,9 +4,10 @@ from collections.abc import Sequence
 from typing import Any
 
 from napari import Viewer
-from napari.layers import Layer
+from napari.layers import Labels, Layer
 from napari.utils.events import Event
 
+from napari_dental.widgets.common.label_edges import draw_as_contours
 from napari_dental.widgets.common.own_layer import OwnLayer
 from napari_dental.widgets.common.photo_layer import DOCK_LAYER_KEY, PHOTO
 
@@ -15,6 +16,7 @@ class DockLayers:
     """The dock's layers, by the names that it gave them. The user may rename them."""
 
     def __init__(self, viewer: Viewer) -> None:
+        self._viewer = viewer
         self._in_napari = viewer.layers
         self._by_name: dict[str, OwnLayer] = {}  # from the bottom up
 
@@ -96,10 +98,11 @@ class DockLayers:
         for wanted_index, layer in enumerate(self._layers()):
             if layer not in self._in_napari:
                 self._in_napari.insert(wanted_index, layer)
-                continue
             index = self._in_napari.index(layer)
             if index != wanted_index:
                 self._in_napari.move(index, wanted_index)
+            if isinstance(layer, Labels):
+                draw_as_contours(self._viewer, layer)
 
     def _layers(self) -> list[Any]:
         return [own.layer for own in self._by_name.values()]

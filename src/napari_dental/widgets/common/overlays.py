@@ -14,19 +14,18 @@ from napari_dental.widgets.common.dock_layers import DockLayers
 COLOURS_KEY = "colours"
 """In a Labels layer's metadata: each label's colour, by which its scale is known."""
 MOST_EDGES = 100  # of one outline
-LINE_WIDTHS_PER_PHOTO = 300  # along its longer side
+LINE_WIDTHS_PER_PHOTO = 450  # along its longer side
 TOLERANCES_PER_PHOTO = 1500  # likewise; an edge is simplified to within one of them
 
 
 @dataclass(frozen=True)
 class Area:
-    """A Labels layer with one filled outline."""
+    """A Labels layer with one outline, drawn as contours with a faint fill."""
 
     name: str
     outline: Outline
     colours: str | Mapping[int, str]
     """One colour, or one for each label."""
-    opacity: float = 0.5
     visible: bool = True
 
 
@@ -71,7 +70,7 @@ def _draw_area(area: Area, layers: DockLayers) -> None:
             labels,
             name=area.name,
             colormap=colormap,
-            opacity=area.opacity,
+            opacity=1,
             visible=area.visible,
         )
         layers.add(layer)

@@ -37,7 +37,7 @@ class ClickTool:
         if self._canvas.layer(PROPOSAL) is not None:
             return
         colormap = label_colormap(PROPOSAL_COLOUR)
-        layer = Labels(_NO_LABELS, name=PROPOSAL, colormap=colormap, opacity=0.45)
+        layer = Labels(_NO_LABELS, name=PROPOSAL, colormap=colormap, opacity=1)
         self._canvas.add(layer)
         self._draw_proposal()
         self._tasks.run(_load_model, lambda _: None)

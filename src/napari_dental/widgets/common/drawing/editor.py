@@ -59,9 +59,9 @@ class OutlineEditor(QWidget):
         self._photo_shape: Shape | None = None
         self._tool = tools.BRUSH
 
-        self._lesions = PaintLayer(self._canvas, LESIONS, scale.colours, opacity=0.55)
+        self._lesions = PaintLayer(self._canvas, LESIONS, scale.colours)
         tooth_colours = {TOOTH_LABEL: TOOTH_COLOUR}
-        self._tooth = PaintLayer(self._canvas, TOOTH, tooth_colours, opacity=0.3)
+        self._tooth = PaintLayer(self._canvas, TOOTH, tooth_colours)
         for paint in (self._lesions, self._tooth):
             paint.changed.connect(self.changed)
             paint.clicked.connect(self._handle_click)

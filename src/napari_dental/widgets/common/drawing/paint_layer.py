@@ -34,7 +34,7 @@ class PaintLayer(QObject):
     """Chosen with napari's own controls. It is undone unless the owner takes it up."""
 
     def __init__(
-        self, canvas: Canvas, name: str, colours: Mapping[int, str], opacity: float
+        self, canvas: Canvas, name: str, colours: Mapping[int, str], opacity: float = 1
     ) -> None:
         super().__init__()
         self.name = name

@@ -1,0 +1,65 @@
+"""Drawing a Labels layer as contours with a faint fill, so that the tooth shows.
+
+napari draws either a fill or a contour. It finds its contour on the processor, at a
+width that grows with the zoom. This one is found while the frame is drawn: it follows
+the brush at once, and is as thin at any zoom.
+"""
+
+from weakref import WeakSet
+
+from napari import Viewer
+from napari.layers import Labels
+from vispy.visuals.filters import Filter
+from vispy.visuals.shaders import Varying
+
+EDGE_WIDTH = 2.0  # pixels of the screen
+FILL_OPACITY = 0.12  # as a share of the layer's own
+
+_VERTEX_CODE = """
+void pass_position_on() {
+    $position = $corner;
+}
+"""
+# A position runs from 0 to 1 across the layer. dFdx and dFdy give its change from one
+# pixel of the screen to the next.
+_FRAGMENT_CODE = """
+void fade_inside_of_labels() {
+    vec2 across = dFdx($position) * $edge_width;
+    vec2 down = dFdy($position) * $edge_width;
+    if (gl_FragColor.a == 0.0) {
+        discard;
+    }
+    vec4 own = vec4(texture2D($labels, $position).r);
+    vec4 neighbours = vec4(
+        texture2D($labels, $position - across).r,
+        texture2D($labels, $position + across).r,
+        texture2D($labels, $position - down).r,
+        texture2D($labels, $position + down).r
+    );
+    vec2 to_border = min($position, 1.0 - $position);
+    bool is_at_border = any(lessThan(to_border, abs(across) + abs(down)));
+    if (neighbours == own && !is_at_border) {
+        gl_FragColor.a *= $fill_opacity;
+    }
+}
+"""
+_visuals_with_edges = WeakSet[object]()
+
+
+def draw_as_contours(viewer: Viewer, layer: Labels) -> None:
+    """Call whenever a layer has been put into the viewer. A repeat does nothing."""
+    layer_visual = viewer.window._qt_viewer.layer_to_visual[layer]
+    visual = layer_visual._layer_node.get_node(2)
+    if visual in _visuals_with_edges:
+        return
+    visual._build_vertex_data()  # or the corners would be unknown until the first frame
+    edges = Filter(vcode=_VERTEX_CODE, fcode=_FRAGMENT_CODE)
+    position = Varying("position_in_labels", dtype="vec2")
+    edges.vshader["corner"] = visual._subdiv_texcoord
+    edges.vshader["position"] = position
+    edges.fshader["position"] = position
+    edges.fshader["labels"] = visual._texture
+    edges.fshader["edge_width"] = EDGE_WIDTH
+    edges.fshader["fill_opacity"] = FILL_OPACITY
+    visual.attach(edges)
+    _visuals_with_edges.add(visual)

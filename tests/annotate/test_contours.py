@@ -1,0 +1,33 @@
+"""Outlines are contours with a faint fill, so that the tooth beneath them shows."""
+
+import numpy as np
+from studies import make_study, read, square
+
+
+def screen(user):
+    return user.viewer.screenshot(flash=False)[..., :3].astype(int)
+
+
+def change_across_the_lesion(user):
+    """By how much the paint changes each pixel of the screen's row through it."""
+    painted = screen(user)
+    user.key("H")
+    change = np.abs(painted - screen(user)).max(axis=2)
+    user.key("H")
+    row = change[len(change) // 2]
+    columns = np.flatnonzero(row)
+    return row[columns[0] : columns[-1] + 1]
+
+
+def test_a_lesion_has_a_thin_edge_and_a_faint_fill_at_any_zoom(user, tmp_path):
+    study = make_study(tmp_path, photos=1)
+    read(study, "Ana", study.cases()[0], square(label=2))
+    user.open(study)
+    user.sign_in("Ana")
+    for zoom in (1, 1.5):
+        user.viewer.scene.camera.zoom *= zoom
+        change = change_across_the_lesion(user)
+        assert min(change[0], change[-1]) > 60
+        assert change[3:-3].max() < 32
+        user.viewer.layers.clear()  # the dock brings them back, as new visuals
+        user.wait()
