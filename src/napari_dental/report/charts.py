@@ -14,7 +14,9 @@ from numpy.typing import NDArray
 
 from napari_dental.caries.evaluation import OVERLAP_NAMES, DetectorEvaluation
 from napari_dental.core.estimate import Estimate
+from napari_dental.core.wording import count
 from napari_dental.metrics.predictions import Predictions
+from napari_dental.report.links import MatrixCell, mark_area
 from napari_dental.report.parts import FlowStage
 
 PAGE_WIDTH = 7.0  # that of the text on an A4 page
@@ -68,8 +70,14 @@ def text_colour_on_blues(shade: float) -> str:
     return "white" if shade > DARK_ABOVE else "black"
 
 
-def confusions(matrices: Mapping[str, Predictions]) -> Figure:
-    """A grid of confusion matrices. `matrices` is by title."""
+def confusions(
+    matrices: Mapping[str, Predictions], title_in_review: str | None = "{}"
+) -> Figure:
+    """A grid of confusion matrices. `matrices` is by title.
+
+    In the window a cell leads to the matrix that Review calls `title_in_review`, with
+    its own title in place of the braces. With None, it leads nowhere.
+    """
     columns = min(len(matrices), MATRICES_PER_ROW)
     rows = math.ceil(len(matrices) / columns)
     width = min(PAGE_WIDTH, 0.8 + 2.1 * columns)
@@ -79,6 +87,8 @@ def confusions(matrices: Mapping[str, Predictions]) -> Figure:
     for position, (title, predictions) in enumerate(matrices.items()):
         axes = subplots[position]
         _draw_confusion(axes, predictions, heading_size)
+        listed_as = title_in_review.format(title) if title_in_review else None
+        _mark_cells(axes, predictions, listed_as)
         axes.set_title(title, size=9)
         starts_a_row = position % columns == 0
         if not starts_a_row:
@@ -105,6 +115,19 @@ def _draw_confusion(axes: Axes, predictions: Predictions, heading_size: int) -> 
     axes.invert_yaxis()
     axes.tick_params(length=0)
     axes.spines[:].set_visible(False)
+
+
+def _mark_cells(axes: Axes, predictions: Predictions, listed_as: str | None) -> None:
+    for (row, column), photos in np.ndenumerate(predictions.matrix()):
+        tip = (
+            f"{count(int(photos), 'photo')}. Reference: {predictions.classes[row]}. "
+            f"{predictions.columns[column]}."
+        )
+        link = None
+        if listed_as and photos:
+            link = MatrixCell(matrix=listed_as, truth=row, predicted=column)
+            tip += " Click to see them."
+        mark_area(axes, (column + 0.5, row + 0.5), tip, link)
 
 
 def cut_off(evaluation: DetectorEvaluation) -> Figure:

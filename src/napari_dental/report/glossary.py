@@ -1,0 +1,143 @@
+"""What each statistic means and what counts as good, for the window's tooltips."""
+
+import re
+
+_KAPPA_BANDS = (
+    "0 is no better than chance and 1 is perfect. Up to 0.20 is called slight, to "
+    "0.40 fair, to 0.60 moderate, to 0.80 substantial, and above that almost perfect. "
+    "Calibrated examiners usually aim for more than 0.60."
+)
+_SHARE_BANDS = "100% is perfect. As a rough guide, 80% is good and 90% very good."
+_BY_OVERLAP = (
+    "A carious tooth counts as found only if the detector's outline overlaps the "
+    "examiners' by more than the study's cut-off. Higher is better. It is a stricter "
+    "test than by presence."
+)
+_GWET = (
+    "Agreement beyond chance that, unlike kappa, stays fair when nearly all photos "
+    "have one grade."
+)
+
+INTERVAL = (
+    "The two numbers in brackets are the 95% confidence interval: the range in which "
+    "the true figure probably lies. Narrower is better, and takes more patients."
+)
+
+MEANINGS = {
+    "Observed agreement": (
+        "How often two examiners give a photo the same grade. 1 is always. Above 0.80 "
+        "is usually good, but some of it is luck, so look at kappa too."
+    ),
+    "Photos where all agree": (
+        "The share of photos to which every examiner gave the same grade. Nearer 1 is "
+        "better. It falls as examiners are added."
+    ),
+    "Fleiss' kappa": (
+        f"How far all the examiners agree, beyond what luck would give. {_KAPPA_BANDS}"
+    ),
+    "Cohen's kappa": (
+        "How far two examiners agree, beyond what luck would give. Every difference "
+        f"counts the same. {_KAPPA_BANDS}"
+    ),
+    "Linear kappa": (
+        "Kappa that gives part credit for a near miss: two grades apart is twice as "
+        f"bad as one. {_KAPPA_BANDS}"
+    ),
+    "Quadratic kappa": (
+        "Kappa that mostly forgives a near miss: two grades apart is four times as "
+        f"bad as one. {_KAPPA_BANDS}"
+    ),
+    "Krippendorff's alpha": (
+        "Agreement beyond chance, even if some examiners skipped photos. Nominal "
+        "counts every difference the same; ordinal forgives near misses. 0.80 or more "
+        "is reliable, and under 0.67 is not."
+    ),
+    "Gwet's AC1": f"{_GWET} 1 is perfect, and above 0.60 is usually taken as good.",
+    "Gwet's AC2": (
+        f"{_GWET} It gives part credit for a near miss. 1 is perfect, and above 0.80 "
+        "is usually taken as good."
+    ),
+    "Dice": (
+        "How much two outlines overlap: 0 is not at all, and 1 (100%) is exactly. "
+        "Above 0.7 is usually taken as good. Small lesions score lower."
+    ),
+    "IoU": (
+        "The area that two outlines share, over the area that either covers. 1 (100%) "
+        "is exactly the same, and above 0.5 is usually taken as good."
+    ),
+    "Hausdorff 95": (
+        "How far apart two outlines' edges lie, ignoring the worst 5%. Lower is "
+        "better, and 0 is the same edge."
+    ),
+    "Lesions matched": (
+        "The share of lesions that both examiners drew. Nearer 1 is better."
+    ),
+    "ICC": (
+        "How well two examiners agree on the size of the lesions. Under 0.5 is poor, "
+        "to 0.75 moderate, to 0.9 good, and above that excellent."
+    ),
+    "Both drew": "Photos on which both examiners outlined a lesion.",
+    "One drew": "Photos on which only one outlined a lesion. Fewer is better.",
+    "Neither": "Photos on which neither outlined a lesion. They have no Dice.",
+    "STAPLE": (
+        "A way to combine outlines that gives more weight to the examiners who agree "
+        "with the rest. An examiner's figures against it are better nearer 1."
+    ),
+    "Re-test": (
+        "An examiner's second reading of the same photos, against their own first. A "
+        "kappa above 0.80 is the usual aim."
+    ),
+    "Balanced accuracy": (
+        "The share graded correctly, with each grade counting equally however rare it "
+        "is. Guessing gives 50% with two grades and 33% with three. " + _SHARE_BANDS
+    ),
+    "Accuracy": (
+        "The share of photos given the right answer. It flatters when one grade is "
+        "common, so it is good only if well above that grade's share."
+    ),
+    "Sensitivity": (
+        "Of those that have the condition, the share that were found. When it is low, "
+        f"cases are missed. {_SHARE_BANDS}"
+    ),
+    "Specificity": (
+        "Of those without the condition, the share rightly left alone. When it is "
+        f"low, there are false alarms. {_SHARE_BANDS}"
+    ),
+    "Precision": (
+        "Of those said to have the condition, the share that really do (the positive "
+        f"predictive value). It falls when the condition is rare. {_SHARE_BANDS}"
+    ),
+    "F1": (
+        "Sensitivity and precision in one figure, which is high only if both are. "
+        + _SHARE_BANDS
+    ),
+    "AUC": (
+        "The chance that a photo with the condition gets a higher score than one "
+        "without. 50% (0.5) is guessing, 70% acceptable, 80% good and 90% excellent."
+    ),
+    "By overlap": _BY_OVERLAP,
+    "By presence": (
+        "A carious tooth counts as found if the detector marks any lesion on it, "
+        "wherever that is. Higher is better."
+    ),
+    "At worst": "The figure if the panel settles every dispute against the model.",
+    "At best": "The figure if the panel settles every dispute in the model's favour.",
+    "Loss": (
+        "How wrong the network still is as it learns. Lower is better. If it rises on "
+        "photos kept aside, the network is memorising."
+    ),
+}
+"""By the statistic's name, as tables and figures give it."""
+
+# The longest first, so that "balanced accuracy" is not taken for "accuracy".
+_LONGEST_FIRST = sorted(MEANINGS, key=len, reverse=True)
+_ANY_NAME = re.compile(
+    r"\b(" + "|".join(map(re.escape, _LONGEST_FIRST)) + r")\b", re.IGNORECASE | re.ASCII
+)
+_NAME_AS_LISTED = {name.casefold(): name for name in MEANINGS}
+
+
+def explain_statistics(words: str) -> str:
+    """A paragraph for each statistic that a heading or a sentence names, or ""."""
+    found = [_NAME_AS_LISTED[name.casefold()] for name in _ANY_NAME.findall(words)]
+    return "\n\n".join(f"{name}: {MEANINGS[name]}" for name in dict.fromkeys(found))

@@ -1,0 +1,136 @@
+"""A table of the report in the window, in which each statistic explains itself."""
+
+import re
+from textwrap import fill
+
+from qtpy.QtCore import QEvent, QSize, Qt
+from qtpy.QtGui import QFontMetrics, QResizeEvent
+from qtpy.QtWidgets import (
+    QAbstractItemView,
+    QSizePolicy,
+    QTableWidget,
+    QTableWidgetItem,
+    QToolTip,
+)
+
+from napari_dental.report.drawn import DrawnTable
+from napari_dental.report.glossary import INTERVAL, explain_statistics
+from napari_dental.widgets.common.tooltips import as_tooltip, statistics_tooltip
+
+MOST_ROWS_IN_VIEW = 60
+CELL_PADDING = QSize(22, 9)  # pixels
+NARROW_HEADING = 12  # characters
+NARROW_TEXT = 22  # characters
+WITH_INTERVAL = re.compile(r"(-?[\d.]+%?) (\(.+\))")
+STYLE = """
+QTableWidget { background: transparent; border: none; }
+QTableWidget::item { border-bottom: 1px solid rgba(128, 128, 128, 50); }
+QHeaderView { background: transparent; }
+QHeaderView::section {
+    background: transparent; font-weight: bold; padding: 0 3px; border: none;
+    border-top: 1px solid gray; border-bottom: 1px solid gray;
+}
+"""
+
+
+class StatisticsTable(QTableWidget):
+    """Shows every row. Where it would be too wide, its cells take two lines."""
+
+    def __init__(self, table: DrawnTable) -> None:
+        super().__init__(len(table.rows), len(table.header))
+        self.table = table
+        self._is_narrow: bool | None = None
+        self._full_width = 0
+        self.setAccessibleName(table.title)
+        self.setStyleSheet(STYLE)
+        self.setShowGrid(False)
+        self.setWordWrap(False)
+        self.setFocusPolicy(Qt.FocusPolicy.NoFocus)
+        self.setEditTriggers(QAbstractItemView.EditTrigger.NoEditTriggers)
+        self.setSelectionMode(QAbstractItemView.SelectionMode.NoSelection)
+        self.setSizePolicy(QSizePolicy.Policy.Ignored, QSizePolicy.Policy.Fixed)
+        self.verticalHeader().hide()
+        left = Qt.AlignmentFlag.AlignLeft | Qt.AlignmentFlag.AlignVCenter
+        self.horizontalHeader().setDefaultAlignment(left)
+        self.horizontalHeader().setSectionsClickable(False)
+
+    def explanation(self, row: int, column: int) -> str:
+        """What one cell's statistic means, whether its row or its column names it."""
+        cells = self.table.rows[row]
+        paragraphs = [explain_statistics(f"{cells[0]}. {self.table.header[column]}")]
+        if WITH_INTERVAL.fullmatch(cells[column]):
+            paragraphs.append(INTERVAL)
+        return "\n\n".join(paragraphs)
+
+    def viewportEvent(self, event: QEvent) -> bool:
+        if event.type() != QEvent.Type.ToolTip:
+            return super().viewportEvent(event)
+        index = self.indexAt(event.pos())
+        words = self.explanation(index.row(), index.column()) if index.isValid() else ""
+        QToolTip.showText(event.globalPos(), as_tooltip(words), self)
+        return True
+
+    def resizeEvent(self, event: QResizeEvent) -> None:
+        if self._is_narrow is None:
+            self._full_width = sum(self._widths([self.table.header, *self.table.rows]))
+        is_narrow = self._full_width > self.width()
+        if is_narrow != self._is_narrow:
+            self._is_narrow = is_narrow
+            self._write_cells()
+        self._fit_height()
+        super().resizeEvent(event)
+
+    def _write_cells(self) -> None:
+        header = self.table.header
+        rows = self.table.rows
+        if self._is_narrow:
+            header = [_wrapped(words, NARROW_HEADING) for words in header]
+            rows = [[_on_two_lines(cell) for cell in cells] for cells in rows]
+        for column, words in enumerate(header):
+            heading = QTableWidgetItem(words)
+            heading.setToolTip(statistics_tooltip(self.table.header[column]))
+            self.setHorizontalHeaderItem(column, heading)
+        self.horizontalHeader().setFixedHeight(self._height_of(header))
+        for row, cells in enumerate(rows):
+            self.setRowHeight(row, self._height_of(cells))
+            for column, words in enumerate(cells):
+                self.setItem(row, column, QTableWidgetItem(words))
+        for column, width in enumerate(self._widths([header, *rows])):
+            self.setColumnWidth(column, width)
+
+    def _widths(self, rows: list[list[str]]) -> list[int]:
+        """Each column's width in pixels. The first row is the header, and is bold."""
+        bold_font = self.font()
+        bold_font.setBold(True)
+        bold = QFontMetrics(bold_font)
+        plain = self.fontMetrics()
+        widths = []
+        for heading, *cells in zip(*rows, strict=True):
+            needed = [bold.size(0, heading).width()]
+            needed += [plain.size(0, words).width() for words in set(cells)]
+            widths.append(max(needed) + CELL_PADDING.width())
+        return widths
+
+    def _height_of(self, cells: list[str]) -> int:
+        lines = 1 + max(words.count("\n") for words in cells)
+        return lines * self.fontMetrics().lineSpacing() + CELL_PADDING.height()
+
+    def _fit_height(self) -> None:
+        rows_in_view = range(min(self.rowCount(), MOST_ROWS_IN_VIEW))
+        height = self.horizontalHeader().height() + 2 * self.frameWidth()
+        height += sum(self.rowHeight(row) for row in rows_in_view)
+        if self.horizontalHeader().length() > self.viewport().width():
+            height += self.horizontalScrollBar().sizeHint().height()
+        self.setFixedHeight(height)
+
+
+def _wrapped(words: str, width: int) -> str:
+    return fill(words, width, break_long_words=False, break_on_hyphens=False)
+
+
+def _on_two_lines(cell: str) -> str:
+    """A figure above its interval, or long words wrapped."""
+    with_interval = WITH_INTERVAL.fullmatch(cell)
+    if with_interval:
+        return "\n".join(with_interval.groups())
+    return _wrapped(cell, NARROW_TEXT) if len(cell) > NARROW_TEXT else cell
