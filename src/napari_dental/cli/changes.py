@@ -5,6 +5,7 @@ from typing import TYPE_CHECKING, Annotated, Any
 import typer
 
 from napari_dental.cli.output import AsJson, StudyFolder, answer, say
+from napari_dental.cli.signing import By, Why
 from napari_dental.errors import UserError
 
 if TYPE_CHECKING:
@@ -14,18 +15,21 @@ app = typer.Typer()
 
 
 @app.command()
-def undo(folder: StudyFolder, as_json: AsJson = False) -> None:
-    """Take back the last change of the rules or rounds."""
+def undo(
+    folder: StudyFolder, why: Why = "", by: By = "", as_json: AsJson = False
+) -> None:
+    """Take back the last change or correction."""
     from napari_dental.study import Study
-    from napari_dental.study.rules import undoing
+    from napari_dental.study.history import Signature, undoing
+    from napari_dental.study.rules.change_log import Change
 
     study = Study(folder)
-    last = undoing.last_change(study)
-    if last is None:
-        raise UserError(f"{folder} has no change of its rules or rounds to undo.")
-    change = undoing.opposite(last)
-    effect = undoing.effect(study, change)
-    study.carry_out(change)
+    entry = undoing.last_undoable(study)
+    if entry is None:
+        raise UserError(f"{folder} has no change to undo.")
+    correction = undoing.correction_in(study, entry)
+    change = correction.opposite(study) if isinstance(correction, Change) else Change()
+    effect = undoing.undo(study, entry, Signature(who=by, why=why))
     data = {
         "settings": change.after,
         "round_withdrawn": change.round_withdrawn,
@@ -73,11 +77,9 @@ def manage_round(
 
 def amend(study: "Study", **settings: Any) -> None:
     """Change the protocol as a command's options ask, and say how to undo that."""
-    from napari_dental.study.rules.undoing import summary
-
     change = study.amend(**settings)
     if change:
-        say(f"The study's rules are changed for everybody. {summary(change)}")
+        say(f"The study's rules are changed for everybody. {change.summary()}")
         say(how_to_undo(study))
 
 

@@ -8,16 +8,19 @@ from napari_dental.core.scale import SCALES, Scale
 from napari_dental.core.study_kind import CARIES, StudyKind
 from napari_dental.core.wording import count
 from napari_dental.errors import UserError
+from napari_dental.study.history.correction import UNSIGNED, Signature
+from napari_dental.study.history.log import History
 from napari_dental.study.photos import Photo, PhotoStore
 from napari_dental.study.readings.store import ReadingStore
 from napari_dental.study.results import ResultFolder
 from napari_dental.study.rounds import Round
 from napari_dental.study.rounds.store import RoundStore
-from napari_dental.study.rules.change_log import Change, ChangeLog
+from napari_dental.study.rules.change_log import Change
 from napari_dental.study.rules.protocol import (
     Protocol,
     conflicted_copies,
     read_protocol,
+    require_format_2,
     write_protocol,
 )
 from napari_dental.study.rules.wording import describe_copy
@@ -49,8 +52,8 @@ class Study:
         The examiners and their readings.
     round_files : RoundStore
         Every later round, even if withdrawn or damaged. `rounds` has those that count.
-    changes : ChangeLog
-        The history of the protocol and the rounds.
+    history : History
+        Who changed what, when and why.
 
     Raises
     ------
@@ -67,10 +70,10 @@ class Study:
     def __init__(self, folder: Path | str) -> None:
         self.folder = Path(folder).resolve()
         self.protocol = read_protocol(self.folder)
+        self.history = History(self.folder)
         self.photos = PhotoStore(self.folder)
         self.readings = ReadingStore(self.folder)
         self.round_files = RoundStore(self.folder)
-        self.changes = ChangeLog(self.folder)
 
     def __repr__(self) -> str:
         photos = count(len(self.photos.all()), "photo")
@@ -124,21 +127,16 @@ class Study:
             self.carry_out(change)
         return change
 
-    def carry_out(self, change: Change) -> None:
-        """Make a change and record it, so that it can be undone."""
+    def carry_out(self, change: Change, signature: Signature = UNSIGNED) -> None:
+        """Make a change of rules or rounds and record it, so that it can be undone."""
+        if change.makes_format_2:
+            require_format_2(self.folder)
         self.reload_protocol()
         # A colleague may have changed a setting while the question was on the screen.
         before = {name: getattr(self.protocol, name) for name in change.after}
         # Recorded first: a crash in between must not leave a change with no way back.
-        self.changes.add(change.with_changes(before=before))
-        if change.after:
-            amended = self.protocol.with_changes(**change.after)
-            write_protocol(self.folder, amended)
-            self.protocol = amended
-        if change.round_withdrawn:
-            self.round_files.withdraw(change.round_withdrawn)
-        if change.round_added:
-            self.round_files.restore(change.round_added)
+        self.history.record(change.with_changes(before=before), signature)
+        change.apply(self)
 
     def rounds(self) -> dict[int, Round]:
         """The rounds after the first whose answers count, by number."""
@@ -154,7 +152,7 @@ class Study:
             number = self.round_files.unused_number()
         is_new = self.round_files.add(number, round)
         if is_new:
-            self.changes.add(Change(round_added=number))
+            self.history.record(Change(round_added=number))
         return number
 
     def problems(self) -> list[str]:

@@ -4,8 +4,7 @@ from qtpy.QtCore import Signal
 from qtpy.QtWidgets import QHBoxLayout, QWidget
 
 from napari_dental.progress import Progress
-from napari_dental.study.rules import undoing
-from napari_dental.study.rules.change_log import Change
+from napari_dental.study.history import HistoryEntry, undoing
 from napari_dental.widgets.common.controls import button, confirm, text_label
 from napari_dental.widgets.common.workspace import Workspace
 
@@ -24,31 +23,32 @@ class UndoForm(QWidget):
         layout.addWidget(button("Undo…", self._undo))
         self.hide()
 
-    def present(self, change: Change | None) -> None:
-        """Offer to undo `change`, or hide if there is none."""
-        self.setVisible(change is not None)
-        if change is not None:
-            when = f"{change.when.astimezone():%d %b %Y, %H:%M}"
-            self._description.setText(f"Last change, {when}. {undoing.summary(change)}")
+    def present(self, entry: HistoryEntry | None) -> None:
+        """Offer to undo `entry`, or hide if there is none."""
+        correction = undoing.correction_in(self._study, entry) if entry else None
+        self.setVisible(correction is not None)
+        if entry and correction:
+            when = f"{entry.when.astimezone():%d %b %Y, %H:%M}"
+            what = correction.describe(self._study)
+            self._description.setText(f"Last change, {when}. {what}")
 
     def _undo(self) -> None:
-        def prepare(_: Progress) -> tuple[Change, str] | None:
-            last = undoing.last_change(self._study)  # a colleague's may be later
-            if last is None:
+        def prepare(_: Progress) -> tuple[HistoryEntry, str] | None:
+            entry = undoing.last_undoable(self._study)  # a colleague's may be later
+            if entry is None:
                 return None
-            change = undoing.opposite(last)
-            return change, undoing.effect(self._study, change)
+            return entry, undoing.effect_of_undoing(self._study, entry)
 
-        def ask(prepared: tuple[Change, str] | None) -> None:
+        def ask(prepared: tuple[HistoryEntry, str] | None) -> None:
             if prepared is None:
                 self.changed.emit()
                 return
-            change, effect = prepared
+            entry, effect = prepared
             question = f"Undo the last change, for everybody?\n\n{effect}"
             if confirm(self, question, "Undo"):
-                self._tasks.run(lambda _: self._study.carry_out(change), undone)
+                self._tasks.run(lambda _: undoing.undo(self._study, entry), undone)
 
-        def undone(_: None) -> None:
+        def undone(_: str) -> None:
             self._tasks.show_message("The change is undone.")
             self.changed.emit()
 

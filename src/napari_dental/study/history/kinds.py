@@ -1,0 +1,10 @@
+"""Every kind of correction that a study's history can hold."""
+
+from napari_dental.study.history.correction import Correction
+from napari_dental.study.rules.change_log import Change
+
+KINDS: tuple[type[Correction], ...] = (
+    # The rules, the rounds and the photos
+    Change,
+    # The examiners and their imports
+)
