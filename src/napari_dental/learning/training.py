@@ -312,7 +312,7 @@ def _describe(
         photo, marking = pair
         if not marking.grade:
             return Description.of(marking)
-        key = fingerprint(photo.id, marking)
+        key = photo.id + fingerprint(photo.id, marking)  # so that erasing finds it
         description = stored.get(key)
         if not description:
             description = Description.of(marking, study.photos.path(photo))
