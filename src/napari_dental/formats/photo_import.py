@@ -100,7 +100,7 @@ class Added:
 
 
 @dataclass(frozen=True)
-class _Original:
+class Original:
     """One of the user's files, and what the table says about it."""
 
     path: Path
@@ -123,7 +123,7 @@ def add_photos(
     """
     copier = _copier(study.protocol, copy)
     added = Added()
-    originals = _find_originals(folder, table, added, progress)
+    originals = find_originals(folder, table, added, progress)
     _copy_into(
         study, originals, copier, added, progress, has_table=bool(table), origin=origin
     )
@@ -145,7 +145,7 @@ def new_study(
     """
     copier = _copier(protocol, copy)
     added = Added()
-    originals = _find_originals(photos, table, added, progress)
+    originals = find_originals(photos, table, added, progress)
     if not originals:
         raise UserError(f"No photo in {photos} is readable: {added.unreadable[0]}")
     study = Study.create(folder, protocol)
@@ -161,9 +161,9 @@ def _copier(protocol: Protocol | None, copy: Copier | None) -> Copier:
     return copy or clean_copy
 
 
-def _find_originals(
+def find_originals(
     folder: Path, table_file: Path | None, added: Added, progress: Progress
-) -> list[_Original]:
+) -> list[Original]:
     paths = find_photos(folder)
     table = read_table(table_file) if table_file else None
     # Not `resolve`, as a linked folder keeps the name that the user knows.
@@ -173,26 +173,26 @@ def _find_originals(
         folder = folder.parent
         root = root.parent
 
-    def identify(path: Path) -> _Original | str:
+    def identify(path: Path) -> Original | str:
         """The original, or a sentence on why it cannot be read."""
         try:
             source = Path(root.name, path.relative_to(folder)).as_posix()
             known = Known(
                 file_id(path), portable_name(path.stem), portable_name(source)
             )
-            return _Original(path, known)
+            return Original(path, known)
         except UserError as error:
             return str(error)
 
     found = list(in_threads(identify, paths, progress, "Looking at photos"))
-    originals = [original for original in found if isinstance(original, _Original)]
+    originals = [original for original in found if isinstance(original, Original)]
     added.unreadable.extend(why for why in found if isinstance(why, str))
     if table:
         _describe(originals, table, added)
     return originals
 
 
-def _describe(originals: list[_Original], table: InputTable, added: Added) -> None:
+def _describe(originals: list[Original], table: InputTable, added: Added) -> None:
     """Give each original the details in its row of the table."""
     check_blank_patients(table)
     names = [table.photo(row) for row in table.rows]
@@ -218,7 +218,7 @@ def _describe(originals: list[_Original], table: InputTable, added: Added) -> No
 
 
 class _Prepared(NamedTuple):
-    same: list[_Original]
+    same: list[Original]
     """Files that are byte for byte the same, with the one to keep first."""
     stored: Photo | None = None
     copy: CleanCopy | None = None
@@ -228,7 +228,7 @@ class _Prepared(NamedTuple):
 
 def _copy_into(
     study: Study,
-    originals: list[_Original],
+    originals: list[Original],
     copier: Copier,
     added: Added,
     progress: Progress,
@@ -278,7 +278,7 @@ def _copy_into(
     added.unreadable.sort()
 
 
-def _same_files(originals: list[_Original]) -> list[list[_Original]]:
+def _same_files(originals: list[Original]) -> list[list[Original]]:
     """Groups of files that are byte for byte the same, with the one to keep first.
 
     That is the one in the table, or else "IMG_1" rather than "IMG_1 - Copy".
@@ -292,7 +292,7 @@ def _same_files(originals: list[_Original]) -> list[list[_Original]]:
     return list(by_id.values())
 
 
-def _prepare(study: Study, copier: Copier, same: list[_Original]) -> _Prepared:
+def _prepare(study: Study, copier: Copier, same: list[Original]) -> _Prepared:
     """The slow part of adding a file, which can run beside others."""
     try:
         stored = study.photos.get(same[0].known.id)
@@ -309,7 +309,7 @@ def _prepare(study: Study, copier: Copier, same: list[_Original]) -> _Prepared:
 
 def _store(
     study: Study,
-    original: _Original,
+    original: Original,
     copy: CleanCopy,
     origin: str | None,
     added: Added,
