@@ -5,6 +5,7 @@ from collections.abc import Iterable
 from pathlib import Path
 
 from napari_dental.core.wording import count, listing
+from napari_dental.study.erasure.markers import erased_photos
 from napari_dental.study.folder import Study
 from napari_dental.study.photos import Photo
 from napari_dental.study.splits import unfinished_splits, unfinished_teeth
@@ -37,6 +38,7 @@ def lost_photo_records(study: Study, also_expected: Iterable[str] = ()) -> list[
         photo_id = photo_id_in(name)
         if photo_id:
             expected.add(photo_id)
+    expected -= erased_photos(study.folder)
     for source in unfinished_splits(study.folder):
         expected.difference_update(unfinished_teeth(study.folder, source))
     return [

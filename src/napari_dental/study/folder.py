@@ -8,6 +8,7 @@ from napari_dental.core.scale import SCALES, Scale
 from napari_dental.core.study_kind import CARIES, StudyKind
 from napari_dental.core.wording import count
 from napari_dental.errors import UserError
+from napari_dental.study.erasure.sweeping import sweep_if_allowed
 from napari_dental.study.history.correction import UNSIGNED, Signature
 from napari_dental.study.history.log import History
 from napari_dental.study.photos import Photo, PhotoStore
@@ -69,6 +70,8 @@ class Study:
 
     def __init__(self, folder: Path | str) -> None:
         self.folder = Path(folder).resolve()
+        read_protocol(self.folder)  # nothing is swept from a folder that is no study
+        sweep_if_allowed(self.folder)
         self.protocol = read_protocol(self.folder)
         self.history = History(self.folder)
         self.photos = PhotoStore(self.folder)

@@ -5,12 +5,13 @@ import os
 import threading
 import unicodedata
 from pathlib import Path
-from typing import Annotated, Any, Literal
+from typing import Any, Literal
 
 from pydantic import Field, PositiveInt
 
 from napari_dental.core.frozen import Frozen
 from napari_dental.core.outline import Shape
+from napari_dental.errors import UserError
 from napari_dental.imaging import (
     CleanCopy,
     Pixels,
@@ -19,11 +20,13 @@ from napari_dental.imaging import (
     photo_shape,
     read_photo,
 )
+from napari_dental.study.erasure.markers import erased_photos, is_erased
 from napari_dental.study.near_copies import NearCopies
 from napari_dental.study.readings.examiner_names import name_key
 from napari_dental.study.splits import unfinished_splits
 from napari_dental.study.storage.records import (
     DamagedFile,
+    PhotoId,
     Records,
     is_unset,
     write_file,
@@ -32,8 +35,6 @@ from napari_dental.study.storage.records import (
 ID_LENGTH = 12
 GENERATED = "generated"
 _GENERATED_ORIGINS = (GENERATED, "synthetic", "ai")
-
-PhotoId = Annotated[str, Field(pattern=rf"^[0-9a-f]{{{ID_LENGTH}}}$")]
 
 
 class Photo(Frozen):
@@ -144,7 +145,12 @@ class PhotoStore:
         self._loading = threading.Lock()
 
     def ids(self) -> list[str]:
-        return self._records.keys()
+        erased = erased_photos(self._records.root)
+        return [id for id in self._records.keys() if id not in erased]  # noqa: SIM118
+
+    def forget(self) -> None:
+        """Read every record anew, as an erasure has removed or changed some."""
+        self._cache.clear()
 
     def get(self, id: str) -> Photo | None:
         """The photo with this id, if any. An unreadable record is `DamagedFile`."""
@@ -164,12 +170,13 @@ class PhotoStore:
 
     def all(self) -> list[Photo]:
         """Every photo, sorted by name. Analyses want `Study.cases`."""
-        being_split = unfinished_splits(self._records.root)
+        root = self._records.root
+        not_sources = unfinished_splits(root) | erased_photos(root)
         with self._loading:
             # One half-synced record must not stop the work on all the others.
             records = [self.get_if_whole(id) for id in self.ids()]
         photos = [
-            photo for photo in records if photo and photo.split_from not in being_split
+            photo for photo in records if photo and photo.split_from not in not_sources
         ]
         photos = self._with_joined_units(photos)
         return sorted(photos, key=lambda photo: (photo.name, photo.id))
@@ -225,6 +232,11 @@ class PhotoStore:
 
     def store(self, id: str, copy: CleanCopy, **details: Any) -> Photo:
         """Write a picture and its record, replacing any of the same id."""
+        if is_erased(self._records.root, id, copy.fingerprint):
+            raise UserError(
+                "That photo is of a patient who was erased from the study, so it "
+                "cannot be added again."
+            )
         height, width = copy.shape
         fields = {"id": id, "suffix": copy.suffix, "height": height, "width": width}
         photo = Photo.model_validate(fields | details)

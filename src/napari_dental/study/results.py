@@ -4,18 +4,26 @@ So an outdated result can never pass for a newer one.
 """
 
 import hashlib
-from dataclasses import dataclass
+import re
+from collections.abc import Callable
+from dataclasses import dataclass, field
 from pathlib import Path
 
 from pydantic_core import to_json
 
 from napari_dental import __version__
 from napari_dental.study.storage.records import (
+    PHOTO_ID,
     Record,
     Records,
     RecordsWithoutDamaged,
     write_file,
 )
+
+PHOTOS_USED = "photos-used.txt"
+"""Lists the ids among a result's inputs, so that an erasure knows whose it is."""
+
+_QUOTED_ID = re.compile(f'"({PHOTO_ID.pattern})"'.encode())
 
 
 def fingerprint(*inputs: object) -> str:
@@ -29,10 +37,11 @@ class ResultFolder:
 
     root: Path
     key: str
+    inputs: tuple[object, ...] = field(default=(), compare=False, repr=False)
 
     @classmethod
     def of(cls, root: Path, *inputs: object) -> "ResultFolder":
-        return cls(root, fingerprint(__version__, *inputs))
+        return cls(root, fingerprint(__version__, *inputs), inputs)
 
     @property
     def folder(self) -> Path:
@@ -40,7 +49,23 @@ class ResultFolder:
 
     def records(self, kind: type[Record]) -> Records[Record]:
         """Its JSON files. A damaged one counts as missing, and so is computed again."""
-        return RecordsWithoutDamaged(self.root, self.folder, kind)
+        return _ResultRecords(self.root, self.folder, kind, self._list_photos_used)
 
     def write(self, name: str, content: bytes) -> None:
+        self._list_photos_used()
         write_file(self.root, self.folder / name, content)
+
+    def _list_photos_used(self) -> None:
+        photos = set(_QUOTED_ID.findall(to_json(self.inputs)))
+        if photos:
+            content = b"\n".join(sorted(photos))
+            write_file(self.root, self.folder / PHOTOS_USED, content)
+
+
+@dataclass(frozen=True)
+class _ResultRecords(RecordsWithoutDamaged[Record]):
+    before_writing: Callable[[], None]
+
+    def put(self, key: str, record: Record) -> None:
+        self.before_writing()
+        super().put(key, record)

@@ -130,6 +130,10 @@ class History:
     def record_redoing(self, entry: HistoryEntry, signature: Signature) -> HistoryEntry:
         return self._add(signature, redoes=entry.id)
 
+    def forget(self) -> None:
+        """Read every file anew, as an erasure has taken a patient out of some."""
+        self._contents = _Contents()
+
     def files(self) -> dict[Path, HistoryEntry | None]:
         """Every file of the history with its entry, or None where it is damaged."""
         contents = self._current()

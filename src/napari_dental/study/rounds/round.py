@@ -1,7 +1,8 @@
 """A round after the first, and the name of a round's folder of readings."""
 
 import re
-from typing import Literal
+from collections.abc import Collection
+from typing import Literal, Self
 
 from napari_dental.core.frozen import Frozen
 from napari_dental.study.photos import PhotoId
@@ -14,6 +15,13 @@ class Round(Frozen):
     photos: tuple[PhotoId, ...]
     benchmark: str | None = None
     """In calibration, the examiner whose first-round readings are the right answers."""
+
+    def without(self, photos: Collection[str]) -> Self:
+        """The round less the photos with these ids, such as the erased ones."""
+        if not photos:
+            return self
+        kept = [photo for photo in self.photos if photo not in photos]
+        return self.with_changes(photos=kept)
 
 
 def round_of_folder(name: str) -> int | None:

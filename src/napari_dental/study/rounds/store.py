@@ -12,6 +12,7 @@ from pathlib import Path
 from napari_dental.core.frozen import Frozen
 from napari_dental.core.sequences import without_repeats
 from napari_dental.errors import UserError
+from napari_dental.study.erasure.markers import erased_photos
 from napari_dental.study.rounds.round import Round, round_of_folder
 from napari_dental.study.rounds.stored_round import StoredRound
 from napari_dental.study.rules.protocol import require_format_2
@@ -124,7 +125,10 @@ class RoundStore:
         own_file = self._rounds.path(str(number))
         own_file_first = sorted(files, key=lambda path: path != own_file)
         contents = {path: read_if_whole(path, Round) for path in own_file_first}
-        plans = without_repeats(plan for plan in contents.values() if plan)
+        erased = erased_photos(self._root)  # a stale copy may still list them
+        plans = without_repeats(
+            plan.without(erased) for plan in contents.values() if plan
+        )
         copies = [
             path
             for path in files
@@ -144,4 +148,7 @@ class RoundStore:
             withdrawal = self._withdrawals.get(str(number))
         except DamagedFile:
             return True  # that the file is there says enough
-        return withdrawal is not None and set(plans) <= set(withdrawal.plans)
+        if withdrawal is None:
+            return False
+        erased = erased_photos(self._root)
+        return set(plans) <= {plan.without(erased) for plan in withdrawal.plans}

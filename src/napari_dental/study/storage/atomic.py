@@ -34,11 +34,19 @@ def replacing(path: Path) -> Iterator[BinaryIO]:
 
 
 # A sync tool or a virus scanner can hold a file for a moment.
-@retry(
+_patiently = retry(
     retry=retry_if_exception_type(PermissionError),
     wait=wait_exponential(0.02),
     stop=stop_after_attempt(5),
     reraise=True,
 )
+
+
+@_patiently
 def rename(old: Path, new: Path) -> None:
     old.replace(new)
+
+
+@_patiently
+def remove(path: Path) -> None:
+    path.unlink(missing_ok=True)

@@ -8,30 +8,17 @@ from typing import BinaryIO
 from napari_dental.errors import UserError
 from napari_dental.study.rules.protocol import PROTOCOL_FILE
 from napari_dental.study.storage.atomic import replacing
+from napari_dental.study.storage.layout import STUDY_ENTRIES
 
 IsEarlierOutput = Callable[[Path], bool]
 """Tells whether an existing file is our own output of the kind being written."""
-
-_STUDY_ENTRIES = {
-    PROTOCOL_FILE,
-    "photos",
-    "readings",
-    "rounds",
-    "seen",
-    "decisions",
-    "tags",
-    "changes",
-    "copies",
-    "splitting",
-    "results",
-}
 
 
 def check_outside_study(path: Path) -> None:
     """Refuse a file or folder that lies among the records of any study."""
     real_path = path.resolve()
     for entry in (real_path, *real_path.parents):
-        is_study_entry = entry.name.casefold() in _STUDY_ENTRIES
+        is_study_entry = entry.name.casefold() in STUDY_ENTRIES
         if is_study_entry and (entry.parent / PROTOCOL_FILE).is_file():
             raise UserError(
                 f"{path} is among the study's own files; "

@@ -4,9 +4,9 @@ import os
 import re
 from dataclasses import dataclass
 from pathlib import Path
-from typing import Generic, TypeVar
+from typing import Annotated, Generic, TypeVar
 
-from pydantic import BaseModel, ValidationError
+from pydantic import BaseModel, Field, ValidationError
 
 from napari_dental.errors import UserError
 from napari_dental.study.storage.atomic import replacing
@@ -15,6 +15,8 @@ Record = TypeVar("Record", bound=BaseModel)
 
 PHOTO_ID = re.compile("[0-9a-f]{12}")
 """Finds a photo's id in the name of a record, or of a copy of one."""
+
+PhotoId = Annotated[str, Field(pattern=f"^{PHOTO_ID.pattern}$")]
 
 
 class DamagedFile(UserError):

@@ -1,0 +1,140 @@
+"""Removing from a study whatever its erasures' markers name.
+
+Every step can be repeated, and no step removes what a later one has to look at.
+"""
+
+import json
+from collections.abc import Collection, Sequence
+from contextlib import suppress
+from pathlib import Path
+
+from napari_dental.study.erasure.inventory import (
+    FolderListing,
+    content_of,
+    holds_any,
+    list_folders,
+)
+from napari_dental.study.erasure.markers import (
+    Mention,
+    marker_files,
+    path_hash,
+)
+from napari_dental.study.erasure.records import overwrite, without_photos
+from napari_dental.study.results import PHOTOS_USED
+from napari_dental.study.rules.protocol import read_protocol, write_protocol
+from napari_dental.study.storage.atomic import remove
+from napari_dental.study.storage.records import (
+    is_record_name,
+    record_bytes,
+    write_file,
+)
+
+
+def sweep_if_allowed(root: Path) -> None:
+    """Like `sweep`, but a study that is read-only, or partly locked, still opens.
+
+    Its erased photos are then only hidden, until somebody who may write opens it.
+    """
+    with suppress(OSError):
+        sweep(root)
+
+
+def sweep(root: Path) -> None:
+    """Finish every erasure, and remove any stale copy that has come back since."""
+    markers = marker_files(root)
+    if not markers:
+        return
+    folders = list(list_folders(root))
+    erased = markers.values()
+    photos = {photo for erasure in erased for photo in erasure.photos}
+    results = {key for erasure in erased for key in erasure.results}
+    mentions = [mention for erasure in erased for mention in erasure.mentions]
+    unfinished = {hashed for erasure in erased for hashed in erasure.unfinished}
+
+    _stop_using(root, results)
+    for folder in folders:
+        is_listed = folder.entry == "results" and folder.path.name in results
+        if is_listed or folder.result_used(photos):
+            _stop_using(root, [folder.path.name])
+            _remove_result(folder)
+            continue
+        for path in folder.files_of(photos):
+            remove(path)
+        if unfinished:
+            _remove_unfinished(root, folder, unfinished)
+        _clean_records(root, folder, photos, mentions)
+
+    for path, erasure in markers.items():
+        if erasure.unfinished:
+            finished = erasure.with_changes(unfinished=())
+            write_file(root, path, record_bytes(finished))
+
+
+def _stop_using(root: Path, results: Collection[str]) -> None:
+    """Fall back to the shipped model, if the study's own is among these results."""
+    protocol = read_protocol(root)
+    if protocol.tuned_model in results:
+        write_protocol(root, protocol.with_changes(tuned_model=None))
+
+
+def _remove_result(folder: FolderListing) -> None:
+    def shows_whose_it_is(name: str) -> tuple[bool, bool]:
+        return name == PHOTOS_USED, is_record_name(name)
+
+    for name in sorted(folder.names, key=shows_whose_it_is):
+        remove(folder.path / name)
+    with suppress(OSError):  # a sync tool may have put something new there
+        folder.path.rmdir()
+
+
+def _remove_unfinished(
+    root: Path, folder: FolderListing, unfinished: Collection[str]
+) -> None:
+    for name in folder.names:
+        path = folder.path / name
+        if path_hash(root, path) in unfinished:
+            remove(path)
+
+
+def _clean_records(
+    root: Path,
+    folder: FolderListing,
+    photos: Collection[str],
+    mentions: Sequence[Mention],
+) -> None:
+    """Take the patient out of the records in a folder that stay."""
+    to_clean: dict[Path, list[Mention]] = {
+        path: []
+        for path in folder.shared_records()
+        if holds_any(content_of(path), photos)
+    }
+    for mention in mentions:
+        for path in _versions_of(mention.file, folder):
+            to_clean.setdefault(path, []).append(mention)
+    for path, its_mentions in to_clean.items():
+        try:
+            record = json.loads(content_of(path))
+        except ValueError:
+            continue  # it is cleaned once it has finished syncing
+        cleaned = without_photos(record, photos)
+        for mention in its_mentions:
+            overwrite(cleaned, mention)
+        if cleaned != record:
+            content = json.dumps(cleaned, indent=1, ensure_ascii=False)
+            write_file(root, path, content.encode())
+
+
+def _versions_of(file: str, folder: FolderListing) -> list[Path]:
+    """The record with this path and a sync tool's copies of it, within a folder."""
+    record = Path(file)
+    if folder.entry == "results":
+        is_its_folder = folder.path.name == record.parent.name
+    else:
+        is_its_folder = folder.entry is not None and folder.entry in record.parts[0]
+    if not is_its_folder:
+        return []
+    return [
+        folder.path / name
+        for name in folder.names
+        if record.stem in name and is_record_name(name)
+    ]
