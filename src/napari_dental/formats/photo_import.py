@@ -22,6 +22,7 @@ from napari_dental.formats.tables.reading import names_no_patient
 from napari_dental.imaging import CleanCopy, clean_copy, find_photos
 from napari_dental.progress import Progress, in_threads, silent
 from napari_dental.study import Photo, Protocol, Study
+from napari_dental.study.erasure.markers import erasures, is_erased
 from napari_dental.study.photos import file_id, portable_name
 from napari_dental.study.readings.examiner_names import name_key
 from napari_dental.study.rules.protocol import require_format_2
@@ -44,6 +45,8 @@ class Added:
     """Each file that is another photo saved again, and that photo's name."""
     repaired: list[str] = field(default_factory=list)
     """The photos that the study had only in part."""
+    erased: list[str] = field(default_factory=list)
+    """The files that were passed over because their patient was erased."""
     unreadable: list[str] = field(default_factory=list)
     """A sentence for each file."""
     without_details: list[str] = field(default_factory=list)
@@ -61,6 +64,11 @@ class Added:
             pairs = (f"{file} (as {name})" for file, name in self.duplicates.items())
             lines.append(
                 f"Skipped {duplicates} that the study has: {listing(pairs, 4)}."
+            )
+        if self.erased:
+            lines.append(
+                f"Skipped {count(len(self.erased), 'photo')} of a patient who was "
+                f"erased from the study: {listing(self.erased, 4)}."
             )
         if self.repaired:
             photos = count(len(self.repaired), "damaged photo")
@@ -238,6 +246,7 @@ def _copy_into(
 ) -> None:
     pictures = Pictures(study, progress)
     prepare = partial(_prepare, study, copier)
+    erased = erasures(study.folder)
     given = set()
     other_patient = []
     for same, photo, copy, unreadable in in_threads(
@@ -245,6 +254,10 @@ def _copy_into(
     ):
         if unreadable:
             added.unreadable.append(unreadable)
+            continue
+        fingerprint = copy.fingerprint if copy else ""
+        if is_erased(erased, same[0].known.id, fingerprint):
+            added.erased.extend(original.known.name for original in same)
             continue
         skipped = same
         if copy:

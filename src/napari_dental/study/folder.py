@@ -28,7 +28,7 @@ from napari_dental.study.rules.wording import describe_copy
 from napari_dental.study.storage.records import Record, Records, names_in
 
 # Windows leaves these in a folder that its user takes to be empty.
-_SYSTEM_FILES = {"desktop.ini", "Thumbs.db"}
+SYSTEM_FILES = {"desktop.ini", "Thumbs.db"}
 
 
 class Study:
@@ -86,7 +86,7 @@ class Study:
     def create(cls, folder: Path | str, protocol: Protocol | None = None) -> Self:
         """Make a study with no photos yet, in a new or empty folder."""
         folder = Path(folder)
-        if set(names_in(folder)) - _SYSTEM_FILES:
+        if set(names_in(folder)) - SYSTEM_FILES:
             raise UserError(
                 f"{folder} is not empty; choose a new folder for the study."
             )

@@ -20,7 +20,7 @@ from napari_dental.imaging import (
     photo_shape,
     read_photo,
 )
-from napari_dental.study.erasure.markers import erased_photos, is_erased
+from napari_dental.study.erasure.markers import erased_photos, erasures, is_erased
 from napari_dental.study.near_copies import NearCopies
 from napari_dental.study.readings.examiner_names import name_key
 from napari_dental.study.splits import unfinished_splits
@@ -232,7 +232,7 @@ class PhotoStore:
 
     def store(self, id: str, copy: CleanCopy, **details: Any) -> Photo:
         """Write a picture and its record, replacing any of the same id."""
-        if is_erased(self._records.root, id, copy.fingerprint):
+        if is_erased(erasures(self._records.root), id, copy.fingerprint):
             raise UserError(
                 "That photo is of a patient who was erased from the study, so it "
                 "cannot be added again."

@@ -26,6 +26,10 @@ class FolderListing:
     It is None for the study's folder itself, and for a folder of the user's own.
     """
 
+    @property
+    def holds_saved_pages(self) -> bool:
+        return self.entry == "results" and markers.SAVED_PAGES in self.path.name
+
     def files_of(self, photos: Collection[str]) -> list[Path]:
         """The files that are named after one of these photos."""
         all_names = "/".join(self.names)  # far quicker to search than each by itself
@@ -49,7 +53,7 @@ class FolderListing:
 
     def whole_study_results(self) -> list[Path]:
         """The records of a result that is not kept photo by photo, such as a model."""
-        if self.entry != "results":
+        if self.entry != "results" or self.holds_saved_pages:
             return []
         return [
             self.path / name

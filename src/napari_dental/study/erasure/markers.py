@@ -5,6 +5,7 @@ A marker holds hashes and places, and never a patient's id, a photo's name or a 
 
 import hashlib
 import secrets
+from collections.abc import Iterable
 from datetime import UTC, datetime
 from pathlib import Path
 
@@ -23,6 +24,7 @@ from napari_dental.study.storage.records import (
 )
 
 FOLDER = "erased"
+SAVED_PAGES = "pages"
 
 
 class Mention(Frozen):
@@ -60,13 +62,19 @@ class Erasure(Frozen):
     def photo_count(self) -> int:
         return len(self.photos)
 
+    def for_a_pack(self) -> "Erasure":
+        """The marker without what applies only to this study's own files."""
+        return self.with_changes(results=(), mentions=(), unfinished=())
+
     def summary(self) -> str:
         return f"Erased one patient, with {count(self.photo_count, 'photo')}."
 
 
 def erasures(root: Path) -> list[Erasure]:
     """Each erasure once, the oldest first."""
-    by_id = {erasure.id: erasure for erasure in marker_files(root).values()}
+    # A marker only ever gains photos, so the copy with most of them is the latest.
+    copies = sorted(marker_files(root).values(), key=lambda copy: copy.photo_count)
+    by_id = {erasure.id: erasure for erasure in copies}
     return sorted(by_id.values(), key=lambda erasure: (erasure.when, erasure.id))
 
 
@@ -78,9 +86,9 @@ def erased_photos(root: Path) -> frozenset[str]:
     return frozenset(photos)
 
 
-def is_erased(root: Path, photo: str, fingerprint: str = "") -> bool:
+def is_erased(erased: Iterable[Erasure], photo: str, fingerprint: str = "") -> bool:
     """Whether the photo with this id, or with the same pixels, has been erased."""
-    for erasure in marker_files(root).values():
+    for erasure in erased:
         if photo in erasure.photos:
             return True
         if fingerprint and picture_hash(fingerprint) in erasure.pictures:
@@ -100,6 +108,17 @@ def marker_files(root: Path) -> dict[Path, Erasure]:
             if erasure:
                 markers[path] = erasure
     return markers
+
+
+def saved_pages_key(root: Path) -> str:
+    """The folder under ``results/`` for the window's saved results.
+
+    They show anybody's photos, so each erasure starts a new one, and the others go.
+    """
+    ids = "".join(sorted(erasure.id for erasure in erasures(root)))
+    if not ids:
+        return SAVED_PAGES
+    return f"{SAVED_PAGES}-{hashlib.sha256(ids.encode()).hexdigest()[:8]}"
 
 
 def write_marker(root: Path, erasure: Erasure) -> None:

@@ -41,6 +41,13 @@ class PatientWords:
         """Whether this is their id, whatever its case and spacing."""
         return text is not None and name_key(text) == self._key
 
+    def is_patient_of(self, record: Any) -> bool:
+        """Whether a photo's record is filed under them."""
+        return isinstance(record, dict) and self.is_patient(record.get("patient"))
+
+    def are_in(self, text: str) -> bool:
+        return self._word.search(text) is not None
+
     def mentions(
         self, file: str, record: Any, more_fields: Collection[str] = ()
     ) -> list[Mention]:

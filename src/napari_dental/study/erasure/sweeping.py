@@ -4,6 +4,7 @@ Every step can be repeated, and no step removes what a later one has to look at.
 """
 
 import json
+import re
 from collections.abc import Collection, Sequence
 from contextlib import suppress
 from pathlib import Path
@@ -15,19 +16,25 @@ from napari_dental.study.erasure.inventory import (
     list_folders,
 )
 from napari_dental.study.erasure.markers import (
+    Erasure,
     Mention,
     marker_files,
     path_hash,
+    saved_pages_key,
 )
 from napari_dental.study.erasure.records import overwrite, without_photos
 from napari_dental.study.results import PHOTOS_USED
 from napari_dental.study.rules.protocol import read_protocol, write_protocol
+from napari_dental.study.splits import unfinished_teeth
 from napari_dental.study.storage.atomic import remove
 from napari_dental.study.storage.records import (
+    PHOTO_ID,
     is_record_name,
     record_bytes,
     write_file,
 )
+
+_SPLIT_FROM = re.compile(rf'"split_from":\s*"({PHOTO_ID.pattern})"'.encode())
 
 
 def sweep_if_allowed(root: Path) -> None:
@@ -45,7 +52,9 @@ def sweep(root: Path) -> None:
     if not markers:
         return
     folders = list(list_folders(root))
+    markers = _with_late_teeth(root, markers, folders)
     erased = markers.values()
+    saved_pages = saved_pages_key(root)
     photos = {photo for erasure in erased for photo in erasure.photos}
     results = {key for erasure in erased for key in erasure.results}
     mentions = [mention for erasure in erased for mention in erasure.mentions]
@@ -54,7 +63,8 @@ def sweep(root: Path) -> None:
     _stop_using(root, results)
     for folder in folders:
         is_listed = folder.entry == "results" and folder.path.name in results
-        if is_listed or folder.result_used(photos):
+        is_outdated = folder.holds_saved_pages and folder.path.name != saved_pages
+        if is_listed or is_outdated or folder.result_used(photos):
             _stop_using(root, [folder.path.name])
             _remove_result(folder)
             continue
@@ -68,6 +78,41 @@ def sweep(root: Path) -> None:
         if erasure.unfinished:
             finished = erasure.with_changes(unfinished=())
             write_file(root, path, record_bytes(finished))
+
+
+def _with_late_teeth(
+    root: Path, markers: dict[Path, Erasure], folders: Sequence[FolderListing]
+) -> dict[Path, Erasure]:
+    """The markers, to which any teeth that a colleague split meanwhile are added."""
+    teeth_by_source = _teeth_by_source(folders)
+    extended = {}
+    for path, erasure in markers.items():
+        photos = set(erasure.photos)
+        for source in erasure.photos:
+            photos.update(teeth_by_source.get(source, ()))
+            photos.update(unfinished_teeth(root, source))
+        if photos != set(erasure.photos):
+            erasure = erasure.with_changes(photos=sorted(photos))
+            write_file(root, path, record_bytes(erasure))
+        extended[path] = erasure
+    return extended
+
+
+def _teeth_by_source(folders: Sequence[FolderListing]) -> dict[str, list[str]]:
+    teeth: dict[str, list[str]] = {}
+    for folder in folders:
+        if folder.entry != "photos":
+            continue
+        names = set(folder.names)
+        for name in names:
+            id = name.removesuffix(".json")
+            # A tooth is never a JPEG, which spares reading most records.
+            if not PHOTO_ID.fullmatch(id) or f"{id}.jpg" in names:
+                continue
+            source = _SPLIT_FROM.search(content_of(folder.path / name))
+            if source:
+                teeth.setdefault(source[1].decode(), []).append(id)
+    return teeth
 
 
 def _stop_using(root: Path, results: Collection[str]) -> None:

@@ -15,6 +15,7 @@ from pydantic import FailFast, Field, PositiveInt, ValidationError
 
 from napari_dental.core.frozen import Frozen
 from napari_dental.errors import UserError
+from napari_dental.study.erasure.markers import Erasure, erasures, is_erased
 from napari_dental.study.folder import Study
 from napari_dental.study.photos import Photo, PhotoId
 from napari_dental.study.readings.examiner_names import name_key
@@ -66,6 +67,10 @@ class PackContents(Frozen):
     rounds: Annotated[dict[int, Round], FailFast()] = Field(default_factory=dict)
     readings: Annotated[tuple[PackedReading, ...], FailFast()] = ()
     withdrawn_rounds: tuple[int, ...] = Field(default=(), exclude_if=is_unset)
+    erasures: Annotated[tuple[Erasure, ...], FailFast()] = Field(
+        default=(), exclude_if=is_unset
+    )
+    """A pack of photos erases these where it is unpacked. One of readings never does."""
 
     def belongs_to(self, protocol: Protocol) -> bool:
         return self.protocol.id == protocol.id and self.protocol.scale == protocol.scale
@@ -76,6 +81,10 @@ def check_belongs(pack: Path, contents: PackContents, study: Study) -> None:
         raise UserError(
             f"{pack} belongs to another study than {study.folder}; choose its own."
         )
+
+
+def erasures_to_pack(study: Study) -> tuple[Erasure, ...]:
+    return tuple(erasure.for_a_pack() for erasure in erasures(study.folder))
 
 
 def write_pack(
@@ -154,7 +163,7 @@ def _is_earlier_pack(path: Path, new: PackContents) -> bool:
             version.same_version(packed.reading) or version.follows(packed.reading)
             for version in versions
         )
-        if not is_kept:
+        if not is_kept and not is_erased(new.erasures, packed.photo):
             return False
     return True
 

@@ -8,6 +8,7 @@ from napari_dental.core.frozen import Frozen
 from napari_dental.core.wording import count
 from napari_dental.errors import UserError
 from napari_dental.progress import Progress, silent, track
+from napari_dental.study.erasure.markers import erased_photos
 from napari_dental.study.folder import Study
 from napari_dental.study.packs.archive import (
     PackContents,
@@ -30,6 +31,8 @@ class CollectedReadings(Frozen):
     conflicts: int = 0
     left_out: int = 0
     """Readings of a round that is none of this study's."""
+    erased: int = 0
+    """Readings of a patient who has been erased here."""
 
     def summary(self) -> str:
         sentences = [
@@ -45,6 +48,11 @@ class CollectedReadings(Frozen):
             sentences.append(
                 f"Left out {count(self.left_out, 'reading')} from a round that this "
                 "study does not have."
+            )
+        if self.erased:
+            sentences.append(
+                f"Left out {count(self.erased, 'reading')} of an erased patient; send "
+                "your colleague a new pack, which erases the patient there too."
             )
         return " ".join(sentences)
 
@@ -63,13 +71,18 @@ def collect_readings(
                 "'Send my readings'."
             )
     check_belongs(pack, contents, study)
+    packed_count = len(contents.readings)
+    contents = _without_erased(study, contents)
     readings = _of_our_rounds(study, contents)
     for packed in readings:
         _check_fits(pack, packed, study)
     readings = _with_our_spellings(study, readings)
 
     new, others = _new_and_others(study, readings)
-    outcomes = Counter(left_out=len(contents.readings) - len(readings))
+    outcomes = Counter(
+        left_out=len(contents.readings) - len(readings),
+        erased=packed_count - len(contents.readings),
+    )
     for round, readings_in_round in new.items():
         outcomes["new"] += study.readings.add_all(readings_in_round, round, progress)
     for packed in track(others, progress, "Collecting"):
@@ -83,14 +96,24 @@ def collect_readings(
     return CollectedReadings(**outcomes)
 
 
+def _without_erased(study: Study, contents: PackContents) -> PackContents:
+    """The pack as if it had been made after this study's erasures."""
+    erased = erased_photos(study.folder)
+    return contents.with_changes(
+        readings=[packed for packed in contents.readings if packed.photo not in erased],
+        rounds={n: plan.without(erased) for n, plan in contents.rounds.items()},
+    )
+
+
 def _of_our_rounds(study: Study, contents: PackContents) -> list[PackedReading]:
     """The readings, without those of a round that the examiner added on their own."""
+    erased_there = {photo for each in contents.erasures for photo in each.photos}
     photos_by_round: dict[int, set[str]] = {}
     for stored in study.round_files.all():
         their_plan = contents.rounds.get(stored.number)
         for plan in stored.plans:
             # A pack of format 1 does not say what its rounds were.
-            if their_plan is None or their_plan == plan:
+            if their_plan is None or their_plan == plan.without(erased_there):
                 photos_by_round.setdefault(stored.number, set()).update(plan.photos)
     return [
         packed

@@ -9,10 +9,13 @@ from napari_dental.errors import UserError
 from napari_dental.imaging import CleanCopy, is_whole
 from napari_dental.progress import Progress, silent, track
 from napari_dental.study.damage import MOST_NAMED, PHOTO_CURE, lost_photo_records
+from napari_dental.study.erasure.erasing import apply_markers
+from napari_dental.study.erasure.markers import erased_photos
 from napari_dental.study.folder import Study
 from napari_dental.study.packs.archive import (
     PackContents,
     check_belongs,
+    erasures_to_pack,
     opened_pack,
     read_member,
     write_pack,
@@ -37,7 +40,8 @@ def pack_photos(study: Study, out: Path, progress: Progress = silent) -> int:
             f"{study.folder.name} is damaged or missing; {PHOTO_CURE}."
         )
     photos = study.cases()
-    if not photos:
+    erased = erasures_to_pack(study)
+    if not photos and not erased:
         raise UserError(f"{study.folder.name} has no photos to pack; add some first.")
     retests = {
         number: plan
@@ -52,6 +56,7 @@ def pack_photos(study: Study, out: Path, progress: Progress = silent) -> int:
         photos=tuple(_anonymous(photo) for photo in photos),
         rounds=retests,
         withdrawn_rounds=tuple(withdrawn),
+        erasures=erased,
     )
     write_pack(out, contents, _whole_pictures(study, photos, progress))
     return len(photos)
@@ -94,7 +99,7 @@ def unpack_photos(pack: Path, folder: Path, progress: Progress = silent) -> Stud
     A later pack adds photos and rounds, and repairs any photo that is damaged.
     """
     with opened_pack(pack) as (archive, contents):
-        if not contents.photos:
+        if contents.readings:
             raise UserError(
                 f"{pack} holds readings, not photos; collect it into the main study."
             )
@@ -103,10 +108,13 @@ def unpack_photos(pack: Path, folder: Path, progress: Progress = silent) -> Stud
         else:
             study = Study.create(folder, contents.protocol)
         check_belongs(pack, contents, study)
+        _unpack_erasures(study, contents)
+        erased = erased_photos(study.folder)
+        photos = [photo for photo in contents.photos if photo.id not in erased]
         settings = dict(contents.protocol)
         study.amend(**{name: settings[name] for name in _SETTINGS_THAT_EXAMINERS_SEE})
         broken = []
-        for photo in track(contents.photos, progress, "Unpacking"):
+        for photo in track(photos, progress, "Unpacking"):
             is_stored = _unpack_photo(study, archive, photo)
             if not is_stored:
                 broken.append(photo.name)
@@ -118,6 +126,18 @@ def unpack_photos(pack: Path, folder: Path, progress: Progress = silent) -> Stud
             f"ask for a new pack, and unpack that into {folder} too."
         )
     return study
+
+
+def _unpack_erasures(study: Study, contents: PackContents) -> None:
+    """Erase here whoever has been erased in the main study."""
+    erased = erased_photos(study.folder)
+    markers = [
+        erasure.for_a_pack()
+        for erasure in contents.erasures
+        if not erased.issuperset(erasure.photos)
+    ]
+    if markers:
+        apply_markers(study, markers)
 
 
 def _unpack_photo(study: Study, archive: ZipFile, photo: Photo) -> bool:
@@ -139,7 +159,9 @@ def _unpack_photo(study: Study, archive: ZipFile, photo: Photo) -> bool:
 def _unpack_rounds(study: Study, pack: Path, contents: PackContents) -> None:
     """Add, restore and withdraw rounds as the main study has."""
     stored = {round.number: round for round in study.round_files.all()}
-    for number, plan in contents.rounds.items():
+    erased = erased_photos(study.folder)
+    for number, packed_plan in contents.rounds.items():
+        plan = packed_plan.without(erased)
         if number in stored and stored[number].plan != plan:
             raise UserError(
                 f"{study.folder} has a round {number} of its own; "

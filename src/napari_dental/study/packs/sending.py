@@ -4,8 +4,14 @@ from collections.abc import Iterable, Iterator
 from pathlib import Path
 
 from napari_dental.errors import UserError
+from napari_dental.study.erasure.markers import erased_photos
 from napari_dental.study.folder import Study
-from napari_dental.study.packs.archive import PackContents, PackedReading, write_pack
+from napari_dental.study.packs.archive import (
+    PackContents,
+    PackedReading,
+    erasures_to_pack,
+    write_pack,
+)
 from napari_dental.study.readings import Reading
 from napari_dental.study.readings.exposure import ExposureLog
 from napari_dental.study.storage.records import DamagedFile, read_if_whole
@@ -18,9 +24,12 @@ def pack_readings(study: Study, examiner: str, out: Path) -> int:
     """
     examiner = study.readings.examiner(examiner)
     exposures = ExposureLog(study.folder)
+    erased = erased_photos(study.folder)
     readings = []
     for round in study.readings.rounds_of(examiner):
         for photo, reading in _versions(study, examiner, round):
+            if photo in erased:  # a stale copy, which the next opening removes
+                continue
             packed = PackedReading(
                 photo=photo,
                 round=round,
@@ -61,5 +70,10 @@ def write_readings(out: Path, study: Study, readings: Iterable[PackedReading]) -
         for stored in study.round_files.all()
         if stored.plan and stored.number in round_numbers
     }
-    contents = PackContents(protocol=study.protocol, rounds=rounds, readings=readings)
+    contents = PackContents(
+        protocol=study.protocol,
+        rounds=rounds,
+        readings=readings,
+        erasures=erasures_to_pack(study),
+    )
     write_pack(out, contents)

@@ -14,6 +14,21 @@ IsEarlierOutput = Callable[[Path], bool]
 """Tells whether an existing file is our own output of the kind being written."""
 
 
+_REPORT_HEADING_WITHIN_BYTES = 10_000
+
+
+def is_report(path: Path) -> bool:
+    """Whether a file is a report that napari-dental wrote."""
+    with path.open("rb") as file:
+        start = file.read(_REPORT_HEADING_WITHIN_BYTES)
+    return b"study report</h1>" in start and b"Written by napari-dental" in start
+
+
+def report_folder(report: Path) -> Path:
+    """The folder beside a report that holds its tables and figures."""
+    return report.with_name(f"{report.stem}-tables-and-figures")
+
+
 def check_outside_study(path: Path) -> None:
     """Refuse a file or folder that lies among the records of any study."""
     real_path = path.resolve()
