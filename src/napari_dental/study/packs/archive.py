@@ -70,7 +70,7 @@ class PackContents(Frozen):
     erasures: Annotated[tuple[Erasure, ...], FailFast()] = Field(
         default=(), exclude_if=is_unset
     )
-    """A pack of photos erases these where it is unpacked. One of readings never does."""
+    """Unpacking photos carries these out. Collecting readings never does."""
 
     def belongs_to(self, protocol: Protocol) -> bool:
         return self.protocol.id == protocol.id and self.protocol.scale == protocol.scale
