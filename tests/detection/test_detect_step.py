@@ -13,10 +13,13 @@ from napari_dental.study import Study
 def test_detecting_draws_contours_and_scores_the_chosen_method(user, sample):
     user.open(sample, "Detect")
     assert "detection" not in user.viewer.layers  # nothing is given away unasked
+    assert "Nothing has been detected yet" in user.reads()
     user.press("Detect this photo")
     assert "Probability of caries" in user.reads()
     assert "white spots" in user.reads()
     assert user.viewer.layers["detection"].nshapes >= 1
+    user.key(Qt.Key.Key_Escape)
+    assert "Probability of caries" not in user.reads()
     user.qtbot.keyClick(user.step.method, Qt.Key.Key_Down)
     user.wait()
     user.press("Detect all photos")

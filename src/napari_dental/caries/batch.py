@@ -19,7 +19,7 @@ from napari_dental.progress import Progress, silent
 from napari_dental.study import Photo, Study
 from napari_dental.study.results import ResultFolder
 from napari_dental.study.rules.protocol import DetectorMethod
-from napari_dental.study.storage.records import DamagedFile
+from napari_dental.study.storage.records import DamagedFile, Records
 
 TUNED_FILE = "detector.onnx"
 TRAINED_ON = "of patients that the detector was tuned on"
@@ -101,8 +101,7 @@ def detect_study(
             return detection.with_changes(grade=1, lesions=detection.lesions.relabel(1))
         return detection
 
-    result = study.result("detections", detector.identity, study.scale.merged.name)
-    stored = result.records(Detection)
+    stored = _stored_detections(study, detector)
     unseen = [photo for photo in photos if not detector.trained_on(photo)]
     answers = answer_photos(study, unseen, detect, stored, progress, "Detecting")
     return Detections(
@@ -110,3 +109,19 @@ def detect_study(
         unreadable=answers.unreadable,
         trained_on=[photo.id for photo in photos if detector.trained_on(photo)],
     )
+
+
+def awaiting_detection(study: Study) -> list[Photo]:
+    """The cases that the study's detector has yet to look at. It looks at none."""
+    detector = study_detector(study)
+    detected = set(_stored_detections(study, detector).keys())
+    return [
+        photo
+        for photo in study.cases()
+        if photo.id not in detected and not detector.trained_on(photo)
+    ]
+
+
+def _stored_detections(study: Study, detector: Detector) -> Records[Detection]:
+    result = study.result("detections", detector.identity, study.scale.merged.name)
+    return result.records(Detection)

@@ -21,15 +21,20 @@ class Cutout(NamedTuple):
 
     @classmethod
     def of(
-        cls, path: Path, outlines: Sequence[Outline], side: int, margin: float = 0.06
+        cls,
+        path: Path,
+        outlines: Sequence[Outline],
+        side: int,
+        margin: float = 0.06,
+        including: Box | None = None,
     ) -> Self:
         """Cut around all that the `outlines` mark, or take the whole photo if nothing.
 
         The pictures are `side` pixels square. `margin` is the room left at each end, as
-        a share of the length of what is marked.
+        a share of the length of what is marked. The box `including` counts as marked.
         """
         shape = outlines[0].shape
-        top_left, bottom_right = _corners_of_marked(outlines)
+        top_left, bottom_right = _corners_of_marked(outlines, including)
         centre = (top_left + bottom_right) / 2
         half_span = (bottom_right - top_left).max() * (0.5 + margin)
         corners = np.round([centre - half_span, centre + half_span]).clip(0, shape)
@@ -50,10 +55,12 @@ class Cutout(NamedTuple):
         return cls(pixels, masks)
 
 
-def _corners_of_marked(outlines: Sequence[Outline]) -> tuple[np.ndarray, np.ndarray]:
+def _corners_of_marked(
+    outlines: Sequence[Outline], including: Box | None
+) -> tuple[np.ndarray, np.ndarray]:
     """The top left and bottom right of all that is marked, or else of the photo."""
     boxes = [outline.box for outline in outlines]
-    marked = [box for box in boxes if box is not None]
+    marked = [box for box in (*boxes, including) if box is not None]
     if not marked:
         marked = [Box(0, 0, *outlines[0].shape)]
     edges = np.array(marked)

@@ -1,14 +1,8 @@
-"""One scored photo of either kind, in words and as a small picture."""
+"""One scored photo of either kind, in words."""
 
 from collections.abc import Mapping
 
-from napari_dental.caries.cutout import Cutout
-from napari_dental.caries.differences import (
-    describe_detection,
-    tooth_thumbnail,
-)
-from napari_dental.core.outline import Outline
-from napari_dental.imaging import Pixels
+from napari_dental.caries.differences import describe_detection
 from napari_dental.report.evaluation import StudyCase
 from napari_dental.smile.classifier import NO_TEETH
 from napari_dental.smile.evaluation import ScoredSmile
@@ -23,9 +17,9 @@ def caption(study: Study, case: StudyCase) -> str:
     if not isinstance(case, ScoredSmile):
         answer = describe_detection(case)
     elif case.answered:
-        answer = f"CNN: {case.answer.label}, probability of gummy {case.score:.2f}."
+        answer = f"The model said: {case.answer}"
     else:
-        answer = f"The CNN found {NO_TEETH}."
+        answer = f"The model found {NO_TEETH}."
     return f"Reference: {reference}. {answer}"
 
 
@@ -46,12 +40,3 @@ def _describe_reading(study: Study, reading: Reading) -> str:
     if remarks:
         return f"{answer} ({', '.join(remarks)})"
     return answer
-
-
-def thumbnail(study: Study, case: StudyCase, side: int) -> Pixels:
-    """A square of `side` pixels: a whole smile, or a tooth with its lesions tinted."""
-    if isinstance(case, ScoredSmile):
-        path = study.photos.path(case.photo)
-        # With nothing outlined, the cutout is of the whole photo.
-        return Cutout.of(path, [Outline.empty(case.photo.shape)], side).pixels
-    return tooth_thumbnail(study, case, side)

@@ -1,6 +1,6 @@
 """The pictures of teeth in a report, which is passed around and so holds no face."""
 
-from napari_dental.caries.differences import cutout_of, tooth_thumbnail
+from napari_dental.caries.differences import cutout_of, tooth_alone
 from napari_dental.caries.scoring import ScoredTooth
 from napari_dental.errors import UserError
 from napari_dental.imaging import Pixels
@@ -29,4 +29,4 @@ def example_picture(study: Study, case: ScoredTooth) -> Pixels | None:
         return None
     if may_show_face(cutout_of(study, case, SIDE).pixels):
         return None
-    return tooth_thumbnail(study, case, SIDE, surroundings=False)
+    return tooth_alone(study, case, SIDE)

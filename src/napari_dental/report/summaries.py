@@ -55,13 +55,13 @@ def headline_sentence(evaluation: StudyEvaluation) -> str:
         disputed = count(headline.disputed, "disputed photo")
         photos += f", depending on how the panel settles {disputed}"
     return (
-        f"{model} is right on {_number_right(headline)} of {photos}: "
+        f"{model} is right on {number_right(headline)} of {photos}: "
         f"{sensitivity} {percent_range(headline.sensitivity)}, "
         f"specificity {percent_range(headline.specificity)}."
     )
 
 
-def _number_right(headline: Headline) -> str:
+def number_right(headline: Headline) -> str:
     fewest = round((headline.accuracy.worst.value or 0) * headline.photos)
     most = round((headline.accuracy.best.value or 0) * headline.photos)
     if fewest == most:

@@ -37,7 +37,6 @@ NOT_SAVED = "Your corrections are not saved yet; press Make the cases, or Don't 
 UNPAINTED = 0
 TOOTH = 1
 COLOURS = {TOOTH: "#00c8a0"}
-OPACITY = 0.4
 BRUSH_SHARE = 1 / 80  # of the photo's longer side
 SMALLEST_BRUSH = 3  # pixels
 
@@ -55,7 +54,7 @@ class SplitEditor(QWidget):
         self._photo: Photo | None = None
         self._corrected = False
 
-        self._paint_layer = PaintLayer(workspace.canvas, "teeth", COLOURS, OPACITY)
+        self._paint_layer = PaintLayer(workspace.canvas, "teeth", COLOURS)
         self._paint_layer.changed.connect(self._note_correction)
         self._paint_layer.clicked.connect(self._delete_clicked_tooth)
         self._paint_layer.mode_wanted.connect(self._follow_napari_mode)
@@ -73,7 +72,7 @@ class SplitEditor(QWidget):
             text_label(WARNING),
             row(
                 button_with_key("Undo", "Ctrl+Z", self._undo),
-                button("Don't split", lambda: self._end("")),
+                button("Don't split", self.abandon),
                 button("Make the cases", self._split, primary=True),
             ),
         )
@@ -105,6 +104,10 @@ class SplitEditor(QWidget):
             self._tasks.show_error(NOT_SAVED)
             return False
         return True
+
+    def abandon(self) -> None:
+        """Close the editor, and leave the photo whole."""
+        self._end("")
 
     def _load(
         self, photo: Photo, teeth: Outline, on_ready: Callable[[], object]

@@ -1,14 +1,15 @@
 """Step 4: find lesions, and see how well that went."""
 
+from collections.abc import Iterator
 from functools import partial
 
 from qtpy.QtWidgets import QComboBox, QLabel, QWidget
 
 from napari_dental.agreement.reference import DETECTOR
 from napari_dental.caries.batch import Detections, detect_study, tuned_models
-from napari_dental.caries.card import CAVEAT
 from napari_dental.caries.detection import Detection
 from napari_dental.core.wording import count
+from napari_dental.report.links import MatrixCell
 from napari_dental.study import Photo
 from napari_dental.widgets.common.controls import (
     CollapsibleSection,
@@ -16,19 +17,38 @@ from napari_dental.widgets.common.controls import (
     colour_legend,
     column,
     drop_down,
+    heading,
     row,
     set_text_or_hide,
     text_label,
 )
-from napari_dental.widgets.common.overlays import Contours
+from napari_dental.widgets.common.keys import bind_keys
+from napari_dental.widgets.common.overlays import Area, Contours
+from napari_dental.widgets.common.results_view import ResultsView
 from napari_dental.widgets.common.step import Step
+from napari_dental.widgets.common.waiting_notice import WaitingNotice
 from napari_dental.widgets.common.workspace import Workspace
-from napari_dental.widgets.detect.evaluation_summary import EvaluationSummary
 from napari_dental.widgets.detect.fine_tuning_form import FineTuningForm
+from napari_dental.widgets.detect.loading import DetectionResults, load_results
 from napari_dental.widgets.detect.split_editor import SplitEditor
 
 TOOTH_COLOUR = "#7fd8c8"
-SPLIT_TIP = "Make a case of each tooth in a photo of an arch."
+METHOD_TIP = "The way of finding lesions. It is the same for everybody in the study."
+DETECT_ALL_TIP = "Look for lesions on every photo, and compare with the examiners."
+DETECT_ONE_TIP = "Draw the detector's outlines on this photo, and on those you page to."
+SPLIT_TIP = "For a photo of several teeth: make a photo of each tooth."
+NETWORK_CAVEAT = (
+    "It learnt from public photos of mouths. It has not been checked against ICDAS or "
+    "histology, and may miss white spots."
+)
+WHAT_IT_DOES = (
+    "The detector outlines the lesions on each photo. You then see how often it agrees "
+    "with the examiners. Nobody's reading is changed."
+)
+NO_REFERENCE = (
+    "To see how good the detector is, examiners must first grade the photos. "
+    "Meanwhile, Detect this photo shows what it found."
+)
 SHIPPED_METHODS = {
     "network": "Trained network",
     "threshold": "Published threshold method",
@@ -39,42 +59,50 @@ SHIPPED_METHODS = {
 class DetectStep(Step):
     """Chooses the study's detector, runs it, and shows its answer for each photo."""
 
+    back_label = "Back to the results"
+
     def __init__(self, workspace: Workspace) -> None:
         super().__init__(workspace)
+        self._waiting = WaitingNotice(self)
         self._photos: list[Photo] = []
         # Seeing an answer ends an examiner's blindness, so none is shown unasked.
         self._answers_wanted = False
 
-        self.method = QComboBox()
+        self.method = QComboBox(toolTip=METHOD_TIP)
         self.method.activated.connect(self._choose_method)
         self.photo = drop_down()
         self.photo.activated.connect(lambda: self._show_photo())
         self._answer = text_label(style="font-weight: bold;")
         self._legend = self._make_legend()
-        self._caveat = text_label(CAVEAT, "font-style: italic;")
-        self.evaluation = EvaluationSummary(workspace)
+        self._caveat = text_label(NETWORK_CAVEAT, "font-style: italic;")
+        self.results = ResultsView()
+        self.results.chosen.connect(self._review)
         self.splitter = SplitEditor(workspace)
         self.splitter.ended.connect(self._return_from_split)
         self.tuner = FineTuningForm(workspace)
         self.tuner.tuned.connect(self._list_methods)
 
         self._detection_controls = column(
-            row(
-                self.method, button("Detect all photos", self._detect_all, primary=True)
-            ),
+            heading("The detector"),
+            row(self.method, self._detect_all_button()),
+            self._caveat,
+            heading("One photo at a time"),
             self._make_photo_chooser(),
             row(
-                button("Detect this photo", self._show_answers),
+                button("Detect this photo", self._show_answers, tip=DETECT_ONE_TIP),
                 button("Split into teeth…", self._begin_split, tip=SPLIT_TIP),
             ),
             self._answer,
             self._legend,
-            self._caveat,
-            self.evaluation,
             CollapsibleSection("Fine-tune the detector on this study", self.tuner),
         )
+        bind_keys(self._detection_controls, "Escape", self.back_to_overview)
         self.stack(self._detection_controls, self.splitter)
-        self.evaluation.hide()
+
+    def _detect_all_button(self) -> QWidget:
+        return button(
+            "Detect all photos", self._detect_all, primary=True, tip=DETECT_ALL_TIP
+        )
 
     def _make_legend(self) -> QLabel:
         entries = [(TOOTH_COLOUR, "tooth")]
@@ -83,11 +111,15 @@ class DetectStep(Step):
         return QLabel(colour_legend(entries))
 
     def _make_photo_chooser(self) -> QWidget:
-        back = button("‹", lambda: self._step_through_photos(-1))
-        forward = button("›", lambda: self._step_through_photos(1))
-        for arrow in (back, forward):
-            arrow.setFixedWidth(36)
+        back = self._make_arrow("‹", "Left", -1, "The photo before (←)")
+        forward = self._make_arrow("›", "Right", 1, "The next photo (→)")
         return row(back, self.photo, forward)
+
+    def _make_arrow(self, sign: str, key: str, step: int, tip: str) -> QWidget:
+        arrow = button(sign, partial(self._step_through_photos, step), tip=tip)
+        arrow.setFixedWidth(36)
+        bind_keys(arrow, key, arrow.click, repeat=True)
+        return arrow
 
     def enter(self) -> None:
         def load_photos(_: object) -> list[Photo]:
@@ -96,15 +128,62 @@ class DetectStep(Step):
 
         self._detection_controls.show()
         self.splitter.hide()
+        self._hide_answer()
         if not self.workspace.people_looking.names:
             self._answers_wanted = False  # whoever asked for them may have gone
-        self.tasks.run(load_photos, self._list_photos, key="photo")
-        if not self.evaluation.isHidden():
-            self.evaluation.refresh()  # the reference may have changed
+        self.tasks.run(load_photos, self._list_photos, key="photos to detect")
+        self._refresh_results()
 
     def leave(self) -> bool:
         self.tasks.cancel("detection")
-        return self.splitter.may_leave()
+        if not self.splitter.may_leave():
+            return False
+        self.tasks.cancel("scores")
+        return True
+
+    def back_to_overview(self) -> None:
+        if not self.splitter.may_leave():
+            return
+        self.tasks.cancel("detection")
+        super().back_to_overview()
+        self._hide_answer()
+        if self.splitter.isVisible():
+            self.splitter.abandon()
+
+    def _hide_answer(self) -> None:
+        self._answer.hide()
+        self._legend.hide()
+
+    def _refresh_results(self, *, may_detect: bool = False) -> None:
+        self._waiting.begin(
+            "Scoring the detector…", "", try_again=self._refresh_results
+        )
+        load = partial(load_results, self.study, may_detect=may_detect)
+        self.tasks.run(load, self._show_results, key="scores")
+
+    def _show_results(self, results: DetectionResults) -> Iterator[None]:
+        self._waiting.end()
+        if results.page is not None:
+            self.show_wide(self.results)
+            yield from self.results.present(results.page)
+        elif not results.photos:
+            self.show_notice("This study has no photos yet", "Add some under 1 Study.")
+        elif results.why_unscored:
+            words = f"{NO_REFERENCE}\n\n{results.why_unscored}"
+            self.show_notice("There is nothing to compare the detector with yet", words)
+        elif results.undetected == results.photos:
+            title = "Nothing has been detected yet"
+            self.show_notice(title, WHAT_IT_DOES, self._detect_all_button())
+        else:
+            photos = count(results.photos, "photo")
+            title = f"Still to detect: {results.undetected:,} of {photos}"
+            self.show_notice(title, WHAT_IT_DOES, self._detect_all_button())
+
+    def _review(self, cell: MatrixCell) -> None:
+        self.workspace.go(
+            "Review",
+            lambda review: review.open_cell(cell.matrix, cell.truth, cell.predicted),
+        )
 
     def _list_methods(self) -> None:
         """Fill the list of methods. Each carries its name, or a tuned model's key."""
@@ -134,8 +213,9 @@ class DetectStep(Step):
         self._list_methods()  # which puts the old choice back, if it still holds
         if changed:
             self.tasks.cancel("all detections")
-            self.evaluation.hide()
-            self._show_photo()
+            self._refresh_results()
+            if self.workspace.canvas.shows_photo:
+                self._show_photo()
 
     def _list_photos(self, photos: list[Photo]) -> None:
         self._list_methods()
@@ -144,7 +224,6 @@ class DetectStep(Step):
         self.photo.clear()
         self.photo.addItems([photo.name for photo in photos])
         self.photo.setCurrentIndex(min(position, len(photos) - 1))
-        self._show_photo()
 
     def _step_through_photos(self, step: int) -> None:
         if not self._photos:
@@ -158,6 +237,14 @@ class DetectStep(Step):
         self._show_photo()
 
     def _detect_all(self) -> None:
+        self.back_to_overview()
+        self.tasks.cancel("scores")
+        self._waiting.begin(
+            "Detecting…",
+            "You can work in another step meanwhile. If you cancel, what is done so "
+            "far is kept.",
+            try_again=self._detect_all,
+        )
         self.tasks.run(
             lambda progress: detect_study(self.study, progress=progress),
             self._report_detections,
@@ -165,11 +252,8 @@ class DetectStep(Step):
         )
 
     def _report_detections(self, detections: Detections) -> None:
-        # The user may have gone to another step, or begun to split a photo.
-        if self._detection_controls.isVisible():
-            self._show_answers()
-            self.evaluation.show()
-            self.evaluation.refresh()
+        if self.isVisible():  # the user may have gone to another step
+            self._refresh_results(may_detect=True)
         problems = list(detections.unreadable.values())
         if problems:
             photos = count(len(problems), "photo")
@@ -205,7 +289,9 @@ class DetectStep(Step):
             self.tasks.show_error(detections.unreadable[photo.id])
         elif detections.trained_on:
             set_text_or_hide(
-                self._answer, "Not detected: this model was tuned on this patient."
+                self._answer,
+                "Not detected: this detector learnt from this patient, so "
+                "its answer would flatter it.",
             )
             self.workspace.show(photo, reveals=None)
         else:
@@ -213,13 +299,11 @@ class DetectStep(Step):
 
     def _draw_detection(self, photo: Photo, detection: Detection) -> None:
         scale = self.study.scale.merged
-        outlines = [(detection.tooth, TOOTH_COLOUR)]
-        for grade, colour in scale.colours.items():
-            lesions_of_grade = detection.lesions.relabel({grade: 1})
-            outlines.append((lesions_of_grade, colour))
+        tooth = Contours("detection", [(detection.tooth, TOOTH_COLOUR)])
+        lesions = Area("detected lesions", detection.lesions, scale.colours)
         self.workspace.show(
             photo,
-            [Contours("detection", outlines)],
+            [tooth, lesions],
             reveals=DETECTOR,
             then=lambda: set_text_or_hide(self._answer, str(detection.answer(scale))),
         )

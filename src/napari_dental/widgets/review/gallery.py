@@ -1,99 +1,98 @@
-"""Thumbnails of one cell's cases, a page at a time."""
+"""Thumbnails of scored photos. Each is recorded as seen before it is shown."""
 
-import math
+from collections.abc import Mapping, Sequence
 from functools import partial
 
-from qtpy.QtCore import QSize, Qt, Signal
-from qtpy.QtWidgets import QListView, QListWidget, QListWidgetItem
+from qtpy.QtCore import Qt, Signal
+from qtpy.QtGui import QPaintEvent
 
-from napari_dental.errors import UserError
+from napari_dental.caries.differences import tooth_thumbnail
 from napari_dental.imaging import Pixels
-from napari_dental.progress import Progress, in_threads
-from napari_dental.report.cases import thumbnail
-from napari_dental.report.evaluation import StudyCase
-from napari_dental.widgets.common.controls import ACCENT_COLOUR, to_icon
+from napari_dental.report.review import ReviewCase, ReviewCell
+from napari_dental.study import Photo
+from napari_dental.widgets.common.thumbnail_grid import Mark, Thumbnail, ThumbnailGrid
 from napari_dental.widgets.common.workspace import Workspace
 
-ICON_SIDE = 68
-DRAWN_SIDE = 2 * ICON_SIDE  # for high-density displays
-ITEM_SIDE = ICON_SIDE + 6  # the selection's colour shows around the icon
-GRID_SIDE = ICON_SIDE + 8
-MARGIN = 8
-COLUMNS = 5
-CASES_PER_PAGE = 10
+SIDE = 150  # pixels
 REFERENCE = "the reference"
+RIGHT_COLOUR = "#007a59"
+WRONG_COLOUR = "#b34f00"
 
 
-class Gallery(QListWidget):
-    """One page of thumbnails.
+class Gallery(ThumbnailGrid):
+    """None is drawn ahead, as a thumbnail ends its viewer's blindness to that photo."""
 
-    No other is drawn ahead, as a thumbnail ends its viewer's blindness to that photo.
-    """
-
-    chosen = Signal(int)
-    """A thumbnail was clicked: its position among all the cases."""
+    refused = Signal()
+    """Nobody would say who is looking."""
 
     def __init__(self, workspace: Workspace) -> None:
-        super().__init__()
+        super().__init__(side=SIDE, caption_lines=2, confidential=True)
         self._workspace = workspace
-        self._page: list[StudyCase] = []
-        self._page_start = 0
         self._drawn_for: tuple[str, ...] = ()
-        self.setViewMode(QListView.ViewMode.IconMode)
-        self.setMovement(QListView.Movement.Static)
-        self.setResizeMode(QListView.ResizeMode.Adjust)
-        self.setIconSize(QSize(ICON_SIDE, ICON_SIDE))
-        self.setGridSize(QSize(GRID_SIDE, GRID_SIDE))
+        self._is_asking = False
         self.setFocusPolicy(Qt.FocusPolicy.NoFocus)
-        self.setStyleSheet(
-            f"QListView::item:selected {{ background: {ACCENT_COLOUR}; }}"
-        )
-        self.itemClicked.connect(self._clicked)
+        self.verticalScrollBar().actionTriggered.connect(self._ask_again_if_long_ago)
 
-    def present(self, cases: list[StudyCase], position: int) -> None:
-        """Show the page that has the case at `position`, and select that case."""
-        self._page_start = position - position % CASES_PER_PAGE
-        page = cases[self._page_start : self._page_start + CASES_PER_PAGE]
-        viewers = self._workspace.people_looking.names
-        same_page = page == self._page and viewers == self._drawn_for
-        if not (same_page and self._is_drawn_or_loading()):
-            self._page = page
-            self._drawn_for = viewers
-            self._start_drawing()
-        self.setCurrentRow(position - self._page_start)
+    def count(self) -> int:
+        return len(self.thumbnails)
 
-    def _clicked(self, item: QListWidgetItem) -> None:
-        self.chosen.emit(self._page_start + self.row(item))
+    def show_cells(
+        self,
+        cells: Sequence[ReviewCell],
+        photos: Mapping[str, Photo],
+        cases: Mapping[str, ReviewCase],
+        causes: Mapping[str, str],
+    ) -> None:
+        """Show the photos of these cells. The mappings are by photo id."""
+        thumbnails = []
+        for cell in cells:
+            colour = RIGHT_COLOUR if cell.is_right else WRONG_COLOUR
+            marks = (Mark(cell.verdict, colour),)
+            for photo_id in cell.photos:
+                name = photos[photo_id].name
+                caption = name
+                if photo_id in causes:
+                    caption += f"\nCause: {causes[photo_id]}"
+                tip = f"{name}\n{cases[photo_id].caption}"
+                thumbnails.append(Thumbnail(photo_id, caption, marks, tip))
+        self.present(thumbnails, partial(self._load, photos, cases))
 
-    def _is_drawn_or_loading(self) -> bool:
-        """False for a page whose loading was cancelled."""
-        loading = self._workspace.tasks.running("thumbnails")
-        return loading or not self.item(0).icon().isNull()
+    def empty(self) -> None:
+        """Show no thumbnail, but keep the pictures for when they are listed again."""
+        self.show_cells([], {}, {}, {})
 
-    def _start_drawing(self) -> None:
-        self.clear()
-        for _ in self._page:
-            item = QListWidgetItem("", self)
-            item.setSizeHint(QSize(ITEM_SIDE, ITEM_SIDE))
-        rows = math.ceil(len(self._page) / COLUMNS)
-        self.setFixedHeight(rows * GRID_SIDE + MARGIN)
-        load = partial(self._load, self._page)
-        self._workspace.tasks.run(load, self._set_icons, key="thumbnails")
+    def keys_in_view(self) -> list[str]:
+        return [] if self._is_asking else super().keys_in_view()
 
-    def _load(self, page: list[StudyCase], progress: Progress) -> list[Pixels | None]:
+    def paintEvent(self, event: QPaintEvent) -> None:
+        looking = self._workspace.people_looking.names
+        if looking != self._drawn_for:
+            # Loading them again records that the newcomers have seen them.
+            self.pictures.forget()
+            self._drawn_for = looking
+        super().paintEvent(event)
+
+    def _ask_again_if_long_ago(self) -> None:
+        """Scrolling shows further answers, and somebody else may be here by now."""
+        self._is_asking = True
+        is_known = self._workspace.people_looking.ask()
+        self._is_asking = False
+        if not is_known:
+            self.refused.emit()
+
+    def _load(
+        self,
+        photos: Mapping[str, Photo],
+        cases: Mapping[str, ReviewCase],
+        photo_id: str,
+        side: int,
+    ) -> Pixels:
         study = self._workspace.study
-
-        def load(case: StudyCase) -> Pixels | None:
-            self._workspace.reveal(case.photo, study.kind.model)
-            self._workspace.reveal(case.photo, REFERENCE)
-            try:
-                return thumbnail(study, case, DRAWN_SIDE)
-            except UserError:
-                return None  # opening the case says what is wrong with its photo
-
-        return list(in_threads(load, page, progress, "Drawing"))
-
-    def _set_icons(self, thumbnails: list[Pixels | None]) -> None:
-        for row, pixels in enumerate(thumbnails):
-            if pixels is not None:
-                self.item(row).setIcon(to_icon(pixels))
+        photo = photos[photo_id]
+        case = cases[photo_id]
+        self._workspace.reveal(photo, study.kind.model)
+        self._workspace.reveal(photo, REFERENCE)
+        differences = case.differences(photo.shape)
+        if differences is None:
+            return study.photos.pixels(photo, side)
+        return tooth_thumbnail(study.photos.path(photo), differences, case.tooth, side)

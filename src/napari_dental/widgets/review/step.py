@@ -1,229 +1,172 @@
-"""Step 6: page through the photos of a confusion matrix's cell, and tag the errors."""
+"""Step 6: browse the photos behind a confusion matrix, and tag the errors."""
 
 from functools import partial
-from typing import TYPE_CHECKING, NamedTuple
 
-from qtpy.QtWidgets import QComboBox, QLabel
-
-from napari_dental.caries.differences import (
-    DIFFERENCE_COLOURS,
-    difference_legend,
-    differences,
-)
-from napari_dental.caries.evaluation import DetectorEvaluation
-from napari_dental.caries.peers import beside_examiners
-from napari_dental.caries.scoring import ScoredTooth
-from napari_dental.progress import Progress
-from napari_dental.report.cases import caption, describe_readings
-from napari_dental.report.evaluation import StudyCase
-from napari_dental.study.tags import Tag, Tags
-from napari_dental.widgets.common.controls import (
-    button,
-    colour_legend,
-    column,
-    row,
-    set_text_or_hide,
-    text_label,
-)
+from napari_dental.caries.differences import DIFFERENCE_COLOURS
+from napari_dental.report.review import CellPosition
+from napari_dental.widgets.common.controls import column, heading, text_label
 from napari_dental.widgets.common.keys import button_with_key
-from napari_dental.widgets.common.matrix_view import MatrixView
 from napari_dental.widgets.common.overlays import Area
 from napari_dental.widgets.common.report_button import report_button
-from napari_dental.widgets.common.section_window import open_section_window
 from napari_dental.widgets.common.step import Step
-from napari_dental.widgets.common.stored_results import StoredResults, results_or_reason
+from napari_dental.widgets.common.waiting_notice import WaitingNotice
 from napari_dental.widgets.common.workspace import Workspace
-from napari_dental.widgets.review.gallery import Gallery
-from napari_dental.widgets.review.tagger import Tagger
+from napari_dental.widgets.review.browser import ErrorBrowser
+from napari_dental.widgets.review.case_panel import DIFFERENCES_LAYER, CasePanel
+from napari_dental.widgets.review.cause_chart import CauseChart
+from napari_dental.widgets.review.loading import LoadedReview, load_review
 
-if TYPE_CHECKING:
-    from collections.abc import Iterator
-
-    from napari_dental.report.parts import Part
-
-
-class _ReviewData(NamedTuple):
-    """What the step reads when it comes into view. The dicts are by photo id."""
-
-    results: StoredResults
-    readings: dict[str, str]
-    """What the examiners answered, in words."""
-    tags: Tags
-    tagged: dict[str, Tag]
-    causes_for_other_models: dict[str, str]
+ADVICE = (
+    "Click a photo to see it at full size, and give the cause of the mistake with one "
+    "key. The report counts the causes."
+)
+NOTHING_YET = (
+    "Review shows the photos on which the model and the examiners differ. It needs "
+    "photos whose answer the examiners have settled."
+)
 
 
 class ReviewStep(Step):
+    back_label = "Back to the gallery"
+
     def __init__(self, workspace: Workspace) -> None:
         super().__init__(workspace)
-        self._data: _ReviewData | None = None
-        self._cell_to_open: tuple[str, int, int] | None = None
-        self._cases: list[StudyCase] = []
+        self._waiting = WaitingNotice(self)
+        self._loaded: LoadedReview | None = None
+        self._wanted: tuple[str, CellPosition | None] | None = None
         self._position = 0
 
-        self.which = QComboBox()
-        self.which.activated.connect(lambda: self._show_matrix())
-        self.matrix = MatrixView()
-        self.matrix.chosen.connect(self.open_cell)
-        self._matrix_area = column(self.which, self.matrix)
-        self._advice = text_label()
+        self._browser = ErrorBrowser(workspace)
+        self._browser.came_into_view.connect(self._close_case)
+        self._browser.listed.connect(self._offer_to_go_through)
+        self.which = self._browser.which
+        self.matrix = self._browser.matrix
+        self.gallery = self._browser.gallery
+        self.gallery.opened.connect(self._open_photo)
 
-        self.gallery = Gallery(workspace)
-        self.gallery.chosen.connect(self._open_case)
-        self._counter = text_label()
-        self._counter.setWordWrap(False)
-        legend = QLabel(colour_legend(difference_legend()))
-        navigation = row(
-            button_with_key(
-                "Back", "Left", lambda: self._open_case(self._position - 1)
-            ),
-            button_with_key(
-                "Next", "Right", lambda: self._open_case(self._position + 1)
-            ),
-            self._counter,
-            legend,
+        self._go_through = button_with_key(
+            "Go through these photos",
+            "Right",
+            lambda: self._open_case(self._position),
+            "Open the gallery's photos one after another.",
+            primary=True,
         )
-        self._caption = text_label()
-        self._readings = text_label()
-        self.tagger = Tagger(workspace)
-        self._case_area = column(
-            self.gallery, navigation, self._caption, self._readings, self.tagger
+        self._beside_gallery = column(
+            heading("Find out why the mistakes happen"),
+            text_label(ADVICE),
+            self._go_through,
         )
-
-        charts = button("Grades, cut-off, examiners…", self._open_charts)
-        self._footer = column(
-            self.tagger.chart, row(charts, report_button(workspace, primary=True))
-        )
-        self.stack(self._matrix_area, self._advice, self._case_area, self._footer)
-        legend.setVisible(self.study.kind.has_outlines)
-        charts.setVisible(self.study.kind.has_outlines)
+        self._case_panel = CasePanel(workspace)
+        self._case_panel.paged.connect(self._turn_page)
+        self._case_panel.closed.connect(self.back_to_overview)
+        self.tagger = self._case_panel.tagger
+        self.tagger.changed.connect(self._count_causes)
+        self.chart = CauseChart(self.tasks)
+        self._footer = column(self.chart, report_button(workspace))
+        self.stack(self._beside_gallery, self._case_panel, self._footer)
 
     def enter(self) -> None:
-        for area in (self._matrix_area, self._advice, self._case_area, self._footer):
-            area.hide()
-        self.tasks.run(self._load, self._present, key="review")
+        for part in (self._beside_gallery, self._case_panel, self._footer):
+            part.hide()
+        self._waiting.begin(
+            "Looking for mistakes…",
+            "The model is being compared with the examiners. The first time, it has "
+            "to look at every photo.",
+            try_again=self.enter,
+        )
+        self.tasks.run(partial(load_review, self.study), self._present, key="review")
 
     def leave(self) -> bool:
         self.tagger.set_photo(None)
         self.tasks.cancel("review")
-        self.tasks.cancel("thumbnails")
         return True
 
     def forget(self) -> None:
-        self._data = None
-        self._cell_to_open = None
-        self._cases = []
+        self._loaded = None
+        self._wanted = None
+        self._browser.forget()
+        self.show_notice("Review")
+
+    def back_to_overview(self) -> None:
+        super().back_to_overview()
+        self._close_case()
 
     def open_cell(self, title: str, truth: int, predicted: int) -> None:
-        """Show one cell's cases, as soon as the study's results are loaded."""
-        if not self._data:
-            self._cell_to_open = (title, truth, predicted)
-            return
-        results = self._data.results
-        predictions = results.matrices.get(title)
-        if predictions is None:
-            return  # the study has changed since that matrix was drawn
-        self.which.setCurrentText(title)
-        self._show_matrix()
-        self.matrix.setCurrentCell(truth, predicted + 1)  # after the rows' names
-        cases: list[StudyCase] = list(results.evaluation.cases)
-        by_id = {case.photo.id: case for case in cases}
-        self._cases = [by_id[photo] for photo in predictions.cell(truth, predicted)]
-        set_text_or_hide(
-            self._advice, "" if self._cases else "No photo is in that cell."
-        )
-        self._open_case(0)
+        """Show one cell's photos, as soon as the study's results are loaded."""
+        self._choose(title, CellPosition(truth, predicted))
 
-    def _load(self, progress: Progress) -> _ReviewData | str:
-        """The study's results, or a sentence on why there are none."""
-        results = results_or_reason(self.study, progress)
-        if isinstance(results, str):
-            return results
-        tags = Tags(self.study, results.evaluation.model_identity)
-        first_round = self.study.readings.answers(1, progress)
-        readings = {
-            photo_id: describe_readings(self.study, by_examiner)
-            for photo_id, by_examiner in first_round.by_photo.items()
-        }
-        return _ReviewData(
-            results=results,
-            readings=readings,
-            tags=tags,
-            tagged=tags.all(),
-            causes_for_other_models=tags.of_other_detectors(),
-        )
+    def open_errors(self, title: str) -> None:
+        """Likewise for all the mistakes of one matrix."""
+        self._choose(title, None)
 
-    def _present(self, data: _ReviewData | str) -> None:
-        if isinstance(data, str):
-            set_text_or_hide(self._advice, data)
+    def _choose(self, title: str, position: CellPosition | None) -> None:
+        if self._loaded is None:
+            self._wanted = (title, position)
+        else:
+            self.back_to_overview()
+            self._browser.choose(title, position)
+
+    def _present(self, loaded: LoadedReview | str) -> None:
+        self._waiting.end()
+        if isinstance(loaded, str):
+            self.show_notice("Nothing to review yet", f"{NOTHING_YET}\n\n{loaded}")
             return
-        self._data = data
-        self.tagger.use(data.tags, data.tagged)
-        earlier_choice = self.which.currentText()
-        self.which.clear()
-        self.which.addItems(data.results.matrices)
-        self.which.setCurrentText(earlier_choice)
-        self._matrix_area.show()
+        self._loaded = loaded
+        self.tagger.use(loaded.tags, loaded.tagged)
+        self._browser.use(loaded, self.tagger.cause_by_photo)
+        self._beside_gallery.show()
         self._footer.show()
-        self._show_matrix()
-        if self._cell_to_open:
-            self.open_cell(*self._cell_to_open)
+        self.show_wide(self._browser)
+        self._count_causes()
+        title, position = self._wanted or (self.which.currentText(), None)
+        self._browser.choose(title, position)
 
-    def _show_matrix(self) -> None:
-        """Show the chosen matrix, with no case open."""
-        if not self._data:
+    def _offer_to_go_through(self) -> None:
+        self.tasks.cancel("photo")  # one of the earlier list may be on its way
+        self._position = 0
+        self._close_case()
+        self._go_through.setEnabled(self.gallery.count() > 0)
+
+    def _count_causes(self) -> None:
+        self.chart.count(self.tagger.cause_by_photo.values())
+
+    def _close_case(self) -> None:
+        if self._loaded is None:
             return
         self.tagger.set_photo(None)
-        self.tasks.cancel("photo")
-        self._case_area.hide()
-        title = self.which.currentText()
-        self.matrix.present(title, self._data.results.matrices[title])
-        set_text_or_hide(
-            self._advice, "Click a count to see its photos, the most confident first."
-        )
+        self._case_panel.hide()
+        self._beside_gallery.show()
+        self._browser.show_causes()
+
+    def _open_photo(self, photo_id: str) -> None:
+        listed = [thumbnail.key for thumbnail in self.gallery.thumbnails]
+        self._open_case(listed.index(photo_id))
+
+    def _turn_page(self, photos: int) -> None:
+        self._open_case(self._position + photos)
 
     def _open_case(self, position: int) -> None:
-        if not self._data or not 0 <= position < len(self._cases):
+        loaded = self._loaded
+        if loaded is None or not 0 <= position < self.gallery.count():
             return
         if not self.workspace.people_looking.ask():
-            self._show_matrix()
+            self._browser.withhold_photos()
+            self.back_to_overview()
             return
         self._position = position
-        case = self._cases[position]
-        self.tagger.set_photo(None)
-        self._case_area.show()
-        self._counter.setText(f"{position + 1} of {len(self._cases)}")
-        self.gallery.present(self._cases, position)
+        photo = loaded.photos[self.gallery.thumbnails[position].key]
+        place = f"Photo {position + 1:,} of {self.gallery.count():,}"
+        self.gallery.select(photo.id)
+        self._case_panel.describe_nothing(place)
+        self._beside_gallery.hide()
+        self._case_panel.show()
         overlays = []
-        if isinstance(case, ScoredTooth):
-            name = "missed, extra, agreed"
-            overlays.append(Area(name, differences(case), DIFFERENCE_COLOURS))
+        differences = loaded.review.cases[photo.id].differences(photo.shape)
+        if differences is not None:
+            overlays.append(Area(DIFFERENCES_LAYER, differences, DIFFERENCE_COLOURS))
         self.workspace.show(
-            case.photo,
+            photo,
             overlays,
             reveals=self.study.kind.model,
-            then=partial(self._describe_case, case, self._data),
+            then=partial(self._case_panel.describe, photo, place, loaded),
         )
-
-    def _describe_case(self, case: StudyCase, data: _ReviewData) -> None:
-        """Called once the photo is on the canvas, so that the words go with it."""
-        photo = case.photo
-        description = f"{photo.name}. {caption(self.study, case)}"
-        other_cause = data.causes_for_other_models.get(photo.id)
-        if other_cause:
-            description += f" Tagged for another model: {other_cause}."
-        self._caption.setText(description)
-        self._readings.setText(data.readings.get(photo.id, ""))
-        self.tagger.set_photo(photo.id)
-
-    def _open_charts(self) -> None:
-        evaluation = self._data.results.evaluation if self._data else None
-        if not isinstance(evaluation, DetectorEvaluation):
-            return
-
-        def parts(progress: Progress) -> "Iterator[Part]":
-            from napari_dental.report.sections import detection_parts
-
-            return detection_parts(evaluation, beside_examiners(evaluation, progress))
-
-        open_section_window(self, self.tasks, "Detection", parts)

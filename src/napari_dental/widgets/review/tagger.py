@@ -1,8 +1,8 @@
-"""Tagging the cause of an error with one key, and the chart that counts the causes."""
+"""Tagging the cause of an error with one key."""
 
-from collections import Counter
 from functools import partial
 
+from qtpy.QtCore import Signal
 from qtpy.QtWidgets import QLineEdit, QWidget
 
 from napari_dental.agreement.panel import refer
@@ -12,34 +12,36 @@ from napari_dental.progress import Progress
 from napari_dental.study.tags import CAUSES, SMILE_CAUSES, WRONG_REFERENCE, Tag, Tags
 from napari_dental.widgets.common.controls import ACCENT_COLOUR, row, stack
 from napari_dental.widgets.common.keys import button_with_key
-from napari_dental.widgets.common.section_window import Picture, as_png
 from napari_dental.widgets.common.workspace import Workspace
 
 BUTTONS_PER_ROW = 3
-CHART_DPI = 92  # so that it fits the dock
 CHOSEN_STYLE = f"background: {ACCENT_COLOUR}; color: white;"
 SENT_TO_PANEL = "Sent to the panel's queue, under Agreement."
 
 
-class Tagger(QWidget):
-    """A button for each usual cause, and a field for any other.
+def _tip(cause: str) -> str:
+    if cause == WRONG_REFERENCE:
+        return "The examiners' answer is mistaken: send this photo to the panel."
+    return f"Give “{cause}” as the cause of this mistake."
 
-    The owner lays `chart` out, as it is shown with no case open too.
-    """
+
+class Tagger(QWidget):
+    """A button for each usual cause, and a field for any other."""
+
+    changed = Signal()
 
     def __init__(self, workspace: Workspace) -> None:
         super().__init__()
         self._workspace = workspace
         self._tasks = workspace.tasks
         self._tags: Tags | None = None
-        self._cause_by_photo: dict[str, str] = {}
+        self.cause_by_photo: dict[str, str] = {}
         self._photo_id: str | None = None
-        self.chart = Picture()
 
         causes = SMILE_CAUSES if workspace.study.kind is SMILE else CAUSES
         self._buttons = {
             cause: button_with_key(
-                cause.capitalize(), str(key), partial(self._tag, cause)
+                cause.capitalize(), str(key), partial(self._tag, cause), _tip(cause)
             )
             for key, cause in enumerate(causes, start=1)
         }
@@ -49,7 +51,9 @@ class Tagger(QWidget):
         self.typed_cause.editingFinished.connect(self._save_typed_cause)
         # Once the field has lost the focus, the keys work again.
         self.typed_cause.returnPressed.connect(self.typed_cause.clearFocus)
-        no_cause = button_with_key("No cause", "0", partial(self._tag, ""))
+        no_cause = button_with_key(
+            "No cause", "0", partial(self._tag, ""), "Take this photo's cause away."
+        )
 
         buttons = list(self._buttons.values())
         button_rows = [
@@ -61,8 +65,7 @@ class Tagger(QWidget):
     def use(self, tags: Tags, stored: dict[str, Tag]) -> None:
         """Save into `tags` from now on. `stored` is what it holds, by photo id."""
         self._tags = tags
-        self._cause_by_photo = {photo_id: tag.cause for photo_id, tag in stored.items()}
-        self._redraw_chart()
+        self.cause_by_photo = {photo_id: tag.cause for photo_id, tag in stored.items()}
 
     def set_photo(self, photo_id: str | None) -> None:
         """Give None while no photo is in view, so that no key can tag one unseen."""
@@ -79,7 +82,7 @@ class Tagger(QWidget):
         typed = " ".join(self.typed_cause.text().split())
         self.typed_cause.setModified(False)
         # "Shadow" and "shadow" are one bar of the chart.
-        known_causes = [*self._cause_by_photo.values(), *self._buttons]
+        known_causes = [*self.cause_by_photo.values(), *self._buttons]
         spellings = {cause.casefold(): cause for cause in known_causes}
         self._tag(spellings.get(typed.casefold(), typed))
 
@@ -95,11 +98,11 @@ class Tagger(QWidget):
             self._tasks.show_error(error)
             return
         if cause:
-            self._cause_by_photo[photo_id] = cause
+            self.cause_by_photo[photo_id] = cause
         else:
-            self._cause_by_photo.pop(photo_id, None)
+            self.cause_by_photo.pop(photo_id, None)
         self._show_cause()
-        self._redraw_chart()
+        self.changed.emit()
         if cause == WRONG_REFERENCE:
             self._send_to_panel(photo_id, reviewers)
 
@@ -116,19 +119,7 @@ class Tagger(QWidget):
         self._tasks.run(send, confirm)
 
     def _show_cause(self) -> None:
-        given = self._cause_by_photo.get(self._photo_id or "", "")
+        given = self.cause_by_photo.get(self._photo_id or "", "")
         self.typed_cause.setText("" if given in self._buttons else given)
         for cause, button in self._buttons.items():
             button.setStyleSheet(CHOSEN_STYLE if cause == given else "")
-
-    def _redraw_chart(self) -> None:
-        photos_by_cause = Counter(self._cause_by_photo.values())
-
-        def draw(_: Progress) -> bytes:
-            from napari_dental.report import charts  # matplotlib is slow to load
-
-            if not photos_by_cause:
-                return b""
-            return as_png(charts.causes(photos_by_cause), CHART_DPI)
-
-        self._tasks.run(draw, self.chart.present, key="causes")

@@ -1,0 +1,90 @@
+"""The dock's words and keys for the one photo that Review has on the canvas."""
+
+from qtpy.QtCore import Signal
+from qtpy.QtWidgets import QWidget
+
+from napari_dental.study import Photo
+from napari_dental.widgets.common.controls import (
+    CHECKED_STYLE,
+    heading,
+    row,
+    set_text_or_hide,
+    stack,
+    text_label,
+)
+from napari_dental.widgets.common.keys import bind_keys, button_with_key
+from napari_dental.widgets.common.workspace import Workspace
+from napari_dental.widgets.review.browser import legend_label
+from napari_dental.widgets.review.loading import LoadedReview
+from napari_dental.widgets.review.tagger import Tagger
+
+DIFFERENCES_LAYER = "missed, extra, agreed"
+
+
+class CasePanel(QWidget):
+    """Pages through the gallery's photos, says what each is, and tags it."""
+
+    paged = Signal(int)
+    """By so many photos: 1 or -1."""
+    closed = Signal()
+
+    def __init__(self, workspace: Workspace) -> None:
+        super().__init__()
+        self._canvas = workspace.canvas
+        self._counter = heading()
+        self._caption = text_label()
+        self._readings = text_label()
+        previous = button_with_key(
+            "Previous", "Left", lambda: self.paged.emit(-1), "The photo before this."
+        )
+        following = button_with_key(
+            "Next", "Right", lambda: self.paged.emit(1), "The photo after this."
+        )
+        self._hide_outlines = button_with_key(
+            "Hide outlines", "H", self._show_or_hide_outlines, "See the bare tooth."
+        )
+        self._hide_outlines.setCheckable(True)
+        self._hide_outlines.setStyleSheet(CHECKED_STYLE)
+        bind_keys(self, "Escape", self.closed.emit)
+        legend = legend_label()
+        self.tagger = Tagger(workspace)
+        stack(
+            self,
+            row(previous, following, self._hide_outlines),
+            self._counter,
+            self._caption,
+            self._readings,
+            legend,
+            heading("What caused the mistake?"),
+            self.tagger,
+        )
+        for widget in (legend, self._hide_outlines):
+            widget.setVisible(workspace.study.kind.has_outlines)
+
+    def describe(self, photo: Photo, place: str, loaded: LoadedReview) -> None:
+        """Call once the photo is on the canvas, so that the words go with it."""
+        case = loaded.review.cases[photo.id]
+        description = f"{photo.name}. {case.caption}"
+        other_cause = loaded.causes_for_other_models.get(photo.id)
+        if other_cause:
+            description += f" Tagged for another model: {other_cause}."
+        readings = f"The examiners said: {case.readings}." if case.readings else ""
+        self._counter.setText(place)
+        self._caption.setText(description)
+        set_text_or_hide(self._readings, readings)
+        self._hide_outlines.setChecked(False)  # or a lesion could pass for none
+        self._show_or_hide_outlines()
+        self.tagger.set_photo(photo.id)
+
+    def describe_nothing(self, place: str) -> None:
+        """For a photo that cannot be shown."""
+        self.tagger.set_photo(None)
+        self._counter.setText(place)
+        self._caption.clear()
+        self._readings.hide()
+
+    def _show_or_hide_outlines(self) -> None:
+        layer = self._canvas.layer(DIFFERENCES_LAYER)
+        wanted = not self._hide_outlines.isChecked()
+        if layer is not None and layer.visible != wanted:  # setting it always redraws
+            layer.visible = wanted

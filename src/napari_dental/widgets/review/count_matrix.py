@@ -1,0 +1,113 @@
+"""Review's confusion matrix, whose counts choose the photos of the gallery."""
+
+from textwrap import fill
+
+from qtpy.QtCore import Qt, Signal
+from qtpy.QtGui import QColor, QFont, QFontMetrics
+from qtpy.QtWidgets import (
+    QAbstractItemView,
+    QHeaderView,
+    QTableWidget,
+    QTableWidgetItem,
+)
+
+from napari_dental.core.wording import count
+from napari_dental.report.review import CellPosition, ReviewCell, ReviewMatrix
+from napari_dental.widgets.common.controls import ACCENT_COLOUR
+from napari_dental.widgets.common.tooltips import as_tooltip
+
+RIGHT_COLOUR = QColor(0, 158, 115, 90)
+WRONG_COLOUR = QColor(213, 94, 0, 90)
+EMPTY_COLOUR = QColor(128, 128, 128, 25)
+HEADING_WIDTH = 9  # characters
+# In pixels.
+LEAST_WIDTH = 330
+CELL_HEIGHT = 62
+COUNT_SIZE = 20
+TEXT_PADDING = 12
+STYLE = f"""
+QTableWidget {{ background: transparent; border: none; gridline-color: transparent; }}
+QTableWidget::item:selected {{ background: {ACCENT_COLOUR}; color: white; }}
+QHeaderView {{ background: transparent; }}
+QHeaderView::section {{ background: transparent; border: none; padding: 0; }}
+"""
+
+
+class CountMatrix(QTableWidget):
+    """Counts of photos, green where the answer is right and orange where wrong."""
+
+    chosen = Signal(int, int)
+    """A cell was clicked: its true class and its predicted one."""
+    width_needed = Signal(int)
+    """In pixels, for no heading to be cut."""
+
+    def __init__(self) -> None:
+        super().__init__()
+        self.setStyleSheet(STYLE)
+        self.setEditTriggers(QAbstractItemView.EditTrigger.NoEditTriggers)
+        self.setSelectionMode(QAbstractItemView.SelectionMode.SingleSelection)
+        self.setFocusPolicy(Qt.FocusPolicy.NoFocus)
+        self.setHorizontalScrollBarPolicy(Qt.ScrollBarPolicy.ScrollBarAlwaysOff)
+        self.setVerticalScrollBarPolicy(Qt.ScrollBarPolicy.ScrollBarAlwaysOff)
+        self.viewport().setCursor(Qt.CursorShape.PointingHandCursor)
+        self.verticalHeader().hide()
+        self.verticalHeader().setDefaultSectionSize(CELL_HEIGHT)
+        self.horizontalHeader().setSectionsClickable(False)
+        self.horizontalHeader().setHighlightSections(False)
+        self.horizontalHeader().setSectionResizeMode(QHeaderView.ResizeMode.Stretch)
+        self.cellClicked.connect(self._clicked)
+
+    def present(self, matrix: ReviewMatrix) -> None:
+        headings = ["Reference"]
+        for cell in matrix.rows[0]:
+            headings.append(fill(cell.answer, HEADING_WIDTH, break_long_words=False))
+        row_names = [row[0].reference.replace("-", "-\n") for row in matrix.rows]
+        self.clear()
+        self.setColumnCount(len(headings))
+        self.setRowCount(len(row_names))
+        self.setHorizontalHeaderLabels(headings)
+        for truth, name in enumerate(row_names):
+            item = QTableWidgetItem(name)
+            item.setFlags(Qt.ItemFlag.ItemIsEnabled)
+            item.setTextAlignment(Qt.AlignmentFlag.AlignCenter)
+            self.setItem(truth, 0, item)
+        for cell in matrix.cells:
+            truth, predicted = cell.position
+            self.setItem(truth, predicted + 1, self._count_item(cell))
+        self._make_room_for(headings, row_names)
+
+    def mark(self, position: CellPosition | None) -> None:
+        """Highlight this cell, or none."""
+        self.clearSelection()
+        if position is not None:
+            self.setCurrentCell(position.truth, position.predicted + 1)
+
+    def _count_item(self, cell: ReviewCell) -> QTableWidgetItem:
+        item = QTableWidgetItem(f"{len(cell.photos):,}")
+        item.setTextAlignment(Qt.AlignmentFlag.AlignCenter)
+        font = QFont(self.font())
+        font.setPixelSize(COUNT_SIZE)
+        item.setFont(font)
+        tip = f"Reference: {cell.reference}. {cell.answer}."
+        if cell.photos:
+            item.setBackground(RIGHT_COLOUR if cell.is_right else WRONG_COLOUR)
+            tip += f" Click to see {count(len(cell.photos), 'photo')}."
+        else:
+            item.setBackground(EMPTY_COLOUR)
+        item.setToolTip(as_tooltip(tip))
+        return item
+
+    def _make_room_for(self, headings: list[str], row_names: list[str]) -> None:
+        self.ensurePolished()
+        metrics = QFontMetrics(self.font())
+        widest = max(metrics.size(0, words).width() for words in headings + row_names)
+        width = len(headings) * (widest + TEXT_PADDING)
+        self.width_needed.emit(max(width, LEAST_WIDTH))
+        tallest = max(metrics.size(0, words).height() for words in headings)
+        header_height = tallest + TEXT_PADDING
+        self.horizontalHeader().setFixedHeight(header_height)
+        self.setFixedHeight(header_height + len(row_names) * CELL_HEIGHT + 2)
+
+    def _clicked(self, row: int, column: int) -> None:
+        if column > 0:  # the first holds the names of the rows
+            self.chosen.emit(row, column - 1)
