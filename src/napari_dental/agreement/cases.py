@@ -1,6 +1,6 @@
 """Each photo's readings, consensus and decision, loaded once for all that uses them."""
 
-from dataclasses import dataclass, replace
+from dataclasses import dataclass, field, replace
 from functools import cached_property
 
 from napari_dental.agreement.consensus import (
@@ -22,6 +22,7 @@ from napari_dental.study.decisions import (
     describe_doubt,
 )
 from napari_dental.study.readings.examiner_names import name_key
+from napari_dental.study.readings.identities import Identity
 from napari_dental.study.results import fingerprint
 from napari_dental.study.rules.protocol import PROTOCOL_FILE
 
@@ -44,6 +45,10 @@ class Case:
     """A request for the panel to look at it, until the panel has."""
     doubt: Doubt | None = None
     """Why the decision log cannot tell what the panel decided."""
+    identities: dict[str, Identity] = field(
+        default_factory=dict, repr=False, compare=False
+    )
+    """Who the names in a decision stand for now, by `name_key`."""
 
     @property
     def state(self) -> str:
@@ -90,11 +95,11 @@ class Case:
         """The examiners whose reading was changed or removed after the decision."""
         if self.decision is None or self.decision.readings is None:
             return []
-        now = _by_name_key(self.fingerprints)
+        now = {name_key(name): each for name, each in self.fingerprints.items()}
         return [
             examiner
-            for examiner, then in self.decision.readings.items()
-            if now.get(name_key(examiner)) != then
+            for examiner, then in self._fingerprints_at_decision().items()
+            if now.get(name_key(examiner)) not in then
         ]
 
     @property
@@ -102,7 +107,7 @@ class Case:
         """The examiners who had no finished reading when the panel decided."""
         if self.decision is None or self.decision.readings is None:
             return []
-        then = _by_name_key(self.decision.readings)
+        then = set(map(name_key, self._fingerprints_at_decision()))
         return [name for name in self.readings if name_key(name) not in then]
 
     def with_actions_from(self, log: DecisionLog) -> "Case":
@@ -113,6 +118,17 @@ class Case:
             referral=log.referral(self.photo.id),
             doubt=log.doubt(self.photo.id),
         )
+
+    def _fingerprints_at_decision(self) -> dict[str, set[str]]:
+        """By the examiners' present names. One who was merged since may have two."""
+        assert self.decision is not None
+        assert self.decision.readings is not None
+        by_examiner: dict[str, set[str]] = {}
+        for name, then in self.decision.readings.items():
+            identity = self.identities.get(name_key(name))
+            present_name = identity.name if identity else name
+            by_examiner.setdefault(present_name, set()).add(then)
+        return by_examiner
 
 
 @dataclass(frozen=True)
@@ -148,21 +164,28 @@ def load_cases(study: Study, progress: Progress = silent) -> Cases:
     log = DecisionLog(study)
     examiners = answers.voters()
     method = study.protocol.consensus
-    quorum = study.protocol.quorum or default_quorum(len(examiners))
+    awaited = set(answers.awaited_voters())
+    quorum = study.protocol.quorum or default_quorum(len(awaited))
+    identities = study.readings.identities.by_key()
     cases = []
     for photo in track(study.cases(), progress, "Finding the consensus"):
         finished = answers.done(photo.id)
         blind = answers.blind(photo.id)
         _check_readings(study, photo, finished)
         _check_readings(study, photo, blind)
-        of_any_status = answers.by_photo.get(photo.id, {}).values()
-        unable = sum(reading.status == "cannot assess" for reading in of_any_status)
+        unable = {
+            examiner
+            for examiner, reading in answers.by_photo.get(photo.id, {}).items()
+            if reading.status == "cannot assess"
+        }
+        possible_voters = awaited.union(finished) - unable
         case = Case(
             photo=photo,
             readings=finished,
             blind=blind,
             consensus=consensus_of(finished.values(), study.scale, method, quorum),
-            unassessable=unable > 0 and len(examiners) - unable < quorum,
+            unassessable=bool(unable) and len(possible_voters) < quorum,
+            identities=identities,
         )
         cases.append(case.with_actions_from(log))
     return Cases(
@@ -174,11 +197,6 @@ def load_cases(study: Study, progress: Progress = silent) -> Cases:
         + answers.problems
         + photo_record_problems(study),
     )
-
-
-def _by_name_key(fingerprints: dict[str, str]) -> dict[str, str]:
-    """A sync tool may respell an examiner's folder, but not so as to change its key."""
-    return {name_key(examiner): each for examiner, each in fingerprints.items()}
 
 
 def _check_readings(study: Study, photo: Photo, readings: dict[str, Reading]) -> None:

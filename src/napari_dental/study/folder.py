@@ -12,6 +12,7 @@ from napari_dental.study.erasure.sweeping import sweep_if_allowed
 from napari_dental.study.history.correction import UNSIGNED, Signature
 from napari_dental.study.history.log import History
 from napari_dental.study.photos import Photo, PhotoStore
+from napari_dental.study.readings.roster import Roster
 from napari_dental.study.readings.store import ReadingStore
 from napari_dental.study.results import ResultFolder
 from napari_dental.study.rounds import Round
@@ -50,7 +51,9 @@ class Study:
     photos : PhotoStore
         Every photo, and its pixels. Analyses take theirs from `cases`.
     readings : ReadingStore
-        The examiners and their readings.
+        The examiners' readings.
+    roster : Roster
+        Who the examiners are.
     round_files : RoundStore
         Every later round, even if withdrawn or damaged. `rounds` has those that count.
     history : History
@@ -75,7 +78,8 @@ class Study:
         self.protocol = read_protocol(self.folder)
         self.history = History(self.folder)
         self.photos = PhotoStore(self.folder)
-        self.readings = ReadingStore(self.folder)
+        self.readings = ReadingStore(self.folder, self.history)
+        self.roster = Roster(self.readings, self.history)
         self.round_files = RoundStore(self.folder)
 
     def __repr__(self) -> str:

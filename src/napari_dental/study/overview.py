@@ -13,6 +13,7 @@ from napari_dental.study.decisions import DecisionLog, describe_doubt
 from napari_dental.study.folder import Study
 from napari_dental.study.photos import Photo
 from napari_dental.study.readings.examiner_names import name_key
+from napari_dental.study.readings.roster import RETIRED
 from napari_dental.study.readings.worklist import FINISHED, ReadingState, Worklist
 
 COLUMNS: tuple[ReadingState, ...] = ("done", "draft", "cannot assess", "not read")
@@ -36,6 +37,8 @@ class Overview:
     """Sentences on damaged or conflicting photos, decisions and tags."""
     benchmarks: dict[int, str] = field(default_factory=dict)
     """The examiner who gives the right answers, by calibration round."""
+    unfinished: dict[str, set[str]] = field(default_factory=dict)
+    """The ids of the photos still to read in round 1, for each name on the roster."""
 
     def rows(self) -> list[tuple[object, ...]]:
         """Examiner, round, and a count for each of `COLUMNS`."""
@@ -56,9 +59,19 @@ class Overview:
         for round, examiners in self.rounds.items():
             for examiner, counts in examiners.items():
                 if not _is_benchmark(examiner, self.benchmarks.get(round)):
-                    finished = sum(counts[state] for state in FINISHED)
-                    unfinished[round] += counts.total() - finished
+                    unfinished[round] += _unfinished_among(counts)
         return {round: number for round, number in unfinished.items() if number}
+
+    def readings_left(self, person: str) -> int:
+        """How many readings somebody has still to give, in all rounds."""
+        left = 0
+        for round, examiners in self.rounds.items():
+            if _is_benchmark(person, self.benchmarks.get(round)):
+                continue
+            for examiner, counts in examiners.items():
+                if name_key(examiner) == name_key(person):
+                    left += _unfinished_among(counts)
+        return left
 
     def problems(self) -> list[str]:
         """Sentences on everything that is damaged or in conflict, readings first."""
@@ -77,7 +90,11 @@ class Overview:
 def overview(study: Study, progress: Progress = silent) -> Overview:
     """Count everybody's readings, and look for damaged files."""
     cases = study.cases()
-    examiners = study.readings.examiners()
+    standings = study.roster.standings()
+    examiners = [name for name in standings if standings[name] not in RETIRED]
+    unfinished: dict[str, set[str]] = {
+        name: set() for name in standings if standings[name] == "examiner"
+    }
     progress("Loading readings", 0, 0)
     photo_ids = {photo.id for photo in study.photos.all()}
 
@@ -87,7 +104,7 @@ def overview(study: Study, progress: Progress = silent) -> Overview:
         if photo_ids.intersection(plan.photos):
             rounds_with_photos.append(round)
         if plan.benchmark:
-            benchmarks[round] = plan.benchmark
+            benchmarks[round] = study.readings.examiner(plan.benchmark)
 
     counts: dict[int, dict[str, Counter[ReadingState]]] = {}
     for round in rounds_with_photos:
@@ -98,6 +115,10 @@ def overview(study: Study, progress: Progress = silent) -> Overview:
                 continue
             state_by_photo = Worklist(study, examiner, round).states(progress)
             counts[round][examiner] = Counter(state_by_photo.values())
+            if round == 1 and examiner in unfinished:
+                for photo, state in state_by_photo.items():
+                    if state not in FINISHED:
+                        unfinished[examiner].add(photo)
 
     damage = [
         *photo_record_problems(study),
@@ -112,7 +133,12 @@ def overview(study: Study, progress: Progress = silent) -> Overview:
         rounds=counts,
         damage=damage,
         benchmarks=benchmarks,
+        unfinished=unfinished,
     )
+
+
+def _unfinished_among(counts: Counter[ReadingState]) -> int:
+    return counts.total() - sum(counts[state] for state in FINISHED)
 
 
 def _is_benchmark(examiner: str, benchmark: str | None) -> bool:

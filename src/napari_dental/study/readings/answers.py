@@ -16,6 +16,8 @@ class RoundAnswers:
     """A sentence for each damaged or conflicting file, which results must pass on."""
     damaged: dict[str, list[str]] = field(default_factory=dict)
     """The examiners whose file on a photo cannot be read, by photo id."""
+    retired: set[str] = field(default_factory=set)
+    """Those of the examiners who are retired, and whose readings still count."""
 
     def done(self, photo_id: str) -> dict[str, Reading]:
         """The latest readings of a photo that give a grade, by examiner."""
@@ -36,7 +38,7 @@ class RoundAnswers:
         }
 
     def voters(self) -> list[str]:
-        """The examiners who count towards the quorum: those who finished a reading.
+        """The examiners who have finished a reading.
 
         A damaged file may well be a finished reading, so its examiner counts.
         """
@@ -48,3 +50,12 @@ class RoundAnswers:
                 if reading.status != "draft" or reading.blind:
                     voters.add(examiner)
         return [examiner for examiner in self.examiners if examiner in voters]
+
+    def awaited_voters(self) -> list[str]:
+        """The voters who count towards the quorum. None waits for one who has retired.
+
+        Once all have retired, all count again, so that the last changes no result.
+        """
+        voters = self.voters()
+        still_reading = [name for name in voters if name not in self.retired]
+        return still_reading or voters

@@ -68,7 +68,7 @@ def _is_conflict(copy: Path, in_force: Path) -> bool:
         reading = parse_record(content, in_force, Reading)
     except DamagedFile:
         return True
-    if copied == reading:
+    if copied.signed(reading.examiner) == reading.signed(reading.examiner):
         return False
     # An identical copy falls behind when the examiner next edits the reading. It still
     # adds nothing, unless it has the blind answer, which format 1 did not keep.

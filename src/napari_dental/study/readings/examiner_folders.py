@@ -9,6 +9,7 @@ from napari_dental.study.readings.reading import Reading
 from napari_dental.study.storage.records import names_in, read_if_whole
 
 _READING_FILES = "round-*/**/[!.]*.json"
+_FILES_NOT_SET_ASIDE = "round-*/[!.]*.json"
 
 
 @dataclass(frozen=True)
@@ -26,13 +27,16 @@ class ExaminerFolders:
         return self.own + self.copies
 
     def hold_a_file(self) -> bool:
-        return any(any(folder.glob(_READING_FILES)) for folder in self.all)
+        return any(any(folder.glob(_FILES_NOT_SET_ASIDE)) for folder in self.all)
 
 
-def own_folders(parent: Path, examiner: str) -> list[Path]:
-    """The folders that bear an examiner's name, always in the same order."""
-    key = name_key(examiner)
-    return [parent / name for name in names_in(parent) if name_key(name) == key]
+def own_folders(parent: Path, *names: str) -> list[Path]:
+    """The folders that bear these names of an examiner, always in the same order."""
+    present = names_in(parent)
+    folders = []
+    for key in map(name_key, names):
+        folders += [parent / name for name in present if name_key(name) == key]
+    return folders
 
 
 def examiner_folders(readings: Path) -> dict[str, ExaminerFolders]:

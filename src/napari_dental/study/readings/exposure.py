@@ -5,12 +5,14 @@ from typing import TYPE_CHECKING
 
 from napari_dental.core.frozen import Frozen
 from napari_dental.core.sequences import without_repeats
+from napari_dental.study.history.log import History
 from napari_dental.study.readings.examiner_folders import own_folders
 from napari_dental.study.readings.examiner_names import (
     folder_name,
     is_sync_copy,
     name_key,
 )
+from napari_dental.study.readings.identities import Identities
 from napari_dental.study.storage.records import (
     PHOTO_ID,
     DamagedFile,
@@ -36,22 +38,26 @@ _FOLDER = "seen"
 
 def seen_by(study: "Study", examiner: str, photo: str) -> tuple[str, ...]:
     """Whose answers on the photo with this id an examiner has been shown."""
-    return ExposureLog(study.folder).of(examiner, photo)
+    return study.readings.exposures.of(examiner, photo)
 
 
 def record_exposure(study: "Study", examiner: str, photo: str, what: str) -> None:
     """Record that an examiner is being shown `what`, such as "the detector"."""
-    ExposureLog(study.folder).add(examiner, photo, what)
+    study.readings.exposures.add(examiner, photo, what)
 
 
 def known_people(study: "Study") -> list[str]:
     """The examiners, and then whoever has only looked at answers so far."""
-    people = study.readings.examiners()
+    people = list(study.roster.standings())
+    known_names = []
+    for person in people:
+        known_names += study.readings.identities.of(person).names
     seen = study.folder / _FOLDER
-    for name in names_in(seen):
-        is_known = any(_is_folder_of(name, person) for person in people)
-        if not is_known and (seen / name).is_dir():
-            people.append(name)
+    for folder in names_in(seen):
+        is_known = any(_is_folder_of(folder, name) for name in known_names)
+        if not is_known and (seen / folder).is_dir():
+            people.append(folder)
+            known_names.append(folder)
     return people
 
 
@@ -64,11 +70,13 @@ class Exposure(Frozen):
 class ExposureLog:
     """The ``seen/`` folder: an `Exposure` for each person and photo.
 
-    Nothing is ever unseen, so every copy and spelling of a record counts.
+    Nothing is ever unseen, so every copy and spelling of a record counts, under any
+    name that the person has had.
     """
 
-    def __init__(self, root: Path) -> None:
+    def __init__(self, root: Path, identities: Identities | None = None) -> None:
         self._root = root
+        self._identities = identities or Identities(History(root))
         self._folder = root / _FOLDER
         self._copies: dict[Path, tuple[int, dict[str, list[Path]]]] = {}
         """When each folder had last changed, and the copies that it then held."""
@@ -91,6 +99,7 @@ class ExposureLog:
         return False
 
     def add(self, examiner: str, photo: str, what: str) -> None:
+        examiner = self._identities.of(examiner).folder_for(examiner)
         spellings = own_folders(self._folder, examiner)
         folder = spellings[0] if spellings else self._folder / folder_name(examiner)
         records = Records(self._root, folder, Exposure)
@@ -110,11 +119,16 @@ class ExposureLog:
         return copies
 
     def _folders_of(self, examiner: str) -> list[Path]:
-        return [
-            self._folder / name
-            for name in names_in(self._folder)
-            if _is_folder_of(name, examiner) and (self._folder / name).is_dir()
-        ]
+        present = names_in(self._folder)
+        if not present:
+            return []
+        names = self._identities.of(examiner).names
+        folders = []
+        for folder in present:
+            is_theirs = any(_is_folder_of(folder, name) for name in names)
+            if is_theirs and (self._folder / folder).is_dir():
+                folders.append(self._folder / folder)
+        return folders
 
 
 def _is_folder_of(folder: str, person: str) -> bool:

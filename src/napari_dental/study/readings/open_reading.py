@@ -111,7 +111,8 @@ class OpenReading:
         other = self.conflicting_versions().get(path)
         if other:
             if take and self.stored:
-                self._set_own_file_aside()
+                # Not moved, or the other would be in force if it is a merged name's.
+                self._readings.copy_aside(self._own_file())
             kept = other if take else self.reading
             if kept != self._blank:
                 # With the edits of both, it follows both on every computer.
@@ -124,7 +125,7 @@ class OpenReading:
 
     def set_damaged_file_aside(self) -> None:
         """Set a damaged file aside, so that the photo can be read again."""
-        self._set_own_file_aside()
+        self._readings.set_aside(self._own_file())
 
     def _status_of_fresh_paint(
         self,
@@ -181,9 +182,8 @@ class OpenReading:
     def _write(self, reading: Reading) -> None:
         self._readings.save(self.photo.id, reading, self.round, replacing=self.stored)
 
-    def _set_own_file_aside(self) -> None:
-        path = self._readings.path(self._examiner, self.photo.id, self.round)
-        self._readings.set_aside(path)
+    def _own_file(self) -> Path:
+        return self._readings.path(self._examiner, self.photo.id, self.round)
 
 
 def _why_refused(

@@ -149,6 +149,14 @@ class Reading(Marking):
         words = f"{self.gum_mm:.1f} mm of gum"
         return f"{words} (an estimate)" if self.ruler.assumed else words
 
+    def signed(self, examiner: str) -> "Reading":
+        """The same reading under another of its examiner's names."""
+        blind_answer = self.blind_answer.signed(examiner) if self.blind_answer else None
+        if examiner == self.examiner and blind_answer is self.blind_answer:
+            return self
+        changes = {"examiner": examiner, "blind_answer": blind_answer}
+        return self.model_copy(update=changes)
+
     def same_answer(self, other: "Reading") -> bool:
         """Whether both say the same of the photo, whatever their notes and history."""
         fields = ("status", "grade", "lesions", "tooth", "gum")

@@ -7,6 +7,7 @@ from contextlib import suppress
 from pathlib import Path
 
 from napari_dental.progress import Progress, silent, track
+from napari_dental.study.history.log import History
 from napari_dental.study.readings.answers import RoundAnswers
 from napari_dental.study.readings.blinding import with_blind_answer
 from napari_dental.study.readings.conflicts import (
@@ -21,6 +22,7 @@ from napari_dental.study.readings.examiner_folders import (
 )
 from napari_dental.study.readings.examiner_names import folder_name, name_key
 from napari_dental.study.readings.exposure import PANEL_MEETING, ExposureLog
+from napari_dental.study.readings.identities import Identities
 from napari_dental.study.readings.reading import Reading
 from napari_dental.study.rounds.round import round_of_folder
 from napari_dental.study.rules.protocol import require_format_2
@@ -33,6 +35,7 @@ from napari_dental.study.storage.records import (
     names_in,
     parse_record,
     photo_id_in,
+    read_if_whole,
     read_record,
     record_bytes,
     write_file,
@@ -42,34 +45,63 @@ _SET_ASIDE = "set-aside"
 
 
 class ReadingStore:
-    """Loads and saves a study's readings. It is `study.readings`."""
+    """Loads and saves a study's readings. It is `study.readings`.
 
-    def __init__(self, root: Path) -> None:
+    An examiner who was renamed or merged is found by any of their names. Their files
+    stay in the folder, and keep the signature, that they were first written under.
+    """
+
+    def __init__(self, root: Path, history: History) -> None:
         self._root = root
         self._folder = root / "readings"
-        self._exposures = ExposureLog(root)
+        self.identities = Identities(history)
+        self.exposures = ExposureLog(root, self.identities)
         self._is_format_2 = False
         self._cache: dict[str, tuple[int, Reading]] = {}
         """The hash of a file's content and the reading in it, by path."""
 
     def examiners(self) -> list[str]:
-        """Everybody who has a reading of any kind. An empty folder is nobody."""
-        everybody = examiner_folders(self._folder).values()
-        names = [folders.name for folders in everybody if folders.hold_a_file()]
+        """Everybody who has a reading of any kind. An empty folder is nobody.
+
+        Those who are asked to read are in `study.roster`.
+        """
+        names = set()
+        for folders in examiner_folders(self._folder).values():
+            if folders.hold_a_file():
+                names.add(self.identities.of(folders.name).name)
         return sorted(names, key=name_key)
 
     def examiner(self, name: str) -> str:
-        """The study's spelling of a name as typed; a newcomer's is only tidied."""
+        """The present name of whoever is meant; a newcomer's is only tidied."""
+        return self.identities.of(self._spelling(name)).name
+
+    def filed_name(self, name: str) -> str:
+        """The name of the folder that takes new readings made under a name."""
         tidy = folder_name(name)
-        folders = self._folders_of(tidy)
-        return folders.name if folders else tidy
+        return self._spelling(self.identities.of(tidy).folder_for(tidy))
+
+    def has_finished_a_reading(self, examiner: str) -> bool:
+        """Whether any is more than a draft. A damaged file may well be."""
+        for round in self.rounds_of(examiner):
+            for photo, folder in self._folder_by_photo(examiner, round).items():
+                try:
+                    reading = self._read_cached(folder.path(photo))
+                except FileNotFoundError:
+                    continue
+                except DamagedFile:
+                    return True
+                if reading.status != "draft" or reading.blind:
+                    return True
+        return False
 
     def get(self, examiner: str, photo: str, round: int = 1) -> Reading | None:
         """An examiner's reading of the photo with this id, or None if there is none.
 
         Raises `DamagedFile` rather than pass an unreadable file off as "not read".
         """
-        return read_record(self.path(examiner, photo, round), Reading)
+        reading = read_record(self.path(examiner, photo, round), Reading)
+        present_name = self._corrected_name(examiner)
+        return reading.signed(present_name) if reading and present_name else reading
 
     def of(
         self, examiner: str, round: int = 1, progress: Progress = silent
@@ -77,9 +109,11 @@ class ReadingStore:
         """All of an examiner's readings in a round, by photo id."""
         readings: dict[str, Reading | DamagedFile] = {}
         folders = self._folder_by_photo(examiner, round)
+        present_name = self._corrected_name(examiner)
         for photo, folder in track(folders.items(), progress, "Loading readings"):
             try:
-                readings[photo] = self._read_cached(folder.path(photo))
+                reading = self._read_cached(folder.path(photo))
+                readings[photo] = reading.signed(present_name or reading.examiner)
             except FileNotFoundError:
                 continue  # it has gone since the folder was listed
             except DamagedFile as damage:
@@ -87,8 +121,14 @@ class ReadingStore:
         return readings
 
     def answers(self, round: int = 1, progress: Progress = silent) -> RoundAnswers:
-        """Everybody's readings in a round."""
-        answers = RoundAnswers(self.examiners())
+        """Everybody's readings in a round, unless they were retired with them."""
+        answers = RoundAnswers(examiners=[])
+        for examiner in self.examiners():
+            identity = self.identities.of(examiner)
+            if identity.readings_count:
+                answers.examiners.append(examiner)
+                if identity.retirement:
+                    answers.retired.add(examiner)
         for examiner in answers.examiners:
             for photo, reading in self.of(examiner, round, progress).items():
                 if isinstance(reading, DamagedFile):
@@ -136,7 +176,7 @@ class ReadingStore:
         for path in paths:
             if path.exists():
                 return path
-        return paths[0]
+        return self._new_path(examiner, photo, round)
 
     def save(
         self,
@@ -169,12 +209,12 @@ class ReadingStore:
                 # An import has no edits by which to know its copies as older later on.
                 self._set_aside_identical_copies(examiner, photo, round)
 
-        seen = self._exposures.of(reading.examiner, photo)
+        seen = self.exposures.of(reading.examiner, photo)
         if not seen and round == 1 and self._was_shown_to_panel(photo, stored, path):
             # An edit after that is not blind, whoever came to the meeting.
             seen = (PANEL_MEETING,)
         reading = with_blind_answer(reading, stored or replacing, seen)
-        self._write(path, reading)
+        self._write(path, self._signed_for(path, reading))
         return reading
 
     def add_all(
@@ -195,10 +235,11 @@ class ReadingStore:
         added = 0
         try:
             for photo, reading in track(readings, progress, "Importing"):
-                seen = self._exposures.of(reading.examiner, photo)
+                seen = self.exposures.of(reading.examiner, photo)
                 staged = staging / f"{len(moves)}.json"
-                self._write(staged, with_blind_answer(reading, earlier=None, seen=seen))
                 path = self.path(folder_names[reading.examiner], photo, round)
+                to_store = with_blind_answer(reading, earlier=None, seen=seen)
+                self._write(staged, self._signed_for(path, to_store))
                 make_folders(self._root, path)
                 moves.append((staged, path))
             for staged, path in moves:
@@ -228,13 +269,26 @@ class ReadingStore:
 
     def keep_conflict(self, photo: str, reading: Reading, round: int = 1) -> None:
         """Store a conflicting version, unless its examiner has already rejected it."""
-        folder = self.path(folder_name(reading.examiner), photo, round).parent
+        examiner = folder_name(reading.examiner)
+        for path in self.conflicts_on(examiner, photo, round):
+            kept = read_if_whole(path, Reading)
+            if kept and kept.signed(examiner) == reading.signed(examiner):
+                return  # it is there, under a name that was merged into this one
+        usual_path = self._new_path(examiner, photo, round)
+        reading = self._signed_for(usual_path, reading)
         name = conflict_file_name(photo, record_bytes(reading))
-        if not (folder / _SET_ASIDE / name).exists():
-            self._write(folder / name, reading)
+        for folder in self._round_folders(examiner, round):
+            if (folder.folder / _SET_ASIDE / name).exists():
+                return
+        self._write(usual_path.parent / name, reading)
 
     def set_aside(self, path: Path) -> None:
         """Move a damaged or rejected file to where nothing reads it."""
+        self.copy_aside(path)
+        path.unlink()
+
+    def copy_aside(self, path: Path) -> None:
+        """Keep a file's present content where nothing reads it."""
         content = path.read_bytes()
         photo = photo_id_in(path.name) or path.stem
         with suppress(DamagedFile):
@@ -242,7 +296,6 @@ class ReadingStore:
             self._rescue_blind_answer(rejected, photo, path)
         kept = path.parent / _SET_ASIDE / conflict_file_name(photo, content)
         write_file(self._root, kept, content)
-        path.unlink()
 
     def _set_aside_identical_copies(
         self, examiner: str, photo: str, round: int
@@ -261,7 +314,7 @@ class ReadingStore:
         if not stored or stored.saw or stored.status != "done":
             return False
         time_saved = path.stat().st_mtime_ns
-        return self._exposures.panel_looked_since(photo, time_saved)
+        return self.exposures.panel_looked_since(photo, time_saved)
 
     def _rescue_blind_answer(
         self, rejected: Reading, photo: str, rejected_path: Path
@@ -273,7 +326,8 @@ class ReadingStore:
         path = self.path(rejected.examiner, photo, round)
         kept = read_record(path, Reading)
         if kept and kept.saw and not kept.blind_answer:
-            self._write(path, kept.with_changes(blind_answer=rejected.blind))
+            rescued = kept.with_changes(blind_answer=rejected.blind)
+            self._write(path, self._signed_for(path, rescued))
 
     def _write(self, path: Path, reading: Reading) -> None:
         format_2_fields = (
@@ -299,17 +353,48 @@ class ReadingStore:
         return reading
 
     def _folders_of(self, examiner: str) -> ExaminerFolders | None:
-        return examiner_folders(self._folder).get(name_key(examiner))
+        """An examiner's folders under all their names, if they have any."""
+        identity = self.identities.of(examiner)
+        by_key = examiner_folders(self._folder)
+        all_theirs = ExaminerFolders(identity.name, own=[])
+        for key in map(name_key, identity.names):
+            if key in by_key:
+                all_theirs.own.extend(by_key[key].own)
+                all_theirs.copies.extend(by_key[key].copies)
+        return all_theirs if all_theirs.own else None
+
+    def _spelling(self, name: str) -> str:
+        """A name as its folder spells it, or tidied if it has none."""
+        tidy = folder_name(name)
+        folders = examiner_folders(self._folder).get(name_key(tidy))
+        return folders.name if folders else tidy
+
+    def _corrected_name(self, examiner: str) -> str | None:
+        """An examiner's present name, if any correction names them."""
+        identity = self.identities.by_key().get(name_key(examiner))
+        return identity.name if identity else None
+
+    def _signed_for(self, path: Path, reading: Reading) -> Reading:
+        """A folder whose readings bear another name would pass for a sync tool's."""
+        examiner_folder = path.parent.parent.name
+        if name_key(examiner_folder) == name_key(reading.examiner):
+            return reading
+        return reading.signed(examiner_folder)
+
+    def _new_path(self, examiner: str, photo: str, round: int) -> Path:
+        """Where a first reading made under this name goes."""
+        name = self.identities.of(examiner).folder_for(examiner)
+        spellings = own_folders(self._folder, name)
+        folder = spellings[0] if spellings else self._folder / name
+        return folder / f"round-{round}" / f"{photo}.json"
 
     def _possible_copies(self, examiner: str, round: int) -> dict[str, list[Path]]:
         folders = self._folders_of(examiner)
         return possible_copies(folders, round) if folders else {}
 
     def _round_folders(self, examiner: str, round: int) -> list[Records[Reading]]:
-        """An examiner's folder for a round, under each spelling of their name."""
-        folders = own_folders(self._folder, examiner)
-        if not folders:
-            folders = [self._folder / examiner]
+        """An examiner's folder for a round, under each spelling of each name."""
+        folders = own_folders(self._folder, *self.identities.of(examiner).names)
         return [
             Records(self._root, folder / f"round-{round}", Reading)
             for folder in folders

@@ -47,7 +47,8 @@ class Worklist:
                 f"Round {round} of {study.folder.name} has no photos; add some under "
                 "Study."
             )
-        examiner_key = name_key(self.examiner)
+        # By their first name in the study, so that a rename keeps the order.
+        examiner_key = name_key(study.readings.identities.of(self.examiner).names[0])
         self.photos = shuffled(photos, study.protocol.seed, examiner_key, round)
 
     def states(self, progress: Progress = silent) -> dict[str, ReadingState]:

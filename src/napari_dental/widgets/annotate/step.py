@@ -29,6 +29,7 @@ class AnnotateStep(Step):
         super().__init__(workspace)
         self.reading_form: ReadingForm | None = None
         self.name = self._make_name_box()
+        self.new_name = self.name.lineEdit()
         self.round = QComboBox()
         self._problems = text_label(style=ERROR_STYLE)
         explanation = text_label(
