@@ -60,6 +60,7 @@ def sweep(root: Path) -> None:
     mentions = [mention for erasure in erased for mention in erasure.mentions]
     unfinished = {hashed for erasure in erased for hashed in erasure.unfinished}
 
+    _keep_format_2(root)
     _stop_using(root, results)
     for folder in folders:
         is_listed = folder.entry == "results" and folder.path.name in results
@@ -113,6 +114,13 @@ def _teeth_by_source(folders: Sequence[FolderListing]) -> dict[str, list[str]]:
             if source:
                 teeth.setdefault(source[1].decode(), []).append(id)
     return teeth
+
+
+def _keep_format_2(root: Path) -> None:
+    """A stale ``study.toml`` would let in the first release, which reads no marker."""
+    protocol = read_protocol(root)
+    if protocol.format == 1:
+        write_protocol(root, protocol.with_changes(format=2))
 
 
 def _stop_using(root: Path, results: Collection[str]) -> None:

@@ -67,7 +67,9 @@ class PatientEraser(QObject):
     def _confirm(self, shown: ErasurePlan, photos: Sequence[Photo]) -> None:
         dialog = EraseDialog(self._tasks, shown)
         dialog.who.setText(remembered_author() or self._workspace.examiner)
-        if not is_accepted(dialog):
+        is_confirmed = dialog.exec()
+        dialog.deleteLater()
+        if not is_confirmed:
             return
         who = dialog.signed_by
         local_settings().setValue(AUTHOR_SETTING, who)
@@ -152,7 +154,10 @@ class EraseDialog(QDialog):
             *_section("What erasing cannot reach", OUT_OF_REACH),
         ]
         stack(self, *parts, fields, row(cancel, self._erase))
-        self.setMinimumWidth(DIALOG_WIDTH)
+        self.setWindowTitle("Erase a patient")
+        self.layout().setContentsMargins(16, 16, 16, 16)
+        self.layout().setSpacing(8)
+        self.resize(DIALOG_WIDTH, self.heightForWidth(DIALOG_WIDTH))
         cancel.setDefault(True)
         self.confirmation.setFocus()
         self.confirmation.textChanged.connect(self._check)
