@@ -9,6 +9,7 @@ from pathlib import Path
 from napari_dental.core.wording import count, listing
 from napari_dental.errors import UserError
 from napari_dental.imaging.copying import stored_fingerprint
+from napari_dental.study.damage import MOST_NAMED
 from napari_dental.study.erasure.inventory import (
     FolderListing,
     content_of,
@@ -70,7 +71,7 @@ class ErasurePlan:
 
     def what_goes(self) -> list[str]:
         photos = count(self.marker.photo_count, "photo")
-        names = listing(photo.name for photo in self.photos)
+        names = listing((photo.name for photo in self.photos), MOST_NAMED)
         lines = [f"{photos}: {names}" if names else photos]
         if self.readings:
             lines.append(f"{count(self.readings, 'reading')}, counting every version")

@@ -1,9 +1,10 @@
 """Erasing a patient: choosing whom, seeing what will go, and confirming it."""
 
+import html
 from collections.abc import Iterable, Sequence
 
-from qtpy.QtCore import QObject, Signal
-from qtpy.QtWidgets import QDialog, QFormLayout, QLineEdit, QWidget
+from qtpy.QtCore import QObject, Qt, Signal
+from qtpy.QtWidgets import QDialog, QLineEdit, QScrollArea, QWidget
 
 from napari_dental.progress import Progress
 from napari_dental.study import Photo
@@ -14,6 +15,7 @@ from napari_dental.study.readings.examiner_names import name_key
 from napari_dental.widgets.common.controls import (
     ERROR_STYLE,
     button,
+    column,
     drop_down,
     heading,
     is_accepted,
@@ -24,7 +26,7 @@ from napari_dental.widgets.common.controls import (
 from napari_dental.widgets.common.signing import AUTHOR_SETTING, remembered_author
 from napari_dental.widgets.common.workspace import Workspace, local_settings
 
-DIALOG_WIDTH = 600  # pixels
+DIALOG_SIZE = (760, 600)  # pixels, which a laptop's screen has room for
 CONFIRMATION_WITHOUT_AN_ID = "erase"
 
 
@@ -70,6 +72,7 @@ class PatientEraser(QObject):
         is_confirmed = dialog.exec()
         dialog.deleteLater()
         if not is_confirmed:
+            self._tasks.show_message("Nothing was erased.")
             return
         who = dialog.signed_by
         local_settings().setValue(AUTHOR_SETTING, who)
@@ -133,32 +136,41 @@ class EraseDialog(QDialog):
         cancel = button("Cancel", self.reject)
         self._erase = button("Erase for good", self.accept)
         self._erase.setStyleSheet(f"QPushButton:enabled {{ {ERROR_STYLE} }}")
+        # Enter does nothing: it must neither erase, nor close as if it had.
+        cancel.setAutoDefault(False)
         self._erase.setAutoDefault(False)
-        fields = QWidget()
-        form = QFormLayout(fields)
-        form.setContentsMargins(0, 0, 0, 0)
-        form.addRow(
-            text_label(f"To confirm, type “{self._expected}”"), self.confirmation
-        )
-        form.addRow("Your name", self.who)
 
-        parts = [
+        lists = column(
+            *_section("What goes", plan.what_goes()),
+            *_section("What stays, for you to check", plan.stays),
+            *_section("What erasing cannot reach", OUT_OF_REACH),
+        )
+        lists.layout().addStretch()
+        scrolling = QScrollArea(widgetResizable=True)
+        scrolling.setFrameShape(QScrollArea.Shape.NoFrame)
+        scrolling.setWidget(lists)
+        layout = stack(
+            self,
             heading(f"Erase {plan.subject} for good?"),
             text_label(
                 "This cannot be undone, and these photos can never be added again. "
                 "Only a count remains. To leave photos out of the results but keep "
                 "them, exclude them instead."
             ),
-            *_section("What goes", plan.what_goes()),
-            *_section("What stays, for you to check", plan.stays),
-            *_section("What erasing cannot reach", OUT_OF_REACH),
-        ]
-        stack(self, *parts, fields, row(cancel, self._erase))
+            scrolling,
+            row(
+                column(
+                    text_label(f"To confirm, type “{self._expected}”"),
+                    self.confirmation,
+                ),
+                column(text_label("Your name"), self.who),
+            ),
+            row(cancel, self._erase),
+        )
+        layout.setContentsMargins(16, 16, 16, 16)
+        layout.setSpacing(10)
         self.setWindowTitle("Erase a patient")
-        self.layout().setContentsMargins(16, 16, 16, 16)
-        self.layout().setSpacing(8)
-        self.resize(DIALOG_WIDTH, self.heightForWidth(DIALOG_WIDTH))
-        cancel.setDefault(True)
+        self.resize(*DIALOG_SIZE)
         self.confirmation.setFocus()
         self.confirmation.textChanged.connect(self._check)
         self.who.textChanged.connect(self._check)
@@ -171,7 +183,9 @@ class EraseDialog(QDialog):
 
 
 def _section(title: str, items: Iterable[str]) -> list[QWidget]:
-    lines = [f"•  {item}" for item in items]
-    if not lines:
+    bullets = "".join(f"<li>{html.escape(item)}</li>" for item in items)
+    if not bullets:
         return []
-    return [heading(title), text_label("\n".join(lines))]
+    label = text_label(f"<ul style='margin-left: -20px'>{bullets}</ul>")
+    label.setTextFormat(Qt.TextFormat.RichText)
+    return [heading(title), label]
