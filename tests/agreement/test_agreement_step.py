@@ -1,6 +1,7 @@
 import openpyxl
 import pytest
-from qtpy.QtWidgets import QDialog, QScrollArea, QTableWidget
+from qtpy.QtWidgets import QScrollArea
+from result_pages import click_area, table_titled
 from studies import make_study, read, square
 
 from napari_dental.agreement.reference import references
@@ -30,20 +31,16 @@ def layers(user):
 def test_the_step_gives_the_commands_figures(user, study, cli, tmp_path):
     found = cli("agreement", study.folder, "--json")
     user.open(study, "Agreement")
-    figures, queue = user.step.figures, user.step.queue
+    queue = user.step.queue
     assert found["headline"] in user.reads()
     assert not user.dock.findChild(QScrollArea).horizontalScrollBar().isVisible()
 
-    user.choose(figures.measure, "Dice")
-    user.click_cell(figures.heat_map, 1, 0)
     dice = found["outlines"]["pairs"][0]["dice"]["value"]
-    assert f"Ben and Ana, on 3 photos: Dice is {dice:.2f}" in user.reads()
-    user.press("All figures")
-    assert (
-        figures.findChild(QDialog).findChild(QTableWidget).item(2, 0).text()
-        == "Fleiss' kappa"
-    )
-    figures.findChild(QDialog).close()
+    area = click_area(user, "agreement", "Ben and Ana", on_outlines=True)
+    assert f"Ben and Ana, on 3 photos: Dice is {dice:.2f}" in area.tip
+    assert "outline the lesions differently on 3 of 3 photos" in user.reads()
+    user.press("Back to the figures")
+    assert user.cells(table_titled(user, "All examiners"))[2][0] == "Fleiss' kappa"
     user.will_choose(tmp_path / "agreement.xlsx")
     user.press("Export")
     sheet = openpyxl.load_workbook(tmp_path / "agreement.xlsx")["All examiners"]

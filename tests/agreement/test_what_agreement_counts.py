@@ -1,9 +1,11 @@
 import openpyxl
 import pytest
+from result_pages import figure_named
 from studies import make_study, read, square
 
 from napari_dental.agreement.analysis import analyse
 from napari_dental.agreement.calibration import calibration_score
+from napari_dental.agreement.chance_corrected import TOO_FEW
 from napari_dental.core.intervals import wilson_interval
 from napari_dental.study.readings.exposure import record_exposure
 from napari_dental.study.readings.worklist import Worklist
@@ -49,8 +51,9 @@ def test_a_pair_with_one_shared_photo_is_too_few_in_the_dock(tmp_path, user):
             read(study, who, photo, square(label=number % 3))
     read(study, "C", study.cases()[0], square(label=5))
     user.open(study, "3 Agreement")
-    heat_map = user.step.figures.heat_map
-    assert [heat_map.item(0, column).text() for column in (1, 2)] == ["1.00", "too few"]
+    tips = " ".join(area.tip for area in figure_named(user, "agreement").figure.areas)
+    assert "A and B, on 6 photos: Cohen's kappa is 1.00" in tips
+    assert f"A and C, on 1 photo: Cohen's kappa is undefined: {TOO_FEW}" in tips
 
 
 def test_perfect_agreement_has_the_lower_limit_that_its_photos_allow(tmp_path, cli):

@@ -77,7 +77,7 @@ class Training(Frozen):
         matrices = {}
         for view_title, view in self.views.items():
             for title, result in view.by_title.items():
-                matrices[f"{title}, {view_title.lower()}"] = result.predictions
+                matrices[matrix_title(title, view_title)] = result.predictions
         return matrices
 
     def describe(self, view: ClassifierComparison) -> str:
@@ -130,6 +130,11 @@ class Training(Frozen):
             "tuned": view.tuned,
             "about": self.describe(view),
         }
+
+
+def matrix_title(classifier: str, view: str) -> str:
+    """What one classifier's confusion matrix in one view is called."""
+    return f"{classifier}, {view.lower()}"
 
 
 def _describe_undersampling(view: ClassifierComparison) -> str:
@@ -217,8 +222,9 @@ def _as_published_notes(view: ClassifierComparison | None, outlines: str) -> lis
         return [f"As published: {note}" for note in view.notes]
     needed = "outlined" if outlines == "reference" else "correctly detected"
     return [
-        f"There is no as-published view: it needs {needed} non-cavitated "
-        "and cavitated teeth, each from two patients or more."
+        "There are too few carious teeth to repeat the test that Duong et al. "
+        f"published: it needs {needed} non-cavitated and cavitated teeth, each from "
+        "two patients or more."
     ]
 
 

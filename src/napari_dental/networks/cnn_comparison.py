@@ -1,9 +1,8 @@
 """The CNN comparison of Duong et al.: three networks grade teeth from their pixels."""
 
-import os
 import tempfile
 from pathlib import Path
-from typing import Any, NamedTuple
+from typing import Any
 
 import numpy as np
 
@@ -21,6 +20,7 @@ from napari_dental.learning.comparison import (
 from napari_dental.learning.descriptions import Teeth
 from napari_dental.learning.training import graded_teeth
 from napari_dental.metrics.folds import assign_folds
+from napari_dental.networks.cnn_plan import ARCHITECTURES, PART_BY_FOLD, Architecture
 from napari_dental.networks.worker import run_job
 from napari_dental.progress import Progress, in_threads, silent
 from napari_dental.study import Protocol
@@ -35,29 +35,8 @@ SETTINGS = {
     "seed",
 }
 """The parts of the protocol that the results depend on."""
-PART_BY_FOLD = ["training"] * 8 + ["validation", "test"]
-"""The first folds take the patients with most teeth, who could swamp a small part."""
-TRAINING_SHARE = PART_BY_FOLD.count("training") / len(PART_BY_FOLD)
-
-# For the estimate of how long training takes.
-TIMED_SIDE = 80  # pixels
-MOST_USEFUL_CORES = 8
-SPEED_UP_EXPONENT = 0.6
-
-
-class Architecture(NamedTuple):
-    title: str
-    repository: str | None
-    """Where on Hugging Face its ImageNet weights are. GoogLeNet has none there."""
-    seconds: float
-    """On one core, for one photo of `TIMED_SIDE` pixels in one epoch."""
-
-
-ARCHITECTURES = {
-    "resnet18": Architecture("ResNet-18", "timm/resnet18.a1_in1k", seconds=0.034),
-    "resnet50": Architecture("ResNet-50", "timm/resnet50.a1_in1k", seconds=0.083),
-    "googlenet": Architecture("GoogLeNet", None, seconds=0.043),
-}
+CNN_MATRIX_TITLE = "{}, test teeth"
+"""What a network's confusion matrix is called, given the network's own title."""
 
 
 class TrainedCnn(Frozen):
@@ -73,20 +52,13 @@ class TrainedCnn(Frozen):
     """By epoch: ``loss``, ``accuracy``, ``val_loss`` and ``val_accuracy``."""
     cpu_seconds: float
 
+    @property
+    def matrix_title(self) -> str:
+        return CNN_MATRIX_TITLE.format(self.title)
+
     def as_json(self) -> dict[str, object]:
         metrics = {"validation": self.validation.metrics, "test": self.test.metrics}
         return dict(self) | metrics
-
-
-def minutes_needed(teeth: int, protocol: Protocol) -> int:
-    """Roughly how long all three networks take on this computer, without a GPU."""
-    timed_seconds = sum(network.seconds for network in ARCHITECTURES.values())
-    seconds_per_photo = timed_seconds * (protocol.cnn_pixels / TIMED_SIDE) ** 2
-    photos_shown = TRAINING_SHARE * teeth * protocol.cnn_epochs
-    cores = min(os.cpu_count() or 1, MOST_USEFUL_CORES)
-    seconds = photos_shown * seconds_per_photo / cores**SPEED_UP_EXPONENT
-    minutes_to_start = 1
-    return round(minutes_to_start + seconds / 60)
 
 
 def stored_cnns(evaluation: DetectorEvaluation) -> dict[str, TrainedCnn]:

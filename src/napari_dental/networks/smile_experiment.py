@@ -29,13 +29,6 @@ EPOCHS = 150
 COPIES = 7
 """Of each training crop, by the paper's augmentation."""
 NO_VARIANCE = 1e-12  # less than this is rounding error
-PROMPTS = {
-    "gummy": (
-        "frontal portrait of a person smiling, "
-        "three millimeters between the teeth and the upper lip"
-    ),
-    "normal": "frontal portrait of a person smiling",
-}
 
 
 class AccuracyDifference(NamedTuple):

@@ -16,7 +16,8 @@ from napari_dental.caries.evaluation import OVERLAP_NAMES, DetectorEvaluation
 from napari_dental.core.estimate import Estimate
 from napari_dental.core.wording import count
 from napari_dental.metrics.predictions import Predictions
-from napari_dental.report.links import MatrixCell, mark_area
+from napari_dental.report.links import MatrixCell
+from napari_dental.report.marked_areas import mark_area
 from napari_dental.report.parts import FlowStage
 
 PAGE_WIDTH = 7.0  # that of the text on an A4 page

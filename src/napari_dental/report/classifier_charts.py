@@ -3,11 +3,14 @@
 from collections.abc import Mapping
 
 import numpy as np
+from matplotlib.axes import Axes
 from matplotlib.figure import Figure
 from matplotlib.ticker import PercentFormatter
 from sklearn.metrics import roc_curve
 
+from napari_dental.core.result_table import percent
 from napari_dental.learning.comparison import ClassifierComparison
+from napari_dental.learning.training import matrix_title
 from napari_dental.report.charts import (
     BLUE,
     GREEN,
@@ -17,6 +20,9 @@ from napari_dental.report.charts import (
     styled_subplots,
     values_and_intervals,
 )
+from napari_dental.report.glossary import explain_statistics
+from napari_dental.report.links import MatrixErrors
+from napari_dental.report.marked_areas import mark_area
 
 # One for each of the six classifiers. They come first among a view's models, so
 # pairing the two leaves out the rest.
@@ -37,6 +43,7 @@ def balanced_accuracies(views: Mapping[str, ClassifierComparison]) -> Figure:
         colours = [GREY if name in BASELINES else BLUE for name in view.models]
         axes.hlines(rows, lows, highs, colors=colours)
         axes.scatter(values, rows, s=18, c=colours, clip_on=False)
+        _mark_rows(axes, view_title, view, rows)
         chance = view.models["majority"].metrics.balanced_accuracy.value
         if chance is not None:
             axes.axvline(chance, color=GREY, linestyle=":", linewidth=1)
@@ -46,6 +53,20 @@ def balanced_accuracies(views: Mapping[str, ClassifierComparison]) -> Figure:
     subplots[0].set_yticks(range(len(titles)), titles)
     subplots[0].invert_yaxis()
     return figure
+
+
+def _mark_rows(
+    axes: Axes, view_title: str, view: ClassifierComparison, rows: list[int]
+) -> None:
+    for row, (title, model) in zip(rows, view.by_title.items(), strict=True):
+        accuracy = percent(model.metrics.balanced_accuracy)
+        paragraphs = [
+            f"{title}: balanced accuracy {accuracy}.",
+            "Click to see the photos that it got wrong.",
+            explain_statistics(f"{title}. Balanced accuracy"),
+        ]
+        link = MatrixErrors(matrix=matrix_title(title, view_title))
+        mark_area(axes, (0.5, row), "\n\n".join(paragraphs), link)
 
 
 def roc_curves(views: Mapping[str, ClassifierComparison]) -> Figure:

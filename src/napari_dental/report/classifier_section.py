@@ -3,28 +3,74 @@
 from collections.abc import Iterator, Mapping, Sequence
 from functools import partial
 
-from napari_dental.learning.training import Training
-from napari_dental.networks.cnn_comparison import TrainedCnn
+from napari_dental.learning.training import Training, matrix_title
+from napari_dental.networks.cnn_comparison import CNN_MATRIX_TITLE, TrainedCnn
 from napari_dental.report import charts, classifier_charts, classifier_tables
+from napari_dental.report.drawn import Heading, Note, WindowPart
 from napari_dental.report.parts import Part, Plot, PlotName
+
+VIEW_HEADINGS = {
+    "End to end": "Every tooth, from photo to grade (end to end)",
+    "As published": "Only carious teeth, as Duong et al. tested (as published)",
+}
 
 
 def classifier_parts(
     training: Training, cnns: Mapping[str, TrainedCnn]
 ) -> Iterator[Part]:
-    """The Classifiers section, which the Train step also shows in a window."""
-    yield " ".join([classifier_tables.training_summary(training), *training.notes])
-    yield Plot(
+    """The report's Classifiers section."""
+    yield _summary_and_notes(training)
+    yield _accuracy_plot(training)
+    for title in training.views:
+        yield f"{title}. {training.describe(training.views[title])}"
+        yield from _view_parts(training, title)
+    yield from _curves_and_features(training)
+    if cnns:
+        yield from _cnn_parts(list(cnns.values()))
+
+
+def classifier_page(
+    training: Training, cnns: Mapping[str, TrainedCnn], notes: Sequence[str]
+) -> Iterator[WindowPart]:
+    """The same parts for the Train step, with one plain sentence first.
+
+    `notes` are those of the evaluation, which the report gives in another section.
+    """
+    yield classifier_tables.training_headline(training)
+    plot = _accuracy_plot(training)
+    advice = "Click a dot to see the photos that were graded wrongly."
+    yield plot._replace(caption=f"{plot.caption} {advice}")
+    yield _summary_and_notes(training)
+    yield Note(" ".join(notes))
+    for title, view in training.views.items():
+        yield Heading(VIEW_HEADINGS[title])
+        yield training.describe(view)
+        yield from _view_parts(training, title)
+    yield Heading("How the classifiers tell the grades apart")
+    yield from _curves_and_features(training)
+    if cnns:
+        yield Heading("Neural networks (CNNs), which learn from the photo itself")
+        yield from _cnn_parts(list(cnns.values()))
+
+
+def _summary_and_notes(training: Training) -> str:
+    return " ".join([classifier_tables.training_summary(training), *training.notes])
+
+
+def _accuracy_plot(training: Training) -> Plot:
+    return Plot(
         "classifiers",
         "Balanced accuracy on unseen patients, with its interval. The dotted line is "
         "chance.",
         partial(classifier_charts.balanced_accuracies, training.views),
     )
-    for title in training.views:
-        yield from _view_parts(training, title)
+
+
+def _curves_and_features(training: Training) -> Iterator[Part]:
     yield Plot(
         "roc",
-        "ROC curves, for the positive class against the rest.",
+        "ROC curves, for the positive class against the rest. The nearer a curve is "
+        "to the top left corner, the higher its AUC.",
         partial(classifier_charts.roc_curves, training.views),
     )
     if any(model.importance for model in training.end_to_end.models.values()):
@@ -33,14 +79,11 @@ def classifier_parts(
             "Feature importance, end to end. Features that say much the same share it.",
             partial(classifier_charts.importances, training.end_to_end),
         )
-    if cnns:
-        yield from _cnn_parts(list(cnns.values()))
 
 
 def _view_parts(training: Training, title: str) -> Iterator[Part]:
     """The end-to-end view or the as-published one."""
     view = training.views[title]
-    yield f"{title}. {training.describe(view)}"
     yield classifier_tables.metrics(title, view.by_title)
     if view is training.as_published and view.spreads["svm"].draws > 1:
         yield classifier_tables.spreads(training)
@@ -48,8 +91,11 @@ def _view_parts(training: Training, title: str) -> Iterator[Part]:
     models = list(view.by_title.items())[:-1]
     matrices = {model_title: model.predictions for model_title, model in models}
     name: PlotName = "end-to-end" if view is training.end_to_end else "as-published"
-    caption = f"{title}: out-of-fold predictions."
-    yield Plot(name, caption, partial(charts.confusions, matrices))
+    caption = (
+        f"{title}: each classifier's answers, on teeth that it had not learnt from."
+    )
+    in_review = matrix_title("{}", title)
+    yield Plot(name, caption, partial(charts.confusions, matrices, in_review))
 
 
 def _cnn_parts(cnns: Sequence[TrainedCnn]) -> Iterator[Part]:
@@ -65,4 +111,4 @@ def _cnn_parts(cnns: Sequence[TrainedCnn]) -> Iterator[Part]:
     yield Plot("learning-curves", caption, partial(charts.learning_curves, curves))
     matrices = {cnn.title: cnn.test.predictions for cnn in cnns}
     caption = "The CNNs on their test teeth."
-    yield Plot("cnns", caption, partial(charts.confusions, matrices))
+    yield Plot("cnns", caption, partial(charts.confusions, matrices, CNN_MATRIX_TITLE))

@@ -20,6 +20,18 @@ def metrics(title: str, models: Mapping[str, ClassifierResult]) -> ResultTable:
     return ResultTable(title, ["Classifier", *METRIC_TITLES.values()], rows)
 
 
+def training_headline(training: Training) -> str:
+    """The main result in one plain sentence."""
+    view = training.end_to_end
+    teeth = count(len(training.teeth.photos) + view.disputed, "tooth", "teeth")
+    chance = view.models["majority"].metrics.balanced_accuracy.value
+    return (
+        f"Tested on {teeth}, each of a patient that it had not learnt from, the "
+        "classifier grades with a balanced accuracy of "
+        f"{percent_range(view.ranges['chosen'])}, where guessing gives {chance:.1%}."
+    )
+
+
 def training_summary(training: Training) -> str:
     """The headline. While teeth are in dispute, each of its figures is a range."""
     view = training.end_to_end

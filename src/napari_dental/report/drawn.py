@@ -12,11 +12,13 @@ from pydantic import ConfigDict
 from napari_dental.core.frozen import Frozen
 from napari_dental.core.result_table import ResultTable
 from napari_dental.progress import Progress, silent, track
-from napari_dental.report.links import Link, MarkedArea
+from napari_dental.report.links import Link
 from napari_dental.report.parts import Part, Plot
 
 if TYPE_CHECKING:
     from matplotlib.figure import Figure
+
+    from napari_dental.report.marked_areas import MarkedArea
 
 DPI = 200  # sharp on a high-density display too
 _DRAWING = threading.Lock()  # matplotlib is not safe in two threads at once
@@ -101,7 +103,10 @@ def draw_page(parts: Iterable[WindowPart], progress: Progress = silent) -> Drawn
 
 def draw_figure(plot: Plot) -> DrawnFigure:
     """One figure for both themes, with the areas that `mark_area` gave it."""
+    # Only here, so that a saved page opens without waiting for matplotlib to load.
     from matplotlib.backends.backend_agg import FigureCanvasAgg
+
+    from napari_dental.report.marked_areas import MarkedArea
 
     with _DRAWING:
         figure = plot.draw()
@@ -120,7 +125,7 @@ def draw_figure(plot: Plot) -> DrawnFigure:
     )
 
 
-def _locate(area: MarkedArea, figure: "Figure") -> DrawnArea:
+def _locate(area: "MarkedArea", figure: "Figure") -> DrawnArea:
     in_pixels = area.get_window_extent()
     in_shares = in_pixels.transformed(figure.transFigure.inverted())
     # matplotlib measures from the bottom, and the window from the top.

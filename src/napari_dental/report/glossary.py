@@ -122,6 +122,44 @@ MEANINGS = {
     ),
     "At worst": "The figure if the panel settles every dispute against the model.",
     "At best": "The figure if the panel settles every dispute in the model's favour.",
+    "End to end": (
+        "The whole way from photo to grade, on every tooth. The detector's mistakes "
+        "count too, so this is what to expect on new photos."
+    ),
+    "As published": (
+        "The easier test of Duong et al. (2021): cavitated or not, on carious teeth "
+        "alone. Use it only to compare with that paper."
+    ),
+    "Folds": (
+        "The patients are dealt into groups. Each group is tested in turn by a model "
+        "that learnt only from the others. Five or ten groups are usual."
+    ),
+    "Positive class": "The grade that sensitivity, specificity and the like are about.",
+    "SVM": "A support vector machine: a classifier that draws a border between grades.",
+    "Random forest": "A classifier in which many decision trees vote.",
+    "Nearest neighbours": "A classifier that copies the most similar teeth's grade.",
+    "Boosted trees": "A classifier of decision trees, each correcting the last.",
+    "Logistic regression": "A classifier that adds up weighted measurements.",
+    "Richer features": "A classifier that also uses the lesion's colour and texture.",
+    "Automatic choice": (
+        "The classifier that did best on the training teeth. Quote this one: picking "
+        "the best row afterwards flatters the result."
+    ),
+    "Detector alone": "The detector's own grade. A useful classifier beats it.",
+    "Paper's pipeline": "The method of Duong et al. (2021), for comparison.",
+    "Majority class": "Always the commonest grade. Anything useful must beat this.",
+    "Feature importance": (
+        "How much worse a classifier gets without one measurement. A longer bar "
+        "means that it relies on it more."
+    ),
+    "Smoothness": "1 for a rounded lesion, and lower the more ragged its edge is.",
+    "Area ratio": "The lesion's area over the tooth's.",
+    "Convex area": "The area inside a string pulled tight around the lesion.",
+    "Standard deviation": "How much the trials vary. Lower is steadier.",
+    "t-test": (
+        "p is how often luck alone would give a difference this large. Below 0.05 is "
+        "usually taken as a real difference."
+    ),
     "Loss": (
         "How wrong the network still is as it learns. Lower is better. If it rises on "
         "photos kept aside, the network is memorising."

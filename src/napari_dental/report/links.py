@@ -1,8 +1,5 @@
 """The places in a figure that lead to photos when the window shows it."""
 
-from matplotlib.axes import Axes
-from matplotlib.patches import Rectangle
-
 from napari_dental.core.frozen import Frozen
 
 
@@ -15,6 +12,12 @@ class MatrixCell(Frozen):
     predicted: int
 
 
+class MatrixErrors(Frozen):
+    """The photos in all the wrong cells of a confusion matrix."""
+
+    matrix: str
+
+
 class ExaminerPair(Frozen):
     """The photos on which two examiners differ. One name twice means a re-test."""
 
@@ -24,28 +27,4 @@ class ExaminerPair(Frozen):
     """Whether it is their outlines that are compared, and not their grades."""
 
 
-Link = MatrixCell | ExaminerPair
-
-
-class MarkedArea(Rectangle):
-    """An unseen rectangle of a figure, with its tooltip and where a click leads."""
-
-    tip: str = ""
-    link: Link | None = None
-
-
-def mark_area(
-    axes: Axes,
-    centre: tuple[float, float],
-    tip: str,
-    link: Link | None = None,
-    *,
-    size: tuple[float, float] = (1, 1),
-) -> None:
-    """Give a cell or a point a tooltip, and a link. Units are those of the axes."""
-    width, height = size
-    corner = (centre[0] - width / 2, centre[1] - height / 2)
-    area = MarkedArea(corner, width, height, visible=False)
-    area.tip = tip
-    area.link = link
-    axes.add_artist(area)
+Link = MatrixCell | MatrixErrors | ExaminerPair

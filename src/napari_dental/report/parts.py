@@ -1,12 +1,14 @@
 """The kinds of thing that a section of the report holds."""
 
 from collections.abc import Callable, Mapping
-from typing import Literal, NamedTuple
+from typing import TYPE_CHECKING, Literal, NamedTuple
 
-from matplotlib.figure import Figure
-
-from napari_dental.caries.scoring import ScoredTooth
 from napari_dental.core.result_table import ResultTable
+
+if TYPE_CHECKING:
+    from matplotlib.figure import Figure
+
+    from napari_dental.caries.scoring import ScoredTooth
 
 PlotName = Literal[
     "flow",
@@ -40,13 +42,13 @@ class Plot(NamedTuple):
     name: PlotName
     """The end of its files' names."""
     caption: str
-    draw: Callable[[], Figure]
+    draw: Callable[[], "Figure"]
 
 
 class Examples(NamedTuple):
     """Teeth to picture, each with a heading."""
 
-    cases: list[tuple[str, ScoredTooth]]
+    cases: list[tuple[str, "ScoredTooth"]]
 
 
 Part = str | ResultTable | Plot | Examples

@@ -10,9 +10,14 @@ from napari_dental.metrics.evaluation import NothingToScore
 from napari_dental.networks.smile_experiment import SmileExperiment
 from napari_dental.progress import Progress
 from napari_dental.report import charts, tables
+from napari_dental.report.drawn import Note, WindowPart
 from napari_dental.report.parts import Part, Plot
 from napari_dental.report.smile_experiment import experiment_parts
-from napari_dental.report.summaries import detection_summary, percent_range
+from napari_dental.report.summaries import (
+    detection_summary,
+    number_right,
+    percent_range,
+)
 from napari_dental.smile.classifier import shipped_classifier
 from napari_dental.smile.evaluation import (
     MATRIX_TITLE,
@@ -43,6 +48,40 @@ def training_summary(trained: SmileEvaluation, progress: Progress) -> str:
     return " ".join(sentences)
 
 
+def trained_cnn_page(
+    trained: SmileEvaluation, in_use: bool, progress: Progress
+) -> Iterator[WindowPart]:
+    """What the Train step shows of the study's own CNN.
+
+    Its cells lead to Review only if it is `in_use`, as Review shows that one.
+    """
+    headline = trained.headline
+    yield (
+        f"Your trained network (CNN) is right on {number_right(headline)} of "
+        f"{count(headline.photos, 'real smile')}, each of a patient that it had not "
+        "learnt from."
+    )
+    yield training_summary(trained, progress)
+    caption = "The CNN against the reference. "
+    if in_use:
+        caption += "Click a number to see those photos."
+    else:
+        caption += "Once the study uses this CNN, a click opens those photos."
+    in_review = "{}" if in_use else None
+    draw = partial(charts.confusions, trained.matrices, in_review)
+    yield Plot("detection", caption, draw)
+    yield tables.disputes_table(trained)
+    yield tables.smile_table(trained)
+    yield Note(" ".join(trained.notes))
+    yield _learning_plot(trained)
+
+
+def _learning_plot(evaluation: SmileEvaluation) -> Plot:
+    curves = {MATRIX_TITLE: evaluation.classifier.curves}
+    caption = "Accuracy and loss as the CNN learnt: the mean of the folds."
+    return Plot("learning-curves", caption, partial(charts.learning_curves, curves))
+
+
 def cnn_parts(
     evaluation: SmileEvaluation, experiments: Iterable[SmileExperiment]
 ) -> Iterator[Part]:
@@ -54,8 +93,6 @@ def cnn_parts(
     yield tables.smile_table(evaluation)
     trained_in_this_study = bool(evaluation.classifier.units)
     if trained_in_this_study:
-        curves = {MATRIX_TITLE: evaluation.classifier.curves}
-        caption = "The mean of the folds."
-        yield Plot("learning-curves", caption, partial(charts.learning_curves, curves))
+        yield _learning_plot(evaluation)
     for experiment in experiments:
         yield from experiment_parts(experiment)

@@ -33,7 +33,7 @@ def experiment_parts(experiment: SmileExperiment) -> Iterator[Part]:
         "cnns",
         "The paper's CNN on its test crops, by what it was trained on. The "
         f"{TRIALS} trials are added up, so a crop may count several times.",
-        partial(charts.confusions, experiment.predictions),
+        partial(charts.confusions, experiment.predictions, title_in_review=None),
     )
 
 

@@ -6,6 +6,7 @@ from qtpy.QtWidgets import QCheckBox, QComboBox, QDoubleSpinBox, QWidget
 
 from napari_dental.agreement.cases import Case, Cases
 from napari_dental.agreement.panel import describe_standings, queue, standing
+from napari_dental.report.glossary import explain_statistics
 from napari_dental.widgets.agreement.reference_entry import ReferenceEntry
 from napari_dental.widgets.common.controls import (
     CollapsibleSection,
@@ -17,6 +18,7 @@ from napari_dental.widgets.common.controls import (
     text_label,
 )
 from napari_dental.widgets.common.table_view import TableView
+from napari_dental.widgets.common.tooltips import as_tooltip, statistics_tooltip
 from napari_dental.widgets.common.workspace import Workspace
 
 # The lists that can be shown.
@@ -25,6 +27,10 @@ DECIDED = "Decided"
 ALL = "All photos"
 
 RULES = {"majority": "Outline by majority", "staple": "Outline by STAPLE"}
+RULES_EXPLAINED = (
+    "How the examiners' outlines are combined into one.\n\n"
+    "Majority: the area that most of them marked.\n\n"
+) + explain_statistics("STAPLE")
 
 Listing = list[tuple[Case, str]]
 """Cases, each with where it stands."""
@@ -51,18 +57,22 @@ class QueueList(QWidget):
         self._summary = text_label()
         self.rule = QComboBox()
         self.rule.addItems(RULES.values())
+        self.rule.setToolTip(as_tooltip(RULES_EXPLAINED))
         self.rule.activated.connect(self._change_rule)
         self.which = QComboBox()
         self.which.addItems([WAITING, DECIDED, ALL])
         self.which.activated.connect(lambda: self._update_list())
 
-        self._include_low_dice = QCheckBox("Also outlines with Dice below")
+        self._include_low_dice = QCheckBox(
+            "Also outlines whose overlap (Dice) is below"
+        )
+        self._include_low_dice.setToolTip(statistics_tooltip("Dice"))
         self._include_low_dice.toggled.connect(lambda: self._update_list())
         self.dice = QDoubleSpinBox(minimum=0.05, maximum=1, singleStep=0.05, value=0.6)
         self.dice.valueChanged.connect(lambda: self._update_list())
         self._dice_row = row(self._include_low_dice, self.dice)
 
-        self.table = TableView(most_rows=5)
+        self.table = TableView(most_rows=9)
         self.table.cellClicked.connect(lambda index, _column: start_meeting(index))
         self._empty_message = text_label()
         self._start_button = button(
@@ -70,19 +80,16 @@ class QueueList(QWidget):
         )
         self.reference = ReferenceEntry(workspace, refresh)
 
-        refresh_button = button(
-            "Refresh", refresh, tip="Take in colleagues' new readings."
-        )
         stack(
             self,
-            row(heading("Consensus"), refresh_button),
+            heading("The panel settles what the examiners dispute"),
             self._summary,
             row(self.which, self.rule),
             self._dice_row,
             self.table,
             self._empty_message,
             self._start_button,
-            CollapsibleSection("Outside reference", self.reference),
+            CollapsibleSection("Outside reference, such as histology", self.reference),
         )
 
     def present(self, cases: Cases) -> None:

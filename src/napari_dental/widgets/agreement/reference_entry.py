@@ -47,8 +47,8 @@ class ReferenceEntry(QWidget):
         stack(
             self,
             text_label(
-                "Grades from histology, say: a table with a photo column and one "
-                "column of grades."
+                "Grades that come from outside the study overrule the examiners'. "
+                "Choose a table with one column of photo names and one of grades."
             ),
             self.enterer,
             row(

@@ -1,19 +1,41 @@
 """Step 3: how far the examiners agree, and the panel meeting that settles the rest."""
 
+from collections.abc import Iterator
 from functools import partial
 
-from napari_dental.agreement.analysis import analyse_cases
 from napari_dental.agreement.cases import Case, Cases, load_cases
 from napari_dental.progress import Progress
+from napari_dental.report.links import ExaminerPair
+from napari_dental.study.saved_results import SavedResult
 from napari_dental.widgets.agreement.decision_form import DecisionForm
-from napari_dental.widgets.agreement.figures import AgreementFigures
+from napari_dental.widgets.agreement.differences import (
+    PairDifferences,
+    PairListing,
+    list_differences,
+)
+from napari_dental.widgets.agreement.figures import (
+    AgreementFigures,
+    draw_figures,
+    export_figures,
+    saved_figures,
+)
 from napari_dental.widgets.agreement.queue import QueueList
-from napari_dental.widgets.common.controls import button, column, row, text_label
+from napari_dental.widgets.common.controls import (
+    ask_save,
+    button,
+    column,
+    row,
+    text_label,
+)
+from napari_dental.widgets.common.results_view import ResultsView
 from napari_dental.widgets.common.step import Step
 from napari_dental.widgets.common.workspace import Workspace
 
+PAIR_KEY = "differences"
 TASK_KEY = "agreement"
 """Shared by this step's background work, so that a newer task cancels an older one."""
+
+SavedFigures = SavedResult[AgreementFigures]
 
 
 class AgreementStep(Step):
@@ -22,13 +44,26 @@ class AgreementStep(Step):
     def __init__(self, workspace: Workspace) -> None:
         super().__init__(workspace)
         self._cases: Cases | None = None
+        self._has_latest_cases = False
         self._agenda: list[str] = []
         """The ids of the meeting's photos."""
         self._position = 0
 
-        self.figures = AgreementFigures(self.tasks)
+        self._figures: AgreementFigures | None = None
+        self._pair_to_open: ExaminerPair | None = None
+        """Clicked while the readings were still being loaded."""
+
+        self.results = ResultsView()
+        self.results.chosen.connect(self._open_pair)
+        self.differences = PairDifferences(workspace, self._return_to_figures)
         self.queue = QueueList(workspace, self._start_meeting, self.refresh)
-        self._overview = column(self.figures, self.queue)
+        self._export_button = button(
+            "Export to Excel…", self._export, tip="Save every table of this page."
+        )
+        refresh_button = button(
+            "Refresh", self.refresh, tip="Take in colleagues' new readings."
+        )
+        self._overview = column(row(refresh_button, self._export_button), self.queue)
 
         self.decision_form = DecisionForm(workspace, self._continue_meeting)
         self._position_label = text_label()
@@ -39,7 +74,7 @@ class AgreementStep(Step):
             self._position_label,
         )
         self._meeting = column(navigation, self.decision_form)
-        self.stack(self._overview, self._meeting)
+        self.stack(self.differences, self._overview, self._meeting)
 
     def enter(self) -> None:
         self._meeting.hide()
@@ -49,33 +84,112 @@ class AgreementStep(Step):
     def leave(self) -> bool:
         if not self.decision_form.leave():
             return False
-        self.tasks.cancel(TASK_KEY)
+        self._stop_loading()
         return True
 
     def forget(self) -> None:
         self._cases = None
         self.queue.forget()
+        self.differences.forget()
         if self.workspace.people_looking.in_meeting:
             self.workspace.people_looking.forget()
 
+    def back_to_overview(self) -> None:
+        if not self._meeting.isHidden():
+            self._end_meeting()
+            return
+        self.differences.hide()
+        super().back_to_overview()
+
     def refresh(self) -> None:
-        """Load the study again, and show the queue and then the slower figures."""
+        """Show the figures at once if they are saved, and else after the queue."""
+        self._stop_loading()
+        self._figures = None
+        self._has_latest_cases = False
+        self._export_button.setEnabled(False)
+        self.differences.forget()
+        super().back_to_overview()
+        self.show_notice(
+            "How far do the examiners agree?", "The answer will appear here."
+        )
 
-        def load(progress: Progress) -> Cases:
-            self.study.reload_protocol()  # takes in a rule that a colleague has changed
-            return load_cases(self.study, progress)
+        def look_up(_: Progress) -> tuple[SavedFigures, AgreementFigures | None]:
+            saved = saved_figures(self.study)
+            return saved, saved.get()
 
-        def loaded(cases: Cases) -> None:
-            self._cases = cases
-            self.decision_form.views.examiners = cases.examiners
-            self.queue.present(cases)
-            analyse = partial(analyse_cases, cases)
-            self.tasks.run(analyse, self.figures.present, key=TASK_KEY)
+        def looked_up(
+            found: tuple[SavedFigures, AgreementFigures | None],
+        ) -> Iterator[None]:
+            saved, figures = found
+            if figures:
+                yield from self._show_figures(figures)
+            load = partial(load_cases, self.study)
+            self.tasks.run(load, partial(self._take_cases, saved), key=TASK_KEY)
 
-        self.tasks.run(load, loaded, key=TASK_KEY)
+        self.tasks.run(look_up, looked_up, key=TASK_KEY)
+
+    def _stop_loading(self) -> None:
+        self.tasks.cancel(TASK_KEY)
+        self.tasks.cancel(PAIR_KEY)
+        self._pair_to_open = None
+
+    def _take_cases(self, saved: SavedFigures, cases: Cases) -> None:
+        def draw_and_save(progress: Progress) -> AgreementFigures:
+            figures = draw_figures(cases, progress)
+            saved.put(figures)
+            return figures
+
+        self._cases = cases
+        self._has_latest_cases = True
+        self.decision_form.views.examiners = cases.examiners
+        self.queue.present(cases)
+        if self._figures is None:
+            self.tasks.run(draw_and_save, self._show_figures, key=TASK_KEY)
+        elif self._pair_to_open:
+            self._open_pair(self._pair_to_open)
+
+    def _show_figures(self, figures: AgreementFigures) -> Iterator[None]:
+        self._figures = figures
+        self._export_button.setEnabled(figures.page is not None)
+        if figures.page is None:
+            words = " ".join([figures.agreement.headline, *figures.agreement.notes])
+            self.show_notice("No agreement to measure yet", words)
+            return
+        self.show_wide(self.results)
+        yield from self.results.present(figures.page)
+
+    def _export(self) -> None:
+        figures = self._figures
+        path = ask_save(self, "Export", "agreement.xlsx", "Excel (*.xlsx)")
+        if figures and path:
+            self.tasks.run(
+                lambda _: export_figures(figures.agreement, path),
+                self.tasks.show_message,
+            )
+
+    def _open_pair(self, pair: ExaminerPair) -> None:
+        """Show the photos behind a cell of the heat map."""
+
+        def show(listing: PairListing) -> None:
+            self.differences.present(listing)
+            self.show_wide(self.differences.gallery)
+
+        if not self.workspace.people_looking.ask():
+            return
+        if self._cases is None or not self._has_latest_cases:
+            self._pair_to_open = pair
+            return
+        self.back_label = "Back to all their differences"
+        self.tasks.run(partial(list_differences, self._cases, pair), show, key=PAIR_KEY)
+
+    def _return_to_figures(self) -> None:
+        self.differences.forget()
+        self.show_wide(self.results)
 
     def _start_meeting(self, position: int) -> None:
-        self.tasks.cancel(TASK_KEY)
+        self._stop_loading()
+        self.differences.forget()
+        self.back_label = ""  # the meeting has its own way back
         # The agenda is fixed now, so that a photo just decided is still one step back.
         self._agenda = [case.photo.id for case in self.queue.listed]
         self._go_to(position)
@@ -120,6 +234,4 @@ class AgreementStep(Step):
         return cases_by_id.get(self._agenda[position])
 
     def _return_to_overview(self) -> None:
-        self.tasks.cancel("photo")
-        self.workspace.canvas.blank()
         self.enter()

@@ -3,8 +3,15 @@
 import time
 from collections.abc import Iterator
 
-from qtpy.QtCore import Qt, Signal
-from qtpy.QtWidgets import QFrame, QHBoxLayout, QLabel, QScrollArea, QWidget
+from qtpy.QtCore import QEvent, Qt, Signal
+from qtpy.QtWidgets import (
+    QApplication,
+    QFrame,
+    QHBoxLayout,
+    QLabel,
+    QScrollArea,
+    QWidget,
+)
 
 from napari_dental.report.drawn import DrawnFigure, DrawnPage, DrawnTable, DrawnText
 from napari_dental.widgets.common.controls import column, stack, text_label
@@ -32,6 +39,7 @@ class ResultsView(QScrollArea):
     def __init__(self) -> None:
         super().__init__(widgetResizable=True, frameShape=QFrame.Shape.NoFrame)
         self._shown: DrawnPage | None = None
+        self._last_heading: QWidget | None = None
         self.setHorizontalScrollBarPolicy(Qt.ScrollBarPolicy.ScrollBarAlwaysOff)
         self._content = self._new_page()
 
@@ -61,8 +69,14 @@ class ResultsView(QScrollArea):
             self._add(piece)
         self._shown = page
 
+    def scroll_to_last_heading(self) -> None:
+        if self._last_heading:
+            QApplication.sendPostedEvents(None, QEvent.Type.LayoutRequest)
+            self.verticalScrollBar().setValue(self._last_heading.y())
+
     def _new_page(self) -> QWidget:
         self._shown = None
+        self._last_heading = None
         content = QWidget(maximumWidth=MOST_WIDTH)
         layout = stack(content)
         layout.setSpacing(10)
@@ -77,6 +91,8 @@ class ResultsView(QScrollArea):
     def _add(self, piece: DrawnText | DrawnTable | DrawnFigure) -> None:
         if isinstance(piece, DrawnText):
             widget = _explained_label(piece.words, piece.style)
+            if piece.style == "heading":
+                self._last_heading = widget
         elif isinstance(piece, DrawnTable):
             title = _explained_label(piece.title, "table title")
             widget = column(title, StatisticsTable(piece))

@@ -28,7 +28,7 @@ class StoredResults(NamedTuple):
         if self.training:
             matrices |= self.training.matrices
         for cnn in self.cnns.values():
-            matrices[f"{cnn.title}, test teeth"] = cnn.test.predictions
+            matrices[cnn.matrix_title] = cnn.test.predictions
         return matrices
 
 

@@ -19,10 +19,11 @@ ROOM_FOR_SCROLL_BAR = 16  # pixels
 class TableView(QTableWidget):
     """A read-only table that is as tall as its rows, up to `most_rows`.
 
-    With `even`, its columns share the width equally.
+    With None it takes the height that it is given. With `even`, its columns share the
+    width equally.
     """
 
-    def __init__(self, most_rows: int = 8, *, even: bool = False) -> None:
+    def __init__(self, most_rows: int | None = 8, *, even: bool = False) -> None:
         super().__init__()
         self._most_rows = most_rows
         self._even = even
@@ -74,6 +75,8 @@ class TableView(QTableWidget):
         self.horizontalHeader().setStretchLastSection(True)
 
     def _fit_height(self) -> None:
+        if self._most_rows is None:
+            return
         rows_in_view = min(self.rowCount(), self._most_rows)
         body_height = rows_in_view * self.verticalHeader().defaultSectionSize()
         header_height = self.horizontalHeader().sizeHint().height()

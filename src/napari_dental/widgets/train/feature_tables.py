@@ -20,34 +20,36 @@ from napari_dental.widgets.common.controls import (
     text_label,
 )
 from napari_dental.widgets.common.overlays import Area, Contours
-from napari_dental.widgets.common.table_view import TableView
-from napari_dental.widgets.common.workspace import Workspace
+from napari_dental.widgets.common.tooltips import statistics_tooltip
+from napari_dental.widgets.train.step import TrainStep
+from napari_dental.widgets.train.wide_table import WideTable
 
 TABLE_FILES = "Excel workbook (*.xlsx);;CSV (*.csv)"
 SELECTED_COLOUR = "#00b4ff"
 
 
 class FeatureTables(QWidget):
-    def __init__(self, workspace: Workspace) -> None:
+    def __init__(self, step: TrainStep) -> None:
         super().__init__()
-        self._workspace = workspace
-        self._tasks = workspace.tasks
+        self._step = step
+        self._workspace = step.workspace
+        self._tasks = step.tasks
         self._features: Features | None = None
         self.source = drop_down()
         self.level = QComboBox()
-        self.table = TableView(most_rows=7)
-        self._summary = text_label()
+        self._wide = WideTable("The size and shape of the lesions", step.show_results)
+        self.table = self._wide.table
+        self._summary = self._wide.words
         self.level.addItems(["Each tooth", "Each lesion"])
         self.source.activated.connect(lambda: self._measure(self._present))
         self.level.activated.connect(lambda: self._present(self._features))
-        self.table.currentCellChanged.connect(
-            lambda number, *_: self._show_lesion(number)
-        )
+        self.table.cellClicked.connect(lambda number, _: self._show_lesion(number))
         buttons = row(
             button("Measure", lambda: self._measure(self._present)),
             button("Export…", self._export),
         )
-        stack(self, row(self.source, self.level), buttons, self._summary, self.table)
+        advice = text_label("Choose whose outlines to measure.")
+        stack(self, advice, row(self.source, self.level), buttons)
 
     def reset(self) -> None:
         """Empty the table and list the sources anew, as the study may have changed."""
@@ -62,6 +64,7 @@ class FeatureTables(QWidget):
         self._tasks.run(lambda _: sources(self._workspace.study), offer)
 
     def forget(self) -> None:
+        self._tasks.cancel("features")
         self._present(None)
 
     @property
@@ -91,14 +94,20 @@ class FeatureTables(QWidget):
         self.table.setRowCount(0)
         self._features = features
         if features:
-            set_text_or_hide(
-                self._summary, " ".join([features.summary(), *features.problems[:1]])
-            )
+            advice = "Click a row to see its lesion."
+            sentences = [features.summary(), *features.problems[:1], advice]
+            set_text_or_hide(self._summary, " ".join(sentences))
+            self._step.back_to_overview()
+            self._step.show_wide(self._wide)
         else:
             set_text_or_hide(self._summary, "")
         columns = ("photo", "grade", *MEASURED)
         header = [name.replace("_", " ").capitalize() for name in columns]
         self.table.fill(header, [_cells_shown(each) for each in self._rows])
+        for column, words in enumerate(header):
+            self.table.horizontalHeaderItem(column).setToolTip(
+                statistics_tooltip(words)
+            )
 
     def _show_lesion(self, row_number: int) -> None:
         """Show a row's photo with its lesion filled in, or with all of a tooth's."""

@@ -15,32 +15,34 @@ from napari_dental.widgets.common.controls import (
     stack,
     text_label,
 )
-from napari_dental.widgets.common.table_view import TableView
-from napari_dental.widgets.common.workspace import Workspace
 from napari_dental.widgets.train.feature_tables import TABLE_FILES
+from napari_dental.widgets.train.step import TrainStep
+from napari_dental.widgets.train.wide_table import WideTable
 
 if TYPE_CHECKING:
     from napari_dental.learning.grading import Grading
 
 
 class GradingForm(QWidget):
-    def __init__(self, workspace: Workspace) -> None:
+    def __init__(self, step: TrainStep) -> None:
         super().__init__()
-        self._study = workspace.study
-        self._tasks = workspace.tasks
+        self._step = step
+        self._study = step.study
+        self._tasks = step.tasks
         self._grading: Grading | None = None
-        self.table = TableView()
+        self._wide = WideTable("The grades of the new photos", step.show_results)
+        self._wide.words.setText("“Save the grades” writes this table to a file.")
+        self.table = self._wide.table
         self._save_button = button("Save the grades…", self._save)
         self._save_button.setEnabled(False)
         advice = text_label(
-            "The classifier that training kept grades photos of one tooth each. They "
-            "are not added to the study."
+            "After training, choose a folder of photos that show one tooth each. They "
+            "are graded, and not added to the study."
         )
         stack(
             self,
             advice,
             row(button("Choose a folder…", self._grade), self._save_button),
-            self.table,
         )
 
     def _grade(self) -> None:
@@ -59,6 +61,7 @@ class GradingForm(QWidget):
         self._grading = grading
         self._save_button.setEnabled(True)
         self.table.fill(grading.HEADER, grading.rows())
+        self._step.show_wide(self._wide)
         if grading.unreadable:
             photos = count(len(grading.unreadable), "photo")
             self._tasks.show_error(

@@ -1,0 +1,120 @@
+"""The pages of Agreement and Train: their clicks, their tooltips and reopening them."""
+
+import pytest
+from result_pages import click_area, figure_named, is_cut_off, table_titled
+from results.graded import mistaken_teeth, plain_teeth, study_of
+from studies import make_study, read, square
+
+from napari_dental.agreement import analysis
+from napari_dental.agreement.cases import load_cases
+from napari_dental.agreement.counted_readings import counted_readings
+from napari_dental.agreement.pair_differences import (
+    compared_readings,
+    with_different_grades,
+)
+from napari_dental.core.estimate import Estimate
+from napari_dental.progress import silent
+from napari_dental.report.glossary import explain_statistics
+from napari_dental.study.readings.exposure import seen_by
+from napari_dental.study.rounds import Round
+from napari_dental.widgets.common.statistics_table import StatisticsTable
+
+GRADES = {
+    "Ana": [0, 1, 2, 3, 4, 5],
+    "Ben": [0, 2, 2, 6, 4, 5],
+    "Cy": [0, 1, 2, 3, 4, 5],
+}
+
+
+@pytest.fixture
+def study(tmp_path):
+    study = make_study(tmp_path, photos=6)
+    for examiner, grades in GRADES.items():
+        for photo, grade in zip(study.cases(), grades, strict=True):
+            read(study, examiner, photo, square(label=grade))
+    return study
+
+
+def test_a_pairs_cell_lists_their_differences_once_it_is_known_who_looks(user, study):
+    user.open(study, "Agreement")
+    grid = user.step.differences.grid
+    user.lookers = []
+    click_area(user, "agreement", "Ana and Ben", on_outlines=False)
+    assert not grid.isVisible()
+
+    user.lookers = ["Di"]
+    click_area(user, "agreement", "Ana and Ben", on_outlines=False)
+    assert "Ana and Ben give different grades on 2 of 6 photos." in user.reads()
+    photos = study.cases()
+    assert [each.key for each in grid.thumbnails] == [photos[3].id, photos[1].id]
+    user.qtbot.waitUntil(lambda: not grid.busy)
+    seen = [photo.name for photo in photos if seen_by(study, "Di", photo.id)]
+    assert seen == ["t01", "t03"]
+
+    user.click_cell(grid, 0)
+    assert "Ana: 3\n" in user.reads()
+    assert "Ben: 6" in user.reads()
+    user.press("Next")
+    assert "t01 (2 of 2)" in user.reads()
+    user.press("Somebody else")
+    assert not grid.thumbnails
+    assert "Ben: 2" not in user.reads()
+
+
+def test_the_photos_behind_a_cell_are_those_that_its_figure_counts(study):
+    photos = study.cases()
+    number = study.add_round(
+        Round(kind="re-test", photos=tuple(photo.id for photo in photos[:3]))
+    )
+    for photo, grade in zip(photos, [0, 3, 2], strict=False):
+        read(study, "Ana", photo, square(label=grade), round=number)
+    # Not blind, so the first answer still counts.
+    read(study, "Ben", photos[1], square(label=1), saw=("Ana",))
+    counted = counted_readings(load_cases(study), silent)
+    matrix = analysis.analyse(study).matrices()["Observed agreement"]
+    assert ("Ana", "Ana") in matrix
+    for pair, figure in matrix.items():
+        compared = compared_readings(counted, *pair)
+        different = with_different_grades(compared)
+        assert 1 - len(different) / len(compared) == pytest.approx(figure.value)
+
+
+def test_saved_figures_are_shown_until_a_reading_changes(user, study, monkeypatch):
+    user.open(study, "Agreement")
+    before = table_titled(user, "All examiners").table
+    with monkeypatch.context() as patch:
+        patch.delattr(analysis, "analyse_cases")
+        user.dock.open(type(study)(study.folder))
+        user.press("Agreement")
+        assert table_titled(user, "All examiners").table == before
+    read(study, "Cy", study.cases()[5], square(label=1))
+    user.press("Refresh")
+    assert table_titled(user, "All examiners").table != before
+
+
+def test_every_figure_of_agreement_is_named_in_the_glossary(study):
+    for table in analysis.analyse(study).tables().values():
+        for cells in table.rows:
+            for heading, cell in zip(table.header, cells, strict=True):
+                if isinstance(cell, Estimate):
+                    assert explain_statistics(f"{cells[0]}. {heading}"), heading
+
+
+def test_trains_tables_fit_and_explain_themselves_and_its_cells_open_review(
+    user, tmp_path
+):
+    study = study_of(tmp_path, plain_teeth(4) + mistaken_teeth(), folds=2)
+    user.start_as_ours()
+    user.open(study, "Train")
+    user.press("Train and evaluate")
+    assert not any(is_cut_off(table) for table in user.sees(StatisticsTable))
+    table = table_titled(user, "End to end")
+    for column in range(1, table.columnCount()):
+        assert table.horizontalHeaderItem(column).toolTip()
+    assert "cases are missed" in table.explanation(0, 3)
+    assert figure_named(user, "roc")
+
+    train = user.step
+    click_area(user, "end-to-end", matrix="SVM, end to end", truth=2, predicted=2)
+    assert user.step is not train
+    assert user.step.which.currentText() == "SVM, end to end"
