@@ -184,12 +184,14 @@ def test_found_poorly_outlined_and_missed_are_shown_apart(tmp_path, cli, user):
 
     user.open(study, "4 Detect")
     user.press("Detect all photos")
-    matrix = user.step.evaluation.matrix
+    user.press("6 Review")
+    matrix = user.step.matrix
     assert cells(matrix) == [
         ["sound", "2", "2", "0", "1"],
         ["caries", "1", "4", "1", "0"],
     ]
     user.click_cell(matrix, 0, 4)
+    user.click_cell(user.step.gallery, 0)
     assert f"{blank.name}. Reference: sound. Found no tooth." in user.reads()
 
 

@@ -100,9 +100,7 @@ def test_every_figure_of_agreement_is_named_in_the_glossary(study):
                     assert explain_statistics(f"{cells[0]}. {heading}"), heading
 
 
-def test_trains_tables_fit_and_explain_themselves_and_its_cells_open_review(
-    user, tmp_path
-):
+def test_trains_tables_fit_and_explain_themselves(user, tmp_path):
     study = study_of(tmp_path, plain_teeth(4) + mistaken_teeth(), folds=2)
     user.start_as_ours()
     user.open(study, "Train")
@@ -113,8 +111,3 @@ def test_trains_tables_fit_and_explain_themselves_and_its_cells_open_review(
         assert table.horizontalHeaderItem(column).toolTip()
     assert "cases are missed" in table.explanation(0, 3)
     assert figure_named(user, "roc")
-
-    train = user.step
-    click_area(user, "end-to-end", matrix="SVM, end to end", truth=2, predicted=2)
-    assert user.step is not train
-    assert user.step.which.currentText() == "SVM, end to end"

@@ -1,7 +1,7 @@
 import numpy as np
 import pandas as pd
 from qtpy.QtCore import Qt
-from qtpy.QtWidgets import QDialog, QTableWidget
+from result_pages import click_area, table_titled
 from results.graded import bar, mistaken_teeth, plain_teeth, study_of
 from studies import write_photo
 
@@ -25,17 +25,11 @@ def test_train_shows_the_commands_numbers_and_its_cells_open_in_review(
     user.press("Train and evaluate")
     got = cli("train", study.folder, "--json")
     assert got["folds"] == 3
-    overall = [
-        f"{100 * model['balanced_accuracy']['value']:.0f}"
-        for model in got["models"].values()
-    ]
-    assert [row[1] for row in cells(train.table)] == overall
+    shown = cells(table_titled(user, "End to end"))
+    for row, model in zip(shown, got["models"].values(), strict=True):
+        assert row[1].startswith(f"{model['balanced_accuracy']['value']:.1%}")
+        assert "–" in row[1]
     assert "Positive class: cavitated" in user.reads()
-
-    user.press("Intervals and charts")
-    window = train.findChild(QDialog)
-    assert "–" in cells(window.findChild(QTableWidget))[0][1]
-    window.close()
 
     write_photo(tmp_path / "new" / "cavity.png", 99, bar(17, 17, 2))
     user.press("Grade new photos")
@@ -43,16 +37,18 @@ def test_train_shows_the_commands_numbers_and_its_cells_open_in_review(
     user.press("Choose a folder")
     assert cells(train.grading.table)[0][:2] == ["cavity", "cavitated"]
 
-    user.qtbot.keyClick(train.view, Qt.Key.Key_Down)
-    assert [row[1] for row in cells(train.table)][:7] == overall[:7]
-    user.click_cell(train.table, 0)
-    user.click_cell(train.matrix, 1, 2)
+    user.press("Back to the results")
+    click_area(user, "as-published", matrix="SVM, as published", truth=1, predicted=1)
     assert user.step.which.currentText() == "SVM, as published"
     assert (
-        user.step.gallery.count()
+        len(user.step.gallery.thumbnails)
         == got["as_published"]["models"]["svm"]["confusion"][1][1]
         > 0
     )
+    user.press("5 Train")
+    click_area(user, "classifiers", matrix="Majority class, end to end")
+    errors = got["models"]["majority"]["errors"]
+    assert len(user.step.gallery.thumbnails) == errors > 0
 
 
 def test_selecting_a_lesion_shows_it_and_the_table_exports(user, tmp_path):
@@ -87,5 +83,5 @@ def test_cancel_stops_a_cnn_and_keeps_the_classifiers_in_view(
         lambda: started.exists() and user.button("Cancel").isEnabled(), timeout=60_000
     )
     user.press("Cancel")
-    assert user.step.table.isVisible()
+    assert table_titled(user, "End to end")
     assert not user.dock.tasks.busy

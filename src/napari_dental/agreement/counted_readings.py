@@ -1,5 +1,6 @@
 """Which of a study's readings count towards agreement, and notes on the rest."""
 
+from collections import Counter
 from collections.abc import Iterable, Mapping
 from dataclasses import dataclass
 
@@ -82,12 +83,11 @@ class CountedReadings:
             )
         notes += self.retest_problems
         notes += self._notes_on_blindness()
-        set_aside = len(self.cases.study.set_aside())
-        if set_aside:
-            notes.append(
-                f"Left out {count(set_aside, 'photo')} used for calibration or split "
-                "into teeth."
-            )
+        # What follows a colon is somebody's own words, which could name a patient.
+        reasons = self.cases.study.set_aside().values()
+        by_kind = Counter(reason.partition(":")[0] for reason in reasons)
+        for kind, photos in by_kind.items():
+            notes.append(f"Left out {count(photos, 'photo')} ({kind}).")
         counted = self.examiners
         uncounted = [name for name in self.cases.examiners if name not in counted]
         if uncounted:

@@ -97,7 +97,9 @@ def _label_cell(
         return
     axes.text(column, row, value, ha="center", color=colour, size=11)
     interval = f"{estimate.low:.2f} to {estimate.high:.2f}"
-    axes.text(column, row + 0.1, interval, ha="center", va="top", color=colour, size=6)
+    axes.text(
+        column, row + 0.1, interval, ha="center", va="top", color=colour, size=6.3
+    )
 
 
 def _mark_cells(

@@ -19,7 +19,7 @@ def classifier_parts(
     training: Training, cnns: Mapping[str, TrainedCnn]
 ) -> Iterator[Part]:
     """The report's Classifiers section."""
-    yield _summary_and_notes(training)
+    yield " ".join([classifier_tables.training_summary(training), *training.notes])
     yield _accuracy_plot(training)
     for title in training.views:
         yield f"{title}. {training.describe(training.views[title])}"
@@ -40,8 +40,11 @@ def classifier_page(
     plot = _accuracy_plot(training)
     advice = "Click a dot to see the photos that were graded wrongly."
     yield plot._replace(caption=f"{plot.caption} {advice}")
-    yield _summary_and_notes(training)
-    yield Note(" ".join(notes))
+    yield Heading("In detail")
+    yield from classifier_tables.summary_sentences(training)
+    yield Note(" ".join(training.notes))
+    if notes:
+        yield Note(" ".join(["On the detector's results.", *notes]))
     for title, view in training.views.items():
         yield Heading(VIEW_HEADINGS[title])
         yield training.describe(view)
@@ -51,10 +54,6 @@ def classifier_page(
     if cnns:
         yield Heading("Neural networks (CNNs), which learn from the photo itself")
         yield from _cnn_parts(list(cnns.values()))
-
-
-def _summary_and_notes(training: Training) -> str:
-    return " ".join([classifier_tables.training_summary(training), *training.notes])
 
 
 def _accuracy_plot(training: Training) -> Plot:

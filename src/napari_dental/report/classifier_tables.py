@@ -26,7 +26,7 @@ def training_headline(training: Training) -> str:
     teeth = count(len(training.teeth.photos) + view.disputed, "tooth", "teeth")
     chance = view.models["majority"].metrics.balanced_accuracy.value
     return (
-        f"Tested on {teeth}, each of a patient that it had not learnt from, the "
+        f"Tested on {teeth} of patients that it had not learnt from, the "
         "classifier grades with a balanced accuracy of "
         f"{percent_range(view.ranges['chosen'])}, where guessing gives {chance:.1%}."
     )
@@ -34,6 +34,10 @@ def training_headline(training: Training) -> str:
 
 def training_summary(training: Training) -> str:
     """The headline. While teeth are in dispute, each of its figures is a range."""
+    return " ".join(summary_sentences(training))
+
+
+def summary_sentences(training: Training) -> list[str]:
     view = training.end_to_end
     figures = {name: percent_range(ends) for name, ends in view.ranges.items()}
     teeth = count(len(training.teeth.photos) + view.disputed, "tooth", "teeth")
@@ -62,7 +66,7 @@ def training_summary(training: Training) -> str:
             "each range runs from settling all against the method to settling all for "
             "it."
         )
-    return " ".join(sentences)
+    return sentences
 
 
 def spreads(training: Training) -> ResultTable:

@@ -58,8 +58,8 @@ def trained_cnn_page(
     headline = trained.headline
     yield (
         f"Your trained network (CNN) is right on {number_right(headline)} of "
-        f"{count(headline.photos, 'real smile')}, each of a patient that it had not "
-        "learnt from."
+        f"{count(headline.photos, 'real smile')}, when tested on patients that it had "
+        "not learnt from."
     )
     yield training_summary(trained, progress)
     caption = "The CNN against the reference. "

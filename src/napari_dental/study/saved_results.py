@@ -12,12 +12,11 @@ from functools import cache
 from pathlib import Path
 from typing import Generic
 
+from napari_dental.study.erasure.markers import SAVED_PAGES, saved_pages_key
 from napari_dental.study.folder import Study
 from napari_dental.study.results import ResultFolder, fingerprint
 from napari_dental.study.storage.records import PHOTO_ID, Record, is_record_name
 
-SAVED_FOLDER = "pages"
-"""Under ``results/``. All of it can be deleted at any time."""
 VERSIONS_KEPT = 4  # of each result, as colleagues who share a folder have their own
 
 
@@ -50,7 +49,8 @@ class SavedResult(Generic[Record]):
         self._name = name
         self._settings = settings
         self._ignoring = ignoring
-        self._records = ResultFolder(study.folder, SAVED_FOLDER).records(kind)
+        folder = ResultFolder(study.folder, saved_pages_key(study.folder))
+        self._records = folder.records(kind)
         self._key = self._present_key()
         study.reload_protocol()
 
@@ -146,7 +146,7 @@ def _is_no_input(place: str) -> bool:
         return False
     # A single photo's result, such as a detection, follows from the other files.
     is_of_one_photo = place.count("/") > 1 and PHOTO_ID.match(place.rpartition("/")[2])
-    return bool(is_of_one_photo) or place == f"results/{SAVED_FOLDER}"
+    return bool(is_of_one_photo) or place.startswith(f"results/{SAVED_PAGES}")
 
 
 def _state_of(place: str, file: os.DirEntry[str]) -> bytes:

@@ -4,7 +4,7 @@ from collections.abc import Callable
 from functools import partial
 from typing import NamedTuple
 
-from qtpy.QtCore import Qt
+from qtpy.QtCore import Qt, Signal
 from qtpy.QtWidgets import QLabel, QWidget
 
 from napari_dental.agreement.cases import Cases
@@ -81,6 +81,8 @@ def list_differences(
 
 class PairDifferences(QWidget):
     """The dock's part, which goes with an open photo, and the wide `gallery`."""
+
+    photo_opened = Signal()
 
     def __init__(self, workspace: Workspace, go_back: Callable[[], None]) -> None:
         super().__init__()
@@ -175,3 +177,4 @@ class PairDifferences(QWidget):
         self._previous.setEnabled(position > 0)
         self._next.setEnabled(position + 1 < total)
         self.show()
+        self.photo_opened.emit()

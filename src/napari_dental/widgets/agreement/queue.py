@@ -5,9 +5,13 @@ from collections.abc import Callable
 from qtpy.QtWidgets import QCheckBox, QComboBox, QDoubleSpinBox, QWidget
 
 from napari_dental.agreement.cases import Case, Cases
-from napari_dental.agreement.panel import describe_standings, queue, standing
+from napari_dental.agreement.panel import queue, standing
 from napari_dental.report.glossary import explain_statistics
 from napari_dental.widgets.agreement.reference_entry import ReferenceEntry
+from napari_dental.widgets.agreement.standing_words import (
+    plain_standing,
+    summarise_standings,
+)
 from napari_dental.widgets.common.controls import (
     CollapsibleSection,
     button,
@@ -73,6 +77,7 @@ class QueueList(QWidget):
         self._dice_row = row(self._include_low_dice, self.dice)
 
         self.table = TableView(most_rows=9)
+        self.table.setToolTip("Click a photo to start the panel meeting there.")
         self.table.cellClicked.connect(lambda index, _column: start_meeting(index))
         self._empty_message = text_label()
         self._start_button = button(
@@ -94,7 +99,7 @@ class QueueList(QWidget):
 
     def present(self, cases: Cases) -> None:
         self._cases = cases
-        self._summary.setText(describe_standings(cases))
+        self._summary.setText(summarise_standings(cases))
         self._show_rule()
         self.rule.setVisible(self._study.kind.has_outlines)
         self._update_list()
@@ -117,8 +122,8 @@ class QueueList(QWidget):
 
         def fill(listing: Listing) -> None:
             self.listed = [case for case, _ in listing]
-            rows = [[case.photo.name, words] for case, words in listing]
-            self.table.fill(["Photo", "Standing"], rows)
+            rows = [[case.photo.name, plain_standing(words)] for case, words in listing]
+            self.table.fill(["Photo", "Where it stands"], rows)
             self._start_button.setVisible(bool(listing) and which == WAITING)
             set_text_or_hide(
                 self._empty_message, "" if listing else "No photo is in this list."

@@ -64,6 +64,7 @@ class AgreementStep(Step):
             "Refresh", self.refresh, tip="Take in colleagues' new readings."
         )
         self._overview = column(row(refresh_button, self._export_button), self.queue)
+        self.differences.photo_opened.connect(self._overview.hide)
 
         self.decision_form = DecisionForm(workspace, self._continue_meeting)
         self._position_label = text_label()
@@ -99,6 +100,7 @@ class AgreementStep(Step):
             self._end_meeting()
             return
         self.differences.hide()
+        self._overview.show()
         super().back_to_overview()
 
     def refresh(self) -> None:

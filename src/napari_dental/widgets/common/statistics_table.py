@@ -18,10 +18,11 @@ from napari_dental.report.glossary import INTERVAL, explain_statistics
 from napari_dental.widgets.common.tooltips import as_tooltip, statistics_tooltip
 
 MOST_ROWS_IN_VIEW = 60
-CELL_PADDING = QSize(22, 9)  # pixels
+CELL_PADDING = QSize(18, 9)  # pixels
 NARROW_HEADING = 12  # characters
 NARROW_TEXT = 22  # characters
 WITH_INTERVAL = re.compile(r"(-?[\d.]+%?) (\(.+\))")
+UNDEFINED = "undefined: "
 STYLE = """
 QTableWidget { background: transparent; border: none; }
 QTableWidget::item { border-bottom: 1px solid rgba(128, 128, 128, 50); }
@@ -60,6 +61,9 @@ class StatisticsTable(QTableWidget):
         paragraphs = [explain_statistics(f"{cells[0]}. {self.table.header[column]}")]
         if WITH_INTERVAL.fullmatch(cells[column]):
             paragraphs.append(INTERVAL)
+        if cells[column].startswith(UNDEFINED):
+            why = cells[column].removeprefix(UNDEFINED)
+            paragraphs.insert(0, f"There is no figure here: {why}.")
         return "\n\n".join(paragraphs)
 
     def viewportEvent(self, event: QEvent) -> bool:
@@ -133,4 +137,6 @@ def _on_two_lines(cell: str) -> str:
     with_interval = WITH_INTERVAL.fullmatch(cell)
     if with_interval:
         return "\n".join(with_interval.groups())
+    if cell.startswith(UNDEFINED):
+        return "–"  # the tooltip says why
     return _wrapped(cell, NARROW_TEXT) if len(cell) > NARROW_TEXT else cell
