@@ -24,6 +24,7 @@ for module in (
     "exchange",
     "reading",
     "changes",
+    "erasure",
     "agreement",
     "detect",
     "evaluation",
