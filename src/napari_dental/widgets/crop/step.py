@@ -1,5 +1,6 @@
 """Adding photos to a smile study, whose crops are checked before any is stored."""
 
+import textwrap
 from collections.abc import Iterator
 from functools import partial
 from pathlib import Path
@@ -7,8 +8,7 @@ from typing import Any, NamedTuple
 
 import numpy as np
 from napari.layers import Points
-from qtpy.QtCore import QSize
-from qtpy.QtWidgets import QCheckBox, QListView, QListWidget
+from qtpy.QtWidgets import QCheckBox, QLabel
 
 from napari_dental.core.wording import count
 from napari_dental.formats.photo_import import Added
@@ -17,26 +17,30 @@ from napari_dental.smile.intake import ProposedCrop, add_crops, propose_crops
 from napari_dental.smile.mouth import Mouth
 from napari_dental.study import Study
 from napari_dental.widgets.common.controls import (
-    ACCENT_COLOUR,
     ask_file,
     ask_folder,
     button,
     column,
     row,
     text_label,
-    to_icon,
+    title_label,
+    to_pixmap,
 )
 from napari_dental.widgets.common.photo_layer import pyramid
 from napari_dental.widgets.common.step import Step
+from napari_dental.widgets.common.thumbnail_grid import Mark, Thumbnail, ThumbnailGrid
 from napari_dental.widgets.common.workspace import Workspace
 
 CORNERS_LAYER = "mouth corners"
 PRIVACY = "Only the mouth is stored, at full resolution. Faces never enter the study."
-ADVICE = "Click a crop to correct it on the original."
+ADVICE = (
+    "Nothing is stored yet. Click a picture to correct its crop, or to leave it out. "
+    "When they look right, press Store."
+)
 DOT_SHARE = 1 / 70  # of the photo's longer side
-ICON_SIDE = 84  # pixels
-NO_THUMBNAIL = np.full((ICON_SIDE, ICON_SIDE, 3), 60, np.uint8)
-THUMBNAILS_AT_ONCE = 500  # before the window gets a turn to respond
+THUMBNAIL_SIDE = 128  # pixels
+CAPTION_WIDTH = 18  # letters
+LEFT_OUT = Mark("Left out", "#a8321e")
 
 
 class _PhotoSource(NamedTuple):
@@ -54,26 +58,38 @@ class _OriginalOnCanvas(NamedTuple):
 class CropStep(Step):
     """Lists the crops proposed for a folder, to be corrected, left out or stored."""
 
+    back_label = "Back to all the crops"
+
     def __init__(self, workspace: Workspace) -> None:
         super().__init__(workspace)
         self._source: _PhotoSource | None = None
         self._proposals: list[ProposedCrop] = []
         self._original: _OriginalOnCanvas | None = None
 
-        self.cropped = QCheckBox("The files are mouth crops already")
+        self._sheet_title = title_label()
+        self.thumbnails = ThumbnailGrid(side=THUMBNAIL_SIDE, caption_lines=2)
+        self.thumbnails.opened.connect(self._show_original)
+        self._sheet = column(self._sheet_title, text_label(ADVICE), self.thumbnails)
+
+        self._advice = text_label()
+        self._preview = QLabel()
+        self._outcome = text_label()
+        open_crop = row(self._preview, self._outcome)
+        open_crop.layout().setStretch(1, 1)
+        self._correcting_controls = column(
+            self._advice, open_crop, button("Leave this one out", self._leave_out)
+        )
+
+        self.cropped = QCheckBox("These photos show only the mouth already")
         self.cropped.clicked.connect(self._propose_again)
         self.generated = QCheckBox("These photos are generated: for training only")
-        self.thumbnails = _make_thumbnail_list()
-        self.thumbnails.currentRowChanged.connect(self._show_original)
-        self._advice = text_label()
+        self.generated.setToolTip(
+            "Pictures drawn by a computer teach the model, but count in no result."
+        )
         self._store_button = button("", self._store, primary=True)
         self._checking_controls = column(
-            self.thumbnails,
-            self._advice,
-            self.generated,
-            row(button("Leave this one out", self._leave_out), self._store_button),
+            self._correcting_controls, self.generated, self._store_button
         )
-        self._checking_controls.hide()
         self.stack(
             text_label(PRIVACY),
             row(
@@ -85,7 +101,13 @@ class CropStep(Step):
         )
 
     def enter(self) -> None:
-        self.thumbnails.setCurrentRow(-1)
+        self.back_to_overview()
+        self._show_proposals()
+
+    def back_to_overview(self) -> None:
+        super().back_to_overview()
+        self._original = None
+        self._show_open_crop()
 
     def look_at(self, folder: Path, table: Path | None) -> None:
         """Propose a crop for each photo in a folder. Nothing is stored yet."""
@@ -116,44 +138,51 @@ class CropStep(Step):
 
     def _list_proposals(
         self, source: _PhotoSource, proposals: list[ProposedCrop]
-    ) -> Iterator[None]:
+    ) -> None:
+        self.back_to_overview()
         self.thumbnails.clear()
         self._source = source
         self._proposals = proposals
-        self.thumbnails.addItems([""] * len(proposals))
-        self._advice.setText(ADVICE)
-        self._update_store_button()
-        self._checking_controls.show()
-        for position in range(len(proposals)):
-            self._update_thumbnail(position)
-            if (position + 1) % THUMBNAILS_AT_ONCE == 0:
-                yield
+        self._show_proposals()
 
     def _replace_proposal(self, position: int, proposal: ProposedCrop) -> None:
         self._proposals[position] = proposal
-        self._update_thumbnail(position)
-        self._update_store_button()
+        self.thumbnails.reload(str(position))
+        self._show_open_crop()
+        self._show_proposals()
 
-    def _update_thumbnail(self, position: int) -> None:
-        proposal = self._proposals[position]
-        thumbnail = NO_THUMBNAIL if proposal.thumbnail is None else proposal.thumbnail
-        item = self.thumbnails.item(position)
-        item.setIcon(to_icon(thumbnail))
-        item.setText(proposal.remark)
-
-    def _update_store_button(self) -> None:
-        crops = sum(proposal.mouth is not None for proposal in self._proposals)
+    def _show_proposals(self) -> None:
+        """Fill the contact sheet or, with no crops to check, invite a folder."""
+        proposals = self._proposals
+        self._checking_controls.setVisible(bool(proposals))
+        if not proposals:
+            self._invite_photos()
+            return
+        crops = sum(proposal.mouth is not None for proposal in proposals)
         self._store_button.setText(f"Store {count(crops, 'crop')}")
         self._store_button.setEnabled(crops > 0)
+        self._sheet_title.setText(
+            f"{count(crops, 'mouth')} found in {count(len(proposals), 'photo')}"
+        )
+        thumbnails = [
+            _thumbnail_of(position, proposal)
+            for position, proposal in enumerate(proposals)
+        ]
+        self.thumbnails.present(thumbnails, partial(_picture_of, proposals))
+        self.show_wide(self._sheet)
 
-    def _show_original(self, position: int) -> None:
-        """Put the selected crop's photo on the canvas. With no selection, clear it."""
+    def _invite_photos(self) -> None:
+        self.show_notice(
+            "Add photos of smiles",
+            "Choose a folder of portraits. The mouth is found in each, and you check "
+            "every crop here before anything is stored.",
+            button("Choose a folder of photos…", self._choose_folder, primary=True),
+        )
+
+    def _show_original(self, key: str) -> None:
+        """Put a crop's photo on the canvas, with a dot on each corner of the mouth."""
         self._original = None
-        self.tasks.cancel("photo")
-        if position < 0:
-            self.workspace.canvas.blank()
-            self._advice.setText(ADVICE)
-            return
+        position = int(key)
         path = self._proposals[position].path
 
         def show(levels: list[Pixels]) -> Iterator[None]:
@@ -164,9 +193,23 @@ class CropStep(Step):
             self._advice.setText(
                 f"{path.name}: drag the two dots to the corners of the mouth."
             )
+            self._show_open_crop()
             self._add_corner_dots(full_size, self._proposals[position].mouth)
 
         self.tasks.run(lambda _: pyramid(read_photo(path)), show, key="photo")
+
+    def _show_open_crop(self) -> None:
+        """Show what would be stored of the photo on the canvas, if one is there."""
+        self._correcting_controls.setVisible(self._original is not None)
+        if self._original is None:
+            return
+        proposal = self._proposals[self._original.position]
+        outcome = "Left out" if proposal.mouth is None else "This crop will be stored"
+        remark = f" ({proposal.remark})" if proposal.remark else ""
+        self._outcome.setText(f"{outcome}{remark}.")
+        self._preview.setVisible(proposal.thumbnail is not None)
+        if proposal.thumbnail is not None:
+            self._preview.setPixmap(to_pixmap(proposal.thumbnail))
 
     def _add_corner_dots(self, pixels: Pixels, mouth: Mouth | None) -> None:
         """Put a dot on each corner of the mouth, or mid-photo if none was found."""
@@ -213,9 +256,11 @@ class CropStep(Step):
         )
 
     def _leave_out(self) -> None:
-        position = self.thumbnails.currentRow()
-        if position < 0:
+        if self._original is None:
             return
+        position = self._original.position
+        self.tasks.cancel(f"crop {position}")  # or a late crop would put it back
+        self.back_to_overview()
         path = self._proposals[position].path
         self._replace_proposal(position, ProposedCrop(path, remark="not wanted"))
 
@@ -234,10 +279,11 @@ class CropStep(Step):
 
     def _finish_storing(self, result: tuple[Study, Added]) -> None:
         self.tasks.cancel("crops")
+        self.back_to_overview()
         self.thumbnails.clear()
         self._source = None
         self._proposals = []
-        self._checking_controls.hide()
+        self._show_proposals()
         self.generated.setChecked(False)
 
         _, added = result
@@ -248,19 +294,24 @@ class CropStep(Step):
             self.tasks.show_message(message)
 
 
-def _make_thumbnail_list() -> QListWidget:
-    thumbnails = QListWidget(
-        viewMode=QListView.ViewMode.IconMode, wordWrap=True, minimumHeight=380
+def _thumbnail_of(position: int, proposal: ProposedCrop) -> Thumbnail:
+    is_left_out = proposal.mouth is None
+    remark = proposal.remark.capitalize()
+    return Thumbnail(
+        key=str(position),
+        caption=textwrap.fill(remark, CAPTION_WIDTH),
+        marks=(LEFT_OUT,) if is_left_out else (),
+        tip=proposal.unreadable or remark,
+        dimmed=is_left_out,
     )
-    thumbnails.setMovement(QListView.Movement.Static)
-    thumbnails.setResizeMode(QListView.ResizeMode.Adjust)
-    thumbnails.setIconSize(QSize(ICON_SIDE, ICON_SIDE))
-    thumbnails.setGridSize(QSize(ICON_SIDE + 10, ICON_SIDE + 40))  # room for a remark
-    thumbnails.setStyleSheet(
-        "QListView { font-size: 10px; } "
-        f"QListView::item:selected {{ background: {ACCENT_COLOUR}; }}"
-    )
-    return thumbnails
+
+
+def _picture_of(proposals: list[ProposedCrop], key: str, side: int) -> Pixels:
+    """The crop or, where there is none, the photo that gave none."""
+    proposal = proposals[int(key)]
+    if proposal.thumbnail is None:
+        return read_photo(proposal.path, side)
+    return proposal.thumbnail
 
 
 def _mouth_between(dots: np.ndarray) -> Mouth:

@@ -61,7 +61,7 @@ class MirrorWindow(QDialog):
         self.words.setMinimumHeight(84)
         self.camera = QSpinBox(prefix="Camera ", minimum=1, maximum=10)
         self.patient = QLineEdit(placeholderText="Patient (optional)")
-        self._add_button = button("Add the crop to the study", self._add_to_study)
+        self._add_button = button("Add this smile to the study", self._add_to_study)
         self._add_button.setEnabled(False)
 
         layout = QVBoxLayout(self)
