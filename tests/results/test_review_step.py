@@ -156,6 +156,27 @@ def test_only_thumbnails_in_view_are_recorded_and_scrolling_later_asks_again(
     assert not gallery.isVisible()
 
 
+def test_paging_beyond_the_thumbnails_in_view_records_both_answers(user, tmp_path):
+    study = study_of(tmp_path, [(square(), None, f"p{n}") for n in range(12)])
+    user.lookers = ["Ben"]
+    user.open(study, "6 Review")
+    last = in_gallery(user)[-1]
+    assert seen_by(study, "Ben", last) == ()
+    for _ in range(12):
+        user.key(Qt.Key.Key_Right)
+    assert "Photo 12 of 12" in user.reads()
+    assert set(seen_by(study, "Ben", last)) == {"the detector", "the reference"}
+
+
+def test_cancelled_work_does_not_leave_its_notice_up(user, tmp_path):
+    user.open(study_of(tmp_path, mistaken_teeth()), "4 Detect")
+    user.button("Detect all photos").click()
+    user.dock.tasks.cancel()
+    user.qtbot.waitUntil(lambda: "Stopped before the end" in user.reads())
+    user.press("Try again")
+    assert "right on 0 of 4 teeth" in user.reads()
+
+
 def test_nothing_is_scored_again_until_a_reading_changes(user, tmp_path, monkeypatch):
     study = study_of(tmp_path, mistaken_teeth())
     scored = []

@@ -148,6 +148,7 @@ class NothingToScore(UserError):
             f"annotate photos or import readings. {references.omissions()}"
         )
         super().__init__(message.strip())
+        self.omissions = references.omissions()
         self.left_out = Counter(references.left_out.values())
 
 

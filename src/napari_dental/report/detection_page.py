@@ -37,7 +37,7 @@ def _lead_sentence(evaluation: DetectorEvaluation) -> str:
     headline = evaluation.headline
     teeth = count(headline.photos, "tooth", "teeth")
     sentence = f"The detector is right on {summaries.number_right(headline)} of {teeth}"
-    if headline.disputed:
+    if headline.accuracy.worst.value != headline.accuracy.best.value:
         disputed = count(headline.disputed, "disputed photo")
         return f"{sentence}, depending on how the panel settles {disputed}."
     return f"{sentence}."

@@ -6,7 +6,7 @@ from bisect import bisect_left
 from collections.abc import Sequence
 
 from qtpy.QtCore import QEvent, QModelIndex, QSize, QStringListModel, Qt, Signal
-from qtpy.QtGui import QColor, QKeyEvent, QPainter
+from qtpy.QtGui import QColor, QKeyEvent, QPainter, QResizeEvent
 from qtpy.QtWidgets import (
     QListView,
     QStyle,
@@ -26,6 +26,8 @@ from napari_dental.widgets.common.thumbnail_tile import Mark, Thumbnail
 __all__ = ["Mark", "Thumbnail", "ThumbnailGrid"]
 
 SCROLL_STEP = 30  # pixels
+SPACING = 2  # pixels, on each side of a tile
+MOST_STRETCH = 1.25  # of a tile, so that the columns fill the grid's width
 GRID_STYLE = "QListView { background: transparent; border: none; }"
 
 
@@ -55,7 +57,7 @@ class ThumbnailGrid(QListView):
         self._caption_lines = caption_lines
         self._confidential = confidential
         self._rows = QStringListModel(self)  # in Qt's own code, so quick to lay out
-        drawn_side = math.ceil(side * self.devicePixelRatioF())
+        drawn_side = math.ceil(side * MOST_STRETCH * self.devicePixelRatioF())
         self.pictures = ThumbnailPictures(self, drawn_side, self.keys_in_view)
         self.pictures.arrived.connect(self.viewport().update)
 
@@ -65,7 +67,7 @@ class ThumbnailGrid(QListView):
         self.setWrapping(True)
         self.setResizeMode(QListView.ResizeMode.Adjust)
         self.setUniformItemSizes(True)
-        self.setSpacing(2)
+        self.setSpacing(SPACING)
         self.setEditTriggers(QListView.EditTrigger.NoEditTriggers)
         self.setVerticalScrollMode(QListView.ScrollMode.ScrollPerPixel)
         self.verticalScrollBar().setSingleStep(SCROLL_STEP)
@@ -140,7 +142,14 @@ class ThumbnailGrid(QListView):
         return [thumbnail.key for thumbnail in self.thumbnails[first:end]]
 
     def tile_size(self) -> QSize:
-        return thumbnail_tile.tile_size(self._side, self._caption_lines, self.font())
+        """At least as large as was asked for, and stretched to fill each row."""
+        # With room for the scroll bar, or its coming and going would resize the tiles.
+        width = self.width() - self.verticalScrollBar().sizeHint().width() - 4 * SPACING
+        margins = 2 * (thumbnail_tile.PADDING + SPACING)
+        columns = max(width // (self._side + margins), 1)
+        filling_side = max(width // columns - margins, self._side)
+        side = min(filling_side, int(self._side * MOST_STRETCH))
+        return thumbnail_tile.tile_size(side, self._caption_lines, self.font())
 
     def words_shown(self, row: int) -> Thumbnail:
         """A thumbnail with the caption, marks and tip that it may show by now."""
@@ -152,6 +161,11 @@ class ThumbnailGrid(QListView):
         if picture is not None and picture.problem:
             return thumbnail._replace(tip=picture.problem)
         return thumbnail
+
+    def resizeEvent(self, event: QResizeEvent) -> None:
+        super().resizeEvent(event)
+        if event.size().width() != event.oldSize().width():
+            self.doItemsLayout()  # which alone makes Qt ask for the tiles' size again
 
     def keyPressEvent(self, event: QKeyEvent) -> None:
         is_enter = event.key() in (Qt.Key.Key_Return, Qt.Key.Key_Enter)

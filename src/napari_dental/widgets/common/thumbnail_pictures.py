@@ -16,7 +16,7 @@ PictureLoader = Callable[[str, int], Pixels]
 """Given a thumbnail's key and a side in pixels, gives a picture of about that size."""
 
 THREADS = 2
-MOST_KEPT = 400  # several screenfuls, in about 100 MB on a high-density display
+MOST_KEPT = 400  # several screenfuls, in about 200 MB on a high-density display
 POLL_INTERVAL = 20  # milliseconds
 
 

@@ -18,6 +18,7 @@ from napari_dental.widgets.common.controls import (
     text_label,
 )
 from napari_dental.widgets.common.table_view import TableView
+from napari_dental.widgets.common.tooltips import statistics_tooltip
 from napari_dental.widgets.common.workspace import Workspace
 
 CURVE_COLOUR = "#56b4e9"
@@ -40,6 +41,7 @@ class LossCurve(QWidget):
         super().__init__()
         self.losses: list[float] = []
         self.setFixedHeight(CURVE_HEIGHT)
+        self.setToolTip(statistics_tooltip("Loss"))
         self.hide()
 
     def extend(self, losses: Sequence[float]) -> None:
@@ -60,7 +62,7 @@ class LossCurve(QWidget):
         bottom = self.height() - MARGIN
         ys = np.interp(smooth, [0, smooth.max()], [bottom, TITLE_HEIGHT])
         points = [QPointF(x, y) for x, y in zip(xs, ys, strict=True)]
-        title = f"Training loss {smooth[0]:.2f} to {smooth[-1]:.2f} in {steps} steps"
+        title = f"Its error while learning: {smooth[0]:.2f}, then {smooth[-1]:.2f}"
         with QPainter(self) as painter:
             painter.setRenderHint(QPainter.RenderHint.Antialiasing)
             painter.drawText(self.rect(), Qt.AlignmentFlag.AlignTop, title)
@@ -84,8 +86,9 @@ class FineTuningForm(QWidget):
         stack(
             self,
             text_label(
-                "Learns from the reference outlines of three patients in four, "
-                "in up to 10 minutes."
+                "Teaches the detector your own photos, in up to 10 minutes. It learns "
+                "from the examiners' outlines of three patients in four, and is then "
+                "tested on the others."
             ),
             button("Start fine-tuning", self._start),
             self.curve,
@@ -119,6 +122,8 @@ class FineTuningForm(QWidget):
         self.curve.clear()
         self.curve.extend(tuning.losses)
         self.table.fill(*tuning.table())
+        for row, statistic in enumerate(tuning.figures):
+            self.table.item(row, 0).setToolTip(statistics_tooltip(statistic))
         set_text_or_hide(
             self._note,
             f"{tuning.note} To use it, choose it at the top of this step.",

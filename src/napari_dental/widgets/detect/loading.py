@@ -15,7 +15,8 @@ class DetectionResults(NamedTuple):
     photos: int
     undetected: int
     page: DrawnPage | None = None
-    why_unscored: str = ""
+    why_unscored: str | None = None
+    """If no photo has a reference, why each is left out."""
 
 
 def load_results(
@@ -40,7 +41,7 @@ def load_results(
     try:
         evaluation = evaluate(study, progress=progress)
     except NothingToScore as nothing:
-        return DetectionResults(photos, undetected, why_unscored=str(nothing))
+        return DetectionResults(photos, undetected, why_unscored=nothing.omissions)
     peers = beside_examiners(evaluation, progress)
     page = draw_page(detection_page_parts(evaluation, peers), progress)
     if not undetected:  # an unreadable photo may yet arrive

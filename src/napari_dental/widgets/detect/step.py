@@ -47,7 +47,7 @@ WHAT_IT_DOES = (
 )
 NO_REFERENCE = (
     "To see how good the detector is, examiners must first grade the photos. "
-    "Meanwhile, Detect this photo shows what it found."
+    "Meanwhile, press “Detect this photo” to see what it found."
 )
 SHIPPED_METHODS = {
     "network": "Trained network",
@@ -84,8 +84,9 @@ class DetectStep(Step):
 
         self._detection_controls = column(
             heading("The detector"),
-            row(self.method, self._detect_all_button()),
+            self.method,
             self._caveat,
+            self._detect_all_button(),
             heading("One photo at a time"),
             self._make_photo_chooser(),
             row(
@@ -168,7 +169,7 @@ class DetectStep(Step):
             yield from self.results.present(results.page)
         elif not results.photos:
             self.show_notice("This study has no photos yet", "Add some under 1 Study.")
-        elif results.why_unscored:
+        elif results.why_unscored is not None:
             words = f"{NO_REFERENCE}\n\n{results.why_unscored}"
             self.show_notice("There is nothing to compare the detector with yet", words)
         elif results.undetected == results.photos:

@@ -55,7 +55,7 @@ class CasePanel(QWidget):
             self._caption,
             self._readings,
             legend,
-            heading("What caused the mistake?"),
+            heading("If this is a mistake, what caused it?"),
             self.tagger,
         )
         for widget in (legend, self._hide_outlines):
@@ -75,13 +75,6 @@ class CasePanel(QWidget):
         self._hide_outlines.setChecked(False)  # or a lesion could pass for none
         self._show_or_hide_outlines()
         self.tagger.set_photo(photo.id)
-
-    def describe_nothing(self, place: str) -> None:
-        """For a photo that cannot be shown."""
-        self.tagger.set_photo(None)
-        self._counter.setText(place)
-        self._caption.clear()
-        self._readings.hide()
 
     def _show_or_hide_outlines(self) -> None:
         layer = self._canvas.layer(DIFFERENCES_LAYER)

@@ -13,7 +13,7 @@ from napari_dental.study import Photo
 from napari_dental.widgets.common.thumbnail_grid import Mark, Thumbnail, ThumbnailGrid
 from napari_dental.widgets.common.workspace import Workspace
 
-SIDE = 150  # pixels
+SIDE = 136  # pixels
 REFERENCE = "the reference"
 RIGHT_COLOUR = "#007a59"
 WRONG_COLOUR = "#b34f00"

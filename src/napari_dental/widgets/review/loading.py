@@ -20,7 +20,7 @@ class LoadedReview(NamedTuple):
 
 
 def load_review(study: Study, progress: Progress) -> LoadedReview | str:
-    """The study's review, or a sentence on why there is none."""
+    """The study's review, or with no photo to score, why each is left out."""
     review = _saved_or_made_review(study, progress)
     if isinstance(review, str):
         return review
@@ -40,13 +40,15 @@ def _saved_or_made_review(study: Study, progress: Progress) -> Review | str:
     if review is not None:
         return review
     # Only here, as the models are slow to load.
+    from napari_dental.metrics.evaluation import NothingToScore
+    from napari_dental.report.evaluation import evaluate_study
     from napari_dental.report.review_making import make_review
-    from napari_dental.widgets.common.stored_results import results_or_reason
 
-    results = results_or_reason(study, progress)
-    if isinstance(results, str):
-        return results
-    review = make_review(results.evaluation, results.matrices, progress)
-    if not results.evaluation.unreadable:  # such a photo may yet arrive
+    try:
+        evaluation = evaluate_study(study, progress)
+    except NothingToScore as nothing:
+        return nothing.omissions
+    review = make_review(evaluation, progress)
+    if not evaluation.unreadable:  # such a photo may yet arrive
         saved.put(review)
     return review

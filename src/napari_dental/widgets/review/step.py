@@ -4,6 +4,7 @@ from functools import partial
 
 from napari_dental.caries.differences import DIFFERENCE_COLOURS
 from napari_dental.report.review import CellPosition
+from napari_dental.study import Photo
 from napari_dental.widgets.common.controls import column, heading, text_label
 from napari_dental.widgets.common.keys import button_with_key
 from napari_dental.widgets.common.overlays import Area
@@ -14,6 +15,7 @@ from napari_dental.widgets.common.workspace import Workspace
 from napari_dental.widgets.review.browser import ErrorBrowser
 from napari_dental.widgets.review.case_panel import DIFFERENCES_LAYER, CasePanel
 from napari_dental.widgets.review.cause_chart import CauseChart
+from napari_dental.widgets.review.gallery import REFERENCE
 from napari_dental.widgets.review.loading import LoadedReview, load_review
 
 ADVICE = (
@@ -22,7 +24,7 @@ ADVICE = (
 )
 NOTHING_YET = (
     "Review shows the photos on which the model and the examiners differ. It needs "
-    "photos whose answer the examiners have settled."
+    "photos that the examiners have graded and agree on, or that the panel has decided."
 )
 
 
@@ -108,6 +110,7 @@ class ReviewStep(Step):
 
     def _present(self, loaded: LoadedReview | str) -> None:
         self._waiting.end()
+        self._footer.show()
         if isinstance(loaded, str):
             self.show_notice("Nothing to review yet", f"{NOTHING_YET}\n\n{loaded}")
             return
@@ -115,7 +118,6 @@ class ReviewStep(Step):
         self.tagger.use(loaded.tags, loaded.tagged)
         self._browser.use(loaded, self.tagger.cause_by_photo)
         self._beside_gallery.show()
-        self._footer.show()
         self.show_wide(self._browser)
         self._count_causes()
         title, position = self._wanted or (self.which.currentText(), None)
@@ -155,11 +157,16 @@ class ReviewStep(Step):
             return
         self._position = position
         photo = loaded.photos[self.gallery.thumbnails[position].key]
-        place = f"Photo {position + 1:,} of {self.gallery.count():,}"
         self.gallery.select(photo.id)
-        self._case_panel.describe_nothing(place)
-        self._beside_gallery.hide()
-        self._case_panel.show()
+        self.tagger.set_photo(None)
+        # Its thumbnail, which records the same, may never have been in view.
+        self.tasks.run(
+            lambda _: self.workspace.reveal(photo, REFERENCE),
+            lambda _: self._show_case(photo, loaded),
+            key="photo",
+        )
+
+    def _show_case(self, photo: Photo, loaded: LoadedReview) -> None:
         overlays = []
         differences = loaded.review.cases[photo.id].differences(photo.shape)
         if differences is not None:
@@ -168,5 +175,11 @@ class ReviewStep(Step):
             photo,
             overlays,
             reveals=self.study.kind.model,
-            then=partial(self._case_panel.describe, photo, place, loaded),
+            then=partial(self._describe_case, photo, loaded),
         )
+
+    def _describe_case(self, photo: Photo, loaded: LoadedReview) -> None:
+        place = f"Photo {self._position + 1:,} of {self.gallery.count():,}"
+        self._case_panel.describe(photo, place, loaded)
+        self._beside_gallery.hide()
+        self._case_panel.show()
