@@ -5,6 +5,7 @@ import weakref
 
 import numpy as np
 from qtpy.QtWidgets import QScrollArea
+from result_pages import figure_named, is_cut_off
 from smiles import label, smile_study
 from studies import make_study, read, square, write_photo
 
@@ -12,6 +13,7 @@ from napari_dental.study.tags import Tag, Tags
 from napari_dental.widgets import steps
 from napari_dental.widgets.common import garbage_freezer
 from napari_dental.widgets.common.controls import CollapsibleSection, column, text_label
+from napari_dental.widgets.common.statistics_table import StatisticsTable
 from napari_dental.widgets.common.step import Step
 from napari_dental.widgets.common.table_view import ROWS_AT_ONCE, TableView
 
@@ -27,24 +29,12 @@ def test_the_next_dock_offers_the_last_study(user, tmp_path):
     assert user.dock.workspace.study.folder == study.folder
 
 
-def test_the_study_step_says_what_comes_next(user, tmp_path):
-    study = make_study(tmp_path, photos=2)
-    for photo, advice in zip(
-        study.cases(), ("Nobody has read", "1 reading is still to do"), strict=True
-    ):
-        user.open(study)
-        assert advice in user.reads()
-        read(study, "Ana", photo)
-    user.open(study)
-    assert "go to Agreement" in user.reads()
-
-
 def test_a_smile_study_is_called_one_and_its_ties_are_not_on_presence(user, tmp_path):
     study = smile_study(tmp_path / "study", real=2, examiners=["Ana", "Ben"])
     label(study, "Ben", study.cases()[0], 1)
     user.open(study, "4 Agreement")
     assert user.dock.parent().title.title.text().startswith("Smile study")
-    assert user.cells(user.step.queue.table) == [["s00", "tie"]]
+    assert user.cells(user.step.queue.table) == [["s00", "tied on the label"]]
 
 
 def test_a_step_leaves_nothing_of_its_answers_on_the_canvas_or_in_memory(
@@ -151,15 +141,8 @@ def test_ten_examiners_figures_are_not_cut_short(user, tmp_path):
         for photo, lesions in zip(study.cases(), [square(), None] * 2, strict=True):
             read(study, f"Simulated {letter}", photo, lesions)
     user.open(study, "3 Agreement")
-    table = user.step.figures.heat_map
-    assert (
-        table.horizontalHeaderItem(9).text(),
-        table.verticalHeaderItem(9).text(),
-    ) == (
-        "10",
-        "10 Simulated J",
-    )
-    assert all(table.columnWidth(n) >= table.sizeHintForColumn(n) for n in range(10))
+    assert len(figure_named(user, "agreement").figure.areas) == 180
+    assert not any(is_cut_off(table) for table in user.sees(StatisticsTable))
 
 
 def test_a_cause_that_was_tagged_for_an_earlier_detector_is_still_shown(user, tmp_path):
@@ -168,6 +151,7 @@ def test_a_cause_that_was_tagged_for_an_earlier_detector_is_still_shown(user, tm
     Tags(study, "an earlier detector").set(photo.id, Tag(cause="shadow", who="Ana"))
     user.open(study, "6 Review")
     user.click_cell(user.step.matrix, 1, 1)
+    user.click_cell(user.step.gallery, 0)
     assert "Tagged for another model: shadow." in user.reads()
 
 

@@ -12,6 +12,7 @@ from qtpy.QtWidgets import (
     QScrollArea,
 )
 
+from napari_dental.widgets.common.thumbnail_grid import ThumbnailGrid
 from napari_dental.widgets.common.who_is_looking import WhoIsLooking
 
 LEFT = Qt.MouseButton.LeftButton
@@ -46,6 +47,16 @@ class User:
     def step(self):
         return self.dock.step
 
+    @property
+    def new_study_form(self):
+        return self.dock.chooser.form
+
+    def advice(self):
+        """All that the user reads, once the steps' guide has counted the readings."""
+        self.dock.guide.refresh()
+        self.qtbot.waitUntil(lambda: not self.dock.guide.tasks.busy)
+        return self.reads()
+
     def start_as_ours(self, width=1366, height=768, theme="dark"):
         """Make the window as `napari-dental open` starts it."""
         self.dock.take_over_window()
@@ -62,6 +73,10 @@ class User:
         """Until the dock's background work is done."""
         self.qtbot.waitUntil(lambda: not self.dock.tasks.busy, timeout=self.patience)
         QApplication.processEvents()
+        self.qtbot.waitUntil(
+            lambda: not any(grid.busy for grid in self.sees(ThumbnailGrid)),
+            timeout=self.patience,
+        )
 
     def open(self, study, step=None):
         self.will_choose(study.folder)
@@ -72,7 +87,10 @@ class User:
     def sign_in(self, name, round=1):
         """Start reading, and return the reading form."""
         self.press("2 Annotate")
-        self.type(self.step.name.lineEdit(), name)
+        study = self.step.study
+        if study.readings.examiner(name) not in study.roster.names():
+            study.roster.plan_addition(name).carry_out()
+        self.type(self.step.new_name, name)
         self.step.round.setCurrentIndex(self.step.round.findData(round))
         self.press("Start reading")
         return self.step.reading_form

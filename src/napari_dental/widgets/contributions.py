@@ -6,7 +6,6 @@ from typing import Any
 
 import napari
 import numpy as np
-from qtpy.QtCore import QStandardPaths
 
 from napari_dental.core.marking import Marking
 from napari_dental.core.outline import Outline
@@ -41,15 +40,14 @@ def get_reader(path: str | list[str]) -> Callable[[Any], list[LayerData]] | None
 
 def open_sample() -> list[LayerData]:
     """Show one synthetic tooth at once, while the dock makes the rest."""
-    from napari_dental.sample import SEED, make_sample
+    from napari_dental.sample import SEED
     from napari_dental.sample.teeth import draw_tooth
 
     viewer = napari.current_viewer()
     if viewer is not None:
-        folder = _cache_folder() / "napari-dental" / "synthetic sample"
         dock = dock_in(viewer)
         dock.go("Study")  # away from any reading, over which the tooth must not appear
-        dock.tasks.run(lambda progress: make_sample(folder, progress), dock.open)
+        dock.chooser.open_sample()
     tooth = draw_tooth(np.random.default_rng(SEED), SAMPLE_GRADE, molar=True)
     return [_replaceable_photo(tooth.pixels, name="synthetic tooth")]
 
@@ -81,11 +79,6 @@ def _scale_of_layer(attributes: dict[str, Any]) -> Scale | None:
         if scale.colours == colours:
             return scale
     return None
-
-
-def _cache_folder() -> Path:
-    location = QStandardPaths.StandardLocation.GenericCacheLocation
-    return Path(QStandardPaths.writableLocation(location))
 
 
 def _is_photo(path: Path) -> bool:

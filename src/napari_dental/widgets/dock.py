@@ -2,19 +2,13 @@
 
 import pkgutil
 from collections.abc import Callable
+from functools import partial
 from typing import Any
 
 from napari import Viewer
 from qtpy.QtCore import QEvent, QObject, QTimer
 from qtpy.QtGui import QHideEvent, QShowEvent
-from qtpy.QtWidgets import (
-    QDockWidget,
-    QFrame,
-    QMainWindow,
-    QScrollArea,
-    QVBoxLayout,
-    QWidget,
-)
+from qtpy.QtWidgets import QDockWidget, QMainWindow, QVBoxLayout, QWidget
 
 from napari_dental.core.study_kind import CARIES, SMILE, StudyKind
 from napari_dental.progress import Progress
@@ -24,23 +18,32 @@ from napari_dental.widgets.common import private_napari
 from napari_dental.widgets.common.canvas import Canvas
 from napari_dental.widgets.common.controls import (
     SPACING,
+    advice_label,
     button,
     column,
+    literal_caption,
+    quiet_label,
+    scrolling,
     set_text_or_hide,
-    text_label,
 )
 from napari_dental.widgets.common.garbage_freezer import GarbageFreezer
+from napari_dental.widgets.common.look import style_sheet
 from napari_dental.widgets.common.photo_layer import warm_up_layers
 from napari_dental.widgets.common.step import Step
 from napari_dental.widgets.common.tasks import Tasks
 from napari_dental.widgets.common.workspace import Workspace
 from napari_dental.widgets.napari_controls import NapariControlsSwitch
+from napari_dental.widgets.start.new_study_form import SCALE_CHOICES
+from napari_dental.widgets.start.recent_studies import remember_study
+from napari_dental.widgets.start.step_tour import StepTour
 from napari_dental.widgets.step_buttons import StepButtons
+from napari_dental.widgets.step_guide import StepGuide
 from napari_dental.widgets.steps import FIRST_STEP, StepEntry, steps_for
-from napari_dental.widgets.study.chooser import SCALE_CHOICES, StudyChooser
+from napari_dental.widgets.study.chooser import StudyChooser
 from napari_dental.widgets.wide_area import WideArea
 
 LEAST_WIDTH = 430  # pixels
+MOST_LETTERS_OF_NAME = 32
 MIRROR_CLASS_PATH = "napari_dental.widgets.mirror.window:MirrorWindow"
 
 
@@ -53,33 +56,48 @@ class Dock(QWidget):
         self.workspace: Workspace | None = None
         self.step: Step | None = None
         """The page in view."""
+        self._kind = CARIES
         self._step_name = FIRST_STEP.name
         self._pages: dict[str, Step] = {}
         self._step_classes = {FIRST_STEP: FIRST_STEP.import_class()}
         self._viewer = napari_viewer
         self._canvas = Canvas(napari_viewer, self.tasks.show_message)
         self._garbage_freezer: GarbageFreezer | None = None
+        self._frame: QDockWidget | None = None
+        """What napari has put the dock in."""
         self._name_in_napari = ""
+        self._owns_window = False
+        self._counted_in_this_step = False
 
         self.wide_area = WideArea(self._canvas.viewer, self._canvas, self)
-        self.wide_area.changed.connect(self._offer_way_back)
-        self._back_button = button("", self._back_to_overview)
-        self._back_button.hide()
-        self._napari_switch = NapariControlsSwitch(napari_viewer)
+        self.guide = StepGuide(self)
+        self.chooser = StudyChooser(self.tasks, self.open)
         self._step_buttons = StepButtons()
-        self._step_buttons.chosen.connect(self.go)
-        self._mirror_button = button("Open the mirror", self._open_mirror)
-        self._synthetic_notice = text_label(style="font-style: italic;")
-        self._synthetic_notice.hide()
-        self._chooser = StudyChooser(self.tasks, self.open)
-        self._chooser.to_crop.connect(self._go_to_crop)
-        self._page_holder = column(self._chooser)
+        self._advice = advice_label()
+        self._back_button = button("", self._back_to_overview)
+        self._own_layers_button = button("", self._switch_to_or_from_own_layers)
+        self._synthetic_notice = quiet_label()
+        self._tour = StepTour()
+        self._page_holder = column(self._tour)
+        self._mirror_button = button(
+            "Open the mirror",
+            self._open_mirror,
+            tip="Watch a camera or a video, and catch the fullest smile.",
+        )
+        self._napari_switch = NapariControlsSwitch(napari_viewer)
+        self._apply_theme()
         self._lay_out()
+        self._connect_parts()
         self._set_up_for(CARIES)
+        self.wide_area.pages.add(self.chooser.form)
+        self.chooser.show_start_page()
+        self.wide_area.cover_layers(False)
 
     def take_over_window(self) -> None:
         """Show only what the steps need. The window must be our own."""
+        self._owns_window = True
         self._napari_switch.take_over()
+        private_napari.pin_dock(self.parent())
 
     def freeze_garbage(self) -> None:
         """Shorten napari's pauses. It affects the whole process, which must be ours."""
@@ -98,7 +116,8 @@ class Dock(QWidget):
         self.layout().insertWidget(below_notice, self.workspace.people_looking)
         self.workspace.people_looking.left.connect(self._restart_step)
         self._set_up_for(study.kind)
-        self._chooser.make_room_for(study)
+        self.guide.follow(study, list(self._step_entries))
+        remember_study(study.folder)
         set_text_or_hide(
             self._synthetic_notice, SYNTHETIC_NOTICE if study.protocol.synthetic else ""
         )
@@ -113,16 +132,21 @@ class Dock(QWidget):
         elif self.workspace and self._try_to_leave_step():
             self._show_step(entry, self.workspace)
             then(self.step)
+        elif self.workspace is None:
+            self.chooser.show_start_page()
         self._step_buttons.mark(self._step_name)
 
     def showEvent(self, event: QShowEvent) -> None:
         self.window().installEventFilter(self)
         self._leave_one_dock_in_view()
+        if isinstance(self.parent(), QDockWidget) and self.parent() is not self._frame:
+            self._frame = self.parent()
+            self._frame.visibilityChanged.connect(self.wide_area.follow_dock)
+            self._name_in_napari = self._frame.name
+        self.wide_area.follow_dock(True)
         if isinstance(self.window(), QMainWindow):
             self._canvas.attach(private_napari.opengl_widget(self.window()))
             self.wide_area.attach(self.window().centralWidget())
-        if isinstance(self.parent(), QDockWidget):
-            self._name_in_napari = self.parent().name
 
     def hideEvent(self, event: QHideEvent) -> None:
         # Later, because a dock is also hidden for a moment when it is moved.
@@ -149,32 +173,62 @@ class Dock(QWidget):
             event.ignore()
             return True
         self._shut_down()
+        if self._owns_window and not self._canvas.shows_other_layers:
+            # All is saved, but napari would warn of any layer that is left.
+            self._canvas.blank()
+            self._canvas.clear()
         return False
 
     def _lay_out(self) -> None:
         self._page_holder.layout().addStretch(1)
-        scroller = QScrollArea(widgetResizable=True, frameShape=QFrame.Shape.NoFrame)
-        scroller.setWidget(self._page_holder)
         layout = QVBoxLayout(self)
         layout.setContentsMargins(6, 4, 6, 4)
         layout.setSpacing(SPACING)
         layout.addWidget(self._step_buttons)
-        layout.addWidget(self._mirror_button)
-        layout.addWidget(self._synthetic_notice)
-        layout.addWidget(self._back_button)
-        layout.addWidget(scroller)
+        for sometimes_shown in (
+            self._advice,
+            self._back_button,
+            self._own_layers_button,
+            self._synthetic_notice,
+        ):
+            layout.addWidget(sometimes_shown)
+            sometimes_shown.hide()
+        layout.addWidget(scrolling(self._page_holder))
         layout.addWidget(self.tasks)
+        layout.addWidget(self._mirror_button)
+        layout.addWidget(self.chooser)
         layout.addWidget(self._napari_switch)
         self.setMinimumWidth(LEAST_WIDTH)
 
+    def _connect_parts(self) -> None:
+        self._step_buttons.chosen.connect(self.go)
+        self.chooser.page_wanted.connect(self._show_chooser_page)
+        self.chooser.to_crop.connect(self._go_to_crop)
+        self.wide_area.changed.connect(self._show_what_applies)
+        self.guide.changed.connect(self._show_advice)
+        self.tasks.progressed.connect(self.wide_area.show_progress)
+        self.tasks.idle.connect(self._count_work_again)
+        self._canvas.viewer.events.theme.connect(self._apply_theme)
+
+    def _apply_theme(self) -> None:
+        sheet = style_sheet(self._canvas.viewer.theme)
+        self.setStyleSheet(sheet)
+        self.wide_area.setStyleSheet(sheet)
+
     def _set_up_for(self, kind: StudyKind) -> None:
+        self._kind = kind
         self._step_entries = steps_for(kind)
+        entries = self._step_entries.values()
         has_no_study = self.workspace is None
-        self._step_buttons.offer(self._step_entries, only_first_enabled=has_no_study)
-        self._mirror_button.setVisible(kind is SMILE)
+        self._step_buttons.offer(entries, only_first_enabled=has_no_study)
+        self._tour.describe(entries)
+        self._tour.setVisible(has_no_study)
         frame = self.parent()
-        if isinstance(frame, QDockWidget):
-            private_napari.set_dock_title(frame, f"{kind.title} (napari-dental)")
+        if self.workspace and isinstance(frame, QDockWidget):
+            name = self.workspace.study.folder.name
+            if len(name) > MOST_LETTERS_OF_NAME:
+                name = f"{name[:MOST_LETTERS_OF_NAME]}…"
+            private_napari.set_dock_title(frame, f"{kind.title}: {name}")
 
     def _close_study(self) -> None:
         self.tasks.stop()
@@ -211,21 +265,65 @@ class Dock(QWidget):
         self.tasks.show_message("")
         self._canvas.blank()
         if entry.name not in self._pages:
-            step_class = self._step_classes[entry]
-            self._pages[entry.name] = step_class(workspace)
-            self._page_holder.layout().insertWidget(0, self._pages[entry.name])
-        self._chooser.setVisible(entry is FIRST_STEP)
+            self._add_page(entry, workspace)
         self._step_name = entry.name
         self.step = self._pages[entry.name]
         self.step.show()
-        self.wide_area.pages.present(self.step.wide)
+        self.wide_area.present(self.step.wide)
         self.step.enter()
-        self.wide_area.refresh()
+        self._show_advice()
+        self._counted_in_this_step = False
+        if not self.tasks.busy:  # otherwise it waits for the step's own work
+            self._count_work_again()
 
-    def _offer_way_back(self) -> None:
-        label = self.step.back_label if self.step else ""
-        self._back_button.setText(f"← {label}")
-        self._back_button.setVisible(bool(label) and self._canvas.shows_photo)
+    def _add_page(self, entry: StepEntry, workspace: Workspace) -> None:
+        page = self._step_classes[entry](workspace)
+        page.done_reported.connect(partial(self.guide.take_report, entry.name))
+        page.wide.notice.say_unless_said(entry.name, entry.purpose)
+        self._pages[entry.name] = page
+        self._page_holder.layout().insertWidget(0, page)
+
+    def _show_chooser_page(self, page: QWidget) -> None:
+        if self.step:
+            self.step.back_to_overview()
+        self.wide_area.present(page)
+
+    def _show_what_applies(self) -> None:
+        """Show those of the dock's own buttons and lines that are of use just now."""
+        shows_photo = self._canvas.shows_photo
+        back_label = self.step.back_label if self.step else ""
+        self._back_button.setText(literal_caption(f"← {back_label}"))
+        self._back_button.setVisible(bool(back_label) and shows_photo)
+        self._advice.setVisible(bool(self._advice.text()) and not shows_photo)
+
+        covers_canvas = not self.wide_area.isHidden()
+        self._own_layers_button.setText(
+            "Show my own layers" if covers_canvas else "Show this step's page"
+        )
+        has_own_layers = self._canvas.shows_other_layers
+        self._own_layers_button.setVisible(has_own_layers and not shows_photo)
+
+        page = self.wide_area.pages.in_view
+        shows_start_page = covers_canvas and page is self.chooser.start_page
+        is_first_step = self._step_name == FIRST_STEP.name
+        self.chooser.setVisible(is_first_step and not shows_start_page)
+        self._mirror_button.setVisible(self._kind is SMILE and not shows_photo)
+
+    def _show_advice(self) -> None:
+        advice = self.guide.advice
+        self._advice.setText(advice.sentence(self._step_name) if advice else "")
+        if advice:
+            self._step_buttons.show_advice(advice)
+        self._show_what_applies()
+
+    def _count_work_again(self) -> None:
+        """Not after each saved reading, which would slow the examiner down."""
+        if not (self._counted_in_this_step and self._canvas.shows_photo):
+            self._counted_in_this_step = True
+            self.guide.refresh()
+
+    def _switch_to_or_from_own_layers(self) -> None:
+        self.wide_area.cover_layers(self.wide_area.isHidden())
 
     def _back_to_overview(self) -> None:
         if self.step:
@@ -261,10 +359,7 @@ class Dock(QWidget):
     def _give_napari_back(self) -> None:
         """A dock that its user has hidden must not hold on to the canvas and keys."""
         frame = self.parent()
-        if frame is None or not frame.isHidden():
-            return
-        self.wide_area.detach()
-        if self._canvas.shows_photo:
+        if frame is not None and frame.isHidden() and self._canvas.shows_photo:
             self.go(FIRST_STEP.name)
 
     def _return_to_window(self) -> None:
@@ -272,6 +367,7 @@ class Dock(QWidget):
 
     def _shut_down(self) -> None:
         self.tasks.stop()
+        self.guide.tasks.stop()
         if self._garbage_freezer:
             self._garbage_freezer.unfreeze()
 
@@ -282,5 +378,6 @@ class SmileDock(Dock):
     def __init__(self, napari_viewer: Viewer) -> None:
         super().__init__(napari_viewer)
         self._set_up_for(SMILE)
+        self._show_what_applies()
         scale_names = list(SCALE_CHOICES.values())
-        self._chooser.scale.setCurrentIndex(scale_names.index("smile"))
+        self.chooser.form.scale.setCurrentIndex(scale_names.index("smile"))

@@ -43,7 +43,8 @@ def launch(study: Study | None) -> None:
         raise UserError(
             f"The window needs Qt; add it with: {how_to_add('all')}"
         ) from error
-    dock = dock_in(napari.Viewer(title="napari-dental"), study)
+    # Shown by napari, the window would flash up whole and change a saved setting.
+    dock = dock_in(napari.Viewer(title="napari-dental", show=False), study)
     dock.take_over_window()
     dock.freeze_garbage()
     # At napari's own size, the dock leaves little room for the photo.

@@ -15,25 +15,67 @@ class StepEntry:
     class_path: str
     """As "module:Class". It is imported on first use, so the dock opens at once."""
     only_for: StudyKind | None = None
+    purpose: str = ""
+    """What the step is for, in a sentence for a newcomer."""
 
     def import_class(self) -> type[Step]:
         """This can take a second."""
         return pkgutil.resolve_name(self.class_path)
 
 
-FIRST_STEP = StepEntry("Study", "napari_dental.widgets.study.step:StudyStep")
+FIRST_STEP = StepEntry(
+    "Study",
+    "napari_dental.widgets.study.step:StudyStep",
+    purpose="Gather the photos, and follow each examiner's progress.",
+)
 STEPS = (
     FIRST_STEP,
-    StepEntry("Annotate", "napari_dental.widgets.annotate.step:AnnotateStep", CARIES),
-    StepEntry("Crop", "napari_dental.widgets.crop.step:CropStep", SMILE),
-    StepEntry("Label", "napari_dental.widgets.label.step:LabelStep", SMILE),
-    StepEntry("Agreement", "napari_dental.widgets.agreement.step:AgreementStep"),
-    StepEntry("Detect", "napari_dental.widgets.detect.step:DetectStep", CARIES),
     StepEntry(
-        "Train", "napari_dental.widgets.train.caries_step:CariesTrainStep", CARIES
+        "Annotate",
+        "napari_dental.widgets.annotate.step:AnnotateStep",
+        CARIES,
+        purpose="Each examiner grades the teeth and outlines the lesions, alone.",
     ),
-    StepEntry("Train", "napari_dental.widgets.train.smile_step:SmileTrainStep", SMILE),
-    StepEntry("Review", "napari_dental.widgets.review.step:ReviewStep"),
+    StepEntry(
+        "Crop",
+        "napari_dental.widgets.crop.step:CropStep",
+        SMILE,
+        purpose="Add photos. Only the mouth is kept, never the face.",
+    ),
+    StepEntry(
+        "Label",
+        "napari_dental.widgets.label.step:LabelStep",
+        SMILE,
+        purpose="Each examiner calls the smiles normal or gummy, alone.",
+    ),
+    StepEntry(
+        "Agreement",
+        "napari_dental.widgets.agreement.step:AgreementStep",
+        purpose="See how well the examiners agree, and settle their differences.",
+    ),
+    StepEntry(
+        "Detect",
+        "napari_dental.widgets.detect.step:DetectStep",
+        CARIES,
+        purpose="Let the computer look for caries, and see how often it is right.",
+    ),
+    StepEntry(
+        "Train",
+        "napari_dental.widgets.train.caries_step:CariesTrainStep",
+        CARIES,
+        purpose="Teach the computer to grade from your own photos, and test it.",
+    ),
+    StepEntry(
+        "Train",
+        "napari_dental.widgets.train.smile_step:SmileTrainStep",
+        SMILE,
+        purpose="Teach the computer from your own labels, and test it.",
+    ),
+    StepEntry(
+        "Review",
+        "napari_dental.widgets.review.step:ReviewStep",
+        purpose="Look through the computer's mistakes, and write the report.",
+    ),
 )
 
 

@@ -16,9 +16,11 @@ from qtpy.QtWidgets import (
     QComboBox,
     QDialog,
     QFileDialog,
+    QFrame,
     QHBoxLayout,
     QLabel,
     QPushButton,
+    QScrollArea,
     QSizePolicy,
     QVBoxLayout,
     QWidget,
@@ -26,11 +28,18 @@ from qtpy.QtWidgets import (
 from superqt import QCollapsible
 
 ACCENT_COLOUR = "#0072b2"
+ACCENT_HOVER_COLOUR = "#1a8fd1"
 CHECKED_STYLE = f"QPushButton:checked {{ background: {ACCENT_COLOUR}; color: white; }}"
-PRIMARY_STYLE = f"QPushButton:enabled {{ background: {ACCENT_COLOUR}; color: white; }}"
-ERROR_STYLE = "background: #a8321e; color: white; padding: 5px; border-radius: 3px;"
+PRIMARY_STYLE = f"""
+    QPushButton:enabled {{
+        background: {ACCENT_COLOUR}; border-color: {ACCENT_COLOUR}; color: white;
+    }}
+    QPushButton:enabled:hover {{ background: {ACCENT_HOVER_COLOUR}; }}
+"""
+ERROR_STYLE = "background: #a8321e; color: white; padding: 5px; border-radius: 4px;"
 SECTION_TITLE_STYLE = (
-    "text-align: left; background: transparent; font-weight: bold; padding: 3px 0;"
+    "text-align: left; background: transparent; font-weight: bold; padding: 4px 0;"
+    "border: none; border-radius: 0;"
 )
 SPACING = 4  # pixels between neighbouring widgets
 DIALOG_WIDTH = 420  # pixels
@@ -42,6 +51,7 @@ def text_label(words: str = "", style: str = "") -> QLabel:
     label = QLabel()
     label.setTextFormat(Qt.TextFormat.PlainText)
     label.setWordWrap(True)
+    label.setIndent(0)  # Qt would indent it by its font, and large text most
     label.setMinimumWidth(1)  # a long path must not widen the dock
     label.setStyleSheet(style)
     label.setText(words)
@@ -50,6 +60,20 @@ def text_label(words: str = "", style: str = "") -> QLabel:
 
 def heading(words: str = "") -> QLabel:
     return text_label(words, "font-weight: bold; margin-top: 4px;")
+
+
+def quiet_label(words: str = "") -> QLabel:
+    """Small print, in a grey that suits the theme."""
+    label = text_label(words)
+    label.setObjectName("quiet")
+    return label
+
+
+def advice_label(words: str = "") -> QLabel:
+    """Words in a box with a coloured edge, for what the user should take note of."""
+    label = text_label(words)
+    label.setObjectName("advice")
+    return label
 
 
 def title_label(words: str = "") -> QLabel:
@@ -128,6 +152,24 @@ def column(*widgets: QWidget) -> QWidget:
     holder = QWidget()
     stack(holder, *widgets)
     return holder
+
+
+def centred(widget: QWidget, greatest_width: int) -> QWidget:
+    """A widget that holds this in its middle, no wider than `greatest_width`."""
+    widget.setMaximumWidth(greatest_width)
+    holder = QWidget()
+    layout = QHBoxLayout(holder)
+    layout.addStretch()
+    layout.addWidget(widget, stretch=1)
+    layout.addStretch()
+    return holder
+
+
+def scrolling(widget: QWidget) -> QScrollArea:
+    """A widget that holds this, with scroll bars if it is too large."""
+    scroller = QScrollArea(widgetResizable=True, frameShape=QFrame.Shape.NoFrame)
+    scroller.setWidget(widget)
+    return scroller
 
 
 def stack(holder: QWidget, *widgets: QWidget, hidden: bool = False) -> QBoxLayout:

@@ -7,7 +7,15 @@ from typing import Any
 
 from napari import Viewer
 from napari.layers import Labels
-from qtpy.QtWidgets import QDockWidget, QLabel, QMainWindow, QOpenGLWidget, QWidget
+from qtpy.QtCore import Qt
+from qtpy.QtWidgets import (
+    QDockWidget,
+    QLabel,
+    QMainWindow,
+    QOpenGLWidget,
+    QPushButton,
+    QWidget,
+)
 
 
 def unwrap_viewer(viewer: Viewer) -> Viewer:
@@ -46,13 +54,37 @@ def opengl_widget(window: QMainWindow) -> QOpenGLWidget:
 
 
 def napari_controls(viewer: Viewer) -> list[QWidget]:
-    """The layer controls, the layer list with the viewer's buttons, and the status bar.
+    """The layer controls, the layer list with the viewer's buttons, and both bars.
 
     napari's public `dock_widgets` lists only those of plugins.
     """
     window = viewer.window._qt_window
     qt_viewer = viewer.window._qt_viewer
-    return [qt_viewer.dockLayerControls, qt_viewer.dockLayerList, window.statusBar()]
+    return [
+        qt_viewer.dockLayerControls,
+        qt_viewer.dockLayerList,
+        window.menuBar(),
+        window.statusBar(),
+    ]
+
+
+def silence_key_hints(viewer: Viewer) -> None:
+    """Stop the status bar from naming napari's keys, such as 1 for the eraser.
+
+    A layer rewrites its public `help` whenever its tool changes.
+    """
+    viewer.events.help.disconnect(viewer.window._help_changed)
+    viewer.window._status_bar.setHelpText("")
+
+
+def pin_dock(frame: QDockWidget) -> None:
+    """Take away the means to close, hide or move a dock widget.
+
+    napari's own title bar has buttons for them, whatever Qt's features say.
+    """
+    frame.setFeatures(QDockWidget.DockWidgetFeature.NoDockWidgetFeatures)
+    for title_button in frame.titleBarWidget().findChildren(QPushButton):
+        title_button.hide()
 
 
 def hide_welcome_screen(viewer: Viewer) -> None:
@@ -68,6 +100,28 @@ def never_save_window_settings(viewer: Viewer) -> None:
     viewer.window._qt_window._save_current_window_settings = lambda: None
 
 
+def labels_visual(viewer: Viewer, layer: Labels) -> tuple[Any, Any, Any]:
+    """The vispy visual that draws a layer flat, its texture and its corners in that.
+
+    napari draws a fill or a contour but never both, and has no public way to add to
+    a layer's shader.
+    """
+    layer_visual = viewer.window._qt_viewer.layer_to_visual[layer]
+    visual = layer_visual._layer_node.get_node(2)
+    visual._build_vertex_data()  # or the corners would be unknown until the first frame
+    return visual, visual._texture, visual._subdiv_texcoord
+
+
+def postpone_tool_drawings(layer: Labels) -> None:
+    """Keep napari from building the drawings of two tools when a layer is added.
+
+    They take half of the time. The polygon's is built once it is made visible; the
+    other is for a right click, which the dock blocks.
+    """
+    layer._overlays["polygon"].visible = False
+    layer._overlays["brush_stroke"].visible = False
+
+
 def set_dock_title(frame: QDockWidget, title: str) -> None:
     """Change the words above a dock widget.
 
@@ -75,4 +129,6 @@ def set_dock_title(frame: QDockWidget, title: str) -> None:
     """
     title_bar = frame.titleBarWidget()
     if title_bar is not None:  # a floating dock has none
-        title_bar.findChild(QLabel).setText(title)
+        label = title_bar.findChild(QLabel)
+        label.setTextFormat(Qt.TextFormat.PlainText)
+        label.setText(title)

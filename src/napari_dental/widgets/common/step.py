@@ -1,5 +1,6 @@
 """The base class of the dock's pages."""
 
+from qtpy.QtCore import Signal
 from qtpy.QtWidgets import QWidget
 
 from napari_dental.widgets.common.controls import stack
@@ -10,6 +11,7 @@ from napari_dental.widgets.common.workspace import Workspace
 class Step(QWidget):
     """One page of the dock. It is made when first shown, and serves one study only."""
 
+    done_reported = Signal(bool)
     back_label = ""
     """If set, the dock has a button that says this while a photo is in view.
 
@@ -37,6 +39,10 @@ class Step(QWidget):
         """Say in the wide area what is being loaded, or why there is nothing yet."""
         self.wide.notice.say(title, words, *buttons)
         self.wide.present(self.wide.notice)
+
+    def report_done(self, is_done: bool) -> None:
+        """Say whether the step's work is done, for the tick on its button."""
+        self.done_reported.emit(is_done)
 
     def back_to_overview(self) -> None:
         """Take the photo away, which uncovers the wide area."""

@@ -6,18 +6,19 @@ from concurrent.futures import Future, ThreadPoolExecutor
 from typing import Any, TypeVar
 
 from qtpy.QtCore import Qt, QTimer, Signal
-from qtpy.QtWidgets import QProgressBar, QWidget
+from qtpy.QtWidgets import QWidget
 
 from napari_dental.errors import UserError, explain
 from napari_dental.progress import Cancelled, Progress
 from napari_dental.widgets.common.controls import (
     ERROR_STYLE,
+    advice_label,
     button,
     row,
     set_text_or_hide,
     stack,
-    text_label,
 )
+from napari_dental.widgets.common.progress_line import ProgressLine
 
 Result = TypeVar("Result")
 THREADS = 4
@@ -67,6 +68,8 @@ class Tasks(QWidget):
 
     idle = Signal()
     """A moment after the last task has ended."""
+    progressed = Signal(str, int, int)
+    """What is being done, how much of it, and the total. No words mean nothing is."""
     _finished = Signal(object, object)
 
     def __init__(self) -> None:
@@ -74,9 +77,13 @@ class Tasks(QWidget):
         self._pool = ThreadPoolExecutor(THREADS)
         self._running: list[_Task] = []
         self._held: list[tuple[_Task, Future[Any]]] = []
-        self.message = text_label()
-        self._bar = QProgressBar()
+        self.message = advice_label()
+        self.message.setTextInteractionFlags(
+            Qt.TextInteractionFlag.TextSelectableByMouse
+        )
+        self._bar = ProgressLine()
         self._progress_row = row(self._bar, button("Cancel", self.cancel))
+        self._progress_row.layout().setStretch(0, 1)
         stack(self, self.message, self._progress_row, hidden=True)
         self._progress_timer = QTimer(self, interval=PROGRESS_INTERVAL)
         self._progress_timer.timeout.connect(self._show_progress)
@@ -145,7 +152,7 @@ class Tasks(QWidget):
     def show_error(self, error: UserError | OSError | str) -> None:
         """Replace the message at the foot of the dock with one in red."""
         words = error if isinstance(error, str) else explain(error)
-        self.message.setStyleSheet(ERROR_STYLE)
+        self.message.setStyleSheet(f"{ERROR_STYLE} border: none;")
         set_text_or_hide(self.message, words)
 
     def _show_progress(self) -> None:
@@ -155,15 +162,14 @@ class Tasks(QWidget):
             self.idle.emit()
             return
         oldest_task = self._running[0]
-        doing, done, total = oldest_task.latest_progress
-        self._bar.setRange(0, total)
-        self._bar.setValue(done)
-        self._bar.setFormat(f"{doing}: %v of %m")
+        self._bar.show_progress(*oldest_task.latest_progress)
+        self.progressed.emit(*oldest_task.latest_progress)
 
     def _finish(self, task: _Task, future: Future[Any]) -> None:
         self._running.remove(task)
         if not self._running:
             self._progress_row.hide()
+            self.progressed.emit("", 0, 0)
         if task.held:
             self._held.append((task, future))
         else:

@@ -1,9 +1,16 @@
 """A step's share of the wide area, and the notice that keeps it from being blank."""
 
 from qtpy.QtCore import Qt
+from qtpy.QtGui import QHideEvent
 from qtpy.QtWidgets import QHBoxLayout, QVBoxLayout, QWidget
 
-from napari_dental.widgets.common.controls import stack, text_label, title_label
+from napari_dental.widgets.common.controls import (
+    centred,
+    stack,
+    text_label,
+    title_label,
+)
+from napari_dental.widgets.common.progress_line import ProgressLine
 
 NOTICE_WIDTH = 520  # pixels
 
@@ -16,7 +23,9 @@ class Notice(QWidget):
         self._title = title_label()
         self._words = text_label(style="font-size: 15px;")
         self._buttons = QHBoxLayout()
-        middle = QWidget(maximumWidth=NOTICE_WIDTH)
+        self.progress = ProgressLine()
+        self.progress.hide()
+        middle = QWidget()
         lines = QVBoxLayout(middle)
         lines.setSpacing(14)
         lines.addStretch(2)
@@ -24,11 +33,9 @@ class Notice(QWidget):
             label.setAlignment(Qt.AlignmentFlag.AlignCenter)
             lines.addWidget(label)
         lines.addLayout(self._buttons)
+        lines.addWidget(self.progress)
         lines.addStretch(3)
-        layout = QHBoxLayout(self)
-        layout.addStretch()
-        layout.addWidget(middle, stretch=1)
-        layout.addStretch()
+        stack(self, centred(middle, NOTICE_WIDTH))
 
     def say(self, title: str, words: str = "", *buttons: QWidget) -> None:
         """Replace the words and the buttons. The earlier buttons are deleted."""
@@ -45,6 +52,10 @@ class Notice(QWidget):
             new_button.show()
         self._buttons.addStretch()
 
+    def say_unless_said(self, title: str, words: str) -> None:
+        if not self._title.text():
+            self.say(title, words)
+
 
 class WidePage(QWidget):
     """Shows one of the widgets that it has been given, or else its notice."""
@@ -55,15 +66,23 @@ class WidePage(QWidget):
         self.in_view: QWidget = self.notice
         stack(self, self.notice)
 
+    def add(self, widget: QWidget) -> None:
+        """Take a widget in, hidden until it is presented."""
+        if widget.parent() is not self:
+            widget.hide()
+            self.layout().addWidget(widget)
+
     def present(self, widget: QWidget) -> None:
         """Show this widget in place of the last, which is kept but hidden."""
         if widget is self.in_view:
             return
         self.in_view.hide()
-        if widget.parent() is not self:
-            self.layout().addWidget(widget)
+        self.add(widget)
         self.in_view = widget
         widget.show()
+
+    def hideEvent(self, event: QHideEvent) -> None:
+        self.notice.progress.hide()  # it would miss the end of the work
 
     def discard(self, widget: QWidget) -> None:
         """Delete a widget that is no longer needed."""
