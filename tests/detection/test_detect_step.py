@@ -6,6 +6,7 @@ from studies import make_study, read, square
 
 from napari_dental.caries.batch import detect_study, tuned_models
 from napari_dental.caries.evaluation import evaluate
+from napari_dental.caries.tooth_edge import TOOTH_EDGE
 from napari_dental.networks import fine_tuning
 from napari_dental.study import Study
 
@@ -17,7 +18,11 @@ def test_detecting_draws_contours_and_scores_the_chosen_method(user, sample):
     user.press("Detect this photo")
     assert "Probability of caries" in user.reads()
     assert "white spots" in user.reads()
-    assert user.viewer.layers["detection"].nshapes >= 1
+    drawn = user.viewer.layers["detection"].data
+    detection = detect_study(sample, photos=sample.cases()[:1]).by_photo.popitem()[1]
+    lesions = detection.lesions.to_array()
+    assert (drawn[lesions > 0] == lesions[lesions > 0]).all()
+    assert 0 < (drawn == TOOTH_EDGE).sum() < detection.tooth.area / 10
     user.key(Qt.Key.Key_Escape)
     assert "Probability of caries" not in user.reads()
     user.qtbot.keyClick(user.step.method, Qt.Key.Key_Down)

@@ -32,7 +32,7 @@ class Capture(NamedTuple):
 
     def __str__(self) -> str:
         assert self.smile.label is not None  # only a labelled smile is captured
-        return f"{self.smile} {SUGGESTIONS[self.smile.label]} {NO_DIAGNOSIS}"
+        return f"{SUGGESTIONS[self.smile.label]} {NO_DIAGNOSIS}"
 
 
 class MirrorFeedback(NamedTuple):

@@ -112,6 +112,11 @@ class ThumbnailGrid(QListView):
         self.thumbnails = []
         self.pictures.forget()
 
+    def set_caption_lines(self, lines: int) -> None:
+        """Leave room for so many lines below each picture."""
+        self._caption_lines = lines
+        self.doItemsLayout()
+
     def reload(self, key: str) -> None:
         """Load one thumbnail's picture anew, as it has changed."""
         self.pictures.forget_one(key)

@@ -9,7 +9,6 @@ from qtpy.QtWidgets import QWidget
 
 from napari_dental.caries.batch import tuned_models
 from napari_dental.caries.card import Tuning
-from napari_dental.networks.fine_tuning import fine_tune
 from napari_dental.progress import Progress
 from napari_dental.widgets.common.controls import (
     button,
@@ -107,6 +106,7 @@ class FineTuningForm(QWidget):
 
     def _fine_tune(self, progress: Progress) -> Tuning:
         """Runs in the background."""
+        from napari_dental.networks.fine_tuning import fine_tune  # slow to load
 
         def on_loss(loss: float) -> None:
             self._losses_arrived.emit([loss])

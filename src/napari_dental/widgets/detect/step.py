@@ -8,6 +8,8 @@ from qtpy.QtWidgets import QComboBox, QLabel, QWidget
 from napari_dental.agreement.reference import DETECTOR
 from napari_dental.caries.batch import Detections, detect_study, tuned_models
 from napari_dental.caries.detection import Detection
+from napari_dental.caries.tooth_edge import TOOTH_EDGE, lesions_and_tooth_edge
+from napari_dental.core.outline import Outline
 from napari_dental.core.wording import count
 from napari_dental.report.links import MatrixCell
 from napari_dental.study import Photo
@@ -22,8 +24,9 @@ from napari_dental.widgets.common.controls import (
     set_text_or_hide,
     text_label,
 )
+from napari_dental.widgets.common.hide_outlines import HideOutlines
 from napari_dental.widgets.common.keys import bind_keys
-from napari_dental.widgets.common.overlays import Area, Contours
+from napari_dental.widgets.common.overlays import Area
 from napari_dental.widgets.common.results_view import ResultsView
 from napari_dental.widgets.common.step import Step
 from napari_dental.widgets.common.waiting_notice import WaitingNotice
@@ -32,6 +35,7 @@ from napari_dental.widgets.detect.fine_tuning_form import FineTuningForm
 from napari_dental.widgets.detect.loading import DetectionResults, load_results
 from napari_dental.widgets.detect.split_editor import SplitEditor
 
+DETECTION_LAYER = "detection"
 TOOTH_COLOUR = "#7fd8c8"
 METHOD_TIP = "The way of finding lesions. It is the same for everybody in the study."
 DETECT_ALL_TIP = "Look for lesions on every photo, and compare with the examiners."
@@ -73,7 +77,9 @@ class DetectStep(Step):
         self.photo = drop_down()
         self.photo.activated.connect(lambda: self._show_photo())
         self._answer = text_label(style="font-weight: bold;")
-        self._legend = self._make_legend()
+        self._hide_outlines = HideOutlines(workspace.canvas, DETECTION_LAYER)
+        self._colours = self._make_legend()
+        self._legend = column(self._colours, self._hide_outlines)
         self._caveat = text_label(NETWORK_CAVEAT, "font-style: italic;")
         self.results = ResultsView()
         self.results.chosen.connect(self._review)
@@ -201,6 +207,7 @@ class DetectStep(Step):
         current = protocol.tuned_model if uses_tuned_model else protocol.detector
         self.method.setCurrentIndex(self.method.findData(current))
         self._caveat.setVisible(uses_network)
+        self._colours.setVisible(uses_network)  # the other method gives no class
 
     def _choose_method(self) -> None:
         chosen = self.method.currentData()
@@ -269,8 +276,7 @@ class DetectStep(Step):
         set_text_or_hide(
             self._answer, "" if self._photos else "This study has no photos yet."
         )
-        uses_network = self.study.protocol.detector == "network"
-        self._legend.setVisible(self._answers_wanted and uses_network)
+        self._legend.setVisible(self._answers_wanted)
         if not self._photos:
             return
         photo = self._photos[self.photo.currentIndex()]
@@ -300,13 +306,18 @@ class DetectStep(Step):
 
     def _draw_detection(self, photo: Photo, detection: Detection) -> None:
         scale = self.study.scale.merged
-        tooth = Contours("detection", [(detection.tooth, TOOTH_COLOUR)])
-        lesions = Area("detected lesions", detection.lesions, scale.colours)
-        self.workspace.show(
-            photo,
-            [tooth, lesions],
-            reveals=DETECTOR,
-            then=lambda: set_text_or_hide(self._answer, str(detection.answer(scale))),
+        colours = {**scale.colours, TOOTH_EDGE: TOOTH_COLOUR}
+
+        def describe() -> None:
+            set_text_or_hide(self._answer, str(detection.answer(scale)))
+            self._hide_outlines.reset()
+
+        def show(outline: Outline) -> None:
+            overlay = Area(DETECTION_LAYER, outline, colours)
+            self.workspace.show(photo, [overlay], reveals=DETECTOR, then=describe)
+
+        self.tasks.run(
+            lambda _: lesions_and_tooth_edge(detection), show, key="detection"
         )
 
     def _begin_split(self) -> None:

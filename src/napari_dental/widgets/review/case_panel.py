@@ -5,13 +5,13 @@ from qtpy.QtWidgets import QWidget
 
 from napari_dental.study import Photo
 from napari_dental.widgets.common.controls import (
-    CHECKED_STYLE,
     heading,
     row,
     set_text_or_hide,
     stack,
     text_label,
 )
+from napari_dental.widgets.common.hide_outlines import HideOutlines
 from napari_dental.widgets.common.keys import bind_keys, button_with_key
 from napari_dental.widgets.common.workspace import Workspace
 from napari_dental.widgets.review.browser import legend_label
@@ -30,7 +30,6 @@ class CasePanel(QWidget):
 
     def __init__(self, workspace: Workspace) -> None:
         super().__init__()
-        self._canvas = workspace.canvas
         self._counter = heading()
         self._caption = text_label()
         self._readings = text_label()
@@ -40,11 +39,7 @@ class CasePanel(QWidget):
         following = button_with_key(
             "Next", "Right", lambda: self.paged.emit(1), "The photo after this."
         )
-        self._hide_outlines = button_with_key(
-            "Hide outlines", "H", self._show_or_hide_outlines, "See the bare tooth."
-        )
-        self._hide_outlines.setCheckable(True)
-        self._hide_outlines.setStyleSheet(CHECKED_STYLE)
+        self._hide_outlines = HideOutlines(workspace.canvas, DIFFERENCES_LAYER)
         bind_keys(self, "Escape", self.closed.emit)
         legend = legend_label()
         self.tagger = Tagger(workspace)
@@ -72,12 +67,5 @@ class CasePanel(QWidget):
         self._counter.setText(place)
         self._caption.setText(description)
         set_text_or_hide(self._readings, readings)
-        self._hide_outlines.setChecked(False)  # or a lesion could pass for none
-        self._show_or_hide_outlines()
+        self._hide_outlines.reset()
         self.tagger.set_photo(photo.id)
-
-    def _show_or_hide_outlines(self) -> None:
-        layer = self._canvas.layer(DIFFERENCES_LAYER)
-        wanted = not self._hide_outlines.isChecked()
-        if layer is not None and layer.visible != wanted:  # setting it always redraws
-            layer.visible = wanted
