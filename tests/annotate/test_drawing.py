@@ -101,10 +101,10 @@ def test_the_tooth_outline_scale_and_note_are_kept_and_come_back(user, reading_f
         1,
     )
     assert reading.ruler.mm_per_pixel == pytest.approx(0.1)
-    assert (reading_form.note.text(), [layer.name for layer in user.viewer.layers]) == (
-        "",
-        ["photo", "lesions"],
-    )
+    assert reading_form.note.text() == ""
+    assert not user.viewer.layers["tooth"].visible
+    assert not user.viewer.layers["tooth"].data.any()
+    assert not len(user.viewer.layers["millimetre scale"].data)
 
     user.key(LEFT)
     assert (reading_form.note.text(), reading_form.ruler.ruler) == (
@@ -159,7 +159,9 @@ def test_each_change_reaches_the_disk_unasked_and_an_erased_outline_stays_erased
 
     user.press("1 Study")
     user.open(reading_form.study)
-    assert "Photo 1 of 3: draft" in (user.sign_in("Ana") and user.reads())
+    user.sign_in("Ana")
+    assert "Photo 1 of 3" in user.reads()
+    assert "Draft, with no grade" in user.reads()
     assert not user.viewer.layers["lesions"].data.any()
 
 
@@ -190,9 +192,11 @@ def test_the_list_filters_by_status_and_reading_resumes_where_it_stopped(
 ):
     user.key("0")
     reading_form = user.sign_in("ANA")
-    user.qtbot.waitUntil(lambda: "Photo 2 of 3: not read. 1 finished." in user.reads())
+    user.qtbot.waitUntil(lambda: "Photo 2 of 3\n1 finished" in user.reads())
+    assert "Not read yet" in user.reads()
     user.key("L")
     reading_form.photos.filter.setCurrentText("done")
     assert reading_form.photos.view.model().rowCount() == 1
     user.click_cell(reading_form.photos.view, 0)
-    assert "Photo 1 of 3: ICDAS 0" in user.reads()
+    assert "Photo 1 of 3" in user.reads()
+    assert "ICDAS 0" in user.reads()

@@ -18,11 +18,13 @@ def test_the_round_is_called_finished_only_while_it_is(user, reading_form):
     user.qtbot.waitUntil(lambda: FINISHED in user.reads())
     user.drag((40, 40))
     assert FINISHED not in user.reads()
-    user.qtbot.waitUntil(lambda: "draft. 0 finished" in user.reads())
+    user.qtbot.waitUntil(lambda: "0 finished" in user.reads())
+    assert "Draft: ICDAS 1" in user.reads()
     assert FINISHED not in user.reads()
     press_key(user, "Ctrl+Z")
     user.qtbot.waitUntil(lambda: FINISHED in user.reads())
-    assert "ICDAS 0. 1 finished" in user.reads()
+    assert "1 finished" in user.reads()
+    assert reading_form.card.headline.text() == "ICDAS 0"
 
 
 def test_a_refused_verdict_is_no_longer_shown_once_the_paint_changes(

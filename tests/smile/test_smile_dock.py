@@ -65,7 +65,7 @@ def test_labelling_blind_with_the_ruler_then_assisted(user, tmp_path):
     user.press("1 Study")
     reading_form = start(user, "Ana")
     assert "Gummy: 3 mm or more" in user.reads()
-    assert "CNN:" not in user.reads()
+    assert "The model says" not in user.reads()
     assert len(user.viewer.layers) == 1
     for key, *points in (
         (Qt.Key.Key_M, (45, 30), (45, 47)),
@@ -96,9 +96,9 @@ def test_labelling_blind_with_the_ruler_then_assisted(user, tmp_path):
     ]
     sureness = [abs(smile.probability - 0.5) for smile in smiles]
     assert sureness == sorted(sureness)
-    assert f"CNN: {smiles[0]}" in user.reads()
+    assert f"The model says: {smiles[0]}" in user.reads()
     assert "not measured in millimetres" in user.reads()
-    assert user.viewer.layers["what the CNN looked at"].data.max() == 1
+    assert user.viewer.layers["where the model looked"].data.max() == 1
     user.key(Qt.Key.Key_0)
     assert study.readings.get("Ben", reading_form.worklist.photos[0].id).saw == (
         "the CNN",
@@ -126,7 +126,8 @@ def test_the_panel_training_and_review_work_on_smiles(user, tmp_path):
 
     user.press("6 Review")
     user.click_cell(user.step.matrix, 1, 2)
-    assert "Reference: gummy. CNN: gummy" in user.reads()
+    user.click_cell(user.step.gallery, 0)
+    assert "Reference: gummy. The model said: Gummy." in user.reads()
     user.press("Lipstick")
     assert len(list(study.folder.glob("tags/*/*.json"))) == 1
 

@@ -30,7 +30,7 @@ from napari_dental.progress import Progress
 from napari_dental.study import Reading
 from napari_dental.widgets.agreement.edit_check import question_about_edit
 from napari_dental.widgets.agreement.reading_views import (
-    SHADED_LAYERS,
+    SHADED_LAYER,
     TOGETHER,
     VIEWS,
     Legend,
@@ -81,6 +81,7 @@ class DecisionForm(QWidget):
         self._attending: tuple[str, ...] = ()
         self._before_editing = Marking()
         self.views = ReadingViews(workspace)
+        self.views.reading_clicked.connect(self._choose_reading)
 
         readings = self._build_readings()
         decision = self._build_decision(workspace)
@@ -116,7 +117,6 @@ class DecisionForm(QWidget):
                 )
                 return False
         self._set_editing(False)
-        self.views.return_to_single_view()
         return True
 
     @property
@@ -135,18 +135,21 @@ class DecisionForm(QWidget):
         self._legend = QLabel(wordWrap=True)
 
         self._view_buttons = {
-            view: QPushButton(view, self, checkable=True) for view in VIEWS
+            view: QPushButton(view, self, checkable=True, toolTip=tip)
+            for view, tip in VIEWS.items()
         }
         self._view_buttons[TOGETHER].setChecked(True)
         self._view_group = QButtonGroup(self)
         for view_button in self._view_buttons.values():
             self._view_group.addButton(view_button)
-        self._view_group.buttonClicked.connect(lambda: self._show_on_canvas())
+        self._view_group.buttonClicked.connect(lambda: self._change_view())
         self._view_row = row(*self._view_buttons.values())
         self._view_row.setStyleSheet(CHECKED_STYLE)
 
         self.readings = TableView(most_rows=6)
-        self.readings.cellClicked.connect(self._choose_reading)
+        self.readings.cellClicked.connect(
+            lambda table_row, _column: self._choose_reading(table_row)
+        )
         return [self._title, self._view_row, self._legend, self.readings, self._history]
 
     def _build_decision(self, workspace: Workspace) -> list[QWidget]:
@@ -209,16 +212,20 @@ class DecisionForm(QWidget):
         self._choose_source(self.source.findText(first_choice))
 
     def _show_on_canvas(self) -> None:
-        def show_legend(legend: Legend) -> None:
-            set_text_or_hide(self._legend, colour_legend(legend))
-            self._action_row.setEnabled(True)
-
         view = self._view_group.checkedButton().text()
-        self.views.show(self._case, view, show_legend)
+        self.views.show(self._case, view, self._show_legend)
 
-    def _choose_reading(self, table_row: int, _column: int) -> None:
+    def _change_view(self) -> None:
+        view = self._view_group.checkedButton().text()
+        self.views.change_view(self._case, view, self._show_legend)
+
+    def _show_legend(self, legend: Legend) -> None:
+        set_text_or_hide(self._legend, colour_legend(legend))
+        self._action_row.setEnabled(True)
+
+    def _choose_reading(self, position: int) -> None:
         # The readings follow the computed outline in the list of sources.
-        self._choose_source(table_row + 1)
+        self._choose_source(position + 1)
 
     def _choose_source(self, index: int) -> None:
         """Select a source, and with it the grade that it has."""
@@ -256,7 +263,7 @@ class DecisionForm(QWidget):
         else:
             marking = self._chosen_marking()
             self._view_buttons[TOGETHER].setChecked(True)
-            self.views.show(
+            self.views.change_view(
                 self._case, TOGETHER, lambda _legend: self._start_editing(marking)
             )
 
@@ -264,8 +271,9 @@ class DecisionForm(QWidget):
         """It yields so that the window can answer between napari's slow steps."""
         self._tasks.show_message("")
         yield
-        self._canvas.remove(*SHADED_LAYERS)
+        self._canvas.remove(SHADED_LAYER)
         yield
+        yield from self.editor.prepare_layer()
         self._set_editing(True)
         if marking.tooth is None:
             marking = marking.with_changes(tooth=self._case.tooth)

@@ -1,30 +1,37 @@
 """The ways of putting a photo's readings on the canvas."""
 
 from collections.abc import Callable, Iterator
+from typing import NamedTuple
 
 import cv2
 import numpy as np
-from napari.layers import Image
+from qtpy.QtCore import QObject, Signal
 
 from napari_dental.agreement.cases import Case
 from napari_dental.agreement.consensus import vote_counts
 from napari_dental.agreement.panel import computed_marking
+from napari_dental.core.outline import Outline
 from napari_dental.study.readings.exposure import OTHER_EXAMINERS
-from napari_dental.widgets.common.overlays import Area, Contours, Overlay
-from napari_dental.widgets.common.photo_layer import PHOTO, photo_options
+from napari_dental.widgets.agreement.side_by_side import ExaminerView, SideBySide
+from napari_dental.widgets.common.grade_words import grade_in_words
+from napari_dental.widgets.common.overlays import Area, Lines, Overlay, edge_paths
+from napari_dental.widgets.common.photo_layer import PHOTO
 from napari_dental.widgets.common.tasks import as_generator
 from napari_dental.widgets.common.workspace import Workspace
 
 TOGETHER = "Together"
 SIDE_BY_SIDE = "Side by side"
 VOTES = "Votes"
-VIEWS = (TOGETHER, SIDE_BY_SIDE, VOTES)
+VIEWS = {
+    TOGETHER: "Every examiner's outline on one photo.",
+    SIDE_BY_SIDE: "A copy of the photo for each examiner. They zoom and move as one.",
+    VOTES: "How many examiners outlined each spot.",
+}
+"""Each with its tooltip."""
 
-# The layers that may be shaded beneath the examiners' outlines.
-DECISION = "decision"
-CONSENSUS = "consensus"
-COMPUTED_OUTLINE = "computed outline"
-SHADED_LAYERS = (DECISION, CONSENSUS, COMPUTED_OUTLINE)
+# Two layers serve every view and photo, because napari is slow to add and remove one.
+SHADED_LAYER = "shaded area"
+OUTLINES_LAYER = "examiners' outlines"
 SHADE = "#ffffff"
 
 # Bright, and far from the browns and creams of a tooth.
@@ -43,19 +50,31 @@ EXAMINER_COLOURS = (
 # Places on the viridis colour map, which runs from 0 to 255.
 VIRIDIS_BLUE = 60
 VIRIDIS_YELLOW = 255
-MOST_LARGE_CAPTIONS = 4  # more views than this are too small for them
 
 Legend = list[tuple[str, str]]
 """Colours, each with the words for what it shades."""
 
 
-class ReadingViews:
+class _Drawing(NamedTuple):
+    """All that one view shows of a photo's readings."""
+
+    overlays: list[Overlay]
+    legend: Legend
+    side_by_side: list[ExaminerView]
+
+
+class ReadingViews(QObject):
     """Draws a photo's readings together, side by side, or as a count of votes."""
 
+    reading_clicked = Signal(int)
+    """With its position among the case's readings."""
+
     def __init__(self, workspace: Workspace) -> None:
+        super().__init__()
         self._workspace = workspace
         self._canvas = workspace.canvas
-        self._is_side_by_side = False
+        self._photo_number: int | None = None
+        """The canvas's, while it shows the photo of the last `show`."""
         self.examiners: list[str] = []
         """All of the study's, whose order gives them their colours."""
 
@@ -66,102 +85,100 @@ class ReadingViews:
 
     def show(self, case: Case, view: str, then: Callable[[Legend], object]) -> None:
         """Show a case in one of the `VIEWS`, and then call `then` with its legend."""
-        overlays, legend = self._overlays_and_legend(case, view)
+        self._photo_number = None
 
-        def arrange() -> Iterator[None]:
-            if view == SIDE_BY_SIDE:
-                yield from self._arrange_side_by_side(case)
-            yield from as_generator(then(legend))
+        def show_photo(drawing: _Drawing) -> None:
+            self._workspace.show(
+                case.photo,
+                drawing.overlays,
+                reveals=OTHER_EXAMINERS,
+                then=lambda: self._finish(drawing, then),
+            )
 
-        self.return_to_single_view()
-        self._workspace.show(
-            case.photo, overlays, reveals=OTHER_EXAMINERS, then=arrange
+        self._workspace.tasks.run(
+            lambda _: self._prepare(case, view), show_photo, key="photo"
         )
 
-    def return_to_single_view(self) -> None:
-        photo = self._canvas.layer(PHOTO)
-        if photo is not None and photo.name_overlay.visible:
-            photo.name = PHOTO
-            photo.name_overlay.visible = False
-        if self._is_side_by_side:
-            self._canvas.blank()
-            self._is_side_by_side = False
+    def change_view(
+        self, case: Case, view: str, then: Callable[[Legend], object]
+    ) -> None:
+        """Like `show`, for the case that was shown last. The zoom stays as it is."""
+        if self._photo_number != self._canvas.photo_number:
+            self.show(case, view, then)
+            return
 
-    def _overlays_and_legend(
-        self, case: Case, view: str
-    ) -> tuple[list[Overlay], Legend]:
-        if view == VOTES and case.outlines:
-            voters = len(case.outlines)
-            colours = _vote_colours(voters)
-            area = Area("votes", vote_counts(case.outlines), colours)
-            legend = [(colours[votes], f"{votes} of {voters}") for votes in colours]
-            return [area], legend
-        contours = self._contours(case)
-        shaded = self._shaded_area(case) if view == TOGETHER else None
-        if shaded:
-            return [shaded, *contours], [(SHADE, f"Shaded: the {shaded.name}")]
-        return contours, []
+        def redraw(drawing: _Drawing) -> Iterator[None]:
+            for overlay in drawing.overlays:
+                if self._canvas.layer(overlay.name) is None:
+                    yield  # the window answers before each layer that is added
+                self._canvas.draw(overlay)
+            yield from self._finish(drawing, then)
 
-    def _contours(self, case: Case) -> list[Overlay]:
-        """A layer for each examiner's outline."""
+        self._workspace.tasks.run(
+            lambda _: self._prepare(case, view), redraw, key="photo"
+        )
+
+    def _finish(
+        self, drawing: _Drawing, then: Callable[[Legend], object]
+    ) -> Iterator[None]:
+        self._photo_number = self._canvas.photo_number
+        self._canvas.uncover()
+        if drawing.side_by_side:
+            levels = list(self._canvas.layer(PHOTO).data)
+            side_by_side = SideBySide(levels, drawing.side_by_side)
+            side_by_side.chosen.connect(self.reading_clicked)
+            self._canvas.cover(side_by_side)
+        yield from as_generator(then(drawing.legend))
+
+    def _prepare(self, case: Case, view: str) -> _Drawing:
+        """Trace and count the outlines. Runs off the GUI thread."""
         if not self._workspace.study.kind.has_outlines:
-            return []
-        return [
-            Contours(_layer_name(examiner), [(reading.lesions, self.colour(examiner))])
-            for examiner, reading in case.readings.items()
-        ]
+            return _Drawing(overlays=[], legend=[], side_by_side=[])
+        if view == SIDE_BY_SIDE:
+            return _Drawing([], [], side_by_side=self._examiner_views(case))
+        if view == VOTES and case.outlines:
+            return _votes(case)
+        return self._together(case)
 
-    def _shaded_area(self, case: Case) -> Area | None:
+    def _examiner_views(self, case: Case) -> list[ExaminerView]:
+        views = []
+        for examiner, reading in case.readings.items():
+            grade = grade_in_words(self._workspace.study.scale, reading.grade or 0)
+            edges = edge_paths(reading.lesions)
+            views.append(ExaminerView(examiner, grade, self.colour(examiner), edges))
+        return views
+
+    def _together(self, case: Case) -> _Drawing:
+        lines = []
+        for view in self._examiner_views(case):
+            for edge in view.edges:
+                lines.append((edge, view.colour))
+        words, shaded = self._shaded_outline(case)
+        legend = [(SHADE, f"White: {words}")]
+        if shaded is None:
+            shaded = Outline.empty(case.photo.shape)
+            legend = []
+        area = Area(SHADED_LAYER, shaded, SHADE)
+        return _Drawing([area, Lines(OUTLINES_LAYER, lines)], legend, side_by_side=[])
+
+    def _shaded_outline(self, case: Case) -> tuple[str, Outline | None]:
         """The decision's outline, else the consensus's, else the computed one."""
         decided = case.decided_marking
-        outlines = {
-            DECISION: decided.lesions if decided else None,
-            CONSENSUS: case.consensus.lesions,
-            # Any carious grade will do, as the shading has one colour.
-            COMPUTED_OUTLINE: computed_marking(
-                case, self._workspace.study, grade=1
-            ).lesions,
-        }
-        for name, outline in outlines.items():
-            if outline:
-                return Area(name, outline, SHADE)
-        return None
-
-    def _arrange_side_by_side(self, case: Case) -> Iterator[None]:
-        """Pair each examiner's outline with a copy of the photo that is named for them.
-
-        napari's grid gives every two layers a view, and zooms and pans all the views
-        as one. This yields so that the window can answer between napari's slow steps.
-        """
-        if not case.readings:
-            return
-        grade_names = self._workspace.study.scale.names
-        font_size = 10 if len(case.readings) <= MOST_LARGE_CAPTIONS else 6
-        photo = self._canvas.layer(PHOTO)
-        layer_names = []
-        for position, (examiner, reading) in enumerate(case.readings.items()):
-            caption = f"{examiner}: {grade_names[reading.grade or 0]}"
-            if position == 0:
-                layer_names.append(
-                    PHOTO
-                )  # the canvas knows it so, whatever its caption
-            else:
-                yield
-                options = photo_options() | {"name": caption}
-                photo = self._canvas.add(Image(list(photo.data), **options))
-                layer_names.append(caption)
-            yield
-            photo.name_overlay.font_size = font_size
-            photo.name = caption
-            photo.name_overlay.visible = True
-            layer_names.append(_layer_name(examiner))
-        yield
-        self._is_side_by_side = True
-        self._canvas.show_in_pairs(layer_names)
+        if decided and decided.lesions:
+            return "the panel's decision", decided.lesions
+        if case.consensus.lesions:
+            return "the agreed outline", case.consensus.lesions
+        # Any carious grade will do, as the shading has one colour.
+        computed = computed_marking(case, self._workspace.study, grade=1)
+        return "the outlines combined", computed.lesions
 
 
-def _layer_name(examiner: str) -> str:
-    return f"{examiner}'s reading"
+def _votes(case: Case) -> _Drawing:
+    voters = len(case.outlines)
+    colours = _vote_colours(voters)
+    area = Area(SHADED_LAYER, vote_counts(case.outlines), colours)
+    legend = [(colours[votes], f"{votes} of {voters}") for votes in colours]
+    return _Drawing([area, Lines(OUTLINES_LAYER, [])], legend, side_by_side=[])
 
 
 def _vote_colours(voters: int) -> dict[int, str]:

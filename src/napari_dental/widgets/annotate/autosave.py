@@ -2,6 +2,7 @@
 
 from collections.abc import Callable
 from concurrent.futures import Future, ThreadPoolExecutor
+from typing import Literal
 
 from qtpy.QtCore import Qt, QTimer, Signal
 from qtpy.QtWidgets import QWidget
@@ -17,6 +18,7 @@ from napari_dental.widgets.common.controls import (
 
 Job = Callable[[], object]
 """Writes what the controls held when it was made. It runs off the GUI thread."""
+SavingState = Literal["saved", "saving", "failed"]
 SAVE_DELAY = 400  # milliseconds
 RETRY_DELAY = 1000  # milliseconds
 
@@ -39,11 +41,14 @@ class Autosave(QWidget):
     changed = Signal()
     """There is a change that has yet to be saved."""
     saved = Signal()
+    failed = Signal()
     _finished = Signal(object)
 
     def __init__(self, make_job: Callable[[], Job]) -> None:
         """`make_job` is called on the GUI thread, before each save."""
         super().__init__()
+        self.state: SavingState = "saved"
+        self._latest_save: Future[object] | None = None
         self._make_job = make_job
         # One thread, so that saves land in the order in which they were made.
         self._thread = ThreadPoolExecutor(1)
@@ -64,6 +69,8 @@ class Autosave(QWidget):
         # Not restarted, or steady painting would put the save off for ever.
         if not self.is_due:
             self._timer.start(SAVE_DELAY)
+        if self.state == "saved":
+            self.state = "saving"
         self.changed.emit()
 
     def save(self, make_job: Callable[[], Job] | None = None) -> Future[object]:
@@ -78,6 +85,7 @@ class Autosave(QWidget):
             saving.set_exception(error)
         else:
             saving = self._thread.submit(job)
+        self._latest_save = saving
         saving.add_done_callback(self._finished.emit)
         return saving
 
@@ -92,6 +100,8 @@ class Autosave(QWidget):
     def _report(self, saving: Future[object]) -> None:
         error = wait_for_failure(saving)
         if error is None:
+            is_all_written = saving is self._latest_save and not self.is_due
+            self.state = "saved" if is_all_written else "saving"
             self.hide()
             self.saved.emit()
             return
@@ -102,3 +112,5 @@ class Autosave(QWidget):
             "Your work is still here; trying again every second.",
         )
         self._timer.start(RETRY_DELAY)
+        self.state = "failed"
+        self.failed.emit()

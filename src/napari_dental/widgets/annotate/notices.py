@@ -17,14 +17,14 @@ from napari_dental.widgets.common.controls import (
     stack,
     text_label,
 )
+from napari_dental.widgets.common.grade_words import grade_in_words
 
 
 def describe_reading(reading: Reading, scale: Scale) -> str:
     """The grade of a finished reading, such as "ICDAS 3", and otherwise its status."""
     if reading.status != "done":
         return reading.status
-    grade_name = scale.names[reading.grade or 0]
-    return f"ICDAS {grade_name}" if scale.name == "icdas" else grade_name
+    return grade_in_words(scale, reading.grade or 0)
 
 
 class Notices(QWidget):
@@ -67,7 +67,8 @@ class Notices(QWidget):
             if loaded.other_version:
                 other = self._describe_overlay(loaded.other_version)
             sentences.append(
-                f"Conflict: there is another version of your reading ({other})."
+                f"Conflict: there is another version of your reading ({other}), "
+                "perhaps from another computer. Which should count?"
             )
         return " ".join(sentences)
 

@@ -1,5 +1,6 @@
 """The reading form of a caries study: the editor, the verdicts and the scale."""
 
+from collections.abc import Iterator
 from functools import partial
 
 from qtpy.QtWidgets import QWidget
@@ -17,7 +18,7 @@ from napari_dental.widgets.annotate.loaded_photo import LoadedPhoto
 from napari_dental.widgets.annotate.reading_form import ReadingForm
 from napari_dental.widgets.common.controls import row
 from napari_dental.widgets.common.drawing.editor import REUSED_LAYERS, OutlineEditor
-from napari_dental.widgets.common.drawing.ruler import RulerControl
+from napari_dental.widgets.common.drawing.ruler import RULER_LAYER, RulerControl
 from napari_dental.widgets.common.keys import button_with_key
 from napari_dental.widgets.common.photo_layer import SMALLEST_LEVEL
 
@@ -32,16 +33,19 @@ class OutlineForm(ReadingForm):
             "Sound",
             "0",
             partial(self._decide, "sound"),
-            tip="No lesion; go to the next photo.",
+            tip="The tooth has no lesion. On to the next photo.",
         )
         cannot_assess = button_with_key(
-            "Cannot assess", "X", partial(self._decide, "cannot assess")
+            "Cannot assess",
+            "X",
+            partial(self._decide, "cannot assess"),
+            tip="The photo is too poor to grade. On to the next photo.",
         )
         done = button_with_key(
             "Done",
             "Enter Return",
             self._handle_enter,
-            tip="The lesions are outlined; go on.",
+            tip="Every lesion is outlined. On to the next photo.",
             primary=True,
         )
         return [self.editor, row(sound, cannot_assess, done), self.note, self.ruler]
@@ -74,9 +78,14 @@ class OutlineForm(ReadingForm):
 
         return save
 
+    def _set_up_canvas(self, levels: list[Pixels]) -> Iterator[None]:
+        yield from super()._set_up_canvas(levels)
+        yield from self.editor.prepare_layer()
+
     def _present(self, loaded: LoadedPhoto, levels: list[Pixels]) -> None:
         reading = loaded.open_reading.reading
-        self.workspace.canvas.show(levels, loaded.overlays(), keep=REUSED_LAYERS)
+        reused = [*REUSED_LAYERS, RULER_LAYER]
+        self.workspace.canvas.show(levels, loaded.overlays(), keep=reused)
         small_levels = [level for level in levels if max(level.shape) <= SMALLEST_LEVEL]
         self._stray_paint = StrayPaint(small_levels[0])
         self._done_check = DoneCheck(self._stray_paint, reading)

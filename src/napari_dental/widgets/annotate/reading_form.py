@@ -1,6 +1,6 @@
 """One examiner reading one round: showing a photo, saving, and going to another."""
 
-from collections.abc import Callable
+from collections.abc import Callable, Iterator
 from functools import partial
 
 from qtpy.QtCore import QTimer
@@ -8,9 +8,9 @@ from qtpy.QtWidgets import QLineEdit, QWidget
 
 from napari_dental.agreement.calibration import calibration_score
 from napari_dental.errors import UserError
-from napari_dental.formats.photos.fdi import tooth_name
 from napari_dental.imaging import Pixels
 from napari_dental.progress import Progress
+from napari_dental.study import Reading
 from napari_dental.study.readings.open_reading import (
     OpenReading,
     Verdict,
@@ -23,15 +23,15 @@ from napari_dental.widgets.annotate.loaded_photo import LoadedPhoto
 from napari_dental.widgets.annotate.notices import Notices, describe_reading
 from napari_dental.widgets.annotate.photo_list import PhotoList
 from napari_dental.widgets.annotate.prefetch import Prefetcher
+from napari_dental.widgets.annotate.reading_card import ReadingCard
+from napari_dental.widgets.annotate.reading_keys import reading_keys
 from napari_dental.widgets.annotate.unsaved_work import may_leave
 from napari_dental.widgets.common.controls import (
     CollapsibleSection,
     column,
-    heading,
     row,
-    set_text_or_hide,
-    text_label,
 )
+from napari_dental.widgets.common.key_sheet import key_sheet_button
 from napari_dental.widgets.common.keys import bind_keys, button_with_key
 from napari_dental.widgets.common.step import Step
 from napari_dental.widgets.common.workspace import Workspace
@@ -53,14 +53,14 @@ class ReadingForm(Step):
         self.loaded_photo: LoadedPhoto | None = None
         """The photo whose reading the controls hold."""
         self.autosave = Autosave(self._job_for_present_photo)
-        self.note = QLineEdit(placeholderText="Note (N)")
+        self.note = QLineEdit(placeholderText="A note on this photo (N)")
         self.photos = PhotoList(len(worklist.photos))
         self._has_all_statuses = False
         self._message_until_change = ""
         """The last message that any change to the reading would make untrue."""
         self._prefetcher = Prefetcher(self.study)
-        self._title = heading()
-        self._tooth_label = text_label()
+        self._reading_when_shown: Reading | None = None
+        self.card = ReadingCard(self.study.scale, len(worklist.photos))
         self._notices = Notices(self.study.scale)
         self._brightness = BrightnessControls(workspace.canvas, key_owner=self)
         self._answer_controls = column(*self._make_controls())
@@ -69,6 +69,8 @@ class ReadingForm(Step):
 
         self.note.textEdited.connect(lambda _: self.autosave.note_change())
         self.autosave.changed.connect(self._withdraw_outdated_message)
+        self.autosave.changed.connect(self._show_saving)
+        self.autosave.failed.connect(self._show_saving)
         self.autosave.saved.connect(self._after_saving)
         self.photos.chosen.connect(self._move_on_to)
         self._notices.repair_chosen.connect(self._repair)
@@ -111,6 +113,11 @@ class ReadingForm(Step):
         """Put a photo on the canvas, and its reading into the controls."""
         raise NotImplementedError
 
+    def _set_up_canvas(self, levels: list[Pixels]) -> Iterator[None]:
+        """Add the layers for the first photo, and yield after each slow step."""
+        self.workspace.canvas.show(levels)
+        yield
+
     def _load_photo(
         self, position: int, get_levels: Callable[[], list[Pixels]]
     ) -> LoadedPhoto:
@@ -129,11 +136,11 @@ class ReadingForm(Step):
         paging = row(
             button_with_key("Previous", "Left", partial(self._go_to_neighbour, -1)),
             button_with_key("Next", "Right", partial(self._go_to_neighbour, 1)),
+            key_sheet_button(self, partial(reading_keys, self.study)),
         )
         list_section = CollapsibleSection("Photo list (L)", self.photos)
         self.stack(
-            self._title,
-            self._tooth_label,
+            self.card,
             self.autosave,
             self._notices,
             self._answer_controls,
@@ -218,23 +225,26 @@ class ReadingForm(Step):
                 repair()
             return self._load_photo(position, decoding.result)
 
-        def show(outcome: LoadedPhoto | VerdictRefused | None) -> None:
+        def show(outcome: LoadedPhoto | VerdictRefused | None) -> Iterator[None]:
             if isinstance(outcome, VerdictRefused):
                 self._message_until_change = str(outcome)
                 self.tasks.show_error(outcome)
             elif outcome is not None:
+                if self.loaded_photo is None and isinstance(outcome.levels, list):
+                    yield from self._set_up_canvas(outcome.levels)
                 self._show_photo(outcome)
 
         self.tasks.run(load_once_saved, show, key="photo")
 
     def _show_photo(self, loaded: LoadedPhoto) -> None:
-        if self.workspace.canvas.mouse_down:
+        if self.loaded_photo and self.workspace.canvas.mouse_down:
             return
         if self.autosave.is_due:  # something was painted while the photo loaded
             self._move_on_to(loaded.position)
             return
         if self.loaded_photo:
             self._show_status()
+            self._mention_if_graded(self.loaded_photo)
             self._mention_if_draft(self.loaded_photo)
         # Until the controls hold the new reading, nothing in them may be saved: if
         # showing fails half way, they still hold the last photo's.
@@ -243,6 +253,7 @@ class ReadingForm(Step):
         self._present_or_blank(loaded)
         self.note.setText(loaded.open_reading.reading.note)
         self.loaded_photo = loaded
+        self._reading_when_shown = loaded.open_reading.reading
         self._notices.show_for(loaded)
         self.note.clearFocus()  # it gets the focus when a button above it is hidden
         self._show_status()
@@ -300,20 +311,29 @@ class ReadingForm(Step):
         if self.loaded_photo is None:
             return
         self.photos.mark_present(self.loaded_photo.position, self.loaded_photo.status)
-        self._title.setText(self._title_for(self.loaded_photo))
-        tooth = self.loaded_photo.open_reading.photo.tooth
-        set_text_or_hide(
-            self._tooth_label, f"Tooth {tooth}, {tooth_name(tooth)}" if tooth else ""
-        )
-
-    def _title_for(self, loaded: LoadedPhoto) -> str:
-        status = loaded.status
-        if status == "done":
-            status = describe_reading(loaded.open_reading.reading, self.study.scale)
-        title = f"Photo {loaded.position + 1} of {len(self.worklist.photos)}: {status}."
+        self.card.show_photo(self.loaded_photo)
         if self._has_all_statuses:
-            title += f" {self.photos.finished} finished."
-        return title
+            self.card.show_finished(self.photos.finished)
+        self._show_saving()
+
+    def _show_saving(self) -> None:
+        if self.loaded_photo is None:
+            return
+        is_untouched = self.loaded_photo.open_reading.stored is None
+        if is_untouched and self.autosave.state == "saved":
+            self.card.show_saving(None)
+        else:
+            self.card.show_saving(self.autosave.state)
+
+    def _mention_if_graded(self, left_behind: LoadedPhoto) -> None:
+        """The answer goes from the card with its photo, so say what was saved."""
+        reading = left_behind.open_reading.reading
+        if left_behind.status in FINISHED and reading != self._reading_when_shown:
+            answer = describe_reading(reading, self.study.scale)
+            self._message_until_change = (
+                f"Photo {left_behind.position + 1} is saved: {answer}."
+            )
+            self.tasks.show_message(self._message_until_change)
 
     def _mention_if_draft(self, left_behind: LoadedPhoto) -> None:
         open_reading = left_behind.open_reading

@@ -26,7 +26,6 @@ class BorrowedView:
         self._zoom = camera.zoom
         self._angles = tuple(camera.angles)
         self._grid_enabled = viewer.canvas.grid.enabled
-        self._grid_stride = viewer.canvas.grid.stride
 
     def hide(self, layers: list[Any]) -> None:
         """Hide layers until `give_back`."""
@@ -35,26 +34,25 @@ class BorrowedView:
                 layer.visible = False
                 self._hidden.add(layer)
 
-    def straighten(self, *, in_pairs: bool) -> None:
-        """Make the view flat, upright and unmirrored.
-
-        It is a single view, unless every two layers are to have one (`in_pairs`).
-        """
-        # napari does nothing when one of these is given the value that it has.
+    def straighten(self) -> None:
+        """Make the view single, flat, upright and unmirrored."""
+        # napari takes milliseconds to find that a value is the one that it has.
         dims = self._viewer.dims
-        dims.ndisplay = 2
-        dims.order = tuple(range(dims.ndim))
-        self._viewer.scene.camera.orientation2d = UPRIGHT
-        grid = self._viewer.canvas.grid
-        grid.stride = 2 if in_pairs else self._grid_stride
-        grid.enabled = in_pairs
+        if dims.ndisplay != 2:
+            dims.ndisplay = 2
+        if dims.order != tuple(range(dims.ndim)):
+            dims.order = tuple(range(dims.ndim))
+        camera = self._viewer.scene.camera
+        if tuple(camera.orientation2d) != UPRIGHT:
+            camera.orientation2d = UPRIGHT
+        if self._viewer.canvas.grid.enabled:
+            self._viewer.canvas.grid.enabled = False
 
     def give_back(self) -> None:
         viewer = self._viewer
         for layer in list(self._hidden):
             layer.visible = True
         viewer.canvas.grid.enabled = self._grid_enabled
-        viewer.canvas.grid.stride = self._grid_stride
         if len(self._order) == viewer.dims.ndim:
             viewer.dims.order = self._order
         viewer.dims.ndisplay = self._ndisplay

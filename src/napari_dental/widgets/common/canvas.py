@@ -6,12 +6,14 @@ from typing import Any
 import numpy as np
 from napari import Viewer
 from napari.layers import Image, Layer
+from qtpy.QtCore import QTimer
 from qtpy.QtWidgets import QWidget
 
 from napari_dental.core.outline import Shape
 from napari_dental.imaging import Pixels
 from napari_dental.widgets.common import private_napari
 from napari_dental.widgets.common.borrowed_view import BorrowedView
+from napari_dental.widgets.common.canvas_cover import CanvasCover
 from napari_dental.widgets.common.canvas_watch import CanvasWatch
 from napari_dental.widgets.common.dock_layers import DockLayers
 from napari_dental.widgets.common.layer_input import LayerInput, OnClick
@@ -25,6 +27,7 @@ from napari_dental.widgets.common.photo_layer import (
 )
 
 SHARE_OF_VIEW = 0.95  # that a fitted photo takes up
+ZOOM_SETTLING_TIME = 80  # milliseconds
 
 
 class Canvas:
@@ -46,10 +49,15 @@ class Canvas:
         self._photo_shape: Shape = (0, 0)
         self._view: BorrowedView | None = None
         self._input: LayerInput | None = None
-        self._in_pairs = False
+        self._cover: CanvasCover | None = None
         self._watch = CanvasWatch(self.viewer, self._after_change, self._has_input)
         self.viewer.layers.events.removing.connect(self._make_opengl_context_current)
         self.viewer.layers.events.removed.connect(self._accept_deletion_if_blank)
+        self._after_zoom_timer = QTimer(
+            self._watch, singleShot=True, interval=ZOOM_SETTLING_TIME
+        )
+        self._after_zoom_timer.timeout.connect(self._layers.keep_lines_thin)
+        self.viewer.scene.camera.events.zoom.connect(self._note_zoom)
         private_napari.hide_brush_backdrop(self.viewer)
 
     def attach(self, opengl_widget: QWidget) -> None:
@@ -134,12 +142,20 @@ class Canvas:
         camera.center = tuple(last_pixel / 2)
         camera.zoom = SHARE_OF_VIEW * np.divide(view_size, self._photo_shape).min()
 
-    def show_in_pairs(self, names: Sequence[str]) -> None:
-        """Give each two of these layers a view of their own, until the next photo."""
-        self._layers.put_lowest(names)
-        self._in_pairs = True
-        self.restore()
-        self.fit()
+    def draw(self, overlay: Overlay) -> None:
+        """Add an overlay to the photo in view, or replace the one of its name."""
+        draw_overlay(overlay, self._layers)
+
+    def cover(self, widget: QWidget) -> None:
+        """Lay a widget over the photo. `uncover` or the next photo deletes it."""
+        self.uncover()
+        if self._opengl_widget:
+            self._cover = CanvasCover(widget, self._opengl_widget)
+
+    def uncover(self) -> None:
+        if self._cover:
+            self._cover.remove()
+        self._cover = None
 
     def give_input(
         self,
@@ -229,7 +245,7 @@ class Canvas:
                 return  # they are looking at their own layers, and may turn the view
             view.hide(self._layers.users_layers())
             self._explain("Other layers are hidden until you leave this step.")
-        view.straighten(in_pairs=self._in_pairs)
+        view.straighten()
 
     def _restore_mode(self, layer: Any) -> None:
         if self._input and self._input.layer is layer and self._input.restore_tool:
@@ -244,12 +260,15 @@ class Canvas:
         else:
             self.restore()
 
+    def _note_zoom(self) -> None:
+        self._after_zoom_timer.start()
+
     def _has_input(self) -> bool:
         return self._input is not None
 
     def _leave_photo(self) -> None:
         self.photo_number += 1
-        self._in_pairs = False
+        self.uncover()
         self._release_input()
 
     def _release_input(self) -> None:

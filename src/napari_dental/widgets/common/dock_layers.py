@@ -4,10 +4,15 @@ from collections.abc import Sequence
 from typing import Any
 
 from napari import Viewer
-from napari.layers import Labels, Layer
+from napari.experimental import unlink_layers
+from napari.layers import Labels, Layer, Vectors
 from napari.utils.events import Event
 
-from napari_dental.widgets.common.label_edges import draw_as_contours
+from napari_dental.widgets.common.label_edges import (
+    EDGE_WIDTH,
+    draw_as_contours,
+    postpone_tool_drawings,
+)
 from napari_dental.widgets.common.own_layer import OwnLayer
 from napari_dental.widgets.common.photo_layer import DOCK_LAYER_KEY, PHOTO
 
@@ -32,6 +37,11 @@ class DockLayers:
             return False
         return not any(layer in self._in_napari for layer in self._layers())
 
+    @property
+    def line_width(self) -> float:
+        """In pixels of the photo: that of a contour on the screen, at this zoom."""
+        return EDGE_WIDTH / self._viewer.scene.camera.zoom
+
     def get(self, name: str) -> Any:
         """The dock's layer of that name, or None if it has none."""
         if name not in self._by_name:
@@ -52,15 +62,18 @@ class DockLayers:
         name = layer.name
         layer.metadata[DOCK_LAYER_KEY] = name
         layer.events.visible.connect(_refresh_extent)
+        if isinstance(layer, Labels):
+            postpone_tool_drawings(layer)
         self._by_name[name] = OwnLayer(layer)
         if name == PHOTO:
-            self.put_lowest([PHOTO])
+            self._by_name = {PHOTO: self._by_name[PHOTO]} | self._by_name
         self.restore_order()
 
-    def put_lowest(self, names: Sequence[str]) -> None:
-        """Have these lie lowest, in this order, from the next `restore_order` on."""
-        lowest = {name: self._by_name[name] for name in names}
-        self._by_name = lowest | self._by_name
+    def keep_lines_thin(self) -> None:
+        """Call after a zoom, with which napari would make lines wider."""
+        for layer in self._layers():
+            if isinstance(layer, Vectors) and layer.edge_width != self.line_width:
+                layer.edge_width = self.line_width
 
     def remove(self, names: Sequence[str]) -> bool:
         """Remove the layers of these names, and say whether there was any."""
@@ -91,7 +104,8 @@ class DockLayers:
     def unlink(self) -> None:
         """Undo napari's "Link layers", with which each change would be passed on."""
         for layer in self._layers():
-            self._in_napari.unlink_layers([layer])
+            # The layer list's own method would take milliseconds to update its menus.
+            unlink_layers([layer])
 
     def restore_order(self) -> None:
         """Lay the dock's layers below the user's, and bring back any deleted one."""

@@ -13,7 +13,9 @@ from vispy.visuals.filters import Filter
 from vispy.visuals.shaders import Varying
 
 EDGE_WIDTH = 2.0  # pixels of the screen
-FILL_OPACITY = 0.12  # as a share of the layer's own
+FILL_OPACITY = 0.12
+"""The opacity for such a layer, which is that of its fill. The contour is opaque."""
+AFTER_OPACITY = 9  # a place in the shader; vispy applies the layer's opacity at 5
 
 _VERTEX_CODE = """
 void pass_position_on() {
@@ -23,7 +25,7 @@ void pass_position_on() {
 # A position runs from 0 to 1 across the layer. dFdx and dFdy give its change from one
 # pixel of the screen to the next.
 _FRAGMENT_CODE = """
-void fade_inside_of_labels() {
+void make_edges_opaque() {
     vec2 across = dFdx($position) * $edge_width;
     vec2 down = dFdy($position) * $edge_width;
     if (gl_FragColor.a == 0.0) {
@@ -38,8 +40,8 @@ void fade_inside_of_labels() {
     );
     vec2 to_border = min($position, 1.0 - $position);
     bool is_at_border = any(lessThan(to_border, abs(across) + abs(down)));
-    if (neighbours == own && !is_at_border) {
-        gl_FragColor.a *= $fill_opacity;
+    if (neighbours != own || is_at_border) {
+        gl_FragColor.a = 1.0;
     }
 }
 """
@@ -53,13 +55,18 @@ def draw_as_contours(viewer: Viewer, layer: Labels) -> None:
     if visual in _visuals_with_edges:
         return
     visual._build_vertex_data()  # or the corners would be unknown until the first frame
-    edges = Filter(vcode=_VERTEX_CODE, fcode=_FRAGMENT_CODE)
+    edges = Filter(vcode=_VERTEX_CODE, fcode=_FRAGMENT_CODE, fpos=AFTER_OPACITY)
     position = Varying("position_in_labels", dtype="vec2")
     edges.vshader["corner"] = visual._subdiv_texcoord
     edges.vshader["position"] = position
     edges.fshader["position"] = position
     edges.fshader["labels"] = visual._texture
     edges.fshader["edge_width"] = EDGE_WIDTH
-    edges.fshader["fill_opacity"] = FILL_OPACITY
     visual.attach(edges)
     _visuals_with_edges.add(visual)
+
+
+def postpone_tool_drawings(layer: Labels) -> None:
+    """Keep napari from building the drawings of two tools when a layer is added."""
+    layer._overlays["polygon"].visible = False
+    layer._overlays["brush_stroke"].visible = False

@@ -1,44 +1,72 @@
-"""Outlines that are shown over the photo and cannot be edited."""
+"""Outlines that are shown over the photo and cannot be edited.
+
+Making one does the slow work, so make those of many examiners off the GUI thread.
+"""
 
 from collections.abc import Mapping, Sequence
-from dataclasses import dataclass
 
 import cv2
 import numpy as np
-from napari.layers import Labels, Shapes
+from napari.layers import Labels, Vectors
 from napari.utils.colormaps import DirectLabelColormap
+from qtpy.QtGui import QColor
 
 from napari_dental.core.outline import Outline
 from napari_dental.widgets.common.dock_layers import DockLayers
+from napari_dental.widgets.common.label_edges import FILL_OPACITY
 
 COLOURS_KEY = "colours"
 """In a Labels layer's metadata: each label's colour, by which its scale is known."""
 MOST_EDGES = 100  # of one outline
-LINE_WIDTHS_PER_PHOTO = 450  # along its longer side
-TOLERANCES_PER_PHOTO = 1500  # likewise; an edge is simplified to within one of them
+TOLERANCES_PER_PHOTO = 1500  # along its longer side; an edge is simplified by one
+
+Line = tuple[np.ndarray, str]
+"""The (row, column) of each corner, shaped (corners, 2), and the line's colour."""
 
 
-@dataclass(frozen=True)
 class Area:
     """A Labels layer with one outline, drawn as contours with a faint fill."""
 
-    name: str
-    outline: Outline
-    colours: str | Mapping[int, str]
-    """One colour, or one for each label."""
-    visible: bool = True
+    def __init__(
+        self,
+        name: str,
+        outline: Outline,
+        colours: str | Mapping[int, str],
+        visible: bool = True,
+    ) -> None:
+        """`colours` is one colour, or one for each label."""
+        self.name = name
+        self.labels = outline.to_array()
+        self.colours = colours
+        self.visible = visible
 
 
-@dataclass(frozen=True)
-class Contours:
-    """A Shapes layer with the edges of some outlines, each given with its colour."""
+class Lines:
+    """A Vectors layer with thin lines."""
 
-    name: str
-    outlines: Sequence[tuple[Outline | None, str]]
-    visible: bool = True
+    def __init__(self, name: str, lines: Sequence[Line], visible: bool = True) -> None:
+        self.name = name
+        self.lines = lines
+        self.visible = visible
 
 
-Overlay = Area | Contours
+class Contours(Lines):
+    """The edges of outlines that may overlap, each given with its colour."""
+
+    def __init__(
+        self,
+        name: str,
+        outlines: Sequence[tuple[Outline | None, str]],
+        visible: bool = True,
+    ) -> None:
+        lines = []
+        for outline, colour in outlines:
+            for path in edge_paths(outline):
+                lines.append((path, colour))
+        super().__init__(name, lines, visible)
+
+
+Overlay = Area | Lines
 
 
 def draw_overlay(overlay: Overlay, layers: DockLayers) -> None:
@@ -46,8 +74,21 @@ def draw_overlay(overlay: Overlay, layers: DockLayers) -> None:
     if isinstance(overlay, Area):
         _draw_area(overlay, layers)
     else:
-        _draw_contours(overlay, layers)
+        _draw_lines(overlay, layers)
     layers.get(overlay.name).editable = False
+
+
+def labels_layer(
+    name: str, labels: np.ndarray, colours: str | Mapping[int, str]
+) -> Labels:
+    """A layer for the dock, which will draw it as contours with a faint fill."""
+    return Labels(
+        labels,
+        name=name,
+        colormap=label_colormap(colours),
+        opacity=FILL_OPACITY,
+        metadata={COLOURS_KEY: colours},
+    )
 
 
 def label_colormap(colours: str | Mapping[int, str]) -> DirectLabelColormap:
@@ -62,42 +103,10 @@ def label_colormap(colours: str | Mapping[int, str]) -> DirectLabelColormap:
     return DirectLabelColormap(color_dict=colour_of_label)
 
 
-def _draw_area(area: Area, layers: DockLayers) -> None:
-    labels = area.outline.to_array()
-    colormap = label_colormap(area.colours)
-    if layers.get(area.name) is None:
-        layer = Labels(
-            labels,
-            name=area.name,
-            colormap=colormap,
-            opacity=1,
-            visible=area.visible,
-        )
-        layers.add(layer)
-    else:
-        layers.own(area.name).set_labels(labels, colormap)
-    layers.get(area.name).metadata[COLOURS_KEY] = area.colours
-
-
-def _draw_contours(contours: Contours, layers: DockLayers) -> None:
-    layer = layers.get(contours.name)
-    if layer is None:
-        layer = Shapes(name=contours.name, ndim=2, opacity=1, visible=contours.visible)
-        layers.add(layer)
-    layer.data = []
-    for outline, colour in contours.outlines:
-        if outline is None:
-            continue
-        paths = _edge_paths(outline)
-        if paths:
-            line_width = max(outline.shape) / LINE_WIDTHS_PER_PHOTO
-            layer.add_paths(paths, edge_color=colour, edge_width=line_width)
-
-
-def _edge_paths(outline: Outline) -> list[np.ndarray]:
+def edge_paths(outline: Outline | None) -> list[np.ndarray]:
     """Closed (row, column) paths around the largest marked regions and their holes."""
-    box = outline.box
-    if box is None:
+    box = outline.box if outline else None
+    if outline is None or box is None:
         return []
     labels = outline.to_array(box)
     edges, _ = cv2.findContours(labels, cv2.RETR_LIST, cv2.CHAIN_APPROX_SIMPLE)
@@ -110,3 +119,47 @@ def _edge_paths(outline: Outline) -> list[np.ndarray]:
         if len(corners) > 1:
             paths.append(np.vstack([corners, corners[0]]))
     return paths
+
+
+def _draw_area(area: Area, layers: DockLayers) -> None:
+    layer = layers.get(area.name)
+    if layer is None:
+        layer = labels_layer(area.name, area.labels, area.colours)
+        layer.visible = area.visible
+        layers.add(layer)
+    elif layer.metadata[COLOURS_KEY] == area.colours:
+        layers.own(area.name).set_labels(area.labels)
+    else:
+        layers.own(area.name).set_labels(area.labels, label_colormap(area.colours))
+        layer.metadata[COLOURS_KEY] = area.colours
+
+
+def _draw_lines(overlay: Lines, layers: DockLayers) -> None:
+    vectors, colours = _as_vectors(overlay.lines)
+    layer = layers.get(overlay.name)
+    if layer is None:
+        layer = Vectors(
+            name=overlay.name,
+            ndim=2,
+            vector_style="line",
+            opacity=1,
+            edge_width=layers.line_width,
+            visible=overlay.visible,
+        )
+        layers.add(layer)
+    if len(vectors):
+        layer.data = vectors
+        layer.edge_color = colours
+    elif len(layer.data):
+        layer.data = vectors
+
+
+def _as_vectors(lines: Sequence[Line]) -> tuple[np.ndarray, np.ndarray]:
+    """Each straight piece as napari's start and offset, and the RGBA of each."""
+    vectors = [np.empty((0, 2, 2))]
+    colours = [np.empty((0, 4))]
+    for corners, colour in lines:
+        offsets = np.diff(corners, axis=0)
+        vectors.append(np.stack([corners[:-1], offsets], axis=1))
+        colours.append(np.tile(QColor(colour).getRgbF(), (len(offsets), 1)))
+    return np.concatenate(vectors), np.concatenate(colours)

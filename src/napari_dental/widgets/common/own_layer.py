@@ -25,9 +25,10 @@ class OwnLayer:
     def place(self, translate: tuple[float, float], scale: float = 1) -> None:
         """Lay the layer's first pixel on this (row, column) of the photo."""
         self._translate = np.array(translate, float)
-        self._scale = np.full(2, float(scale))
         self.layer.translate = self._translate
-        self.layer.scale = self._scale
+        if scale != self._scale[0]:  # setting it always takes milliseconds
+            self._scale = np.full(2, float(scale))
+            self.layer.scale = self._scale
 
     def set_labels(self, labels: np.ndarray, colormap: Any = None) -> None:
         """Give a Labels layer other pixels, and perhaps other colours."""

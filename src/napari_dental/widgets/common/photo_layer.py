@@ -5,7 +5,8 @@ from typing import Any
 
 import cv2
 import numpy as np
-from napari.layers import Image, Labels
+from napari.layers import Image, Labels, Vectors
+from vispy.visuals.line.dash_atlas import DashAtlas
 
 from napari_dental.imaging import Pixels
 
@@ -47,6 +48,8 @@ def warm_up_layers() -> None:
     """
     Image(pyramid(BLANK_PHOTO), **photo_options())
     Labels(BLANK_PHOTO[..., 0])
+    Vectors(ndim=2)
+    DashAtlas()  # vispy keeps its patterns, which the brush's circle would wait for
 
 
 def _halved(pixels: Pixels) -> Pixels:

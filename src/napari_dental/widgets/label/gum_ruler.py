@@ -6,13 +6,14 @@ from qtpy.QtCore import Signal
 from qtpy.QtWidgets import QCheckBox, QWidget
 
 from napari_dental.study import Reading
-from napari_dental.widgets.common.controls import row, stack, text_label
+from napari_dental.widgets.common.controls import heading, row, stack, text_label
 from napari_dental.widgets.common.drawing.ruler import MeasuringLine, RulerControl
 from napari_dental.widgets.common.keys import button_with_key
 from napari_dental.widgets.common.layer_input import Position
 from napari_dental.widgets.common.photo_layer import PHOTO
 from napari_dental.widgets.common.workspace import Workspace
 
+GUM_LAYER = "gum display"
 INCISOR_WIDTH = 8.5  # millimetres: usual for an upper central incisor
 
 
@@ -32,19 +33,32 @@ class GumRuler(QWidget):
         self._gum_ends: tuple[Position, Position] | None = None
         self.scale = RulerControl(workspace, self)
         self._gum_line = MeasuringLine(
-            self._canvas, self, name="gum display", colour="cyan"
+            self._canvas, self, name=GUM_LAYER, colour="cyan"
         )
-        self.assumed = QCheckBox("That length is assumed, not measured on this patient")
+        self.assumed = QCheckBox("This length is a guess for this patient")
         self._status = text_label()
         measuring = row(
-            button_with_key("Measure gum", "D", self._begin_gum_line), self._status
+            button_with_key(
+                "Measure gum",
+                "D",
+                self._begin_gum_line,
+                tip="Click the gum margin, and then the edge of the upper lip.",
+            ),
+            self._status,
         )
         measuring.layout().setStretchFactor(self._status, 1)
         advice = text_label(
-            "To measure, first set the scale on a known length, such as a central "
-            "incisor's width."
+            "If in doubt, measure. First set the scale on a known length, such as the "
+            "width of a central incisor."
         )
-        stack(self, advice, self.scale, self.assumed, measuring)
+        stack(
+            self,
+            heading("Measuring (optional)"),
+            advice,
+            self.scale,
+            self.assumed,
+            measuring,
+        )
 
         # Redrawing gives up a gum line that was begun: a click is for one line only.
         self.scale.line.awaiting_click.connect(self._redraw)
@@ -94,9 +108,9 @@ class GumRuler(QWidget):
 
     def _ask_for_click(self, clicks_made: int) -> None:
         if clicks_made:
-            self._status.setText("click the edge of the upper lip")
+            self._status.setText("Click the edge of the upper lip.")
         else:
-            self._status.setText("click the gum margin")
+            self._status.setText("Click the gum margin.")
 
     def _set_gum_ends(self, margin: Position, lip: Position) -> None:
         self._gum_ends = (margin, lip)
@@ -112,6 +126,6 @@ class GumRuler(QWidget):
         if gum_display:
             self._status.setText(gum_display)
         elif self._gum_ends:
-            self._status.setText("set the scale, to have millimetres")
+            self._status.setText("Set the scale, to have millimetres.")
         else:
             self._status.setText("")

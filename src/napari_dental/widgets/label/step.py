@@ -36,11 +36,12 @@ from napari_dental.widgets.common.controls import (
     row,
     text_label,
 )
+from napari_dental.widgets.common.drawing.ruler import RULER_LAYER
 from napari_dental.widgets.common.keys import button_with_key
 from napari_dental.widgets.common.workspace import Workspace
-from napari_dental.widgets.label.gum_ruler import GumRuler
+from napari_dental.widgets.label.gum_ruler import GUM_LAYER, GumRuler
 
-HEAT_LAYER = "what the CNN looked at"
+HEAT_LAYER = "where the model looked"
 # RGBA, from clear to blue-green, which is far from the colour of gums.
 HEAT_COLOURS = [[0, 0.4, 1, 0], [0, 0.6, 1, 0.15], [0, 1, 0.8, 0.55]]
 
@@ -78,7 +79,10 @@ class LabelForm(ReadingForm):
         self.note.returnPressed.connect(self.note.clearFocus)
         self._cnn_answer = text_label(style="font-weight: bold;")
         self._heat_button = button_with_key(
-            "Heat map", "H", self._toggle_heat, "Where the CNN found its answer."
+            "Where it looked",
+            "H",
+            self._toggle_heat,
+            "Tint the parts of the photo on which the model's answer rests.",
         )
         self._heat_button.setCheckable(True)
         self._heat_button.setChecked(True)
@@ -92,7 +96,7 @@ class LabelForm(ReadingForm):
                 "Cannot assess",
                 "X",
                 partial(self._decide, "cannot assess"),
-                "Braces or closed lips, say.",
+                "For braces or closed lips, say. On to the next photo.",
             ),
         )
         controls = [text_label(self._definition())]
@@ -136,10 +140,13 @@ class LabelForm(ReadingForm):
     def _present(self, loaded: LoadedPhoto, levels: list[Pixels]) -> None:
         photo = loaded.open_reading.photo
         heat = self._heat_by_position.pop(loaded.position, None)
-        self.workspace.canvas.show(levels, keep=[] if heat is None else [HEAT_LAYER])
+        reused = [RULER_LAYER, GUM_LAYER]
+        if heat is not None:
+            reused.append(HEAT_LAYER)
+        self.workspace.canvas.show(levels, keep=reused)
         if self._assistance:
             answer = self._assistance.smiles.get(photo.id, "no answer.")
-            self._cnn_answer.setText(f"CNN: {answer}")
+            self._cnn_answer.setText(f"The model says: {answer}")
         if heat is not None:
             self._draw_heat(heat, photo)
         self.ruler.load(loaded.open_reading.reading)
@@ -215,10 +222,10 @@ class LabelStep(AnnotateStep):
     """What a smile study has in place of the Annotate step."""
 
     def __init__(self, workspace: Workspace) -> None:
-        self._blind = QRadioButton("Blind: the CNN is hidden", checked=True)
-        assisted = QRadioButton("Assisted by the CNN: left out of agreement")
+        self._blind = QRadioButton("Blind: on your own", checked=True)
+        assisted = QRadioButton("Assisted by the model: left out of agreement")
         assisted.setToolTip(
-            "Shows the CNN's answer, and its least certain photos first."
+            "Shows the model's answer, and its least certain photos first."
         )
         self._modes = column(self._blind, assisted, text_label(CAVEAT))
         super().__init__(workspace, self._modes)

@@ -3,11 +3,10 @@
 from typing import TYPE_CHECKING
 
 import numpy as np
-from napari.layers import Labels
 
 from napari_dental.progress import Progress
 from napari_dental.widgets.common.drawing.paint_layer import Point
-from napari_dental.widgets.common.overlays import label_colormap
+from napari_dental.widgets.common.overlays import labels_layer
 from napari_dental.widgets.common.photo_layer import PHOTO
 from napari_dental.widgets.common.workspace import Workspace
 
@@ -36,10 +35,9 @@ class ClickTool:
         """Do the slow parts before the first click."""
         if self._canvas.layer(PROPOSAL) is not None:
             return
-        colormap = label_colormap(PROPOSAL_COLOUR)
-        layer = Labels(_NO_LABELS, name=PROPOSAL, colormap=colormap, opacity=1)
+        layer = labels_layer(PROPOSAL, _NO_LABELS, PROPOSAL_COLOUR)
+        layer.editable = False
         self._canvas.add(layer)
-        self._draw_proposal()
         self._tasks.run(_load_model, lambda _: None)
 
     def add_click(self, point: Point, *, inside: bool, whole_tooth: bool) -> None:
@@ -88,7 +86,8 @@ class ClickTool:
         self._draw_proposal()
         if proposal:
             self._tasks.show_message(
-                "Click adds, Shift+click cuts. Enter accepts, Esc drops."
+                "The purple outline is a proposal: Enter accepts it, Esc drops it. "
+                "Click to add to it, or Shift+click to cut from it."
             )
         else:
             self.reset()
@@ -106,7 +105,6 @@ class ClickTool:
             own.place((box.top, box.left))
             own.set_labels(self._proposal.region.view(np.uint8))
         else:
-            own.place((0, 0))
             own.set_labels(_NO_LABELS)
         own.layer.editable = False
 

@@ -1,34 +1,32 @@
 """Outlining lesions and the tooth: the grades, the tools and their keys."""
 
-from collections.abc import Callable
+from collections.abc import Callable, Iterator
 from functools import partial
 
 from napari.layers import Labels
 from qtpy.QtCore import Signal
-from qtpy.QtWidgets import QPushButton, QWidget
+from qtpy.QtWidgets import QWidget
 
 from napari_dental.core.marking import Marking
 from napari_dental.core.outline import Shape
 from napari_dental.core.scale import Scale
-from napari_dental.widgets.common.controls import CHECKED_STYLE, row, stack, text_label
+from napari_dental.widgets.common.controls import CHECKED_STYLE, column, row, stack
 from napari_dental.widgets.common.drawing import tools
+from napari_dental.widgets.common.drawing.brush_size import BrushSize
 from napari_dental.widgets.common.drawing.click_tool import PROPOSAL, ClickTool
 from napari_dental.widgets.common.drawing.grade_buttons import grade_buttons
 from napari_dental.widgets.common.drawing.paint_layer import PaintLayer, Point
-from napari_dental.widgets.common.keys import bind_keys, button_with_key
+from napari_dental.widgets.common.drawing.tool_button import ToolButton
+from napari_dental.widgets.common.keys import bind_keys
 from napari_dental.widgets.common.workspace import Workspace
 
 LESIONS = "lesions"
 TOOTH = "tooth"
-REUSED_LAYERS = (LESIONS, PROPOSAL)
+REUSED_LAYERS = (LESIONS, TOOTH, PROPOSAL)
 """Those that are worth keeping from one photo to the next."""
 TOOTH_LABEL = 1
 TOOTH_COLOUR = "#7fd8c8"
-BUTTONS_PER_ROW = 4
-BRUSH_WIDTHS_PER_PHOTO = 60  # along its longer side, until the user sizes the brush
-SMALLEST_FIRST_BRUSH = 3  # pixels
-BRUSH_GROWTH = 1.25  # for each press of a key
-HINT = "[ and ] size the brush. Hold Space and drag to move; the wheel zooms."
+BUTTONS_PER_ROW = 6
 
 
 class OutlineEditor(QWidget):
@@ -56,7 +54,6 @@ class OutlineEditor(QWidget):
         """Whether a proposed outline has been accepted on this photo."""
         self._workspace = workspace
         self._canvas = workspace.canvas
-        self._photo_shape: Shape | None = None
         self._tool = tools.BRUSH
 
         self._lesions = PaintLayer(self._canvas, LESIONS, scale.colours)
@@ -67,6 +64,7 @@ class OutlineEditor(QWidget):
             paint.clicked.connect(self._handle_click)
             paint.mode_wanted.connect(self._follow_napari_mode)
         self._lesions.label_wanted.connect(self.choose_grade)
+        self.brush_size = BrushSize(self._lesions, self._tooth)
         self._click_tool = ClickTool(workspace)
         self._proposal_target = self._lesions
 
@@ -76,26 +74,23 @@ class OutlineEditor(QWidget):
         self._lay_out()
         self._offer_click_tool_if_allowed()
         bind_keys(self, "Esc", self._drop_unfinished_outline)
-        bind_keys(self, "[", self._shrink_brush, repeat=True)
-        bind_keys(self, "]", self._grow_brush, repeat=True)
         if own_enter:
             bind_keys(self, "Enter Return", self.finish)
 
+    def prepare_layer(self) -> Iterator[None]:
+        """Do the slow parts of the first `load`, and yield after each."""
+        return self._lesions.prepare_layer()
+
     def load(self, marking: Marking, shape: Shape) -> None:
         """Start on the photo that the canvas is showing, of this (height, width)."""
-        had_layer = self._canvas.layer(LESIONS) is not None
-        keeps_brush_size = had_layer and self._photo_shape == shape
-        self._photo_shape = shape
         self.used_clicks = False
         self._click_tool.reset()
         self._offer_click_tool_if_allowed()
         # The tooth is shown only on request, as its tint would mislead the eye.
-        self._canvas.remove(TOOTH)
+        self._hide_tooth()
         self._tooth.load(marking.tooth, shape)
         self._lesions.load(marking.lesions, shape)
-        if not keeps_brush_size:
-            brush_size = max(shape) // BRUSH_WIDTHS_PER_PHOTO
-            self._lesions.layer.brush_size = max(brush_size, SMALLEST_FIRST_BRUSH)
+        self.brush_size.fit_to(shape)
         self._tooth_button.setChecked(False)
         self._apply_tool()
 
@@ -142,43 +137,31 @@ class OutlineEditor(QWidget):
         self._choose_tool(tools.MOVE)
 
     def _make_toggle_buttons(self) -> None:
-        self._tool_buttons: dict[tools.Tool, QPushButton] = {}
+        self._tool_buttons: dict[tools.Tool, ToolButton] = {}
         for tool in tools.TOOLS:
             choose = partial(self._choose_tool, tool)
             # The editor owns the keys, so that a hidden tool's can say why it is off.
-            self._tool_buttons[tool] = button_with_key(
-                tool.name, tool.key, choose, tool.tip, key_owner=self
-            )
-        self._tooth_button = button_with_key(
-            "Tooth",
-            "T",
-            self._apply_tool,
-            tip="Work on the tooth's outline instead of its lesions.",
-        )
-        self._hide_button = button_with_key(
-            "Hide",
-            "H",
-            self._show_or_hide_outlines,
-            tip="Look at the photo without the outlines.",
-        )
-        for toggle in self._toggle_buttons():
-            toggle.setCheckable(True)
-
-    def _toggle_buttons(self) -> list[QPushButton]:
-        return [*self._tool_buttons.values(), self._tooth_button, self._hide_button]
+            self._tool_buttons[tool] = ToolButton(tool, choose, key_owner=self)
+        self._tooth_button = ToolButton(tools.TOOTH, self._apply_tool)
+        self._hide_button = ToolButton(tools.HIDE, self._show_or_hide_outlines)
 
     def _lay_out(self) -> None:
         undo = partial(self._undo_or_redo, Labels.undo)
         redo = partial(self._undo_or_redo, Labels.redo)
-        buttons = self._toggle_buttons()
-        buttons.append(button_with_key("Undo", "Ctrl+Z", undo))
-        buttons.append(button_with_key("Redo", "Ctrl+Y Ctrl+Shift+Z", redo))
+        buttons = [
+            *self._tool_buttons.values(),
+            self._tooth_button,
+            self._hide_button,
+            ToolButton(tools.UNDO, undo, checkable=False),
+            ToolButton(tools.REDO, redo, checkable=False),
+        ]
         self.setStyleSheet(CHECKED_STYLE)
-        layout = stack(self, *self._grade_buttons.buttons())
-        layout.setSpacing(2)
+        grades = column(*self._grade_buttons.buttons())
+        grades.layout().setSpacing(2)
+        layout = stack(self, grades)
         for first in range(0, len(buttons), BUTTONS_PER_ROW):
             layout.addWidget(row(*buttons[first : first + BUTTONS_PER_ROW]))
-        layout.addWidget(text_label(HINT, style="font-size: 11px;"))
+        layout.addWidget(self.brush_size)
 
     @property
     def _active_paint(self) -> PaintLayer:
@@ -233,15 +216,19 @@ class OutlineEditor(QWidget):
         paint = self._active_paint
         if not paint.on_canvas:
             return
-        tooth_layer = self._canvas.layer(TOOTH)
-        if paint is self._lesions and tooth_layer is not None:
-            tooth_layer.visible = False
+        if paint is self._lesions:
+            self._hide_tooth()
         if self._hide_button.isChecked():
             self._hide_button.click()
         if self._tool is tools.CLICK:
             self._click_tool.prepare()
         label = self._label_for(paint)
         paint.use(self._tool.napari_mode, label, editable=self.isEnabled())
+
+    def _hide_tooth(self) -> None:
+        layer = self._canvas.layer(TOOTH)
+        if layer is not None and layer.visible:
+            layer.visible = False
 
     def _check_tool_button(self) -> None:
         for tool, tool_button in self._tool_buttons.items():
@@ -291,17 +278,6 @@ class OutlineEditor(QWidget):
         elif self._active_paint.on_canvas and not self._canvas.mouse_down:
             self._apply_tool()  # which shows a hidden layer, or it would change unseen
             action(self._active_paint.layer)
-
-    def _shrink_brush(self) -> None:
-        if self._active_paint.on_canvas:
-            layer = self._active_paint.layer
-            layer.brush_size = max(round(layer.brush_size / BRUSH_GROWTH), 1)
-
-    def _grow_brush(self) -> None:
-        if self._active_paint.on_canvas:
-            layer = self._active_paint.layer
-            # Without the extra pixel, the smallest sizes would round back down.
-            layer.brush_size = round(layer.brush_size * BRUSH_GROWTH) + 1
 
     def _show_or_hide_outlines(self) -> None:
         for name in (LESIONS, self._active_paint.name):

@@ -7,7 +7,8 @@ from qtpy.QtWidgets import QButtonGroup, QPushButton, QWidget
 from napari_dental.core.scale import Grade, Scale
 from napari_dental.widgets.common.keys import bind_keys
 
-SWATCH_SIDE = 14  # pixels, with a white border of one
+SWATCH_SIDE = 14  # pixels
+SWATCH_BORDER = "#b8bcc2"
 
 
 def grade_buttons(scale: Scale, parent: QWidget) -> QButtonGroup:
@@ -27,21 +28,28 @@ def _grade_button(code: int, grade: Grade, parent: QWidget) -> QPushButton:
         caption = f"{code}  {grade.description}"
     else:
         caption = f"{code}  {grade.name.capitalize()}: {grade.description}"
-    grade_button = QPushButton(_swatch(grade.colour), caption, parent, checkable=True)
+    grade_button = QPushButton(_icon(grade.colour), caption, parent, checkable=True)
     grade_button.setStyleSheet("text-align: left; padding: 2px 4px; min-width: 40px;")
+    grade_button.setToolTip(f"Outline with this grade ({code}). {grade.description}.")
     grade_button.setFocusPolicy(Qt.FocusPolicy.NoFocus)
     bind_keys(grade_button, str(code), grade_button.click)
     return grade_button
 
 
-def _swatch(colour: str) -> QIcon:
-    """A square of a colour, which keeps it on a disabled button."""
-    square = QPixmap(SWATCH_SIDE, SWATCH_SIDE)
-    square.fill(QColor("white"))
-    inner_side = SWATCH_SIDE - 2
+def swatch(colour: str, side: int) -> QPixmap:
+    """A square of a colour, with a border that shows on any background."""
+    square = QPixmap(side, side)
+    square.fill(QColor(colour))
     painter = QPainter(square)
-    painter.fillRect(1, 1, inner_side, inner_side, QColor(colour))
+    painter.setPen(QColor(SWATCH_BORDER))
+    painter.drawRect(0, 0, side - 1, side - 1)
     painter.end()
-    swatch = QIcon(square)
-    swatch.addPixmap(square, QIcon.Mode.Disabled)
-    return swatch
+    return square
+
+
+def _icon(colour: str) -> QIcon:
+    """A swatch that keeps its colour on a disabled button."""
+    square = swatch(colour, SWATCH_SIDE)
+    icon = QIcon(square)
+    icon.addPixmap(square, QIcon.Mode.Disabled)
+    return icon

@@ -13,7 +13,7 @@ from napari_dental.core.outline import Box, Outline, Shape
 from napari_dental.widgets.common import private_napari
 from napari_dental.widgets.common.canvas import Canvas
 from napari_dental.widgets.common.layer_input import Position
-from napari_dental.widgets.common.overlays import COLOURS_KEY, label_colormap
+from napari_dental.widgets.common.overlays import labels_layer
 
 Point = tuple[int, int]
 """The (row, column) of a pixel."""
@@ -32,23 +32,36 @@ class PaintLayer(QObject):
     mode_wanted = Signal(str)
     label_wanted = Signal(int)
     """Chosen with napari's own controls. It is undone unless the owner takes it up."""
+    brush_size_changed = Signal(int)
+    """With napari's own controls."""
 
-    def __init__(
-        self, canvas: Canvas, name: str, colours: Mapping[int, str], opacity: float = 1
-    ) -> None:
+    def __init__(self, canvas: Canvas, name: str, colours: Mapping[int, str]) -> None:
         super().__init__()
         self.name = name
         self._canvas = canvas
         self._colours = colours
-        self._opacity = opacity
         self._photo_number: int | None = None
         self._loaded: Outline | None = None
         self._labels = np.zeros((1, 1), np.uint8)
         self._touched = False
         self._mode = "pan_zoom"
         self._label = 1
+        self._brush_size = 1
         self._editable = True
         self._space_held = False
+
+    def prepare_layer(self) -> Iterator[None]:
+        """Do the slow parts of the first `load`, and yield after each."""
+        if self._canvas.layer(self.name) is not None:
+            return
+        layer = self._make_layer(np.zeros((1, 1), np.uint8))
+        layer.visible = False
+        self._canvas.add(layer)
+        yield
+        layer.visible = True
+        layer.mode = "paint"  # for which napari builds the brush's circle
+        layer.editable = False
+        yield
 
     def load(self, outline: Outline | None, shape: Shape) -> None:
         """Start on the photo that the canvas is showing."""
@@ -84,6 +97,12 @@ class PaintLayer(QObject):
         self._set_tool()
         self._canvas.give_input(self.name, self._emit_click, self._restore_tool)
 
+    def set_brush_size(self, pixels: int) -> None:
+        self._brush_size = pixels
+        layer = self._canvas.layer(self.name)
+        if layer is not None:
+            layer.brush_size = pixels
+
     def snapshot(self) -> Callable[[], Outline | None]:
         """A function that gives the painted outline from any thread.
 
@@ -98,7 +117,7 @@ class PaintLayer(QObject):
     def layer(self) -> Any:
         """The layer, which is added if it is not there. Only for while `on_canvas`."""
         if self._canvas.layer(self.name) is None:
-            self._canvas.add(self._make_layer())
+            self._canvas.add(self._make_layer(self._labels))
         return self._canvas.layer(self.name)
 
     def label_at(self, point: Point) -> int:
@@ -136,15 +155,11 @@ class PaintLayer(QObject):
         if polygon is not None:
             polygon.points = []
 
-    def _make_layer(self) -> Labels:
-        layer = Labels(
-            self._labels,
-            name=self.name,
-            colormap=label_colormap(self._colours),
-            opacity=self._opacity,
-        )
+    def _make_layer(self, labels: np.ndarray) -> Labels:
+        layer = labels_layer(self.name, labels, self._colours)
         layer.locked = True
-        layer.metadata[COLOURS_KEY] = self._colours
+        layer.brush_size = self._brush_size
+        layer.events.brush_size.connect(self._follow_brush_size)
         layer.events.paint.connect(self._painted)
         layer.events.labels_update.connect(self._painted)  # during a long stroke
         # Undo and redo emit no paint event.
@@ -163,6 +178,11 @@ class PaintLayer(QObject):
     def _painted(self) -> None:
         self._touched = True
         self.changed.emit()
+
+    def _follow_brush_size(self, event: Any) -> None:
+        if event.source.brush_size != self._brush_size:
+            self._brush_size = event.source.brush_size
+            self.brush_size_changed.emit(self._brush_size)
 
     def _redrawn(self) -> None:
         if self._touched:
@@ -194,6 +214,8 @@ class PaintLayer(QObject):
         layer.editable = self._editable
         layer.selected_label = self._label
         layer.mode = self._present_mode()
+        if self._mode == "polygon":
+            private_napari.polygon_in_progress(layer).visible = True
         if layer.preserve_labels:
             layer.preserve_labels = False
         if layer.opacity < LEAST_OPACITY:

@@ -3,7 +3,6 @@
 from typing import Any, Protocol
 
 import numpy as np
-from napari.layers import Vectors
 from qtpy.QtCore import QObject, Signal
 from qtpy.QtWidgets import QDoubleSpinBox, QHBoxLayout, QWidget
 
@@ -12,10 +11,10 @@ from napari_dental.widgets.common.canvas import Canvas
 from napari_dental.widgets.common.controls import text_label
 from napari_dental.widgets.common.keys import button_with_key
 from napari_dental.widgets.common.layer_input import Position
+from napari_dental.widgets.common.overlays import Lines
 from napari_dental.widgets.common.workspace import Workspace
 
 RULER_LAYER = "millimetre scale"
-LINE_LENGTH_PER_WIDTH = 60
 
 
 class ClickSource(Protocol):
@@ -60,21 +59,12 @@ class MeasuringLine(QObject):
     def show(self, ends: tuple[Position, Position] | None) -> None:
         """Show the line between these ends, or none, and give up any that was begun."""
         self._clicks = None
-        self._canvas.remove(self._name)
-        if ends is None:
-            return
-        start, end = ends
-        offset = np.subtract(end, start)
-        width = max(np.abs(offset).max() / LINE_LENGTH_PER_WIDTH, 1)
-        layer = Vectors(
-            np.array([[start, offset]]),
-            name=self._name,
-            edge_color=self._colour,
-            edge_width=width,
-            vector_style="line",
-        )
-        self._canvas.add(layer)
-        self._click_source.take_mouse()
+        if ends is not None:
+            self._canvas.draw(Lines(self._name, [(np.array(ends), self._colour)]))
+            self._click_source.take_mouse()
+        elif self._canvas.layer(self._name) is not None:
+            # Emptying the layer is far quicker than removing it.
+            self._canvas.draw(Lines(self._name, []))
 
     def _add_click(self, position: Position) -> None:
         if self._clicks is None or position in self._clicks:
@@ -100,12 +90,14 @@ class RulerControl(QWidget):
         self.length = QDoubleSpinBox(
             suffix=" mm", minimum=0.1, maximum=500, value=10, keyboardTracking=False
         )
+        self.length.setToolTip("The true length of what you click the ends of.")
         self._status = text_label()
         set_scale = button_with_key(
             "Set scale",
             "M",
             self.line.begin,
-            tip="Click both ends of a known length, such as a probe.",
+            tip="To have sizes in millimetres: click both ends of something of known "
+            "length, such as a probe.",
         )
         layout = QHBoxLayout(self)
         layout.setContentsMargins(0, 0, 0, 0)
@@ -120,15 +112,17 @@ class RulerControl(QWidget):
     def load(self, ruler: Ruler | None) -> None:
         self.ruler = ruler
         if ruler is None:
-            self._status.setText("no scale")
+            self._status.setText("No scale is set.")
             self.line.show(None)
             return
-        self._status.setText(f"{1 / ruler.mm_per_pixel:.1f} pixels per mm")
+        self._status.setText("The scale is set.")
         self.length.setValue(ruler.millimetres)
         self.line.show((ruler.start, ruler.end))
 
     def _ask_for_click(self, clicks_made: int) -> None:
-        self._status.setText("click the other end" if clicks_made else "click one end")
+        self._status.setText(
+            "Click the other end." if clicks_made else "Click one end."
+        )
 
     def _set_ends(self, start: Position, end: Position) -> None:
         self.load(Ruler(start=start, end=end, millimetres=self.length.value()))

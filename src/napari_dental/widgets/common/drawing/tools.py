@@ -2,48 +2,51 @@
 
 from dataclasses import dataclass
 
+from napari_dental.widgets.common.drawing import tool_icons
+
 
 @dataclass(frozen=True)
 class Tool:
     name: str
-    key: str
+    keys: str
+    """Separated by spaces."""
+    icon: str
     tip: str
     napari_mode: str = "pan_zoom"
     """Tools that work by a click leave napari to pan and zoom."""
 
+    @property
+    def key(self) -> str:
+        """The one that is shown."""
+        return self.keys.split()[0]
 
-CLICK = Tool(
-    name="Click",
-    key="C",
-    tip="Click inside a lesion for its outline; Shift+click cuts from it.",
-)
-BRUSH = Tool(
-    name="Brush",
-    key="B",
-    tip="Paint; [ and ] change the size. Hold Space to move the photo.",
-    napari_mode="paint",
-)
+
+CLICK = Tool("Click", "C", tool_icons.CLICK, "Click in a lesion to have it outlined.")
+BRUSH = Tool("Brush", "B", tool_icons.BRUSH, "Paint over a lesion.", "paint")
 POLYGON = Tool(
-    name="Polygon",
-    key="P",
-    tip="Click around the lesion, and double-click to close it.",
-    napari_mode="polygon",
+    "Polygon",
+    "P",
+    tool_icons.POLYGON,
+    "Click around a lesion, then press Enter.",
+    "polygon",
 )
-FILL = Tool(name="Fill", key="F", tip="Click inside a closed outline.")
-ERASER = Tool(
-    name="Eraser",
-    key="E",
-    tip="Rub out; [ and ] change the size.",
-    napari_mode="erase",
-)
+FILL = Tool("Fill", "F", tool_icons.FILL, "Click inside a ring that you painted.")
+ERASER = Tool("Eraser", "E", tool_icons.ERASER, "Rub paint out.", "erase")
 REGRADE = Tool(
-    name="Regrade", key="G", tip="Click a lesion to give it the chosen grade."
+    "Regrade", "G", tool_icons.REGRADE, "Click a lesion to give it the chosen grade."
 )
-DELETE = Tool(name="Delete", key="D", tip="Click a lesion to remove it.")
-MOVE = Tool(name="Move", key="Z", tip="Drag the photo; the wheel zooms.")
+DELETE = Tool("Delete", "D", tool_icons.DELETE, "Click an outline to remove it.")
+MOVE = Tool("Move", "Z", tool_icons.MOVE, "Drag the photo.")
 
-TOOLS = (CLICK, BRUSH, POLYGON, FILL, ERASER, REGRADE, DELETE, MOVE)
-"""In the order of their buttons."""
+TOOLS = (CLICK, BRUSH, POLYGON, FILL, ERASER, MOVE, REGRADE, DELETE)
+"""Those of which one is in hand, in the order of their buttons."""
+
+# These have the same kind of button, but leave the tool in hand as it is.
+TOOTH = Tool("Tooth", "T", tool_icons.TOOTH, "Outline the tooth, not its lesions.")
+HIDE = Tool("Hide", "H", tool_icons.HIDE, "See the photo without the outlines.")
+UNDO = Tool("Undo", "Ctrl+Z", tool_icons.UNDO, "Take back the last change.")
+REDO = Tool("Redo", "Ctrl+Y Ctrl+Shift+Z", tool_icons.REDO, "Bring it back.")
+
 TOOL_OF_NAPARI_MODE = {
     "paint": BRUSH,
     "polygon": POLYGON,
