@@ -54,7 +54,7 @@ def test_work_begun_in_another_step_shows_nothing_until_the_reading_is_over(
 ):
     go_on, shown = threading.Event(), []
     user.press("2 Annotate")
-    user.type(user.step.name.lineEdit(), "Ana")
+    user.type(user.step.new_name, "Ana")
     user.dock.tasks.run(lambda _: go_on.wait(60), shown.append)
     user.button("Start reading").click()
     user.qtbot.waitUntil(lambda: user.step.reading_form is not None)

@@ -13,7 +13,7 @@ from napari_dental.study import Study
 
 def start(user, name, mode="Blind"):
     user.press("3 Label")
-    user.type(user.step.name.lineEdit(), name)
+    user.type(user.step.new_name, name)
     user.press(mode)
     user.press("Start reading")
     return user.step.reading_form
