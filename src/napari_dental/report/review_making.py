@@ -9,7 +9,6 @@ from napari_dental.caries.evaluation import (
     BY_OVERLAP_TITLE,
     BY_PRESENCE_TITLE,
     OUTCOMES_TITLE,
-    DetectorEvaluation,
 )
 from napari_dental.caries.outcomes import Outcome
 from napari_dental.caries.scoring import ScoredTooth
@@ -41,11 +40,10 @@ VERDICTS = {
 """By a cell's row and column, where there is a plainer word than its heading."""
 
 
-def make_review(evaluation: StudyEvaluation, progress: Progress) -> Review:
-    """The evaluation's matrices, and those of whatever has been trained on it."""
-    matrices = dict(evaluation.matrices)
-    if isinstance(evaluation, DetectorEvaluation):
-        matrices |= _trained_matrices(evaluation)
+def make_review(
+    evaluation: StudyEvaluation, matrices: Mapping[str, Predictions], progress: Progress
+) -> Review:
+    """`matrices` is by title, and may hold trained classifiers' too."""
     study = evaluation.study
     first_round = study.readings.answers(1, progress).by_photo
     scored: list[StudyCase] = list(evaluation.cases)
@@ -62,19 +60,6 @@ def make_review(evaluation: StudyEvaluation, progress: Progress) -> Review:
         cases=cases,
         model_identity=to_jsonable_python(evaluation.model_identity),
     )
-
-
-def _trained_matrices(evaluation: DetectorEvaluation) -> dict[str, Predictions]:
-    """By title. None has a prediction for a patient that its model learnt from."""
-    # Only here, as scikit-learn is slow to load.
-    from napari_dental.learning.training import stored_training
-    from napari_dental.networks.cnn_comparison import stored_cnns
-
-    training = stored_training(evaluation)
-    matrices = dict(training.matrices) if training else {}
-    for cnn in stored_cnns(evaluation).values():
-        matrices[f"{cnn.title}, test teeth"] = cnn.test.predictions
-    return matrices
 
 
 def _review_case(

@@ -20,6 +20,7 @@ from napari_dental.widgets.common.controls import (
     column,
     drop_down,
     heading,
+    quiet_label,
     row,
     set_text_or_hide,
     text_label,
@@ -80,7 +81,7 @@ class DetectStep(Step):
         self._hide_outlines = HideOutlines(workspace.canvas, DETECTION_LAYER)
         self._colours = self._make_legend()
         self._legend = column(self._colours, self._hide_outlines)
-        self._caveat = text_label(NETWORK_CAVEAT, "font-style: italic;")
+        self._caveat = quiet_label(NETWORK_CAVEAT)
         self.results = ResultsView()
         self.results.chosen.connect(self._review)
         self.splitter = SplitEditor(workspace)
@@ -170,6 +171,7 @@ class DetectStep(Step):
 
     def _show_results(self, results: DetectionResults) -> Iterator[None]:
         self._waiting.end()
+        self.report_done(results.photos > 0 and not results.undetected)
         if results.page is not None:
             self.show_wide(self.results)
             yield from self.results.present(results.page)

@@ -13,6 +13,7 @@ from napari_dental.widgets.common.controls import (
     column,
     drop_down,
     heading,
+    quiet_label,
     set_text_or_hide,
     text_label,
     title_label,
@@ -62,8 +63,8 @@ class ErrorBrowser(QWidget):
         self._all_mistakes = button(
             "Show all the mistakes", lambda: self.choose(self.which.currentText())
         )
-        self._explanation = text_label()
-        self._left_out = text_label(style="font-style: italic;")
+        self._explanation = quiet_label()
+        self._left_out = quiet_label()
         self._legend = column(heading("The outlines"), legend_label())
 
         self._gallery_title = heading()

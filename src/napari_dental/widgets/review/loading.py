@@ -43,12 +43,15 @@ def _saved_or_made_review(study: Study, progress: Progress) -> Review | str:
     from napari_dental.metrics.evaluation import NothingToScore
     from napari_dental.report.evaluation import evaluate_study
     from napari_dental.report.review_making import make_review
+    from napari_dental.widgets.common.stored_results import look_up_results
 
     try:
         evaluation = evaluate_study(study, progress)
     except NothingToScore as nothing:
         return nothing.omissions
-    review = make_review(evaluation, progress)
+    results = look_up_results(evaluation)
+    assert not isinstance(results, str)
+    review = make_review(evaluation, results.matrices, progress)
     if not evaluation.unreadable:  # such a photo may yet arrive
         saved.put(review)
     return review
