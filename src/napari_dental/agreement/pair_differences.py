@@ -1,10 +1,12 @@
 """The photos on which two examiners differ, or one examiner and their own re-test."""
 
-from typing import NamedTuple
+from typing import TYPE_CHECKING, NamedTuple
 
-from napari_dental.agreement.counted_readings import CountedReadings
 from napari_dental.core.overlap import Overlap
 from napari_dental.study import Photo, Reading
+
+if TYPE_CHECKING:
+    from napari_dental.agreement.counted_readings import CountedReadings
 
 
 class ComparedReadings(NamedTuple):
@@ -27,7 +29,7 @@ class ComparedReadings(NamedTuple):
 
 
 def compared_readings(
-    counted: CountedReadings, first: str, second: str
+    counted: "CountedReadings", first: str, second: str
 ) -> list[ComparedReadings]:
     """The photos that both have read. One name twice means their latest re-test."""
     second_round = counted.first_round

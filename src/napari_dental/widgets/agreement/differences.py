@@ -8,7 +8,6 @@ from qtpy.QtCore import Qt, Signal
 from qtpy.QtWidgets import QLabel, QWidget
 
 from napari_dental.agreement.cases import Cases
-from napari_dental.agreement.counted_readings import counted_readings
 from napari_dental.agreement.pair_differences import (
     ComparedReadings,
     compared_readings,
@@ -50,6 +49,9 @@ def list_differences(
     cases: Cases, pair: ExaminerPair, progress: Progress
 ) -> PairListing:
     """Find the photos on which a pair differ. Call this off the GUI thread."""
+    # Only here, as saved figures open without this slow import.
+    from napari_dental.agreement.counted_readings import counted_readings
+
     counted = counted_readings(cases, progress)
     compared = compared_readings(counted, pair.first, pair.second)
     names = (pair.first, pair.second)

@@ -1,21 +1,24 @@
-"""The feature tables. Selecting a row shows its lesion."""
+"""The feature tables. A click on a row shows its lesion.
+
+Measuring needs pandas, which is slow to load and so is imported off the GUI thread.
+"""
+
+from __future__ import annotations
 
 import math
 from collections.abc import Callable
+from typing import TYPE_CHECKING
 
 from qtpy.QtWidgets import QComboBox, QWidget
 
-from napari_dental.caries.features import MEASURED, FeatureRow, Features, features_of
 from napari_dental.caries.sources import COMPUTED_SOURCES, sources
 from napari_dental.core.wording import listing
-from napari_dental.formats.tables import write_tables
 from napari_dental.progress import Progress
 from napari_dental.widgets.common.controls import (
     ask_save,
     button,
     drop_down,
     row,
-    set_text_or_hide,
     stack,
     text_label,
 )
@@ -23,6 +26,9 @@ from napari_dental.widgets.common.overlays import Area, Contours
 from napari_dental.widgets.common.tooltips import statistics_tooltip
 from napari_dental.widgets.train.step import TrainStep
 from napari_dental.widgets.train.wide_table import WideTable
+
+if TYPE_CHECKING:
+    from napari_dental.caries.features import FeatureRow, Features
 
 TABLE_FILES = "Excel workbook (*.xlsx);;CSV (*.csv)"
 SELECTED_COLOUR = "#00b4ff"
@@ -39,7 +45,6 @@ class FeatureTables(QWidget):
         self.level = QComboBox()
         self._wide = WideTable("The size and shape of the lesions", step.show_results)
         self.table = self._wide.table
-        self._summary = self._wide.words
         self.level.addItems(["Each tooth", "Each lesion"])
         self.source.activated.connect(lambda: self._measure(self._present))
         self.level.activated.connect(lambda: self._present(self._features))
@@ -82,32 +87,35 @@ class FeatureTables(QWidget):
         source = self.source.currentText()
 
         def measure(progress: Progress) -> Features:
+            from napari_dental.caries.features import features_of
+
             features = features_of(self._workspace.study, source, progress)
             photos = [each.photo for each in features.teeth]
             self._workspace.reveal_all(photos, _exposure_name(features))
             return features
 
         self._present(None)
+        self._step.show_results()
         self._tasks.run(measure, then, key="features")
 
     def _present(self, features: Features | None) -> None:
         self.table.setRowCount(0)
         self._features = features
-        if features:
-            advice = "Click a row to see its lesion."
-            sentences = [features.summary(), *features.problems[:1], advice]
-            set_text_or_hide(self._summary, " ".join(sentences))
-            self._step.back_to_overview()
-            self._step.show_wide(self._wide)
-        else:
-            set_text_or_hide(self._summary, "")
+        if features is None:
+            return
+        from napari_dental.caries.features import MEASURED
+
+        advice = "Click a row to see its lesion."
+        sentences = [features.summary(), *features.problems[:1], advice]
+        self._wide.words.setText(" ".join(sentences))
         columns = ("photo", "grade", *MEASURED)
         header = [name.replace("_", " ").capitalize() for name in columns]
         self.table.fill(header, [_cells_shown(each) for each in self._rows])
         for column, words in enumerate(header):
-            self.table.horizontalHeaderItem(column).setToolTip(
-                statistics_tooltip(words)
-            )
+            tooltip = statistics_tooltip(words)
+            self.table.horizontalHeaderItem(column).setToolTip(tooltip)
+        self._step.back_to_overview()
+        self._step.show_wide(self._wide)
 
     def _show_lesion(self, row_number: int) -> None:
         """Show a row's photo with its lesion filled in, or with all of a tooth's."""
@@ -130,6 +138,8 @@ class FeatureTables(QWidget):
             return
 
         def write(features: Features) -> str:
+            from napari_dental.formats.tables import write_tables
+
             files = write_tables(out, features.tables())
             return f"Wrote {listing(file.name for file in files)}."
 
@@ -148,6 +158,8 @@ def _exposure_name(features: Features) -> str:
 
 
 def _cells_shown(feature_row: FeatureRow) -> list[str]:
+    from napari_dental.caries.features import MEASURED
+
     cells = [feature_row.photo.name, feature_row.cells["grade"]]
     for name in MEASURED:
         value = feature_row.cells[name]

@@ -5,7 +5,6 @@ from typing import TYPE_CHECKING
 from qtpy.QtWidgets import QWidget
 
 from napari_dental.core.wording import count
-from napari_dental.formats.tables import write_tables
 from napari_dental.progress import Progress
 from napari_dental.widgets.common.controls import (
     ask_folder,
@@ -75,7 +74,11 @@ class GradingForm(QWidget):
         out = ask_save(self, "Save the grades", "grades.xlsx", TABLE_FILES)
         if out is None:
             return
-        self._tasks.run(
-            lambda _: write_tables(out, {"grades": grading.table()}),
-            lambda _: self._tasks.show_message(f"Wrote {out}."),
-        )
+
+        def write(_: Progress) -> str:
+            from napari_dental.formats.tables import write_tables
+
+            write_tables(out, {"grades": grading.table()})
+            return f"Wrote {out}."
+
+        self._tasks.run(write, self._tasks.show_message)
