@@ -1,0 +1,59 @@
+"""Comparing a corrected photo table with a study."""
+
+from pathlib import Path
+
+from napari_dental.core.wording import count, listing
+from napari_dental.errors import UserError
+from napari_dental.formats.photos.names import match_names
+from napari_dental.formats.photos.photo_table import check_blank_patients, details_of
+from napari_dental.formats.tables import InputTable, Row, read_table
+from napari_dental.study import Study
+from napari_dental.study.corrections.editing import EditPlan, plan_edits
+from napari_dental.study.corrections.kinds import OWN_FIELDS, Details
+from napari_dental.study.readings.examiner_names import name_key
+
+MOST_NAMED = 4
+
+
+def plan_update(study: Study, table_file: Path) -> EditPlan:
+    """What a corrected table changes. Photos and columns that it lacks are kept."""
+    table = read_table(table_file)
+    if table.headings == ["photo"]:
+        raise UserError(
+            f"{table_file} has only the photos' names; add a column for what is to "
+            "change, such as 'patient' or 'tooth'."
+        )
+    check_blank_patients(table)
+    photos = study.photos.all()
+    names = [table.photo(row) for row in table.rows]
+    patients = [table.patient(row) for row in table.rows]
+    matched = match_names(names, photos, table.path, patients=patients)
+    if not matched:
+        raise UserError(
+            f"{table_file} names none of the photos of {study.folder.name}, but "
+            f"{listing(names, MOST_NAMED)}; choose this study's table."
+        )
+
+    spellings = {
+        name_key(heading): heading for photo in photos for heading in photo.columns
+    }
+    details = {}
+    for row, position in matched.items():
+        details[photos[position].id] = _given_details(table, table.rows[row], spellings)
+    plan = plan_edits(study, details)
+    absent = [name for row, name in enumerate(names) if row not in matched]
+    if absent:
+        plan.notes.append(
+            f"Skipped {count(len(absent), 'row')} for photos that the study does not "
+            f"have: {listing(absent, MOST_NAMED)}."
+        )
+    return plan
+
+
+def _given_details(table: InputTable, row: Row, spellings: dict[str, str]) -> Details:
+    """A row's cells, under the headings as the study already spells them."""
+    in_row = details_of(table, row)
+    details = {field: in_row[field] for field in OWN_FIELDS if field in table.headings}
+    for heading, cell in in_row["columns"].items():
+        details[spellings.get(name_key(heading), heading)] = cell or None
+    return details

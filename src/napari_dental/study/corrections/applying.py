@@ -1,0 +1,115 @@
+"""What all the corrections in force come to, for each photo."""
+
+from collections import defaultdict
+from typing import TYPE_CHECKING, NamedTuple
+
+from napari_dental.study.corrections.kinds import (
+    OWN_FIELDS,
+    Details,
+    PhotosBroughtBack,
+    PhotosEdited,
+    PhotosExcluded,
+    PhotoSplit,
+)
+from napari_dental.study.history.log import History
+
+if TYPE_CHECKING:
+    from napari_dental.study.photos import Photo
+
+
+class _Value(NamedTuple):
+    position: int
+    """Where in the history it was given. The latest holds."""
+    value: str | int | None
+
+
+class _Standing(NamedTuple):
+    position: int
+    reason: str | None
+    """Why a photo was excluded, or None where it was brought back."""
+
+
+class AppliedCorrections:
+    """The corrections of photos, replayed in order from the history as it is now.
+
+    A tooth follows the photo that it was cut from, unless it is corrected later itself.
+    """
+
+    def __init__(self, history: History) -> None:
+        self.entries = history.entries()
+        self._values: dict[str, dict[str, _Value]] = defaultdict(dict)
+        self._standings: dict[str, _Standing] = {}
+        self._undone_teeth: set[str] = set()
+        self._teeth_in_force: set[str] = set()
+        undone = history.undone()
+        for position, entry in enumerate(self.entries):
+            if entry.kind == PhotoSplit.kind:
+                teeth = history.read(entry, PhotoSplit).teeth
+                if entry.id in undone:
+                    self._undone_teeth |= teeth
+                else:
+                    self._teeth_in_force |= teeth
+            elif entry.id in undone:
+                continue
+            elif entry.kind == PhotosEdited.kind:
+                self._note_edits(history.read(entry, PhotosEdited), position)
+            elif entry.kind == PhotosExcluded.kind:
+                for photo_id in history.read(entry, PhotosExcluded).photos:
+                    self._standings[photo_id] = _Standing(position, entry.why)
+            elif entry.kind == PhotosBroughtBack.kind:
+                for photo_id in history.read(entry, PhotosBroughtBack).photos:
+                    self._standings[photo_id] = _Standing(position, None)
+
+    @property
+    def teeth_of_undone_splits(self) -> set[str]:
+        # The same outlines give the same teeth, so a later split can bring one back.
+        return self._undone_teeth - self._teeth_in_force
+
+    def corrected(self, photo: "Photo") -> "Photo":
+        """A photo as it was added, with its details as they now stand."""
+        values = dict(self._values.get(photo.id, {}))
+        of_whole_photo = self._values.get(photo.split_from or "", {})
+        for heading, inherited in of_whole_photo.items():
+            own = values.get(heading)
+            is_later = own is None or inherited.position > own.position
+            if heading != "tooth" and is_later:
+                values[heading] = inherited
+        if not values:
+            return photo
+        details = {heading: latest.value for heading, latest in values.items()}
+        return with_details(photo, details)
+
+    def reason_for_excluding(self, photo: "Photo") -> str | None:
+        """Why a photo is excluded, or None if it is not."""
+        standings = [
+            self._standings[photo_id]
+            for photo_id in (photo.id, photo.split_from)
+            if photo_id in self._standings
+        ]
+        if not standings:
+            return None
+        return max(standings, key=lambda standing: standing.position).reason
+
+    def _note_edits(self, edited: PhotosEdited, position: int) -> None:
+        for photo_id, edit in edited.photos.items():
+            for heading, value in edit.after.items():
+                self._values[photo_id][heading] = _Value(position, value)
+
+
+def detail_of(photo: "Photo", heading: str) -> str | int | None:
+    """What a photo has under a heading, or None for nothing."""
+    if heading in OWN_FIELDS:
+        return getattr(photo, heading)
+    return photo.columns.get(heading) or None
+
+
+def with_details(photo: "Photo", details: Details) -> "Photo":
+    """A copy of a photo with these details in place of its own."""
+    fields = {}
+    columns = dict(photo.columns)
+    for heading, value in details.items():
+        if heading in OWN_FIELDS:
+            fields[heading] = value
+        else:
+            columns[heading] = "" if value is None else str(value)
+    return photo.with_changes(columns=columns, **fields)

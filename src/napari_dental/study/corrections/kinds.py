@@ -1,0 +1,170 @@
+"""What a study's history records about its photos."""
+
+from collections.abc import Iterable
+from typing import TYPE_CHECKING
+
+from napari_dental.core.frozen import Frozen
+from napari_dental.core.sequences import without_repeats
+from napari_dental.core.wording import count, listing
+from napari_dental.errors import UserError
+from napari_dental.study.history.correction import Correction
+
+if TYPE_CHECKING:
+    from napari_dental.study.folder import Study
+
+Details = dict[str, str | int | None]
+"""A photo's "patient", "tooth", "origin" and own columns, by their headings."""
+
+OWN_FIELDS = ("patient", "tooth", "origin")
+MOST_NAMED = 3
+
+
+class Edit(Frozen):
+    """The details of one photo that changed. None is an empty cell."""
+
+    before: Details
+    after: Details
+
+    def describe(self) -> str:
+        """Such as "patient from P1 to P2"."""
+        return listing(
+            f"{heading} from {shown(self.before.get(heading))} to {shown(value)}"
+            for heading, value in self.after.items()
+        )
+
+
+class PhotosEdited(Correction):
+    """New details of some photos. Teeth that were cut from one follow it."""
+
+    kind = "photos edited"
+
+    photos: dict[str, Edit]
+
+    def describe(self, study: "Study") -> str:
+        if len(self.photos) > MOST_NAMED:
+            return self.describe_for_report()
+        return " ".join(
+            f"{names_of(study, [photo_id])}: changed {edit.describe()}."
+            for photo_id, edit in self.photos.items()
+        )
+
+    def describe_for_report(self) -> str:
+        headings = without_repeats(
+            heading for edit in self.photos.values() for heading in edit.after
+        )
+        photos = count(len(self.photos), "photo")
+        return f"The {listing(headings)} of {photos} changed."
+
+    def effect_of_undoing(self, study: "Study") -> str:
+        return (
+            f"This is taken back, though any later edit stays: {self.describe(study)}"
+        )
+
+
+class PhotosExcluded(Correction):
+    """Photos that no longer count. The reason is the entry's `why`."""
+
+    kind = "photos excluded"
+
+    photos: tuple[str, ...]
+
+    def describe(self, study: "Study") -> str:
+        return f"Excluded {names_of(study, self.photos)}."
+
+    def describe_for_report(self) -> str:
+        return f"Excluded {count(len(self.photos), 'photo')}."
+
+    def still_holds(self, study: "Study") -> bool:
+        return not study.exclusions().keys().isdisjoint(self.photos)
+
+
+class PhotosBroughtBack(Correction):
+    kind = "photos brought back"
+
+    photos: tuple[str, ...]
+
+    def describe(self, study: "Study") -> str:
+        return f"Brought back {names_of(study, self.photos)}."
+
+    def describe_for_report(self) -> str:
+        return f"Brought back {count(len(self.photos), 'excluded photo')}."
+
+    def still_holds(self, study: "Study") -> bool:
+        return not study.exclusions().keys() >= set(self.photos)
+
+
+class PhotosAdded(Correction):
+    """New photos. They are taken out again by excluding them, which asks why."""
+
+    kind = "photos added"
+    needs_format_2 = False
+    reversible = False
+
+    photos: tuple[str, ...]
+
+    def describe(self, study: "Study") -> str:
+        return self.describe_for_report()
+
+    def describe_for_report(self) -> str:
+        return f"Added {count(len(self.photos), 'photo')}."
+
+
+class PhotoSplit(Correction):
+    """A photo that was cut into teeth. Once undone, the teeth are in no list."""
+
+    kind = "photo split"
+    needs_format_2 = False
+
+    photos: dict[str, tuple[str, ...]]
+    """The ids of the teeth, under the id of the photo that they were cut from."""
+    recorded_later: bool = False
+    """The split was made with no record, and this one was written to undo it."""
+
+    @property
+    def teeth(self) -> set[str]:
+        return {tooth for teeth in self.photos.values() for tooth in teeth}
+
+    def describe(self, study: "Study") -> str:
+        teeth = count(len(self.teeth), "tooth", "teeth")
+        when = ", at some earlier time" if self.recorded_later else ""
+        return f"Split {names_of(study, self.photos)} into {teeth}{when}."
+
+    def describe_for_report(self) -> str:
+        teeth = count(len(self.teeth), "tooth", "teeth")
+        when = ", at some earlier time" if self.recorded_later else ""
+        return f"Split a photo into {teeth}{when}."
+
+    def effect_of_undoing(self, study: "Study") -> str:
+        teeth = count(len(self.teeth), "tooth", "teeth")
+        return (
+            f"The whole photo counts again, in place of its {teeth}. Any readings of "
+            "the teeth are kept, and return if the split is redone."
+        )
+
+    def effect_of_redoing(self, study: "Study") -> str:
+        if any(photo.split_from in self.photos for photo in study.photos.all()):
+            raise UserError(
+                "That photo has been split again since; undo the later split first."
+            )
+        teeth = count(len(self.teeth), "tooth", "teeth")
+        return (
+            f"The photo is split into its {teeth} again, with their readings. Any "
+            "readings of the whole photo are kept, but do not count."
+        )
+
+
+def shown(value: str | int | None) -> str:
+    """A detail as it is written in a sentence or a preview."""
+    return "(empty)" if value is None else str(value)
+
+
+def names_of(study: "Study", photo_ids: Iterable[str]) -> str:
+    """A few photos by name, and more than that by their number too."""
+    ids = list(photo_ids)
+    names = []
+    for photo_id in ids[:MOST_NAMED]:
+        photo = study.photos.get_if_whole(photo_id)
+        names.append(photo.name if photo else "a photo that is gone")
+    if len(ids) <= MOST_NAMED:
+        return listing(names)
+    return f"{count(len(ids), 'photo')} ({', '.join(names)} and others)"
