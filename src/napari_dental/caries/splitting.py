@@ -13,6 +13,7 @@ from napari_dental.errors import UserError
 from napari_dental.imaging import CleanCopy, Pixels, png_copy
 from napari_dental.progress import Progress, silent, track
 from napari_dental.study import Photo, Study
+from napari_dental.study.corrections.kinds import PhotoSplit
 from napari_dental.study.photos import photo_id
 from napari_dental.study.splits import begin_split, end_split, unfinished_teeth
 
@@ -70,18 +71,20 @@ def split_into_teeth(
         photo_id(f"{photo.id} {number}".encode() + copy.content)
         for number, copy in enumerate(copies, start=1)
     ]
-    inherited = photo.model_dump(include={"patient", "origin", "columns"})
+    # The teeth follow its corrections by themselves, and so also their undoing.
+    as_added = study.photos.as_added(photo.id) or photo
+    inherited = as_added.model_dump(include={"patient", "origin", "columns"})
     _remove_unfinished_teeth(study, photo)
     begin_split(study.folder, photo.id, ids)
-    cases = []
     for index, copy in enumerate(copies):
         name = f"{photo.name}_tooth{index + 1:02}"
-        case = study.photos.store(
+        study.photos.store(
             ids[index], copy, name=name, split_from=photo.id, **inherited
         )
-        cases.append(case)
     end_split(study.folder, photo.id)
-    return cases
+    # A split that a crash leaves without this record can still be undone.
+    study.history.record(PhotoSplit(photos={photo.id: tuple(ids)}))
+    return [tooth for tooth in study.photos.all() if tooth.id in ids]
 
 
 def _cut_out_teeth(

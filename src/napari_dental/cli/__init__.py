@@ -6,10 +6,12 @@ Each command imports what it needs when it runs, so that ``--help`` is instant.
 import os
 import sys
 from importlib import import_module
+from pathlib import Path
 
 import typer
 
-from napari_dental.cli.output import ReportingGroup
+from napari_dental.cli.output import ReportingGroup, say
+from napari_dental.format_consent import asking_before_format_2
 
 app = typer.Typer(
     cls=ReportingGroup,
@@ -25,6 +27,7 @@ for module in (
     "reading",
     "changes",
     "erasure",
+    "corrections",
     "agreement",
     "detect",
     "evaluation",
@@ -32,6 +35,19 @@ for module in (
     "smile",
 ):
     app.add_typer(import_module(f"{__name__}.{module}").app)
+
+
+@app.callback()
+def _before_any_command(context: typer.Context) -> None:
+    context.with_resource(asking_before_format_2(_announce_upgrade))
+
+
+def _announce_upgrade(folder: Path) -> bool:
+    say(
+        f"{folder.name} is upgraded to format 2. Colleagues who open this folder must "
+        "update napari-dental."
+    )
+    return True
 
 
 def main() -> None:

@@ -16,26 +16,49 @@ app = typer.Typer()
 
 @app.command()
 def undo(
-    folder: StudyFolder, why: Why = "", by: By = "", as_json: AsJson = False
+    folder: StudyFolder,
+    code: Annotated[
+        str,
+        typer.Argument(
+            metavar="[CODE]",
+            help="Which change, as 'history' lists it. By default, the last.",
+            show_default=False,
+        ),
+    ] = "",
+    redo: Annotated[
+        bool, typer.Option("--redo", help="Make an undone change again.")
+    ] = False,
+    why: Why = "",
+    by: By = "",
+    as_json: AsJson = False,
 ) -> None:
-    """Take back the last change or correction."""
+    """Take back the last change or correction, or an earlier one."""
     from napari_dental.study import Study
-    from napari_dental.study.history import Signature, undoing
+    from napari_dental.study.history import Signature, timeline, undoing
     from napari_dental.study.rules.change_log import Change
 
     study = Study(folder)
-    entry = undoing.last_undoable(study)
-    if entry is None:
-        raise UserError(f"{folder} has no change to undo.")
+    if code:
+        entry = timeline.entry_with_code(study, code)
+    else:
+        last = undoing.last_undone(study) if redo else undoing.last_undoable(study)
+        if last is None:
+            raise UserError(f"{folder} has no change to {'redo' if redo else 'undo'}.")
+        entry = last
     correction = undoing.correction_in(study, entry)
-    change = correction.opposite(study) if isinstance(correction, Change) else Change()
-    effect = undoing.undo(study, entry, Signature(who=by, why=why))
+    change = correction if isinstance(correction, Change) else Change()
+    signature = Signature(who=by, why=why)
+    if redo:
+        outcome = f"Redone. {undoing.redo(study, entry, signature)}"
+    else:
+        change = change.opposite(study)
+        outcome = f"Undone. {undoing.undo(study, entry, signature)}"
     data = {
         "settings": change.after,
         "round_withdrawn": change.round_withdrawn,
         "round_restored": change.round_added,
     }
-    answer(as_json, data, f"Undone. {effect}")
+    answer(as_json, data, outcome)
 
 
 @app.command("round")

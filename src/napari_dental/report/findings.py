@@ -21,6 +21,8 @@ from napari_dental.report.privacy import publishable_causes
 from napari_dental.report.summaries import detection_summary
 from napari_dental.smile.evaluation import SmileEvaluation
 from napari_dental.study import Study
+from napari_dental.study.erasure.markers import erased_photos
+from napari_dental.study.folder import EXCLUDED
 from napari_dental.study.rules.protocol import SYNTHETIC_NOTICE
 from napari_dental.study.tags import Tags
 
@@ -51,14 +53,25 @@ class Findings:
     def flow(self) -> list[FlowStage]:
         """How many photos reached each analysis, and why the others did not."""
         scored = len(self.evaluation.cases) if self.evaluation else 0
-        stages = [
-            FlowStage("Photos in the study", scored + self.left_out.total(), {}),
-            FlowStage(
-                f"{self.study.kind.model_title} scored against a reference",
-                scored,
-                dict(self.left_out.most_common()),
-            ),
-        ]
+        in_study = scored + self.left_out.total()
+        excluded = {}
+        unscored = {}
+        for why, photos in self.left_out.most_common():
+            if why.startswith(EXCLUDED):
+                excluded[why] = photos
+            else:
+                unscored[why] = photos
+        erased = len(erased_photos(self.study.folder))
+        stages = [FlowStage("Photos in the study", in_study, {})]
+        if erased or excluded:
+            removed = {"erased with their patient": erased} if erased else {}
+            included = in_study - sum(excluded.values())
+            stages = [
+                FlowStage("Photos collected", in_study + erased, {}),
+                FlowStage("Photos in the study", included, removed | excluded),
+            ]
+        scored_title = f"{self.study.kind.model_title} scored against a reference"
+        stages.append(FlowStage(scored_title, scored, unscored))
         if not self.training:
             return stages
         graded = len(self.training.teeth.photos)

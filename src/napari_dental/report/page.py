@@ -26,11 +26,10 @@ from napari_dental.report.workbook import workbook_sheets
 from napari_dental.study import Study
 from napari_dental.study.rules.protocol import SYNTHETIC_NOTICE
 from napari_dental.study.storage.atomic import replacing
-from napari_dental.study.storage.outputs import check_output
+from napari_dental.study.storage.outputs import check_output, is_report, report_folder
 
 DPI = 300
 JPEG_QUALITY = 88
-HEADING_WITHIN_BYTES = 10_000
 
 TemplateFields = dict[str, Any]
 """What `report.html.jinja` needs to show one part of a section."""
@@ -42,13 +41,7 @@ def check_name(out: Path) -> None:
         raise UserError(
             f"{out} is not a name for the report; give a file name that ends in .html."
         )
-    check_output(out, _is_report)
-
-
-def _is_report(path: Path) -> bool:
-    with path.open("rb") as file:
-        start = file.read(HEADING_WITHIN_BYTES)
-    return b"study report</h1>" in start and b"Written by napari-dental" in start
+    check_output(out, is_report)
 
 
 def write_report(findings: Findings, out: Path, progress: Progress = silent) -> Path:
@@ -64,7 +57,7 @@ def write_report(findings: Findings, out: Path, progress: Progress = silent) -> 
         rendered.setdefault(heading, []).append(renderer.render(part))
     page = _fill_template(findings, rendered)
 
-    folder = out.with_name(f"{out.stem}-tables-and-figures")
+    folder = report_folder(out)
     all_parts = [part for _, part in headed_parts]
     write_tables(folder / "tables.xlsx", workbook_sheets(findings, all_parts))
     _remove_earlier_figures(folder)

@@ -10,6 +10,7 @@ from napari_dental.core.result_table import percent
 from napari_dental.core.wording import count
 from napari_dental.report import charts, summaries, tables
 from napari_dental.report.agreement_figures import heat_map
+from napari_dental.report.changes import change_parts
 from napari_dental.report.classifier_section import classifier_parts
 from napari_dental.report.evaluation import StudyEvaluation
 from napari_dental.report.findings import Findings
@@ -40,6 +41,7 @@ def sections(findings: Findings) -> dict[str, list[Part]]:
         by_heading["Classifiers"] = [findings.unfinished]
     if evaluation:
         by_heading["Causes of error"] = _error_parts(evaluation, findings.causes)
+    by_heading["Changes to the study"] = change_parts(findings.study)
     by_heading["Methods"] = methods(findings)
 
     filled = {}

@@ -8,10 +8,12 @@ from napari_dental.core.scale import SCALES, Scale
 from napari_dental.core.study_kind import CARIES, StudyKind
 from napari_dental.core.wording import count
 from napari_dental.errors import UserError
+from napari_dental.study.corrections.rival_edits import describe_rival_edits
 from napari_dental.study.erasure.sweeping import sweep_if_allowed
 from napari_dental.study.history.correction import UNSIGNED, Signature
 from napari_dental.study.history.log import History
 from napari_dental.study.photos import Photo, PhotoStore
+from napari_dental.study.private_text import PrivateText
 from napari_dental.study.readings.roster import Roster
 from napari_dental.study.readings.store import ReadingStore
 from napari_dental.study.results import ResultFolder
@@ -28,6 +30,8 @@ from napari_dental.study.rules.protocol import (
 from napari_dental.study.rules.wording import describe_copy
 from napari_dental.study.storage.records import Record, Records, names_in
 
+EXCLUDED = "excluded: "
+"""How `Study.set_aside` begins the reason for an excluded photo."""
 # Windows leaves these in a folder that its user takes to be empty.
 SYSTEM_FILES = {"desktop.ini", "Thumbs.db"}
 
@@ -77,9 +81,9 @@ class Study:
         sweep_if_allowed(self.folder)
         self.protocol = read_protocol(self.folder)
         self.history = History(self.folder)
-        self.photos = PhotoStore(self.folder)
         self.readings = ReadingStore(self.folder, self.history)
         self.roster = Roster(self.readings, self.history)
+        self.photos = PhotoStore(self.folder, self.history)
         self.round_files = RoundStore(self.folder)
 
     def __repr__(self) -> str:
@@ -163,27 +167,47 @@ class Study:
         return number
 
     def problems(self) -> list[str]:
-        """A sentence for each conflicted or damaged protocol or round file."""
+        """A sentence for each conflicted or damaged file of rules or history."""
         problems = [
             describe_copy(copy, self.protocol)
             for copy in conflicted_copies(self.folder)
         ]
         for stored in self.round_files.all():
             problems.extend(stored.problems())
+        problems.extend(self.history.problems())
+        problems.extend(describe_rival_edits(self.history))
         return problems
 
+    def exclusions(self) -> dict[str, str]:
+        """The reason for each excluded photo, by id, as it was typed."""
+        return self._reasons_to_exclude(self.photos.all())
+
     def set_aside(self) -> dict[str, str]:
-        """Why each photo that is left out of `cases` is, by id."""
-        return self._reasons_to_set_aside(self.photos.all())
+        """Why each photo that is left out of `cases` is, by id, in words to publish."""
+        photos = self.photos.all()
+        reasons = self._reasons_to_set_aside(photos)
+        exclusions = self._reasons_to_exclude(photos)
+        if exclusions:
+            published = PrivateText(self).published_reasons(exclusions.values())
+            for photo_id, reason in exclusions.items():
+                reasons[photo_id] = f"{EXCLUDED}{published[reason]}"
+        return reasons
 
     def cases(self) -> list[Photo]:
         """The photos that examiners read and results count, sorted by name.
 
-        Those used for calibration, or split into teeth, are left out.
+        Those that are excluded, used for calibration, or split into teeth are left out.
         """
         photos = self.photos.all()
-        set_aside = self._reasons_to_set_aside(photos)
-        return [photo for photo in photos if photo.id not in set_aside]
+        left_out = self._reasons_to_set_aside(photos) | self._reasons_to_exclude(photos)
+        return [photo for photo in photos if photo.id not in left_out]
+
+    def photos_of_round(self, plan: Round) -> list[Photo]:
+        """The photos of a later round that are still to be read, sorted by name."""
+        planned = set(plan.photos)
+        photos = [photo for photo in self.photos.all() if photo.id in planned]
+        excluded = self._reasons_to_exclude(photos)
+        return [photo for photo in photos if photo.id not in excluded]
 
     def records(self, folder: str, kind: type[Record]) -> Records[Record]:
         """The records in a sub-folder, such as "decisions"."""
@@ -192,6 +216,15 @@ class Study:
     def result(self, *inputs: object) -> ResultFolder:
         """Where the result of these inputs and settings is, or will be, kept."""
         return ResultFolder.of(self.folder, *inputs)
+
+    def _reasons_to_exclude(self, photos: list[Photo]) -> dict[str, str]:
+        corrections = self.photos.corrections()
+        reasons = {}
+        for photo in photos:
+            reason = corrections.reason_for_excluding(photo)
+            if reason is not None:
+                reasons[photo.id] = reason
+        return reasons
 
     def _reasons_to_set_aside(self, photos: list[Photo]) -> dict[str, str]:
         reasons = {}

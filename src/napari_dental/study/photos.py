@@ -1,4 +1,4 @@
-"""A study's photos, which never change once added."""
+"""A study's photos, stored as they were added and read with their corrections."""
 
 import hashlib
 import os
@@ -20,7 +20,9 @@ from napari_dental.imaging import (
     photo_shape,
     read_photo,
 )
+from napari_dental.study.corrections.applying import AppliedCorrections
 from napari_dental.study.erasure.markers import erased_photos, erasures, is_erased
+from napari_dental.study.history.log import History
 from napari_dental.study.near_copies import NearCopies
 from napari_dental.study.readings.examiner_names import name_key
 from napari_dental.study.splits import unfinished_splits
@@ -134,12 +136,17 @@ def portable_name(file_name: str) -> str:
 
 
 class PhotoStore:
-    """The ``photos/`` folder. It is `study.photos`."""
+    """The ``photos/`` folder. It is `study.photos`.
 
-    def __init__(self, root: Path) -> None:
+    A photo comes with the details that it has now, whoever has corrected them.
+    """
+
+    def __init__(self, root: Path, history: History) -> None:
+        self._history = history
+        self._corrections: AppliedCorrections | None = None
         self._records = Records(root, root / "photos", Photo)
         self.near_copies = NearCopies(root)
-        # A photo never changes, so each record is read once.
+        # A correction leaves the record as it is, so each is read once.
         self._cache: dict[str, Photo] = {}
         # Two threads that read small files at once are slower than one.
         self._loading = threading.Lock()
@@ -152,8 +159,21 @@ class PhotoStore:
         """Read every record anew, as an erasure has removed or changed some."""
         self._cache.clear()
 
+    def corrections(self) -> AppliedCorrections:
+        """The corrections in force. They are replayed only if the history is new."""
+        known = self._corrections
+        if known is None or known.entries is not self._history.entries():
+            known = AppliedCorrections(self._history)
+            self._corrections = known
+        return known
+
     def get(self, id: str) -> Photo | None:
         """The photo with this id, if any. An unreadable record is `DamagedFile`."""
+        photo = self.as_added(id)
+        return self.corrections().corrected(photo) if photo else None
+
+    def as_added(self, id: str) -> Photo | None:
+        """Like `get`, but the record as it is stored, without corrections."""
         photo = self._cache.get(id)
         if photo is None:
             photo = self._records.get(id)
@@ -162,24 +182,32 @@ class PhotoStore:
         return photo
 
     def get_if_whole(self, id: str) -> Photo | None:
-        """The photo with this id, or None where its record is missing or damaged."""
+        """The photo as it was added, or None where its record is missing or damaged."""
         try:
-            return self.get(id)
+            return self.as_added(id)
         except DamagedFile:
             return None
 
     def all(self) -> list[Photo]:
-        """Every photo, sorted by name. Analyses want `Study.cases`."""
+        """Every photo, excluded or not, sorted by name. Analyses want `Study.cases`."""
         root = self._records.root
         not_sources = unfinished_splits(root) | erased_photos(root)
-        with self._loading:
-            # One half-synced record must not stop the work on all the others.
-            records = [self.get_if_whole(id) for id in self.ids()]
+        corrections = self.corrections()
+        undone_teeth = corrections.teeth_of_undone_splits
         photos = [
-            photo for photo in records if photo and photo.split_from not in not_sources
+            corrections.corrected(photo)
+            for photo in self.all_as_added()
+            if photo.split_from not in not_sources and photo.id not in undone_teeth
         ]
         photos = self._with_joined_units(photos)
         return sorted(photos, key=lambda photo: (photo.name, photo.id))
+
+    def all_as_added(self) -> list[Photo]:
+        """Every stored record without corrections, even a tooth of an undone split."""
+        with self._loading:
+            # One half-synced record must not stop the work on all the others.
+            records = [self.get_if_whole(id) for id in self.ids()]
+        return [photo for photo in records if photo]
 
     def _with_joined_units(self, photos: list[Photo]) -> list[Photo]:
         own_units = {photo.id: photo.unit for photo in photos}

@@ -1,6 +1,7 @@
 """Keeping patients, photos' names and paths out of words that will be published."""
 
 import re
+from collections.abc import Iterable
 from typing import TYPE_CHECKING
 
 from napari_dental.study.corrections.kinds import PhotosEdited
@@ -30,10 +31,21 @@ class PrivateText:
                 names.update(edit.after.get("patient") for edit in edits)
         self._names = {str(name): str(name).casefold() for name in names if name}
 
+    def published_reasons(self, reasons: Iterable[str]) -> dict[str, str]:
+        """What to print for each typed reason. "Blurred." and "blurred" are one."""
+        spellings: dict[str, str] = {}
+        published = {}
+        for reason in sorted(set(reasons)):
+            tidy = " ".join(self.withheld_from(reason).split()).rstrip(".")
+            published[reason] = spellings.setdefault(tidy.casefold(), tidy)
+        return published
+
     def withheld_from(self, text: str) -> str:
         """`text` without any path, or any patient or photo's name as a whole word."""
         folded_text = text.casefold()
-        present = [name for name, folded in self._names.items() if folded in folded_text]
+        present = [
+            name for name, folded in self._names.items() if folded in folded_text
+        ]
         patterns = [_PATH]
         for name in sorted(present, key=len, reverse=True):
             whole_word = (

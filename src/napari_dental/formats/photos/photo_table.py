@@ -64,7 +64,7 @@ def missing_patient_column(table: InputTable) -> str | None:
     where = f"one of {listing(others)}" if len(others) > 1 else others[0]
     return (
         f"{sentence} If the patients are under {where}, head that column 'patient' "
-        "and make the study again."
+        "and update the study from the table."
     )
 
 

@@ -29,6 +29,11 @@ class _Standing(NamedTuple):
     """Why a photo was excluded, or None where it was brought back."""
 
 
+class _CorrectedPhoto(NamedTuple):
+    as_added: "Photo"
+    now: "Photo"
+
+
 class AppliedCorrections:
     """The corrections of photos, replayed in order from the history as it is now.
 
@@ -41,6 +46,7 @@ class AppliedCorrections:
         self._standings: dict[str, _Standing] = {}
         self._undone_teeth: set[str] = set()
         self._teeth_in_force: set[str] = set()
+        self._corrected: dict[str, _CorrectedPhoto] = {}
         undone = history.undone()
         for position, entry in enumerate(self.entries):
             if entry.kind == PhotoSplit.kind:
@@ -67,6 +73,16 @@ class AppliedCorrections:
 
     def corrected(self, photo: "Photo") -> "Photo":
         """A photo as it was added, with its details as they now stand."""
+        if photo.id not in self._values and photo.split_from not in self._values:
+            return photo
+        known = self._corrected.get(photo.id)
+        if known is None or known.as_added is not photo:
+            now = with_details(photo, self._latest_details(photo))
+            known = _CorrectedPhoto(photo, now)
+            self._corrected[photo.id] = known
+        return known.now
+
+    def _latest_details(self, photo: "Photo") -> Details:
         values = dict(self._values.get(photo.id, {}))
         of_whole_photo = self._values.get(photo.split_from or "", {})
         for heading, inherited in of_whole_photo.items():
@@ -74,10 +90,7 @@ class AppliedCorrections:
             is_later = own is None or inherited.position > own.position
             if heading != "tooth" and is_later:
                 values[heading] = inherited
-        if not values:
-            return photo
-        details = {heading: latest.value for heading, latest in values.items()}
-        return with_details(photo, details)
+        return {heading: latest.value for heading, latest in values.items()}
 
     def reason_for_excluding(self, photo: "Photo") -> str | None:
         """Why a photo is excluded, or None if it is not."""

@@ -94,11 +94,12 @@ class PhotosBroughtBack(Correction):
 
 
 class PhotosAdded(Correction):
-    """New photos. They are taken out again by excluding them, which asks why."""
+    """New photos. Taking them out again is an exclusion, which needs a reason."""
 
     kind = "photos added"
     needs_format_2 = False
     reversible = False
+    other_way_back = "To take photos out again, exclude them."
 
     photos: tuple[str, ...]
 

@@ -33,6 +33,13 @@ class Correction(Frozen):
     needs_format_2: ClassVar[bool] = True
     """Whether the first release, which reads no history, would misread the study."""
     reversible: ClassVar[bool] = True
+    other_way_back: ClassVar[str] = "A later change has replaced this; undo that one."
+    """What the user is told where it is not reversible, or no longer holds."""
+
+    @property
+    def is_erased(self) -> bool:
+        """Whether all the photos that it was about have been erased."""
+        return "photos" in type(self).model_fields and not dict(self)["photos"]
 
     def describe(self, study: "Study") -> str:
         """What was done, as a sentence in the past tense."""

@@ -1,5 +1,12 @@
 """Every kind of correction that a study's history can hold."""
 
+from napari_dental.study.corrections.kinds import (
+    PhotosAdded,
+    PhotosBroughtBack,
+    PhotosEdited,
+    PhotosExcluded,
+    PhotoSplit,
+)
 from napari_dental.study.history.correction import Correction
 from napari_dental.study.readings.roster_corrections import ROSTER_KINDS
 from napari_dental.study.rules.change_log import Change
@@ -7,6 +14,11 @@ from napari_dental.study.rules.change_log import Change
 KINDS: tuple[type[Correction], ...] = (
     # The rules, the rounds and the photos
     Change,
+    PhotosAdded,
+    PhotosBroughtBack,
+    PhotosEdited,
+    PhotosExcluded,
+    PhotoSplit,
     # The examiners and their imports
     *ROSTER_KINDS,
 )

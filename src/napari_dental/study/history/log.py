@@ -13,6 +13,7 @@ from typing import Any, TypeVar
 from pydantic import AwareDatetime, Field, ValidationError
 
 from napari_dental.core.frozen import Frozen
+from napari_dental.core.wording import listing
 from napari_dental.study.history.correction import UNSIGNED, Correction, Signature
 from napari_dental.study.rules.protocol import require_format_2
 from napari_dental.study.storage.records import (
@@ -138,6 +139,24 @@ class History:
         """Every file of the history with its entry, or None where it is damaged."""
         contents = self._current()
         return {self._root / name: contents.files.get(name) for name in contents.names}
+
+    def problems(self) -> list[str]:
+        """A sentence on the files that cannot be read, and have no copy that can."""
+        contents = self._current()
+        whole = {entry.id for entry in contents.entries}
+        damaged = [
+            name
+            for name in contents.names
+            if name not in contents.files
+            and not any(entry_id in name for entry_id in whole)
+        ]
+        if not damaged:
+            return []
+        return [
+            "The history has a damaged change, which does not count "
+            f"({listing(damaged)}); let the shared folder finish syncing, or restore "
+            "the file from a backup."
+        ]
 
     def _add(self, signature: Signature, **fields: Any) -> HistoryEntry:
         last_number = max((entry.number for entry in self.entries()), default=0)

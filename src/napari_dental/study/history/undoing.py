@@ -18,7 +18,7 @@ def correction_in(study: Study, entry: HistoryEntry) -> Correction | None:
 
 def can_undo(study: Study, entry: HistoryEntry) -> bool:
     correction = correction_in(study, entry)
-    if correction is None or not correction.reversible:
+    if correction is None or correction.is_erased or not correction.reversible:
         return False
     return entry.id not in study.history.undone() and correction.still_holds(study)
 
@@ -28,6 +28,16 @@ def last_undoable(study: Study) -> HistoryEntry | None:
     for entry in reversed(study.history.entries()):
         if can_undo(study, entry):
             return entry
+    return None
+
+
+def last_undone(study: Study) -> HistoryEntry | None:
+    """The correction that was undone last, and has not been redone."""
+    undone = study.history.undone()
+    entries = {entry.id: entry for entry in study.history.entries()}
+    for entry in reversed(entries.values()):
+        if entry.undoes in undone and entry.undoes in entries:
+            return entries[entry.undoes]
     return None
 
 
@@ -64,12 +74,12 @@ def redo(study: Study, entry: HistoryEntry, signature: Signature = UNSIGNED) -> 
 
 def _to_undo(study: Study, entry: HistoryEntry) -> Correction:
     correction = correction_in(study, entry)
-    if correction is None or not correction.reversible:
+    if correction is None or correction.is_erased:
         raise UserError("That line of the history cannot be undone.")
     if entry.id in study.history.undone():
         raise UserError("That change has been undone already.")
-    if not correction.still_holds(study):
-        raise UserError("A later change has replaced that one; undo the later one.")
+    if not can_undo(study, entry):
+        raise UserError(correction.other_way_back)
     return correction
 
 

@@ -19,6 +19,7 @@ from napari_dental.core.frozen import Frozen
 from napari_dental.core.overlap import OverlapMeasure
 from napari_dental.core.scale import ScaleName
 from napari_dental.errors import UserError
+from napari_dental.format_consent import check_consent
 from napari_dental.study.storage.records import DamagedFile, names_in, write_file
 
 FORMAT = 2
@@ -195,9 +196,11 @@ def write_protocol(folder: Path, protocol: Protocol) -> None:
 
 def require_format_2(folder: Path) -> None:
     """Mark a study as format 2, before writing what an older version would misread."""
-    protocol = read_protocol(folder)
-    if protocol.format == 1:
-        write_protocol(folder, protocol.with_changes(format=2))
+    if read_protocol(folder).format == FORMAT:
+        return
+    check_consent(folder)
+    # Read again, as a colleague may have changed a rule while the user was asked.
+    write_protocol(folder, read_protocol(folder).with_changes(format=FORMAT))
 
 
 def conflicted_copies(folder: Path) -> list[Path]:

@@ -1,0 +1,145 @@
+"""The study's last change, the button that undoes it, and the way to all the others."""
+
+from qtpy.QtCore import Signal
+from qtpy.QtWidgets import QWidget
+
+from napari_dental.progress import Progress
+from napari_dental.study import Study
+from napari_dental.study.history import HistoryEntry, undoing
+from napari_dental.study.history.timeline import (
+    HistoryLine,
+    as_table,
+    local_time,
+    timeline,
+)
+from napari_dental.widgets.common.controls import (
+    ask_save,
+    button,
+    is_accepted,
+    row,
+    stack,
+    text_label,
+)
+from napari_dental.widgets.common.signing import ask_signature
+from napari_dental.widgets.common.workspace import Workspace
+from napari_dental.widgets.study.history_dialog import HistoryDialog
+
+NOTHING_TO_UNDO = "There is no change to undo."
+SAVED_TABLES = "Excel workbook (*.xlsx);;CSV table (*.csv)"
+
+
+class HistoryForm(QWidget):
+    """It names no photo or patient until one of its buttons is pressed."""
+
+    changed = Signal()
+
+    def __init__(self, workspace: Workspace) -> None:
+        super().__init__()
+        self._workspace = workspace
+        self._study = workspace.study
+        self._tasks = workspace.tasks
+        self._last_change = text_label()
+        self._undo_button = button("Undo…", self._undo_last, tip="Undo the last change")
+        show_all = button("Show the history…", self._show_all)
+        stack(self, self._last_change, row(self._undo_button, show_all))
+        self._undo_button.setEnabled(False)
+
+    def refresh(self) -> None:
+        def show(description: str) -> None:
+            self._last_change.setText(description or NOTHING_TO_UNDO)
+            self._undo_button.setEnabled(bool(description))
+
+        self._tasks.run(lambda _: _describe_last(self._study), show, key="last change")
+
+    def _undo_last(self) -> None:
+        def ask(entry: HistoryEntry | None) -> None:
+            if entry:
+                self._undo(entry)
+            else:
+                self._report(NOTHING_TO_UNDO)
+
+        # A colleague's change may be later than the one on the screen.
+        self._tasks.run(lambda _: undoing.last_undoable(self._study), ask, key="undo")
+
+    def _show_all(self) -> None:
+        def load(_: Progress) -> tuple[list[HistoryLine], set[str]]:
+            lines = timeline(self._study)
+            undoable = {
+                line.code
+                for line in lines
+                if line.entry and undoing.can_undo(self._study, line.entry)
+            }
+            return lines, undoable
+
+        def show(loaded: tuple[list[HistoryLine], set[str]]) -> None:
+            lines, undoable = loaded
+            if not lines:
+                self._tasks.show_message("Nothing has been changed yet.")
+                return
+            dialog = HistoryDialog(self, lines, undoable)
+            if not is_accepted(dialog):
+                return
+            entry = dialog.line.entry if dialog.line else None
+            if dialog.choice == "save":
+                self._save(lines)
+            elif entry and dialog.choice == "undo":
+                self._undo(entry)
+            elif entry:
+                self._redo(entry)
+
+        self._tasks.run(load, show, key="history")
+
+    def _undo(self, entry: HistoryEntry) -> None:
+        def ask(effect: str) -> None:
+            question = "Undo this change, for everybody?"
+            signature = ask_signature(self, self._workspace, question, effect, "Undo")
+            if signature:
+                self._tasks.run(
+                    lambda _: undoing.undo(self._study, entry, signature),
+                    lambda _: self._report("The change is undone."),
+                )
+
+        self._tasks.run(
+            lambda _: undoing.effect_of_undoing(self._study, entry), ask, key="undo"
+        )
+
+    def _redo(self, entry: HistoryEntry) -> None:
+        def ask(effect: str) -> None:
+            question = "Make this change again, for everybody?"
+            signature = ask_signature(self, self._workspace, question, effect, "Redo")
+            if signature:
+                self._tasks.run(
+                    lambda _: undoing.redo(self._study, entry, signature),
+                    lambda _: self._report("The change is made again."),
+                )
+
+        self._tasks.run(
+            lambda _: undoing.effect_of_redoing(self._study, entry), ask, key="undo"
+        )
+
+    def _save(self, lines: list[HistoryLine]) -> None:
+        out = ask_save(self, "Save the history", "history.xlsx", SAVED_TABLES)
+        if out is None:
+            return
+
+        def save(_: Progress) -> None:
+            from napari_dental.formats.tables import write_tables
+
+            write_tables(out, {"History": as_table(lines).to_frame()})
+
+        message = f"Saved the history to {out}. It names photos and patients."
+        self._tasks.run(save, lambda _: self._tasks.show_message(message))
+
+    def _report(self, message: str) -> None:
+        self._tasks.show_message(message)
+        self.changed.emit()
+
+
+def _describe_last(study: Study) -> str:
+    """The last change that can be undone, or nothing. It has no photo's name."""
+    entry = undoing.last_undoable(study)
+    correction = undoing.correction_in(study, entry) if entry else None
+    if entry is None or correction is None:
+        return ""
+    what = correction.describe_for_report() or correction.describe(study)
+    return f"Last change, {local_time(entry.when)}, by {entry.who}. {what}"
