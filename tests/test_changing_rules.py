@@ -46,7 +46,7 @@ def test_the_wheel_changes_no_list_or_number_in_any_step(user, study, tmp_path, 
     for step in ("1 ", "2 ", "3 ", "4 ", "5 ", "6 "):
         user.press(step)
     user.press("3 Label" if smiles else "2 Annotate")
-    user.type(user.step.name.lineEdit(), "Cy")
+    user.type(user.step.new_name, "Cy")
     user.press("Start reading")
     fields = user.dock.findChildren((QComboBox, QAbstractSpinBox))
     assert len(fields) > 10
@@ -126,7 +126,7 @@ def test_a_conflicted_round_is_named_cannot_be_read_and_is_separated(user, study
     user.open(study, "2 Annotate")
     other = study.rounds()[2].with_changes(kind="calibration", benchmark="Ana")
     (study.folder / "rounds/2 (1).json").write_text(other.model_dump_json())
-    user.type(user.step.name.lineEdit(), "Ben")
+    user.type(user.step.new_name, "Ben")
     user.choose(user.step.round, "Round 2")
     user.press("Start reading")
     assert user.step.reading_form is None
@@ -142,7 +142,7 @@ def test_a_conflicted_round_is_named_cannot_be_read_and_is_separated(user, study
 def test_a_new_study_is_asked_what_it_is_for(user, study, tmp_path, purpose):
     user.press("New study")
     assert "What is the study for?" in user.reads()
-    chooser = user.dock._chooser
+    chooser = user.new_study_form
     chooser.photos.setText(str(tmp_path / "originals"))
     chooser.folder.setText(str(tmp_path / "new"))
     if purpose == "label":

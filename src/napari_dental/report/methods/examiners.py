@@ -186,7 +186,7 @@ def _examiners_outlines(
 
 def _consensus_rule(study: Study, answers: RoundAnswers) -> str:
     protocol = study.protocol
-    quorum = protocol.quorum or default_quorum(len(answers.voters()))
+    quorum = protocol.quorum or default_quorum(len(answers.awaited_voters()))
     needed = f"A consensus needed {count(quorum, 'reading')}"
     if not study.kind.has_outlines:
         return f"{needed}, and more than half of the votes."

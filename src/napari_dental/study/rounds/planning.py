@@ -84,9 +84,10 @@ def effect_of_adding(study: Study, plan: Round) -> str:
         )
     cases = {photo.id for photo in study.cases()}
     leaving = cases.intersection(plan.photos)
+    benchmark = study.readings.examiner(plan.benchmark) if plan.benchmark else None
     read_by_others: set[str] = set()
     for examiner in study.readings.examiners():
-        if examiner != plan.benchmark:
+        if examiner != benchmark:
             read_by_others.update(study.readings.photos_opened(examiner))
     effect = (
         f"Calibration takes {len(leaving)} of the study's {count(len(cases), 'photo')} "
