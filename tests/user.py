@@ -12,6 +12,7 @@ from qtpy.QtWidgets import (
     QScrollArea,
 )
 
+from napari_dental.widgets.common.signing import SignatureDialog
 from napari_dental.widgets.common.thumbnail_grid import ThumbnailGrid
 from napari_dental.widgets.common.who_is_looking import WhoIsLooking
 
@@ -37,6 +38,10 @@ class User:
         """The answer to each question of yes or no."""
         self.lookers = ["A visitor"]
         """The answer to "Who is looking?". With no names, it is cancelled."""
+        self.signs_as = "The lead"
+        self.reason = "a mistake"
+        """With `signs_as`, what is typed under each correction."""
+        self._next_answers = []
         self.asked = []
         """The words of each question so far."""
         watch = QTimer(self.window, interval=20)
@@ -102,6 +107,10 @@ class User:
         )
         for dialog in ("getOpenFileName", "getSaveFileName"):
             self._monkeypatch.setattr(QFileDialog, dialog, lambda *_: (str(path), ""))
+
+    def will_answer(self, *answers):
+        """Hand each of the next dialogs to a function, before it is answered."""
+        self._next_answers.extend(answers)
 
     def button(self, label):
         """The visible button that says `label`, or else the first that includes it."""
@@ -183,7 +192,14 @@ class User:
         labels = dialog.findChildren(QLabel)
         self.asked.append("\n".join(label.text() for label in labels))
         buttons = dialog.findChildren(QAbstractButton)
-        if isinstance(dialog, WhoIsLooking) and self.lookers:
+        if isinstance(dialog, SignatureDialog):
+            dialog.who.setText(self.signs_as)
+            dialog.why.setText(self.reason)
+        if self._next_answers:
+            self._next_answers.pop(0)(dialog)
+        if not dialog.isVisible():
+            pass  # that answer has closed it
+        elif isinstance(dialog, WhoIsLooking) and self.lookers:
             self._say_who_is_looking(dialog, buttons)
         elif isinstance(dialog, WhoIsLooking) or not self.agrees:
             self.qtbot.keyClick(dialog, Qt.Key.Key_Escape)
