@@ -4,7 +4,8 @@ python benchmarks/window.py [--size PHOTOS,MEGAPIXELS,EXAMINERS] [--theme light]
     [--screenshots DIR]
 
 An action's pause is the longest time for which the window did not answer, drawing
-included.
+included. The window is as `napari-dental open` starts it. The limit is 100 ms, or
+200 ms above 12 megapixels or four examiners.
 """
 
 import argparse
@@ -26,16 +27,19 @@ from qtpy.QtWidgets import QDialog
 sys.path.append(str(Path(__file__).parents[1] / "tests"))
 from user import User
 
-LONGEST_PAUSE = 0.2
+USUAL_LIMIT = 0.1  # seconds, up to 12 megapixels and four examiners
+HEAVY_LIMIT = 0.2  # seconds, beyond either
 
 
 class Timed(User):
     patience = 3_600_000
 
-    def __init__(self, viewer, screenshots):
+    def __init__(self, viewer, screenshots, longest_pause):
         qt_api.set_qt_api("pyqt6")
         began = time.perf_counter()
         super().__init__(viewer, QtBot(None), pytest.MonkeyPatch())
+        self.longest_pause = longest_pause
+        self.dock.take_over_window()
         self.dock.freeze_garbage()
         self.wait()
         print(f"Opening the dock: {time.perf_counter() - began:.2f} s (target 1)\n")
@@ -58,7 +62,7 @@ class Timed(User):
         self.pauses.append(pause := np.diff([*ticks, time.perf_counter()]).max())
         memory, slow = (
             psutil.Process().memory_info().rss / 1e6,
-            " too long" * int(pause > LONGEST_PAUSE),
+            " too long" * int(pause > self.longest_pause),
         )
         print(
             f"{action:38}{seconds:7.2f} s {memory:6.0f} MB   pause {1000 * pause:4.0f} "
@@ -79,20 +83,13 @@ class Timed(User):
             self.press(label)
 
     def make_study(self, folder, photos, table, scale):
-        from napari_dental.widgets.study.chooser import StudyChooser
-
-        chooser = self.dock.findChild(StudyChooser)
-        with self.doing("New study"):
-            if not chooser.photos.isVisible():
-                self.press("New study")
-            for line, path in (
-                (chooser.folder, folder),
-                (chooser.photos, photos),
-                (chooser.table, table),
-            ):
-                line.setText(str(path))
-            self.choose(chooser.scale, scale)
-            self.press("To label photos")  # so that every aid can be timed
+        form = self.new_study_form
+        self.timed("New study")
+        form.folder.setText(str(folder))
+        with self.doing("Drop the photos"):
+            form.take_dropped([photos, table] if table else [photos])
+        self.choose(form.scale, scale)
+        self.press("To label photos")  # so that every aid can be timed
         self.timed("Make the study")
         return self.dock.workspace.study
 
@@ -195,11 +192,12 @@ def caries_study(user, work, photos, megapixels, examiners):
     user.timed("6 Review")
     with user.doing("Open a cell"):
         user.click_cell(user.step.matrix, 1, 1)
+    with user.doing("Open a case"):
+        user.click_cell(user.step.gallery, 0)
     with user.doing("Tag a cause"):
         user.key("5")
     with user.doing("Next case"):
         user.key(Qt.Key.Key_Right)
-    user.timed("Grades, cut-off")
     user.will_choose(work / "report.html")
     user.timed("Write the report")
 
@@ -225,7 +223,7 @@ def smile_study(user, work):
         (work / "faces" / face.name).symlink_to(face)
     user.make_study(work / "mouths", work / "faces", "", "smile")
     with user.doing("Open a crop"):
-        user.step.thumbnails.setCurrentRow(1)
+        user.step.thumbnails.opened.emit("1")
     user.timed("Store")
 
     labelled = paper_study(DATA, work / "smiles")
@@ -241,7 +239,7 @@ def smile_study(user, work):
         user.press("1 Study")
         user.open(labelled.study)
     user.timed("3 Label")
-    user.type(user.step.name.lineEdit(), "Simulated C")
+    user.type(user.step.new_name, "Simulated C")
     user.press("Assisted")
     user.timed("Start reading", "Start assisted labelling")
     with user.doing("Label a smile"):
@@ -268,20 +266,22 @@ if __name__ == "__main__":
     parser.add_argument("--screenshots", type=Path)
     parser.add_argument("--only", choices=["caries", "smiles"])
     asked = parser.parse_args()
+    photos, megapixels, examiners = map(int, asked.size.split(","))
+    limit = USUAL_LIMIT if megapixels <= 12 and examiners <= 4 else HEAVY_LIMIT
     if asked.screenshots:
         asked.screenshots.mkdir(parents=True, exist_ok=True)
     with tempfile.TemporaryDirectory() as folder:
         QSettings.setPath(QSettings.Format.IniFormat, QSettings.Scope.UserScope, folder)
         viewer = napari.Viewer()
         viewer.theme = asked.theme
-        user = Timed(viewer, asked.screenshots)
+        user = Timed(viewer, asked.screenshots, limit)
         if asked.only != "smiles":
-            caries_study(user, Path(folder), *map(int, asked.size.split(",")))
+            caries_study(user, Path(folder), photos, megapixels, examiners)
         if asked.only != "caries":
             smile_study(user, Path(folder))
-        over = sum(pause > LONGEST_PAUSE for pause in user.pauses)
+        over = sum(pause > limit for pause in user.pauses)
         print(
-            f"\n{over} of {len(user.pauses)} pauses were over 200 ms; the longest, "
-            f"{max(user.pauses):.2f} s"
+            f"\n{over} of {len(user.pauses)} pauses were over {1000 * limit:.0f} ms; "
+            f"the longest, {max(user.pauses):.2f} s"
         )
         viewer.close()

@@ -45,7 +45,7 @@ def test_a_step_leaves_nothing_of_its_answers_on_the_canvas_or_in_memory(
         read(study, who, study.cases()[0], lesions)
     user.open(study, "3 Agreement")
     user.press("Start the panel meeting")
-    outline = weakref.ref(user.viewer.layers["Ana's reading"])
+    outline = weakref.ref(user.viewer.layers["examiners' outlines"])
     user.press("2 Annotate")
     assert [(layer.name, layer.visible) for layer in user.viewer.layers] == [
         ("photo", False)

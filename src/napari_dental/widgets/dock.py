@@ -67,7 +67,7 @@ class Dock(QWidget):
         """What napari has put the dock in."""
         self._name_in_napari = ""
         self._owns_window = False
-        self._counted_in_this_step = False
+        self._counted_beside_photo = False
 
         self.wide_area = WideArea(self._canvas.viewer, self._canvas, self)
         self.guide = StepGuide(self)
@@ -272,7 +272,6 @@ class Dock(QWidget):
         self.wide_area.present(self.step.wide)
         self.step.enter()
         self._show_advice()
-        self._counted_in_this_step = False
         if not self.tasks.busy:  # otherwise it waits for the step's own work
             self._count_work_again()
 
@@ -318,9 +317,10 @@ class Dock(QWidget):
 
     def _count_work_again(self) -> None:
         """Not after each saved reading, which would slow the examiner down."""
-        if not (self._counted_in_this_step and self._canvas.shows_photo):
-            self._counted_in_this_step = True
+        shows_photo = self._canvas.shows_photo
+        if not (shows_photo and self._counted_beside_photo):
             self.guide.refresh()
+        self._counted_beside_photo = shows_photo
 
     def _switch_to_or_from_own_layers(self) -> None:
         self.wide_area.cover_layers(self.wide_area.isHidden())

@@ -85,6 +85,8 @@ class StepAdvice:
             return True
         if step == work.reading_step:
             return work.has_answers and not work.unfinished_by_round
+        if step == "Agreement" and work.unfinished_by_round.get(1):
+            return False  # a tick would tell those who still read that the others agree
         return step in self._reported_done and not self.why_not_ready(step)
 
     def why_not_ready(self, step: str) -> str:
@@ -110,8 +112,8 @@ class StepAdvice:
         where = "here" if step == present_step else f"under {self._label(step)}"
         if step == work.photo_step:
             return f"Next: add your photos {where}."
-        if step == work.reading_step and not work.examiners:
-            return f"Nobody has read a photo yet. Each examiner starts {where}."
+        if step == work.reading_step and not work.has_answers:
+            return f"Nobody has finished a photo yet. Each examiner starts {where}."
         if step == work.reading_step:
             return f"{_describe_unfinished(work.unfinished_by_round)}, {where}."
         if step == "Agreement" and work.examiners == 1:

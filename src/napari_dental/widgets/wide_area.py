@@ -2,7 +2,8 @@
 
 from napari import Viewer
 from qtpy.QtCore import QEvent, QObject, QTimer, Signal
-from qtpy.QtWidgets import QFrame, QWidget
+from qtpy.QtGui import QKeyEvent
+from qtpy.QtWidgets import QApplication, QFrame, QWidget
 
 from napari_dental.widgets.common.canvas import Canvas
 from napari_dental.widgets.common.controls import stack
@@ -82,7 +83,11 @@ class WideArea(QFrame):
             return
         is_in_the_way = self._canvas.shows_other_layers and not self._may_cover_layers
         is_wanted = self._dock_is_in_view and not self._canvas.shows_photo
-        self.setVisible(is_wanted and not is_in_the_way)
+        covers_canvas = is_wanted and not is_in_the_way
+        if not covers_canvas and self.isAncestorOf(QApplication.focusWidget()):
+            # Qt would pass it to the next field, which would swallow the step's keys.
+            self.window().setFocus()
+        self.setVisible(covers_canvas)
         self.raise_()
         self.changed.emit()
 
@@ -90,6 +95,9 @@ class WideArea(QFrame):
         if event.type() == QEvent.Type.Resize and self._covered is not None:
             self.setGeometry(self._covered.rect())
         return False
+
+    def keyPressEvent(self, event: QKeyEvent) -> None:
+        event.accept()  # or napari would act on the layers beneath, unseen
 
     def _make_way_for_new_layer(self) -> None:
         if not self._canvas.shows_photo:  # so the layer is none of a step's

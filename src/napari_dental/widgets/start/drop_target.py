@@ -17,13 +17,17 @@ class DropTarget(QWidget):
 
     def dragEnterEvent(self, event: QDragEnterEvent) -> None:
         if _local_paths(event):
-            event.acceptProposedAction()
+            _accept_as_copy(event)
 
     def dropEvent(self, event: QDropEvent) -> None:
-        # Not a move, after which the file manager would delete the originals.
-        event.setDropAction(Qt.DropAction.CopyAction)
-        event.accept()
+        _accept_as_copy(event)
         self.dropped.emit(_local_paths(event))
+
+
+def _accept_as_copy(event: QDropEvent) -> None:
+    """After a move, the file manager might delete the originals."""
+    event.setDropAction(Qt.DropAction.CopyAction)
+    event.accept()
 
 
 def _local_paths(event: QDropEvent) -> list[Path]:

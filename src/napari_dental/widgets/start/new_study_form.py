@@ -64,6 +64,7 @@ class NewStudyForm(DropTarget):
         self.preview = NewStudyPreview(tasks)
         for line in (self.photos, self.table):
             line.editingFinished.connect(partial(self._preview_if_typed_in, line))
+        self.preview.again_wanted.connect(self._update_preview)
         self.dropped.connect(self.take_dropped)
         self._lay_out()
 

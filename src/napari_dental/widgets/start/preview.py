@@ -3,7 +3,7 @@
 from pathlib import Path
 from typing import TYPE_CHECKING
 
-from qtpy.QtCore import Qt
+from qtpy.QtCore import Qt, Signal
 from qtpy.QtWidgets import QWidget
 
 from napari_dental.errors import UserError, explain
@@ -12,6 +12,8 @@ from napari_dental.progress import Progress
 from napari_dental.widgets.common.controls import (
     ERROR_STYLE,
     advice_label,
+    button,
+    row,
     set_text_or_hide,
     stack,
     text_label,
@@ -32,6 +34,8 @@ DROP_HERE = (
 
 
 class NewStudyPreview(QWidget):
+    again_wanted = Signal()
+
     def __init__(self, tasks: Tasks) -> None:
         super().__init__()
         self._tasks = tasks
@@ -43,7 +47,14 @@ class NewStudyPreview(QWidget):
         self._doubts = advice_label()
         self.table = TableView(most_rows=8)
         self.thumbnails = ThumbnailGrid(side=THUMBNAIL_SIDE)
-        layout = stack(self, self._fault, self._summary, self._doubts, self.table)
+        again = button(
+            "Read again",
+            self.again_wanted.emit,
+            tip="After you have corrected and saved the table, or changed the folder.",
+        )
+        self._first_line = row(self._summary, again)
+        self._first_line.layout().setStretch(0, 1)
+        layout = stack(self, self._first_line, self._fault, self._doubts, self.table)
         layout.setSpacing(8)
         layout.addWidget(self.thumbnails, stretch=1)
         layout.addWidget(self._drop_zone, stretch=1)
@@ -61,6 +72,7 @@ class NewStudyPreview(QWidget):
                 return explain(error)
 
         self.clear("Looking at the photos…")
+        self._first_line.show()  # the look may be cancelled
         self._tasks.run(read, self._show, key=TASK_KEY)
 
     def clear(self, words: str = DROP_HERE) -> None:
@@ -68,17 +80,19 @@ class NewStudyPreview(QWidget):
         self._tasks.cancel(TASK_KEY)
         self.thumbnails.clear()
         self.table.fill([], [])
-        for part in (self._fault, self._summary, self._doubts, self.thumbnails):
+        self._summary.clear()
+        for part in (self._first_line, self._fault, self._doubts, self.thumbnails):
             part.hide()
         set_text_or_hide(self._drop_zone, words)
 
     def _show(self, preview: "PhotoPreview | str") -> None:
         if isinstance(preview, str):
+            self._summary.setText("Correct this first")
             self._drop_zone.setText(DROP_HERE)
             set_text_or_hide(self._fault, preview)
             return
         self._drop_zone.hide()
-        set_text_or_hide(self._summary, preview.summary)
+        self._summary.setText(preview.summary)
         set_text_or_hide(self._doubts, "\n".join(preview.doubts))
         self.table.fill(preview.header, preview.rows)
         thumbnails = [Thumbnail(str(file), file.name) for file in preview.files]
