@@ -20,11 +20,11 @@ def test_an_arch_is_corrected_and_split_in_the_dock(user, arch_study, detector):
     assert re.search("3 teeth; the worst is .*cavitated", user.reads())
     user.press("Split into teeth")
     assert user.viewer.layers["teeth"].mode == "paint"
-    user.press("Delete a tooth")
+    user.press("Delete")
     user.drag((arch.height // 2, arch.width * 5 // 6))
     user.press("Study")
     assert "corrections are not saved" in user.reads()
-    user.press("Make the cases")
+    user.press("Save the teeth")
     cases = arch_study.cases()
     assert [case.name for case in cases] == ["arch_tooth01", "arch_tooth02"]
     assert {

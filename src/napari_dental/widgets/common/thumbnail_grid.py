@@ -124,7 +124,7 @@ class ThumbnailGrid(QListView):
 
     def selected_keys(self) -> list[str]:
         """In the grid's order."""
-        rows = []
+        rows: list[int] = []
         for selected in self.selectionModel().selection():
             rows.extend(range(selected.top(), selected.bottom() + 1))
         return [self.thumbnails[row].key for row in sorted(set(rows))]

@@ -1,6 +1,7 @@
 """Correcting the outlines of an arch's teeth, before each becomes a case."""
 
 from collections.abc import Callable, Iterator
+from dataclasses import replace
 from functools import partial
 
 from qtpy.QtCore import Signal
@@ -12,15 +13,16 @@ from napari_dental.core.wording import count
 from napari_dental.progress import Progress
 from napari_dental.study import Photo
 from napari_dental.widgets.common.controls import (
-    CHECKED_STYLE,
     button,
     heading,
     row,
     stack,
     text_label,
 )
+from napari_dental.widgets.common.drawing import tools
+from napari_dental.widgets.common.drawing.brush_size import BrushSize
 from napari_dental.widgets.common.drawing.paint_layer import PaintLayer, Point
-from napari_dental.widgets.common.keys import button_with_key
+from napari_dental.widgets.common.drawing.tool_button import ToolButton
 from napari_dental.widgets.common.workspace import Workspace
 
 INSTRUCTIONS = (
@@ -28,17 +30,15 @@ INSTRUCTIONS = (
     "missing, and rub out a line between teeth that touch. "
     "Hold Space to move the photo."
 )
-WARNING = (
-    "The whole photo then leaves the queues and the statistics. This cannot be undone."
-)
+WARNING = "The whole photo is then no longer graded or counted. This cannot be undone."
 NO_TOOTH = "No tooth found; paint each tooth yourself."
-NOT_SAVED = "Your corrections are not saved yet; press Make the cases, or Don't split."
+NOT_SAVED = "Your corrections are not saved yet; press Save the teeth, or Don't split."
 
 UNPAINTED = 0
 TOOTH = 1
 COLOURS = {TOOTH: "#00c8a0"}
-BRUSH_SHARE = 1 / 80  # of the photo's longer side
-SMALLEST_BRUSH = 3  # pixels
+BRUSH = replace(tools.BRUSH, tip="Paint what is missing of a tooth.")
+DELETE = replace(tools.DELETE, tip="Click a tooth to leave it out.")
 
 
 class SplitEditor(QWidget):
@@ -61,29 +61,29 @@ class SplitEditor(QWidget):
 
         self._title = heading()
         self._tools = QButtonGroup(self)
-        self._brush = self._add_tool("Brush", key="B", mode="paint")
-        self._eraser = self._add_tool("Eraser", key="E", mode="erase")
-        self._delete_tool = self._add_tool("Delete a tooth", key="D", mode="pan_zoom")
+        self._brush = self._add_tool(BRUSH)
+        self._eraser = self._add_tool(tools.ERASER)
+        self._delete_tool = self._add_tool(DELETE)
+        undo = ToolButton(tools.UNDO, self._undo, checkable=False)
+        self._brush_size = BrushSize(self._paint_layer)
         stack(
             self,
             self._title,
             text_label(INSTRUCTIONS),
-            row(self._brush, self._eraser, self._delete_tool),
+            row(self._brush, self._eraser, self._delete_tool, undo),
+            self._brush_size,
             text_label(WARNING),
             row(
-                button_with_key("Undo", "Ctrl+Z", self._undo),
                 button("Don't split", self.abandon),
-                button("Make the cases", self._split, primary=True),
+                button("Save the teeth", self._split, primary=True),
             ),
         )
 
-    def _add_tool(self, name: str, key: str, mode: str) -> QAbstractButton:
-        """A button, with a shortcut, that puts napari's layer into a `mode`."""
-        tool = button_with_key(name, key, partial(self._paint_layer.use, mode, TOOTH))
-        tool.setCheckable(True)
-        tool.setStyleSheet(CHECKED_STYLE)
-        self._tools.addButton(tool)
-        return tool
+    def _add_tool(self, tool: tools.Tool) -> QAbstractButton:
+        use = partial(self._paint_layer.use, tool.napari_mode, TOOTH)
+        tool_button = ToolButton(tool, use)
+        self._tools.addButton(tool_button)
+        return tool_button
 
     def begin(self, photo: Photo, on_ready: Callable[[], object]) -> None:
         """Find a photo's teeth, then call `on_ready` and show the editor."""
@@ -113,12 +113,12 @@ class SplitEditor(QWidget):
         self, photo: Photo, teeth: Outline, on_ready: Callable[[], object]
     ) -> Iterator[None]:
         yield  # lets the window respond between showing the photo and the teeth
+        yield from self._paint_layer.prepare_layer()
         self._paint_layer.load(teeth, photo.shape)
         self._photo = photo
         self._corrected = False
         self._title.setText(f"Split {photo.name} into teeth")
-        brush_size = int(BRUSH_SHARE * max(photo.shape))
-        self._paint_layer.layer.brush_size = max(brush_size, SMALLEST_BRUSH)
+        self._brush_size.fit_to(photo.shape)
         self._brush.click()
         self._tasks.show_message("" if teeth.area else NO_TOOTH)
         on_ready()

@@ -9,8 +9,8 @@ from napari_dental.agreement.reference import DETECTOR
 from napari_dental.caries.batch import Detections, detect_study, tuned_models
 from napari_dental.caries.detection import Detection
 from napari_dental.caries.tooth_edge import TOOTH_EDGE, lesions_and_tooth_edge
-from napari_dental.core.outline import Outline
 from napari_dental.core.wording import count
+from napari_dental.progress import Progress
 from napari_dental.report.links import MatrixCell
 from napari_dental.study import Photo
 from napari_dental.widgets.common.controls import (
@@ -26,6 +26,7 @@ from napari_dental.widgets.common.controls import (
     text_label,
 )
 from napari_dental.widgets.common.hide_outlines import HideOutlines
+from napari_dental.widgets.common.key_sheet import KeyGroup, key_sheet_button
 from napari_dental.widgets.common.keys import bind_keys
 from napari_dental.widgets.common.overlays import Area
 from napari_dental.widgets.common.results_view import ResultsView
@@ -53,6 +54,14 @@ WHAT_IT_DOES = (
 NO_REFERENCE = (
     "To see how good the detector is, examiners must first grade the photos. "
     "Meanwhile, press “Detect this photo” to see what it found."
+)
+KEYS = KeyGroup(
+    "Detect",
+    {
+        "Left Right": "The photo before, or the next.",
+        "H": "Hide or show the outlines.",
+        "Esc": "Back to the results.",
+    },
 )
 SHIPPED_METHODS = {
     "network": "Trained network",
@@ -121,7 +130,9 @@ class DetectStep(Step):
     def _make_photo_chooser(self) -> QWidget:
         back = self._make_arrow("‹", "Left", -1, "The photo before (←)")
         forward = self._make_arrow("›", "Right", 1, "The next photo (→)")
-        return row(back, self.photo, forward)
+        chooser = row(back, self.photo, forward, key_sheet_button(self, lambda: [KEYS]))
+        chooser.layout().setStretchFactor(self.photo, 1)
+        return chooser
 
     def _make_arrow(self, sign: str, key: str, step: int, tip: str) -> QWidget:
         arrow = button(sign, partial(self._step_through_photos, step), tip=tip)
@@ -314,13 +325,13 @@ class DetectStep(Step):
             set_text_or_hide(self._answer, str(detection.answer(scale)))
             self._hide_outlines.reset()
 
-        def show(outline: Outline) -> None:
-            overlay = Area(DETECTION_LAYER, outline, colours)
+        def make_overlay(_: Progress) -> Area:
+            return Area(DETECTION_LAYER, lesions_and_tooth_edge(detection), colours)
+
+        def show(overlay: Area) -> None:
             self.workspace.show(photo, [overlay], reveals=DETECTOR, then=describe)
 
-        self.tasks.run(
-            lambda _: lesions_and_tooth_edge(detection), show, key="detection"
-        )
+        self.tasks.run(make_overlay, show, key="detection")
 
     def _begin_split(self) -> None:
         if not self._photos:

@@ -12,6 +12,7 @@ from napari_dental.widgets.common.controls import (
     text_label,
 )
 from napari_dental.widgets.common.hide_outlines import HideOutlines
+from napari_dental.widgets.common.key_sheet import KeyGroup
 from napari_dental.widgets.common.keys import bind_keys, button_with_key
 from napari_dental.widgets.common.workspace import Workspace
 from napari_dental.widgets.review.browser import legend_label
@@ -30,6 +31,7 @@ class CasePanel(QWidget):
 
     def __init__(self, workspace: Workspace) -> None:
         super().__init__()
+        self._has_outlines = workspace.study.kind.has_outlines
         self._counter = heading()
         self._caption = text_label()
         self._readings = text_label()
@@ -54,7 +56,16 @@ class CasePanel(QWidget):
             self.tagger,
         )
         for widget in (legend, self._hide_outlines):
-            widget.setVisible(workspace.study.kind.has_outlines)
+            widget.setVisible(self._has_outlines)
+
+    def key_groups(self) -> list[KeyGroup]:
+        moving = {
+            "Left Right": "The photo before, or the next.",
+            "Esc": "Back to the gallery.",
+        }
+        if self._has_outlines:
+            moving["H"] = "Hide or show the outlines."
+        return [KeyGroup("With a photo open", moving), self.tagger.key_group()]
 
     def describe(self, photo: Photo, place: str, loaded: LoadedReview) -> None:
         """Call once the photo is on the canvas, so that the words go with it."""

@@ -3,9 +3,11 @@
 from functools import partial
 
 from napari_dental.caries.differences import DIFFERENCE_COLOURS
-from napari_dental.report.review import CellPosition
+from napari_dental.progress import Progress
+from napari_dental.report.review import CellPosition, ReviewCase
 from napari_dental.study import Photo
-from napari_dental.widgets.common.controls import column, heading, text_label
+from napari_dental.widgets.common.controls import column, heading, row, text_label
+from napari_dental.widgets.common.key_sheet import key_sheet_button
 from napari_dental.widgets.common.keys import button_with_key
 from napari_dental.widgets.common.overlays import Area
 from napari_dental.widgets.common.report_button import report_button
@@ -64,7 +66,8 @@ class ReviewStep(Step):
         self.tagger = self._case_panel.tagger
         self.tagger.changed.connect(self._count_causes)
         self.chart = CauseChart(self.tasks)
-        self._footer = column(self.chart, report_button(workspace))
+        keys = key_sheet_button(self, self._case_panel.key_groups)
+        self._footer = column(row(report_button(workspace), keys), self.chart)
         self.stack(self._beside_gallery, self._case_panel, self._footer)
 
     def enter(self) -> None:
@@ -159,18 +162,21 @@ class ReviewStep(Step):
         photo = loaded.photos[self.gallery.thumbnails[position].key]
         self.gallery.select(photo.id)
         self.tagger.set_photo(None)
-        # Its thumbnail, which records the same, may never have been in view.
-        self.tasks.run(
-            lambda _: self.workspace.reveal(photo, REFERENCE),
-            lambda _: self._show_case(photo, loaded),
-            key="photo",
-        )
+        prepare = partial(self._prepare_case, photo, loaded.review.cases[photo.id])
+        self.tasks.run(prepare, partial(self._show_case, photo, loaded), key="photo")
 
-    def _show_case(self, photo: Photo, loaded: LoadedReview) -> None:
-        overlays = []
-        differences = loaded.review.cases[photo.id].differences(photo.shape)
-        if differences is not None:
-            overlays.append(Area(DIFFERENCES_LAYER, differences, DIFFERENCE_COLOURS))
+    def _prepare_case(self, photo: Photo, case: ReviewCase, _: Progress) -> list[Area]:
+        """Runs in the background."""
+        # Its thumbnail, which records the same, may never have been in view.
+        self.workspace.reveal(photo, REFERENCE)
+        differences = case.differences(photo.shape)
+        if differences is None:
+            return []
+        return [Area(DIFFERENCES_LAYER, differences, DIFFERENCE_COLOURS)]
+
+    def _show_case(
+        self, photo: Photo, loaded: LoadedReview, overlays: list[Area]
+    ) -> None:
         self.workspace.show(
             photo,
             overlays,

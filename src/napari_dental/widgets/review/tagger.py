@@ -11,6 +11,7 @@ from napari_dental.core.wording import listing
 from napari_dental.progress import Progress
 from napari_dental.study.tags import CAUSES, SMILE_CAUSES, WRONG_REFERENCE, Tag, Tags
 from napari_dental.widgets.common.controls import ACCENT_COLOUR, row, stack
+from napari_dental.widgets.common.key_sheet import KeyGroup
 from napari_dental.widgets.common.keys import button_with_key
 from napari_dental.widgets.common.workspace import Workspace
 
@@ -61,6 +62,11 @@ class Tagger(QWidget):
             for start in range(0, len(buttons), BUTTONS_PER_ROW)
         ]
         stack(self, *button_rows, row(self.typed_cause, no_cause))
+
+    def key_group(self) -> KeyGroup:
+        numbered = enumerate(self._buttons, start=1)
+        actions = {str(key): cause.capitalize() for key, cause in numbered}
+        return KeyGroup("The cause of the mistake", actions | {"0": "No cause"})
 
     def use(self, tags: Tags, stored: dict[str, Tag]) -> None:
         """Save into `tags` from now on. `stored` is what it holds, by photo id."""
