@@ -92,7 +92,9 @@ def disputes_table(evaluation: StudyEvaluation) -> ResultTable:
         ranges = dict(evaluation.headline)
         for name in HEADLINE_METRICS:
             rows.append([METRIC_TITLES[name], ranges[name].worst, ranges[name].best])
-    header = [f"By {evaluation.leading_rule}", "At worst", "At best"]
+    is_of_smiles = isinstance(evaluation, SmileEvaluation)
+    measure = "Measure" if is_of_smiles else f"By {evaluation.leading_rule}"
+    header = [measure, "At worst", "At best"]
     return ResultTable("Once the disputes are settled", header, rows)
 
 

@@ -2,10 +2,12 @@
 
 from collections.abc import Callable
 
+from qtpy.QtCore import Signal
 from qtpy.QtWidgets import QCheckBox, QComboBox, QDoubleSpinBox, QWidget
 
 from napari_dental.agreement.cases import Case, Cases
 from napari_dental.agreement.panel import queue, standing
+from napari_dental.progress import Progress
 from napari_dental.report.glossary import explain_statistics
 from napari_dental.widgets.agreement.reference_entry import ReferenceEntry
 from napari_dental.widgets.agreement.standing_words import (
@@ -42,6 +44,9 @@ Listing = list[tuple[Case, str]]
 
 class QueueList(QWidget):
     """Lists the photos, and calls `start_meeting` with the row to begin at."""
+
+    settled = Signal(bool)
+    """Whether there are readings and no photo waits for the panel, once known."""
 
     def __init__(
         self,
@@ -120,7 +125,13 @@ class QueueList(QWidget):
         dice_below = self.dice.value() if self._include_low_dice.isChecked() else 0
         self._dice_row.setVisible(which == WAITING and self._study.kind.has_outlines)
 
-        def fill(listing: Listing) -> None:
+        def list_cases(_: Progress) -> tuple[Listing, bool]:
+            is_settled = bool(cases.examiners) and not queue(cases.all)
+            return _list_cases(cases, which, dice_below), is_settled
+
+        def fill(found: tuple[Listing, bool]) -> None:
+            listing, is_settled = found
+            self.settled.emit(is_settled)
             self.listed = [case for case, _ in listing]
             rows = [[case.photo.name, plain_standing(words)] for case, words in listing]
             self.table.fill(["Photo", "Where it stands"], rows)
@@ -129,9 +140,7 @@ class QueueList(QWidget):
                 self._empty_message, "" if listing else "No photo is in this list."
             )
 
-        self._tasks.run(
-            lambda _progress: _list_cases(cases, which, dice_below), fill, key="queue"
-        )
+        self._tasks.run(list_cases, fill, key="queue")
 
     def _show_rule(self) -> None:
         self.rule.setCurrentText(RULES[self._study.protocol.consensus])

@@ -57,6 +57,7 @@ class AgreementStep(Step):
         self.results.chosen.connect(self._open_pair)
         self.differences = PairDifferences(workspace, self._return_to_figures)
         self.queue = QueueList(workspace, self._start_meeting, self.refresh)
+        self.queue.settled.connect(self.report_done)
         self._export_button = button(
             "Export to Excel…", self._export, tip="Save every table of this page."
         )

@@ -16,12 +16,14 @@ from napari_dental.study.saved_results import SavedResult
 class TrainingPage(Frozen):
     drawn: DrawnPage | None = None
     """None until something is trained on the study as it is now."""
+    is_trained: bool = False
     why_none: str = ""
     photos: int = 0
     """How many have a reference to learn from."""
     cnn_key: str | None = None
     """Of the smile CNN that the page shows."""
-    has_unreadable_photos: bool = False
+    may_be_incomplete: bool = False
+    """A photo could not be read, which a sync tool may yet deliver."""
 
 
 def caries_page(study: Study, progress: Progress) -> TrainingPage:
@@ -39,7 +41,7 @@ def _saved_or_drawn(
     page = saved.get()
     if page is None:
         page = draw(study, progress)
-        if not page.has_unreadable_photos:  # a sync tool may yet deliver them
+        if not page.may_be_incomplete:
             saved.put(page)
     return page
 
@@ -51,7 +53,7 @@ def _draw_caries_page(study: Study, progress: Progress) -> TrainingPage:
     results = results_or_reason(study, progress)
     if isinstance(results, str):
         # The reason may be that no photo could be read.
-        return TrainingPage(why_none=results, has_unreadable_photos=True)
+        return TrainingPage(why_none=results, may_be_incomplete=True)
     evaluation = results.evaluation
     teeth_have = count(len(evaluation.cases), "tooth has", "teeth have")
     drawn = None
@@ -60,9 +62,10 @@ def _draw_caries_page(study: Study, progress: Progress) -> TrainingPage:
         drawn = draw_page(parts, progress)
     return TrainingPage(
         drawn=drawn,
+        is_trained=results.training is not None,
         why_none=f"{teeth_have} a reference to train on.",
         photos=len(evaluation.cases),
-        has_unreadable_photos=bool(evaluation.unreadable),
+        may_be_incomplete=bool(evaluation.unreadable),
     )
 
 
@@ -76,10 +79,10 @@ def _draw_smile_page(study: Study, progress: Progress) -> TrainingPage:
     labelled = LabelledCrops.of(study, progress)
     key, classifier = stored_training(labelled)
     parts: list[WindowPart] = []
-    has_unreadable_photos = False
+    may_be_incomplete = False
     if classifier:
         evaluation = evaluate_smiles(study, classifier, progress)
-        has_unreadable_photos = bool(evaluation.unreadable)
+        may_be_incomplete = bool(evaluation.unreadable)
         in_use = key == study.protocol.tuned_model
         parts += trained_cnn_page(evaluation, in_use, progress)
     for experiment in stored_experiments(labelled).all().values():
@@ -88,8 +91,9 @@ def _draw_smile_page(study: Study, progress: Progress) -> TrainingPage:
     smiles_have = count(len(labelled.photos), "smile has", "smiles have")
     return TrainingPage(
         drawn=draw_page(parts, progress) if parts else None,
+        is_trained=classifier is not None,
         why_none=f"{smiles_have} a reference to train on.",
         photos=len(labelled.photos),
         cnn_key=key if classifier else None,
-        has_unreadable_photos=has_unreadable_photos,
+        may_be_incomplete=may_be_incomplete,
     )

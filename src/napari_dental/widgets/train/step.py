@@ -13,6 +13,10 @@ from napari_dental.widgets.train.pages import TrainingPage
 
 LOADING_KEY = "stored"
 TRAINING_KEY = "training"
+NEEDS_A_REFERENCE = (
+    "Training needs photos with a reference: a grade that the examiners agree on, or "
+    "that the panel has decided."
+)
 
 
 class TrainStep(Step):
@@ -30,6 +34,8 @@ class TrainStep(Step):
         self.page: TrainingPage | None = None
         self.results = ResultsView()
         self.results.chosen.connect(partial(open_in_review, workspace))
+        # Training may fail, or be cancelled.
+        self.tasks.idle.connect(self._update_notice)
 
     def enter(self) -> None:
         self.page = None
@@ -64,23 +70,32 @@ class TrainStep(Step):
 
         self.tasks.show_message("")
         self.tasks.run(train_and_draw, trained, key=TRAINING_KEY)
+        self._update_notice()
 
     def show_results(self) -> None:
         """Put the results in the wide area, or say why there are none."""
-        if self.page is None:
-            self.show_notice(self.question, "The answer will appear here.")
-        elif self.page.drawn:
+        if self.page and self.page.drawn:
             self.show_wide(self.results)
+        elif self.tasks.running(TRAINING_KEY):
+            self.show_notice(self.question, "It is learning now.")
+        elif self.page is None:
+            self.show_notice(self.question, "The answer will appear here.")
         elif self.page.photos:
             self.show_notice(self.question, f"{self.page.why_none} {self.how_to_start}")
         else:
-            self.show_notice("Nothing to train on yet", self.page.why_none)
+            words = f"{NEEDS_A_REFERENCE}\n\n{self.page.why_none}"
+            self.show_notice("Nothing to train on yet", words)
 
     def update_controls(self) -> None:
         """Called whenever `page` has changed."""
 
+    def _update_notice(self) -> None:
+        if self.wide.in_view is self.wide.notice:
+            self.show_results()
+
     def _present(self, page: TrainingPage) -> Iterator[None]:
         self.page = page
+        self.report_done(page.is_trained)
         self.update_controls()
         if self.wide.in_view in (self.wide.notice, self.results):
             self.show_results()
