@@ -8,6 +8,7 @@ from napari_dental.agreement.reference import references
 from napari_dental.study import Study
 from napari_dental.study.decisions import DecisionLog
 from napari_dental.study.readings.exposure import seen_by
+from napari_dental.widgets.agreement.side_by_side import SideBySide
 
 
 @pytest.fixture
@@ -66,14 +67,14 @@ def test_a_panel_meeting(user, study):
     user.lookers = ["Ana"]
     form = user.step.decision_form
     user.press("Start the panel meeting")
-    assert layers(user) == [
-        "photo",
-        "computed outline",
-        *(f"{w}'s reading" for w in study.readings.examiners()),
-    ]
+    assert layers(user) == ["photo", "shaded area", "examiners' outlines"]
     assert seen_by(study, "Ana", tied.id) == ("the other examiners",)
     user.press("Votes")
-    assert user.viewer.layers["votes"].data[50, [45, 51, 60]].tolist() == [0, 1, 2]
+    assert user.viewer.layers["shaded area"].data[50, [45, 51, 60]].tolist() == [
+        0,
+        1,
+        2,
+    ]
 
     user.type(form.who, "All four")
     user.press("Record the decision")
@@ -107,10 +108,8 @@ def test_a_panel_meeting(user, study):
     assert references(study).left_out == {tied.id: "disputed (tie on presence)"}
 
     user.press("Side by side")
-    assert layers(user)[:4] == ["Ana: 0", "Ana's reading", "Ben: 2", "Ben's reading"]
-    assert user.viewer.canvas.grid.actual_shape(user.viewer.layers) == (2, 2)
+    side_by_side = user.window.findChild(SideBySide)
+    shown = [(view.examiner, view.grade) for view in side_by_side.views[:2]]
+    assert shown == [("Ana", "ICDAS 0"), ("Ben", "ICDAS 2")]
     user.press("1 Study")
-    assert not user.viewer.canvas.grid.enabled
-    assert [
-        (layer.name, layer.name_overlay.visible) for layer in user.viewer.layers
-    ] == [("photo", False)]
+    assert not user.sees(SideBySide)

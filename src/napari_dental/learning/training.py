@@ -211,8 +211,8 @@ def _end_to_end_notes(view: ClassifierComparison) -> list[str]:
     ]
     if view.disputed:
         notes.append(
-            "With no agreed grade yet, so in the classifiers' ranges but not in their "
-            f"training or tables: {count(view.disputed, 'photo')}."
+            f"The classifiers did not learn from {count(view.disputed, 'photo')} with "
+            "no agreed grade yet, and their tables leave those out."
         )
     return notes
 

@@ -63,8 +63,8 @@ def summary_sentences(training: Training) -> list[str]:
     if view.disputed:
         sentences.append(
             f"The grade of {count(view.disputed, 'tooth', 'teeth')} is still disputed: "
-            "each range runs from settling all against the method to settling all for "
-            "it."
+            "each range runs from the worst to the best that the panel's decisions "
+            "could make of it."
         )
     return sentences
 
