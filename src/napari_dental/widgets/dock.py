@@ -26,9 +26,11 @@ from napari_dental.widgets.common.controls import (
     scrolling,
     set_text_or_hide,
 )
+from napari_dental.widgets.common.format_question import FormatQuestion
 from napari_dental.widgets.common.garbage_freezer import GarbageFreezer
 from napari_dental.widgets.common.look import style_sheet
 from napari_dental.widgets.common.photo_layer import warm_up_layers
+from napari_dental.widgets.common.signing import remembered_author
 from napari_dental.widgets.common.step import Step
 from napari_dental.widgets.common.tasks import Tasks
 from napari_dental.widgets.common.workspace import Workspace
@@ -43,6 +45,7 @@ from napari_dental.widgets.study.chooser import StudyChooser
 from napari_dental.widgets.wide_area import WideArea
 
 LEAST_WIDTH = 430  # pixels
+ADVICE_PADDING = 12  # pixels
 MOST_LETTERS_OF_NAME = 32
 MIRROR_CLASS_PATH = "napari_dental.widgets.mirror.window:MirrorWindow"
 
@@ -67,6 +70,7 @@ class Dock(QWidget):
         """What napari has put the dock in."""
         self._name_in_napari = ""
         self._owns_window = False
+        self._format_question = FormatQuestion(self)
         self._counted_beside_photo = False
 
         self.wide_area = WideArea(self._canvas.viewer, self._canvas, self)
@@ -112,6 +116,7 @@ class Dock(QWidget):
         self.workspace = Workspace(
             self._viewer, study, self.tasks, self._canvas, self.go
         )
+        study.history.author = remembered_author() or self.workspace.examiner
         below_notice = self.layout().indexOf(self._synthetic_notice) + 1
         self.layout().insertWidget(below_notice, self.workspace.people_looking)
         self.workspace.people_looking.left.connect(self._restart_step)
@@ -310,9 +315,14 @@ class Dock(QWidget):
 
     def _show_advice(self) -> None:
         advice = self.guide.advice
-        self._advice.setText(advice.sentence(self._step_name) if advice else "")
         if advice:
+            self._advice.setText(advice.sentence(self._step_name))
             self._step_buttons.show_advice(advice)
+        else:
+            self._advice.setText(self._step_entries[self._step_name].purpose)
+        # New words must not move the controls below from under the mouse.
+        two_lines = 2 * self._advice.fontMetrics().lineSpacing() + ADVICE_PADDING
+        self._advice.setMinimumHeight(two_lines)
         self._show_what_applies()
 
     def _count_work_again(self) -> None:
@@ -368,6 +378,7 @@ class Dock(QWidget):
     def _shut_down(self) -> None:
         self.tasks.stop()
         self.guide.tasks.stop()
+        self._format_question.stop()
         if self._garbage_freezer:
             self._garbage_freezer.unfreeze()
 

@@ -32,3 +32,5 @@ class NapariControlsSwitch(QCheckBox):
     def _show_controls(self, wanted: bool) -> None:
         for part in private_napari.napari_controls(self._viewer):
             part.setVisible(wanted)
+        if wanted:
+            private_napari.give_layer_list_its_room(self._viewer)

@@ -68,6 +68,17 @@ def napari_controls(viewer: Viewer) -> list[QWidget]:
     ]
 
 
+def give_layer_list_its_room(viewer: Viewer) -> None:
+    """Shrink the layer controls, as napari does only for a window that it shows."""
+    qt_viewer = viewer.window._qt_viewer
+    window = viewer.window._qt_window
+    window.resizeDocks(
+        [qt_viewer.dockLayerControls, qt_viewer.dockLayerList],
+        [qt_viewer.dockLayerControls.minimumHeight(), window.height()],
+        Qt.Orientation.Vertical,
+    )
+
+
 def silence_key_hints(viewer: Viewer) -> None:
     """Stop the status bar from naming napari's keys, such as 1 for the eraser.
 
