@@ -207,7 +207,7 @@ def caries_study(user, work, photos, megapixels, examiners):
     user.press("4 Detect")
     user.choose(user.step.photo, "An arch")
     user.timed("Split into teeth")
-    user.timed("Make the cases")
+    user.timed("Save the teeth")
     user.press("1 Study")
 
 

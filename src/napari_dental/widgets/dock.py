@@ -70,6 +70,7 @@ class Dock(QWidget):
         """What napari has put the dock in."""
         self._name_in_napari = ""
         self._owns_window = False
+        self._was_asked_to_close = False
         self._format_question = FormatQuestion(self)
         self._counted_beside_photo = False
 
@@ -163,6 +164,7 @@ class Dock(QWidget):
             return
         if self._try_to_leave_step():
             self._shut_down()
+            self._format_question.stop()
             self.wide_area.detach()
             self._canvas.blank()
             self._canvas.clear()
@@ -172,11 +174,16 @@ class Dock(QWidget):
 
     def eventFilter(self, watched: QObject, event: QEvent) -> bool:
         """Keep the window open for as long as a step has unsaved work."""
+        has_gone = event.type() == QEvent.Type.Hide and not event.spontaneous()
+        if has_gone and self._was_asked_to_close:
+            # Not sooner: the user can still cancel in napari's own question.
+            self._format_question.stop()
         if event.type() != QEvent.Type.Close or watched is not self.window():
             return False
         if not self._try_to_leave_step():
             event.ignore()
             return True
+        self._was_asked_to_close = True
         self._shut_down()
         if self._owns_window and not self._canvas.shows_other_layers:
             # All is saved, but napari would warn of any layer that is left.
@@ -378,7 +385,6 @@ class Dock(QWidget):
     def _shut_down(self) -> None:
         self.tasks.stop()
         self.guide.tasks.stop()
-        self._format_question.stop()
         if self._garbage_freezer:
             self._garbage_freezer.unfreeze()
 

@@ -194,6 +194,7 @@ class CollapsibleSection(QCollapsible):
         self._title = title
         self.setDuration(0)
         self.setSizePolicy(QSizePolicy.Policy.Preferred, QSizePolicy.Policy.Preferred)
+        self.toggleButton().setObjectName("section")
         self.toggleButton().setStyleSheet(SECTION_TITLE_STYLE)
         self.layout().setContentsMargins(0, 0, 0, 0)
         self.layout().setSpacing(SPACING)

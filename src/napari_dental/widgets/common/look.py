@@ -16,6 +16,7 @@ class _Colours(NamedTuple):
     edge: str
     quiet_text: str
     disabled_text: str
+    link: str
 
 
 _DARK = _Colours(
@@ -26,6 +27,7 @@ _DARK = _Colours(
     edge="#4b5361",
     quiet_text="#aab1bd",
     disabled_text="#767d89",
+    link="#7cc4f0",
 )
 _LIGHT = _Colours(
     control="#fbfaf9",
@@ -35,12 +37,14 @@ _LIGHT = _Colours(
     edge="#c3bfbc",
     quiet_text="#5a5c63",
     disabled_text="#97948f",
+    link=ACCENT_COLOUR,
 )
 
 
 def style_sheet(theme_name: str) -> str:
     """It refines napari's own sheet, which still gives the background and the text."""
-    colours = _DARK if get_theme(theme_name).type == "dark" else _LIGHT
+    theme = get_theme(theme_name)
+    colours = _DARK if theme.type == "dark" else _LIGHT
     edge = f"1px solid {colours.edge}"
     return f"""
         QPushButton {{
@@ -123,6 +127,10 @@ def style_sheet(theme_name: str) -> str:
         }}
         QPushButton#waiting:!checked {{
             background: transparent; color: {colours.quiet_text};
+        }}
+        QPushButton#section:enabled {{ color: {theme.text.as_hex()}; }}
+        QPushButton#section:enabled:hover, QPushButton#section:enabled:focus {{
+            color: {colours.link};
         }}
         QPushButton#card {{ background: {colours.card}; border-radius: 8px; }}
         QPushButton#card:hover {{
