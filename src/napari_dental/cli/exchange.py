@@ -13,6 +13,7 @@ from napari_dental.cli.output import (
     progress_bar,
     say,
 )
+from napari_dental.cli.signing import By, Why
 from napari_dental.cli.table_options import (
     Entries,
     Examiners,
@@ -143,14 +144,27 @@ def import_readings(
             "--blind", help="The examiners had seen nobody else's answer first."
         ),
     ] = False,
-    dry_run: Annotated[
-        bool, typer.Option("--dry-run", help="Only say what would be exported.")
+    replace: Annotated[
+        bool,
+        typer.Option(
+            "--replace", help="It corrects an earlier import, which is kept aside."
+        ),
     ] = False,
+    dry_run: Annotated[
+        bool, typer.Option("--dry-run", help="Only say what would be imported.")
+    ] = False,
+    why: Why = "",
+    by: By = "",
     as_json: AsJson = False,
 ) -> None:
-    """Import readings from another tool. None that the study has is replaced."""
+    """Import readings from another tool.
+
+    None that the study has is replaced without --replace, and never one that was saved
+    in the dock.
+    """
     from napari_dental.formats.reading_import import plan_import
     from napari_dental.study import Study
+    from napari_dental.study.history import Signature
 
     with progress_bar() as progress:
         plan = plan_import(
@@ -163,9 +177,11 @@ def import_readings(
             examiners=names_in(examiners),
             numbers=scale,
             blind=blind,
+            replace=replace,
         )
         say("\n".join(plan.lines()))
-        imported = 0 if dry_run else plan.carry_out(progress)
+        signature = Signature(who=by, why=why)
+        imported = 0 if dry_run else plan.carry_out(progress, signature)
     data = {
         "format": plan.format,
         "round": round,
@@ -175,7 +191,10 @@ def import_readings(
             for photo, reading in plan.new
         ],
         "unchanged": plan.unchanged,
-        "kept": plan.kept,
+        "kept": [*plan.kept, *plan.edited],
+        "replaced": list(plan.replaced.values()),
+        "removed": list(plan.removed.values()),
+        "similar_names": plan.similar_names,
         "unmatched": plan.unmatched,
         "skipped": plan.skipped,
         "notes": plan.notes,

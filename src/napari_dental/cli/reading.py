@@ -1,4 +1,4 @@
-"""Commands that organise the reading: progress, rounds and packs."""
+"""Commands that organise the reading: progress, examiners, rounds and packs."""
 
 from pathlib import Path
 from typing import TYPE_CHECKING, Annotated
@@ -14,7 +14,9 @@ from napari_dental.cli.output import (
     say,
     table,
 )
-from napari_dental.core.wording import count
+from napari_dental.cli.signing import By, Why
+from napari_dental.core.wording import count, listing
+from napari_dental.errors import UserError
 
 if TYPE_CHECKING:
     from napari_dental.study import Study
@@ -29,6 +31,7 @@ def status(folder: StudyFolder, as_json: AsJson = False) -> None:
     """Show who has read what."""
     from napari_dental.study import Study
     from napari_dental.study.overview import COLUMNS, overview
+    from napari_dental.study.readings.roster import RETIRED
 
     study = Study(folder)
     with progress_bar() as progress:
@@ -38,13 +41,77 @@ def status(folder: StudyFolder, as_json: AsJson = False) -> None:
         "photos": len(reading_progress.cases),
         "set_aside": reading_progress.set_aside,
         "rounds": reading_progress.rounds,
+        "roster": study.roster.names(),
         "purpose": study.protocol.purpose,
         "problems": problems,
     }
     photos = f"{count(len(reading_progress.cases), 'photo')}."
     grid = table(["examiner", "round", *COLUMNS], reading_progress.rows())
     rounds = [stored.line() for stored in study.round_files.all()]
-    answer(as_json, data, photos, grid, *rounds, *problems)
+    retired = [
+        f"{name} is {standing}."
+        for name, standing in study.roster.standings().items()
+        if standing in RETIRED
+    ]
+    answer(as_json, data, photos, grid, *retired, *rounds, *problems)
+
+
+@app.command()
+def examiner(
+    folder: StudyFolder,
+    name: Annotated[str, typer.Argument(metavar="NAME", help="The examiner's name.")],
+    add: Annotated[
+        bool,
+        typer.Option("--add", help="Put them on the roster, or back on it if retired."),
+    ] = False,
+    rename: Annotated[
+        str | None, typer.Option(metavar="NEW", help="Give them another name.")
+    ] = None,
+    merge_into: Annotated[
+        str | None,
+        typer.Option(metavar="OTHER", help="Their readings are this examiner's."),
+    ] = None,
+    retire: Annotated[
+        bool,
+        typer.Option("--retire", help="Take them, and their readings, out of results."),
+    ] = False,
+    keep_readings: Annotated[
+        bool,
+        typer.Option("--keep-readings", help="With --retire: their readings count."),
+    ] = False,
+    why: Why = "",
+    by: By = "",
+    as_json: AsJson = False,
+) -> None:
+    """Add, rename, merge or retire an examiner."""
+    from napari_dental.study import Study
+    from napari_dental.study.history import Signature
+
+    actions = [add, rename is not None, merge_into is not None, retire]
+    if actions.count(True) != 1:
+        raise UserError("Give one of --add, --rename, --merge-into and --retire.")
+    if keep_readings and not retire:
+        raise UserError("Give --keep-readings only with --retire.")
+
+    study = Study(folder)
+    if rename is not None:
+        plan = study.roster.plan_rename(name, rename)
+    elif merge_into is not None:
+        plan = study.roster.plan_merge(name, merge_into)
+    elif retire:
+        plan = study.roster.plan_retirement(name, readings_count=keep_readings)
+    else:
+        plan = study.roster.plan_addition(name)
+    plan.carry_out(Signature(who=by, why=why))
+
+    data = {"roster": study.roster.names(), "standings": study.roster.standings()}
+    answer(as_json, data, plan.effect)
+    if plan.similar_names:
+        say(
+            f"The study also has {listing(plan.similar_names)}. If that is the same "
+            "person, merge the two with --merge-into."
+        )
+    say(how_to_undo(study))
 
 
 @app.command()

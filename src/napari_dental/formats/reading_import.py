@@ -1,7 +1,7 @@
 """Importing readings: a plan that has checked everything, and then the writing."""
 
 from collections.abc import Mapping, Sequence
-from dataclasses import dataclass, field, replace
+from dataclasses import dataclass, field
 from pathlib import Path
 from typing import Any
 
@@ -23,7 +23,14 @@ from napari_dental.formats.photos.names import match_names
 from napari_dental.formats.photos.source_folder import check_source_folder
 from napari_dental.progress import Progress, silent
 from napari_dental.study import Photo, Reading, Study
-from napari_dental.study.readings.examiner_names import name_key
+from napari_dental.study.history.correction import UNSIGNED, Signature
+from napari_dental.study.readings.examiner_names import folder_name, name_key
+from napari_dental.study.readings.importing import (
+    EarlierImport,
+    ReadingKey,
+    imported_readings,
+    write_import,
+)
 from napari_dental.study.rounds import Round
 
 
@@ -46,9 +53,29 @@ class ImportPlan:
     notes: list[str] = field(default_factory=list)
     table: GradeTable | None = None
     """The source, if it is a table of grades."""
+    similar_names: dict[str, list[str]] = field(default_factory=dict)
+    """For a name that is new to the study, those for which it may be a slip."""
+    replaced: dict[ReadingKey, str] = field(default_factory=dict)
+    """The earlier import's readings that a `new` one replaces, with photo names."""
+    removed: dict[ReadingKey, str] = field(default_factory=dict)
+    """Those that the corrected source no longer has, likewise."""
+    confirmed: list[ReadingKey] = field(default_factory=list)
+    """Those that it repeats."""
+    edited: list[str] = field(default_factory=list)
+    """Photos on which a replacement leaves the examiner's own work in the dock."""
+
+    @property
+    def changes_anything(self) -> bool:
+        return bool(self.new or self.removed)
 
     def lines(self) -> list[str]:
         lines = [f"From {TITLES[self.format]}: {self._new_in_words()}.", *self.notes]
+        for name, similar in self.similar_names.items():
+            lines.append(
+                f"{name} is a new examiner, though the study has {listing(similar)}. "
+                "If that is the same person, use that name, or merge the two later."
+            )
+        lines += self._lines_on_replacing()
         if any(reading.declared_blind for _, reading in self.new):
             lines.append("They are recorded as imported, and as blind.")
         elif self.new:
@@ -78,6 +105,26 @@ class ImportPlan:
                 lines.append("A row does not find a photo in another patient's folder.")
         return lines
 
+    def _lines_on_replacing(self) -> list[str]:
+        lines = []
+        if self.replaced:
+            readings = count(len(self.replaced), "earlier reading")
+            photos = listing(dict.fromkeys(self.replaced.values()))
+            lines.append(f"Replacing {readings}, of {photos}.")
+        if self.removed:
+            readings = count(len(self.removed), "earlier reading")
+            photos = listing(dict.fromkeys(self.removed.values()))
+            lines.append(f"Taking out {readings} that this source lacks, of {photos}.")
+        if lines:
+            lines.append("The old versions are kept aside, and this can be undone.")
+        if self.edited:
+            readings = count(len(self.edited), "reading")
+            lines.append(
+                f"Leaving {readings} that the examiner has worked on in the dock, of "
+                f"{listing(self.edited)}."
+            )
+        return lines
+
     def _new_in_words(self) -> str:
         """Such as "3 new readings by Ana in round 1 (1 sound, 2 carious)"."""
         if not self.new:
@@ -97,10 +144,23 @@ class ImportPlan:
             f"in round {self.round} ({', '.join(parts)})"
         )
 
-    def carry_out(self, progress: Progress = silent) -> int:
+    def carry_out(
+        self, progress: Progress = silent, signature: Signature = UNSIGNED
+    ) -> int:
         """Write the new readings, all or none, and return how many."""
         readings = [(photo.id, reading) for photo, reading in self.new]
-        written = self.study.readings.add_all(readings, self.round, progress)
+        earlier = EarlierImport(
+            outdated=[*self.replaced, *self.removed], confirmed=self.confirmed
+        )
+        written = write_import(
+            self.study,
+            readings,
+            earlier,
+            source=TITLES[self.format],
+            round=self.round,
+            signature=signature,
+            progress=progress,
+        )
         if self.new and self.round > 1 and self.round not in self.study.rounds():
             photos = tuple(dict.fromkeys(photo.id for photo, _ in self.new))
             self.study.add_round(Round(kind="re-test", photos=photos), self.round)
@@ -118,6 +178,7 @@ def plan_import(
     examiners: Sequence[str] = (),
     numbers: ScaleName | None = None,
     blind: bool = False,
+    replace: bool = False,
 ) -> ImportPlan:
     """Read and check `source`, and say what importing it would do.
 
@@ -131,6 +192,9 @@ def plan_import(
         For a table: the columns to read, and the scale that its numbers are on.
     blind
         The readings were made without seeing anybody else's answer.
+    replace
+        The source is a corrected version of an earlier import by the same examiners.
+        What they have saved in the dock stays as it is.
     """
     if round > 1:
         study.round_files.check_usable(round)
@@ -145,7 +209,7 @@ def plan_import(
             examiner=examiner,
             numbers=numbers,
         )
-        plan = replace(plan, table=table)
+        plan = ImportPlan(study, format, round, table=table)
         readings = _from_table(plan, source, table, examiner)
     else:
         study.require_caries_study()
@@ -159,18 +223,106 @@ def plan_import(
                 f"{source} does not say whose readings it holds; "
                 "give the examiner's name."
             )
-        name = study.readings.examiner(examiner)
+        name = _examiner_called(plan, examiner)
         readings = _from_outlines(plan, source, files, name, mapping or {}, progress)
+    readings = [
+        (photo, reading.with_changes(imported=True, declared_blind=blind))
+        for photo, reading in readings
+    ]
+    if replace:
+        _sort_as_replacement(plan, readings)
+    else:
+        _sort_as_addition(plan, readings)
+    _check_names(plan)
+    return plan
+
+
+def _sort_as_addition(plan: ImportPlan, readings: list[tuple[Photo, Reading]]) -> None:
     for photo, reading in readings:
-        stored = study.readings.get(reading.examiner, photo.id, round)
+        stored = plan.study.readings.get(reading.examiner, photo.id, plan.round)
         if not stored:
-            imported = reading.with_changes(imported=True, declared_blind=blind)
-            plan.new.append((photo, imported))
+            plan.new.append((photo, reading))
         elif _says_the_same(stored, reading):
             plan.unchanged.append(photo.name)
         else:
             plan.kept.append(photo.name)
-    return plan
+
+
+def _sort_as_replacement(
+    plan: ImportPlan, readings: list[tuple[Photo, Reading]]
+) -> None:
+    study = plan.study
+    earlier = _earlier_import(plan, readings)
+    for photo, reading in readings:
+        key = ReadingKey(reading.examiner, photo.id)
+        earlier.pop(key, None)
+        stored = study.readings.get(reading.examiner, photo.id, plan.round)
+        if not stored:
+            plan.new.append((photo, reading))
+        elif stored.edits and _says_the_same(stored, reading):
+            plan.unchanged.append(photo.name)
+        elif stored.edits:
+            plan.edited.append(photo.name)
+        elif stored.with_changes(imported=True).same_version(reading):
+            plan.unchanged.append(photo.name)
+            plan.confirmed.append(key)
+        else:
+            plan.new.append((photo, reading))
+            plan.replaced[key] = photo.name
+
+    names = {photo.id: photo.name for photo in study.photos.all()}
+    for key, lacking in earlier.items():
+        name = names.get(key.photo, key.photo)
+        if lacking.edits:
+            plan.edited.append(name)
+        else:
+            plan.removed[key] = name
+
+
+def _earlier_import(
+    plan: ImportPlan, readings: list[tuple[Photo, Reading]]
+) -> dict[ReadingKey, Reading]:
+    """The study's readings from the import that `readings` correct."""
+    photos_by_examiner: dict[str, set[str]] = {}
+    for photo, reading in readings:
+        photos_by_examiner.setdefault(reading.examiner, set()).add(photo.id)
+    earlier = {}
+    for examiner, photos in photos_by_examiner.items():
+        imported = imported_readings(plan.study, examiner, plan.round, photos)
+        for photo_id, reading in imported.items():
+            earlier[ReadingKey(examiner, photo_id)] = reading
+    if not earlier:
+        raise UserError(
+            f"Round {plan.round} has no import by {listing(photos_by_examiner)} to "
+            "replace; check the name and the round, or import without replacing."
+        )
+    return earlier
+
+
+def _check_names(plan: ImportPlan) -> None:
+    """Note each name that may be a slip, and each whose readings will not count."""
+    roster = plan.study.roster
+    standings = roster.standings()
+    for name in dict.fromkeys(reading.examiner for _, reading in plan.new):
+        if standings.get(name) == "retired":
+            plan.notes.append(
+                f"{name} is retired, so these readings count only if {name} is "
+                "brought back."
+            )
+        similar = [] if name in standings else roster.similar_names(name)
+        if similar:
+            plan.similar_names[name] = similar
+
+
+def _examiner_called(plan: ImportPlan, name: str) -> str:
+    """The present name of whoever a source names. A former name gets a note."""
+    examiner = plan.study.readings.examiner(name)
+    if name_key(examiner) != name_key(folder_name(name)):
+        plan.notes.append(
+            f"{name} is a former name of {examiner}. For another person, add a surname "
+            "or an initial."
+        )
+    return examiner
 
 
 def _says_the_same(stored: Reading, new: Reading) -> bool:
@@ -218,7 +370,7 @@ def _reading(examiner: str, grade: int | None, **more: Any) -> Reading:
 
 
 def _examiners_by_column(
-    study: Study, source: Path, table: GradeTable, examiner: str | None
+    plan: ImportPlan, source: Path, table: GradeTable, examiner: str | None
 ) -> dict[str, str]:
     """Under which of the study's examiners each column is filed."""
     if examiner and len(table.examiners) > 1:
@@ -237,7 +389,7 @@ def _examiners_by_column(
     if examiner and not column_named(examiner, names):
         names = [examiner]  # of a table's only column, however that is headed
     examiners = {
-        column: study.readings.examiner(name)
+        column: _examiner_called(plan, name)
         for column, name in zip(table.examiners, names, strict=True)
     }
     if len(set(map(name_key, examiners.values()))) < len(examiners):
@@ -251,7 +403,7 @@ def _examiners_by_column(
 def _from_table(
     plan: ImportPlan, source: Path, table: GradeTable, examiner: str | None
 ) -> list[tuple[Photo, Reading]]:
-    examiners = _examiners_by_column(plan.study, source, table, examiner)
+    examiners = _examiners_by_column(plan, source, table, examiner)
     other_rounds = sorted(table.rounds - {plan.round})
     if other_rounds:
         raise UserError(

@@ -30,7 +30,7 @@ class Overview:
 
     cases: list[Photo]
     set_aside: int
-    """How many photos were used for calibration, or split into teeth."""
+    """How many photos were excluded, used for calibration, or split into teeth."""
     rounds: dict[int, dict[str, Counter[ReadingState]]]
     """How many photos are in each state, by round and then by examiner."""
     damage: list[str] = field(default_factory=list)
@@ -101,7 +101,7 @@ def overview(study: Study, progress: Progress = silent) -> Overview:
     rounds_with_photos = [1] if cases else []
     benchmarks = {}
     for round, plan in study.rounds().items():
-        if photo_ids.intersection(plan.photos):
+        if study.photos_of_round(plan):
             rounds_with_photos.append(round)
         if plan.benchmark:
             benchmarks[round] = study.readings.examiner(plan.benchmark)

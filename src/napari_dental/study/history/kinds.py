@@ -8,6 +8,7 @@ from napari_dental.study.corrections.kinds import (
     PhotoSplit,
 )
 from napari_dental.study.history.correction import Correction
+from napari_dental.study.readings.import_record import ReadingsImported
 from napari_dental.study.readings.roster_corrections import ROSTER_KINDS
 from napari_dental.study.rules.change_log import Change
 
@@ -21,4 +22,5 @@ KINDS: tuple[type[Correction], ...] = (
     PhotoSplit,
     # The examiners and their imports
     *ROSTER_KINDS,
+    ReadingsImported,
 )

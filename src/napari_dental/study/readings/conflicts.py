@@ -40,10 +40,18 @@ def conflicting_copies(in_force: Path, files: list[Path]) -> list[Path]:
     return [path for path in files if path != in_force and _is_conflict(path, in_force)]
 
 
-def conflict_file_name(photo_id: str, content: bytes) -> str:
-    """A name that only this version of a reading gets, on whichever computer."""
-    digest = hashlib.sha256(content).hexdigest()
-    return f"{photo_id} (conflict {digest[:8]}).json"
+def version_of(content: bytes) -> str:
+    """A short hash that only this version of a reading gets, on whichever computer."""
+    return hashlib.sha256(content).hexdigest()[:8]
+
+
+def conflict_file_name(photo_id: str, version: str) -> str:
+    return f"{photo_id} (conflict {version}).json"
+
+
+def set_aside_path(round_folder: Path, photo_id: str, version: str) -> Path:
+    """Where a version of a reading is kept once nothing is to read it."""
+    return round_folder / "set-aside" / conflict_file_name(photo_id, version)
 
 
 def _round_folders(folders: ExaminerFolders, round: int) -> Iterator[Path]:

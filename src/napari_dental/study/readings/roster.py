@@ -1,5 +1,6 @@
 """The study's examiners: who they are, and adding, renaming, merging and retiring."""
 
+from collections.abc import Sequence
 from dataclasses import dataclass
 from typing import Literal
 
@@ -35,6 +36,8 @@ class RosterPlan:
     correction: Correction
     effect: str
     """What it will do, in sentences."""
+    similar_names: Sequence[str] = ()
+    """Other people in the study, for whom the name that it brings in may be a slip."""
 
     def carry_out(self, signature: Signature = UNSIGNED) -> None:
         self.history.record(self.correction, signature)
@@ -87,13 +90,15 @@ class Roster:
             raise UserError(_former_name_refusal(typed, name))
         if standing in RETIRED:
             effect = f"{name} can read again, and all their readings count."
+            similar_names = []
         else:
+            similar_names = self.similar_names(name)
             effect = (
                 f"{name} is asked to read the photos, and counts towards the consensus "
                 "from their first finished reading."
             )
         added = ExaminerAdded(examiner=self._identity(name).names[0], name=name)
-        return RosterPlan(self._history, added, effect)
+        return RosterPlan(self._history, added, effect, similar_names)
 
     def plan_rename(self, name: str, new_name: str) -> RosterPlan:
         name = self._known_name(name)
@@ -108,7 +113,8 @@ class Roster:
             f"{name} is called {new_name} in every list and result. Readings that "
             f"still arrive under the old name are {new_name}'s too."
         )
-        return RosterPlan(self._history, renamed, effect)
+        others = [other for other in self.similar_names(new_name) if other != name]
+        return RosterPlan(self._history, renamed, effect, others)
 
     def plan_merge(self, name: str, into: str) -> RosterPlan:
         """Make the readings under `name` those of the examiner `into`."""

@@ -2,8 +2,8 @@
 
 import secrets
 import shutil
-from collections.abc import Sequence
-from contextlib import suppress
+from collections.abc import Iterator, Sequence
+from contextlib import contextmanager, suppress
 from pathlib import Path
 
 from napari_dental.progress import Progress, silent, track
@@ -14,6 +14,8 @@ from napari_dental.study.readings.conflicts import (
     conflict_file_name,
     conflicting_copies,
     possible_copies,
+    set_aside_path,
+    version_of,
 )
 from napari_dental.study.readings.examiner_folders import (
     ExaminerFolders,
@@ -40,8 +42,6 @@ from napari_dental.study.storage.records import (
     record_bytes,
     write_file,
 )
-
-_SET_ASIDE = "set-aside"
 
 
 class ReadingStore:
@@ -178,6 +178,15 @@ class ReadingStore:
                 return path
         return self._new_path(examiner, photo, round)
 
+    def path_in_folder(self, name: str, photo: str, round: int) -> Path:
+        """Like `path`, but never in the folder of a name that was merged with this."""
+        folders = own_folders(self._folder, name) or [self._folder / folder_name(name)]
+        paths = [folder / f"round-{round}" / f"{photo}.json" for folder in folders]
+        for path in paths:
+            if path.exists():
+                return path
+        return paths[0]
+
     def save(
         self,
         photo: str,
@@ -228,27 +237,43 @@ class ReadingStore:
         All are written to a hidden folder before any takes its place, so an import that
         fails or is stopped adds none. A reading that the study has is never replaced.
         """
+        added = 0
+        with self.staged(readings, round, progress) as staged_files:
+            for staged, path in staged_files:
+                if not path.exists():
+                    rename(staged, path)
+                    added += 1
+        return added
+
+    @contextmanager
+    def staged(
+        self, readings: Sequence[tuple[str, Reading]], round: int, progress: Progress
+    ) -> Iterator[list[tuple[Path, Path]]]:
+        """Write readings to a hidden folder, and give each file with its proper path.
+
+        Whatever the block has not moved into place is then removed.
+        """
         staging = self._folder / f".import-{secrets.token_hex(6)}"
         names = {reading.examiner for _, reading in readings}
         folder_names = {name: folder_name(name) for name in names}
-        moves: list[tuple[Path, Path]] = []
-        added = 0
+        staged_files: list[tuple[Path, Path]] = []
         try:
             for photo, reading in track(readings, progress, "Importing"):
                 seen = self.exposures.of(reading.examiner, photo)
-                staged = staging / f"{len(moves)}.json"
+                staged = staging / f"{len(staged_files)}.json"
                 path = self.path(folder_names[reading.examiner], photo, round)
                 to_store = with_blind_answer(reading, earlier=None, seen=seen)
                 self._write(staged, self._signed_for(path, to_store))
                 make_folders(self._root, path)
-                moves.append((staged, path))
-            for staged, path in moves:
-                if not path.exists():
-                    rename(staged, path)
-                    added += 1
+                staged_files.append((staged, path))
+            yield staged_files
         finally:
             shutil.rmtree(staging, ignore_errors=True)
-        return added
+
+    def possible_copies(self, examiner: str, round: int) -> dict[str, list[Path]]:
+        """An examiner's files that are not in their usual place, by photo id."""
+        folders = self._folders_of(examiner)
+        return possible_copies(folders, round) if folders else {}
 
     def conflicts(self, examiner: str, round: int = 1) -> dict[str, list[Path]]:
         """The files in conflict with an examiner's readings, by photo id.
@@ -256,7 +281,7 @@ class ReadingStore:
         A copy that is identical, or that the reading was edited from, is no conflict.
         """
         conflicts = {}
-        for photo, paths in self._possible_copies(examiner, round).items():
+        for photo, paths in self.possible_copies(examiner, round).items():
             copies = conflicting_copies(self.path(examiner, photo, round), paths)
             if copies:
                 conflicts[photo] = copies
@@ -264,7 +289,7 @@ class ReadingStore:
 
     def conflicts_on(self, examiner: str, photo: str, round: int = 1) -> list[Path]:
         """The `conflicts` of one photo, found without opening any other's files."""
-        paths = self._possible_copies(examiner, round).get(photo, [])
+        paths = self.possible_copies(examiner, round).get(photo, [])
         return conflicting_copies(self.path(examiner, photo, round), paths)
 
     def keep_conflict(self, photo: str, reading: Reading, round: int = 1) -> None:
@@ -276,11 +301,11 @@ class ReadingStore:
                 return  # it is there, under a name that was merged into this one
         usual_path = self._new_path(examiner, photo, round)
         reading = self._signed_for(usual_path, reading)
-        name = conflict_file_name(photo, record_bytes(reading))
+        version = version_of(record_bytes(reading))
         for folder in self._round_folders(examiner, round):
-            if (folder.folder / _SET_ASIDE / name).exists():
+            if set_aside_path(folder.folder, photo, version).exists():
                 return
-        self._write(usual_path.parent / name, reading)
+        self._write(usual_path.parent / conflict_file_name(photo, version), reading)
 
     def set_aside(self, path: Path) -> None:
         """Move a damaged or rejected file to where nothing reads it."""
@@ -294,14 +319,14 @@ class ReadingStore:
         with suppress(DamagedFile):
             rejected = parse_record(content, path, Reading)
             self._rescue_blind_answer(rejected, photo, path)
-        kept = path.parent / _SET_ASIDE / conflict_file_name(photo, content)
+        kept = set_aside_path(path.parent, photo, version_of(content))
         write_file(self._root, kept, content)
 
     def _set_aside_identical_copies(
         self, examiner: str, photo: str, round: int
     ) -> None:
         in_force = self.path(examiner, photo, round)
-        paths = self._possible_copies(examiner, round).get(photo, [])
+        paths = self.possible_copies(examiner, round).get(photo, [])
         conflicts = conflicting_copies(in_force, paths)
         for path in paths:
             if path not in conflicts and not path.samefile(in_force):
@@ -383,14 +408,8 @@ class ReadingStore:
 
     def _new_path(self, examiner: str, photo: str, round: int) -> Path:
         """Where a first reading made under this name goes."""
-        name = self.identities.of(examiner).folder_for(examiner)
-        spellings = own_folders(self._folder, name)
-        folder = spellings[0] if spellings else self._folder / name
-        return folder / f"round-{round}" / f"{photo}.json"
-
-    def _possible_copies(self, examiner: str, round: int) -> dict[str, list[Path]]:
-        folders = self._folders_of(examiner)
-        return possible_copies(folders, round) if folders else {}
+        folder = self.identities.of(examiner).folder_for(examiner)
+        return self.path_in_folder(folder, photo, round)
 
     def _round_folders(self, examiner: str, round: int) -> list[Records[Reading]]:
         """An examiner's folder for a round, under each spelling of each name."""

@@ -36,8 +36,7 @@ class Worklist:
         self.plan = study.rounds().get(round)
         """None in the first round."""
         if self.plan:
-            planned = set(self.plan.photos)
-            photos = [photo for photo in study.photos.all() if photo.id in planned]
+            photos = study.photos_of_round(self.plan)
         elif round == 1:
             photos = study.cases()
         else:
