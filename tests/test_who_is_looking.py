@@ -42,7 +42,7 @@ def test_a_looker_is_no_examiner_but_is_not_blind_on_signing_in_later(user, stud
     user.press("Detect this photo")
     assert study.readings.examiners() == ["Ana", "Ben"]
     user.press("2 Annotate")
-    assert user.step.name.findText("Dr Cai") >= 0
+    assert user.step.names.item(2).text() == "Dr Cai (not an examiner yet)"
     user.sign_in("dr  cai")
     for _ in range(2):
         user.key("0")
@@ -92,7 +92,7 @@ def test_with_no_name_no_step_shows_an_answer(user, study):
     user.step.open_cell(user.step.which.currentText(), 1, 1)
     user.wait()
     assert user.step.gallery.count() == 0
-    assert len(user.asked) == 4
+    assert len(user.asked) == 5
     assert who_saw_answers(study) == set()
 
 

@@ -5,9 +5,11 @@ from functools import partial
 
 from qtpy.QtWidgets import QComboBox, QWidget
 
+from napari_dental.errors import UserError
 from napari_dental.progress import Progress
-from napari_dental.study.readings.exposure import known_people
 from napari_dental.study.readings.worklist import Worklist
+from napari_dental.widgets.annotate.how_to_read import HowToRead
+from napari_dental.widgets.annotate.name_chooser import NameChooser
 from napari_dental.widgets.annotate.outline_form import OutlineForm
 from napari_dental.widgets.annotate.reading_form import ReadingForm
 from napari_dental.widgets.common.controls import (
@@ -15,6 +17,7 @@ from napari_dental.widgets.common.controls import (
     button,
     column,
     heading,
+    quiet_label,
     row,
     set_text_or_hide,
     text_label,
@@ -28,18 +31,20 @@ class AnnotateStep(Step):
         """A subclass may put `options` of its own above the button that starts."""
         super().__init__(workspace)
         self.reading_form: ReadingForm | None = None
-        self.name = self._make_name_box()
-        self.new_name = self.name.lineEdit()
+        self._name_chooser = NameChooser(self.study)
+        self._name_chooser.submitted.connect(self._sign_in)
+        self.names = self._name_chooser.names
+        self.new_name = self._name_chooser.new_name
         self.round = QComboBox()
         self._problems = text_label(style=ERROR_STYLE)
-        explanation = text_label(
-            "Reading blind, you see no file names, and nothing of your colleagues' or "
-            f"{self.study.kind.model}'s answers. Every change is saved at once, and "
-            "you carry on where you stopped."
+        explanation = quiet_label(
+            "You read blind: you see no file names, and none of your colleagues' or "
+            f"{self.study.kind.model}'s answers. Everything is saved as you go, so you "
+            "can stop at any time and carry on later."
         )
         self._sign_in_form = column(
             heading("Who is reading?"),
-            self.name,
+            self._name_chooser,
             self.round,
             self._problems,
             *options,
@@ -51,13 +56,14 @@ class AnnotateStep(Step):
         self._signed_in_row = row(self._examiner_label, change)
         self._signed_in_row.layout().setStretchFactor(self._examiner_label, 1)
         self.stack(self._sign_in_form, self._signed_in_row)
+        self._how_to_read = HowToRead(self.study)
+        self.show_wide(self._how_to_read)
 
     def enter(self) -> None:
         # A colleague may be at the keyboard by now, so the name is asked again.
         self._close_form()
-        self.name.clear()
-        self.name.addItems(known_people(self.study))
-        self.name.setEditText(self.workspace.examiner)
+        self._name_chooser.refresh(self.workspace.examiner)
+        self._how_to_read.refresh()
         self._list_rounds()
         set_text_or_hide(self._problems, "\n".join(self.study.problems()))
 
@@ -66,14 +72,6 @@ class AnnotateStep(Step):
 
     def forget(self) -> None:
         self._close_form()
-
-    def _make_name_box(self) -> QComboBox:
-        box = QComboBox(editable=True, insertPolicy=QComboBox.InsertPolicy.NoInsert)
-        # With a completer, a new "Ana" would become the "Anabel" who is already there.
-        box.setCompleter(None)
-        box.lineEdit().setPlaceholderText("Choose your name, or type it")
-        box.lineEdit().returnPressed.connect(self._sign_in)
-        return box
 
     def _list_rounds(self) -> None:
         chosen_number = self.round.currentData()
@@ -86,11 +84,15 @@ class AnnotateStep(Step):
         self.round.setVisible(self.round.count() > 1)
 
     def _sign_in(self) -> None:
-        name = self.name.currentText()
-        round_number = self.round.currentData()
-        if not name.strip():
-            self.tasks.show_error("Type your name first.")
+        try:
+            name = self._name_chooser.settle()
+        except (UserError, OSError) as error:
+            self.tasks.show_error(error)
             return
+        if name is None:
+            return
+        self.tasks.show_message("")
+        round_number = self.round.currentData()
 
         def prepare(progress: Progress) -> Callable[[], ReadingForm]:
             self.study.reload_protocol()  # a colleague may have changed the rules
@@ -107,7 +109,8 @@ class AnnotateStep(Step):
         return partial(OutlineForm, self.workspace, worklist, worklist.resume())
 
     def _open_form(self, make_form: Callable[[], ReadingForm]) -> None:
-        self.name.clearFocus()
+        self.names.clearFocus()
+        self.new_name.clearFocus()
         # Or a detection begun in another step could be drawn over a blind reading.
         self.tasks.hold()
         self.workspace.people_looking.forget()

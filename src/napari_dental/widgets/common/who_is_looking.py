@@ -28,6 +28,12 @@ from napari_dental.widgets.common.controls import (
 ASK_AGAIN_AFTER = 15 * 60
 """Seconds without a look, after which somebody else may be at the screen."""
 NAMES_PER_ROW = 3
+LONGEST_NAME_IN_A_ROW = 16
+"""With any longer name, each has a line to itself."""
+ANSWERS_WILL_BE_SHOWN = (
+    "Answers are about to be shown, so whoever reads those photos later is no longer "
+    "blind."
+)
 _BETWEEN_NAMES = re.compile(r"[,;&+]|\sand\s")
 
 
@@ -50,17 +56,18 @@ class PeopleLooking(QWidget):
         self._line.layout().setStretch(0, 1)
         stack(self, self._line, hidden=True)
 
-    def ask(self, *, meeting: bool = False) -> bool:
+    def ask(self, *, meeting: bool = False, why: str = ANSWERS_WILL_BE_SHOWN) -> bool:
         """Ask unless it is known. False means that no answer may be shown.
 
         A `meeting` asks who attends, even if one of them has been looking already.
+        `why` is a sentence on what is about to be shown.
         """
         is_recent = time.time() - self._last_look < ASK_AGAIN_AFTER
         is_new_meeting = meeting and not self.in_meeting
         if is_new_meeting or not is_recent:
             if self._asking:  # background work can end while the question is open
                 return False
-            if not self._show_dialog(meeting=meeting or self.in_meeting):
+            if not self._show_dialog(why, meeting=meeting or self.in_meeting):
                 return False
         self._last_look = time.time()
         return True
@@ -72,9 +79,11 @@ class PeopleLooking(QWidget):
         self._last_look = 0.0
         self._line.hide()
 
-    def _show_dialog(self, *, meeting: bool) -> bool:
+    def _show_dialog(self, why: str, *, meeting: bool) -> bool:
         people = known_people(self._study)
-        dialog = WhoIsLooking(self._dialog_parent, people, self.names, meeting=meeting)
+        dialog = WhoIsLooking(
+            self._dialog_parent, people, self.names, why, meeting=meeting
+        )
         self._asking = True
         answered = is_accepted(dialog)
         self._asking = False
@@ -99,6 +108,7 @@ class WhoIsLooking(QDialog):
         parent: QWidget,
         people: Sequence[str],
         present: Sequence[str],
+        why: str,
         *,
         meeting: bool,
     ) -> None:
@@ -116,9 +126,8 @@ class WhoIsLooking(QDialog):
             self,
             heading("Who attends the meeting?" if meeting else "Who is looking?"),
             text_label(
-                "Name everybody who can see the screen, yourself included. Answers "
-                "are about to be shown, so whoever reads those photos later is no "
-                "longer blind. Giving a name does not make anybody an examiner."
+                "Name everybody who can see the screen, yourself included. "
+                f"{why} Giving a name does not make anybody an examiner."
             ),
             offered,
             self.others,
@@ -134,6 +143,8 @@ class WhoIsLooking(QDialog):
         holder = QWidget()
         grid = QGridLayout(holder)
         grid.setContentsMargins(0, 0, 0, 0)
+        longest = max(map(len, self._people.values()), default=0)
+        names_per_row = NAMES_PER_ROW if longest <= LONGEST_NAME_IN_A_ROW else 1
         for index, name in enumerate(self._people.values()):
             if meeting:
                 field = QCheckBox(literal_caption(name), checked=name in present)
@@ -141,7 +152,7 @@ class WhoIsLooking(QDialog):
             else:
                 field = button(name, partial(self._answer, name))
                 field.setAutoDefault(False)  # a stray Enter must not name somebody
-            grid_row, grid_column = divmod(index, NAMES_PER_ROW)
+            grid_row, grid_column = divmod(index, names_per_row)
             grid.addWidget(field, grid_row, grid_column)
         return holder
 

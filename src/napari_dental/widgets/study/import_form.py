@@ -6,15 +6,18 @@ from typing import TYPE_CHECKING
 from qtpy.QtCore import Signal
 from qtpy.QtWidgets import QCheckBox, QSpinBox, QWidget
 
-from napari_dental.core.wording import count
+from napari_dental.core.wording import count, listing
 from napari_dental.formats.classes import Unmapped
 from napari_dental.formats.grades.questions import TableQuestion
 from napari_dental.progress import Progress
+from napari_dental.study.history import Signature, undoing
+from napari_dental.study.readings.import_record import ReadingsImported
 from napari_dental.widgets.common.controls import (
     ask_file,
     ask_folder,
     button,
     column,
+    confirm,
     drop_down,
     row,
     set_text_or_hide,
@@ -26,7 +29,9 @@ from napari_dental.widgets.common.import_questions import (
     Question,
     cause_of,
 )
+from napari_dental.widgets.common.signing import ask_signature, remembered_author
 from napari_dental.widgets.common.workspace import Workspace
+from napari_dental.widgets.study.choice_with_effect import ChoiceWithEffect
 
 if TYPE_CHECKING:
     from napari_dental.formats.reading_import import ImportPlan
@@ -42,9 +47,11 @@ class ImportForm(QWidget):
     """Choose a source, answer any questions, read the plan, and only then import."""
 
     imported = Signal()
+    """An import was made, replaced or undone."""
 
     def __init__(self, workspace: Workspace) -> None:
         super().__init__()
+        self._workspace = workspace
         self._study = workspace.study
         self._tasks = workspace.tasks
         self._source: Path | None = None
@@ -59,6 +66,11 @@ class ImportForm(QWidget):
         self.blind = QCheckBox("Blind: they had seen nobody else's answer")
         self.blind.setToolTip("Otherwise the study records that this is not known.")
         self.blind.toggled.connect(self._discard_plan)
+        self.replace = QCheckBox("It corrects an earlier import: replace that")
+        self.replace.setToolTip(
+            "The old readings are kept aside. Any saved in this window stay in force."
+        )
+        self.replace.toggled.connect(self._discard_plan)
         self._message = text_label()
         self._cause_of_question = ""
         self.questions = ImportQuestions(self._study.scale)
@@ -68,6 +80,7 @@ class ImportForm(QWidget):
             self._message,
             self.questions,
             self.blind,
+            self.replace,
             row(self._proceed_button, button("Close", self._close)),
         )
         self._pending.hide()
@@ -78,7 +91,8 @@ class ImportForm(QWidget):
             button("From a folder…", self._ask_for_folder),
             button("From a file…", self._ask_for_file),
         )
-        stack(self, examiner_row, sources, self._pending)
+        undo = button("Take back an import…", self._undo)
+        stack(self, examiner_row, sources, self._pending, undo)
 
     def _ask_for_folder(self) -> None:
         self._choose(ask_folder(self, "Masks, YOLO or LabelMe files"))
@@ -98,6 +112,7 @@ class ImportForm(QWidget):
         self._cause_of_question = ""
         self.questions.clear()
         self.blind.setChecked(False)
+        self.replace.setChecked(False)
         self._discard_plan()
         self._pending.hide()
 
@@ -121,17 +136,75 @@ class ImportForm(QWidget):
         """Import the plan that is on show, or else make one."""
         self._tasks.show_message("")
         if self._plan:
-            plan = self._plan
-            self._close()
-            self._tasks.run(plan.carry_out, self._report)
+            self._import(self._plan)
         elif self._source:
             self._check(self._source)
+
+    def _import(self, plan: "ImportPlan") -> None:
+        for name, similar in plan.similar_names.items():
+            question = (
+                f"The study already has {listing(similar)}, which is much like {name}. "
+                f"Is {name} really somebody else?"
+            )
+            if not confirm(self, question, "Yes, a new examiner"):
+                return
+        signature = self._signature_for(plan)
+        if signature:
+            self._close()
+            self._tasks.run(
+                lambda progress: plan.carry_out(progress, signature), self._report
+            )
+
+    def _signature_for(self, plan: "ImportPlan") -> Signature | None:
+        """Only a replacement asks who makes it and why. None means Cancel."""
+        if not plan.replaced and not plan.removed:
+            return Signature(who=remembered_author())
+        return ask_signature(
+            self,
+            self._workspace,
+            "Replace the earlier import?",
+            "\n".join(plan.lines()),
+            "Replace",
+        )
+
+    def _undo(self) -> None:
+        study = self._study
+        entries = []
+        descriptions = []
+        for entry, record in reversed(study.history.entries_in_force(ReadingsImported)):
+            if record.still_holds(study):
+                when = f"{entry.when.astimezone():%d %b %Y, %H:%M}"
+                entries.append(entry)
+                descriptions.append(f"{entry.number}. {when}. {record.describe(study)}")
+        if not entries:
+            self._tasks.show_message(
+                "The study's history has no import to take back. An older one can be "
+                "replaced: import the corrected file, and tick that it corrects it."
+            )
+            return
+        choice = ChoiceWithEffect(
+            descriptions, lambda row: undoing.effect_of_undoing(study, entries[row])
+        )
+        signature = ask_signature(
+            self,
+            self._workspace,
+            "Which import is to be taken back?",
+            "Nothing is deleted, and the study's history can bring it back.",
+            "Take it back",
+            content=choice,
+        )
+        if signature:
+            chosen = entries[choice.chosen]
+            self._tasks.run(
+                lambda _: undoing.undo(study, chosen, signature), self._tell
+            )
 
     def _check(self, source: Path) -> None:
         self._discard_plan()
         examiner = self.examiner.currentText().strip()
         round_number = self.round.value()
         blind = self.blind.isChecked()
+        replace = self.replace.isChecked()
         replies = self.questions.replies()
 
         def check(progress: Progress) -> "ImportPlan | Question":
@@ -148,6 +221,7 @@ class ImportForm(QWidget):
                     examiners=replies.examiners,
                     numbers=replies.numbers,
                     blind=blind,
+                    replace=replace,
                 )
             except (Unmapped, TableQuestion) as question:
                 return question
@@ -175,10 +249,18 @@ class ImportForm(QWidget):
             self.questions.offer_every_scale(table.numbers.name)
         self._plan = plan
         lines = [*plan.lines(), *plan.skipped[:MOST_SKIPPED_SHOWN]]
+        if plan.kept:
+            lines.append("If this is a corrected file, tick that below.")
         set_text_or_hide(self._message, "\n".join(lines))
-        self._proceed_button.setText(f"Import {count(len(plan.new), 'reading')}")
-        self._proceed_button.setEnabled(bool(plan.new))
+        if plan.replaced or plan.removed:
+            self._proceed_button.setText("Replace the import…")
+        else:
+            self._proceed_button.setText(f"Import {count(len(plan.new), 'reading')}")
+        self._proceed_button.setEnabled(plan.changes_anything)
 
     def _report(self, readings: int) -> None:
+        self._tell(f"Imported {count(readings, 'reading')}.")
+
+    def _tell(self, outcome: str) -> None:
         self.imported.emit()
-        self._tasks.show_message(f"Imported {count(readings, 'reading')}.")
+        self._tasks.show_message(outcome)
