@@ -95,12 +95,14 @@ class Window:
         self.viewer.window._qt_viewer.canvas._scene_canvas.context.finish()
 
     def start(self, study, examiner):
+        if examiner not in study.roster.names():
+            study.roster.plan_addition(examiner).carry_out()
         self.dock.open(study)
         shown = []
         self.dock.go("Annotate", shown.append)
         until(lambda: shown)
-        self.dock.step.name.setEditText(examiner)
-        QTest.keyClick(self.dock.step.name.lineEdit(), Qt.Key.Key_Return)
+        self.dock.step.new_name.setText(examiner)
+        QTest.keyClick(self.dock.step.new_name, Qt.Key.Key_Return)
         until(
             lambda: (
                 self.dock.step.reading_form and self.dock.step.reading_form.loaded_photo

@@ -161,7 +161,7 @@ def test_each_change_reaches_the_disk_unasked_and_an_erased_outline_stays_erased
     user.open(reading_form.study)
     user.sign_in("Ana")
     assert "Photo 1 of 3" in user.reads()
-    assert "Draft, with no grade" in user.reads()
+    assert "Not finished" in user.reads()
     assert not user.viewer.layers["lesions"].data.any()
 
 

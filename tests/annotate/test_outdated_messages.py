@@ -24,7 +24,7 @@ def test_the_round_is_called_finished_only_while_it_is(user, reading_form):
     press_key(user, "Ctrl+Z")
     user.qtbot.waitUntil(lambda: FINISHED in user.reads())
     assert "1 finished" in user.reads()
-    assert reading_form.card.headline.text() == "ICDAS 0"
+    assert reading_form.card.banner.headline.text() == "ICDAS 0"
 
 
 def test_a_refused_verdict_is_no_longer_shown_once_the_paint_changes(

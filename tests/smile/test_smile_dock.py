@@ -3,6 +3,7 @@ import numpy as np
 import pytest
 from qtpy.QtCore import Qt
 from qtpy.QtWidgets import QDialog, QRadioButton
+from result_pages import figure_named
 from smiles import MOUTH, film, label, portrait, save, smile_study
 
 from napari_dental.agreement.analysis import analyse
@@ -29,14 +30,14 @@ def test_crops_are_checked_and_corrected_before_anything_is_stored(user, tmp_pat
     )
     user.qtbot.waitUntil(lambda: user.dock.isVisible() and not caries_dock.isVisible())
     user.press("New study")
-    user.type(user.dock._chooser.photos, tmp_path / "photos")
-    user.type(user.dock._chooser.folder, tmp_path / "study")
+    user.type(user.new_study_form.photos, tmp_path / "photos")
+    user.type(user.new_study_form.folder, tmp_path / "study")
     user.press("Make the study")
     study, sheet = Study(tmp_path / "study"), user.step.thumbnails
-    assert [sheet.item(n).text() for n in range(3)] == [
+    assert [tile.tip for tile in sheet.thumbnails] == [
         "",
-        "no face found",
-        "several faces found",
+        "No face found",
+        "Several faces found",
     ]
     assert not study.photos.ids()
 
@@ -120,7 +121,7 @@ def test_the_panel_training_and_review_work_on_smiles(user, tmp_path):
     user.press("5 Train")
     user.press("Train on the study's labels")
     assert "accuracy on the 10 real ones" in user.reads()
-    assert not user.step.curves.pixmap().isNull()
+    assert figure_named(user, "learning-curves")
     user.press("Use this CNN")
     assert Study(study.folder).protocol.tuned_model
 
@@ -141,7 +142,7 @@ def test_the_mirror_adds_a_crop_and_lets_the_camera_go(user, tmp_path, monkeypat
     user.qtbot.waitUntil(
         lambda: "not a diagnosis" in mirror.words.text(), timeout=30_000
     )
-    user.press("Add the crop")
+    user.press("Add this smile")
     assert [photo.width for photo in study.cases()] == [
         pytest.approx(abs(MOUTH.across), rel=0.1)
     ]

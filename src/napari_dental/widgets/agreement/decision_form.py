@@ -3,8 +3,7 @@
 from collections.abc import Callable, Iterator
 from functools import partial
 
-from qtpy.QtCore import Qt
-from qtpy.QtGui import QColor
+from qtpy.QtCore import QTimer
 from qtpy.QtWidgets import (
     QButtonGroup,
     QComboBox,
@@ -27,15 +26,18 @@ from napari_dental.agreement.panel import (
 from napari_dental.core.marking import Marking
 from napari_dental.core.wording import listing
 from napari_dental.progress import Progress
-from napari_dental.study import Reading
+from napari_dental.widgets.agreement.decision_banner import DecisionBanner
 from napari_dental.widgets.agreement.edit_check import question_about_edit
 from napari_dental.widgets.agreement.reading_views import (
+    OUTLINES_LAYER,
     SHADED_LAYER,
     TOGETHER,
     VIEWS,
     Legend,
     ReadingViews,
 )
+from napari_dental.widgets.agreement.readings_table import ReadingsTable
+from napari_dental.widgets.agreement.standing_words import plain_standing
 from napari_dental.widgets.common.controls import (
     CHECKED_STYLE,
     button,
@@ -49,16 +51,19 @@ from napari_dental.widgets.common.controls import (
     text_label,
 )
 from napari_dental.widgets.common.drawing.editor import OutlineEditor
-from napari_dental.widgets.common.table_view import TableView
+from napari_dental.widgets.common.drawing.editor_keys import editor_keys
+from napari_dental.widgets.common.key_sheet import key_sheet_button
 from napari_dental.widgets.common.workspace import Workspace
 
 # The sources of an outline, besides the examiners' readings.
-COMPUTED = "The computed outline"
+COMPUTED = "The outlines combined"
 IN_FORCE = "The decision in force"
 
 EDIT_CHECK = "check of the edit"  # the key of that background task
 NO_REASON = "No reason given"
 NOTHING_CHOSEN = -1  # Qt's index for it
+PAINT_DELAY = 200  # milliseconds
+LABEL_WIDTH = 84  # pixels
 LIST_WIDTH = 100  # pixels at least; a list's longest entry must not widen the dock
 
 
@@ -86,7 +91,7 @@ class DecisionForm(QWidget):
         readings = self._build_readings()
         decision = self._build_decision(workspace)
         stack(self, *readings, *decision)
-        for outline_control in (self._view_row, self.source, self._edit_button):
+        for outline_control in (self._view_row, self._source_row, self._edit_button):
             outline_control.setVisible(self._study.kind.has_outlines)
 
     def open(self, case: Case) -> None:
@@ -96,8 +101,9 @@ class DecisionForm(QWidget):
         if self._attending != self._lookers.names:
             self._attending = self._lookers.names
             self.who.setText(listing(self._attending, most=len(self._attending)))
-        self._title.setText(f"{case.photo.name}: {standing(case)}")
-        self._list_readings()
+        self._title.setText(f"{case.photo.name}: {plain_standing(standing(case))}")
+        self.readings.present(case, self.views.colour)
+        self.banner.show_decision(case)
         set_text_or_hide(self._history, describe_history(case, self._study.scale))
         self._list_sources()
         self.why.clear()
@@ -146,7 +152,7 @@ class DecisionForm(QWidget):
         self._view_row = row(*self._view_buttons.values())
         self._view_row.setStyleSheet(CHECKED_STYLE)
 
-        self.readings = TableView(most_rows=6)
+        self.readings = ReadingsTable(self._study.scale)
         self.readings.cellClicked.connect(
             lambda table_row, _column: self._choose_reading(table_row)
         )
@@ -154,44 +160,64 @@ class DecisionForm(QWidget):
 
     def _build_decision(self, workspace: Workspace) -> list[QWidget]:
         """The lower half of the form, from the top down."""
+        self.banner = DecisionBanner(self._study.scale)
         self.source = QComboBox(minimumWidth=LIST_WIDTH)
+        self.source.setToolTip("Whose outline the decision takes. You can edit it.")
         self.source.activated.connect(self._choose_source)
         self.grade = QComboBox(
             placeholderText="Choose the grade", minimumWidth=LIST_WIDTH
         )
         for grade in self._study.scale.grades:
             self.grade.addItem(f"{grade.name}: {grade.description}")
-        self._choices = column(self.source, self.grade)
+        self.source.activated.connect(self._show_chosen_grade)
+        self.grade.activated.connect(self._show_chosen_grade)
+        self._source_row = _labelled("Outline", self.source)
+        self._choices = column(self._source_row, _labelled("Grade", self.grade))
 
-        self.editor = OutlineEditor(workspace)
+        self.editor = OutlineEditor(workspace, also_hidden=[OUTLINES_LAYER])
         self.editor.hide()
-        self.who = QLineEdit(placeholderText="Who is deciding")
-        self.why = QLineEdit(placeholderText="Why")
+        # Not at each move of the brush: finding the worst grade reads every pixel.
+        self._after_paint_timer = QTimer(self, singleShot=True, interval=PAINT_DELAY)
+        self._after_paint_timer.timeout.connect(self._show_painted_grade)
+        self.editor.changed.connect(self._after_paint_timer.start)
+        self.who = QLineEdit(placeholderText="The names of the panel")
+        self.why = QLineEdit(placeholderText="Optional")
 
         self._edit_button = button("Edit the outline", self._toggle_editor)
-        record_button = button("Record the decision", self._decide, primary=True)
-        self._action_row = row(self._edit_button, record_button)
-        self._withdraw_button = button("Withdraw the decision", self._withdraw)
+        self._keys_button = key_sheet_button(self, partial(editor_keys, self._study))
+        self._keys_button.hide()
+        record_button = button(
+            "Record the decision",
+            self._decide,
+            primary=True,
+            tip="Save it and go on. The examiners' own readings stay as they are.",
+        )
+        self._action_row = row(self._keys_button, self._edit_button, record_button)
+        self._withdraw_button = button(
+            "Withdraw the decision",
+            self._withdraw,
+            tip="The photo goes back to what the examiners' readings give.",
+        )
         return [
             heading("The panel's decision"),
+            self.banner,
             self._choices,
             self.editor,
-            row(self.who, self.why),
+            _labelled("Decided by", self.who),
+            _labelled("Reason", self.why),
             self._action_row,
             self._withdraw_button,
         ]
 
-    def _list_readings(self) -> None:
-        rows = []
-        for examiner, reading in self._case.readings.items():
-            grade = self._study.scale.names[reading.grade or 0]
-            rows.append([examiner, grade, _note_on(reading)])
-        self.readings.fill(["Examiner", "Grade", "Note"], rows)
-        for position, examiner in enumerate(self._case.readings):
-            name_cell = self.readings.item(position, 0)
-            colour = QColor(self.views.colour(examiner))
-            name_cell.setData(Qt.ItemDataRole.DecorationRole, colour)
-        self.readings.resizeColumnToContents(0)
+    def _show_chosen_grade(self) -> None:
+        if self.grade.currentIndex() == NOTHING_CHOSEN:
+            self.banner.show_decision(self._case)
+        else:
+            self.banner.show_unrecorded(self.grade.currentIndex())
+
+    def _show_painted_grade(self) -> None:
+        if self._is_editing:
+            self.banner.show_unrecorded(self.editor.worst_grade)
 
     def _sources(self) -> dict[str, Marking | None]:
         """What the panel may start from, by its words in the list.
@@ -226,6 +252,7 @@ class DecisionForm(QWidget):
     def _choose_reading(self, position: int) -> None:
         # The readings follow the computed outline in the list of sources.
         self._choose_source(position + 1)
+        self._show_chosen_grade()
 
     def _choose_source(self, index: int) -> None:
         """Select a source, and with it the grade that it has."""
@@ -255,6 +282,7 @@ class DecisionForm(QWidget):
     def _toggle_editor(self) -> None:
         if self._is_editing:
             self._set_editing(False)
+            self._show_chosen_grade()
             self._show_on_canvas()
         elif self.grade.currentIndex() == NOTHING_CHOSEN:
             self._tasks.show_error(
@@ -279,17 +307,21 @@ class DecisionForm(QWidget):
             marking = marking.with_changes(tooth=self._case.tooth)
         self.editor.load(marking, self._case.photo.shape)
         self._before_editing = self.editor.marking()
+        self._show_painted_grade()
         # The brush has no "sound", so on a sound tooth it takes the mildest grade.
         self.editor.choose_grade(marking.grade if marking.grade else 1)
 
     def _set_editing(self, editing: bool) -> None:
         self._tasks.cancel(EDIT_CHECK)  # a discarded edit must not be recorded
+        self.editor.show_outlines()  # or the examiners' would stay hidden
         self.editor.setVisible(editing)
+        self._keys_button.setVisible(editing)
         self._edit_button.setText("Discard the edit" if editing else "Edit the outline")
         self._choices.setVisible(not editing)
         self._view_row.setVisible(not editing and self._study.kind.has_outlines)
         # A click on a reading would otherwise choose it.
         self.readings.blockSignals(editing)
+        self.readings.set_compact(editing)
         self._legend.setVisible(not editing and bool(self._legend.text()))
 
     def _decide(self) -> None:
@@ -379,6 +411,7 @@ class DecisionForm(QWidget):
             self._tasks.run(lambda _progress: write(), written)
 
 
-def _note_on(reading: Reading) -> str:
-    note = f"{reading.gum_display} {reading.note}".strip()
-    return f"{note} (not blind)" if reading.saw else note
+def _labelled(words: str, field: QWidget) -> QWidget:
+    label = QLabel(words)
+    label.setFixedWidth(LABEL_WIDTH)
+    return row(label, field)

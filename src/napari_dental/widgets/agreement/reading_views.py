@@ -22,10 +22,12 @@ from napari_dental.widgets.common.workspace import Workspace
 TOGETHER = "Together"
 SIDE_BY_SIDE = "Side by side"
 VOTES = "Votes"
+PHOTO_ALONE = "Photo alone"
 VIEWS = {
     TOGETHER: "Every examiner's outline on one photo.",
     SIDE_BY_SIDE: "A copy of the photo for each examiner. They zoom and move as one.",
     VOTES: "How many examiners outlined each spot.",
+    PHOTO_ALONE: "The photo with no outlines.",
 }
 """Each with its tooltip."""
 
@@ -136,6 +138,9 @@ class ReadingViews(QObject):
             return _Drawing(overlays=[], legend=[], side_by_side=[])
         if view == SIDE_BY_SIDE:
             return _Drawing([], [], side_by_side=self._examiner_views(case))
+        if view == PHOTO_ALONE:
+            area = Area(SHADED_LAYER, Outline.empty(case.photo.shape), SHADE)
+            return _Drawing([area, Lines(OUTLINES_LAYER, [])], [], side_by_side=[])
         if view == VOTES and case.outlines:
             return _votes(case)
         return self._together(case)

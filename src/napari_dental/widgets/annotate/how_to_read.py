@@ -1,10 +1,12 @@
 """What the wide area shows before anybody has signed in: the grades and the keys."""
 
+from qtpy.QtCore import Qt
 from qtpy.QtWidgets import QGridLayout, QLabel, QScrollArea, QWidget
 
 from napari_dental.study import Study
 from napari_dental.widgets.annotate.reading_keys import reading_keys
 from napari_dental.widgets.common.controls import (
+    centred,
     heading,
     stack,
     text_label,
@@ -39,7 +41,7 @@ class HowToRead(QScrollArea):
             return
         self._shown_protocol = study.protocol
         how = HOW_TO_OUTLINE if study.kind.has_outlines else HOW_TO_LABEL
-        page = QWidget(maximumWidth=PAGE_WIDTH)
+        page = QWidget()
         layout = stack(
             page,
             title_label("How to read a photo"),
@@ -50,7 +52,7 @@ class HowToRead(QScrollArea):
         )
         layout.setContentsMargins(12, 0, 12, 0)
         layout.addStretch()
-        self.setWidget(page)
+        self.setWidget(centred(page, PAGE_WIDTH))
 
 
 def _grade_table(study: Study) -> QWidget:
@@ -67,7 +69,7 @@ def _grade_table(study: Study) -> QWidget:
         colour = QLabel(pixmap=swatch(grade.colour, SWATCH_SIDE))
         name = QLabel(grade_in_words(study.scale, code))
         name.setStyleSheet("font-weight: bold;")
-        grid.addWidget(key_cap(str(code)), code, 0)
+        grid.addWidget(key_cap(str(code)), code, 0, Qt.AlignmentFlag.AlignVCenter)
         grid.addWidget(colour, code, 1)
         grid.addWidget(name, code, 2)
         grid.addWidget(text_label(description), code, 3)

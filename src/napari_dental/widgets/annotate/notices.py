@@ -6,6 +6,7 @@ from qtpy.QtCore import Signal
 from qtpy.QtWidgets import QWidget
 
 from napari_dental.core.scale import Scale
+from napari_dental.core.study_kind import SMILE
 from napari_dental.core.wording import listing
 from napari_dental.study import Reading
 from napari_dental.widgets.annotate.loaded_photo import LoadedPhoto
@@ -18,6 +19,8 @@ from napari_dental.widgets.common.controls import (
     text_label,
 )
 from napari_dental.widgets.common.grade_words import grade_in_words
+
+PLAIN_SOURCES = {SMILE.model: "the model's answer"}
 
 
 def describe_reading(reading: Reading, scale: Scale) -> str:
@@ -78,8 +81,9 @@ class Notices(QWidget):
             benchmark = self._describe_overlay(loaded.benchmark)
             return f"You: {own}. Benchmark: {benchmark}. Press Next to go on."
         if loaded.open_reading.saw:
+            seen = [PLAIN_SOURCES.get(name, name) for name in loaded.open_reading.saw]
             return (
-                f"You have seen {listing(loaded.open_reading.saw)} on this photo. "
+                f"You have seen {listing(seen)} on this photo. "
                 "An answer that you give or change now is left out of agreement."
             )
         return ""

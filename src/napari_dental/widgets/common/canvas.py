@@ -17,7 +17,7 @@ from napari_dental.widgets.common.canvas_cover import CanvasCover
 from napari_dental.widgets.common.canvas_watch import CanvasWatch
 from napari_dental.widgets.common.dock_layers import DockLayers
 from napari_dental.widgets.common.layer_input import LayerInput, OnClick
-from napari_dental.widgets.common.overlays import Overlay, draw_overlay
+from napari_dental.widgets.common.overlays import Overlay, draw_overlay, empty_overlay
 from napari_dental.widgets.common.own_layer import OwnLayer
 from napari_dental.widgets.common.photo_layer import (
     BLANK_PHOTO,
@@ -116,10 +116,15 @@ class Canvas:
             yield
             draw_overlay(overlay, self._layers)
 
-    def blank(self) -> None:
-        """Show nothing and give napari back, but keep the photo's layer."""
+    def blank(self, keep: Sequence[str] = ()) -> None:
+        """Show nothing and give napari back, but keep the photo's layer.
+
+        The overlays named in `keep` are only emptied, to be quickly drawn again.
+        """
         self._leave_photo()
-        self.clear(keep=[PHOTO])
+        self.clear(keep=[PHOTO, *keep])
+        for name in keep:
+            empty_overlay(name, self._layers)
         photo = self.layer(PHOTO)
         if photo is not None:
             photo.data = pyramid(BLANK_PHOTO)

@@ -8,11 +8,8 @@ from napari.experimental import unlink_layers
 from napari.layers import Labels, Layer, Vectors
 from napari.utils.events import Event
 
-from napari_dental.widgets.common.label_edges import (
-    EDGE_WIDTH,
-    draw_as_contours,
-    postpone_tool_drawings,
-)
+from napari_dental.widgets.common import private_napari
+from napari_dental.widgets.common.label_edges import EDGE_WIDTH, draw_as_contours
 from napari_dental.widgets.common.own_layer import OwnLayer
 from napari_dental.widgets.common.photo_layer import DOCK_LAYER_KEY, PHOTO
 
@@ -63,7 +60,7 @@ class DockLayers:
         layer.metadata[DOCK_LAYER_KEY] = name
         layer.events.visible.connect(_refresh_extent)
         if isinstance(layer, Labels):
-            postpone_tool_drawings(layer)
+            private_napari.postpone_tool_drawings(layer)
         self._by_name[name] = OwnLayer(layer)
         if name == PHOTO:
             self._by_name = {PHOTO: self._by_name[PHOTO]} | self._by_name

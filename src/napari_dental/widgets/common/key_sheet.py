@@ -17,8 +17,8 @@ from napari_dental.widgets.common.controls import column, heading, stack, text_l
 from napari_dental.widgets.common.keys import ARROWS, button_with_key
 
 SHEET_KEYS = "? F1"
-SHEET_WIDTH = 860  # pixels
-KEYS_WIDTH = 84  # pixels, of the column of keys
+SHEET_WIDTH = 880  # pixels
+KEYS_WIDTH = 70  # pixels, of the column of keys
 # Grey that lets the background through suits both themes.
 KEY_STYLE = (
     "background: rgba(128, 128, 128, 50); border: 1px solid rgba(128, 128, 128, 150); "

@@ -12,8 +12,10 @@ from napari.layers import Labels
 from vispy.visuals.filters import Filter
 from vispy.visuals.shaders import Varying
 
+from napari_dental.widgets.common import private_napari
+
 EDGE_WIDTH = 2.0  # pixels of the screen
-FILL_OPACITY = 0.12
+FILL_OPACITY = 0.08
 """The opacity for such a layer, which is that of its fill. The contour is opaque."""
 AFTER_OPACITY = 9  # a place in the shader; vispy applies the layer's opacity at 5
 
@@ -50,23 +52,15 @@ _visuals_with_edges = WeakSet[object]()
 
 def draw_as_contours(viewer: Viewer, layer: Labels) -> None:
     """Call whenever a layer has been put into the viewer. A repeat does nothing."""
-    layer_visual = viewer.window._qt_viewer.layer_to_visual[layer]
-    visual = layer_visual._layer_node.get_node(2)
+    visual, texture, corners = private_napari.labels_visual(viewer, layer)
     if visual in _visuals_with_edges:
         return
-    visual._build_vertex_data()  # or the corners would be unknown until the first frame
     edges = Filter(vcode=_VERTEX_CODE, fcode=_FRAGMENT_CODE, fpos=AFTER_OPACITY)
     position = Varying("position_in_labels", dtype="vec2")
-    edges.vshader["corner"] = visual._subdiv_texcoord
+    edges.vshader["corner"] = corners
     edges.vshader["position"] = position
     edges.fshader["position"] = position
-    edges.fshader["labels"] = visual._texture
+    edges.fshader["labels"] = texture
     edges.fshader["edge_width"] = EDGE_WIDTH
     visual.attach(edges)
     _visuals_with_edges.add(visual)
-
-
-def postpone_tool_drawings(layer: Labels) -> None:
-    """Keep napari from building the drawings of two tools when a layer is added."""
-    layer._overlays["polygon"].visible = False
-    layer._overlays["brush_stroke"].visible = False

@@ -78,6 +78,15 @@ def draw_overlay(overlay: Overlay, layers: DockLayers) -> None:
     layers.get(overlay.name).editable = False
 
 
+def empty_overlay(name: str, layers: DockLayers) -> None:
+    """Take all that is drawn out of an overlay's layer, if the layer is there."""
+    layer = layers.get(name)
+    if isinstance(layer, Labels):
+        layers.own(name).set_labels(np.zeros((1, 1), np.uint8))
+    elif layer is not None:
+        draw_overlay(Lines(name, []), layers)
+
+
 def labels_layer(
     name: str, labels: np.ndarray, colours: str | Mapping[int, str]
 ) -> Labels:

@@ -119,7 +119,8 @@ def labels_visual(viewer: Viewer, layer: Labels) -> tuple[Any, Any, Any]:
     """
     layer_visual = viewer.window._qt_viewer.layer_to_visual[layer]
     visual = layer_visual._layer_node.get_node(2)
-    visual._build_vertex_data()  # or the corners would be unknown until the first frame
+    if not visual._subdiv_texcoord.nbytes:  # they are unknown until the first frame
+        visual._build_vertex_data()
     return visual, visual._texture, visual._subdiv_texcoord
 
 

@@ -14,7 +14,6 @@ from napari_dental.core.marking import Marking
 from napari_dental.imaging import Pixels
 from napari_dental.progress import Progress
 from napari_dental.smile.classifier import (
-    CAVEAT,
     Smile,
     SmileClassifier,
     study_classifier,
@@ -33,6 +32,7 @@ from napari_dental.widgets.common.controls import (
     CHECKED_STYLE,
     column,
     confirm,
+    quiet_label,
     row,
     text_label,
 )
@@ -41,6 +41,9 @@ from napari_dental.widgets.common.keys import button_with_key
 from napari_dental.widgets.common.workspace import Workspace
 from napari_dental.widgets.label.gum_ruler import GUM_LAYER, GumRuler
 
+MODEL_CAVEAT = (
+    "The built-in model learnt from smiles that were not measured in millimetres."
+)
 HEAT_LAYER = "where the model looked"
 # RGBA, from clear to blue-green, which is far from the colour of gums.
 HEAT_COLOURS = [[0, 0.4, 1, 0], [0, 0.6, 1, 0.15], [0, 1, 0.8, 0.55]]
@@ -103,7 +106,9 @@ class LabelForm(ReadingForm):
         if self._assistance:
             answer_row = row(self._cnn_answer, self._heat_button)
             answer_row.layout().setStretch(0, 1)
-            controls += [answer_row, text_label(self._assistance.classifier.caveat)]
+            controls.append(answer_row)
+            if self._assistance.classifier.caveat:
+                controls.append(quiet_label(MODEL_CAVEAT))
         return [*controls, verdicts, self.note, self.ruler]
 
     def _definition(self) -> str:
@@ -227,7 +232,7 @@ class LabelStep(AnnotateStep):
         assisted.setToolTip(
             "Shows the model's answer, and its least certain photos first."
         )
-        self._modes = column(self._blind, assisted, text_label(CAVEAT))
+        self._modes = column(self._blind, assisted, quiet_label(MODEL_CAVEAT))
         super().__init__(workspace, self._modes)
         self._assisted = False
         assisted.toggled.connect(self._set_assisted)

@@ -1,6 +1,6 @@
 """Outlining lesions and the tooth: the grades, the tools and their keys."""
 
-from collections.abc import Callable, Iterator
+from collections.abc import Callable, Iterator, Sequence
 from functools import partial
 
 from napari.layers import Labels
@@ -10,7 +10,13 @@ from qtpy.QtWidgets import QWidget
 from napari_dental.core.marking import Marking
 from napari_dental.core.outline import Shape
 from napari_dental.core.scale import Scale
-from napari_dental.widgets.common.controls import CHECKED_STYLE, column, row, stack
+from napari_dental.widgets.common.controls import (
+    CHECKED_STYLE,
+    column,
+    quiet_label,
+    row,
+    stack,
+)
 from napari_dental.widgets.common.drawing import tools
 from napari_dental.widgets.common.drawing.brush_size import BrushSize
 from napari_dental.widgets.common.drawing.click_tool import PROPOSAL, ClickTool
@@ -42,10 +48,12 @@ class OutlineEditor(QWidget):
         scale: Scale | None = None,
         *,
         own_enter: bool = True,
+        also_hidden: Sequence[str] = (),
     ) -> None:
         """Grades are on `scale`, by default the study's.
 
         Without `own_enter`, the owner binds Enter and tries `finish` first.
+        `also_hidden` names the owner's overlays that are hidden with the paint.
         """
         super().__init__()
         if scale is None:
@@ -55,6 +63,7 @@ class OutlineEditor(QWidget):
         self._workspace = workspace
         self._canvas = workspace.canvas
         self._tool = tools.BRUSH
+        self._also_hidden = also_hidden
 
         self._lesions = PaintLayer(self._canvas, LESIONS, scale.colours)
         tooth_colours = {TOOTH_LABEL: TOOTH_COLOUR}
@@ -114,6 +123,16 @@ class OutlineEditor(QWidget):
         encode = self.snapshot()
         return encode()
 
+    @property
+    def worst_grade(self) -> int:
+        """That of `marking`, far more quickly. With no lesion it is 0."""
+        return self._lesions.highest_label
+
+    def show_outlines(self) -> None:
+        """Undo a press of Hide."""
+        if self._hide_button.isChecked():
+            self._hide_button.click()
+
     def finish(self) -> bool:
         """Accept a proposed outline or close a half-drawn polygon. False if neither."""
         if not self._click_tool.has_clicks:
@@ -158,7 +177,7 @@ class OutlineEditor(QWidget):
         self.setStyleSheet(CHECKED_STYLE)
         grades = column(*self._grade_buttons.buttons())
         grades.layout().setSpacing(2)
-        layout = stack(self, grades)
+        layout = stack(self, quiet_label("Outline a lesion of this grade:"), grades)
         for first in range(0, len(buttons), BUTTONS_PER_ROW):
             layout.addWidget(row(*buttons[first : first + BUTTONS_PER_ROW]))
         layout.addWidget(self.brush_size)
@@ -218,8 +237,7 @@ class OutlineEditor(QWidget):
             return
         if paint is self._lesions:
             self._hide_tooth()
-        if self._hide_button.isChecked():
-            self._hide_button.click()
+        self.show_outlines()
         if self._tool is tools.CLICK:
             self._click_tool.prepare()
         label = self._label_for(paint)
@@ -280,7 +298,7 @@ class OutlineEditor(QWidget):
             action(self._active_paint.layer)
 
     def _show_or_hide_outlines(self) -> None:
-        for name in (LESIONS, self._active_paint.name):
+        for name in (LESIONS, self._active_paint.name, *self._also_hidden):
             layer = self._canvas.layer(name)
             if layer is not None:
                 layer.visible = not self._hide_button.isChecked()

@@ -21,7 +21,7 @@ def tool_keys(study: Study) -> KeyGroup:
     actions = {}
     for tool in (*tools.TOOLS, tools.TOOTH, tools.HIDE, tools.UNDO, tools.REDO):
         if tool is not tools.CLICK or study.protocol.offers_click_to_outline:
-            actions[tool.key] = f"{tool.name}. {tool.tip}"
+            actions[tool.key] = f"{tool.name}: {tool.tip[0].lower()}{tool.tip[1:]}"
     actions["[ ]"] = "A smaller or a larger brush."
     actions["Esc"] = "Drop a half-drawn outline."
     return KeyGroup("Outlining", actions)

@@ -17,7 +17,7 @@ from napari_dental.widgets.common.overlays import labels_layer
 
 Point = tuple[int, int]
 """The (row, column) of a pixel."""
-LEAST_OPACITY = 0.1
+LEAST_OPACITY = 0.05
 
 
 class PaintLayer(QObject):
@@ -119,6 +119,10 @@ class PaintLayer(QObject):
         if self._canvas.layer(self.name) is None:
             self._canvas.add(self._make_layer(self._labels))
         return self._canvas.layer(self.name)
+
+    @property
+    def highest_label(self) -> int:
+        return int(self._labels.max())
 
     def label_at(self, point: Point) -> int:
         return int(self._labels[point])

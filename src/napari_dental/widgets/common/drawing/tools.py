@@ -21,20 +21,18 @@ class Tool:
         return self.keys.split()[0]
 
 
-CLICK = Tool("Click", "C", tool_icons.CLICK, "Click in a lesion to have it outlined.")
+CLICK = Tool("Click", "C", tool_icons.CLICK, "One click in a lesion outlines it.")
 BRUSH = Tool("Brush", "B", tool_icons.BRUSH, "Paint over a lesion.", "paint")
 POLYGON = Tool(
     "Polygon",
     "P",
     tool_icons.POLYGON,
-    "Click around a lesion, then press Enter.",
+    "Click the corners, then Enter.",
     "polygon",
 )
 FILL = Tool("Fill", "F", tool_icons.FILL, "Click inside a ring that you painted.")
 ERASER = Tool("Eraser", "E", tool_icons.ERASER, "Rub paint out.", "erase")
-REGRADE = Tool(
-    "Regrade", "G", tool_icons.REGRADE, "Click a lesion to give it the chosen grade."
-)
+REGRADE = Tool("Regrade", "G", tool_icons.REGRADE, "Give a lesion the chosen grade.")
 DELETE = Tool("Delete", "D", tool_icons.DELETE, "Click an outline to remove it.")
 MOVE = Tool("Move", "Z", tool_icons.MOVE, "Drag the photo.")
 
