@@ -18,7 +18,6 @@ from napari_dental.study.packs.archive import (
 )
 from napari_dental.study.photos import Photo
 from napari_dental.study.readings import Reading
-from napari_dental.study.readings.exposure import ExposureLog
 from napari_dental.study.storage.records import DamagedFile
 
 
@@ -89,7 +88,7 @@ def collect_readings(
         outcomes[_merge_with_ours(study, packed)] += 1
 
     # Last, or a reading made before the exposure would be marked as made after it.
-    exposures = ExposureLog(study.folder)
+    exposures = study.readings.exposures
     for packed in readings:
         for what in packed.seen:
             exposures.add(packed.reading.examiner, packed.photo, what)
@@ -149,7 +148,7 @@ def _with_our_spellings(
 ) -> list[PackedReading]:
     """The readings, with each examiner's name spelt as it is in this study."""
     names = {packed.reading.examiner for packed in readings}
-    spellings = {name: study.readings.examiner(name) for name in names}
+    spellings = {name: study.readings.filed_name(name) for name in names}
     respelt = []
     for packed in readings:
         examiner = spellings[packed.reading.examiner]

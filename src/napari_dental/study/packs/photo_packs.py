@@ -9,17 +9,16 @@ from napari_dental.errors import UserError
 from napari_dental.imaging import CleanCopy, is_whole
 from napari_dental.progress import Progress, silent, track
 from napari_dental.study.damage import MOST_NAMED, PHOTO_CURE, lost_photo_records
-from napari_dental.study.erasure.erasing import apply_markers
 from napari_dental.study.erasure.markers import erased_photos
 from napari_dental.study.folder import Study
 from napari_dental.study.packs.archive import (
     PackContents,
     check_belongs,
-    erasures_to_pack,
     opened_pack,
     read_member,
     write_pack,
 )
+from napari_dental.study.packs.following import corrections_to_pack, follow_corrections, follow_erasures, is_outdated
 from napari_dental.study.photos import Photo
 from napari_dental.study.rules.change_log import Change
 from napari_dental.study.rules.protocol import PROTOCOL_FILE
@@ -40,8 +39,8 @@ def pack_photos(study: Study, out: Path, progress: Progress = silent) -> int:
             f"{study.folder.name} is damaged or missing; {PHOTO_CURE}."
         )
     photos = study.cases()
-    erased = erasures_to_pack(study)
-    if not photos and not erased:
+    study.reload_protocol()
+    if not photos and not erased_photos(study.folder):
         raise UserError(f"{study.folder.name} has no photos to pack; add some first.")
     retests = {
         number: plan
@@ -56,7 +55,7 @@ def pack_photos(study: Study, out: Path, progress: Progress = silent) -> int:
         photos=tuple(_anonymous(photo) for photo in photos),
         rounds=retests,
         withdrawn_rounds=tuple(withdrawn),
-        erasures=erased,
+        **corrections_to_pack(study),
     )
     write_pack(out, contents, _whole_pictures(study, photos, progress))
     return len(photos)
@@ -96,7 +95,8 @@ def _whole_pictures(
 def unpack_photos(pack: Path, folder: Path, progress: Progress = silent) -> Study:
     """Make a study in `folder` from a pack of photos, or bring it up to date.
 
-    A later pack adds photos and rounds, and repairs any photo that is damaged.
+    A later pack adds photos and rounds, follows exclusions, erasures and the roster,
+    and repairs any photo that is damaged. An earlier one only repairs.
     """
     with opened_pack(pack) as (archive, contents):
         if contents.readings:
@@ -108,17 +108,17 @@ def unpack_photos(pack: Path, folder: Path, progress: Progress = silent) -> Stud
         else:
             study = Study.create(folder, contents.protocol)
         check_belongs(pack, contents, study)
-        _unpack_erasures(study, contents)
-        erased = erased_photos(study.folder)
-        photos = [photo for photo in contents.photos if photo.id not in erased]
-        settings = dict(contents.protocol)
-        study.amend(**{name: settings[name] for name in _SETTINGS_THAT_EXAMINERS_SEE})
+        follow_erasures(study, contents)
+        photos = _photos_to_unpack(study, contents)
         broken = []
         for photo in track(photos, progress, "Unpacking"):
             is_stored = _unpack_photo(study, archive, photo)
             if not is_stored:
                 broken.append(photo.name)
-    _unpack_rounds(study, pack, contents)
+    if not is_outdated(study, contents):
+        _follow_rules(study, contents)
+        follow_corrections(study, contents)
+        _unpack_rounds(study, pack, contents)
     if broken:
         raise UserError(
             f"{pack} holds {count(len(broken), 'damaged photo')} "
@@ -128,16 +128,18 @@ def unpack_photos(pack: Path, folder: Path, progress: Progress = silent) -> Stud
     return study
 
 
-def _unpack_erasures(study: Study, contents: PackContents) -> None:
-    """Erase here whoever has been erased in the main study."""
+def _photos_to_unpack(study: Study, contents: PackContents) -> list[Photo]:
+    """None that was erased and, of an outdated pack, none that has since left."""
     erased = erased_photos(study.folder)
-    markers = [
-        erasure.for_a_pack()
-        for erasure in contents.erasures
-        if not erased.issuperset(erasure.photos)
-    ]
-    if markers:
-        apply_markers(study, markers)
+    photos = [photo for photo in contents.photos if photo.id not in erased]
+    if is_outdated(study, contents):
+        return [photo for photo in photos if study.photos.has_files_of(photo.id)]
+    return photos
+
+
+def _follow_rules(study: Study, contents: PackContents) -> None:
+    settings = dict(contents.protocol)
+    study.amend(**{name: settings[name] for name in _SETTINGS_THAT_EXAMINERS_SEE})
 
 
 def _unpack_photo(study: Study, archive: ZipFile, photo: Photo) -> bool:

@@ -13,7 +13,6 @@ from napari_dental.study.packs.archive import (
     write_pack,
 )
 from napari_dental.study.readings import Reading
-from napari_dental.study.readings.exposure import ExposureLog
 from napari_dental.study.storage.records import DamagedFile, read_if_whole
 
 
@@ -23,7 +22,7 @@ def pack_readings(study: Study, examiner: str, out: Path) -> int:
     Versions in conflict go too, and are in conflict where they arrive.
     """
     examiner = study.readings.examiner(examiner)
-    exposures = ExposureLog(study.folder)
+    exposures = study.readings.exposures
     erased = erased_photos(study.folder)
     readings = []
     for round in study.readings.rounds_of(examiner):

@@ -1,0 +1,91 @@
+"""Making a colleague's copy follow the corrections of the main study."""
+
+from typing import Any
+
+from napari_dental.study.corrections.excluding import bring_back_photos, exclude_photos
+from napari_dental.study.erasure.erasing import apply_markers
+from napari_dental.study.erasure.markers import erased_photos
+from napari_dental.study.folder import Study
+from napari_dental.study.history import Signature
+from napari_dental.study.history.pack_followed import PackFollowed
+from napari_dental.study.packs.archive import PackContents, erasures_to_pack
+
+_BY_THE_PACK = Signature(who="a reading pack")
+_LEFT_OUT = _BY_THE_PACK.with_changes(why="left out of the main study")
+"""The real reason stays behind, as it may give a diagnosis or a patient away."""
+
+
+def corrections_to_pack(study: Study) -> dict[str, Any]:
+    """The fields of `PackContents` that a colleague's copy follows.
+
+    A study of format 1 has none, so that the first release can still read its packs.
+    """
+    if study.protocol.format == 1:
+        return {}
+    cases = {photo.id for photo in study.cases()}
+    identities = study.readings.identities
+    return {
+        "revision": len(study.history.entries()) + 1,
+        "erasures": erasures_to_pack(study),
+        "left_out": [id for id in study.photos.ids() if id not in cases],
+        "examiners": {name: identities.of(name).names for name in study.roster.names()},
+    }
+
+
+def is_outdated(study: Study, contents: PackContents) -> bool:
+    """Whether this copy has followed a later pack."""
+    return contents.revision < _revision_followed(study)
+
+
+def follow_erasures(study: Study, contents: PackContents) -> None:
+    """Erase here whoever has been erased in the main study."""
+    erased = erased_photos(study.folder)
+    markers = [
+        erasure.for_a_pack()
+        for erasure in contents.erasures
+        if not erased.issuperset(erasure.photos)
+    ]
+    if markers:
+        apply_markers(study, markers)
+
+
+def follow_corrections(study: Study, contents: PackContents) -> None:
+    """Leave out and bring back photos, and name examiners, as the main study has."""
+    _follow_exclusions(study, contents)
+    for name, all_names in contents.examiners.items():
+        _follow_examiner(study, name, all_names)
+    if contents.revision > _revision_followed(study):
+        study.history.record(PackFollowed(revision=contents.revision), _BY_THE_PACK)
+
+
+def _revision_followed(study: Study) -> int:
+    followed = study.history.in_force(PackFollowed)
+    return max((pack.revision for pack in followed), default=0)
+
+
+def _follow_exclusions(study: Study, contents: PackContents) -> None:
+    left_out = set(contents.left_out)
+    packed = {photo.id for photo in contents.photos}
+    reasons = study.exclusions()
+    leaving = []
+    returning = []
+    for photo in study.photos.all():
+        came_in_a_pack = photo.name == photo.id
+        if came_in_a_pack and photo.id in left_out and photo.id not in reasons:
+            leaving.append(photo)
+        elif photo.id in packed and reasons.get(photo.id) == _LEFT_OUT.why:
+            returning.append(photo)
+    exclude_photos(study, leaving, _LEFT_OUT)
+    bring_back_photos(study, returning, _BY_THE_PACK)
+
+
+def _follow_examiner(study: Study, name: str, all_names: tuple[str, ...]) -> None:
+    """Add an examiner or, where they are here under a former name, rename them."""
+    known = study.roster.standings()
+    if study.readings.examiner(name) in known:
+        return
+    for former in all_names:
+        if study.readings.examiner(former) in known:
+            study.roster.plan_rename(former, name).carry_out(_BY_THE_PACK)
+            return
+    study.roster.plan_addition(name).carry_out(_BY_THE_PACK)
