@@ -329,6 +329,40 @@ def test_a_photo_whose_record_is_cut_off_goes_too(study):
     assert traces.found() == []
 
 
+def correct(study, name, patient):
+    edits = plan_edit(study, [named(study)[name]], {"patient": patient})
+    apply_edit(study, edits, Signature(why=f"{name} is of {patient}"))
+
+
+def test_photos_go_by_their_corrected_patient(study, tmp_path):
+    misfiled = write_photo(tmp_path / "Zoë Q17_36.png", seed=9)
+    misfiled = study.photos.add(misfiled, patient="zoë q17")
+    model = store_model(study, [misfiled])
+    correct(study, misfiled.name, "K24")
+    correct(study, "other-two", "Zoë Q17")
+    photos = named(study)
+    for names in (["molar-left", "other-one"], ["molar-right"]):
+        why = Signature(why=f"{names[0]} is blurred")
+        exclude_photos(study, [photos[name] for name in names], why)
+    traces = traces_of_zoe(study)
+    traces.words.append("other-two")
+    undo_split(study, [photos["whole-mouth"]])
+    stale = shutil.copytree(study.folder, tmp_path / "stale")
+
+    plan = erase_patient(study, "Zoë Q17")
+
+    assert "Zoë Q17_36: once filed under this patient" in " ".join(plan.stays)
+    for _ in range(2):
+        assert traces.found() == []
+        patients = {photo.name: photo.patient for photo in study.photos.all()}
+        assert patients == {"*******_36": "K24", "other-one": "K22"}
+        assert study.exclusions() == {photos["other-one"].id: "********** is blurred"}
+        assert model in tuned_models(study)
+        hidden = shutil.ignore_patterns(".*.tmp")
+        shutil.copytree(stale, study.folder, dirs_exist_ok=True, ignore=hidden)
+        study = Study(study.folder)
+
+
 class Killed(BaseException):
     """Like a kill, it is not caught."""
 

@@ -14,6 +14,8 @@ class PackFollowed(Correction):
 
     revision: int
     """The pack's, so that an older one which is opened later takes nothing back."""
+    photos: tuple[str, ...] = ()
+    """The ids of those that it left out."""
 
     def describe(self, study: "Study") -> str:
         return "Brought up to date from a reading pack."

@@ -9,6 +9,7 @@ from napari_dental.study.folder import Study
 from napari_dental.study.history import Signature
 from napari_dental.study.history.pack_followed import PackFollowed
 from napari_dental.study.packs.archive import PackContents, erasures_to_pack
+from napari_dental.study.photos import Photo
 
 _BY_THE_PACK = Signature(who="a reading pack")
 _LEFT_OUT = _BY_THE_PACK.with_changes(why="left out of the main study")
@@ -37,6 +38,15 @@ def is_outdated(study: Study, contents: PackContents) -> bool:
     return contents.revision < _revision_followed(study)
 
 
+def photos_to_unpack(study: Study, contents: PackContents) -> list[Photo]:
+    """The pack's photos, less those that were erased or that a later pack left out."""
+    unwanted = set(erased_photos(study.folder))
+    if is_outdated(study, contents):
+        latest = study.history.in_force(PackFollowed)[-1]
+        unwanted.update(latest.photos)
+    return [photo for photo in contents.photos if photo.id not in unwanted]
+
+
 def follow_erasures(study: Study, contents: PackContents) -> None:
     """Erase here whoever has been erased in the main study."""
     erased = erased_photos(study.folder)
@@ -55,7 +65,8 @@ def follow_corrections(study: Study, contents: PackContents) -> None:
     for name, all_names in contents.examiners.items():
         _follow_examiner(study, name, all_names)
     if contents.revision > _revision_followed(study):
-        study.history.record(PackFollowed(revision=contents.revision), _BY_THE_PACK)
+        followed = PackFollowed(revision=contents.revision, photos=contents.left_out)
+        study.history.record(followed, _BY_THE_PACK)
 
 
 def _revision_followed(study: Study) -> int:

@@ -18,7 +18,7 @@ from napari_dental.study.packs.archive import (
     read_member,
     write_pack,
 )
-from napari_dental.study.packs.following import corrections_to_pack, follow_corrections, follow_erasures, is_outdated
+from napari_dental.study.packs.following import corrections_to_pack, follow_corrections, follow_erasures, is_outdated, photos_to_unpack
 from napari_dental.study.photos import Photo
 from napari_dental.study.rules.change_log import Change
 from napari_dental.study.rules.protocol import PROTOCOL_FILE
@@ -96,7 +96,7 @@ def unpack_photos(pack: Path, folder: Path, progress: Progress = silent) -> Stud
     """Make a study in `folder` from a pack of photos, or bring it up to date.
 
     A later pack adds photos and rounds, follows exclusions, erasures and the roster,
-    and repairs any photo that is damaged. An earlier one only repairs.
+    and repairs any photo that is damaged. An earlier one takes nothing back.
     """
     with opened_pack(pack) as (archive, contents):
         if contents.readings:
@@ -109,7 +109,7 @@ def unpack_photos(pack: Path, folder: Path, progress: Progress = silent) -> Stud
             study = Study.create(folder, contents.protocol)
         check_belongs(pack, contents, study)
         follow_erasures(study, contents)
-        photos = _photos_to_unpack(study, contents)
+        photos = photos_to_unpack(study, contents)
         broken = []
         for photo in track(photos, progress, "Unpacking"):
             is_stored = _unpack_photo(study, archive, photo)
@@ -126,15 +126,6 @@ def unpack_photos(pack: Path, folder: Path, progress: Progress = silent) -> Stud
             f"ask for a new pack, and unpack that into {folder} too."
         )
     return study
-
-
-def _photos_to_unpack(study: Study, contents: PackContents) -> list[Photo]:
-    """None that was erased and, of an outdated pack, none that has since left."""
-    erased = erased_photos(study.folder)
-    photos = [photo for photo in contents.photos if photo.id not in erased]
-    if is_outdated(study, contents):
-        return [photo for photo in photos if study.photos.has_files_of(photo.id)]
-    return photos
 
 
 def _follow_rules(study: Study, contents: PackContents) -> None:
