@@ -18,11 +18,15 @@ from napari_dental.core.marking import Marking
 from napari_dental.errors import UserError
 from napari_dental.formats.photo_import import add_photos
 from napari_dental.study import Reading, Study
+from napari_dental.study.corrections.editing import plan_edits
+from napari_dental.study.corrections.excluding import exclude_photos
+from napari_dental.study.corrections.undoing_splits import undo_splits
 from napari_dental.study.damage import photo_record_problems
 from napari_dental.study.decisions import DecisionLog, PanelAction
 from napari_dental.study.erasure.erasing import erase
 from napari_dental.study.erasure.markers import erasures
 from napari_dental.study.erasure.planning import plan_erasure
+from napari_dental.study.history import Signature
 from napari_dental.study.packs import (
     collect_readings,
     pack_photos,
@@ -330,8 +334,8 @@ def test_a_photo_whose_record_is_cut_off_goes_too(study):
 
 
 def correct(study, name, patient):
-    edits = plan_edit(study, [named(study)[name]], {"patient": patient})
-    apply_edit(study, edits, Signature(why=f"{name} is of {patient}"))
+    edits = plan_edits(study, {named(study)[name].id: {"patient": patient}})
+    edits.carry_out(Signature(why=f"{name} is of {patient}"))
 
 
 def test_photos_go_by_their_corrected_patient(study, tmp_path):
@@ -346,7 +350,7 @@ def test_photos_go_by_their_corrected_patient(study, tmp_path):
         exclude_photos(study, [photos[name] for name in names], why)
     traces = traces_of_zoe(study)
     traces.words.append("other-two")
-    undo_split(study, [photos["whole-mouth"]])
+    undo_splits(study, [photos["whole-mouth"]])
     stale = shutil.copytree(study.folder, tmp_path / "stale")
 
     plan = erase_patient(study, "Zoë Q17")
@@ -361,6 +365,32 @@ def test_photos_go_by_their_corrected_patient(study, tmp_path):
         hidden = shutil.ignore_patterns(".*.tmp")
         shutil.copytree(stale, study.folder, dirs_exist_ok=True, ignore=hidden)
         study = Study(study.folder)
+
+
+def test_a_photo_corrected_to_another_patient_stays_even_if_hidden_or_damaged(study):
+    photos = named(study)
+    correct(study, "whole-mouth", "K24")
+    correct(study, "molar-right", "K24")
+    undo_splits(study, [photos["whole-mouth"]])
+    record = study.folder / "photos" / f"{photos['molar-right'].id}.json"
+    record.write_bytes(record.read_bytes()[:-40])
+    plan = plan_erasure(Study(study.folder), "Zoë Q17")
+    assert plan.marker.photos == (photos["molar-left"].id,)
+
+
+def test_the_report_and_history_keep_only_a_count(study, cli):
+    study.amend(detector="threshold", tuned_model=None)
+    cli("report", study.folder, study.folder / "report.html")
+    traces = traces_of_zoe(study)
+    exclude_photos(study, [named(study)["molar-left"]], Signature(why="Mrs Z's face"))
+    traces.words.append("Mrs Z")
+    erase_patient(study, "Zoë Q17")
+    assert not list(study.folder.glob("report*/*"))
+
+    cli("report", study.folder, study.folder / "report.html")
+    assert traces.found() == []
+    assert "rased" in (study.folder / "report.html").read_text("utf-8")
+    assert "Erased one patient, with 4 photos." in cli("history", study.folder).output
 
 
 class Killed(BaseException):

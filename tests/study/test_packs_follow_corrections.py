@@ -9,6 +9,7 @@ from studies import make_study, read
 
 from napari_dental.study import Study
 from napari_dental.study.corrections.excluding import bring_back_photos, exclude_photos
+from napari_dental.study.corrections.editing import plan_edits
 from napari_dental.study.history import Signature
 from napari_dental.study.packs import (
     collect_readings,
@@ -60,22 +61,32 @@ def test_an_excluded_photo_leaves_the_queue_until_it_is_brought_back(tmp_path):
     assert len(unpack_photos(second_pack, study.folder).cases()) == 3
 
 
-def test_the_roster_travels_and_a_new_name_keeps_its_readings(tmp_path):
+def test_a_corrected_tooth_follows(tmp_path):
     study = make_study(tmp_path)
-    for name in ("Anna", "Ben"):
-        study.roster.plan_addition(name).carry_out()
+    photo = study.cases()[0]
+    first_pack = new_pack(study)
+    copy = unpack_photos(first_pack, tmp_path / "copy")
+    plan_edits(study, {photo.id: {"tooth": 46, "patient": "P07"}}).carry_out()
+    for pack in (new_pack(study), first_pack):
+        unpack_photos(pack, copy.folder)
+        unpack_photos(pack, study.folder)
+        assert copy.photos.get(photo.id).tooth == study.photos.get(photo.id).tooth == 46
+    assert copy.photos.get(photo.id).patient is None
+
+
+def test_readings_sent_under_a_former_name_reach_their_examiner(tmp_path):
+    study = make_study(tmp_path)
+    study.roster.plan_addition("Anna").carry_out()
     copy = unpack_photos(new_pack(study), tmp_path / "copy")
-    assert copy.roster.names() == ["Anna", "Ben"]
     photo = copy.cases()[0]
     read(copy, "Anna", photo)
-
     study.roster.plan_rename("Anna", "Ana Ruiz").carry_out()
-    copy = unpack_photos(new_pack(study), copy.folder)
 
-    assert copy.roster.names() == ["Ana Ruiz", "Ben"]
-    pack_readings(copy, "Ana Ruiz", tmp_path / "answers.zip")
+    pack_readings(copy, "Anna", tmp_path / "answers.zip")
+
     assert collect_readings(study, tmp_path / "answers.zip").new == 1
     assert study.readings.get("Ana Ruiz", photo.id)
+    assert study.roster.names() == ["Ana Ruiz"]
 
 
 def test_a_study_of_format_1_writes_packs_that_the_first_release_reads(tmp_path):

@@ -97,12 +97,10 @@ def _bare(patient: str) -> str:
 
 def _every_photo(study: Study) -> dict[str, Photo]:
     """By id, even the teeth that are no part of the study just now."""
-    by_id = {photo.id: photo for photo in study.photos.all()}
-    for id in study.photos.ids():
-        photo = by_id.get(id) or study.photos.get_if_whole(id)
-        if photo:
-            by_id[id] = photo
-    return by_id
+    corrections = study.photos.corrections()
+    return {
+        photo.id: corrections.corrected(photo) for photo in study.photos.all_as_added()
+    }
 
 
 def _patients_of_damaged_records(
@@ -121,7 +119,13 @@ def _patients_of_damaged_records(
             field = _PATIENT_FIELD.search(content_of(folder / name))
             if field:
                 found[id] = json.loads(field[1].decode(errors="replace"), strict=False)
-    return found
+    return {id: _as_corrected(study, id, patient) for id, patient in found.items()}
+
+
+def _as_corrected(study: Study, id: str, patient: str | None) -> str | None:
+    """The patient that a photo has now, given the one in its damaged record."""
+    stand_in = Photo(id=id, name=id, suffix=".png", height=1, width=1, patient=patient)
+    return study.photos.corrections().corrected(stand_in).patient
 
 
 def _with_the_same_pixels(

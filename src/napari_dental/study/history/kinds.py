@@ -8,6 +8,7 @@ from napari_dental.study.corrections.kinds import (
     PhotoSplit,
 )
 from napari_dental.study.history.correction import Correction
+from napari_dental.study.history.pack_followed import PackFollowed
 from napari_dental.study.readings.import_record import ReadingsImported
 from napari_dental.study.readings.roster_corrections import ROSTER_KINDS
 from napari_dental.study.rules.change_log import Change
@@ -20,6 +21,7 @@ KINDS: tuple[type[Correction], ...] = (
     PhotosEdited,
     PhotosExcluded,
     PhotoSplit,
+    PackFollowed,
     # The examiners and their imports
     *ROSTER_KINDS,
     ReadingsImported,

@@ -75,10 +75,6 @@ class PackContents(Frozen):
         default=(), exclude_if=is_unset
     )
     """The photos that nobody is to read now, which an earlier pack may have held."""
-    examiners: Annotated[dict[str, tuple[str, ...]], FailFast()] = Field(
-        default_factory=dict, exclude_if=is_unset
-    )
-    """The roster: each examiner, with every name that they have had."""
     revision: int = Field(default=0, exclude_if=is_unset)
     """It grows with the main study's history, and so orders packs without a clock."""
 

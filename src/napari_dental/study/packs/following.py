@@ -3,6 +3,8 @@
 from typing import Any
 
 from napari_dental.study.corrections.excluding import bring_back_photos, exclude_photos
+from napari_dental.study.corrections.editing import plan_edits
+from napari_dental.study.corrections.kinds import Details
 from napari_dental.study.erasure.erasing import apply_markers
 from napari_dental.study.erasure.markers import erased_photos
 from napari_dental.study.folder import Study
@@ -24,12 +26,10 @@ def corrections_to_pack(study: Study) -> dict[str, Any]:
     if study.protocol.format == 1:
         return {}
     cases = {photo.id for photo in study.cases()}
-    identities = study.readings.identities
     return {
         "revision": len(study.history.entries()) + 1,
         "erasures": erasures_to_pack(study),
         "left_out": [id for id in study.photos.ids() if id not in cases],
-        "examiners": {name: identities.of(name).names for name in study.roster.names()},
     }
 
 
@@ -60,12 +60,22 @@ def follow_erasures(study: Study, contents: PackContents) -> None:
 
 
 def follow_corrections(study: Study, contents: PackContents) -> None:
-    """Leave out and bring back photos, and name examiners, as the main study has."""
+    """Leave out and bring back photos, and correct teeth, as the main study has."""
+    packed = {photo.id for photo in contents.photos}.union(contents.left_out)
+    photos = [photo for photo in study.photos.all() if photo.id in packed]
+    is_copy = all(photo.name == photo.id for photo in photos)
+    if not is_copy:  # the main study is ahead of any of its own packs
+        return
     _follow_exclusions(study, contents)
-    for name, all_names in contents.examiners.items():
-        _follow_examiner(study, name, all_names)
+    teeth: dict[str, Details] = {
+        photo.id: {"tooth": photo.tooth} for photo in contents.photos
+    }
+    edits = plan_edits(study, teeth)
+    if edits.edits:
+        edits.carry_out(_BY_THE_PACK)
     if contents.revision > _revision_followed(study):
-        followed = PackFollowed(revision=contents.revision, photos=contents.left_out)
+        left_out = sorted(set(contents.left_out) - erased_photos(study.folder))
+        followed = PackFollowed(revision=contents.revision, photos=left_out)
         study.history.record(followed, _BY_THE_PACK)
 
 
@@ -81,22 +91,9 @@ def _follow_exclusions(study: Study, contents: PackContents) -> None:
     leaving = []
     returning = []
     for photo in study.photos.all():
-        came_in_a_pack = photo.name == photo.id
-        if came_in_a_pack and photo.id in left_out and photo.id not in reasons:
+        if photo.id in left_out and photo.id not in reasons:
             leaving.append(photo)
         elif photo.id in packed and reasons.get(photo.id) == _LEFT_OUT.why:
             returning.append(photo)
     exclude_photos(study, leaving, _LEFT_OUT)
     bring_back_photos(study, returning, _BY_THE_PACK)
-
-
-def _follow_examiner(study: Study, name: str, all_names: tuple[str, ...]) -> None:
-    """Add an examiner or, where they are here under a former name, rename them."""
-    known = study.roster.standings()
-    if study.readings.examiner(name) in known:
-        return
-    for former in all_names:
-        if study.readings.examiner(former) in known:
-            study.roster.plan_rename(former, name).carry_out(_BY_THE_PACK)
-            return
-    study.roster.plan_addition(name).carry_out(_BY_THE_PACK)

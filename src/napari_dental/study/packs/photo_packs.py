@@ -18,7 +18,13 @@ from napari_dental.study.packs.archive import (
     read_member,
     write_pack,
 )
-from napari_dental.study.packs.following import corrections_to_pack, follow_corrections, follow_erasures, is_outdated, photos_to_unpack
+from napari_dental.study.packs.following import (
+    corrections_to_pack,
+    follow_corrections,
+    follow_erasures,
+    is_outdated,
+    photos_to_unpack,
+)
 from napari_dental.study.photos import Photo
 from napari_dental.study.rules.change_log import Change
 from napari_dental.study.rules.protocol import PROTOCOL_FILE
@@ -95,7 +101,7 @@ def _whole_pictures(
 def unpack_photos(pack: Path, folder: Path, progress: Progress = silent) -> Study:
     """Make a study in `folder` from a pack of photos, or bring it up to date.
 
-    A later pack adds photos and rounds, follows exclusions, erasures and the roster,
+    A later pack adds photos and rounds, follows exclusions, erasures and edits,
     and repairs any photo that is damaged. An earlier one takes nothing back.
     """
     with opened_pack(pack) as (archive, contents):
