@@ -8,8 +8,8 @@ from zipfile import ZipFile
 from studies import make_study, read
 
 from napari_dental.study import Study
-from napari_dental.study.corrections.excluding import bring_back_photos, exclude_photos
 from napari_dental.study.corrections.editing import plan_edits
+from napari_dental.study.corrections.excluding import bring_back_photos, exclude_photos
 from napari_dental.study.history import Signature
 from napari_dental.study.packs import (
     collect_readings,

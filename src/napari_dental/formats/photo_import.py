@@ -2,7 +2,8 @@
 
 import os
 from collections import defaultdict
-from collections.abc import Callable
+from collections.abc import Callable, Iterator
+from contextlib import contextmanager
 from dataclasses import dataclass, field
 from functools import partial
 from pathlib import Path
@@ -22,6 +23,8 @@ from napari_dental.formats.tables.reading import names_no_patient
 from napari_dental.imaging import CleanCopy, clean_copy, find_photos
 from napari_dental.progress import Progress, in_threads, silent
 from napari_dental.study import Photo, Protocol, Study
+from napari_dental.study.corrections.applying import detail_of
+from napari_dental.study.corrections.kinds import PhotosAdded
 from napari_dental.study.erasure.markers import erasures, is_erased
 from napari_dental.study.photos import file_id, portable_name
 from napari_dental.study.readings.examiner_names import name_key
@@ -132,9 +135,16 @@ def add_photos(
     copier = _copier(study.protocol, copy)
     added = Added()
     originals = find_originals(folder, table, added, progress)
-    _copy_into(
-        study, originals, copier, added, progress, has_table=bool(table), origin=origin
-    )
+    with _recorded_in_history(study, added):
+        _copy_into(
+            study,
+            originals,
+            copier,
+            added,
+            progress,
+            has_table=bool(table),
+            origin=origin,
+        )
     return added
 
 
@@ -157,8 +167,20 @@ def new_study(
     if not originals:
         raise UserError(f"No photo in {photos} is readable: {added.unreadable[0]}")
     study = Study.create(folder, protocol)
-    _copy_into(study, originals, copier, added, progress, has_table=bool(table))
+    with _recorded_in_history(study, added):
+        _copy_into(study, originals, copier, added, progress, has_table=bool(table))
     return study, added
+
+
+@contextmanager
+def _recorded_in_history(study: Study, added: Added) -> Iterator[None]:
+    """Record the photos that were added, even if the adding was stopped midway."""
+    try:
+        yield
+    finally:
+        if added.photos:
+            ids = tuple(photo.id for photo in added.photos)
+            study.history.record(PhotosAdded(photos=ids))
 
 
 def _copier(protocol: Protocol | None, copy: Copier | None) -> Copier:
@@ -249,6 +271,7 @@ def _copy_into(
     erased = erasures(study.folder)
     given = set()
     other_patient = []
+    other_details = []
     for same, photo, copy, unreadable in in_threads(
         prepare, _same_files(originals), progress, "Adding photos"
     ):
@@ -276,7 +299,10 @@ def _copy_into(
         for original in skipped:
             added.duplicates[original.known.source] = photo.name
             patient = original.details.get("patient")
-            if patient and name_key(patient) != name_key(photo.patient or ""):
+            if original is same[0] and original.known.id == photo.id:
+                if _differs(original.details, photo):
+                    other_details.append(original.known.name)
+            elif patient and name_key(patient) != name_key(photo.patient or ""):
                 other_patient.append(original.known.name)
 
     for first, later in pictures.record_near_copies(given, progress):
@@ -286,9 +312,26 @@ def _copy_into(
             f"The table's patient is not applied to {listing(other_patient, 4)}: the "
             "study has the same picture already, with another patient or none."
         )
+    if other_details:
+        added.remarks.append(
+            f"The table's details are not applied to {listing(other_details, 4)}, "
+            "which the study has already; to correct them, use 'Update from a table' "
+            "under Study, or 'napari-dental update'."
+        )
     added.photos.sort(key=lambda photo: (photo.name, photo.id))
     added.unlisted.sort()
     added.unreadable.sort()
+
+
+def _differs(details: dict[str, Any], photo: Photo) -> bool:
+    """Whether a row of the table says anything that the photo's record does not."""
+    given = {name: value for name, value in details.items() if name != "columns"}
+    given.update(details.get("columns", {}))
+    return any(
+        name_key(str(value)) != name_key(str(detail_of(photo, name) or ""))
+        for name, value in given.items()
+        if value
+    )
 
 
 def _same_files(originals: list[Original]) -> list[list[Original]]:
@@ -355,5 +398,8 @@ def _repair(study: Study, photo: Photo, copy: CleanCopy) -> None:
     if (copy.suffix, copy.shape) == (photo.suffix, photo.shape):
         study.photos.repair(photo, copy.content)
     else:  # a mouth, cropped differently this time
-        details = photo.model_dump(exclude={"suffix", "height", "width", "fingerprint"})
+        as_added = study.photos.as_added(photo.id) or photo
+        details = as_added.model_dump(
+            exclude={"suffix", "height", "width", "fingerprint"}
+        )
         study.photos.store(copy=copy, **details)

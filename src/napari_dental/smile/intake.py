@@ -25,6 +25,7 @@ from napari_dental.smile.face_check import may_show_face
 from napari_dental.smile.faces import NoMouth, find_face
 from napari_dental.smile.mouth import Mouth, square_view
 from napari_dental.study import Photo, Protocol, Study
+from napari_dental.study.corrections.kinds import PhotosAdded
 from napari_dental.study.photos import GENERATED, photo_id, portable_name
 
 WHOLE_FACE = "a whole face, not a mouth crop"
@@ -149,7 +150,11 @@ def add_capture(study: Study, crop: Pixels, patient: str = "") -> Photo:
     if stored is not None:
         return stored
     name = f"mirror {datetime.now():%Y-%m-%d %H.%M.%S}"
-    return study.photos.store(crop_id, copy, name=name, patient=patient.strip() or None)
+    photo = study.photos.store(
+        crop_id, copy, name=name, patient=patient.strip() or None
+    )
+    study.history.record(PhotosAdded(photos=(photo.id,)))
+    return photo
 
 
 def _require_a_mouth(folder: Path, proposals: Sequence[ProposedCrop]) -> None:

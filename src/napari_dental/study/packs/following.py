@@ -2,8 +2,8 @@
 
 from typing import Any
 
-from napari_dental.study.corrections.excluding import bring_back_photos, exclude_photos
 from napari_dental.study.corrections.editing import plan_edits
+from napari_dental.study.corrections.excluding import bring_back_photos, exclude_photos
 from napari_dental.study.corrections.kinds import Details
 from napari_dental.study.erasure.erasing import apply_markers
 from napari_dental.study.erasure.markers import erased_photos
