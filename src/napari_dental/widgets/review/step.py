@@ -65,7 +65,7 @@ class ReviewStep(Step):
         self._case_panel.closed.connect(self.back_to_overview)
         self.tagger = self._case_panel.tagger
         self.tagger.changed.connect(self._count_causes)
-        self.chart = CauseChart(self.tasks)
+        self.chart = CauseChart(workspace)
         keys = key_sheet_button(self, self._case_panel.key_groups)
         self._footer = column(row(report_button(workspace), keys), self.chart)
         self.stack(self._beside_gallery, self._case_panel, self._footer)
