@@ -50,10 +50,10 @@ class CasePanel(QWidget):
             row(previous, following, self._hide_outlines),
             self._counter,
             self._caption,
-            self._readings,
             legend,
             heading("If this is a mistake, what caused it?"),
             self.tagger,
+            self._readings,  # last, as ten examiners would push the buttons out of view
         )
         for widget in (legend, self._hide_outlines):
             widget.setVisible(self._has_outlines)
