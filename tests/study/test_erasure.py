@@ -393,6 +393,15 @@ def test_the_report_and_history_keep_only_a_count(study, cli):
     assert "Erased one patient, with 4 photos." in cli("history", study.folder).output
 
 
+def test_a_result_goes_if_only_its_content_names_the_photo(study):
+    photos = named(study)
+    result = study.result("training", "hashed cases", [photos["other-one"].id])
+    answers = Round(kind="re-test", photos=[photos["molar-left"].id])
+    result.records(Round).put("training", answers)
+    erase_patient(study, "Zoë Q17")
+    assert not result.folder.exists()
+
+
 class Killed(BaseException):
     """Like a kill, it is not caught."""
 
@@ -465,6 +474,7 @@ def test_erasing_from_a_study_of_format_1(
     lost = before.keys() - files_in(study.folder).keys()
     for path in lost:
         assert path.startswith("results/") or any(id in path for id in traces.ids)
+    assert not list(study.folder.glob("results/916c00a5c837b7c2/*"))  # the features
     protocol = Study(study.folder).protocol
     assert protocol.format == 2
     assert (protocol.tuned_model is None) == model_goes

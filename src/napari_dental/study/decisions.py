@@ -14,9 +14,13 @@ from pydantic import AwareDatetime, Field, model_validator
 from napari_dental.core.frozen import Frozen
 from napari_dental.core.marking import Marking
 from napari_dental.study.folder import Study
-from napari_dental.study.photos import PhotoId
 from napari_dental.study.rules.protocol import require_format_2
-from napari_dental.study.storage.records import PHOTO_ID, is_unset, read_if_whole
+from napari_dental.study.storage.records import (
+    PHOTO_ID,
+    PhotoId,
+    is_unset,
+    read_if_whole,
+)
 
 Doubt = Literal["damaged decision", "conflicting decisions"]
 

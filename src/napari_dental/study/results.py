@@ -20,7 +20,7 @@ from napari_dental.study.storage.records import (
     write_file,
 )
 
-PHOTOS_USED = "photos-used.txt"
+PHOTOS_USED = "photos-used.json"
 """Lists the ids among a result's inputs, so that an erasure knows whose it is."""
 
 _QUOTED_ID = re.compile(f'"({PHOTO_ID.pattern})"'.encode())
@@ -29,6 +29,10 @@ _QUOTED_ID = re.compile(f'"({PHOTO_ID.pattern})"'.encode())
 def fingerprint(*inputs: object) -> str:
     """A short hash of anything that has a JSON form."""
     return hashlib.sha256(to_json(inputs)).hexdigest()[:16]
+
+
+def photo_ids_in_json(content: bytes) -> set[str]:
+    return {found.decode() for found in _QUOTED_ID.findall(content)}
 
 
 @dataclass(frozen=True)
@@ -56,9 +60,9 @@ class ResultFolder:
         write_file(self.root, self.folder / name, content)
 
     def _list_photos_used(self) -> None:
-        photos = set(_QUOTED_ID.findall(to_json(self.inputs)))
+        photos = photo_ids_in_json(to_json(self.inputs))
         if photos:
-            content = b"\n".join(sorted(photos))
+            content = to_json(sorted(photos))
             write_file(self.root, self.folder / PHOTOS_USED, content)
 
 

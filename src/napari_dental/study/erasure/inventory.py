@@ -1,17 +1,19 @@
 """Listing a study's files by what an erasure has to do with them."""
 
 import os
+import re
 from collections.abc import Collection, Iterator
 from dataclasses import dataclass
 from pathlib import Path
 
 from napari_dental.study.erasure import markers
 from napari_dental.study.readings.examiner_names import is_sync_copy
-from napari_dental.study.results import PHOTOS_USED
+from napari_dental.study.results import photo_ids_in_json
 from napari_dental.study.storage.layout import STUDY_ENTRIES
 from napari_dental.study.storage.records import PHOTO_ID, is_record_name
 
 _WITH_A_FILE_PER_PHOTO = ("photos", "readings", "seen", "decisions", "tags", "copies")
+_FEATURES_OF_FORMAT_1 = re.compile(r"[0-9a-f]{16}\b")
 
 
 @dataclass(frozen=True)
@@ -42,6 +44,13 @@ class FolderListing:
             if any(photo in name for photo in present)
         ]
 
+    def unattributed_features(self) -> list[Path]:
+        """Single teeth's features under format 1's names, which do not tell whose."""
+        if self.entry != "results":
+            return []
+        names = filter(_FEATURES_OF_FORMAT_1.match, self.names)
+        return [self.path / name for name in names]
+
     def shared_records(self) -> list[Path]:
         """The records that may be about several photos, such as rounds."""
         if self.entry in (None, "results", markers.FOLDER):
@@ -63,11 +72,9 @@ class FolderListing:
 
     def result_used(self, photos: Collection[str]) -> bool:
         """Whether it is a result that says that it was made from one of the photos."""
-        if self.entry == "results" and PHOTOS_USED in self.names:
-            evidence = [self.path / PHOTOS_USED]
-        else:
-            evidence = self.whole_study_results()
-        return any(holds_any(content_of(path), photos) for path in evidence)
+        # The list is among its records. It lacks an input that was hashed beforehand.
+        records = self.whole_study_results()
+        return any(holds_any(content_of(path), photos) for path in records)
 
 
 def list_folders(root: Path) -> Iterator[FolderListing]:
@@ -93,7 +100,8 @@ def content_of(path: Path) -> bytes:
 
 
 def holds_any(content: bytes, photos: Collection[str]) -> bool:
-    return any(photo.encode() in content for photo in photos)
+    """Whether some JSON has the id of one of these photos."""
+    return not photo_ids_in_json(content).isdisjoint(photos)
 
 
 def _study_entry(folder_name: str) -> str | None:

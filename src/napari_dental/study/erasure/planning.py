@@ -40,8 +40,6 @@ OUT_OF_REACH = (
 _MODEL_RECORDS = {"detector.json", "classifier.json"}
 """A trained model's record, which lists the photos that it learnt from."""
 _LEFT_BY_A_CRASH = re.compile(r"(^|/)\.([0-9a-f]{12}\.tmp$|[a-z]+-[0-9a-f]{12}/)")
-_FEATURES_OF_FORMAT_1 = re.compile(r"[0-9a-f]{16}\b")
-"""The name of one tooth's features, which does not tell whose they are."""
 
 
 @dataclass(frozen=True)
@@ -125,10 +123,8 @@ def plan_erasure(
     decisions = _count_files(folders, "decisions", theirs.ids)
     others = other_files(root, folders, theirs.ids)
     unfinished = [*damaged, *others.outputs, *_left_by_crashes(root, folders)]
-    for folder in kept:
-        unfinished += _results_of_anybody(
-            folder, was_graded=bool(readings or decisions)
-        )
+    if readings or decisions:  # nothing is trained on a photo without a grade
+        unfinished += _results_of_unknown_photos(kept)
     marker = Erasure(
         photos=sorted(theirs.ids),
         pictures=_picture_hashes(study, theirs.photos),
@@ -190,15 +186,12 @@ def _left_by_crashes(root: Path, folders: Iterable[FolderListing]) -> list[Path]
     return paths
 
 
-def _results_of_anybody(folder: FolderListing, *, was_graded: bool) -> list[Path]:
-    """The results of format 1 that may have used the patient, as they do not say."""
-    if folder.entry != "results" or PHOTOS_USED in folder.names or _is_model(folder):
-        return []
-    paths = [
-        folder.path / name for name in folder.names if _FEATURES_OF_FORMAT_1.match(name)
-    ]
-    if was_graded:  # nothing is trained on a photo without a grade
-        paths += folder.whole_study_results()
+def _results_of_unknown_photos(folders: Iterable[FolderListing]) -> list[Path]:
+    """The results of format 1 that do not say which photos they used."""
+    paths = []
+    for folder in folders:
+        if PHOTOS_USED not in folder.names and not _is_model(folder):
+            paths += folder.whole_study_results()
     return paths
 
 

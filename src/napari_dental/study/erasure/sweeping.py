@@ -69,7 +69,7 @@ def sweep(root: Path) -> None:
             _stop_using(root, [folder.path.name])
             _remove_result(folder)
             continue
-        for path in folder.files_of(photos):
+        for path in (*folder.files_of(photos), *folder.unattributed_features()):
             remove(path)
         if unfinished:
             _remove_unfinished(root, folder, unfinished)

@@ -17,13 +17,13 @@ from napari_dental.core.frozen import Frozen
 from napari_dental.errors import UserError
 from napari_dental.study.erasure.markers import Erasure, erasures, is_erased
 from napari_dental.study.folder import Study
-from napari_dental.study.photos import Photo, PhotoId
+from napari_dental.study.photos import Photo
 from napari_dental.study.readings.examiner_names import name_key
 from napari_dental.study.readings.reading import Reading
 from napari_dental.study.rounds import Round
 from napari_dental.study.rules.protocol import Protocol
 from napari_dental.study.storage.outputs import writing_output
-from napari_dental.study.storage.records import is_unset
+from napari_dental.study.storage.records import PhotoId, is_unset
 
 PACK_SUFFIX = ".dentalpack"
 
