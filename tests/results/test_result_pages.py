@@ -15,8 +15,10 @@ from napari_dental.agreement.pair_differences import (
 from napari_dental.core.estimate import Estimate
 from napari_dental.progress import silent
 from napari_dental.report.glossary import explain_statistics
+from napari_dental.study import Study
 from napari_dental.study.readings.exposure import seen_by
 from napari_dental.study.rounds import Round
+from napari_dental.widgets.agreement.figures import AgreementFigures, saved_figures
 from napari_dental.widgets.common.statistics_table import StatisticsTable
 
 GRADES = {
@@ -84,7 +86,7 @@ def test_saved_figures_are_shown_until_a_reading_changes(user, study, monkeypatc
     before = table_titled(user, "All examiners").table
     with monkeypatch.context() as patch:
         patch.delattr(analysis, "analyse_cases")
-        user.dock.open(type(study)(study.folder))
+        user.dock.open(Study(study.folder))
         user.press("Agreement")
         assert table_titled(user, "All examiners").table == before
     read(study, "Cy", study.cases()[5], square(label=1))
@@ -111,3 +113,24 @@ def test_trains_tables_fit_and_explain_themselves(user, tmp_path):
         assert table.horizontalHeaderItem(column).toolTip()
     assert "cases are missed" in table.explanation(0, 3)
     assert figure_named(user, "roc")
+
+
+def test_a_correction_is_never_answered_with_the_earlier_page(study, cli, tmp_path):
+    def shown():
+        now = Study(study.folder)
+        saved = saved_figures(now)
+        assert saved.get() is None
+        agreement = analysis.analyse(now)
+        saved.put(AgreementFigures(agreement=agreement, page=None))
+        assert saved_figures(now).get().agreement == agreement
+        return agreement
+
+    assert shown().own.fleiss_kappa.n == 6
+    cli("exclude", study.folder, "t00", "--why", "Mrs Smith moved")
+    assert "Left out 1 photo (excluded)." in shown().notes
+    study.roster.plan_rename("Ana", "Anna").carry_out()
+    assert "Anna" in shown().examiners
+    table = tmp_path / "patients.csv"
+    table.write_text("photo,patient\nt01,p1\nt02,p1\n")
+    cli("update", study.folder, table)
+    assert any("each of 3 photos" in note for note in shown().notes)

@@ -4,7 +4,7 @@ import math
 from collections import Counter
 from collections.abc import Mapping, Sequence
 from itertools import cycle
-from textwrap import fill, shorten
+from textwrap import fill, shorten, wrap
 
 import numpy as np
 from matplotlib.axes import Axes
@@ -35,6 +35,7 @@ REASONS_X = 3.3
 FLOW_MARGIN = 0.25
 STAGE_HEIGHT = 0.5
 REASON_HEIGHT = 0.17
+REASON_WIDTH = 54  # characters
 ARROW_GAP = 0.15
 STAGE_BOX = {"boxstyle": "round,pad=0.5", "facecolor": "#e8f2f8", "edgecolor": BLUE}
 REASONS_BOX = STAGE_BOX | {"facecolor": "white", "edgecolor": GREY}
@@ -217,7 +218,7 @@ def causes(photos_by_cause: Counter[str]) -> Figure:
 def flow(stages: Sequence[FlowStage]) -> Figure:
     """A box for each stage and, beside the arrow into it, the photos left out."""
     gaps = [
-        max(len(stage.left_out), 1) * REASON_HEIGHT + STAGE_HEIGHT
+        max(len(_reason_lines(stage.left_out)), 1) * REASON_HEIGHT + STAGE_HEIGHT
         for stage in stages[1:]
     ]
     depths = np.cumsum([FLOW_MARGIN, *gaps])
@@ -249,6 +250,21 @@ def _draw_flow_arrow(
         return
     middle = (start + end) / 2
     axes.plot([STAGE_X, REASONS_X], [middle, middle], color=GREY, linewidth=1)
-    reasons = "\n".join(f"{photos:,} {why}" for why, photos in left_out.items())
+    reasons = "\n".join(_reason_lines(left_out))
     inside_box = REASONS_X + 0.07
-    axes.text(inside_box, middle, reasons, va="center", size=8.5, bbox=REASONS_BOX)
+    axes.text(
+        inside_box,
+        middle,
+        reasons,
+        va="center",
+        size=8.5,
+        bbox=REASONS_BOX,
+        parse_math=False,
+    )
+
+
+def _reason_lines(left_out: Mapping[str, int]) -> list[str]:
+    lines = []
+    for why, photos in left_out.items():
+        lines += wrap(f"{photos:,} {why}", REASON_WIDTH, subsequent_indent="   ")
+    return lines
