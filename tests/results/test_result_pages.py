@@ -1,6 +1,9 @@
 """The pages of Agreement and Train: their clicks, their tooltips and reopening them."""
 
 import pytest
+from qtpy.QtCore import QEvent
+from qtpy.QtGui import QHelpEvent
+from qtpy.QtWidgets import QApplication, QLabel, QToolTip
 from result_pages import click_area, figure_named, is_cut_off, table_titled
 from results.graded import mistaken_teeth, plain_teeth, study_of
 from studies import make_study, read, square
@@ -14,11 +17,13 @@ from napari_dental.agreement.pair_differences import (
 )
 from napari_dental.core.estimate import Estimate
 from napari_dental.progress import silent
+from napari_dental.report.drawn import Heading, draw_page
 from napari_dental.report.glossary import explain_statistics
 from napari_dental.study import Study
 from napari_dental.study.readings.exposure import seen_by
 from napari_dental.study.rounds import Round
 from napari_dental.widgets.agreement.figures import AgreementFigures, saved_figures
+from napari_dental.widgets.common.results_view import ResultsView
 from napari_dental.widgets.common.statistics_table import StatisticsTable
 
 GRADES = {
@@ -134,3 +139,34 @@ def test_a_correction_is_never_answered_with_the_earlier_page(study, cli, tmp_pa
     table.write_text("photo,patient\nt01,p1\nt02,p1\n")
     cli("update", study.folder, table)
     assert any("each of 3 photos" in note for note in shown().notes)
+
+
+def test_resting_the_mouse_on_a_cell_shows_its_meaning_and_names_as_text(user, study):
+    def tooltip_at(widget, point):
+        event = QHelpEvent(QEvent.Type.ToolTip, point, widget.mapToGlobal(point))
+        QApplication.sendEvent(widget, event)
+        return QToolTip.text()
+
+    read(study, "A&B $x$", study.cases()[0], square())
+    user.open(study, "Agreement")
+    view = figure_named(user, "agreement")
+    area = next(area for area in view.figure.areas if area.tip.startswith("A&B"))
+    assert "A&amp;B $x$" in tooltip_at(view, view.rectangle_of(area).center().toPoint())
+    table = table_titled(user, "All examiners")
+    fleiss_kappa = table.visualItemRect(table.item(2, 1)).center()
+    assert "to 0.80 substantial" in tooltip_at(table.viewport(), fleiss_kappa)
+    QToolTip.hideText()
+
+
+def test_a_page_can_be_scrolled_to_its_last_heading_as_soon_as_it_is_shown(qtbot):
+    view = ResultsView()
+    qtbot.addWidget(view)
+    view.resize(600, 300)
+    view.show()
+    filler = ["A paragraph."] * 40
+    list(view.present(draw_page([*filler, Heading("The experiment"), *filler])))
+    view.scroll_to_last_heading()
+    QApplication.processEvents()
+    labels = view.findChildren(QLabel)
+    (heading,) = [label for label in labels if label.text() == "The experiment"]
+    assert not heading.visibleRegion().isEmpty()
