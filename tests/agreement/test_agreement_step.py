@@ -89,7 +89,7 @@ def test_a_panel_meeting(user, study):
     )
     assert decision.marking.lesions == square(left=51, label=2)
 
-    assert "t01: tie on class" in user.reads()
+    assert "t01: tied on how severe the caries is" in user.reads()
     user.choose(form.grade, "3")
     user.press("Edit the outline")
     user.drag((20, 20), (20, 30))
