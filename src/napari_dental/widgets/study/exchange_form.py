@@ -53,9 +53,9 @@ class ExchangeForm(QWidget):
         self.format.addItems(EXPORT_FORMATS)
 
         adding = row(
-            button("Add photos…", lambda: self._add_photos(with_table=False)),
+            button("Add photos…", self.add_photos),
             button(
-                "Add photos with a table…", lambda: self._add_photos(with_table=True)
+                "Add photos with a table…", lambda: self.add_photos(with_table=True)
             ),
         )
         has_outlines = self._study.kind.has_outlines
@@ -82,7 +82,8 @@ class ExchangeForm(QWidget):
         _replace_entries(self.of, [*computed_sources, *examiners])
         _replace_entries(self.importer.examiner, ["", *examiners])
 
-    def _add_photos(self, *, with_table: bool) -> None:
+    def add_photos(self, *, with_table: bool = False) -> None:
+        """Ask for a folder, and add its photos to the study."""
         folder = ask_folder(self, "The folder with the photos")
         if folder is None:
             return

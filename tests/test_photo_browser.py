@@ -1,0 +1,111 @@
+"""The Study step's grid of photos, and whom it shows their names."""
+
+import pytest
+from qtpy.QtCore import Qt
+from studies import make_study, read, write_photo
+
+from napari_dental.study.rounds.planning import plan_retest
+
+
+@pytest.fixture
+def study(tmp_path):
+    """Ana has read all six photos, and Ben two."""
+    study = make_study(tmp_path, photos=0)
+    for number in range(6):
+        original = write_photo(tmp_path / f"decayed{number}.png", number)
+        study.photos.add(
+            original, patient=f"Pat{number // 2}", columns={"histology": "dentine"}
+        )
+    for number, photo in enumerate(study.cases()):
+        read(study, "Ana", photo)
+        if number < 2:
+            read(study, "Ben", photo)
+    return study
+
+
+def all_words(user):
+    """Every label, and all that the thumbnails say."""
+    tiles = user.step.browser.grid.thumbnails
+    return " ".join([user.reads(), *map(repr, tiles)])
+
+
+def gives_something_away(user):
+    words = all_words(user)
+    return any(secret in words for secret in ("decayed", "Pat0", "Pat1", "dentine"))
+
+
+def test_the_grid_shows_progress_and_a_click_opens_the_photo(user, study):
+    user.open(study)
+    browser = user.step.browser
+    bars = [(bar.name, bar.words) for bar in browser.progress.bars]
+    assert bars == [("Ana", "6 of 6"), ("Ben", "2 of 6")]
+    marks = sorted(tile.marks[0].words for tile in browser.grid.thumbnails)
+    assert marks == ["Read by 1 of 2"] * 4 + ["Read by 2 of 2"] * 2
+    user.choose(browser.group, "Still to be read (4)")
+
+    user.click_cell(browser.grid, 1)
+    assert not browser.isVisible()
+    photo = study.photos.get(browser.grid.thumbnails[1].key)
+    assert (user.viewer.layers["photo"].data[0] == study.photos.pixels(photo)).all()
+    assert "Still to be read by Ben" in user.reads()
+    assert not gives_something_away(user)
+    user.press("Back to all the photos")
+    assert browser.isVisible()
+    assert user.asked == []
+
+
+def test_several_photos_are_selected_without_opening_any(user, study):
+    user.open(study)
+    grid = user.step.browser.grid
+    for row in (0, 3):
+        middle = grid.visualRect(grid.model().index(row)).center()
+        control = Qt.KeyboardModifier.ControlModifier
+        user.qtbot.mouseClick(
+            grid.viewport(), Qt.MouseButton.LeftButton, control, middle
+        )
+    assert "2 photos selected" in user.reads()
+
+    user.press("Select several")
+    for row in (0, 1, 2):
+        user.click_cell(grid, row)
+    assert "3 photos selected" in user.reads()
+    assert grid.isVisible()
+
+
+@pytest.mark.parametrize("lookers", [["Ben"], ["Ana", "Ben"], ["  ben"], []])
+def test_somebody_with_reading_left_sees_no_name(user, study, lookers):
+    user.lookers = lookers
+    user.open(study)
+    user.press("Show names and patients")
+    assert not gives_something_away(user)
+    # In the order of their names, photos with the same diagnosis would lie together.
+    keys = [tile.key for tile in user.step.browser.grid.thumbnails]
+    assert keys != [photo.id for photo in study.cases()]
+
+    user.click_cell(user.step.browser.grid, 0)
+    user.press("Edit details")
+    assert not gives_something_away(user)
+    assert not any("decayed" in question for question in user.asked)
+    assert ("has 4 photos left to read" in user.reads()) == bool(lookers)
+
+
+def test_somebody_who_has_finished_finds_photos_by_name_or_patient(user, study):
+    user.lookers = ["Ana"]
+    user.open(study)
+    user.press("Show names and patients")
+    browser = user.step.browser
+    user.type(browser.search, "pat1")
+    captions = [tile.caption for tile in browser.grid.thumbnails]
+    assert captions == ["decayed2\nPat1", "decayed3\nPat1"]
+    user.type(browser.search, "nobody")
+    assert "No photo has those words" in user.reads()
+
+    user.press("2 Annotate")
+    user.press("1 Study")
+    assert len(browser.grid.thumbnails) == 6
+    assert not gives_something_away(user)
+
+    plan_retest(study, share=0.5)  # by a colleague, after the step was loaded
+    user.press("Show names and patients")
+    assert "Ana has 3 photos left to read" in user.reads()
+    assert not gives_something_away(user)
