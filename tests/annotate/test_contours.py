@@ -1,6 +1,7 @@
 """Outlines are contours with a faint fill, so that the tooth beneath them shows."""
 
 import numpy as np
+import pytest
 from studies import make_study, read, square
 
 
@@ -31,3 +32,15 @@ def test_a_lesion_has_a_thin_edge_and_a_faint_fill_at_any_zoom(user, tmp_path):
         assert change[3:-3].max() < 32
         user.viewer.layers.clear()  # the dock brings them back, as new visuals
         user.wait()
+
+
+def test_the_examiners_lines_stay_thin_when_the_panel_zooms_in(user, tmp_path):
+    study = make_study(tmp_path, photos=1)
+    read(study, "Ana", study.cases()[0], square(label=2))
+    read(study, "Ben", study.cases()[0], None)
+    user.open(study, "3 Agreement")
+    user.press("Start the panel meeting")
+    camera = user.viewer.scene.camera
+    camera.zoom *= 4
+    lines = user.viewer.layers["examiners' outlines"]
+    user.qtbot.waitUntil(lambda: lines.edge_width * camera.zoom == pytest.approx(2))

@@ -8,6 +8,7 @@ from qtpy.QtCore import Qt, QTimer, Signal
 from qtpy.QtWidgets import QWidget
 
 from napari_dental.errors import UserError, explain
+from napari_dental.format_consent import FormatKept
 from napari_dental.study.readings.open_reading import VerdictRefused
 from napari_dental.widgets.common.controls import (
     ERROR_STYLE,
@@ -106,11 +107,11 @@ class Autosave(QWidget):
             self.saved.emit()
             return
         self.show()
-        set_text_or_hide(
-            self._warning,
-            f"NOT SAVED. {explain_failure(error)} "
-            "Your work is still here; trying again every second.",
-        )
-        self._timer.start(RETRY_DELAY)
+        warning = f"NOT SAVED. {explain_failure(error)} Your work is still here"
+        if isinstance(error, FormatKept):  # each try would ask the question again
+            set_text_or_hide(self._warning, f"{warning}.")
+        else:
+            set_text_or_hide(self._warning, f"{warning}; trying again every second.")
+            self._timer.start(RETRY_DELAY)
         self.state = "failed"
         self.failed.emit()

@@ -124,6 +124,16 @@ def labels_visual(viewer: Viewer, layer: Labels) -> tuple[Any, Any, Any]:
     return visual, visual._texture, visual._subdiv_texcoord
 
 
+def paint_mask(
+    layer: Labels, slices: tuple[slice, slice], mask: Any, label: int
+) -> None:
+    """Paint a boolean mask, which covers `slices` of the layer, as one undo step.
+
+    The public `data_setitem` takes a list of pixels, which is slow for a whole tooth.
+    """
+    layer._paint_region_with_mask(slices, mask, label, dims_to_paint=[0, 1])
+
+
 def postpone_tool_drawings(layer: Labels) -> None:
     """Keep napari from building the drawings of two tools when a layer is added.
 

@@ -142,8 +142,7 @@ class PaintLayer(QObject):
     def stamp(self, region: np.ndarray, box: Box, label: int) -> None:
         """Paint a boolean `region`, which covers `box`, as one undo step."""
         if self.on_canvas:
-            rows, columns = np.nonzero(region)
-            self.layer.data_setitem((rows + box.top, columns + box.left), label)
+            private_napari.paint_mask(self.layer, box.slices, region, label)
 
     def close_polygon(self) -> bool:
         """Paint a half-drawn polygon, and say whether there was one."""
