@@ -43,15 +43,14 @@ class Timed(User):
         self.dock.freeze_garbage()
         self.wait()
         print(f"Opening the dock: {time.perf_counter() - began:.2f} s (target 1)\n")
-        self.screenshots, self.pauses = screenshots, []
+        self.screenshots = screenshots
+        self.pauses = []
 
     @contextmanager
     def doing(self, action, scroll_to=None):
         self.qtbot.wait(100)
-        ticks, clock = (
-            [time.perf_counter()],
-            QTimer(interval=5, timerType=Qt.TimerType.PreciseTimer),
-        )
+        ticks = [time.perf_counter()]
+        clock = QTimer(interval=5, timerType=Qt.TimerType.PreciseTimer)
         clock.timeout.connect(lambda: ticks.append(time.perf_counter()))
         clock.start()
         yield
@@ -59,14 +58,13 @@ class Timed(User):
         seconds = time.perf_counter() - ticks[0]
         self.qtbot.wait(100)  # for the frame that shows the result
         clock.stop()
-        self.pauses.append(pause := np.diff([*ticks, time.perf_counter()]).max())
-        memory, slow = (
-            psutil.Process().memory_info().rss / 1e6,
-            " too long" * int(pause > self.longest_pause),
-        )
+        pause = np.diff([*ticks, time.perf_counter()]).max()
+        self.pauses.append(pause)
+        memory = psutil.Process().memory_info().rss / 1e6
+        verdict = " too long" if pause > self.longest_pause else ""
         print(
             f"{action:38}{seconds:7.2f} s {memory:6.0f} MB   pause {1000 * pause:4.0f} "
-            f"ms{slow}",
+            f"ms{verdict}",
             flush=True,
         )
         dialogs = [each for each in self.dock.findChildren(QDialog) if each.isVisible()]
@@ -114,12 +112,22 @@ def read(user, study, photos):
 
 
 def caries_study(user, work, photos, megapixels, examiners):
-    from enlarged import DATA, FIRST, material, simulate, simulated
+    from enlarged import material
 
     source = material(photos, megapixels)
     study = user.make_study(
         work / "caries", source / "photos", source / "table.csv", "non-cavitated"
     )
+    import_first_readings(user, source, photos)
+    read_photos(user, study, examiners)
+    hold_meeting(user)
+    look_at_results(user, work)
+    split_an_arch(user, study)
+
+
+def import_first_readings(user, source, photos):
+    from enlarged import FIRST
+
     user.press("Add photos, import")
     user.type(user.step.exchange.importer.examiner.lineEdit(), FIRST)
     user.will_choose(source / "masks")
@@ -129,6 +137,10 @@ def caries_study(user, work, photos, megapixels, examiners):
     user.press("Re-test and calibration")
     user.step.rounds.photos.setValue(4)
     user.timed("Add a calibration")
+
+
+def read_photos(user, study, examiners):
+    from enlarged import simulate, simulated
 
     user.timed("2 Annotate")
     first, *others = simulated(examiners)
@@ -161,6 +173,9 @@ def caries_study(user, work, photos, megapixels, examiners):
     user.timed("Add a re-test")
     user.sign_in(first, 3)
     read(user, study, 3)
+
+
+def hold_meeting(user):
     user.timed("3 Agreement")
     user.timed("All figures")
     if not user.step.queue.listed:  # ten examiners may leave no photo in dispute
@@ -177,6 +192,8 @@ def caries_study(user, work, photos, megapixels, examiners):
     user.timed("Edit the outline")
     user.timed("Record the decision")
 
+
+def look_at_results(user, work):
     user.timed("4 Detect")
     user.timed("Detect this photo")
     user.timed("›", "Detect the next photo")
@@ -200,6 +217,10 @@ def caries_study(user, work, photos, megapixels, examiners):
         user.key(Qt.Key.Key_Right)
     user.will_choose(work / "report.html")
     user.timed("Write the report")
+
+
+def split_an_arch(user, study):
+    from enlarged import DATA
 
     study.photos.add(
         sorted(DATA.glob("dentalai/photos/images/test/*.jpg"))[3], name="An arch"

@@ -100,12 +100,12 @@ class NewStudyForm(DropTarget):
         )
         buttons.layout().setStretch(1, 1)
         left = column(title_label("New study"), scrolling(questions), buttons)
-        left.setFixedWidth(QUESTIONS_WIDTH)
+        left.setMaximumWidth(QUESTIONS_WIDTH)
         layout = QHBoxLayout(self)
         layout.setContentsMargins(0, 0, 0, 0)
         layout.setSpacing(20)
-        layout.addWidget(left)
-        layout.addWidget(self.preview, stretch=1)
+        layout.addWidget(left, stretch=6)
+        layout.addWidget(self.preview, stretch=5)
 
     def _questions(self) -> list[QWidget]:
         ask_photos = partial(ask_folder, self, "The folder with the photos")

@@ -29,7 +29,7 @@ CARD_STYLE = (
     "QPushButton { text-align: top left; padding: 14px; font-size: 16px;"
     " font-weight: bold; }"
 )
-RECENT_BUTTON_WIDTH = 280  # pixels
+RECENT_BUTTON_WIDTH = 340  # pixels
 
 
 class StartPage(DropTarget):
