@@ -255,10 +255,11 @@ def confirm(parent: QWidget, question: str, yes_label: str) -> bool:
 def is_accepted(dialog: QDialog) -> bool:
     """Show a laid-out dialog in the dock's look, and wait for its answer."""
     dialog.setWindowTitle("napari-dental")
-    dialog.setMinimumWidth(DIALOG_WIDTH)
+    width = max(DIALOG_WIDTH, dialog.minimumWidth())
+    dialog.setMinimumWidth(width)
     dialog.layout().setContentsMargins(14, 14, 14, 14)
     dialog.layout().setSpacing(10)
-    dialog.resize(DIALOG_WIDTH, dialog.heightForWidth(DIALOG_WIDTH))
+    dialog.resize(width, dialog.heightForWidth(width))
     answer = dialog.exec()
     dialog.deleteLater()
     return bool(answer)
