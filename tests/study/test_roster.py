@@ -1,5 +1,6 @@
 """Renaming, merging and retiring examiners, by command and through the library."""
 
+import os
 import random
 import shutil
 
@@ -84,7 +85,33 @@ def test_a_photo_read_under_both_names_is_a_conflict_to_resolve(study, take):
     opened.resolve_conflict(path, take=take)
     assert grades(study)["t00", "Ana"] == (3 if take else 0)
     assert load_cases(study).problems == []
-    assert list(study.folder.glob("readings/Anna/*/set-aside/*"))
+
+    undoing.undo(study, study.history.entries()[-1])
+    assert (grades(study)["t00", "Ana"], grades(study)["t00", "Anna"]) == (0, 3)
+
+
+def test_answers_seen_under_one_name_unblind_later_readings_under_the_other(study):
+    seen_first, read_first = study.cases()[2:]
+    for photo in (seen_first, read_first):
+        OpenReading(Worklist(study, "Dee"), photo).save(Marking(), "sound")
+        record_exposure(study, "Di", photo.id, "the detector")
+    os.utime(study.folder / "seen" / "Di" / f"{seen_first.id}.json", (0, 0))
+    study.roster.plan_addition("Di").carry_out()
+    merge = study.roster.plan_merge("Di", into="Dee")
+    assert "1 reading is no longer blind" in merge.effect
+    merge.carry_out()
+
+    def is_blind():
+        return ["Dee" in case.blind for case in load_cases(study).all[2:]]
+
+    assert is_blind() == [False, True]
+    (entry,) = study.history.entries()[1:]
+    undoing.undo(study, entry)
+    assert is_blind() == [True, True]
+    undoing.redo(study, entry)
+    for photo in (seen_first, read_first):
+        read(study, "Dee", photo, square(label=2))
+    assert is_blind() == [False, True]
 
 
 def test_a_rename_keeps_decisions_blindness_order_and_benchmark(study, cli):
@@ -136,6 +163,8 @@ def test_a_stale_copy_and_a_later_pack_may_still_use_the_old_name(study, tmp_pat
 
     assert study.roster.names() == ["Ben", "Dee", "Eve"]
     assert (grades(study)["t03", "Eve"], grades(study)["t03", "Ben"]) == (2, 4)
+    undoing.undo(study, study.history.entries()[1])
+    assert ("t03", "Cai") in grades(study)
 
 
 def test_retiring_chooses_whether_the_readings_count(study, cli):

@@ -81,13 +81,25 @@ class ExposureLog:
         self._copies: dict[Path, tuple[int, dict[str, list[Path]]]] = {}
         """When each folder had last changed, and the copies that it then held."""
 
-    def of(self, examiner: str, photo: str) -> tuple[str, ...]:
+    def of(
+        self, examiner: str, photo: str, before_ns: int | None = None
+    ) -> tuple[str, ...]:
+        """What a person has been shown or, by the files' dates, had been by a time."""
         saw: list[str] = []
         for folder in self._folders_of(examiner):
             copies = self._copies_in(folder).get(photo, [])
             for path in (folder / f"{photo}.json", *copies):
-                saw.extend(_read_exposure(path))
+                if before_ns is None or _was_written_before(path, before_ns):
+                    saw.extend(_read_exposure(path))
         return without_repeats(saw)
+
+    def photos_shown(self, examiner: str) -> set[str]:
+        """The ids of the photos on which a person has been shown any answer."""
+        photos = set()
+        for folder in self._folders_of(examiner):
+            for name in names_in(folder):
+                photos.update(PHOTO_ID.findall(name))
+        return photos
 
     def panel_looked_since(self, photo: str, time_ns: int) -> bool:
         """Whether, by the files' dates, anybody has since been shown the readings."""
@@ -134,6 +146,10 @@ class ExposureLog:
 def _is_folder_of(folder: str, person: str) -> bool:
     """Whether a folder's name is a person's, in any spelling, or that of a copy."""
     return name_key(folder) == name_key(person) or is_sync_copy(folder, person)
+
+
+def _was_written_before(path: Path, time_ns: int) -> bool:
+    return path.is_file() and path.stat().st_mtime_ns < time_ns
 
 
 def _read_exposure(path: Path) -> tuple[str, ...]:

@@ -1,10 +1,13 @@
 """Who each name stands for, once examiners have been renamed, merged or retired."""
 
 from dataclasses import dataclass, field
+from pathlib import Path
 
 from napari_dental.study.history.correction import Correction
 from napari_dental.study.history.log import History
 from napari_dental.study.readings.examiner_names import name_key
+from napari_dental.study.readings.merged_files import MergedFile
+from napari_dental.study.readings.reading import Reading
 from napari_dental.study.readings.roster_corrections import (
     ROSTER_KINDS,
     ExaminerAdded,
@@ -25,6 +28,8 @@ class Identity:
     """Any of these may have a folder. Where two have a photo, the earlier counts."""
     was_added: bool = False
     retirement: ExaminerRetired | None = None
+    unblinded: dict[str, list[MergedFile]] = field(default_factory=dict)
+    """Readings made after answers were shown under another name, by photo id."""
 
     @classmethod
     def known_only_as(cls, name: str) -> "Identity":
@@ -38,6 +43,15 @@ class Identity:
         """The name of the folder in which a new file under one of their names goes."""
         return self.folder_by_key[name_key(name)]
 
+    def as_theirs(self, reading: Reading, path: Path, round: int) -> Reading:
+        """The reading in a file, with their present name and all that they had seen."""
+        reading = reading.signed(self.name)
+        for file in self.unblinded.get(path.stem, []):
+            is_same_folder = name_key(file.folder) == name_key(path.parent.parent.name)
+            if is_same_folder and file.round == round and not reading.saw:
+                return reading.with_changes(saw=file.saw_first)
+        return reading
+
 
 class Identities:
     """The roster's corrections, applied. A colleague's counts as soon as it arrives."""
@@ -49,7 +63,11 @@ class Identities:
 
     def of(self, name: str) -> Identity:
         """Who a name stands for, be it a present or a former one."""
-        return self.by_key().get(name_key(name)) or Identity.known_only_as(name)
+        return self.corrected(name) or Identity.known_only_as(name)
+
+    def corrected(self, name: str) -> Identity | None:
+        """The same, or None where no correction names them."""
+        return self.by_key().get(name_key(name))
 
     def by_key(self) -> dict[str, Identity]:
         """Everybody whom a correction names, by the `name_key` of each name."""
@@ -108,5 +126,9 @@ def _merge(correction: ExaminersMerged, identities: dict[str, Identity]) -> None
     kept.names += merged.names
     kept.folder_by_key |= merged.folder_by_key
     kept.was_added = kept.was_added or merged.was_added
+    for photo, files in (*merged.unblinded.items(), *correction.photos.items()):
+        for file in files:
+            if file.saw_first:
+                kept.unblinded.setdefault(photo, []).append(file)
     for key in merged.folder_by_key:
         identities[key] = kept

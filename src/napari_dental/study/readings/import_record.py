@@ -12,11 +12,10 @@ from typing import TYPE_CHECKING, NamedTuple
 from napari_dental.core.frozen import Frozen
 from napari_dental.core.wording import count, listing
 from napari_dental.study.history.correction import Correction
-from napari_dental.study.photos import PhotoId
 from napari_dental.study.readings.conflicts import set_aside_path, version_of
 from napari_dental.study.readings.examiner_names import name_key
 from napari_dental.study.storage.atomic import rename
-from napari_dental.study.storage.records import make_folders, write_file
+from napari_dental.study.storage.records import PhotoId, make_folders, write_file
 
 if TYPE_CHECKING:
     from napari_dental.study.folder import Study

@@ -14,6 +14,7 @@ from napari_dental.study.readings.examiner_names import (
     name_key,
 )
 from napari_dental.study.readings.identities import Identity
+from napari_dental.study.readings.merged_files import merged_files
 from napari_dental.study.readings.roster_corrections import (
     ExaminerAdded,
     ExaminerRenamed,
@@ -122,15 +123,28 @@ class Roster:
         into = self._known_name(into)
         if name == into:
             raise UserError(f"Both names are {into}'s already, so nothing is merged.")
-        kept = self._identity(into)
         merged = ExaminersMerged(
             examiner=self._identity(name).names[0],
             name=name,
-            into=kept.names[0],
+            into=self._identity(into).names[0],
             into_name=into,
+            photos=merged_files(self._readings, name, into),
         )
-        own_photos = self._photos_opened(name)
-        under_both = own_photos & self._photos_opened(into)
+        effect = self.effect_of_merging(name, into)
+        unblinded = 0
+        for files in merged.photos.values():
+            unblinded += sum(bool(file.saw_first) for file in files)
+        if unblinded:
+            effect += (
+                f" {count(unblinded, 'reading is', 'readings are')} no longer blind, "
+                "as answers had been shown first under the other name."
+            )
+        return RosterPlan(self._history, merged, effect)
+
+    def effect_of_merging(self, name: str, into: str) -> str:
+        """What can be said of a merge without opening any reading."""
+        own_photos = self._readings.everything_opened(name)
+        under_both = own_photos & self._readings.everything_opened(into)
         sentences = [
             f"{into} takes over {count(len(own_photos), 'reading')} from {name}, and "
             "any that still arrive under that name."
@@ -141,9 +155,9 @@ class Roster:
                 f"names. Both versions are kept, and {into}'s counts until they choose "
                 "one from their photo list."
             )
-        if not kept.readings_count:
+        if not self._identity(into).readings_count:
             sentences.append(f"As {into} is retired, none of these readings counts.")
-        return RosterPlan(self._history, merged, " ".join(sentences))
+        return " ".join(sentences)
 
     def plan_retirement(self, name: str, *, readings_count: bool) -> RosterPlan:
         """Take an examiner off the roster. Their files stay."""
@@ -154,7 +168,7 @@ class Roster:
         retired = ExaminerRetired(
             examiner=identity.names[0], name=name, readings_count=readings_count
         )
-        readings = count(len(self._photos_opened(name)), "reading")
+        readings = count(len(self._readings.everything_opened(name)), "reading")
         effect = f"{name} is no longer asked to read, and no consensus waits for them. "
         if readings_count:
             effect += f"Results still include their {readings}."
@@ -198,14 +212,6 @@ class Roster:
                 f"{listing(known, most=len(known))}."
             )
         return name
-
-    def _photos_opened(self, name: str) -> set[tuple[int, str]]:
-        """The round and photo id of each of an examiner's readings."""
-        opened = set()
-        for round in self._readings.rounds_of(name):
-            for photo in self._readings.photos_opened(name, round):
-                opened.add((round, photo))
-        return opened
 
 
 def _former_name_refusal(former: str, present: str) -> str:

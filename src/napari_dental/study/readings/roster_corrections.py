@@ -1,12 +1,16 @@
 """The corrections that add, rename, merge and retire examiners.
 
-None of them moves a file. Each knows an examiner by the name of their own folder, which
+Making one moves no file. Each knows an examiner by the name of their own folder, which
 never changes, so any one of them can be undone by itself.
 """
 
 from typing import TYPE_CHECKING
 
+from pydantic import Field
+
 from napari_dental.study.history.correction import Correction
+from napari_dental.study.readings.merged_files import MergedFile, give_versions_back
+from napari_dental.study.storage.records import PhotoId
 
 if TYPE_CHECKING:
     from napari_dental.study.folder import Study
@@ -58,6 +62,12 @@ class ExaminersMerged(Correction):
     name: str
     into: str
     into_name: str
+    photos: dict[PhotoId, tuple[MergedFile, ...]] = Field(default_factory=dict)
+
+    @property
+    def is_erased(self) -> bool:
+        """A merge is of two names, and holds whatever photos are left."""
+        return False
 
     def describe(self, study: "Study") -> str:
         return f"Merged the examiner {self.name} into {self.into_name}."
@@ -71,6 +81,10 @@ class ExaminersMerged(Correction):
             "readings that were made under their name. Photos first read since the "
             f"merge stay with {self.into_name}."
         )
+
+    def undo(self, study: "Study") -> None:
+        for photo, files in self.photos.items():
+            give_versions_back(study, photo, files)
 
 
 class ExaminerRetired(Correction):

@@ -99,9 +99,7 @@ class ReadingStore:
 
         Raises `DamagedFile` rather than pass an unreadable file off as "not read".
         """
-        reading = read_record(self.path(examiner, photo, round), Reading)
-        present_name = self._corrected_name(examiner)
-        return reading.signed(present_name) if reading and present_name else reading
+        return self._read(examiner, self.path(examiner, photo, round), round)
 
     def of(
         self, examiner: str, round: int = 1, progress: Progress = silent
@@ -109,11 +107,14 @@ class ReadingStore:
         """All of an examiner's readings in a round, by photo id."""
         readings: dict[str, Reading | DamagedFile] = {}
         folders = self._folder_by_photo(examiner, round)
-        present_name = self._corrected_name(examiner)
+        identity = self.identities.corrected(examiner)
         for photo, folder in track(folders.items(), progress, "Loading readings"):
+            path = folder.path(photo)
             try:
-                reading = self._read_cached(folder.path(photo))
-                readings[photo] = reading.signed(present_name or reading.examiner)
+                reading = self._read_cached(path)
+                if identity:
+                    reading = identity.as_theirs(reading, path, round)
+                readings[photo] = reading
             except FileNotFoundError:
                 continue  # it has gone since the folder was listed
             except DamagedFile as damage:
@@ -150,6 +151,14 @@ class ReadingStore:
     def photos_opened(self, examiner: str, round: int = 1) -> list[str]:
         """The ids of the photos on which an examiner has a file."""
         return sorted(self._folder_by_photo(examiner, round))
+
+    def everything_opened(self, examiner: str) -> set[tuple[int, str]]:
+        """The round and photo id of each of an examiner's readings."""
+        opened = set()
+        for round in self.rounds_of(examiner):
+            for photo in self.photos_opened(examiner, round):
+                opened.add((round, photo))
+        return opened
 
     def rounds_of(self, examiner: str) -> list[int]:
         """The rounds for which an examiner has a folder, whatever ``rounds/`` holds."""
@@ -206,7 +215,7 @@ class ReadingStore:
         examiner = folder_name(reading.examiner)
         path = self.path(examiner, photo, round)
         try:
-            stored = read_record(path, Reading)
+            stored = self._read(examiner, path, round)
         except DamagedFile:
             self.set_aside(path)
             stored = None
@@ -394,10 +403,13 @@ class ReadingStore:
         folders = examiner_folders(self._folder).get(name_key(tidy))
         return folders.name if folders else tidy
 
-    def _corrected_name(self, examiner: str) -> str | None:
-        """An examiner's present name, if any correction names them."""
-        identity = self.identities.by_key().get(name_key(examiner))
-        return identity.name if identity else None
+    def _read(self, examiner: str, path: Path, round: int) -> Reading | None:
+        """One of an examiner's files, with the roster's corrections applied."""
+        reading = read_record(path, Reading)
+        if reading is None:
+            return None
+        identity = self.identities.corrected(examiner)
+        return identity.as_theirs(reading, path, round) if identity else reading
 
     def _signed_for(self, path: Path, reading: Reading) -> Reading:
         """A folder whose readings bear another name would pass for a sync tool's."""

@@ -36,6 +36,10 @@ class NameList(QListWidget):
             self.addItem(entry)
             if name == chosen:
                 self.setCurrentItem(entry)
+        if len(remarks) > MOST_ROWS_IN_VIEW:
+            self.setVerticalScrollBarPolicy(Qt.ScrollBarPolicy.ScrollBarAlwaysOn)
+        else:
+            self.setVerticalScrollBarPolicy(Qt.ScrollBarPolicy.ScrollBarAlwaysOff)
         self.setVisible(bool(remarks))
         self._fit_height()
 

@@ -2,13 +2,12 @@
 
 from collections.abc import Callable, Sequence
 
+from qtpy.QtCore import QEvent
 from qtpy.QtWidgets import QWidget
 
 from napari_dental.errors import UserError
 from napari_dental.widgets.common.controls import stack, text_label
 from napari_dental.widgets.common.name_list import NameList
-
-LINES_OF_EFFECT = 4
 
 
 class ChoiceWithEffect(QWidget):
@@ -22,8 +21,6 @@ class ChoiceWithEffect(QWidget):
         self._effect_of = effect_of
         self.choices = NameList()
         self._effect = text_label()
-        # Or a longer sentence, for another choice, would not fit the dialog.
-        self._effect.setMinimumHeight(LINES_OF_EFFECT * self.fontMetrics().height())
         stack(self, self.choices, self._effect)
         self.choices.fill(dict.fromkeys(choices, ""), chosen=choices[0])
         self.choices.currentRowChanged.connect(self._show_effect)
@@ -32,6 +29,15 @@ class ChoiceWithEffect(QWidget):
     @property
     def chosen(self) -> int:
         return self.choices.currentRow()
+
+    def event(self, event: QEvent) -> bool:
+        is_handled = super().event(event)
+        if event.type() in (QEvent.Type.LayoutRequest, QEvent.Type.Resize):
+            # Qt does not enlarge a dialog in which wrapped words need more lines.
+            dialog = self.window()
+            needed = dialog.heightForWidth(dialog.width())
+            dialog.resize(dialog.width(), max(dialog.height(), needed))
+        return is_handled
 
     def _show_effect(self) -> None:
         try:

@@ -59,7 +59,10 @@ class ImportForm(QWidget):
 
         self.examiner = drop_down()
         self.examiner.setEditable(True)
-        self.examiner.lineEdit().setPlaceholderText("Examiner (a table names its own)")
+        self.examiner.lineEdit().setPlaceholderText("Whose readings?")
+        self.examiner.setToolTip(
+            "Leave this empty for a table that names its examiners."
+        )
         self.examiner.editTextChanged.connect(self._change_examiner)
         self.round = QSpinBox(prefix="Round ", minimum=1)
         self.round.valueChanged.connect(self._discard_plan)
@@ -175,7 +178,9 @@ class ImportForm(QWidget):
             if record.still_holds(study):
                 when = f"{entry.when.astimezone():%d %b %Y, %H:%M}"
                 entries.append(entry)
-                descriptions.append(f"{entry.number}. {when}. {record.describe(study)}")
+                descriptions.append(
+                    f"No. {entry.number}, {when}. {record.describe(study)}"
+                )
         if not entries:
             self._tasks.show_message(
                 "The study's history has no import to take back. An older one can be "

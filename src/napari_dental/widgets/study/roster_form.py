@@ -73,7 +73,7 @@ class RosterForm(QWidget):
         self.names.fill(remarks, self.names.chosen)
         if standings:
             self._hint.setText(
-                "Readers sign in from this list. Click a name to mend it."
+                "Readers sign in from this list. Click a name to change it."
             )
         else:
             self._hint.setText("Name the examiners, who then sign in from this list.")
@@ -119,7 +119,7 @@ class RosterForm(QWidget):
         similar = self._roster.similar_names(name)
         others.sort(key=lambda other: other not in similar)
         choice = ChoiceWithEffect(
-            others, lambda row: self._roster.plan_merge(name, others[row]).effect
+            others, lambda row: self._roster.effect_of_merging(name, others[row])
         )
         signature = self._ask(
             f"Who is {name} really?",
