@@ -170,6 +170,10 @@ def read_photos(user, study, examiners):
     simulate(study, examiners)
 
     user.timed("1 Study")
+    with user.doing("Open a photo from the grid"):
+        user.click_cell(user.step.browser.grid, 0)
+    user.timed("Back to all the photos")
+    user.timed("Show the history")
     user.timed("Add a re-test")
     user.sign_in(first, 3)
     read(user, study, 3)
@@ -177,7 +181,6 @@ def read_photos(user, study, examiners):
 
 def hold_meeting(user):
     user.timed("3 Agreement")
-    user.timed("All figures")
     if not user.step.queue.listed:  # ten examiners may leave no photo in dispute
         user.choose(user.step.queue.which, "All")
     with user.doing("Start the panel meeting"):
@@ -200,12 +203,12 @@ def look_at_results(user, work):
     user.timed("Detect all photos")
     user.timed("5 Train")
     user.timed("Train and evaluate")
-    user.timed("Intervals and charts")
     user.press("Feature tables")
     user.timed("Measure")
     with user.doing("Show a lesion's row"):
         user.choose(user.step.features.level, "lesion")
         user.click_cell(user.step.features.table, 1)
+    user.timed("Back to the table")
     user.timed("6 Review")
     with user.doing("Open a cell"):
         user.click_cell(user.step.matrix, 1, 1)

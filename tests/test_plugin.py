@@ -24,7 +24,7 @@ def test_a_study_folder_opens_in_the_dock_and_a_painted_layer_saves_as_a_mask_fi
     user.viewer.open(study.folder, plugin="napari-dental")
     user.wait()
     assert "3 photos" in user.reads()
-    assert [layer.name for layer in user.viewer.layers] == ["photo"]
+    assert not user.viewer.layers
 
     photo = user.sign_in("Ana").worklist.photos[0]
     user.viewer.layers["lesions"].data_setitem(np.nonzero(square().to_array()), 5)
@@ -49,7 +49,8 @@ def test_open_sample_opens_the_synthetic_study(
     ] == ["synthetic tooth"]
     user.wait()
     assert "Synthetic sample" in user.reads()
-    assert user.cells(user.step.progress)[0][:3] == ["Simulated A", "1", "60"]
+    bar = user.step.browser.progress.bars[0]
+    assert (bar.name, bar.words) == ("Simulated A", "60 of 60")
 
 
 def test_help_loads_nothing_heavy():

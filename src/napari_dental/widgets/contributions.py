@@ -107,14 +107,11 @@ def _open_photo(path: Path) -> LayerData:
 
 
 def _open_study(study: Study) -> list[LayerData]:
-    """Open the study in the dock, and give napari its first photo to show."""
+    """Open the study in the dock, whose wide area shows its photos."""
     viewer = napari.current_viewer()
     if viewer is not None:
         dock_in(viewer, study).open(study)
-    photos = study.cases()
-    if not photos:
-        return list(NO_LAYERS)
-    return [_replaceable_photo(study.photos.pixels(photos[0]))]
+    return list(NO_LAYERS)
 
 
 def _replaceable_photo(pixels: Pixels, **options: Any) -> LayerData:
