@@ -21,6 +21,7 @@ RUNS = {
     "results": [["accuracy", "--cnn"], ["speed"]],
     "smile": [["mouths"], ["speed"], ["accuracy"], ["experiment"]],
     "faces": [[]],
+    "reopening": [[]],
     "scale": [[]],
     "window": [
         ["--size", size, "--only", "caries"]

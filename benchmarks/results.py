@@ -201,7 +201,7 @@ def speed(folder):
     )
     train.click()
     seconds, pause = wait()
-    assert dock.step.table.isVisible()
+    assert dock.step.page.drawn
     print(
         f"Button to table, both views: {seconds:.1f} s (target 10), longest pause "
         f"{pause:.2f} s"
@@ -210,7 +210,10 @@ def speed(folder):
     print(f"Report, as a command: {seconds:.1f} s (target 15)")
 
     for what, folds, cnns in (("the classifiers", 9, False), ("a CNN", 10, True)):
-        dock.step.settings.fields["folds"].setValue(folds)
+        # Changed in the form, the setting would wait for an answer to its question.
+        dock.workspace.study.amend(folds=folds)
+        dock.go("Train")
+        wait()
         dock.step.cnns.setChecked(cnns)
         train.click()
         wait(at_most=6 if cnns else 1)

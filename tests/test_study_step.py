@@ -23,20 +23,12 @@ def study(tmp_path):
     return study
 
 
-def test_nobody_has_finished_while_a_later_round_is_unread(user, study):
-    user.open(study)
-    assert "These examiners have finished" in user.reads()
-
+def test_a_benchmark_has_no_bar_in_their_own_calibration(user, study):
     plan_calibration(study, "Ana", photos=2)
     user.open(study)
-    assert "finished" not in user.reads()
-    assert "2 readings are still to do in round 2, under Annotate." in user.reads()
-    in_calibration = [row for row in user.cells(user.step.progress) if row[1] == "2"]
-    assert in_calibration == [["Ben", "2", "0", "0", "0", "2"]]
-
-    plan_retest(study, share=0.5)
-    user.open(study)
-    assert "4 readings are still to do in rounds 2 and 3, under" in user.reads()
+    progress = user.step.browser.progress
+    user.choose(progress.round, "Round 2: calibration")
+    assert [(bar.name, bar.words) for bar in progress.bars] == [("Ben", "0 of 2")]
 
 
 def entries_cut_off(step):
@@ -75,15 +67,8 @@ def test_no_field_of_the_study_step_is_cut_off(user, study):
             assert needed <= line.width(), box.text()
 
 
-def test_no_name_or_figure_of_a_classifier_is_cut_off(user, tmp_path):
+def test_no_list_of_the_train_step_is_cut_off(user, tmp_path):
     user.open(study_of(tmp_path, plain_teeth(2)), "5 Train")
     user.press("Train and evaluate")
     user.press("Advanced")
     assert entries_cut_off(user.step) == []
-    table = user.step.table
-    for view in ("End to end", "As published"):
-        user.choose(user.step.view, view)
-        assert "100" in user.cells(table)[0]
-        for column in range(table.columnCount()):
-            assert table.sizeHintForColumn(column) <= table.columnWidth(column)
-        assert not table.horizontalScrollBar().isVisible()

@@ -8,10 +8,10 @@ import numpy as np
 import pandas as pd
 from PIL import Image
 from qtpy.QtCore import Qt
+from result_pages import table_titled
 from studies import square, write_photo
 
 from napari_dental.study import Study
-from napari_dental.widgets.study.chooser import StudyChooser
 
 EXAMINERS = ("Ana", "Ben", "Cy", "Dee")
 # For each tooth: the side of its dark patch, and each examiner's grade.
@@ -35,7 +35,7 @@ def test_four_examiners_take_a_study_through_all_six_steps(user, tmp_path, cli):
     (tmp_path / "photos" / "broken.jpg").write_text("not a photo")
     (tmp_path / "empty").mkdir()
 
-    chooser = user.dock.findChild(StudyChooser)
+    chooser = user.new_study_form
     user.press("New study")
     user.type(chooser.folder, tmp_path / "study")
     user.qtbot.keyClick(chooser.scale, Qt.Key.Key_Down)
@@ -81,10 +81,7 @@ def test_four_examiners_take_a_study_through_all_six_steps(user, tmp_path, cli):
     user.press("4 Detect")
     user.choose(user.step.method, "hreshold")
     user.press("Detect all photos")
-    assert user.cells(user.step.evaluation.matrix) == [
-        ["sound", "2", "1", "0"],
-        ["caries", "0", "4", "0"],
-    ]
+    assert "right on 6 of 7 teeth" in user.reads()
     assert cli("evaluate", study.folder, "--json")["confusion"] == {
         "tp": 4,
         "fp": 1,
@@ -96,7 +93,7 @@ def test_four_examiners_take_a_study_through_all_six_steps(user, tmp_path, cli):
     user.press("Train and evaluate")
     assert "2 folds" in user.reads()
     assert {"SVM", "Random forest", "Logistic regression"} <= {
-        row[0] for row in user.cells(user.step.table)
+        row[0] for row in user.cells(table_titled(user, "End to end"))
     }
     user.press("Feature tables")
     user.press("Measure")
@@ -107,7 +104,12 @@ def test_four_examiners_take_a_study_through_all_six_steps(user, tmp_path, cli):
     }
 
     user.press("6 Review")
+    assert user.cells(user.step.matrix) == [
+        ["sound", "2", "1", "0"],
+        ["caries", "0", "4", "0"],
+    ]
     user.click_cell(user.step.matrix, 0, 2)
+    user.click_cell(user.step.gallery, 0)
     assert "stain. Reference: sound. Found a lesion." in user.reads()
     user.key("5")
     assert [

@@ -18,7 +18,7 @@ from napari_dental.core.scale import ScaleName
 from napari_dental.core.wording import listing
 from napari_dental.formats.export import ExportFormat, export_markings
 from napari_dental.formats.photo_import import Added
-from napari_dental.formats.reading_import import plan_import
+from napari_dental.formats.reading_import import ImportPlan, plan_import
 from napari_dental.progress import Progress, silent
 from napari_dental.study import Study
 from napari_dental.study.rules.protocol import Purpose
@@ -135,11 +135,10 @@ def import_readings(
     examiners: Sequence[str] = (),
     scale: ScaleName | None = None,
     blind: bool = False,
+    replace: bool = False,
     progress: Progress = silent,
 ) -> DataFrame:
     """Import readings from a table of grades or another tool's files.
-
-    A reading that the study has is never replaced.
 
     Parameters
     ----------
@@ -158,6 +157,9 @@ def import_readings(
         The scale that a table's numbers are on.
     blind : bool
         The examiners had seen nobody else's answer first.
+    replace : bool
+        Replace an earlier import, which is kept aside. Without this, a reading that the
+        study has is never replaced.
     progress : callable, optional
 
     Returns
@@ -186,15 +188,10 @@ def import_readings(
         examiners=examiners,
         numbers=scale,
         blind=blind,
+        replace=replace,
     )
     plan.carry_out(progress)
-    warn_of(plan.skipped)
-    if plan.unmatched:
-        warn_of([f"The study has no photo for {listing(plan.unmatched)}."])
-    if plan.kept:
-        warn_of(
-            [f"The study keeps its own, different reading of {listing(plan.kept)}."]
-        )
+    warn_of(_doubts_about(plan))
 
     rows = [
         (photo.name, reading.examiner, study.scale.name_of(reading.grade))
@@ -203,6 +200,19 @@ def import_readings(
     readings = DataFrame(rows, columns=["photo", "examiner", "grade"])
     readings.attrs["notes"] = plan.lines()
     return readings
+
+
+def _doubts_about(plan: ImportPlan) -> list[str]:
+    """A sentence for all that an import passed over, or may have misread."""
+    doubts = list(plan.skipped)
+    if plan.unmatched:
+        doubts.append(f"The study has no photo for {listing(plan.unmatched)}.")
+    kept = [*plan.kept, *plan.edited]
+    if kept:
+        doubts.append(f"The study keeps its own, different reading of {listing(kept)}.")
+    for name, similar in plan.similar_names.items():
+        doubts.append(f"{name} is a new examiner, though close to {listing(similar)}.")
+    return doubts
 
 
 def export_outlines(
