@@ -40,7 +40,7 @@ def answer_with(monkeypatch, kind, act):
 
 def test_only_the_typed_id_and_a_click_erase(user, study, monkeypatch, tmp_path):
     user.open(study)
-    eraser = PatientEraser(user.step.workspace)
+    user.press("erase a patient")
     shown = []
 
     def choose(dialog):
@@ -65,14 +65,12 @@ def test_only_the_typed_id_and_a_click_erase(user, study, monkeypatch, tmp_path)
 
     answer_with(monkeypatch, ChoosePatientDialog, choose)
     answer_with(monkeypatch, EraseDialog, slip)
-    eraser.erase(None)
-    user.wait()
+    user.press("Erase a patient…")
     assert len(study.photos.all()) == 3
     assert "Nothing was erased" in user.reads()
 
     answer_with(monkeypatch, EraseDialog, confirm)
-    eraser.erase("P1")
-    user.wait()
+    user.press("Erase a patient…")
     assert "1 photo:" in shown[0]
     assert "2 photos:" in shown[1]
     assert [photo.patient for photo in study.photos.all()] == ["P10", None]
