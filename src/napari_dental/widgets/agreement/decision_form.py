@@ -321,6 +321,7 @@ class DecisionForm(QWidget):
         self._view_row.setVisible(not editing and self._study.kind.has_outlines)
         # A click on a reading would otherwise choose it.
         self.readings.blockSignals(editing)
+        self.views.set_faded(editing)
         self.readings.set_compact(editing)
         self._legend.setVisible(not editing and bool(self._legend.text()))
 

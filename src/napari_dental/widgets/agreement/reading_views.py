@@ -35,6 +35,7 @@ VIEWS = {
 SHADED_LAYER = "shaded area"
 OUTLINES_LAYER = "examiners' outlines"
 SHADE = "#ffffff"
+FADED_OPACITY = 0.35
 
 # Bright, and far from the browns and creams of a tooth.
 EXAMINER_COLOURS = (
@@ -120,6 +121,13 @@ class ReadingViews(QObject):
             lambda _: self._prepare(case, view), redraw, key="photo"
         )
 
+    def set_faded(self, faded: bool) -> None:
+        """Fade the examiners' outlines, so that the one being edited stands out."""
+        layer = self._canvas.layer(OUTLINES_LAYER)
+        opacity = FADED_OPACITY if faded else 1
+        if layer is not None and layer.opacity != opacity:
+            layer.opacity = opacity
+
     def _finish(
         self, drawing: _Drawing, then: Callable[[Legend], object]
     ) -> Iterator[None]:
@@ -172,7 +180,7 @@ class ReadingViews(QObject):
         if decided and decided.lesions:
             return "the panel's decision", decided.lesions
         if case.consensus.lesions:
-            return "the agreed outline", case.consensus.lesions
+            return "the consensus outline", case.consensus.lesions
         # Any carious grade will do, as the shading has one colour.
         computed = computed_marking(case, self._workspace.study, grade=1)
         return "the outlines combined", computed.lesions

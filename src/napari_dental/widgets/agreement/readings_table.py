@@ -14,7 +14,7 @@ from napari_dental.widgets.common.grade_words import grade_in_words
 from napari_dental.widgets.common.table_view import TableView
 
 MOST_ROWS = 10
-MOST_ROWS_IF_COMPACT = 4
+MOST_ROWS_IF_COMPACT = 3
 NAME_COLUMN = 0
 GRADE_COLUMN = 1
 NOTE_COLUMN = 2
