@@ -26,6 +26,7 @@ DIFFERENCE_MEANINGS = {
 DIFFERENCE_COLOURS = {MISSED: "#ff2d3d", EXTRA: "#3d7bff", AGREED: "#00e5b0"}
 INSIDE_OPACITY = 0.12  # faint, so that the lesion itself can be judged
 EDGE_OPACITY = 0.95
+EDGE_WIDTHS_PER_SIDE = 150
 
 
 def difference_legend() -> list[tuple[str, str]]:
@@ -105,7 +106,11 @@ def _draw_differences(pixels: Pixels, masks: list[NDArray[np.bool_]]) -> None:
 
 def _tint(pixels: Pixels, mask: NDArray[np.bool_], colour: str) -> None:
     """Colour the mask in place: strongly along its edge, and lightly inside."""
-    inside = cv2.erode(mask.view(np.uint8), np.ones((3, 3), np.uint8))
+    edge_width = max(round(len(mask) / EDGE_WIDTHS_PER_SIDE), 1)
+    kernel_side = 2 * edge_width + 1
+    inside = cv2.erode(
+        mask.view(np.uint8), np.ones((kernel_side, kernel_side), np.uint8)
+    )
     opacity = np.where(inside[mask], INSIDE_OPACITY, EDGE_OPACITY)[:, None]
     rgb = np.array(ImageColor.getrgb(colour))
     pixels[mask] = (1 - opacity) * pixels[mask] + opacity * rgb

@@ -28,6 +28,7 @@ __all__ = ["Mark", "Thumbnail", "ThumbnailGrid"]
 SCROLL_STEP = 30  # pixels
 SPACING = 2  # pixels, on each side of a tile
 MOST_STRETCH = 1.25  # of a tile, so that the columns fill the grid's width
+COLUMNS_BEFORE_GROWING = 4
 GRID_STYLE = "QListView { background: transparent; border: none; }"
 
 
@@ -37,6 +38,7 @@ class ThumbnailGrid(QListView):
     With `multiple`, clicks select, as in a file manager, and a double click opens.
     Otherwise one click opens. With `confidential`, a thumbnail's words are shown
     only beside its picture, so its loader can first record who is about to see them.
+    In a wide window, pictures grow from `side` up to `largest_side` pixels.
     """
 
     opened = Signal(str)
@@ -47,6 +49,7 @@ class ThumbnailGrid(QListView):
         self,
         *,
         side: int = 140,
+        largest_side: int | None = None,
         caption_lines: int = 1,
         multiple: bool = False,
         confidential: bool = False,
@@ -54,10 +57,12 @@ class ThumbnailGrid(QListView):
         super().__init__()
         self.thumbnails: list[Thumbnail] = []
         self._side = side
+        self._largest_side = largest_side or int(side * MOST_STRETCH)
+        self._grows = largest_side is not None
         self._caption_lines = caption_lines
         self._confidential = confidential
         self._rows = QStringListModel(self)  # in Qt's own code, so quick to lay out
-        drawn_side = math.ceil(side * MOST_STRETCH * self.devicePixelRatioF())
+        drawn_side = math.ceil(self._largest_side * self.devicePixelRatioF())
         self.pictures = ThumbnailPictures(self, drawn_side, self.keys_in_view)
         self.pictures.arrived.connect(self.viewport().update)
 
@@ -152,8 +157,11 @@ class ThumbnailGrid(QListView):
         width = self.width() - self.verticalScrollBar().sizeHint().width() - 4 * SPACING
         margins = 2 * (thumbnail_tile.PADDING + SPACING)
         columns = max(width // (self._side + margins), 1)
+        if self._grows:
+            fewest_columns = math.ceil(width / (self._largest_side + margins))
+            columns = min(columns, max(fewest_columns, COLUMNS_BEFORE_GROWING))
         filling_side = max(width // columns - margins, self._side)
-        side = min(filling_side, int(self._side * MOST_STRETCH))
+        side = min(filling_side, self._largest_side)
         return thumbnail_tile.tile_size(side, self._caption_lines, self.font())
 
     def words_shown(self, row: int) -> Thumbnail:

@@ -17,7 +17,7 @@ PictureLoader = Callable[[str, int], Pixels]
 """Given a thumbnail's key and a side in pixels, gives a picture of about that size."""
 
 THREADS = 2
-MOST_KEPT = 400  # several screenfuls, in about 200 MB on a high-density display
+MOST_KEPT = 250  # besides those in view
 POLL_INTERVAL = 20  # milliseconds
 
 
@@ -103,7 +103,7 @@ class ThumbnailPictures(QObject):
             self._kept[key] = LoadedPicture(to_pixmap(future.result()))
         except (UserError, OSError) as error:
             self._kept[key] = LoadedPicture(None, explain(error))
-        if len(self._kept) > MOST_KEPT:
+        if len(self._kept) > MOST_KEPT + len(self._keys_in_view()):
             self._kept.popitem(last=False)
 
 

@@ -164,7 +164,8 @@ class DetectStep(Step):
         if not self.splitter.may_leave():
             return
         self.tasks.cancel("detection")
-        super().back_to_overview()
+        self.tasks.cancel("photo")
+        self.workspace.canvas.blank(keep=[DETECTION_LAYER])  # a new layer is slow
         self._hide_answer()
         if self.splitter.isVisible():
             self.splitter.abandon()

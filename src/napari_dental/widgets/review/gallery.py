@@ -14,6 +14,7 @@ from napari_dental.widgets.common.thumbnail_grid import Mark, Thumbnail, Thumbna
 from napari_dental.widgets.common.workspace import Workspace
 
 SIDE = 136  # pixels
+LARGEST_SIDE = 240
 REFERENCE = "the reference"
 RIGHT_COLOUR = "#007a59"
 WRONG_COLOUR = "#b34f00"
@@ -26,7 +27,9 @@ class Gallery(ThumbnailGrid):
     """Nobody would say who is looking."""
 
     def __init__(self, workspace: Workspace) -> None:
-        super().__init__(side=SIDE, caption_lines=2, confidential=True)
+        super().__init__(
+            side=SIDE, largest_side=LARGEST_SIDE, caption_lines=2, confidential=True
+        )
         self._workspace = workspace
         self._drawn_for: tuple[str, ...] = ()
         self._is_asking = False

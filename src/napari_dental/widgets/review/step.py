@@ -93,7 +93,8 @@ class ReviewStep(Step):
         self.show_notice("Review")
 
     def back_to_overview(self) -> None:
-        super().back_to_overview()
+        self.tasks.cancel("photo")
+        self.workspace.canvas.blank(keep=[DIFFERENCES_LAYER])  # a new layer is slow
         self._close_case()
 
     def open_cell(self, title: str, truth: int, predicted: int) -> None:
@@ -185,7 +186,9 @@ class ReviewStep(Step):
         )
 
     def _describe_case(self, photo: Photo, loaded: LoadedReview) -> None:
-        place = f"Photo {self._position + 1:,} of {self.gallery.count():,}"
+        (verdict,) = self.gallery.thumbnails[self._position].marks
+        number = self._position + 1
+        place = f"Photo {number:,} of {self.gallery.count():,}: {verdict.words}"
         self._case_panel.describe(photo, place, loaded)
         self._beside_gallery.hide()
         self._case_panel.show()
