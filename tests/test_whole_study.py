@@ -81,7 +81,8 @@ def test_four_examiners_take_a_study_through_all_six_steps(user, tmp_path, cli):
     user.press("4 Detect")
     user.choose(user.step.method, "hreshold")
     user.press("Detect all photos")
-    assert "right on 6 of 7 teeth" in user.reads()
+    # Two of three sound teeth are right, or two of four if the tie is sound too.
+    assert "50.0% to 66.7%" in user.reads()
     assert cli("evaluate", study.folder, "--json")["confusion"] == {
         "tp": 4,
         "fp": 1,
