@@ -109,3 +109,55 @@ def test_somebody_who_has_finished_finds_photos_by_name_or_patient(user, study):
     user.press("Show names and patients")
     assert "Ana has 3 photos left to read" in user.reads()
     assert not gives_something_away(user)
+
+
+def test_a_blind_lead_excludes_a_photo_and_brings_it_back(user, study):
+    user.open(study)
+    browser = user.step.browser
+    photo_id = browser.grid.thumbnails[2].key
+    user.reason = "Pat1 moved"
+    user.click_cell(browser.grid, 2)
+    user.press("Exclude…")
+    assert list(study.exclusions()) == [photo_id]
+    assert browser.isVisible()
+    assert len(browser.grid.thumbnails) == 5
+
+    user.choose(browser.group, "Excluded (1)")
+    user.click_cell(browser.grid, 0)
+    assert not gives_something_away(user)
+    assert not any("decayed" in question for question in user.asked)
+    user.press("Bring back…")
+    assert not study.exclusions()
+    assert len(browser.grid.thumbnails) == 6
+
+
+def test_a_photos_details_are_edited_and_the_edit_undone(user, study):
+    user.lookers = ["Ana"]
+    user.open(study)
+    grid = user.step.browser.grid
+    photo = study.photos.get(grid.thumbnails[0].key)
+    user.click_cell(grid, 0)
+    user.will_answer(lambda dialog: None)  # who is looking
+    user.will_answer(lambda dialog: dialog.fields["patient"].setText("P99"))
+    user.press("Edit details")
+    assert f"{photo.name}\nP99" in [tile.caption for tile in grid.thumbnails]
+
+    user.press("Undo…")
+    assert "P99" not in all_words(user)
+    assert study.photos.get(photo.id).patient == photo.patient
+
+
+def test_an_open_photo_with_no_patient_is_erased_from_the_screen_too(user, tmp_path):
+    study = make_study(tmp_path)
+    user.open(study)
+    grid = user.step.browser.grid
+    erased_id = grid.thumbnails[0].key
+    user.click_cell(grid, 0)
+    user.press("Correct details, erase a patient")
+    user.will_answer(lambda dialog: None)  # who is looking
+    user.will_answer(lambda dialog: dialog.confirmation.setText("erase"))
+    user.press("Erase a patient…")
+    assert {tile.key for tile in grid.thumbnails} == set(study.photos.ids())
+    assert erased_id not in study.photos.ids()
+    assert grid.isVisible()
+    assert not user.viewer.layers["photo"].visible

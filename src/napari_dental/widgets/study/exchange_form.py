@@ -80,7 +80,7 @@ class ExchangeForm(QWidget):
         if self._study.kind is SMILE:
             computed_sources.remove("detector")
         _replace_entries(self.of, [*computed_sources, *examiners])
-        _replace_entries(self.importer.examiner, ["", *examiners])
+        _replace_entries(self.importer.examiner, ["", *self._study.roster.names()])
 
     def add_photos(self, *, with_table: bool = False) -> None:
         """Ask for a folder, and add its photos to the study."""
