@@ -36,7 +36,7 @@ from napari_dental.widgets.study.selection_form import SelectionForm
 
 WHY_ASK_WHO = (
     "A photo's name or details can give its answer away, so they are shown only to "
-    "people who have nothing left to read. Name everybody who can see the screen."
+    "people who have nothing left to read."
 )
 
 
@@ -260,9 +260,12 @@ class StudyStep(Step):
         self._show_names_and_then(lambda: self._corrections.edit(photos))
 
     def _erase(self) -> None:
-        """Start from the selected photo's patient, if they may be shown beside it."""
-        photos = self.selection.photos() if self._names_shown else []
-        self._eraser.erase(None, photos)
+        """Erase the selected photo's patient, or else ask which patient."""
+        photos = self.selection.photos()
+        if len(photos) == 1:  # the question will put a name to that picture
+            self._show_names_and_then(lambda: self._eraser.erase(None, photos))
+        else:
+            self._eraser.erase(None, [])
 
 
 def _load(study: Study, progress: Progress) -> _LoadedStudy:
