@@ -1,6 +1,6 @@
 """The mirror's picture."""
 
-from qtpy.QtCore import QRectF
+from qtpy.QtCore import QRectF, Qt
 from qtpy.QtGui import QColor, QPainter, QPaintEvent, QPen, QPixmap
 from qtpy.QtWidgets import QWidget
 
@@ -11,6 +11,7 @@ from napari_dental.widgets.common.controls import to_pixmap
 
 WAITING_COLOUR = "#ff2d2d"
 CAPTURED_COLOUR = "#00e060"
+NO_PICTURE = "You will see yourself here. No video is saved, and nothing is sent."
 LINE_WIDTH = 4  # screen pixels
 
 # The progress bar, as shares of the face's width.
@@ -38,6 +39,8 @@ class CameraView(QWidget):
         with QPainter(self) as painter:
             painter.fillRect(self.rect(), QColor("black"))
             if self._picture.isNull():
+                painter.setPen(QColor("white"))
+                painter.drawText(self.rect(), Qt.AlignmentFlag.AlignCenter, NO_PICTURE)
                 return
             zoom = min(
                 self.width() / self._picture.width(),

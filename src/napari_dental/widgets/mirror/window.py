@@ -60,7 +60,8 @@ class MirrorWindow(QDialog):
         self.words.setAlignment(Qt.AlignmentFlag.AlignCenter)
         self.words.setMinimumHeight(84)
         self.camera = QSpinBox(prefix="Camera ", minimum=1, maximum=10)
-        self.patient = QLineEdit(placeholderText="Patient (optional)")
+        self.camera.setToolTip("If the wrong camera starts, try the next number.")
+        self.patient = QLineEdit(placeholderText="The patient's id (optional)")
         self._add_button = button("Add this smile to the study", self._add_to_study)
         self._add_button.setEnabled(False)
 
@@ -68,22 +69,22 @@ class MirrorWindow(QDialog):
         layout.addWidget(self._camera_view, stretch=1)
         layout.addWidget(self.words)
         layout.addWidget(self._make_controls())
+        adding = row(self.patient, self._add_button)
+        layout.addWidget(adding)
+        adding.setVisible(study is not None)
         # Otherwise Enter, typed after a patient's name, would throw the capture away.
         for push_button in self.findChildren(QPushButton):
             push_button.setAutoDefault(False)
         self.resize(900, 660)
 
     def _make_controls(self) -> QWidget:
-        controls = [
+        return row(
             self.camera,
             button("Start the camera", self._start_camera, primary=True),
             button("Play a video…", self._choose_video),
             button("Full screen", self._toggle_full_screen),
-        ]
-        if self._study is not None:
-            controls += [self.patient, self._add_button]
-        controls.append(button("Close", self.close))
-        return row(*controls)
+            button("Close", self.close),
+        )
 
     def watch(self, source: int | Path) -> None:
         """Start again with a camera, counted from 0, or with a video file."""
