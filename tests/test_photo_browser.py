@@ -2,8 +2,10 @@
 
 import pytest
 from qtpy.QtCore import Qt
-from studies import make_study, read, write_photo
+from studies import make_study, read, square, write_photo
 
+from napari_dental.caries.splitting import split_into_teeth
+from napari_dental.core.outline import Outline
 from napari_dental.study.rounds.planning import plan_retest
 
 
@@ -155,9 +157,28 @@ def test_an_open_photo_with_no_patient_is_erased_from_the_screen_too(user, tmp_p
     user.click_cell(grid, 0)
     user.press("Correct details, erase a patient")
     user.will_answer(lambda dialog: None)  # who is looking
-    user.will_answer(lambda dialog: dialog.confirmation.setText("erase"))
+
+    def confirm(dialog):
+        dialog.confirmation.setText("erase")
+        dialog.who.setText("The lead")
+
+    user.will_answer(confirm)
     user.press("Erase a patient…")
     assert {tile.key for tile in grid.thumbnails} == set(study.photos.ids())
     assert erased_id not in study.photos.ids()
     assert grid.isVisible()
     assert not user.viewer.layers["photo"].visible
+
+
+def test_a_split_is_undone_from_one_of_its_teeth(user, tmp_path):
+    study = make_study(tmp_path, photos=1)
+    (arch,) = study.cases()
+    teeth = square(left=20).to_array() + square(left=80, label=2).to_array()
+    split_into_teeth(study, arch, Outline.from_array(teeth))
+    user.open(study)
+    browser = user.step.browser
+    assert "2 photos (1 more set aside)" in user.reads()
+    user.click_cell(browser.grid, 0)
+    user.press("Undo the split")
+    assert [tile.key for tile in browser.grid.thumbnails] == [arch.id]
+    assert "excluded" not in user.reads()
