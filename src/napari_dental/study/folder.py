@@ -20,6 +20,7 @@ from napari_dental.study.results import ResultFolder
 from napari_dental.study.rounds import Round
 from napari_dental.study.rounds.store import RoundStore
 from napari_dental.study.rules.change_log import Change
+from napari_dental.study.rules.lost_changes import describe_lost_changes
 from napari_dental.study.rules.protocol import (
     Protocol,
     conflicted_copies,
@@ -172,6 +173,8 @@ class Study:
             describe_copy(copy, self.protocol)
             for copy in conflicted_copies(self.folder)
         ]
+        if not problems:
+            problems.extend(describe_lost_changes(self.folder, self.history))
         for stored in self.round_files.all():
             problems.extend(stored.problems())
         problems.extend(self.history.problems())

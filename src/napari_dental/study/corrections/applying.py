@@ -6,12 +6,13 @@ from typing import TYPE_CHECKING, NamedTuple
 from napari_dental.study.corrections.kinds import (
     OWN_FIELDS,
     Details,
+    PhotosAdded,
     PhotosBroughtBack,
     PhotosEdited,
     PhotosExcluded,
     PhotoSplit,
 )
-from napari_dental.study.history.log import History
+from napari_dental.study.history.log import History, HistoryEntry
 
 if TYPE_CHECKING:
     from napari_dental.study.photos import Photo
@@ -48,23 +49,13 @@ class AppliedCorrections:
         self._teeth_in_force: set[str] = set()
         self._corrected: dict[str, _CorrectedPhoto] = {}
         undone = history.undone()
+        by_id = {entry.id: entry for entry in self.entries}
         for position, entry in enumerate(self.entries):
-            if entry.kind == PhotoSplit.kind:
-                teeth = history.read(entry, PhotoSplit).teeth
-                if entry.id in undone:
-                    self._undone_teeth |= teeth
-                else:
-                    self._teeth_in_force |= teeth
-            elif entry.id in undone:
-                continue
-            elif entry.kind == PhotosEdited.kind:
-                self._note_edits(history.read(entry, PhotosEdited), position)
-            elif entry.kind == PhotosExcluded.kind:
-                for photo_id in history.read(entry, PhotosExcluded).photos:
-                    self._standings[photo_id] = _Standing(position, entry.why)
-            elif entry.kind == PhotosBroughtBack.kind:
-                for photo_id in history.read(entry, PhotosBroughtBack).photos:
-                    self._standings[photo_id] = _Standing(position, None)
+            taken_back = by_id.get(entry.undoes or "")
+            if taken_back and taken_back.id in undone:
+                self._note_undoing(history, taken_back, _Standing(position, entry.why))
+            elif entry.id not in undone:
+                self._note_correction(history, entry, position)
 
     @property
     def teeth_of_undone_splits(self) -> set[str]:
@@ -102,6 +93,31 @@ class AppliedCorrections:
         if not standings:
             return None
         return max(standings, key=lambda standing: standing.position).reason
+
+    def _note_correction(
+        self, history: History, entry: HistoryEntry, position: int
+    ) -> None:
+        if entry.kind == PhotosEdited.kind:
+            self._note_edits(history.read(entry, PhotosEdited), position)
+        elif entry.kind == PhotosExcluded.kind:
+            for photo_id in history.read(entry, PhotosExcluded).photos:
+                self._standings[photo_id] = _Standing(position, entry.why)
+        elif entry.kind == PhotosBroughtBack.kind:
+            for photo_id in history.read(entry, PhotosBroughtBack).photos:
+                self._standings[photo_id] = _Standing(position, None)
+        elif entry.kind == PhotoSplit.kind:
+            self._teeth_in_force |= history.read(entry, PhotoSplit).teeth
+
+    def _note_undoing(
+        self, history: History, entry: HistoryEntry, undoing: _Standing
+    ) -> None:
+        """Take out the photos that an undone correction had brought in."""
+        if entry.kind == PhotoSplit.kind:
+            self._undone_teeth |= history.read(entry, PhotoSplit).teeth
+        elif entry.kind == PhotosAdded.kind:
+            standing = _Standing(undoing.position, undoing.reason or "added by mistake")
+            for photo_id in history.read(entry, PhotosAdded).photos:
+                self._standings[photo_id] = standing
 
     def _note_edits(self, edited: PhotosEdited, position: int) -> None:
         for photo_id, edit in edited.photos.items():

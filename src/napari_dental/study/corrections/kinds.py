@@ -1,6 +1,6 @@
 """What a study's history records about its photos."""
 
-from collections.abc import Iterable
+from collections.abc import Iterable, Iterator
 from typing import TYPE_CHECKING
 
 from napari_dental.core.frozen import Frozen
@@ -75,7 +75,7 @@ class PhotosExcluded(Correction):
         return f"Excluded {count(len(self.photos), 'photo')}."
 
     def still_holds(self, study: "Study") -> bool:
-        return not study.exclusions().keys().isdisjoint(self.photos)
+        return any(_is_excluded(study, self.photos))
 
 
 class PhotosBroughtBack(Correction):
@@ -90,16 +90,15 @@ class PhotosBroughtBack(Correction):
         return f"Brought back {count(len(self.photos), 'excluded photo')}."
 
     def still_holds(self, study: "Study") -> bool:
-        return not study.exclusions().keys() >= set(self.photos)
+        return not all(_is_excluded(study, self.photos))
 
 
 class PhotosAdded(Correction):
-    """New photos. Taking them out again is an exclusion, which needs a reason."""
+    """New photos. Once this is undone they are excluded, and their files are kept."""
 
     kind = "photos added"
     needs_format_2 = False
-    reversible = False
-    other_way_back = "To take photos out again, exclude them."
+    other_way_back = "To take photos out or bring them back, choose them under Study."
 
     photos: tuple[str, ...]
 
@@ -108,6 +107,18 @@ class PhotosAdded(Correction):
 
     def describe_for_report(self) -> str:
         return f"Added {count(len(self.photos), 'photo')}."
+
+    def still_holds(self, study: "Study") -> bool:
+        """One undo too many must not leave a study without photos."""
+        added = set(self.photos)
+        is_one_of_these = {
+            photo.id in added or photo.split_from in added for photo in study.cases()
+        }
+        return is_one_of_these == {True, False}
+
+    def effect_of_undoing(self, study: "Study") -> str:
+        photos = count(len(self.photos), "photo")
+        return f"This excludes the {photos} added then. Files and readings are kept."
 
 
 class PhotoSplit(Correction):
@@ -152,6 +163,14 @@ class PhotoSplit(Correction):
             f"The photo is split into its {teeth} again, with their readings. Any "
             "readings of the whole photo are kept, but do not count."
         )
+
+
+def _is_excluded(study: "Study", photo_ids: Iterable[str]) -> Iterator[bool]:
+    corrections = study.photos.corrections()
+    for photo_id in photo_ids:
+        photo = study.photos.get_if_whole(photo_id)
+        if photo:
+            yield corrections.reason_for_excluding(photo) is not None
 
 
 def shown(value: str | int | None) -> str:

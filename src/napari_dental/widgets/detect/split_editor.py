@@ -30,7 +30,10 @@ INSTRUCTIONS = (
     "missing, and rub out a line between teeth that touch. "
     "Hold Space to move the photo."
 )
-WARNING = "The whole photo is then no longer graded or counted. This cannot be undone."
+WARNING = (
+    "The whole photo is then no longer graded or counted. You can undo that under "
+    "1 Study."
+)
 NO_TOOTH = "No tooth found; paint each tooth yourself."
 NOT_SAVED = "Your corrections are not saved yet; press Save the teeth, or Don't split."
 
