@@ -239,6 +239,7 @@ def test_the_history_says_who_changed_what_when_and_why(study, cli):
         ("Dee", "Undid: Excluded t00.", "a tooth"),
     ]
     assert [line["undone"] for line in lines] == [True, False, False, False]
+    assert lines[0]["photos"] == ["t00"]
     assert len(study.cases()) == 4
     assert "already" in cli("undo", study.folder, lines[0]["code"], status=2).stderr
 
@@ -259,7 +260,7 @@ def test_the_report_gives_reasons_and_late_changes_but_no_names(study, tmp_path,
     figure = next(tmp_path.glob("report-*/figure-*-flow.svg")).read_text("utf-8")
     assert "2 excluded: Blurred" in figure
     assert "1 excluded: [withheld] or [withheld] moved" in figure
-    assert page.count("The patient of 1 photo changed.") == 1
+    assert page.count("Changed the patient of 1 photo.") == 1
     assert page.count("Excluded 1 photo.") == 3
     words = page.split("<h2>Changes to the study")[1].casefold()
     for private in ("q77", "q78", "p1 ", "t01", "users"):

@@ -108,7 +108,7 @@ def exclude(
 def history(folder: StudyFolder, as_json: AsJson = False) -> None:
     """List who changed what, when and why."""
     from napari_dental.study import Study
-    from napari_dental.study.history.timeline import HEADINGS, timeline
+    from napari_dental.study.history.timeline import history_tables, timeline
 
     lines = timeline(Study(folder))
     records = [
@@ -119,13 +119,14 @@ def history(folder: StudyFolder, as_json: AsJson = False) -> None:
             "what": line.what,
             "why": line.why,
             "undone": line.undone,
+            "photos": line.photos,
         }
         for line in lines
     ]
     text = "Nothing has been changed yet."
     if lines:
-        rows = [[*line.cells(), line.code] for line in lines]
-        text = table([*HEADINGS, "Code"], rows)
+        listed = history_tables(lines)[0]
+        text = table(listed.header, listed.rows)
     answer(as_json, {"history": records}, text)
 
 

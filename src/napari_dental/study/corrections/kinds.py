@@ -43,22 +43,28 @@ class PhotosEdited(Correction):
     def describe(self, study: "Study") -> str:
         if len(self.photos) > MOST_NAMED:
             return self.describe_for_report()
-        return " ".join(
-            f"{names_of(study, [photo_id])}: changed {edit.describe()}."
-            for photo_id, edit in self.photos.items()
-        )
+        return " ".join(self.describe_each(study))
 
     def describe_for_report(self) -> str:
-        headings = without_repeats(
-            heading for edit in self.photos.values() for heading in edit.after
-        )
-        photos = count(len(self.photos), "photo")
-        return f"The {listing(headings)} of {photos} changed."
+        return f"Changed the {self._what_changed()}."
+
+    def describe_each(self, study: "Study") -> list[str]:
+        return [
+            f"{names_of(study, [photo_id])}: changed {edit.describe()}."
+            for photo_id, edit in self.photos.items()
+        ]
 
     def effect_of_undoing(self, study: "Study") -> str:
         return (
-            f"This is taken back, though any later edit stays: {self.describe(study)}"
+            f"The earlier {self._what_changed()} will hold again, except where edited "
+            "since."
         )
+
+    def _what_changed(self) -> str:
+        headings = without_repeats(
+            heading for edit in self.photos.values() for heading in edit.after
+        )
+        return f"{listing(headings)} of {count(len(self.photos), 'photo')}"
 
 
 class PhotosExcluded(Correction):
@@ -77,6 +83,12 @@ class PhotosExcluded(Correction):
     def still_holds(self, study: "Study") -> bool:
         return any(_is_excluded(study, self.photos))
 
+    def describe_each(self, study: "Study") -> list[str]:
+        return _each_name(study, self.photos)
+
+    def effect_of_undoing(self, study: "Study") -> str:
+        return f"The exclusion of {count(len(self.photos), 'photo')} is taken back."
+
 
 class PhotosBroughtBack(Correction):
     kind = "photos brought back"
@@ -91,6 +103,12 @@ class PhotosBroughtBack(Correction):
 
     def still_holds(self, study: "Study") -> bool:
         return not all(_is_excluded(study, self.photos))
+
+    def describe_each(self, study: "Study") -> list[str]:
+        return _each_name(study, self.photos)
+
+    def effect_of_undoing(self, study: "Study") -> str:
+        return f"The exclusion of {count(len(self.photos), 'photo')} holds again."
 
 
 class PhotosAdded(Correction):
@@ -115,6 +133,9 @@ class PhotosAdded(Correction):
             photo.id in added or photo.split_from in added for photo in study.cases()
         }
         return is_one_of_these == {True, False}
+
+    def describe_each(self, study: "Study") -> list[str]:
+        return _each_name(study, self.photos)
 
     def effect_of_undoing(self, study: "Study") -> str:
         photos = count(len(self.photos), "photo")
@@ -171,6 +192,10 @@ def _is_excluded(study: "Study", photo_ids: Iterable[str]) -> Iterator[bool]:
         photo = study.photos.get_if_whole(photo_id)
         if photo:
             yield corrections.reason_for_excluding(photo) is not None
+
+
+def _each_name(study: "Study", photo_ids: Iterable[str]) -> list[str]:
+    return [names_of(study, [photo_id]) for photo_id in photo_ids]
 
 
 def shown(value: str | int | None) -> str:

@@ -45,6 +45,10 @@ class Correction(Frozen):
         """What was done, as a sentence in the past tense."""
         raise NotImplementedError
 
+    def describe_each(self, study: "Study") -> list[str]:
+        """A line for each photo, as `describe` names only a few."""
+        return []
+
     def describe_for_report(self) -> str | None:
         """The same without patients or photo names, or None to keep it unreported."""
         return None

@@ -1,5 +1,6 @@
 """The history in words: one list of who changed what, when and why."""
 
+from collections.abc import Sequence
 from dataclasses import dataclass
 from datetime import datetime
 from itertools import groupby
@@ -33,6 +34,8 @@ class HistoryLine:
     entry: HistoryEntry | None = None
     """The correction's entry, by which it is undone. Other lines have none."""
     undone: bool = False
+    photos: Sequence[str] = ()
+    """A line for each photo that a correction was about."""
     other_way_back: str = ""
     """What to do instead, wherever it cannot be undone from the history."""
 
@@ -65,8 +68,18 @@ def timeline(study: Study) -> list[HistoryLine]:
     return sorted(lines, key=lambda line: line.when)
 
 
-def as_table(lines: list[HistoryLine]) -> ResultTable:
-    return ResultTable("History", HEADINGS, [line.cells() for line in lines])
+def history_tables(lines: list[HistoryLine]) -> list[ResultTable]:
+    """The history, and then every photo of each of its lines, for a workbook."""
+    rows = [[*line.cells(), line.code] for line in lines]
+    photo_rows = [
+        [line.code, local_time(line.when), line.who, photo]
+        for line in lines
+        for photo in line.photos
+    ]
+    return [
+        ResultTable("History", (*HEADINGS, "Code"), rows),
+        ResultTable("Photos", ("Code", "When", "Who", "Photo"), photo_rows),
+    ]
 
 
 def entry_with_code(study: Study, code: str) -> HistoryEntry:
@@ -94,15 +107,15 @@ def _correction_lines(study: Study) -> list[HistoryLine]:
         if correction and not correction.is_erased:
             what = correction.describe(study)
             descriptions[entry.id] = what
-            is_undone = entry.id in undone
             line = HistoryLine(
-                entry.when,
-                entry.who,
-                what,
-                entry.why,
-                entry,
-                is_undone,
-                correction.other_way_back,
+                when=entry.when,
+                who=entry.who,
+                what=what,
+                why=entry.why,
+                entry=entry,
+                undone=entry.id in undone,
+                photos=correction.describe_each(study),
+                other_way_back=correction.other_way_back,
             )
             lines.append(line)
         elif earlier:

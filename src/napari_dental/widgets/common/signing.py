@@ -16,7 +16,8 @@ from napari_dental.widgets.common.controls import (
 from napari_dental.widgets.common.workspace import Workspace, local_settings
 
 AUTHOR_SETTING = "author"
-DIALOG_WIDTH = 520
+DIALOG_WIDTH = 500  # pixels
+MARGIN = 14  # pixels
 
 
 def remembered_author() -> str:
@@ -63,8 +64,8 @@ class SignatureDialog(QDialog):
         needs_reason: bool,
     ) -> None:
         super().__init__(parent)
-        self.setWindowTitle("Correct the study")
-        self.setMinimumWidth(DIALOG_WIDTH)
+        content_width = content.minimumWidth() if content else 0
+        self.setMinimumWidth(max(DIALOG_WIDTH, content_width + 2 * MARGIN))
         self.signature = Signature()
         self._needs_reason = needs_reason
         self.who = QLineEdit()
@@ -82,7 +83,6 @@ class SignatureDialog(QDialog):
         if content is not None:
             parts.append(content)
         stack(self, *parts, fields, self._error, row(cancel, go_on))
-        self.layout().setContentsMargins(16, 16, 16, 16)
         self._error.hide()
         go_on.setDefault(True)
 

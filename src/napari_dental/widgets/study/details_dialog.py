@@ -1,6 +1,6 @@
 """The fields in which the patient, tooth and columns of some photos are corrected."""
 
-from qtpy.QtWidgets import QDialog, QFormLayout, QLineEdit, QScrollArea, QWidget
+from qtpy.QtWidgets import QDialog, QFormLayout, QLineEdit, QWidget
 
 from napari_dental.core.sequences import without_repeats
 from napari_dental.core.wording import count
@@ -14,13 +14,18 @@ from napari_dental.widgets.common.controls import (
     button,
     heading,
     row,
+    scrolling,
     set_text_or_hide,
     stack,
     text_label,
 )
 
 LABELS = {"patient": "Patient", "tooth": "Tooth (FDI)", "origin": "Origin"}
-TALLEST_FORM = 380  # pixels
+MOST_ROWS = 11
+FIELD_HEIGHT = 28  # pixels
+ROW_GAP = 6  # pixels
+WIDEST_LABEL = 240  # pixels
+WINDOW_WIDTH = 540  # pixels
 
 
 class DetailsDialog(QDialog):
@@ -30,23 +35,27 @@ class DetailsDialog(QDialog):
         self, parent: QWidget, photos: list[Photo], columns: list[str]
     ) -> None:
         super().__init__(parent)
+        self.setMinimumWidth(WINDOW_WIDTH)
         self.details: Details = {}
         self.fields: dict[str, QLineEdit] = {}
         self._first_text: dict[str, str] = {}
         holder = QWidget()
         form = QFormLayout(holder)
         form.setContentsMargins(0, 0, 0, 0)
+        form.setVerticalSpacing(ROW_GAP)
         for column in (*OWN_FIELDS, *columns):
             field = _field_for(photos, column)
+            field.setFixedHeight(FIELD_HEIGHT)
             self.fields[column] = field
             self._first_text[column] = field.text()
             label = text_label(LABELS.get(column, column))
-            label.setMinimumWidth(110)
+            label.setWordWrap(False)
+            label.setMaximumWidth(WIDEST_LABEL)
+            label.setMinimumWidth(0)
             form.addRow(label, field)
-        scrolling = QScrollArea(widgetResizable=True)
-        scrolling.setFrameShape(QScrollArea.Shape.NoFrame)
-        scrolling.setWidget(holder)
-        scrolling.setFixedHeight(min(holder.sizeHint().height() + 4, TALLEST_FORM))
+        scroller = scrolling(holder)
+        shown_rows = min(len(self.fields), MOST_ROWS)
+        scroller.setFixedHeight(shown_rows * (FIELD_HEIGHT + ROW_GAP))
 
         which = photos[0].name if len(photos) == 1 else count(len(photos), "photo")
         self._error = text_label(style=ERROR_STYLE)
@@ -54,7 +63,7 @@ class DetailsDialog(QDialog):
         stack(
             self,
             heading(f"Correct the details of {which}"),
-            scrolling,
+            scroller,
             self._error,
             row(button("Cancel", self.reject), go_on),
         )

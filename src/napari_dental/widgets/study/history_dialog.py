@@ -2,10 +2,12 @@
 
 from typing import Literal
 
+from qtpy.QtCore import Qt
 from qtpy.QtWidgets import (
     QAbstractItemView,
     QDialog,
     QHeaderView,
+    QPlainTextEdit,
     QTableWidget,
     QTableWidgetItem,
     QWidget,
@@ -22,7 +24,9 @@ from napari_dental.widgets.common.controls import (
 
 Choice = Literal["undo", "redo", "save"]
 
-SMALLEST_SIZE = (900, 520)  # pixels
+WINDOW_WIDTH = 960  # pixels
+TABLE_HEIGHT = 360  # pixels
+PHOTO_LIST_HEIGHT = 90  # pixels
 TIME_WIDTH = 150  # pixels
 NAME_WIDTH = 150  # pixels
 REASON_WIDTH = 220  # pixels
@@ -42,7 +46,12 @@ class HistoryDialog(QDialog):
         self._newest_first = lines[::-1]
         self._undoable = undoable
         self.table = _table_of(self._newest_first)
-        self.table.setMinimumSize(*SMALLEST_SIZE)
+        self.table.setMinimumHeight(TABLE_HEIGHT)
+        self.setMinimumWidth(WINDOW_WIDTH)
+        self.photos = QPlainTextEdit(
+            readOnly=True, placeholderText="The photos of the chosen change"
+        )
+        self.photos.setFixedHeight(PHOTO_LIST_HEIGHT)
         self._hint = text_label()
         self._undo = button("Undo this…", lambda: self._choose("undo"))
         self._redo = button("Redo this…", lambda: self._choose("redo"))
@@ -52,6 +61,7 @@ class HistoryDialog(QDialog):
             self,
             heading("Who changed what, when and why"),
             self.table,
+            self.photos,
             self._hint,
             row(self._undo, self._redo, save, close),
         )
@@ -68,6 +78,7 @@ class HistoryDialog(QDialog):
         rows = self.table.selectionModel().selectedRows()
         line = self._newest_first[rows[0].row()] if rows else None
         self.line = line
+        self.photos.setPlainText("\n".join(line.photos) if line else "")
         can_undo = line is not None and line.code in self._undoable
         can_redo = line is not None and line.undone
         self._undo.setEnabled(can_undo)
@@ -93,6 +104,7 @@ def _table_of(lines: list[HistoryLine]) -> QTableWidget:
         for column, text in enumerate(line.cells()):
             table.setItem(position, column, QTableWidgetItem(text))
     header = table.horizontalHeader()
+    header.setDefaultAlignment(Qt.AlignmentFlag.AlignLeft)
     header.setHighlightSections(False)
     header.setSectionResizeMode(HEADINGS.index("What"), QHeaderView.ResizeMode.Stretch)
     table.setColumnWidth(HEADINGS.index("When"), TIME_WIDTH)

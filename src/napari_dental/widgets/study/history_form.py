@@ -8,7 +8,7 @@ from napari_dental.study import Study
 from napari_dental.study.history import HistoryEntry, undoing
 from napari_dental.study.history.timeline import (
     HistoryLine,
-    as_table,
+    history_tables,
     local_time,
     timeline,
 )
@@ -125,7 +125,8 @@ class HistoryForm(QWidget):
         def save(_: Progress) -> None:
             from napari_dental.formats.tables import write_tables
 
-            write_tables(out, {"History": as_table(lines).to_frame()})
+            tables = history_tables(lines)
+            write_tables(out, {table.title: table.to_frame() for table in tables})
 
         message = f"Saved the history to {out}. It names photos and patients."
         self._tasks.run(save, lambda _: self._tasks.show_message(message))

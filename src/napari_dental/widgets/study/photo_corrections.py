@@ -22,6 +22,7 @@ from napari_dental.widgets.study.chooser import PHOTO_TABLES
 from napari_dental.widgets.study.details_dialog import DetailsDialog
 
 PREVIEW_ROWS = 12
+PREVIEW_WIDTH = 640  # pixels
 HOW_TO_UNDO = "You can undo that under History."
 
 
@@ -71,7 +72,7 @@ class PhotoCorrections(QObject):
             self._tasks,
             self._workspace,
             f"Exclude {count(len(photos), 'photo')}?",
-            "An excluded photo leaves everybody's queue and every result. It and its "
+            "An excluded photo leaves everybody's queue and every result. Its file and "
             "readings are kept, and you can bring it back.\n\n"
             "The report prints your reason, such as 'out of focus', so name no patient "
             "in it.",
@@ -134,6 +135,7 @@ class PhotoCorrections(QObject):
         preview = plan.preview()
         table = TableView(PREVIEW_ROWS)
         holder = column(table)
+        holder.setMinimumWidth(PREVIEW_WIDTH)
         table.fill(preview.header, preview.rows)
         explanation = "Every result follows at once. No reading is changed."
         signature = ask_signature(
