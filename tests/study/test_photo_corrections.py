@@ -325,3 +325,12 @@ def test_a_change_of_rules_that_syncing_overwrote_is_named(study, tmp_path):
     other.amend(quorum=2)
     assert (other.protocol.folds, other.protocol.quorum) == (5, 2)
     assert not other.problems()
+
+
+def test_a_table_does_not_make_a_generated_photo_real(study, tmp_path, cli):
+    for photo in study.cases()[:2]:
+        edit(study, photo, origin="generated")
+    table = write_table(tmp_path, "photo,origin\nt00,\nt01,Oslo\nt02,Oslo\n")
+    assert "t01 stays 'generated'" in cli("update", study.folder, table).stdout
+    origins = [photo.origin for photo in study.cases()]
+    assert origins == ["generated", "generated", "Oslo", None]

@@ -10,6 +10,7 @@ from napari_dental.formats.tables import InputTable, Row, read_table
 from napari_dental.study import Study
 from napari_dental.study.corrections.editing import EditPlan, plan_edits
 from napari_dental.study.corrections.kinds import OWN_FIELDS, Details
+from napari_dental.study.photos import GENERATED
 from napari_dental.study.readings.examiner_names import name_key
 
 MOST_NAMED = 4
@@ -38,9 +39,22 @@ def plan_update(study: Study, table_file: Path) -> EditPlan:
         name_key(heading): heading for photo in photos for heading in photo.columns
     }
     details = {}
+    still_generated = []
     for row, position in matched.items():
-        details[photos[position].id] = _given_details(table, table.rows[row], spellings)
+        photo = photos[position]
+        given = _given_details(table, table.rows[row], spellings)
+        # Adding sets this whatever the table says, so that no model is tested on it.
+        if photo.origin == GENERATED:
+            origin = given.pop("origin", None)
+            if origin and origin != GENERATED:
+                still_generated.append(photo.name)
+        details[photo.id] = given
     plan = plan_edits(study, details)
+    if still_generated:
+        plan.notes.append(
+            f"The origin of {listing(still_generated, MOST_NAMED)} stays "
+            f"'{GENERATED}'; if that is wrong, edit it in the dock, under Study."
+        )
     absent = [name for row, name in enumerate(names) if row not in matched]
     if absent:
         plan.notes.append(

@@ -5,7 +5,7 @@ from collections.abc import Collection
 from typing import Literal, Self
 
 from napari_dental.core.frozen import Frozen
-from napari_dental.study.photos import PhotoId
+from napari_dental.study.storage.records import PhotoId
 
 
 class Round(Frozen):
