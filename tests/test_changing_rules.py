@@ -48,6 +48,7 @@ def test_the_wheel_changes_no_list_or_number_in_any_step(user, study, tmp_path, 
     user.press("3 Label" if smiles else "2 Annotate")
     user.type(user.step.new_name, "Cy")
     user.press("Start reading")
+    user.asked.clear()
     fields = user.dock.findChildren((QComboBox, QAbstractSpinBox))
     assert len(fields) > 10
     for field in fields:

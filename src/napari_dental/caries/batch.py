@@ -102,12 +102,13 @@ def detect_study(
         return detection
 
     stored = _stored_detections(study, detector)
-    unseen = [photo for photo in photos if not detector.trained_on(photo)]
+    learnt = _photos_of_training_patients(study, detector)
+    unseen = [photo for photo in photos if photo.id not in learnt]
     answers = answer_photos(study, unseen, detect, stored, progress, "Detecting")
     return Detections(
         by_photo=answers.by_photo,
         unreadable=answers.unreadable,
-        trained_on=[photo.id for photo in photos if detector.trained_on(photo)],
+        trained_on=[photo.id for photo in photos if photo.id in learnt],
     )
 
 
@@ -115,11 +116,15 @@ def awaiting_detection(study: Study) -> list[Photo]:
     """The cases that the study's detector has yet to look at. It looks at none."""
     detector = study_detector(study)
     detected = set(_stored_detections(study, detector).keys())
-    return [
-        photo
-        for photo in study.cases()
-        if photo.id not in detected and not detector.trained_on(photo)
-    ]
+    passed_over = detected | _photos_of_training_patients(study, detector)
+    return [photo for photo in study.cases() if photo.id not in passed_over]
+
+
+def _photos_of_training_patients(study: Study, detector: Detector) -> set[str]:
+    """Their ids. A training photo's patient may have been corrected since."""
+    photos = study.photos.all()
+    units = {photo.unit for photo in photos if detector.trained_on(photo)}
+    return {photo.id for photo in photos if photo.unit in units}
 
 
 def _stored_detections(study: Study, detector: Detector) -> Records[Detection]:

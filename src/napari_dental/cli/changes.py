@@ -74,24 +74,28 @@ def manage_round(
     separate: Annotated[
         bool, typer.Option("--separate", help="Part two rounds that share a number.")
     ] = False,
+    why: Why = "",
+    by: By = "",
     as_json: AsJson = False,
 ) -> None:
     """Withdraw or restore a round, or resolve a conflict over its number."""
     from napari_dental.study import Study
+    from napari_dental.study.history import Signature
     from napari_dental.study.rounds import planning
     from napari_dental.study.rounds.separating import separate_rounds
 
     if [withdraw, restore, separate].count(True) != 1:
         raise UserError("Give one of --withdraw, --restore and --separate.")
     study = Study(folder)
+    signature = Signature(who=by, why=why)
     if separate:
         done = separate_rounds(study, number).summary()
     elif withdraw:
         done = planning.effect_of_withdrawing(study, number)
-        planning.withdraw_round(study, number)
+        planning.withdraw_round(study, number, signature)
     else:
         done = planning.effect_of_restoring(study, number)
-        planning.restore_round(study, number)
+        planning.restore_round(study, number, signature)
     kinds = {counted: plan.kind for counted, plan in study.rounds().items()}
     answer(as_json, {"rounds": kinds}, done)
     if not separate:

@@ -127,7 +127,7 @@ def fit_classifier(
         teeth=teeth,
         usual_evidence=np.mean(evidence_maps, axis=0).round(6).tolist(),
         held_out=_held_out_probabilities(labelled, folds, logits),
-        units=tuple(sorted({photo.unit for photo in labelled.photos})),
+        units=tuple(photo.unit for photo in labelled.photos),
         curves=_learning_curves(labelled, folds, logits),
     )
 

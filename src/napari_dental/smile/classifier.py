@@ -102,7 +102,8 @@ class SmileClassifier(Frozen):
     """By the id of each photo that it learnt from: the cross-validated probability, or
     None if the photo was generated."""
     units: tuple[str, ...] = ()
-    """The patients of those photos, as `Photo.unit`. The shipped one has none."""
+    """The patient of each of those photos in turn, as `Photo.unit`. The shipped one has
+    none, and the first release named each only once."""
     curves: dict[str, list[float]]
     """``loss``, ``accuracy``, ``val_loss`` and ``val_accuracy`` by epoch, each as the
     mean of the folds."""

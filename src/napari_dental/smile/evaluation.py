@@ -124,6 +124,23 @@ class SmileEvaluation(ModelEvaluation[ScoredSmile]):
         }
 
 
+def _training_patients(
+    study: Study, classifier: SmileClassifier
+) -> dict[str, set[str]]:
+    """Each unit that it learnt from, with the units that its photos had at the time."""
+    former_units: dict[str, set[str]] = {unit: set() for unit in classifier.units}
+    if not classifier.units:
+        return former_units
+    unit_in_training = {}
+    if len(classifier.units) == len(classifier.held_out):
+        unit_in_training = dict(zip(classifier.held_out, classifier.units, strict=True))
+    for photo in study.photos.all():
+        if photo.id in classifier.held_out:
+            former_unit = unit_in_training.get(photo.id, photo.unit)
+            former_units.setdefault(photo.unit, set()).add(former_unit)
+    return former_units
+
+
 def evaluate_smiles(
     study: Study, classifier: SmileClassifier | None = None, progress: Progress = silent
 ) -> SmileEvaluation:
@@ -135,10 +152,13 @@ def evaluate_smiles(
         classifier = study_classifier(study)
     study_references = references(study, progress)
     left_out = study_references.left_out
-    training_patients = set(classifier.units)
+    training_patients = _training_patients(study, classifier)
     photos = []
     for photo in study.cases():
-        cross_validated = classifier.held_out.get(photo.id) is not None
+        # Two patients who have since proved to be one may have been in two folds.
+        was_one_patient = len(training_patients.get(photo.unit, ())) <= 1
+        was_held_out = classifier.held_out.get(photo.id) is not None
+        cross_validated = was_held_out and was_one_patient
         if photo.generated:
             left_out[photo.id] = "generated, and so for training only"
         elif photo.unit in training_patients and not cross_validated:

@@ -158,13 +158,15 @@ class Study:
             if stored.plan and not stored.withdrawn
         }
 
-    def add_round(self, round: Round, number: int | None = None) -> int:
+    def add_round(
+        self, round: Round, number: int | None = None, signature: Signature = UNSIGNED
+    ) -> int:
         """Store a round, by default under a number that has never been used."""
         if not number:
             number = self.round_files.unused_number()
         is_new = self.round_files.add(number, round)
         if is_new:
-            self.history.record(Change(round_added=number))
+            self.history.record(Change(round_added=number), signature)
         return number
 
     def problems(self) -> list[str]:

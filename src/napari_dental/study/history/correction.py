@@ -39,7 +39,8 @@ class Correction(Frozen):
     @property
     def is_erased(self) -> bool:
         """Whether all the photos that it was about have been erased."""
-        return "photos" in type(self).model_fields and not dict(self)["photos"]
+        field = type(self).model_fields.get("photos")
+        return field is not None and field.is_required() and not dict(self)["photos"]
 
     def describe(self, study: "Study") -> str:
         """What was done, as a sentence in the past tense."""

@@ -6,6 +6,7 @@ from statistics import median_high
 from napari_dental.core.wording import count
 from napari_dental.errors import UserError
 from napari_dental.study.folder import Study
+from napari_dental.study.history.correction import UNSIGNED, Signature
 from napari_dental.study.photos import Photo
 from napari_dental.study.readings.worklist import shuffled
 from napari_dental.study.rounds import Round
@@ -64,15 +65,15 @@ def choose_calibration(study: Study, benchmark: str, photos: int) -> Round:
     return Round(kind="calibration", photos=chosen, benchmark=benchmark)
 
 
-def withdraw_round(study: Study, number: int) -> None:
+def withdraw_round(study: Study, number: int, signature: Signature = UNSIGNED) -> None:
     """Stop a round from counting. Its readings are kept, and it can be restored."""
     if not study.round_files.get(number).withdrawn:
-        study.carry_out(Change(round_withdrawn=number))
+        study.carry_out(Change(round_withdrawn=number), signature)
 
 
-def restore_round(study: Study, number: int) -> None:
+def restore_round(study: Study, number: int, signature: Signature = UNSIGNED) -> None:
     if study.round_files.get(number).withdrawn:
-        study.carry_out(Change(round_added=number))
+        study.carry_out(Change(round_added=number), signature)
 
 
 def effect_of_adding(study: Study, plan: Round) -> str:

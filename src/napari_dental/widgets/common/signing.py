@@ -84,7 +84,9 @@ class SignatureDialog(QDialog):
             parts.append(content)
         stack(self, *parts, fields, self._error, row(cancel, go_on))
         self._error.hide()
-        go_on.setDefault(True)
+        # Enter agrees only once a reason is typed, as a bare one may be a slip.
+        go_on.setAutoDefault(False)
+        self.why.textChanged.connect(lambda text: go_on.setDefault(bool(text)))
 
     def _answer(self) -> None:
         who = self.who.text().strip()

@@ -8,6 +8,7 @@ from qtpy.QtWidgets import QWidget
 
 from napari_dental.core.wording import count
 from napari_dental.progress import Progress
+from napari_dental.study.history import Signature
 from napari_dental.study.rounds import Round, planning
 from napari_dental.study.rounds.separating import SeparatedRounds, separate_rounds
 from napari_dental.study.rounds.settings import RoundSettings
@@ -21,6 +22,7 @@ from napari_dental.widgets.common.controls import (
     text_label,
 )
 from napari_dental.widgets.common.setting_fields import field_for
+from napari_dental.widgets.common.signing import ask_signature
 from napari_dental.widgets.common.step import Step
 from napari_dental.widgets.common.workspace import Workspace
 
@@ -101,28 +103,31 @@ class RoundsForm(Step):
 
         def ask(prepared: tuple[Round, str]) -> None:
             plan, effect = prepared
-            question = (
-                f"Add a {plan.kind} round for everybody?\n\n{effect}\n\n"
-                "No reading is changed, and you can withdraw the round again."
+            signature = self._ask(
+                f"Add a {plan.kind} round for everybody?",
+                f"{effect}\n\n"
+                "No reading is changed, and you can withdraw the round again.",
+                "Add the round",
             )
-            if confirm(self, question, "Add the round"):
-                self.tasks.run(lambda _: add(plan), self._report)
+            if signature:
+                self.tasks.run(lambda _: add(plan, signature), self._report)
 
-        def add(plan: Round) -> str:
-            number = self.study.add_round(plan)
+        def add(plan: Round, signature: Signature) -> str:
+            number = self.study.add_round(plan, signature=signature)
             photos = count(len(plan.photos), "photo")
             return f"Round {number} has {photos}. Examiners choose it below their name."
 
         self.tasks.run(prepare, ask, key="round")
 
     def _withdraw(self, number: int) -> None:
-        def withdraw(_: Progress) -> str:
-            planning.withdraw_round(self.study, number)
+        def withdraw(signature: Signature) -> str:
+            planning.withdraw_round(self.study, number, signature)
             return f"Round {number} is withdrawn. Its readings are kept."
 
         def ask(effect: str) -> None:
-            if confirm(self, f"Withdraw it for everybody?\n\n{effect}", "Withdraw"):
-                self.tasks.run(withdraw, self._report)
+            signature = self._ask("Withdraw it for everybody?", effect, "Withdraw")
+            if signature:
+                self.tasks.run(lambda _: withdraw(signature), self._report)
 
         self.tasks.run(
             lambda _: planning.effect_of_withdrawing(self.study, number),
@@ -131,13 +136,14 @@ class RoundsForm(Step):
         )
 
     def _restore(self, number: int) -> None:
-        def restore(_: Progress) -> str:
-            planning.restore_round(self.study, number)
+        def restore(signature: Signature) -> str:
+            planning.restore_round(self.study, number, signature)
             return f"Round {number} is restored."
 
         def ask(effect: str) -> None:
-            if confirm(self, f"Restore it for everybody?\n\n{effect}", "Restore"):
-                self.tasks.run(restore, self._report)
+            signature = self._ask("Restore it for everybody?", effect, "Restore")
+            if signature:
+                self.tasks.run(lambda _: restore(signature), self._report)
 
         self.tasks.run(
             lambda _: planning.effect_of_restoring(self.study, number), ask, key="round"
@@ -154,6 +160,9 @@ class RoundsForm(Step):
         )
         if confirm(self, question, "Separate them"):
             self.tasks.run(lambda _: separate_rounds(self.study, stored.number), report)
+
+    def _ask(self, question: str, effect: str, action: str) -> Signature | None:
+        return ask_signature(self, self.workspace, question, effect, action)
 
     def _report(self, message: str) -> None:
         self.tasks.show_message(message)
