@@ -68,6 +68,7 @@ def test_freezing_garbage_keeps_no_closed_study_or_deleted_layer_alive(
     )
     read(first, "Ana", first.cases()[0], square())
     user.open(first)
+    user.click_cell(user.step.browser.grid, 0)
     gone = [
         weakref.ref(user.dock.workspace.study),
         weakref.ref(user.viewer.layers["photo"]),
@@ -107,11 +108,13 @@ def test_a_photo_fills_the_view_whatever_was_shown_or_hidden_before(user, tmp_pa
 
 def test_the_brush_leaves_no_mark_on_the_screen(user, tmp_path):
     user.open(study := make_study(tmp_path, photos=1))
+    user.click_cell(user.step.browser.grid, 0)
     before = user.canvas.grabFramebuffer()
     user.sign_in("Ana")
     user.key("T")  # a layer that is added while the brush is in hand
     user.drag(np.divide(study.cases()[0].shape, 2))
     user.press("1 Study")
+    user.click_cell(user.step.browser.grid, 0)
     assert user.canvas.grabFramebuffer() == before
 
 
@@ -140,6 +143,7 @@ def test_ten_examiners_figures_are_not_cut_short(user, tmp_path):
     for letter in "ABCDEFGHIJ":
         for photo, lesions in zip(study.cases(), [square(), None] * 2, strict=True):
             read(study, f"Simulated {letter}", photo, lesions)
+    user.start_as_ours()
     user.open(study, "3 Agreement")
     assert len(figure_named(user, "agreement").figure.areas) == 180
     assert not any(is_cut_off(table) for table in user.sees(StatisticsTable))
