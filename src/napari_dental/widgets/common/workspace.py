@@ -10,6 +10,7 @@ from napari_dental.errors import UserError
 from napari_dental.imaging import Pixels
 from napari_dental.progress import Progress
 from napari_dental.study import Photo, Study
+from napari_dental.study.history import Signature
 from napari_dental.study.readings.exposure import record_exposure
 from napari_dental.study.results import fingerprint
 from napari_dental.study.rules.change_log import Change
@@ -52,12 +53,16 @@ class Workspace:
         local_settings().setValue(self._examiner_setting, name)
 
     def change_protocol(
-        self, new_values: Mapping[str, Any], then: Callable[[bool], object]
+        self,
+        new_values: Mapping[str, Any],
+        then: Callable[[bool], object],
+        why: str = "",
     ) -> None:
         """Say what `new_values` will change, ask, and change them for everybody.
 
         Pass only the settings that the user has touched, by name. `then` is told
         whether the study now has them. Either way, `study.protocol` is up to date.
+        `why` is the reason that the history records.
         """
 
         def compare(_: Progress) -> Change | None:
@@ -70,7 +75,10 @@ class Workspace:
             elif confirm(
                 self.tasks, _confirmation_question(change), "Change the rules"
             ):
-                self.tasks.run(lambda _: self.study.carry_out(change), changed)
+                signature = Signature(why=why)
+                self.tasks.run(
+                    lambda _: self.study.carry_out(change, signature), changed
+                )
             else:
                 then(False)
 
