@@ -38,19 +38,19 @@ def make(name, megapixels, photos, examiners=()):
     if (CACHE / name / "ready").exists():
         return Study(CACHE / name)
     shutil.rmtree(CACHE / name, ignore_errors=True)
-    study, shape, rng = (
-        Study.create(CACHE / name),
-        SHAPES[megapixels],
-        np.random.default_rng(0),
-    )
+    study = Study.create(CACHE / name)
+    shape = SHAPES[megapixels]
+    rng = np.random.default_rng(0)
     disc = cv2.circle(np.zeros((400, 400), np.uint8), (200, 200), 190, 2, -1)
-    lesions, first = Outline.from_patch(disc, 1300, 1800, shape), []
+    lesions = Outline.from_patch(disc, 1300, 1800, shape)
+    first = []
     for number in range(photos):
         id = f"{number:012x}"
         if number < (8 if megapixels == 12 else 3):
             pixels = cv2.resize(draw_tooth(rng, number % 7, True).pixels, shape[::-1])
             grainy = cv2.add(pixels, rng.integers(0, 14, pixels.shape, np.uint8))
-            Image.fromarray(grainy).save(jpeg := BytesIO(), "JPEG", quality=92)
+            jpeg = BytesIO()
+            Image.fromarray(grainy).save(jpeg, "JPEG", quality=92)
             first.append(
                 study.photos.store(
                     id, CleanCopy(jpeg.getvalue(), ".jpg", shape), name=id
@@ -112,7 +112,8 @@ class Window:
         return self.dock.step.reading_form
 
     def turn(self, key=Qt.Key.Key_Right):
-        reading_form, started = self.dock.step.reading_form, time.perf_counter()
+        reading_form = self.dock.step.reading_form
+        started = time.perf_counter()
         page = reading_form.loaded_photo
         QTest.keyClick(self.canvas, key)
         until(lambda: reading_form.loaded_photo is not page)
@@ -152,10 +153,8 @@ def paging(window, study, *_):
     shutil.rmtree(study.folder / "readings", ignore_errors=True)
     paths = [study.photos.path(photo) for photo in study.cases()]
     window.start(study, "A")
-    ours, held = (
-        paced(lambda _: window.turn(Qt.Key.Key_0), 8),
-        np.mean([window.turn() for _ in range(12)]),
-    )
+    ours = paced(lambda _: window.turn(Qt.Key.Key_0), 8)
+    held = np.mean([window.turn() for _ in range(12)])
     window.dock.go("Study")
     until(lambda: not window.dock.tasks.busy)
     stock = paced(lambda number: window.stock(paths[number]), 8)
@@ -170,13 +169,15 @@ def paging(window, study, *_):
 def saving(window, *studies):
     for study in studies[:2]:
         shutil.rmtree(study.folder / "readings", ignore_errors=True)
-        reading_form, pauses = window.start(study, "A"), []
+        reading_form = window.start(study, "A")
+        pauses = []
         pause(1.5)
         for stroke in range(5):
             window.viewer.layers["lesions"].paint((1000 + 100 * stroke, 2000), 2)
             window.draw()
             QApplication.processEvents()
-            ticks, clock = [], QTimer(interval=1, timerType=Qt.TimerType.PreciseTimer)
+            ticks = []
+            clock = QTimer(interval=1, timerType=Qt.TimerType.PreciseTimer)
             clock.timeout.connect(lambda ticks=ticks: ticks.append(time.perf_counter()))
             clock.start()
             reading_form.autosave.note_change()
@@ -223,11 +224,12 @@ def large(window, *studies):
 if __name__ == "__main__":
     QSettings.setPath(QSettings.Format.IniFormat, QSettings.Scope.UserScope, str(CACHE))
     studies = prepare()
-    if parts := [
+    parts = [
         part
         for part in (paging, saving, large)
         if part.__name__ in sys.argv or len(sys.argv) == 1
-    ]:
+    ]
+    if parts:
         window = Window()
         for part in parts:
             part(window, *studies)

@@ -5,7 +5,7 @@ from concurrent.futures import Future, ThreadPoolExecutor
 
 from napari_dental.imaging import Pixels
 from napari_dental.study import Photo, Study
-from napari_dental.widgets.common.photo_layer import pyramid
+from napari_dental.widgets.common.photo_layer import pyramid, warm_up_layers
 
 
 class Prefetcher:
@@ -29,4 +29,6 @@ class Prefetcher:
             self.fetch(photo)
 
     def _decode(self, photo: Photo) -> list[Pixels]:
-        return pyramid(self._study.photos.pixels(photo))
+        levels = pyramid(self._study.photos.pixels(photo))
+        warm_up_layers()
+        return levels

@@ -1,5 +1,6 @@
 """Making a photo into a napari layer."""
 
+import threading
 from functools import cache
 from typing import Any
 
@@ -16,6 +17,7 @@ DOCK_LAYER_KEY = "napari-dental"
 """In the metadata of the dock's layers, and so of whatever napari makes from them."""
 BLANK_PHOTO = np.zeros((2, 2, 3), np.uint8)
 SMALLEST_LEVEL = 1024  # pixels; a pyramid always has a level no longer than this
+_warming_up = threading.Lock()
 
 
 def pyramid(pixels: Pixels) -> list[Pixels]:
@@ -40,12 +42,19 @@ def photo_options() -> dict[str, Any]:
     }
 
 
-@cache
 def warm_up_layers() -> None:
     """Make a layer of each kind and throw it away. Call this off the GUI thread.
 
     napari's first layer of each kind spends a quarter of a second on imports.
+    This returns only once that is over: a layer made meanwhile can find napari's
+    table of units half loaded.
     """
+    with _warming_up:
+        _make_layers_once()
+
+
+@cache
+def _make_layers_once() -> None:
     Image(pyramid(BLANK_PHOTO), **photo_options())
     Labels(BLANK_PHOTO[..., 0])
     Vectors(ndim=2)

@@ -65,10 +65,10 @@ class PaintLayer(QObject):
 
     def load(self, outline: Outline | None, shape: Shape) -> None:
         """Start on the photo that the canvas is showing."""
-        # Always a new array: the last photo's may still be on its way to the disk.
+        # A new array if the last was painted on: it may be on its way to the disk.
         if outline and outline.area:
             self._labels = outline.to_array()
-        else:
+        elif not self._is_blank(shape):
             self._labels = np.zeros(shape, np.uint8)
         self._photo_number = self._canvas.photo_number
         self._loaded = outline
@@ -77,7 +77,8 @@ class PaintLayer(QObject):
         if layer is not None:
             self.drop_polygon()
             layer.editable = False  # drops the undo history
-            self._canvas.own(self.name).set_labels(self._labels)
+            if layer.data is not self._labels:  # napari would redraw all the same
+                self._canvas.own(self.name).set_labels(self._labels)
 
     @property
     def on_canvas(self) -> bool:
@@ -157,6 +158,11 @@ class PaintLayer(QObject):
         polygon = self._polygon()
         if polygon is not None:
             polygon.points = []
+
+    def _is_blank(self, shape: Shape) -> bool:
+        """Whether the labels are of this shape, and nothing was ever on them."""
+        had_outline = self._loaded is not None and self._loaded.area > 0
+        return self._labels.shape == shape and not had_outline and not self._touched
 
     def _make_layer(self, labels: np.ndarray) -> Labels:
         layer = labels_layer(self.name, labels, self._colours)
