@@ -225,10 +225,11 @@ def test_calibration_shows_the_benchmark_after_each_answer_and_a_score_at_the_en
 
 def test_layers_are_freed_in_the_canvas_own_opengl_context(user, study):
     """Freed in any other, they crash napari at a later frame."""
+    user.sign_in("Ana")
     contexts = []
     user.viewer.layers.events.removed.connect(
         lambda: contexts.append(QOpenGLContext.currentContext())
     )
     user.canvas.doneCurrent()
-    user.viewer.layers.pop()
+    user.viewer.layers.pop(0)
     assert contexts == [user.canvas.context()]

@@ -22,7 +22,7 @@ HOW_TO_OUTLINE = (
     "grade."
 )
 HOW_TO_LABEL = "Press 0 if the smile is normal, or 1 if it is gummy."
-HOW_TO_START = "To begin, give your name and press Start reading."
+HOW_TO_START = "To begin, choose your name and press Start reading."
 PAGE_WIDTH = 980  # pixels, at most
 SWATCH_SIDE = 16  # pixels
 

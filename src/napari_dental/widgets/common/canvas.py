@@ -126,7 +126,7 @@ class Canvas:
         for name in keep:
             empty_overlay(name, self._layers)
         photo = self.layer(PHOTO)
-        if photo is not None:
+        if photo is not None and (self.shows_photo or photo.visible):
             photo.data = pyramid(BLANK_PHOTO)
             photo.gamma = 1
             photo.contrast_limits = (0, 255)

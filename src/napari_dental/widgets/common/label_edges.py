@@ -30,20 +30,19 @@ _FRAGMENT_CODE = """
 void make_edges_opaque() {
     vec2 across = dFdx($position) * $edge_width;
     vec2 down = dFdy($position) * $edge_width;
-    if (gl_FragColor.a == 0.0) {
-        discard;
-    }
-    vec4 own = vec4(texture2D($labels, $position).r);
-    vec4 neighbours = vec4(
-        texture2D($labels, $position - across).r,
-        texture2D($labels, $position + across).r,
-        texture2D($labels, $position - down).r,
-        texture2D($labels, $position + down).r
-    );
-    vec2 to_border = min($position, 1.0 - $position);
-    bool is_at_border = any(lessThan(to_border, abs(across) + abs(down)));
-    if (neighbours != own || is_at_border) {
-        gl_FragColor.a = 1.0;
+    if (gl_FragColor.a > 0.0) {
+        vec4 own = vec4(texture2D($labels, $position).r);
+        vec4 neighbours = vec4(
+            texture2D($labels, $position - across).r,
+            texture2D($labels, $position + across).r,
+            texture2D($labels, $position - down).r,
+            texture2D($labels, $position + down).r
+        );
+        vec2 to_border = min($position, 1.0 - $position);
+        bool is_at_border = any(lessThan(to_border, abs(across) + abs(down)));
+        if (neighbours != own || is_at_border) {
+            gl_FragColor.a = 1.0;
+        }
     }
 }
 """
