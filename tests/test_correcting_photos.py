@@ -123,3 +123,20 @@ def test_the_dock_asks_once_before_a_format_1_study_is_upgraded(user, tmp_path, 
     assert sum("Upgrade the study" in question for question in user.asked) == 2
     assert Study(study.folder).protocol.format == 2
     assert len(study.history.entries()) == 2
+
+
+def test_a_change_of_rules_keeps_its_reason_and_can_be_redone(user, tmp_path):
+    study = make_study(tmp_path)
+    user.open(study)
+    user.press("Rules")
+    user.step.rules.quorum.setValue(2)
+    user.type(user.step.rules.why, "one examiner left")
+    user.press("Change the rules")
+    assert study.history.entries()[-1].why == "one examiner left"
+
+    user.press("Undo…")
+    assert Study(study.folder).protocol.quorum is None
+    assert "Just undone: Readings for a consensus: 2" in user.reads()
+    user.press("Redo…")
+    assert Study(study.folder).protocol.quorum == 2
+    assert "Just undone" not in user.reads()

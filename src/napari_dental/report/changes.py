@@ -8,7 +8,7 @@ from napari_dental.core.result_table import ResultTable
 from napari_dental.report.parts import Part
 from napari_dental.study import Study
 from napari_dental.study.erasure.markers import erasures
-from napari_dental.study.history.undoing import correction_in
+from napari_dental.study.history.timeline import described_entries
 from napari_dental.study.private_text import PrivateText
 
 
@@ -24,8 +24,9 @@ def change_parts(study: Study) -> Iterator[Part]:
     if not changes:
         return
     yield (
-        "The protocol or the sample was changed after the first reading had been "
-        "saved. Every figure in this report is of the study as it now stands."
+        "These are the changes to the protocol or the sample that were made after the "
+        "first reading was saved, and any erasures. Every figure in this report is of "
+        "the study as it now stands."
     )
     rows = [
         (f"{change.when.astimezone():%d %b %Y}", change.what, change.why)
@@ -36,18 +37,11 @@ def change_parts(study: Study) -> Iterator[Part]:
 
 def _late_changes(study: Study) -> list[_LateChange]:
     private = PrivateText(study)
-    descriptions = {}
     changes = []
-    for entry in study.history.entries():
-        correction = correction_in(study, entry)
-        earlier = descriptions.get(entry.undoes or entry.redoes)
-        what = None
-        if correction and not correction.is_erased:
-            what = correction.describe_for_report()
-            descriptions[entry.id] = what
-        elif earlier:
-            what = f"Undid: {earlier}" if entry.undoes else f"Redid: {earlier}"
-        if what and entry.after_reading_began:
+    for entry, what in described_entries(
+        study, lambda each: each.describe_for_report()
+    ):
+        if entry.after_reading_began:
             why = private.withheld_from(entry.why)
             changes.append(_LateChange(entry.when, what, why))
     for erasure in erasures(study.folder):

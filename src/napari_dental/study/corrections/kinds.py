@@ -56,8 +56,8 @@ class PhotosEdited(Correction):
 
     def effect_of_undoing(self, study: "Study") -> str:
         return (
-            f"The earlier {self._what_changed()} will hold again, except where edited "
-            "since."
+            f"The edit of the {self._what_changed()} is taken back. Any later edit "
+            "stays."
         )
 
     def _what_changed(self) -> str:

@@ -1,7 +1,7 @@
 """The history in words: one list of who changed what, when and why."""
 
-from collections.abc import Sequence
-from dataclasses import dataclass
+from collections.abc import Callable, Iterator, Sequence
+from dataclasses import dataclass, replace
 from datetime import datetime
 from itertools import groupby
 
@@ -11,6 +11,7 @@ from napari_dental.study.corrections.kinds import names_of
 from napari_dental.study.decisions import DecisionLog, PanelAction
 from napari_dental.study.erasure.markers import erasures
 from napari_dental.study.folder import Study
+from napari_dental.study.history.correction import Correction
 from napari_dental.study.history.log import HistoryEntry
 from napari_dental.study.history.undoing import correction_in
 
@@ -97,35 +98,42 @@ def local_time(when: datetime) -> str:
     return f"{when.astimezone():%d %b %Y, %H:%M}"
 
 
-def _correction_lines(study: Study) -> list[HistoryLine]:
-    undone = study.history.undone()
+def described_entries(
+    study: Study, describe: Callable[[Correction], str | None]
+) -> Iterator[tuple[HistoryEntry, str]]:
+    """Each entry for which `describe` has words, with its undoings and redoings."""
     descriptions = {}
-    lines = []
     for entry in study.history.entries():
         correction = correction_in(study, entry)
-        earlier = descriptions.get(entry.undoes or entry.redoes)
         if correction and not correction.is_erased:
-            what = correction.describe(study)
-            descriptions[entry.id] = what
-            line = HistoryLine(
-                when=entry.when,
-                who=entry.who,
-                what=what,
-                why=entry.why,
+            descriptions[entry.id] = describe(correction)
+        what = descriptions.get(entry.undoes or entry.redoes or entry.id)
+        if what and entry.undoes:
+            yield entry, f"Undid: {what}"
+        elif what and entry.redoes:
+            yield entry, f"Redid: {what}"
+        elif what:
+            yield entry, what
+
+
+def _correction_lines(study: Study) -> list[HistoryLine]:
+    undone = study.history.undone()
+    lines = []
+    for entry, what in described_entries(study, lambda each: each.describe(study)):
+        line = HistoryLine(entry.when, entry.who, what, entry.why)
+        correction = correction_in(study, entry)
+        if correction:
+            line = replace(
+                line,
                 entry=entry,
                 undone=entry.id in undone,
                 photos=correction.describe_each(study),
                 other_way_back=correction.other_way_back,
             )
-            lines.append(line)
-        elif earlier:
-            what = f"Undid: {earlier}" if entry.undoes else f"Redid: {earlier}"
+        else:
             way_back = "To reverse this, choose the line of the change itself."
-            lines.append(
-                HistoryLine(
-                    entry.when, entry.who, what, entry.why, other_way_back=way_back
-                )
-            )
+            line = replace(line, other_way_back=way_back)
+        lines.append(line)
     return lines
 
 

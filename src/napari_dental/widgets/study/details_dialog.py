@@ -20,7 +20,11 @@ from napari_dental.widgets.common.controls import (
     text_label,
 )
 
-LABELS = {"patient": "Patient", "tooth": "Tooth (FDI)", "origin": "Origin"}
+LABELS = {
+    "patient": "Patient",
+    "tooth": "Tooth (FDI)",
+    "origin": "Origin (such as a clinic)",
+}
 MOST_ROWS = 11
 FIELD_HEIGHT = 28  # pixels
 ROW_GAP = 6  # pixels

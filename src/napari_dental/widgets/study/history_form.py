@@ -41,15 +41,40 @@ class HistoryForm(QWidget):
         self._last_change = text_label()
         self._undo_button = button("Undo…", self._undo_last, tip="Undo the last change")
         show_all = button("Show the history…", self._show_all)
-        stack(self, self._last_change, row(self._undo_button, show_all))
+        self._just_undone = text_label()
+        self._redo_row = row(self._just_undone, button("Redo…", self._redo_last))
+        self._redo_row.layout().setStretch(0, 1)
+        stack(self, self._redo_row, self._last_change, row(self._undo_button, show_all))
+        self._redo_row.hide()
         self._undo_button.setEnabled(False)
 
     def refresh(self) -> None:
-        def show(description: str) -> None:
-            self._last_change.setText(description or NOTHING_TO_UNDO)
-            self._undo_button.setEnabled(bool(description))
+        def load(_: Progress) -> tuple[str, str]:
+            study = self._study
+            entries = study.history.entries()
+            ends_with_undoing = bool(entries and entries[-1].undoes)
+            undone = undoing.last_undone(study) if ends_with_undoing else None
+            last = undoing.last_undoable(study)
+            return _describe(study, undone), _describe(study, last)
 
-        self._tasks.run(lambda _: _describe_last(self._study), show, key="last change")
+        def show(descriptions: tuple[str, str]) -> None:
+            undone, last = descriptions
+            self._just_undone.setText(f"Just undone: {undone}")
+            self._redo_row.setVisible(bool(undone))
+            undoable = f"Last change that can be undone: {last}"
+            self._last_change.setText(undoable if last else NOTHING_TO_UNDO)
+            self._undo_button.setEnabled(bool(last))
+
+        self._tasks.run(load, show, key="last change")
+
+    def _redo_last(self) -> None:
+        def ask(entry: HistoryEntry | None) -> None:
+            if entry:
+                self._redo(entry)
+            else:
+                self._report("There is no change to redo.")
+
+        self._tasks.run(lambda _: undoing.last_undone(self._study), ask, key="undo")
 
     def _undo_last(self) -> None:
         def ask(entry: HistoryEntry | None) -> None:
@@ -136,11 +161,10 @@ class HistoryForm(QWidget):
         self.changed.emit()
 
 
-def _describe_last(study: Study) -> str:
-    """The last change that can be undone, or nothing. It has no photo's name."""
-    entry = undoing.last_undoable(study)
+def _describe(study: Study, entry: HistoryEntry | None) -> str:
+    """A change without any photo's name, or nothing where there is none."""
     correction = undoing.correction_in(study, entry) if entry else None
     if entry is None or correction is None:
         return ""
     what = correction.describe_for_report() or correction.describe(study)
-    return f"Last change, {local_time(entry.when)}, by {entry.who}. {what}"
+    return f"{what} By {entry.who}, {local_time(entry.when)}."

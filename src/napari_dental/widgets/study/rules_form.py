@@ -1,7 +1,7 @@
 """The protocol's rules that belong to no single step."""
 
 from qtpy.QtCore import Signal
-from qtpy.QtWidgets import QWidget
+from qtpy.QtWidgets import QLineEdit, QWidget
 
 from napari_dental.core.study_kind import SMILE
 from napari_dental.study.rules.wording import LABELS
@@ -30,7 +30,9 @@ class RulesForm(Step):
         rows_of_kind = self._smile_rows() if is_smile else self._caries_rows()
         quorum_row = row(text_label(LABELS["quorum"]), self.quorum)
         stack(self.form, purpose_row, *rows_of_kind, quorum_row)
-        self.stack(self.form, button("Change the rules for everybody…", self._submit))
+        self.why = QLineEdit(placeholderText="Why, for the study's history (optional)")
+        submit = button("Change the rules for everybody…", self._submit)
+        self.stack(self.form, self.why, submit)
         self.form.load(self.study.protocol)
 
     def refresh(self) -> None:
@@ -69,8 +71,11 @@ class RulesForm(Step):
         elif touched.get("gummy") == "":
             self.tasks.show_error("Say what the examiners are to call a gummy smile.")
         else:
-            self.workspace.change_protocol(touched, lambda _: self._reload())
+            self.workspace.change_protocol(
+                touched, lambda _: self._reload(), why=self.why.text()
+            )
 
     def _reload(self) -> None:
+        self.why.clear()
         self.form.load(self.study.protocol)
         self.changed.emit()
