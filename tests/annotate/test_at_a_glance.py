@@ -139,3 +139,16 @@ def test_the_panel_can_see_the_photo_bare_and_its_grade_follows_the_paint(
     user.press("Discard the edit")
     assert layers["examiners' outlines"].visible
     assert decision_form.banner.headline.text() == "ICDAS 2"
+
+
+def test_the_photo_grows_with_the_window_unless_the_reader_has_zoomed(user, tmp_path):
+    user.open(make_study(tmp_path, photos=1))
+    user.sign_in("Ana")
+    camera = user.viewer.scene.camera
+    first_zoom = camera.zoom
+    user.window.resize(1560, 900)
+    user.qtbot.waitUntil(lambda: camera.zoom > 1.1 * first_zoom)
+    camera.zoom = 20
+    user.window.resize(1366, 768)
+    user.qtbot.wait(100)
+    assert camera.zoom == pytest.approx(20)

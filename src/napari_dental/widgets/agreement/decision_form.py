@@ -3,7 +3,7 @@
 from collections.abc import Callable, Iterator
 from functools import partial
 
-from qtpy.QtCore import QTimer
+from qtpy.QtCore import Qt, QTimer
 from qtpy.QtWidgets import (
     QButtonGroup,
     QComboBox,
@@ -41,7 +41,6 @@ from napari_dental.widgets.agreement.standing_words import plain_standing
 from napari_dental.widgets.common.controls import (
     CHECKED_STYLE,
     button,
-    colour_legend,
     column,
     confirm,
     heading,
@@ -138,7 +137,7 @@ class DecisionForm(QWidget):
         """The upper half of the form, from the top down."""
         self._title = heading()
         self._history = text_label()
-        self._legend = QLabel(wordWrap=True)
+        self._legend = QLabel(wordWrap=True, textFormat=Qt.TextFormat.RichText)
 
         self._view_buttons = {
             view: QPushButton(view, self, checkable=True, toolTip=tip)
@@ -246,7 +245,7 @@ class DecisionForm(QWidget):
         self.views.change_view(self._case, view, self._show_legend)
 
     def _show_legend(self, legend: Legend) -> None:
-        set_text_or_hide(self._legend, colour_legend(legend))
+        set_text_or_hide(self._legend, legend)
         self._action_row.setEnabled(True)
 
     def _choose_reading(self, position: int) -> None:

@@ -13,6 +13,7 @@ from napari_dental.agreement.panel import computed_marking
 from napari_dental.core.outline import Outline
 from napari_dental.study.readings.exposure import OTHER_EXAMINERS
 from napari_dental.widgets.agreement.side_by_side import ExaminerView, SideBySide
+from napari_dental.widgets.common.controls import colour_legend
 from napari_dental.widgets.common.grade_words import grade_in_words
 from napari_dental.widgets.common.overlays import Area, Lines, Overlay, edge_paths
 from napari_dental.widgets.common.photo_layer import PHOTO
@@ -54,8 +55,8 @@ EXAMINER_COLOURS = (
 VIRIDIS_BLUE = 60
 VIRIDIS_YELLOW = 255
 
-Legend = list[tuple[str, str]]
-"""Colours, each with the words for what it shades."""
+Legend = str
+"""Rich text that says what the shading's colours mean. It may be empty."""
 
 
 class _Drawing(NamedTuple):
@@ -143,12 +144,12 @@ class ReadingViews(QObject):
     def _prepare(self, case: Case, view: str) -> _Drawing:
         """Trace and count the outlines. Runs off the GUI thread."""
         if not self._workspace.study.kind.has_outlines:
-            return _Drawing(overlays=[], legend=[], side_by_side=[])
+            return _Drawing(overlays=[], legend="", side_by_side=[])
         if view == SIDE_BY_SIDE:
-            return _Drawing([], [], side_by_side=self._examiner_views(case))
+            return _Drawing([], "", side_by_side=self._examiner_views(case))
         if view == PHOTO_ALONE:
             area = Area(SHADED_LAYER, Outline.empty(case.photo.shape), SHADE)
-            return _Drawing([area, Lines(OUTLINES_LAYER, [])], [], side_by_side=[])
+            return _Drawing([area, Lines(OUTLINES_LAYER, [])], "", side_by_side=[])
         if view == VOTES and case.outlines:
             return _votes(case)
         return self._together(case)
@@ -167,10 +168,10 @@ class ReadingViews(QObject):
             for edge in view.edges:
                 lines.append((edge, view.colour))
         words, shaded = self._shaded_outline(case)
-        legend = [(SHADE, f"White: {words}")]
+        legend = f"In white: {words}."
         if shaded is None:
             shaded = Outline.empty(case.photo.shape)
-            legend = []
+            legend = ""
         area = Area(SHADED_LAYER, shaded, SHADE)
         return _Drawing([area, Lines(OUTLINES_LAYER, lines)], legend, side_by_side=[])
 
@@ -190,7 +191,8 @@ def _votes(case: Case) -> _Drawing:
     voters = len(case.outlines)
     colours = _vote_colours(voters)
     area = Area(SHADED_LAYER, vote_counts(case.outlines), colours)
-    legend = [(colours[votes], f"{votes} of {voters}") for votes in colours]
+    entries = [(colours[votes], f"{votes} of {voters}") for votes in colours]
+    legend = f"Outlined by: {colour_legend(entries)}"
     return _Drawing([area, Lines(OUTLINES_LAYER, [])], legend, side_by_side=[])
 
 

@@ -58,6 +58,10 @@ class Canvas:
         )
         self._after_zoom_timer.timeout.connect(self._layers.keep_lines_thin)
         self.viewer.scene.camera.events.zoom.connect(self._note_zoom)
+        self._fitted_zoom = 0.0
+        self._refit_timer = QTimer(self._watch, singleShot=True, interval=0)
+        self._refit_timer.timeout.connect(self.fit)
+        self._watch.resizing.connect(self._refit_unless_zoomed)
         private_napari.hide_brush_backdrop(self.viewer)
 
     def attach(self, opengl_widget: QWidget) -> None:
@@ -146,6 +150,7 @@ class Canvas:
         camera = self.viewer.scene.camera
         camera.center = tuple(last_pixel / 2)
         camera.zoom = SHARE_OF_VIEW * np.divide(view_size, self._photo_shape).min()
+        self._fitted_zoom = camera.zoom
 
     def draw(self, overlay: Overlay) -> None:
         """Add an overlay to the photo in view, or replace the one of its name."""
@@ -264,6 +269,14 @@ class Canvas:
             self.blank()
         else:
             self.restore()
+
+    def _refit_unless_zoomed(self) -> None:
+        """A photo that fills the view goes on doing so when the window changes."""
+        is_fitted = np.isclose(
+            self.viewer.scene.camera.zoom, self._fitted_zoom, rtol=0.01
+        )
+        if is_fitted and not self.mouse_down:
+            self._refit_timer.start()
 
     def _note_zoom(self) -> None:
         self._after_zoom_timer.start()

@@ -4,7 +4,7 @@ from collections.abc import Callable
 from typing import Any
 
 from napari import Viewer
-from qtpy.QtCore import QEvent, QObject, Qt, QTimer
+from qtpy.QtCore import QEvent, QObject, Qt, QTimer, Signal
 from qtpy.QtWidgets import QWidget
 
 # Only for a prompt repair: every press of the mouse brings one about in any case.
@@ -33,6 +33,9 @@ MOUSE_EVENTS = (*PRESSES, QEvent.Type.MouseMove, QEvent.Type.MouseButtonRelease)
 
 class CanvasWatch(QObject):
     """Calls `restore` after each change, and always before the mouse can act on one."""
+
+    resizing = Signal()
+    """The canvas has a new size, which napari has yet to hear of."""
 
     def __init__(
         self,
@@ -65,6 +68,8 @@ class CanvasWatch(QObject):
 
     def eventFilter(self, watched: QObject, event: Any) -> bool:
         kind = event.type()
+        if kind == QEvent.Type.Resize:
+            self.resizing.emit()
         if kind == QEvent.Type.ShortcutOverride and self.mouse_down:
             if self._has_input():
                 event.accept()  # no key may change the tool or photo within a stroke
