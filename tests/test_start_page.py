@@ -111,3 +111,12 @@ def test_the_sample_opens_from_the_start_page(
     shutil.copytree(sample_folder, tmp_path / "napari-dental" / "synthetic sample")
     user.press("Try the sample")
     assert user.dock.workspace.study.protocol.synthetic
+
+
+def test_the_open_study_s_controls_make_way_for_a_new_study_s_form(user, tmp_path):
+    user.open(make_study(tmp_path))
+    user.press("New study")
+    assert not user.step.isVisible()
+    user.press("Back to the open study")
+    assert user.step.isVisible()
+    assert not user.new_study_form.isVisible()

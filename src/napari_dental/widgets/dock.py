@@ -234,7 +234,6 @@ class Dock(QWidget):
         has_no_study = self.workspace is None
         self._step_buttons.offer(entries, only_first_enabled=has_no_study)
         self._tour.describe(entries)
-        self._tour.setVisible(has_no_study)
         frame = self.parent()
         if self.workspace and isinstance(frame, QDockWidget):
             name = self.workspace.study.folder.name
@@ -297,15 +296,21 @@ class Dock(QWidget):
     def _show_chooser_page(self, page: QWidget) -> None:
         if self.step:
             self.step.back_to_overview()
+            self.tasks.show_message("")
         self.wide_area.present(page)
 
     def _show_what_applies(self) -> None:
         """Show those of the dock's own buttons and lines that are of use just now."""
         shows_photo = self._canvas.shows_photo
-        back_label = self.step.back_label if self.step else ""
+        # Beside a new study's form, the open study's buttons would seem to be its own.
+        is_choosing = self._is_choosing_a_study()
+        self._tour.setVisible(is_choosing)
+        if self.step:
+            self.step.setVisible(not is_choosing)
+        back_label = self._back_label()
         self._back_button.setText(literal_caption(f"← {back_label}"))
-        self._back_button.setVisible(bool(back_label) and shows_photo)
-        self._advice.setVisible(bool(self._advice.text()) and not shows_photo)
+        self._back_button.setVisible(bool(back_label))
+        self._advice.setVisible(not is_choosing and not shows_photo)
 
         covers_canvas = not self.wide_area.isHidden()
         self._own_layers_button.setText(
@@ -319,6 +324,17 @@ class Dock(QWidget):
         is_first_step = self._step_name == FIRST_STEP.name
         self.chooser.setVisible(is_first_step and not shows_start_page)
         self._mirror_button.setVisible(self._kind is SMILE and not shows_photo)
+
+    def _is_choosing_a_study(self) -> bool:
+        page = self.wide_area.pages.in_view
+        return self.step is None or page in (self.chooser.start_page, self.chooser.form)
+
+    def _back_label(self) -> str:
+        if self.step is None:
+            return ""
+        if self._is_choosing_a_study():
+            return "Back to the open study"
+        return self.step.back_label if self._canvas.shows_photo else ""
 
     def _show_advice(self) -> None:
         advice = self.guide.advice
@@ -343,7 +359,9 @@ class Dock(QWidget):
         self.wide_area.cover_layers(self.wide_area.isHidden())
 
     def _back_to_overview(self) -> None:
-        if self.step:
+        if self._is_choosing_a_study():
+            self.go(self._step_name)
+        elif self.step:
             self.step.back_to_overview()
         self.wide_area.refresh()
 

@@ -38,7 +38,7 @@ SCALE_CHOICES = {
     "Sound, caries": "binary",
     "Normal or gummy smile": "smile",
 }
-QUESTIONS_WIDTH = 420  # pixels
+QUESTIONS_WIDTH = 600  # pixels, at most
 TASK_KEY = "new study"
 
 
@@ -104,8 +104,8 @@ class NewStudyForm(DropTarget):
         layout = QHBoxLayout(self)
         layout.setContentsMargins(0, 0, 0, 0)
         layout.setSpacing(20)
-        layout.addWidget(left, stretch=6)
-        layout.addWidget(self.preview, stretch=5)
+        layout.addWidget(left, stretch=1)
+        layout.addWidget(self.preview, stretch=1)
 
     def _questions(self) -> list[QWidget]:
         ask_photos = partial(ask_folder, self, "The folder with the photos")
