@@ -442,3 +442,11 @@ def test_a_real_yolo_set_comes_in(cli, data, tmp_path):
         assert reading["grade"] == max(
             [0, *(int(line[0]) for line in lines if line[0] != "3")]
         )
+
+
+def test_a_lone_label_column_beside_the_origin_needs_no_option(tmp_path, cli):
+    study = make_study(tmp_path, 2, scale="smile")
+    table = tmp_path / "labels.csv"
+    table.write_text("photo,label,origin\nt00,gummy,real\nt01,normal,real\n")
+    imported = cli("import", study.folder, table, "--json")
+    assert [reading["grade"] for reading in imported["new"]] == [1, 0]

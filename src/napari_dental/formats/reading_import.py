@@ -379,7 +379,9 @@ def _examiners_by_column(
             f"{listing(table.examiners)}, or no examiner to import them all."
         )
     names = table.examiners
-    has_other_columns = len(names) == 1 and len(table.columns) > 1
+    # Any column but a photo table's own might be what names the examiners.
+    unexplained = [each for each in table.columns if name_key(each) != "origin"]
+    has_other_columns = len(names) == 1 and len(unexplained) > 1
     if not examiner and has_other_columns and names_nobody(names[0]):
         raise UserError(
             f"{source} does not say whose grades are under '{names[0]}'; head the "

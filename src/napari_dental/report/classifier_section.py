@@ -59,8 +59,9 @@ def classifier_page(
 def _accuracy_plot(training: Training) -> Plot:
     return Plot(
         "classifiers",
-        "Balanced accuracy on unseen patients, with its interval. The dotted line is "
-        "chance.",
+        "Balanced accuracy, with its interval. The dotted line is chance. 'End to end' "
+        "is every tooth, from photo to grade. 'As published' follows Duong et al., who "
+        "graded only the carious teeth that had been detected correctly.",
         partial(classifier_charts.balanced_accuracies, training.views),
     )
 

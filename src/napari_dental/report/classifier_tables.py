@@ -25,11 +25,17 @@ def training_headline(training: Training) -> str:
     view = training.end_to_end
     teeth = count(len(training.teeth.photos) + view.disputed, "tooth", "teeth")
     chance = view.models["majority"].metrics.balanced_accuracy.value
-    return (
-        f"Tested on {teeth} of patients that it had not learnt from, the "
-        "classifier grades with a balanced accuracy of "
-        f"{percent_range(view.ranges['chosen'])}, where guessing gives {chance:.1%}."
+    headline = (
+        f"Tested on {teeth} that it had not learnt from, the classifier grades with a "
+        f"balanced accuracy of {percent_range(view.ranges['chosen'])}, where guessing "
+        f"gives {chance:.1%}."
     )
+    if view.disputed:
+        headline += (
+            " Where it lies in that range depends on the panel; the brackets are the "
+            "95% interval."
+        )
+    return headline
 
 
 def training_summary(training: Training) -> str:

@@ -28,7 +28,12 @@ def summarise_standings(cases: Cases) -> str:
         return "The study has no photos."
     standings = Counter(plain_standing(standing(case)) for case in cases.all)
     counts = [f"{photos:,} {words}" for words, photos in standings.most_common()]
-    return (
+    summary = (
         f"Of {count(len(cases.all), 'photo')}: {listing(counts, most=len(counts))}. "
         f"A photo needs {count(cases.quorum, 'reading')} to count as agreed."
     )
+    scale = cases.study.scale
+    if scale.merged != scale:
+        classes = ", ".join(scale.merged.names)
+        summary += f" They need only agree on its class ({classes}), not its code."
+    return summary

@@ -37,6 +37,10 @@ ADVICE = (
     "Nothing is stored yet. Click a picture to correct its crop, or to leave it out. "
     "When they look right, press Store."
 )
+NO_MOUTH_ADVICE = (
+    "Nothing is stored yet. If these are close-ups of mouths, tick 'These photos show "
+    "only the mouth already'. Otherwise, click a picture to mark its mouth yourself."
+)
 DOT_SHARE = 1 / 70  # of the photo's longer side
 THUMBNAIL_SIDE = 128  # pixels
 CAPTION_WIDTH = 18  # letters
@@ -69,7 +73,8 @@ class CropStep(Step):
         self._sheet_title = title_label()
         self.thumbnails = ThumbnailGrid(side=THUMBNAIL_SIDE, caption_lines=2)
         self.thumbnails.opened.connect(self._show_original)
-        self._sheet = column(self._sheet_title, text_label(ADVICE), self.thumbnails)
+        self._sheet_advice = text_label()
+        self._sheet = column(self._sheet_title, self._sheet_advice, self.thumbnails)
 
         self._advice = text_label()
         self._preview = QLabel()
@@ -164,6 +169,8 @@ class CropStep(Step):
         self._sheet_title.setText(
             f"{count(crops, 'mouth')} found in {count(len(proposals), 'photo')}"
         )
+        may_be_close_ups = crops == 0 and not self.cropped.isChecked()
+        self._sheet_advice.setText(NO_MOUTH_ADVICE if may_be_close_ups else ADVICE)
         thumbnails = [
             _thumbnail_of(position, proposal)
             for position, proposal in enumerate(proposals)
@@ -172,8 +179,11 @@ class CropStep(Step):
         self.show_wide(self._sheet)
 
     def _invite_photos(self) -> None:
+        stored = len(self.study.photos.ids())
         self.show_notice(
-            "Add photos of smiles",
+            f"The study has {count(stored, 'crop')}"
+            if stored
+            else "Add photos of smiles",
             "Choose a folder of portraits. The mouth is found in each, and you check "
             "every crop here before anything is stored.",
             button("Choose a folder of photos…", self._choose_folder, primary=True),
