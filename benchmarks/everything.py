@@ -5,8 +5,10 @@ docs/benchmarks.md says what they need, and what each one does.
 
 import subprocess
 import sys
+import tempfile
 from pathlib import Path
 
+REOPENED_STUDY = str(Path(tempfile.gettempdir(), "napari-dental-reopening"))
 RUNS = {
     "importing": [[]],
     "bench": [[]],
@@ -21,7 +23,8 @@ RUNS = {
     "results": [["accuracy", "--cnn"], ["speed"]],
     "smile": [["mouths"], ["speed"], ["accuracy"], ["experiment"]],
     "faces": [[]],
-    "reopening": [[]],
+    # Twice, as the second run is the one after a restart.
+    "reopening": [[REOPENED_STUDY], [REOPENED_STUDY]],
     "scale": [[]],
     "window": [
         ["--size", size, "--only", "caries"]
