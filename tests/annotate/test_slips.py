@@ -253,6 +253,7 @@ def measure(user, gum_pixels):
 @pytest.fixture
 def label_form(user, tmp_path):
     user.open(smile_study(tmp_path / "study"), "3 Label")
+    user.step.study.roster.plan_addition("Ana").carry_out()
     user.type(user.step.new_name, "Ana")
     user.press("Start reading")
     return user.step.reading_form
