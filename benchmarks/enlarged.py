@@ -57,17 +57,19 @@ def material(photos, megapixels, part="test"):
         )
         if scene.lesions.max() == 2:
             mask[mask == 2] = 3
-        jpeg = cv2.imencode(
-            ".jpg", cv2.cvtColor(cv2.add(photo, grain), cv2.COLOR_RGB2BGR)
-        )[1].tobytes()
-        png, rows = cv2.imencode(".png", mask)[1].tobytes(), []
+        bgr = cv2.cvtColor(cv2.add(photo, grain), cv2.COLOR_RGB2BGR)
+        rows = []
         for copy, number in enumerate(range(first, photos, len(teeth))):
-            name, comment = (
-                f"IMG_{number:04}",
-                b"\xff\xfe\0\6" + number.to_bytes(4),
-            )  # so no two are alike
-            (folder / f"photos/{name}.jpg").write_bytes(jpeg[:2] + comment + jpeg[2:])
-            (folder / f"masks/{name}.png").write_bytes(png)
+            name = f"IMG_{number:04}"
+            # Each repeat lies further right, as a study skips a picture that it has.
+            shift = copy * width // 60
+            for path, picture in (
+                (f"photos/{name}.jpg", bgr),
+                (f"masks/{name}.png", mask),
+            ):
+                moved = np.roll(picture, shift, axis=1)
+                _, content = cv2.imencode(Path(path).suffix, moved)
+                (folder / path).write_bytes(content.tobytes())
             rows.append((name, f"{teeth.patient.iloc[first]} {copy}"))
         return rows
 

@@ -13,6 +13,7 @@ from qtpy.QtWidgets import QCheckBox, QLabel
 from napari_dental.core.wording import count
 from napari_dental.formats.photo_import import Added
 from napari_dental.imaging import Pixels, read_photo
+from napari_dental.progress import Progress
 from napari_dental.smile.intake import ProposedCrop, add_crops, propose_crops
 from napari_dental.smile.mouth import Mouth
 from napari_dental.study import Study
@@ -26,7 +27,7 @@ from napari_dental.widgets.common.controls import (
     title_label,
     to_pixmap,
 )
-from napari_dental.widgets.common.photo_layer import pyramid
+from napari_dental.widgets.common.photo_layer import pyramid, warm_up_layers
 from napari_dental.widgets.common.step import Step
 from napari_dental.widgets.common.thumbnail_grid import Mark, Thumbnail, ThumbnailGrid
 from napari_dental.widgets.common.workspace import Workspace
@@ -206,7 +207,11 @@ class CropStep(Step):
             self._show_open_crop()
             self._add_corner_dots(full_size, self._proposals[position].mouth)
 
-        self.tasks.run(lambda _: pyramid(read_photo(path)), show, key="photo")
+        def load(_: Progress) -> list[Pixels]:
+            warm_up_layers()
+            return pyramid(read_photo(path))
+
+        self.tasks.run(load, show, key="photo")
 
     def _show_open_crop(self) -> None:
         """Show what would be stored of the photo on the canvas, if one is there."""
