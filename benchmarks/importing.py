@@ -45,26 +45,24 @@ def display_p3():
 
 def prepare():
     random = np.random.default_rng(0)
-    smooth = cv2.resize(
-        random.integers(0, 240, (60, 80, 3), np.uint8),
-        (4032, 3024),
-        interpolation=cv2.INTER_CUBIC,
-    )
-    image = Image.fromarray(
-        cv2.add(smooth, random.integers(0, 20, smooth.shape, np.uint8))
-    )
+    grain = random.integers(0, 20, (3024, 4032, 3), np.uint8)
+
+    def new_picture():
+        coarse = random.integers(0, 240, (60, 80, 3), np.uint8)
+        smooth = cv2.resize(coarse, (4032, 3024), interpolation=cv2.INTER_CUBIC)
+        return Image.fromarray(cv2.add(smooth, grain))
+
+    def save_as_iphone(image, path):
+        exif = image.getexif()
+        exif[ExifTags.Base.Orientation] = 6
+        image.save(path, quality=92, exif=exif, icc_profile=display_p3())
+
     (CACHE / "photos").mkdir(parents=True, exist_ok=True)
+    image = new_picture()
     image.save(CACHE / "plain.jpg", quality=92)
-    image.getexif()[ExifTags.Base.Orientation] = 6
-    image.save(
-        CACHE / "iphone.jpg", quality=92, exif=image.getexif(), icc_profile=display_p3()
-    )
-    content = (CACHE / "iphone.jpg").read_bytes()
-    for number in range(PHOTOS):  # a comment of its own makes each a different file
-        comment = b"\xff\xfe\0\6" + number.to_bytes(4)
-        (CACHE / f"photos/IMG_{number:04}.jpg").write_bytes(
-            content[:2] + comment + content[2:]
-        )
+    save_as_iphone(image, CACHE / "iphone.jpg")
+    for number in range(PHOTOS):  # each its own, as a study skips a picture that it has
+        save_as_iphone(new_picture(), CACHE / f"photos/IMG_{number:04}.jpg")
     Image.new("RGB", (1, 1)).save(file := io.BytesIO(), "PNG")
     vast = bytearray(file.getvalue())
     struct.pack_into(">II", vast, 16, 20_000, 20_000)
