@@ -1,7 +1,7 @@
 """The panel's queue, and what the panel can do about a photo."""
 
 from collections import Counter
-from collections.abc import Iterable
+from collections.abc import Callable, Iterable
 from itertools import combinations
 from statistics import fmean
 from typing import NamedTuple
@@ -66,16 +66,19 @@ def standing(case: Case) -> str:
     return "decided" if case.decision else case.state
 
 
+def count_standings(cases: Cases, wording: Callable[[str], str] = str) -> str:
+    """A sentence on how many photos stand where, with each standing in `wording`."""
+    standings = Counter(wording(standing(case)) for case in cases.all)
+    counts = [f"{photos:,} {words}" for words, photos in standings.most_common()]
+    return f"Of {count(len(cases.all), 'photo')}: {listing(counts, most=len(counts))}."
+
+
 def describe_standings(cases: Cases) -> str:
     """How many photos stand where, and the quorum, in two sentences."""
     if not cases.all:
         return "The study has no photos."
-    standings = Counter(standing(case) for case in cases.all).most_common()
-    counts = listing(f"{photos:,} {words}" for words, photos in standings)
-    return (
-        f"Of {count(len(cases.all), 'photo')}: {counts}. "
-        f"A consensus needs {count(cases.quorum, 'reading')}."
-    )
+    quorum = count(cases.quorum, "reading")
+    return f"{count_standings(cases)} A consensus needs {quorum}."
 
 
 def computed_marking(case: Case, study: Study, grade: int) -> Marking:

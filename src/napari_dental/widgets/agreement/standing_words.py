@@ -1,10 +1,8 @@
 """Where a photo stands with the panel, in words that need no manual."""
 
-from collections import Counter
-
 from napari_dental.agreement.cases import Cases
-from napari_dental.agreement.panel import standing
-from napari_dental.core.wording import count, listing
+from napari_dental.agreement.panel import count_standings
+from napari_dental.core.wording import count
 
 PLAIN_STANDINGS = {
     "tie": "tied on the label",
@@ -26,10 +24,8 @@ def summarise_standings(cases: Cases) -> str:
     """How many photos stand where, and how many readings each needs."""
     if not cases.all:
         return "The study has no photos."
-    standings = Counter(plain_standing(standing(case)) for case in cases.all)
-    counts = [f"{photos:,} {words}" for words, photos in standings.most_common()]
     summary = (
-        f"Of {count(len(cases.all), 'photo')}: {listing(counts, most=len(counts))}. "
+        f"{count_standings(cases, plain_standing)} "
         f"A photo needs {count(cases.quorum, 'reading')} to count as agreed."
     )
     scale = cases.study.scale
