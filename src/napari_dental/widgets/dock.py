@@ -262,11 +262,8 @@ class Dock(QWidget):
         return self.step is None or self.step.leave()
 
     def _import_and_go(self, entry: StepEntry, then: Callable[[Any], object]) -> None:
-        reading_step = self.workspace.study.kind.reading_step if self.workspace else ""
-
         def import_step(_: Progress) -> None:
-            # Showing a photo warms up too, so a page of results need not wait for it.
-            if entry.name == reading_step:
+            if entry.warms_up_layers:
                 warm_up_layers()
             self._step_classes[entry] = entry.import_class()
 

@@ -17,6 +17,11 @@ class StepEntry:
     only_for: StudyKind | None = None
     purpose: str = ""
     """What the step is for, in a sentence for a newcomer."""
+    warms_up_layers: bool = False
+    """Whether to load napari's layer code with it, so that its first photo is quick.
+
+    Other steps load it with their first photo, so a page of results need not wait.
+    """
 
     def import_class(self) -> type[Step]:
         """This can take a second."""
@@ -35,6 +40,7 @@ STEPS = (
         "napari_dental.widgets.annotate.step:AnnotateStep",
         CARIES,
         purpose="Each examiner grades the teeth and outlines the lesions, alone.",
+        warms_up_layers=True,
     ),
     StepEntry(
         "Crop",
@@ -47,6 +53,7 @@ STEPS = (
         "napari_dental.widgets.label.step:LabelStep",
         SMILE,
         purpose="Each examiner calls the smiles normal or gummy, alone.",
+        warms_up_layers=True,
     ),
     StepEntry(
         "Agreement",
