@@ -277,3 +277,25 @@ def test_a_doubtful_row_of_readings_is_named(cli, tmp_path, text, options, cause
     (tmp_path / "long.csv").write_text(text)
     refused = cli("import", study.folder, tmp_path / "long.csv", *options, status=2)
     assert cause in refused.stderr
+
+
+def _row_for_each_reading(path, first_names, second_name):
+    """Eight photos. `first_names` has the first examiner's name on each."""
+    rows = ["photo,examiner,ICDAS"]
+    for number, name in enumerate(first_names):
+        rows.append(f"t{number},{name},{number % 7}")
+        rows.append(f"t{number},{second_name},{number % 7}")
+    path.write_text("\n".join(rows), "utf-8")
+    return path
+
+
+@pytest.mark.parametrize("slip", ["Ana.", "Anna", "Dr Ana", "\uff21\uff4e\uff41"])
+def test_a_name_mistyped_in_one_row_makes_no_further_examiner(tmp_path, cli, slip):
+    table = _row_for_each_reading(tmp_path / "g.csv", [slip] + ["Ana"] * 7, "Ben")
+    refusal = cli("agreement", table, status=2).stderr
+    assert f"'{slip}' and by 'Ana', who may be one examiner" in refusal
+
+
+def test_like_names_that_grade_the_same_photos_are_two_examiners(tmp_path, cli):
+    table = _row_for_each_reading(tmp_path / "g.csv", ["Ana"] * 8, "Anna")
+    assert cli("agreement", table, "--json")["examiners"] == ["Ana", "Anna"]

@@ -3,6 +3,7 @@
 import re
 from collections.abc import Sequence
 from dataclasses import replace
+from itertools import combinations
 from typing import NamedTuple
 
 from napari_dental.core.wording import listing
@@ -10,7 +11,7 @@ from napari_dental.errors import UserError
 from napari_dental.formats.grades import columns
 from napari_dental.formats.grades.entries import entry_of, severity
 from napari_dental.formats.tables import MISSING, InputTable, Row
-from napari_dental.study.readings.examiner_names import name_key
+from napari_dental.study.readings.examiner_names import look_alike, name_key
 
 _HEADS_EXAMINERS = re.compile(
     f"({columns.ROLES.pattern}|untersucher(in)?|examinador|examinateur|who|initials"
@@ -56,6 +57,7 @@ def widen(table: InputTable, listed: Sequence[str]) -> Widened | None:
             cells.update({heading: row.cells[heading] for heading in about_photo})
             photos[key] = Row(row.number, cells, {})
         _add_reading(table, photos[key], spellings[name_key(name)], row, grade_heading)
+    _refuse_mistyped_names(table, examiners, list(photos.values()))
     headings = about_photo + examiners
     wide = replace(table, headings=headings, rows=list(photos.values()))
     return Widened(wide, examiners, grade_heading)
@@ -74,6 +76,21 @@ def _add_reading(
         )
     photo.cells[examiner] = reading.cells[grade_heading]
     photo.cell_numbers[examiner] = reading.number
+
+
+def _refuse_mistyped_names(
+    table: InputTable, examiners: list[str], photos: list[Row]
+) -> None:
+    """Two like names that never grade the same photo are probably one examiner."""
+    for first, second in combinations(examiners, 2):
+        if not look_alike(first, second):
+            continue
+        if not any(photo.cells[first] and photo.cells[second] for photo in photos):
+            raise UserError(
+                f"{table.path} has readings by '{first}' and by '{second}', who may be "
+                "one examiner; spell the name the same in every row or, if they are "
+                "two people, give them plainly different names."
+            )
 
 
 def _examiner_column(table: InputTable, listed: Sequence[str]) -> str | None:
