@@ -9,9 +9,9 @@ from typing import Any, NamedTuple
 
 from pandas import DataFrame
 
-from napari_dental.agreement.analysis import analyse
 from napari_dental.agreement.reference import references
 from napari_dental.agreement.result import Agreement
+from napari_dental.agreement.saved_analysis import saved_analysis
 from napari_dental.agreement.spreadsheets import analyse_table
 from napari_dental.api.arguments import PathLike, StudyLike, as_study, warn_of
 from napari_dental.api.results import Results
@@ -66,7 +66,7 @@ def measure_agreement(
         if scale or examiners or mapping:
             raise UserError("scale, examiners and mapping are for tables, not studies.")
         study = as_study(source)
-        agreement = analyse(study, progress, grouping=grouping)
+        agreement = saved_analysis(study, progress, grouping=grouping)
         notes = _notes_on(study, agreement.notes)
     else:
         agreement = analyse_table(

@@ -47,8 +47,7 @@ def agreement(
     as_json: AsJson = False,
 ) -> None:
     """Measure how far the examiners agree, on grades, outlines and measurements."""
-    from napari_dental.agreement.analysis import analyse
-    from napari_dental.agreement.spreadsheets import agreement_sheets, analyse_table
+    from napari_dental.agreement.saved_analysis import saved_analysis
     from napari_dental.scales.scale_file import find_scale
     from napari_dental.study import Study
 
@@ -65,8 +64,10 @@ def agreement(
                 "and --map are for tables, and --grouping merges a study's grades."
             )
         with progress_bar() as progress:
-            result = analyse(study, progress, grouping=grouping)
+            result = saved_analysis(study, progress, grouping=grouping)
     else:
+        from napari_dental.agreement.spreadsheets import analyse_table
+
         result = analyse_table(
             source,
             scale,
@@ -75,6 +76,7 @@ def agreement(
             grouping=grouping,
         )
     if out:
+        from napari_dental.agreement.spreadsheets import agreement_sheets
         from napari_dental.formats.tables import write_tables
 
         write_tables(out, agreement_sheets(result))

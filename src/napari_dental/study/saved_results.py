@@ -1,4 +1,4 @@
-"""Results as the window shows them, kept so that they open again at once.
+"""Results as they are shown, kept so that they open again at once.
 
 Each is named by a hash of the study's files and of the program. No list of what it
 depends on has to be kept up: a new kind of record counts once it is in the folder.
