@@ -144,3 +144,25 @@ def test_each_row_is_compared_with_one_photo_however_many_share_its_name(
     sources = [added + name for name in names[:1000]]
     assert meant(names, sources) == sources + [None] * 1000
     assert len(compared) == 1000
+
+
+@pytest.mark.parametrize(
+    ("name", "is_found"),
+    [
+        ("IMG_1_pred", True),
+        ("IMG_1.jpg_Prediction", True),
+        ("IMG_1-ben_li", True),
+        ("IMG_1 - Ben Li_mask", True),
+        ("IMG_1-ana", False),
+        ("IMG_1_after", False),
+        ("IMG_1_2", False),
+    ],
+)
+def test_an_outlines_name_may_end_in_a_usual_word_or_its_authors_name(name, is_found):
+    photos = [Known("0" * 12, "IMG_1", "IMG_1.jpg")]
+    assert bool(match_names([name], photos, "masks", author="Ben Li")) == is_found
+
+
+def test_a_photo_whose_own_name_has_such_an_ending_keeps_its_rows():
+    sources = ["01.jpg", "01_GT.jpg"]
+    assert meant(["01_GT", "01"], sources) == ["01_GT.jpg", "01.jpg"]

@@ -460,9 +460,8 @@ def _from_outlines(
     entries, mapping, notes = own_work(source, entries, examiner, mapping)
     plan.notes.extend(notes)
     names = [entry.name for entry in entries]
-    positions = match_names(
-        names, photos, source, files=[each.file for each in entries]
-    )
+    own_files = [entry.file for entry in entries]
+    positions = match_names(names, photos, source, files=own_files, author=examiner)
     found = {entry: photos[position] for entry, position in positions.items()}
     matched = _in_round(plan, source, names, found)
     named = [(names[entry], photo) for entry, photo in matched.items()]

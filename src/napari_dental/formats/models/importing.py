@@ -137,7 +137,7 @@ def _read_outlines(
     entries, mapping, notes = own_work(source.path, entries, plan.name, source.mapping)
     names = [entry.name for entry in entries]
     files = [entry.file for entry in entries]
-    positions = match_names(names, photos, source.path, files=files)
+    positions = match_names(names, photos, source.path, files=files, author=plan.name)
     _check_matches(plan, source, names, positions)
     _check_folder(plan, source, names, positions, photos)
     pairs = [(entries[entry], photos[photo]) for entry, photo in positions.items()]

@@ -26,6 +26,10 @@ from napari_dental.study import Photo
 from napari_dental.study.photos import ID_LENGTH
 from napari_dental.study.readings.examiner_names import name_key
 
+ADDED_WORDS = "masks?|labels?|pred|predictions?|seg|segmentation|gt|annotations?|output"
+"""What programs add to a photo's name for its outlines. Any other word, such as
+"after", may make it the name of another photo."""
+
 _ID_IN_BRACKETS = re.compile(rf"\[([0-9a-f]{{{ID_LENGTH}}})\]")
 
 
@@ -42,6 +46,8 @@ class _Name(NamedTuple):
     path: GivenPath
     file: str
     """Its last part, in lower case."""
+    stems: list[str]
+    """What that may stand for, the most literal first."""
 
 
 class _Fit(NamedTuple):
@@ -58,6 +64,7 @@ def match_names(
     *,
     patients: Sequence[str | None] = (),
     files: Sequence[Path] = (),
+    author: str | None = None,
 ) -> dict[int, int]:
     """The position in `photos` of each name that is found, by its position in `names`.
 
@@ -68,10 +75,10 @@ def match_names(
     `where` is the file or folder that the names are from. A name may be the path of an
     annotation file in it, and then only the folders inside `where` have to match.
     `patients` has the patient of each name, if a table gives them, and `files` has the
-    annotation file that each is from.
+    annotation file that each is from. A name may end in that of its `author`.
     """
     import_folder = _import_folder(where)
-    given = [_parse(name, import_folder) for name in names]
+    given = [_parse(name, import_folder, author) for name in names]
     index = _Index(photos, given)
     candidates = [index.find(name) for name in given]
     if any(patients):
@@ -197,7 +204,7 @@ class _Index:
 
     def _look_ups(self, name: _Name) -> Iterator[tuple[dict[str, Namesakes], str]]:
         """Where to look for a name and under what, the most literal first."""
-        stems = list(_stems(name.file))
+        stems = name.stems
         for stem in stems:
             yield self._by_stem, stem
         original, _ = renaming.before_roboflow(stems[-1])
@@ -236,20 +243,24 @@ def _split(path: str) -> tuple[Folders, str]:
     return tuple(reversed(folders)), file
 
 
-def _parse(text: str, import_folder: Folders) -> _Name:
+def _parse(text: str, import_folder: Folders, author: str | None) -> _Name:
     folders, file = _split(renaming.path_in(text))
+    stems = list(_stems(file, author))
     inside = len(folders) - len(import_folder)
     if import_folder and inside >= 0 and folders[inside:] == import_folder:
-        return _Name(text, GivenPath(folders[:inside], import_folder), file)
+        return _Name(text, GivenPath(folders[:inside], import_folder), file, stems)
     start = folders[-1] if folders else "."
     is_relative = start not in ("", "..", "~") and not start.endswith(":")
-    return _Name(text, GivenPath(folders, is_relative=is_relative), file)
+    return _Name(text, GivenPath(folders, is_relative=is_relative), file, stems)
 
 
-def _stems(file: str) -> Iterator[str]:
+def _stems(file: str, author: str | None) -> Iterator[str]:
     """What "img_1.jpg_mask" may stand for, the most literal first."""
     yield file
-    stem = re.sub(r"[-_ .](mask|labels?)$", "", file)
+    words = ADDED_WORDS
+    if author:
+        words += "|" + "[-_ .]*".join(map(re.escape, name_key(author).split()))
+    stem = re.sub(rf"([-_ .]+({words}))+$", "", file)
     yield stem
     before, dot, extension = stem.rpartition(".")
     if dot + extension in SUFFIXES:
@@ -264,8 +275,7 @@ def _fit(name: _Name, photo: Photo | Known) -> _Fit:
         if folder != own_folder:
             break
         agreeing += 1
-    *_, stem = _stems(name.file)
-    _, original_suffix = renaming.before_roboflow(stem)
+    _, original_suffix = renaming.before_roboflow(name.stems[-1])
     suffix = original_suffix or Path(name.file).suffix
     return _Fit(agreeing, suffix == Path(own_file).suffix, photo.name in name.text)
 
