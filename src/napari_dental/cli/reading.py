@@ -71,6 +71,14 @@ def examiner(
         str | None,
         typer.Option(metavar="OTHER", help="Their readings are this examiner's."),
     ] = None,
+    hand_to: Annotated[
+        str | None,
+        typer.Option(metavar="OTHER", help="This examiner has read under their name."),
+    ] = None,
+    last: Annotated[
+        int | None,
+        typer.Option(min=1, help="With --hand-to: how many of the latest readings."),
+    ] = None,
     retire: Annotated[
         bool,
         typer.Option("--retire", help="Take them, and their readings, out of results."),
@@ -83,13 +91,19 @@ def examiner(
     by: By = "",
     as_json: AsJson = False,
 ) -> None:
-    """Add, rename, merge or retire an examiner."""
+    """Add, rename, merge or retire an examiner, or hand readings over."""
     from napari_dental.study import Study
     from napari_dental.study.history import Signature
+    from napari_dental.study.readings.handover import latest_readings, plan_handover
 
-    actions = [add, rename is not None, merge_into is not None, retire]
+    names_given = [each is not None for each in (rename, merge_into, hand_to)]
+    actions = [add, *names_given, retire]
     if actions.count(True) != 1:
-        raise UserError("Give one of --add, --rename, --merge-into and --retire.")
+        raise UserError(
+            "Give one of --add, --rename, --merge-into, --hand-to and --retire."
+        )
+    if (hand_to is None) != (last is None):
+        raise UserError("Give --hand-to and --last together.")
     if keep_readings and not retire:
         raise UserError("Give --keep-readings only with --retire.")
 
@@ -98,6 +112,8 @@ def examiner(
         plan = study.roster.plan_rename(name, rename)
     elif merge_into is not None:
         plan = study.roster.plan_merge(name, merge_into)
+    elif hand_to is not None:
+        plan = plan_handover(study, name, hand_to, latest_readings(study, name)[:last])
     elif retire:
         plan = study.roster.plan_retirement(name, readings_count=keep_readings)
     else:

@@ -11,6 +11,7 @@ from napari_dental.study.corrections.kinds import (
 from napari_dental.study.history.correction import Correction
 from napari_dental.study.history.pack_followed import PackFollowed
 from napari_dental.study.imported_answers import ModelImported
+from napari_dental.study.readings.handover_record import ReadingsHandedOver
 from napari_dental.study.readings.import_record import ReadingsImported
 from napari_dental.study.readings.roster_corrections import ROSTER_KINDS
 from napari_dental.study.rules.change_log import Change
@@ -29,6 +30,7 @@ KINDS: tuple[type[Correction], ...] = (
     PackFollowed,
     # The examiners and their imports
     *ROSTER_KINDS,
+    ReadingsHandedOver,
     ReadingsImported,
     ModelImported,
 )

@@ -20,7 +20,9 @@ from napari_dental.study.packs.archive import (
 )
 from napari_dental.study.photos import Photo
 from napari_dental.study.readings import Reading
-from napari_dental.study.storage.records import DamagedFile
+from napari_dental.study.readings.conflicts import version_of
+from napari_dental.study.readings.handover_record import ReadingsHandedOver
+from napari_dental.study.storage.records import DamagedFile, record_bytes
 
 
 class CollectedReadings(Frozen):
@@ -87,8 +89,10 @@ def collect_readings(
     readings = _with_our_spellings(study, readings)
     look_alikes = _look_alikes(study, readings)
 
-    new, others = _new_and_others(study, readings)
+    still_theirs = _without_handed_over(study, readings)
+    new, others = _new_and_others(study, still_theirs)
     outcomes = Counter(
+        unchanged=len(readings) - len(still_theirs),
         left_out=len(contents.readings) - len(readings),
         erased=packed_count - len(contents.readings),
     )
@@ -175,6 +179,24 @@ def _with_our_spellings(
         reading = packed.reading.with_changes(examiner=examiner)
         respelt.append(packed.with_changes(reading=reading))
     return respelt
+
+
+def _without_handed_over(
+    study: Study, readings: list[PackedReading]
+) -> list[PackedReading]:
+    """The readings, without those that have turned out to be another examiner's."""
+    handed_over = {
+        (record.round, photo, file.before)
+        for record in study.history.in_force(ReadingsHandedOver)
+        for photo, file in record.files()
+        if file.after is None
+    }
+
+    def was_handed_over(packed: PackedReading) -> bool:
+        version = version_of(record_bytes(packed.reading))
+        return (packed.round, packed.photo, version) in handed_over
+
+    return [packed for packed in readings if not was_handed_over(packed)]
 
 
 def _new_and_others(

@@ -10,12 +10,9 @@ from napari_dental.study.folder import Study
 from napari_dental.study.history.correction import Signature
 from napari_dental.study.readings.conflicts import set_aside_path, version_of
 from napari_dental.study.readings.examiner_names import name_key
-from napari_dental.study.readings.import_record import (
-    ImportedFile,
-    ReadingsImported,
-    move_aside,
-)
+from napari_dental.study.readings.import_record import ReadingsImported
 from napari_dental.study.readings.reading import Reading
+from napari_dental.study.readings.swaps import SwappedFile, move_aside
 from napari_dental.study.storage.atomic import rename
 from napari_dental.study.storage.records import read_if_whole, write_file
 
@@ -95,7 +92,7 @@ def write_import(
         for path in sorted({*incoming, *outdated, *confirmed}):
             before = _version_in(path)
             after = before if path in confirmed else _version_in(incoming.get(path))
-            file = ImportedFile(
+            file = SwappedFile(
                 folder=path.parent.parent.name, before=before, after=after
             )
             files_by_photo[path.stem].append(file)

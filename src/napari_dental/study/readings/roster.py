@@ -104,7 +104,7 @@ class Roster:
         return RosterPlan(self._history, added, effect, similar_names)
 
     def plan_rename(self, name: str, new_name: str) -> RosterPlan:
-        name = self._known_name(name)
+        name = self.known_name(name)
         new_name = folder_name(new_name)
         if new_name == name:
             raise UserError(f"{name} has that name already; type the new one.")
@@ -121,8 +121,8 @@ class Roster:
 
     def plan_merge(self, name: str, into: str) -> RosterPlan:
         """Make the readings under `name` those of the examiner `into`."""
-        name = self._known_name(name)
-        into = self._known_name(into)
+        name = self.known_name(name)
+        into = self.known_name(into)
         if name == into:
             raise UserError(f"Both names are {into}'s already, so nothing is merged.")
         merged = ExaminersMerged(
@@ -163,7 +163,7 @@ class Roster:
 
     def plan_retirement(self, name: str, *, readings_count: bool) -> RosterPlan:
         """Take an examiner off the roster. Their files stay."""
-        name = self._known_name(name)
+        name = self.known_name(name)
         identity = self._identity(name)
         if identity.retirement and identity.readings_count == readings_count:
             raise UserError(f"{name} is retired already.")
@@ -203,7 +203,7 @@ class Roster:
             return "examiner"
         return "only drafts"
 
-    def _known_name(self, typed: str) -> str:
+    def known_name(self, typed: str) -> str:
         """The present name of somebody in the study."""
         name = self._readings.examiner(typed)
         known = list(self.standings())
