@@ -10,6 +10,7 @@ from napari_dental.core.marking import Marking
 from napari_dental.formats.reading_import import plan_import
 from napari_dental.study import Reading
 from napari_dental.study.history import log, undoing
+from napari_dental.study.imported_answers import imports_in_force, read_answers
 from napari_dental.study.readings.open_reading import OpenReading
 from napari_dental.study.readings.verdicts import GradeGiven
 from napari_dental.study.readings.worklist import Worklist
@@ -142,3 +143,24 @@ def test_a_replacement_that_fills_the_disk_changes_nothing(
     monkeypatch.setattr(log, "write_file", no_room)
     cli("import", study.folder, table(t00=4, t02=4), "--replace", status=2)
     assert grades(study) == {"t00": 6, "t01": 5}
+
+
+def test_one_corrected_row_takes_none_of_the_others_out(study, table, cli):
+    cli("import", study.folder, table(t00=1, t01=2, t02=6))
+    cli("import", study.folder, table(t01=3), "--replace")
+    assert grades(study) == {"t00": 1, "t01": 3, "t02": 6}
+
+
+def test_a_models_one_corrected_answer_keeps_the_others(study, cli, tmp_path):
+    path = tmp_path / "model.csv"
+    path.write_text("photo,grade,probability\nt00,0,0.1\nt01,2,0.7\nt02,6,0.9\n")
+    cli("import", study.folder, path, "--model", "Vendor")
+    path.write_text("photo,grade\nt01,3\n")
+    said = cli("import", study.folder, path, "--model", "Vendor", "--replace").stdout
+
+    assert "on these photos alone" in said
+    [imported] = imports_in_force(study.history).values()
+    answers = read_answers(study, imported)
+    given = [answers[photo.id] for photo in study.cases()[:3]]
+    assert [each.grade for each in given] == [0, 3, 6]
+    assert [each.probability for each in given] == [0.1, 0.7, 0.9]

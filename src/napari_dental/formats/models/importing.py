@@ -54,7 +54,8 @@ def plan_model_import(
     column, numbers
         For a table: the column of grades, and the scale that its numbers are on.
     replace
-        These take the place of all the model's earlier answers.
+        These take the place of all the model's earlier answers or, if they are
+        fewer than half as many, of those on the same photos.
     """
     format, files = recognise(path)
     source = _Source(path, format, files, mapping or {}, column, numbers)
@@ -94,6 +95,7 @@ def _read(
         _read_table(plan, source, grouping)
     else:
         _read_outlines(plan, source, grouping, progress)
+    plan.keep_the_rest_if_a_patch()
     plan.set_lone_probabilities_aside()
     if grouping and len(grouping.classes) < len(plan.study.scale.grades):
         classes = listing(each.name for each in grouping.classes)

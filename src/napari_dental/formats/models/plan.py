@@ -1,6 +1,7 @@
 """What adding a model's answers to a study will do, and then the writing."""
 
 from collections.abc import Mapping
+from contextlib import suppress
 from dataclasses import dataclass, field
 
 from pathvalidate import is_valid_filename
@@ -16,6 +17,7 @@ from napari_dental.study.imported_answers import (
     read_answers,
     write_answers,
 )
+from napari_dental.study.patching import is_patch
 from napari_dental.study.readings.examiner_names import RESERVED_NAMES, name_key
 
 LONGEST_NAME = 40
@@ -36,6 +38,8 @@ class ModelPlan:
     replaces: bool
     earlier: Mapping[str, Answer]
     """The model's answers that stay."""
+    replaced: Mapping[str, Answer] = field(default_factory=dict)
+    """Those that go."""
     new: dict[str, Answer] = field(default_factory=dict)
     unchanged: list[str] = field(default_factory=list)
     kept: list[str] = field(default_factory=list)
@@ -59,8 +63,13 @@ class ModelPlan:
             )
         if imported is None:
             return cls(study, name, source, replaces=False, earlier={})
-        earlier = {} if replace else read_answers(study, imported)
-        return cls(study, imported.name, source, replaces=replace, earlier=earlier)
+        if not replace:
+            earlier = read_answers(study, imported)
+            return cls(study, imported.name, source, replaces=False, earlier=earlier)
+        plan = cls(study, imported.name, source, replaces=True, earlier={})
+        with suppress(UserError):  # replacing is also the cure for a lost file
+            plan.replaced = read_answers(study, imported)
+        return plan
 
     def add(self, photo: Photo, answer: Answer) -> None:
         """A mask or grade and a lone probability join, whichever comes first."""
@@ -86,6 +95,18 @@ class ModelPlan:
             self.new[photo.id] = joined
         else:
             self.kept.append(photo.name)
+
+    def keep_the_rest_if_a_patch(self) -> None:
+        """A few corrected masks keep their probabilities, and the other way round."""
+        if not is_patch(self.new, self.replaced.keys()):
+            return
+        self.earlier = self.replaced
+        for photo, answer in self.new.items():
+            stored = self.earlier.get(photo, Answer())
+            if answer.by_probability and _is_stated(stored):
+                self.new[photo] = _with_probability_of(answer, stored)
+            elif answer.probability is None:
+                self.new[photo] = _with_probability_of(stored, answer)
 
     def set_lone_probabilities_aside(self) -> None:
         """Where the model has masks or grades, a photo without one is unanswered.
@@ -121,7 +142,12 @@ class ModelPlan:
             *self.notes,
         ]
         if self.replaces:
-            lines.append("They replace all its earlier answers. This can be undone.")
+            which = (
+                "its answers on these photos alone"
+                if self.earlier
+                else "all its earlier answers"
+            )
+            lines.append(f"They replace {which}. This can be undone.")
         if self.unchanged:
             lines.append(
                 f"Already in the study: {count(len(self.unchanged), 'answer')}."

@@ -8,6 +8,7 @@ from typing import NamedTuple
 from napari_dental.progress import Progress
 from napari_dental.study.folder import Study
 from napari_dental.study.history.correction import Signature
+from napari_dental.study.patching import is_patch
 from napari_dental.study.readings.conflicts import set_aside_path, version_of
 from napari_dental.study.readings.examiner_names import name_key
 from napari_dental.study.readings.import_record import ReadingsImported
@@ -38,8 +39,9 @@ def imported_readings(
     """The readings of the import that is being corrected, by photo id.
 
     An examiner may have sent several batches. A batch is meant if at least half of its
-    photos are among the `corrected` ids; failing that, the one that shares the most,
-    and of those the latest. The other batches lose only the photos that it repeats.
+    photos are among the `corrected` ids. Failing that, it is the one that shares the
+    most, and of those the latest, unless this is only a patch to it. The other batches
+    lose only the photos that it repeats.
     """
     readings = {
         photo: reading
@@ -56,7 +58,8 @@ def imported_readings(
     ]
     if not meant:
         latest_first = reversed(batches)
-        meant = [max(latest_first, key=lambda each: len(each.intersection(corrected)))]
+        closest = max(latest_first, key=lambda each: len(each.intersection(corrected)))
+        meant = [] if is_patch(corrected, closest) else [closest]
     photos = set(corrected).union(*meant)
     return {photo: readings[photo] for photo in readings if photo in photos}
 

@@ -54,8 +54,14 @@ def _is_untouched_word_file(path: Path) -> bool:
 
 
 def report_folder(report: Path) -> Path:
-    """The folder beside a report that holds its tables and figures."""
-    return report.with_name(f"{report.stem}{REPORT_FOLDER_ENDING}")
+    """The folder beside a report that holds its tables and figures.
+
+    No two reports share one: ``report.docx`` may be of another study than
+    ``report.html``.
+    """
+    kind = report.suffix.lower().removeprefix(".")
+    name = report.stem if kind == "html" else f"{report.stem}-{kind}"
+    return report.with_name(name + REPORT_FOLDER_ENDING)
 
 
 def check_outside_study(path: Path) -> None:
