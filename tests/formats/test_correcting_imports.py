@@ -156,7 +156,7 @@ def test_a_models_one_corrected_answer_keeps_the_others(study, cli, tmp_path):
     path.write_text("photo,grade,probability\nt00,0,0.1\nt01,2,0.7\nt02,6,0.9\n")
     cli("import", study.folder, path, "--model", "Vendor")
     path.write_text("photo,grade\nt01,3\n")
-    said = cli("import", study.folder, path, "--model", "Vendor", "--replace").stdout
+    said = cli("import", study.folder, path, "--model", "Vendor", "--replace").output
 
     assert "on these photos alone" in said
     [imported] = imports_in_force(study.history).values()
