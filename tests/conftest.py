@@ -40,12 +40,11 @@ def _encode_each_picture_once():
     encode = encoder.encode
     encoded = {}
 
-    def remembering(picture, region, spots):
-        digest = hashlib.sha256(picture.tobytes() + region.tobytes()).digest()
-        key = (digest, spots is None)  # the spots follow from the other two
+    def remembering(picture, region):
+        key = hashlib.sha256(picture.tobytes() + region.tobytes()).digest()
         if key not in encoded:
-            encoded[key] = encode(picture, region, spots)
-        return dict(encoded[key])
+            encoded[key] = encode(picture, region)
+        return encoded[key]
 
     with pytest.MonkeyPatch.context() as patch:
         patch.setattr(encoder, "encode", remembering)

@@ -14,6 +14,7 @@ RECIPES = {
     "detector": "napari_dental.networks.recipes.lesion_network:train",
     "close_up": "napari_dental.networks.recipes.close_up_network:train",
     "teeth": "napari_dental.networks.recipes.tooth_finder:train",
+    "encoder": "napari_dental.networks.recipes.grader_encoder:train",
     "mouth": "napari_dental.networks.recipes.mouth_finder:train",
     "clicks": "napari_dental.networks.recipes.click_model:train",
 }
@@ -75,7 +76,7 @@ def _by_detector(estimates: tuple[object, object] | None) -> dict[str, object]:
 @app.command("train-model")
 def train_model(
     model: Annotated[
-        Literal["detector", "close_up", "teeth", "clicks", "mouth"],
+        Literal["detector", "close_up", "teeth", "encoder", "clicks", "mouth"],
         typer.Argument(help="Which shipped model."),
     ],
     data: Annotated[

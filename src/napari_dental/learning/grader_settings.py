@@ -2,7 +2,8 @@
 
 DETECTORS_SCORES = "detector's scores"
 DETECTORS_EMBEDDING = "detector's embedding"
-BLOCK_WEIGHTS = {DETECTORS_SCORES: 3, DETECTORS_EMBEDDING: 0.5}
+ENCODERS_SCORES = "encoder's scores"
+BLOCK_WEIGHTS = {DETECTORS_SCORES: 3, ENCODERS_SCORES: 3, DETECTORS_EMBEDDING: 0.5}
 """Any other block of features weighs 1. DentalAI's teeth would do without the
 embedding, but it makes up for scores that fail on another clinic's photos."""
 

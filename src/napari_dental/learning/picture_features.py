@@ -5,13 +5,11 @@ from functools import cache
 from pathlib import Path
 
 import numpy as np
-from numpy.typing import NDArray
+from numpy.typing import ArrayLike, NDArray
 
 from napari_dental.caries.cutout import Cutout
 from napari_dental.caries.detection import Detection
 from napari_dental.caries.network import NetworkDetector
-from napari_dental.caries.teeth import FoundTooth
-from napari_dental.caries.views import resample_map
 from napari_dental.core.frozen import Frozen
 from napari_dental.core.outline import Outline
 from napari_dental.core.scale import Scale
@@ -23,6 +21,7 @@ from napari_dental.learning.grader_settings import (
     BLOCK_WEIGHTS,
     DETECTORS_EMBEDDING,
     DETECTORS_SCORES,
+    ENCODERS_SCORES,
 )
 from napari_dental.metrics.model_answers import ModelAnswers, answer_photos
 from napari_dental.models.identity import file_digest
@@ -34,7 +33,6 @@ MARGIN = 0.06
 """The room left around the subject, as a share of its length. It is not darkened,
 which on teeth in the mouth cost three points of balanced accuracy."""
 SMALLEST_PROBABILITY = 1e-5  # keeps a logarithm finite
-LEAST_WEIGHT = 1e-9  # of a pixel, so that the weights never sum to 0
 
 
 class PictureFeatures(Frozen):
@@ -75,7 +73,7 @@ def features_identity(scale: Scale) -> object:
         file_digest(encoder.ENCODER_FILE),
         encoder.SIDE,
         MARGIN,
-        LEAST_WEIGHT,
+        encoder.LEAST_WEIGHT,
         _is_of_caries(scale),
         None if scale.kind is SMILE else _detector().identity,
     )
@@ -100,45 +98,41 @@ def picture_features(
         detection = None
 
     cutout = Cutout.of(path, [subject], encoder.SIDE, MARGIN)
-    spots = _suspect_spots(cutout) if _is_of_caries(scale) else None
-    blocks = encoder.encode(cutout.pixels, cutout.masks[0], spots)
+    encoding = encoder.encode(cutout.pixels, cutout.masks[0])
+    blocks = dict(encoding.overall)
     if scale.kind is not SMILE:
         detection = detection or _detector().detect_tooth(path, subject)
         blocks[DETECTORS_EMBEDDING] = np.array(detection.embedding, np.float32)
         if _is_of_caries(scale):
-            blocks[DETECTORS_SCORES] = _scores(detection)
+            blocks |= encoding.at_spots
+            blocks |= _caries_scores(detection, encoding)
     compact = {name: block.astype(np.float16) for name, block in blocks.items()}
     return PictureFeatures(blocks=compact, teeth=teeth)
 
 
-def _suspect_spots(cutout: Cutout) -> encoder.Map:
-    """How much each pixel of the subject looks like a lesion to the detector.
-
-    Only the proportions count, so on a tooth that it calls sound the encoders still
-    look at its most suspect fissure.
-    """
-    [subject] = cutout.masks
-    tooth = FoundTooth.of_outline(Outline.from_array(subject), subject.shape)
-    examined = _detector().examine(cutout.pixels, tooth)
-    lesion = resample_map(examined.lesion, examined.window, tooth.window, subject.shape)
-    return (lesion + LEAST_WEIGHT) * subject
-
-
-def _scores(detection: Detection) -> encoder.Vector:
+def _caries_scores(
+    detection: Detection, encoding: encoder.Encoding
+) -> dict[str, encoder.Vector]:
     assert detection.probabilities
     assert detection.tooth
-    logarithms = np.log(np.maximum(detection.probabilities, SMALLEST_PROBABILITY))
-    sound, dark_spot, open_cavity = logarithms
     lesion_share = detection.lesions.area / detection.tooth.area
+    return {
+        DETECTORS_SCORES: _scores(detection.probabilities, lesion_share),
+        ENCODERS_SCORES: _scores(encoding.probabilities, encoding.lesion_share),
+    }
+
+
+def _scores(probabilities: ArrayLike, lesion_share: float) -> encoder.Vector:
+    logarithms = np.log(np.maximum(probabilities, SMALLEST_PROBABILITY))
+    sound, dark_spot, open_cavity = logarithms
     # The log odds still tell teeth apart where the probabilities are all near 0 or 1.
-    scores = [
-        *detection.probabilities,
+    log_odds = [
         np.logaddexp(dark_spot, open_cavity) - sound,
         open_cavity - np.logaddexp(sound, dark_spot),
         open_cavity - dark_spot,
-        np.sqrt(lesion_share),
     ]
-    return np.array(scores, np.float32)
+    scores = np.hstack([probabilities, log_odds, np.sqrt(lesion_share)])
+    return scores.astype(np.float32)
 
 
 def stored_features(study: Study) -> Records[PictureFeatures]:

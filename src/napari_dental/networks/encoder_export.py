@@ -1,33 +1,22 @@
-"""Makes models/encoder.onnx: two published encoders, unchanged but for their precision.
-
-    python -m napari_dental.networks.recipes.general_encoder
-
-Nothing is trained. The weights come from Hugging Face.
-"""
+"""Writing the grader's two encoders as one small ONNX file."""
 
 import tempfile
 from pathlib import Path
 
-import cv2
 import numpy as np
 import onnx
 from numpy.typing import ArrayLike, DTypeLike
 from onnxruntime.quantization import QuantType, quantize_dynamic
-from safetensors.numpy import load_file
 
-from napari_dental.learning.encoder import ENCODER_FILE, SIDE
-from napari_dental.networks.downloads import download
+from napari_dental.learning.encoder import CLASS_LOGITS, LESION_LOGITS, SMALL_SIDE
+from napari_dental.networks import dino
+from napari_dental.networks.dino import HEADS, PATCH, WIDTH
 from napari_dental.networks.efficientnet import IMAGENET_DEVIATION, IMAGENET_MEAN
 from napari_dental.networks.onnx_export import OnnxGraph, float_tensor
 from napari_dental.networks.weights import IMAGENET, pretrained_weights
 
-DINO = "facebook/dinov2-small"
-DINO_BLOCKS = 12
 DINO_BLOCKS_READ = (9, 12)
-WIDTH = 384
-HEADS = 6
-PATCH = 14
-GRID = SIDE // PATCH
+GRID = SMALL_SIDE // PATCH
 
 EFFICIENTNET_STAGES = ((1, 1), (2, 2), (2, 2), (3, 2), (3, 1), (4, 2), (1, 1))
 """Each one's number of blocks, and its stride. Our own networks stop earlier."""
@@ -88,23 +77,42 @@ class EfficientNetGraph:
 class DinoGraph:
     """Adds DINOv2-small to a graph. Its tokens are shaped (1 + patches, `WIDTH`)."""
 
-    def __init__(self, graph: OnnxGraph) -> None:
+    def __init__(self, graph: OnnxGraph, weights: dino.Weights) -> None:
         self._graph = graph
-        self._weights = load_file(download(DINO, "model.safetensors"))
+        self._weights = weights
         self._constants = 0
 
     def add(self, photo: str) -> list[str]:
         """Returns the names of the maps that are read. The class token is one cell."""
         node = self._graph.node
         x = self._embed(photo)
-        maps = []
-        for block in range(DINO_BLOCKS):
+        after_block = {}
+        for block in range(dino.BLOCKS):
             x = node("Add", x, self._attend(x, f"encoder.layer.{block}"))
             x = node("Add", x, self._perceptron(x, f"encoder.layer.{block}"))
-            if block + 1 in DINO_BLOCKS_READ:
-                maps.append(self._map(x, f"dinov2/block {block + 1}", 1, GRID))
-        maps.append(self._map(x, "dinov2/class token", 0, 1))
-        return maps
+            after_block[block + 1] = x
+
+        patches = {
+            block: self._tokens(after_block[block], first=1, count=GRID**2)
+            for block in sorted({*DINO_BLOCKS_READ, *dino.HEAD_BLOCKS})
+        }
+        maps = [
+            self._map(patches[block], GRID, f"dinov2/block {block}")
+            for block in DINO_BLOCKS_READ
+        ]
+        class_token = self._tokens(x, first=0, count=1)
+        maps.append(self._map(class_token, 1, "dinov2/class token"))
+        return maps + self._head([patches[block] for block in dino.HEAD_BLOCKS])
+
+    def _head(self, patches: list[str]) -> list[str]:
+        node = self._graph.node
+        joined = node("Concat", *patches, axis=1)
+        hidden = node("Relu", self._linear_of_outliers(joined, "head.hidden"))
+        cells = self._map(self._linear(hidden, "head.lesion"), GRID)
+        return [
+            node("DepthToSpace", cells, blocksize=dino.CELL, output=LESION_LOGITS),
+            self._map(self._linear(hidden, "head.classes"), GRID, CLASS_LOGITS),
+        ]
 
     def _embed(self, photo: str) -> str:
         node = self._graph.node
@@ -118,17 +126,9 @@ class DinoGraph:
             strides=[PATCH, PATCH],
         )
         tokens = node("Transpose", self._reshape(patches, WIDTH, -1), perm=[1, 0])
-
-        positions = self._weights["embeddings.position_embeddings"][0]
-        trained_grid = round(np.sqrt(len(positions) - 1))
-        planes = positions[1:].T.reshape(WIDTH, trained_grid, trained_grid)
-        resized = [
-            cv2.resize(plane, (GRID, GRID), interpolation=cv2.INTER_CUBIC).ravel()
-            for plane in planes
-        ]
-        placed = node("Add", tokens, self._constant(np.transpose(resized)))
-        class_token = self._weights["embeddings.cls_token"][0] + positions[:1]
-        return node("Concat", self._constant(class_token), placed, axis=0)
+        positions = self._constant(dino.patch_positions(self._weights, GRID))
+        class_token = self._constant(dino.class_token(self._weights))
+        return node("Concat", class_token, node("Add", tokens, positions), axis=0)
 
     def _attend(self, x: str, block: str) -> str:
         node = self._graph.node
@@ -149,19 +149,23 @@ class DinoGraph:
         return self._linear(joined, f"{block}.attention.output.dense", layer_scale)
 
     def _perceptron(self, x: str, block: str) -> str:
-        node = self._graph.node
         x = self._normalise(x, f"{block}.norm2")
-        # This layer's input has outliers that 8 bits cannot hold: rounded, it leaves a
-        # cosine of 0.92 with the true features. So only its kernel is stored in 8 bits.
-        kernel = self._weights[f"{block}.mlp.fc1.weight"].T
+        x = self._gelu(self._linear_of_outliers(x, f"{block}.mlp.fc1"))
+        layer_scale = self._weights[f"{block}.layer_scale2.lambda1"]
+        return self._linear(x, f"{block}.mlp.fc2", layer_scale)
+
+    def _linear_of_outliers(self, x: str, name: str) -> str:
+        """A layer of which only the kernel is in 8 bits, as its input would not fit.
+
+        Rounding the perceptrons' inputs leaves a cosine of 0.92 with the true features.
+        """
+        node = self._graph.node
+        kernel = self._weights[f"{name}.weight"].T
         step = np.abs(kernel).max(axis=0) / np.iinfo(np.int8).max
         stored = self._constant(np.round(kernel / step), np.int8)
         widened = node("Cast", stored, to=onnx.TensorProto.FLOAT)
         product = node("MatMul", x, node("Mul", widened, self._constant(step)))
-        bias = self._constant(self._weights[f"{block}.mlp.fc1.bias"])
-        x = self._gelu(node("Add", product, bias))
-        layer_scale = self._weights[f"{block}.layer_scale2.lambda1"]
-        return self._linear(x, f"{block}.mlp.fc2", layer_scale)
+        return node("Add", product, self._constant(self._weights[f"{name}.bias"]))
 
     def _gelu(self, x: str) -> str:
         node = self._graph.node
@@ -169,16 +173,17 @@ class DinoGraph:
         gated = node("Mul", x, node("Add", error_function, self._constant(1)))
         return node("Mul", gated, self._constant(0.5))
 
-    def _map(self, x: str, name: str, first: int, side: int) -> str:
-        """The tokens from `first` on, normalised, as a map of `side` by `side`."""
-        node = self._graph.node
+    def _tokens(self, x: str, first: int, count: int) -> str:
+        """Some of the tokens, normalised."""
         start = self._constant([first], np.int64)
-        end = self._constant([first + side**2], np.int64)
-        tokens = self._normalise(node("Slice", x, start, end), "layernorm")
-        grid = self._reshape(tokens, 1, side, side, WIDTH)
-        return node("Transpose", grid, perm=[0, 3, 1, 2], output=name)
+        end = self._constant([first + count], np.int64)
+        return self._normalise(self._graph.node("Slice", x, start, end), "layernorm")
 
-    def _linear(self, x: str, name: str, scale: np.ndarray | float) -> str:
+    def _map(self, tokens: str, side: int, name: str | None = None) -> str:
+        grid = self._reshape(tokens, 1, side, side, -1)
+        return self._graph.node("Transpose", grid, perm=[0, 3, 1, 2], output=name)
+
+    def _linear(self, x: str, name: str, scale: np.ndarray | float = 1) -> str:
         kernel = self._constant(self._weights[f"{name}.weight"].T * scale)
         bias = self._constant(self._weights[f"{name}.bias"] * scale)
         return self._graph.node("Add", self._graph.node("MatMul", x, kernel), bias)
@@ -186,7 +191,9 @@ class DinoGraph:
     def _normalise(self, x: str, name: str) -> str:
         gain = self._constant(self._weights[f"{name}.weight"])
         offset = self._constant(self._weights[f"{name}.bias"])
-        return self._graph.node("LayerNormalization", x, gain, offset, epsilon=1e-6)
+        return self._graph.node(
+            "LayerNormalization", x, gain, offset, epsilon=dino.EPSILON
+        )
 
     def _reshape(self, x: str, *shape: int) -> str:
         return self._graph.node("Reshape", x, self._constant(shape, np.int64))
@@ -202,31 +209,34 @@ def _half_precision(graph: OnnxGraph, name: str, kernel: np.ndarray) -> str:
     return graph.node("Cast", stored, to=onnx.TensorProto.FLOAT)
 
 
-def both_encoders() -> onnx.ModelProto:
-    """The input "photo" is RGB from 0 to 255, shaped (1, `SIDE`, `SIDE`, 3)."""
+def _both_encoders(dino_weights: dino.Weights) -> onnx.ModelProto:
     graph = OnnxGraph(kernel_type=np.float16)
-    centred = graph.node("Sub", "photo", graph.constant("mean", IMAGENET_MEAN))
+    mean = graph.constant("mean", IMAGENET_MEAN)
     deviation = graph.constant("deviation", IMAGENET_DEVIATION)
-    photo = graph.channels_first(graph.node("Div", centred, deviation))
-    maps = EfficientNetGraph(graph).add(photo) + DinoGraph(graph).add(photo)
-    outputs = [float_tensor(name) for name in maps]
-    return graph.to_model("encoder", [float_tensor("photo")], outputs)
+
+    def standardised(photo: str) -> str:
+        centred = graph.node("Sub", photo, mean)
+        return graph.channels_first(graph.node("Div", centred, deviation))
+
+    maps = EfficientNetGraph(graph).add(standardised("photo"))
+    maps += DinoGraph(graph, dino_weights).add(standardised("small photo"))
+    inputs = [float_tensor("photo"), float_tensor("small photo")]
+    return graph.to_model("encoder", inputs, [float_tensor(name) for name in maps])
 
 
-def main() -> None:
+def encoders_to_onnx(dino_weights: dino.Weights) -> bytes:
+    """Both inputs are RGB from 0 to 255, shaped (1, side, side, 3)."""
     with tempfile.TemporaryDirectory() as folder:
-        full_precision = Path(folder) / "encoder.onnx"
-        onnx.save(both_encoders(), full_precision)
+        full_precision = Path(folder) / "full precision.onnx"
+        rounded = Path(folder) / "rounded.onnx"
+        onnx.save(_both_encoders(dino_weights), full_precision)
         quantize_dynamic(
             full_precision,
-            ENCODER_FILE,
+            rounded,
             op_types_to_quantize=["MatMul"],
             weight_type=QuantType.QInt8,
             per_channel=True,
             # With all 8 bits, the sums overflow on processors that lack VNNI.
             reduce_range=True,
         )
-
-
-if __name__ == "__main__":
-    main()
+        return rounded.read_bytes()
