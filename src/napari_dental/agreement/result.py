@@ -43,7 +43,7 @@ STAPLE_COLUMNS = {
     "specificity": "Specificity",
     "photos": "Photos that half or more found affected",
 }
-NEED_AN_ORDER = {
+WEIGHTED = {
     "krippendorff_alpha_ordinal",
     "gwet_ac2_linear",
     "gwet_ac2_quadratic",
@@ -190,12 +190,17 @@ class Agreement(Frozen):
         return ResultTable("All examiners", header, rows, percent=False)
 
 
+def has_near_misses(figures: GradeAgreement) -> bool:
+    """Whether weights can matter. On two grades they repeat the unweighted figures."""
+    return figures.ordered and len(figures.grades) > 2
+
+
 def _that_apply(headings: Mapping[str, str], figures: GradeAgreement) -> dict[str, str]:
-    """The headings, without those of weighted statistics if there is no order."""
+    """The headings, without those of weighted statistics where those add nothing."""
     return {
         field: heading
         for field, heading in headings.items()
-        if figures.ordered or field not in NEED_AN_ORDER
+        if has_near_misses(figures) or field not in WEIGHTED
     }
 
 

@@ -6,7 +6,7 @@ from collections.abc import Sequence
 from napari_dental.agreement.cases import Cases
 from napari_dental.agreement.consensus import default_quorum
 from napari_dental.agreement.ratings import grade_noun
-from napari_dental.agreement.result import Agreement
+from napari_dental.agreement.result import Agreement, has_near_misses
 from napari_dental.agreement.standings import describe_reference_grades
 from napari_dental.core.scale import Scale
 from napari_dental.core.study_kind import SMILE
@@ -146,7 +146,7 @@ def agreement(result: Agreement) -> list[str]:
 
 
 def _on_grades(result: Agreement) -> list[str]:
-    if result.own.ordered:
+    if has_near_misses(result.own):
         statistics = (
             "Krippendorff's alpha and Gwet's AC1 and AC2, and within each pair of "
             "examiners by Cohen's kappa, unweighted and with linear and quadratic "
@@ -155,9 +155,12 @@ def _on_grades(result: Agreement) -> list[str]:
     else:
         statistics = (
             "Krippendorff's nominal alpha and Gwet's AC1, and within each pair of "
-            "examiners by Cohen's kappa. The grades have no order, so all differences "
-            "counted the same."
+            "examiners by Cohen's kappa."
         )
+        if len(result.own.grades) > 2:
+            statistics += (
+                " The grades have no order, so all differences counted the same."
+            )
     sentences = [
         "Agreement on grades was measured by observed agreement, Fleiss' kappa, "
         + statistics,
