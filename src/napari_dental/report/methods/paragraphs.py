@@ -7,7 +7,7 @@ from napari_dental.core.estimate import SAMPLES
 from napari_dental.core.wording import listing
 from napari_dental.report.checklists import guidelines_for
 from napari_dental.report.findings import Findings
-from napari_dental.report.methods import assisted, examiners, models
+from napari_dental.report.methods import assisted, examiners, margin, models
 from napari_dental.report.patients import describe_units, unit_name
 
 LIBRARIES = {
@@ -26,7 +26,7 @@ def methods(findings: Findings, *, counts_patients: bool = False) -> list[str]:
         examiners.agreement(findings.agreement),
         examiners.reference(findings.loaded.cases, answers),
         _patients(findings) if counts_patients else [],
-        models.detection(findings),
+        models.detection(findings) + margin.when_set(study),
         models.classification(findings),
         assisted.assisted_reading(findings.assisted),
         _statistics(findings),
