@@ -83,8 +83,10 @@ def test_open_disputes_make_the_headline_a_range(disputed, cli):
     assert ends(headline["sensitivity"]) == (2 / 4, 3 / 3)
     assert ends(headline["specificity"]) == (2 / 4, 3 / 3)
     text = cli("evaluate", disputed.folder).stdout
-    assert "right on 4 to 6 of 7 teeth" in text
-    assert "3 disputed photos: sensitivity 50.0% to 100.0%" in text
+    assert "right on 4 to 7 of 7 teeth as to whether there is any caries" in text
+    assert "and on 4 to 6 if its outline must also match" in text
+    assert "3 disputed photos. Its sensitivity is 66.7% to 100.0%" in text
+    assert "by presence and 50.0% to 100.0%" in text
 
 
 def test_the_dock_the_report_and_its_workbook_give_the_range(
@@ -92,9 +94,9 @@ def test_the_dock_the_report_and_its_workbook_give_the_range(
 ):
     user.open(disputed, "4 Detect")
     user.press("Detect all photos")
-    assert "right on 4 to 6 of 7 teeth" in user.reads()
+    assert "and on 4 to 6 if its outline" in user.reads()
     cli("report", disputed.folder, tmp_path / "report.html")
-    assert "right on 4 to 6 of 7 teeth" in (tmp_path / "report.html").read_text("utf-8")
+    assert "and on 4 to 6 if its" in (tmp_path / "report.html").read_text("utf-8")
     book = openpyxl.load_workbook(tmp_path / "report-tables-and-figures/tables.xlsx")
     header, accuracy, *_ = book["Once the disputes are settled"].values
     row = dict(zip(header, accuracy, strict=True))

@@ -63,7 +63,8 @@ def test_a_cell_of_detect_leads_to_its_photos_and_one_key_tags_the_cause(
     user.lookers = ["Ana"]
     user.press("4 Detect")
     user.press("Detect all photos")
-    assert "The detector is right on 6 of 10 teeth." in user.reads()
+    assert "right on 7 of 10 teeth as to whether there is any caries" in user.reads()
+    assert "and on 6 if its outline must also match" in user.reads()
     assert user.sees(StatisticsTable)[-1].table.rows[0][0] == "Ana"
     assert user.asked == []
 
@@ -176,7 +177,7 @@ def test_cancelled_work_does_not_leave_its_notice_up(user, tmp_path):
     user.dock.tasks.cancel()
     user.qtbot.waitUntil(lambda: "Stopped before the end" in user.reads())
     user.press("Try again")
-    assert "right on 0 of 4 teeth" in user.reads()
+    assert "and on 0 if its outline" in user.reads()
 
 
 def test_nothing_is_scored_again_until_a_reading_changes(user, tmp_path, monkeypatch):
@@ -194,14 +195,14 @@ def test_nothing_is_scored_again_until_a_reading_changes(user, tmp_path, monkeyp
 
     user.press("1 Study")
     user.open(study, "4 Detect")
-    assert "right on 0 of 4 teeth" in user.reads()
+    assert "and on 0 if its outline" in user.reads()
     user.press("6 Review")
     assert "Cause: shadow" in user.step.gallery.thumbnails[0].caption
     assert len(scored) == 2
 
     read(study, "Ana", study.cases()[2])  # she now finds the "missed" tooth sound
     user.press("4 Detect")
-    assert "right on 1 of 4 teeth" in user.reads()
+    assert "and on 1 if its outline" in user.reads()
     user.press("6 Review")
     assert "wrong on 3 of 4 teeth" in user.reads()
 

@@ -21,7 +21,12 @@ from napari_dental.metrics.loaded_references import LoadedReferences
 from napari_dental.metrics.looks import LooksTable, count_looks
 from napari_dental.metrics.model import Model
 from napari_dental.metrics.model_answers import ModelAnswers
-from napari_dental.metrics.outcomes import OutcomeMatrix, count_outcomes
+from napari_dental.metrics.outcomes import (
+    Outcome,
+    OutcomeMatrix,
+    count_outcomes,
+    outcome_of,
+)
 from napari_dental.metrics.outline_accuracy import (
     CUT_OFFS,
     AgainstClicked,
@@ -173,6 +178,13 @@ class ModelEvaluation:
             self.cases, self.disputes, self.leading_rule, self.protocol.seed
         )
 
+    @cached_property
+    def headline_by_presence(self) -> Headline:
+        """On the same photos. Alone, a headline by overlap hides what was found."""
+        if self.leading_rule == "presence":
+            return self.headline
+        return Headline.of(self.cases, self.disputes, "presence", self.protocol.seed)
+
     @property
     def headline_cases(self) -> list[ScoredCase]:
         """One case for each photo of the headline, to count photos and answers by.
@@ -267,6 +279,15 @@ class ModelEvaluation:
     def outcomes(self) -> dict[str, dict[str, int]]:
         """How many teeth of each class were found, poorly outlined and so on."""
         return count_outcomes(self.cases, self.classes)
+
+    @property
+    def poorly_outlined(self) -> list[str]:
+        """The ids of the photos that are right by presence, and wrong by overlap."""
+        return [
+            case.photo.id
+            for case in self.cases
+            if outcome_of(case) is Outcome.POORLY_OUTLINED
+        ]
 
     @cached_property
     def mean_overlap(self) -> Estimate:
@@ -433,6 +454,7 @@ class ModelEvaluation:
             | {
                 "model": self.model.name,
                 "headline": self.headline,
+                "headline_by_presence": self.headline_by_presence,
                 "synthetic": self.protocol.synthetic,
                 "positive_class": self.classes[1],
                 "presence": self.by_presence.as_json(),

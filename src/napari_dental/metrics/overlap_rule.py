@@ -20,6 +20,10 @@ class OverlapPredictions(Predictions):
     def columns(self) -> list[str]:
         return ["Counted negative", "Counted positive"]
 
+    def none_in_column(self, predicted: int) -> str:
+        side = "positive" if predicted == POSITIVE else "negative"
+        return f"none counts as {side} by overlap"
+
 
 def two_by_two_by_overlap(
     cases: Sequence[ScoredCase], classes: tuple[str, ...], seed: int

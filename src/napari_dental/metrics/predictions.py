@@ -61,6 +61,10 @@ class Predictions(Frozen):
             return self.columns
         return [*self.classes, *self.columns[len(self.classes) :]]
 
+    def none_in_column(self, predicted: int) -> str:
+        """Why a figure on the photos of this class's column is undefined."""
+        return f"none was called {self.classes[predicted]}"
+
     def is_right(self, truth: int, predicted: int) -> bool:
         """Whether this cell of the matrix holds correct answers."""
         return truth == predicted
@@ -122,6 +126,7 @@ class Metrics(Frozen):
 
         name = predictions.classes[positive]
         no_positive = f"none has the reference “{name}”"
+        none_called = predictions.none_in_column(positive)
         every_case = np.ones(len(truth), bool)
         proportion = bootstrap.proportion
         recall = proportion(called, is_positive, no_positive)
@@ -130,7 +135,7 @@ class Metrics(Frozen):
             accuracy=proportion(truth == predicted, every_case, "none was scored"),
             balanced_accuracy=bootstrap.balanced_accuracy(truth, predicted),
             recall=recall,
-            precision=proportion(is_positive, called, f"none was called {name}"),
+            precision=proportion(is_positive, called, none_called),
             f1=_f1(jaccard),
             sensitivity=recall,
             specificity=proportion(~called, ~is_positive, "none is of another class"),

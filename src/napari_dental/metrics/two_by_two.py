@@ -33,7 +33,7 @@ class TwoByTwo:
         predicted = np.array(predictions.predicted, int)
         is_missed = ~is_negative & (predicted == NO_ANSWER)
         counted_negative = (predicted == NEGATIVE) | is_missed
-        why = f"none was called {predictions.classes[NEGATIVE]}"
+        why = predictions.none_in_column(NEGATIVE)
         return cls(
             predictions,
             Metrics.of(predictions, POSITIVE, bootstrap),

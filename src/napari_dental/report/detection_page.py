@@ -57,13 +57,16 @@ def _headed(heading: str, parts: Iterable[Part]) -> list[WindowPart]:
 
 def _lead_sentence(evaluation: ModelEvaluation) -> str:
     headline = evaluation.headline
-    right = summaries.number_right(headline)
-    photos = summaries.subjects(evaluation, headline.photos)
-    sentence = f"{evaluation.model.heading} is right on {right} of {photos}"
-    scale = evaluation.study.scale
-    if not evaluation.has_outlines and len(scale.grades) > 2:
-        sentence += f" as to whether there is any {scale.condition}"
-    if headline.accuracy.worst.value != headline.accuracy.best.value:
+    if headline.by == "overlap":
+        right = summaries.right_by_both_rules(evaluation)
+    elif evaluation.has_outlines or len(evaluation.study.scale.grades) > 2:
+        right = summaries.right_on_presence(evaluation)
+    else:
+        photos = summaries.subjects(evaluation, headline.photos)
+        right = f"right on {summaries.number_right(headline)} of {photos}"
+    sentence = f"{evaluation.model.heading} is {right}"
+    accuracies = (headline.accuracy, evaluation.headline_by_presence.accuracy)
+    if any(each.worst.value != each.best.value for each in accuracies):
         disputed = count(headline.disputed, "disputed photo")
         return f"{sentence}, depending on how the panel settles {disputed}."
     return f"{sentence}."
@@ -81,6 +84,6 @@ def _what_counts_as_right(evaluation: ModelEvaluation) -> str:
         )
     cut_off = f"{100 * evaluation.protocol.overlap_above:g}%"
     return (
-        f"{rule} and, if so, draws an outline that overlaps the examiners' by "
-        f"more than {cut_off}."
+        "The first test is called “by presence”, and the second “by overlap”: an "
+        f"outline matches if it overlaps the examiners' by more than {cut_off}."
     )

@@ -45,16 +45,22 @@ def _how_well_they_agree(agreement: Agreement) -> str:
 def _how_good(evaluation: ModelEvaluation) -> str:
     headline = evaluation.headline
     scored_on = subjects(evaluation, headline.photos)
-    if evaluation.has_outlines or len(evaluation.study.scale.grades) > 2:
-        scored_on += f" by {headline.by}"
+    sensitivity = percent_range(evaluation.headline_by_presence.sensitivity)
+    if headline.by == "overlap":
+        sensitivity += (
+            f" for finding {evaluation.study.scale.condition}, or "
+            f"{percent_range(headline.sensitivity)} if its outline must also match the "
+            "examiners',"
+        )
+    elif evaluation.has_outlines or len(evaluation.study.scale.grades) > 2:
+        scored_on += " by presence"
     if headline.disputed:
         scored_on += f", {headline.disputed:,} disputed"
     unanswered = sum(not case.answered for case in evaluation.headline_cases)
     if unanswered:
         scored_on += f", {unanswered:,} unanswered"
     line = (
-        f"{evaluation.model.heading}: "
-        f"sensitivity {percent_range(headline.sensitivity)} and "
+        f"{evaluation.model.heading}: sensitivity {sensitivity} and "
         f"specificity {percent_range(headline.specificity)}, on {scored_on}."
     )
     if evaluation.drafted:

@@ -10,8 +10,9 @@ _KAPPA_BANDS = (
 _SHARE_BANDS = "100% is perfect. As a rough guide, 80% is good and 90% very good."
 _BY_OVERLAP = (
     "An affected tooth counts as found only if the model's outline overlaps the "
-    "examiners' by more than the study's cut-off. Higher is better. It is a stricter "
-    "test than by presence."
+    "examiners' by more than the study's cut-off. Otherwise it counts as negative, "
+    "even if the model called it affected. So a figure far below that by presence "
+    "means that the outlines differ, and either side's may be the rough ones."
 )
 _GWET = (
     "Agreement beyond chance that, unlike kappa, stays fair when nearly all photos "

@@ -19,6 +19,7 @@ from napari_dental.report.review import (
     ReviewCell,
     ReviewMatrix,
 )
+from napari_dental.report.summaries import poorly_outlined_sentence
 from napari_dental.study import Reading
 
 ROWS = "A row is the reference: the answer that the examiners or the panel settled on."
@@ -84,10 +85,16 @@ def _explanation(title: str, evaluation: ModelEvaluation) -> str:
     finding = evaluation.study.scale.finding
     cut_off = f"{100 * evaluation.protocol.overlap_above:g}%"
     overlaps = f"overlaps the reference's by more than {cut_off}"
+    poorly_outlined = poorly_outlined_sentence(evaluation)
+    if poorly_outlined:
+        poorly_outlined = f"The mistakes are counted by overlap. {poorly_outlined}"
     particulars = {
-        evaluation.outcomes_title: f"An outline is poor unless it {overlaps}.",
+        evaluation.outcomes_title: (
+            f"An outline is poor unless it {overlaps}. {poorly_outlined}"
+        ),
         evaluation.matrix_title("overlap"): (
-            f"A tooth is counted positive only if its outline {overlaps}."
+            f"A tooth with {evaluation.study.scale.condition} is counted positive only "
+            f"if the model's outline {overlaps}. {poorly_outlined}"
         ),
         evaluation.matrix_title("presence"): (
             f"Any {finding} on a tooth counts, wherever it was outlined."

@@ -145,10 +145,13 @@ def _count_errors(evaluation: ModelEvaluation, causes: Mapping[str, str]) -> str
     model = evaluation.model.heading
     if evaluation.has_outlines:
         model = f"By {evaluation.leading_rule}, {evaluation.model.title}"
-    return (
+    sentence = (
         f"{model} is wrong on {summaries.subjects(evaluation, len(wrong))}, "
         f"{untagged:,} of them not yet given a cause."
     )
+    if evaluation.leading_rule == "overlap":
+        sentence += f" {summaries.poorly_outlined_sentence(evaluation)}"
+    return sentence.strip()
 
 
 def _examples(evaluation: ModelEvaluation, causes: Mapping[str, str]) -> Examples:

@@ -67,23 +67,59 @@ def headline_sentence(evaluation: ModelEvaluation) -> str:
     if isinstance(evaluation, DetectorEvaluation):
         description = evaluation.description
         model += f" “{description.name}”" if description.kind == "custom" else ""
+    unsettled = ""
+    if headline.disputed:
+        disputed = count(headline.disputed, "disputed photo")
+        unsettled = f", depending on how the panel settles {disputed}"
+    if headline.by == "overlap":
+        by_presence = evaluation.headline_by_presence
+        return (
+            f"{model} is {right_by_both_rules(evaluation)}{unsettled}. Its sensitivity "
+            f"is {percent_range(by_presence.sensitivity)} by presence and "
+            f"{percent_range(headline.sensitivity)} by {evaluation.overlap_rule}. Its "
+            f"specificity is {percent_range(headline.specificity)} by both."
+        )
     photos = subjects(evaluation, headline.photos)
     sensitivity = "sensitivity"
-    if not evaluation.has_outlines:
+    if evaluation.has_outlines:
+        photos += " by presence alone"
+    else:
         sensitivity += f" for {evaluation.study.scale.condition}"
         if len(evaluation.study.scale.grades) > 2:
             photos += " by presence"
-    elif headline.by == "overlap":
-        photos += f" by {evaluation.overlap_rule}"
-    else:
-        photos += " by presence alone"
-    if headline.disputed:
-        disputed = count(headline.disputed, "disputed photo")
-        photos += f", depending on how the panel settles {disputed}"
     return (
-        f"{model} is right on {number_right(headline)} of {photos}: "
+        f"{model} is right on {number_right(headline)} of {photos}{unsettled}: "
         f"{sensitivity} {percent_range(headline.sensitivity)}, "
         f"specificity {percent_range(headline.specificity)}."
+    )
+
+
+def right_on_presence(evaluation: ModelEvaluation) -> str:
+    """Such as "right on 11 of 12 teeth as to whether there is any caries"."""
+    headline = evaluation.headline_by_presence
+    return (
+        f"right on {number_right(headline)} of {subjects(evaluation, headline.photos)} "
+        f"as to whether there is any {evaluation.study.scale.condition}"
+    )
+
+
+def right_by_both_rules(evaluation: ModelEvaluation) -> str:
+    """The same, and then the number by overlap, for a headline that is by overlap."""
+    return (
+        f"{right_on_presence(evaluation)}, and on {number_right(evaluation.headline)} "
+        "if its outline must also match the examiners'"
+    )
+
+
+def poorly_outlined_sentence(evaluation: ModelEvaluation) -> str:
+    """To follow a count of the errors by overlap; empty if no outline is poor."""
+    if not evaluation.poorly_outlined:
+        return ""
+    teeth = subjects(evaluation, len(evaluation.poorly_outlined))
+    return (
+        f"That includes {teeth} on which it found the "
+        f"{evaluation.study.scale.condition}, but its outline did not match the "
+        "examiners'."
     )
 
 

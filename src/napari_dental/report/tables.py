@@ -80,13 +80,17 @@ def outcomes_table(evaluation: ModelEvaluation) -> ResultTable:
 
 def disputes_table(evaluation: ModelEvaluation) -> ResultTable:
     """The ends of the headline's ranges. It has no rows while no dispute is open."""
+    headlines = [evaluation.headline]
+    if evaluation.leading_rule == "overlap":
+        headlines.append(evaluation.headline_by_presence)
     rows = []
-    if evaluation.disputes:
-        ranges = dict(evaluation.headline)
+    for headline in headlines if evaluation.disputes else []:
+        ranges = dict(headline)
+        rule = f", by {headline.by}" if evaluation.has_outlines else ""
         for name in HEADLINE_METRICS:
-            rows.append([METRIC_TITLES[name], ranges[name].worst, ranges[name].best])
-    measure = f"By {evaluation.leading_rule}" if evaluation.has_outlines else "Measure"
-    header = [measure, "At worst", "At best"]
+            title = METRIC_TITLES[name] + rule
+            rows.append([title, ranges[name].worst, ranges[name].best])
+    header = ["Measure", "At worst", "At best"]
     return ResultTable("Once the disputes are settled", header, rows)
 
 
@@ -173,7 +177,7 @@ def clicked_table(evaluation: ModelEvaluation) -> ResultTable:
             ["Clicked", len(clicked.cases), clicked.sensitivity, clicked.mean_overlap],
         ]
     mean_overlap = f"Mean {OVERLAP_NAMES[evaluation.protocol.overlap]}"
-    header = ["Outlines", "Teeth", "Sensitivity", mean_overlap]
+    header = ["Outlines", "Teeth", "Sensitivity by overlap", mean_overlap]
     return ResultTable("Clicked and other outlines", header, rows)
 
 
@@ -211,7 +215,7 @@ def peers_table(peers: Mapping[str, ExaminerAndModel], model: str) -> ResultTabl
     for examiner, scored in peers.items():
         rows.append(_peer_row(examiner, scored.examiner))
         rows.append(_peer_row(f"↳ {model}", scored.model))
-    header = ["Reader", "n", "Sensitivity", "Specificity"]
+    header = ["Reader", "n", "Sensitivity by overlap", "Specificity"]
     return ResultTable("Against the other examiners", header, rows)
 
 

@@ -84,8 +84,9 @@ def _scoring_rule(evaluation: ModelEvaluation) -> list[str]:
     by_presence = f"if any {scale.finding} was found, and on any other if none was"
     if evaluation.leading_rule == "overlap":
         sentences = [
-            f"A detection was correct on {affected} with an "
-            f"{rule}, and on any other if it had no {scale.finding}."
+            f"By overlap, a detection was correct on {affected} with an "
+            f"{rule}, and on any other if it had no {scale.finding}.",
+            f"By presence, it was correct on {affected} {by_presence}.",
         ]
     else:
         unoutlined = evaluation.without_outline
