@@ -210,6 +210,13 @@ class ModelEvaluation:
             return Estimate.undefined("the model gives no probabilities")
         return self.by_presence.metrics.auc
 
+    @property
+    def auc_where_answered(self) -> Estimate | None:
+        """Without the unanswered photos, which `auc` ranks as wrong; None if none."""
+        if not self.where_answered:
+            return None
+        return self.where_answered.metrics.auc if self.has_probabilities else self.auc
+
     @cached_property
     def where_answered(self) -> TwoByTwo | None:
         """By presence on the answered photos alone, if the model passed some over."""
@@ -461,6 +468,7 @@ class ModelEvaluation:
                 "no_answer": sum(not case.answered for case in self.cases),
                 "where_answered": answered.as_json() if answered else None,
                 "auc": self.auc,
+                "auc_where_answered": self.auc_where_answered,
                 "sensitivity_by_grade": by_grade,
                 "sensitivity_with_class_tied": tied._asdict() if tied else None,
                 "grades": self.grades.as_json(),

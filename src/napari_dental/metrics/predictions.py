@@ -47,6 +47,11 @@ class Predictions(Frozen):
         return len(self.classes)
 
     @property
+    def unanswered(self) -> int:
+        """On how many photos the method failed to answer."""
+        return self.predicted.count(self.no_answer)
+
+    @property
     def columns(self) -> list[str]:
         """The heading of each of the matrix's columns."""
         called = [f"Called {name}" for name in self.classes]

@@ -6,6 +6,7 @@ from functools import partial
 from napari_dental.learning.training import Training, matrix_title
 from napari_dental.networks.cnn_comparison import CNN_MATRIX_TITLE, TrainedCnn
 from napari_dental.report import charts, classifier_charts, classifier_tables
+from napari_dental.report.auc_wording import NO_ANSWER_RULE
 from napari_dental.report.drawn import Heading, Note, WindowPart
 from napari_dental.report.parts import Part, Plot, PlotName
 
@@ -72,12 +73,13 @@ def _accuracy_plot(training: Training) -> Plot:
 
 
 def _curves_and_features(training: Training) -> Iterator[Part]:
-    yield Plot(
-        "roc",
+    caption = (
         "ROC curves, for the positive class against the rest. The nearer a curve is "
-        "to the top left corner, the higher its AUC.",
-        partial(classifier_charts.roc_curves, training.views),
+        "to the top left corner, the higher its AUC."
     )
+    if any(each.unanswered for each in training.matrices.values()):
+        caption += f" {NO_ANSWER_RULE}"
+    yield Plot("roc", caption, partial(classifier_charts.roc_curves, training.views))
     if any(model.importance for model in training.end_to_end.models.values()):
         yield Plot(
             "importance",

@@ -8,7 +8,7 @@ from napari_dental.learning.comparison import CLASSIFIER_TITLES, ClassifierResul
 from napari_dental.learning.training import OUR_SETTINGS, Training
 from napari_dental.networks.cnn_comparison import TrainedCnn
 from napari_dental.report.summaries import percent_range
-from napari_dental.report.tables import METRIC_TITLES, estimates_by_title
+from napari_dental.report.tables import estimates_by_title, metric_titles
 
 
 def metrics(title: str, models: Mapping[str, ClassifierResult]) -> ResultTable:
@@ -17,7 +17,8 @@ def metrics(title: str, models: Mapping[str, ClassifierResult]) -> ResultTable:
         [name, *estimates_by_title(model.metrics).values()]
         for name, model in models.items()
     ]
-    return ResultTable(title, ["Classifier", *METRIC_TITLES.values()], rows)
+    titles = metric_titles(model.predictions for model in models.values())
+    return ResultTable(title, ["Classifier", *titles], rows)
 
 
 def training_headline(training: Training) -> str:

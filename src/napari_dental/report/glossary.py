@@ -185,7 +185,8 @@ MEANINGS = {
     ),
     "AUC": (
         "The chance that a photo with the condition gets a higher score than one "
-        "without. 50% (0.5) is guessing, 70% acceptable, 80% good and 90% excellent."
+        "without. 50% (0.5) is guessing, 70% acceptable, 80% good and 90% excellent. "
+        "A photo with no answer gets the worst score that it could have."
     ),
     "By overlap": _BY_OVERLAP,
     "By presence": (

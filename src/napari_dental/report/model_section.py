@@ -10,6 +10,7 @@ from napari_dental.metrics.comparison import NothingToCompare, compare
 from napari_dental.metrics.evaluation import ModelEvaluation
 from napari_dental.metrics.model import Model
 from napari_dental.report import charts, comparisons, curve_charts, summaries, tables
+from napari_dental.report.auc_wording import auc_title, unanswered_in_auc
 from napari_dental.report.evaluation import ScoredModel
 from napari_dental.report.parts import Part, Plot
 
@@ -107,12 +108,16 @@ def probability_parts(evaluation: ModelEvaluation) -> Iterator[Part]:
     if evaluation.auc.value is None:
         return
     condition = evaluation.study.scale.condition
-    caption = (
+    unanswered = unanswered_in_auc(evaluation)
+    sentences = [
         f"Left: the ROC curve of {evaluation.model.title} for {condition}, "
         f"with an area (AUC) of {evaluation.auc}; the dot is the answer that was "
-        "given. Right: calibration. On the dotted line, a probability of 80% comes "
-        "true 80% of the time."
-    )
+        "given.",
+        unanswered,
+        f"Right: calibration{', on the answered photos' if unanswered else ''}.",
+        "On the dotted line, a probability of 80% comes true 80% of the time.",
+    ]
+    caption = " ".join(filter(None, sentences))
     yield Plot("roc", caption, partial(curve_charts.roc_and_calibration, evaluation))
 
 
@@ -121,6 +126,7 @@ def side_by_side_parts(models: Sequence[ScoredModel]) -> Iterator[Part]:
     if len(models) < 2:
         return
     yield side_by_side_table([each.evaluation for each in models])
+    yield from (unanswered_in_auc(each.evaluation) for each in models)
     pairs = []
     for first, second in combinations(models, 2):
         try:
@@ -140,5 +146,8 @@ def side_by_side_table(evaluations: Sequence[ModelEvaluation]) -> ResultTable:
         auc = "" if each.auc.value is None else format(each.auc)
         figures = [metrics.sensitivity, metrics.specificity, auc]
         rows.append([each.model.name, len(each.cases), unanswered, *figures])
-    header = ["Model", "Photos", "No answer", "Sensitivity", "Specificity", "AUC"]
+    auc = auc_title(
+        each.by_presence.predictions for each in evaluations if each.has_probabilities
+    )
+    header = ["Model", "Photos", "No answer", "Sensitivity", "Specificity", auc]
     return ResultTable("The models, by presence", header, rows)

@@ -1,7 +1,7 @@
 """An evaluation's tables, which the commands, the dock and the report all show."""
 
 from collections import Counter
-from collections.abc import Mapping
+from collections.abc import Iterable, Mapping
 
 import numpy as np
 
@@ -13,6 +13,7 @@ from napari_dental.metrics.peers import ExaminerAndModel
 from napari_dental.metrics.predictions import Metrics, Predictions
 from napari_dental.metrics.subgroups import Subgroups
 from napari_dental.metrics.two_by_two import TwoByTwo
+from napari_dental.report.auc_wording import auc_title
 
 METRIC_TITLES = {
     "balanced_accuracy": "Balanced accuracy",
@@ -48,6 +49,11 @@ def evaluation_tables(
         peers_table(peers or {}, evaluation.model.name),
     ]
     return [table for table in tables if table.rows]
+
+
+def metric_titles(scored: Iterable[Predictions]) -> list[str]:
+    """`METRIC_TITLES` as they head the figures of these predictions."""
+    return list((METRIC_TITLES | {"auc": auc_title(scored)}).values())
 
 
 def estimates_by_title(metrics: Metrics) -> dict[str, Estimate]:
@@ -107,7 +113,7 @@ def detection_table(evaluation: ModelEvaluation) -> ResultTable:
     rows = [[title, *(each[title] for each in figures)] for title in figures[0]]
     if evaluation.auc.value is not None and not evaluation.has_outlines:
         aucs = [column.metrics.auc for column in columns.values()]
-        rows.append([METRIC_TITLES["auc"], *aucs])
+        rows.append([auc_title([evaluation.by_presence.predictions]), *aucs])
     title = "Detection, undisputed photos" if evaluation.disputes else "Detection"
     return ResultTable(title, ["Measure", *columns], rows)
 
@@ -123,7 +129,9 @@ def _detection_figures(two_by_two: TwoByTwo) -> dict[str, Estimate]:
 
 
 def smile_table(evaluation: ModelEvaluation) -> ResultTable:
-    rows = list(estimates_by_title(evaluation.by_presence.metrics).items())
+    titles = metric_titles([evaluation.by_presence.predictions])
+    estimates = estimates_by_title(evaluation.by_presence.metrics).values()
+    rows = list(zip(titles, estimates, strict=True))
     title = f"{evaluation.model.heading}'s detection of {evaluation.classes[1]}"
     return ResultTable(title, ["Measure", "Estimate"], rows)
 

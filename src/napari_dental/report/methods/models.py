@@ -7,6 +7,7 @@ from napari_dental.learning.grader_model import GraderModel
 from napari_dental.learning.training import Training
 from napari_dental.metrics.evaluation import ModelEvaluation
 from napari_dental.metrics.imported_model import ImportedModel
+from napari_dental.report.auc_wording import unanswered_in_auc
 from napari_dental.report.findings import Findings
 from napari_dental.report.grader_section import grader_methods
 from napari_dental.report.methods.caries_detector import (
@@ -110,6 +111,11 @@ def _unanswered_and_disputed(evaluation: ModelEvaluation) -> list[str]:
         sentences.append(
             f"On {count(unanswered, 'photo')} {evaluation.model.title} gave no answer, "
             "which counted as a wrong one."
+        )
+    if unanswered_in_auc(evaluation):
+        sentences.append(
+            "For the AUC, an unanswered photo was ranked below all others if it had "
+            f"{evaluation.study.scale.condition}, and above all others if not."
         )
     disputed = evaluation.headline.disputed
     if disputed:
