@@ -3,15 +3,22 @@
 import pytest
 from results.graded import study_of
 from sklearn.metrics import roc_auc_score
-from studies import SHAPE, square
+from studies import SHAPE, make_study, square
 
 from napari_dental.core.answer import Answer
 from napari_dental.core.outline import Outline
 from napari_dental.core.result_table import ResultTable
 from napari_dental.formats.models.plan import ModelPlan
+from napari_dental.learning.papers_classifiers import train_papers_classifiers
+from napari_dental.progress import silent
 from napari_dental.report.findings import gather
-from napari_dental.report.parts import Plot
+from napari_dental.report.first_screen import first_screen
+from napari_dental.report.flow import flows
+from napari_dental.report.manuscript import manuscript_of
+from napari_dental.report.parts import Examples, Plot
 from napari_dental.report.sections import sections
+from napari_dental.report.study_models import model_named
+from napari_dental.study.tags import Tag, Tags
 
 LESION = square()
 NOTHING = Outline.empty(SHAPE)
@@ -33,7 +40,7 @@ def add_answers(study, answers, name="Vendor"):
 def vendors_answer(mask, chance):
     if mask is None:
         return Answer.of_presence(True, probability=chance, by_probability=True)
-    return Answer.of_presence(bool(mask), lesions=mask, probability=chance)
+    return Answer.of_presence(mask is LESION, lesions=mask, probability=chance)
 
 
 def vendor_study(folder):
@@ -73,3 +80,91 @@ def test_the_auc_says_that_it_counts_a_missing_mask_as_wrong(findings, report):
     table = of_kind(ResultTable, side_by_side)[0]
     assert table.header[-1] == "AUC, with no answer counted as wrong"
     assert "an unanswered photo was ranked below" in " ".join(report["Methods"])
+
+
+def test_the_imported_model_leads(findings, report):
+    assert first_screen(findings)[2].startswith("Vendor: ")
+    headings = list(report)
+    assert headings.index("Model: Vendor") + 1 == headings.index("The detector")
+    models, pairs = of_kind(ResultTable, report["The models side by side"])
+    assert [row[0] for row in models.rows] == ["Vendor", "detector"]
+    assert pairs.rows[0][0] == "Vendor minus detector"
+    assert report["Causes of error"][0].startswith("By overlap, Vendor is wrong on 3")
+    assert findings.as_json()["evaluation"]["model"] == "detector"
+
+
+def test_each_model_has_its_flow_with_the_missing_mask(findings, report):
+    vendor, detector = flows(findings)
+    assert vendor.table().rows == [
+        ["Photos in the study", 8],
+        ["Vendor scored against a reference", 8],
+        ["Left out: with no answer (a probability alone), but scored as wrong", 1],
+        ["Vendor gave an answer", 7],
+    ]
+    assert detector.stages[-1][:2] == ("Detector scored against a reference", 8)
+    whose = [plot.caption.split(":")[0] for plot in report["Flow of photos"]]
+    assert whose == ["Vendor", "The detector"]
+
+
+def test_classifiers_wait_until_somebody_trains_them(tmp_path):
+    study = vendor_study(tmp_path)
+    report = sections(gather(study))
+    assert "Classifiers" not in report
+    assert "support vector machine" not in " ".join(report["Methods"])
+
+    train_papers_classifiers(study)
+
+    findings = gather(study)
+    assert "Classifiers" in sections(findings)
+    assert flows(findings)[1].stages[-1][:2] == ("Classified end to end", 8)
+
+
+def test_without_references_there_is_no_word_of_classifiers(tmp_path):
+    study = make_study(tmp_path, 1, scale="binary", detector="threshold")
+    add_answers(study, [Answer.of_presence(True)])
+    report = sections(gather(study))
+    assert "Classifiers" not in report
+    assert "to score Vendor on." in " ".join(report["Models without a score"])
+
+
+def pictured(study):
+    (examples,) = of_kind(Examples, sections(gather(study))["Causes of error"])
+    assert all(case.outlined_tooth for _, case in examples.cases)
+    photos = study.cases()
+    return [(heading, photos.index(case.photo)) for heading, case in examples.cases]
+
+
+def test_the_vendors_errors_are_cropped_to_the_detectors_teeth(tmp_path):
+    study = vendor_study(tmp_path)
+    assert pictured(study) == [
+        ("false negative", MISSED),
+        ("false negative", NO_MASK),
+        ("false positive", FALSE_ALARM),
+    ]
+
+    tags = Tags(study, model_named(study, "Vendor").identity)
+    tags.set(study.cases()[FALSE_ALARM].id, Tag(cause="stain", who="Ana"))
+    assert pictured(study) == [("stain", FALSE_ALARM)]
+
+
+def test_a_model_that_draws_nothing_is_pictured_without_outlines(tmp_path):
+    study = study_of(tmp_path, [(LESION, LESION, None)], scale="binary")
+    add_answers(study, [Answer.of_presence(False)])
+    (examples,) = of_kind(Examples, sections(gather(study))["Causes of error"])
+    ((_, case),) = examples.cases
+    assert (case.reference.lesions, examples.has_outlines) == (None, False)
+
+
+def test_the_report_says_why_an_error_is_not_pictured(tmp_path):
+    study = study_of(tmp_path, [(LESION, LESION, None)], scale="binary")
+    add_answers(study, [vendors_answer(NOTHING, 0.1)])
+    findings = gather(study)
+    del findings.models[1:]  # the detector, which alone outlines the tooth
+
+    causes = {"Causes": sections(findings)["Causes of error"]}
+    examples = manuscript_of(findings, causes, silent).sections["Causes"][-1]
+
+    assert examples.pictures == []
+    assert examples.withheld == (
+        "Not pictured: 1 example with no outline of the tooth to crop the photo to."
+    )

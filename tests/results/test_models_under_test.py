@@ -293,7 +293,7 @@ def test_the_dock_adds_scores_compares_and_reviews_a_model(user, study, tmp_path
     user.will_choose(tmp_path / "report.html")
     user.press("Write the report")
     report = (tmp_path / "report.html").read_text("utf-8")
-    assert "detector minus Vendor" in report
+    assert "Vendor minus detector" in report
     assert "At each threshold" in report
 
 

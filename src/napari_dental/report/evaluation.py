@@ -13,6 +13,7 @@ from napari_dental.metrics.comparison import (
     against_examiners,
 )
 from napari_dental.metrics.evaluation import ModelEvaluation
+from napari_dental.metrics.imported_model import ImportedModel
 from napari_dental.metrics.loaded_references import LoadedReferences
 from napari_dental.metrics.model import Model
 from napari_dental.progress import Progress, silent
@@ -57,6 +58,10 @@ class ScoredModel:
         contender = Contender.of_model(evaluation.model, loaded, progress)
         examiners = against_examiners(contender, loaded, progress)
         return cls(evaluation, contender, examiners)
+
+    @property
+    def is_imported(self) -> bool:
+        return isinstance(self.evaluation.model, ImportedModel)
 
     @cached_property
     def peers(self) -> dict[str, peers.ExaminerAndModel]:

@@ -9,11 +9,13 @@ from napari_dental.agreement.result import Agreement
 from napari_dental.caries.evaluation import DetectorEvaluation
 from napari_dental.learning.smile_training import LabelledCrops
 from napari_dental.learning.too_few import TooFewTeeth
-from napari_dental.learning.trained_grader import TrainedGrader
-from napari_dental.learning.training import Training, train
+from napari_dental.learning.trained_grader import TrainedGrader, was_ever_trained
+from napari_dental.learning.training import Training, stored_training, train
 from napari_dental.metrics.assisted_effect import AssistedEffect, assisted_effects
 from napari_dental.metrics.evaluation import ModelEvaluation, NothingToScore
+from napari_dental.metrics.imported_model import imported_models
 from napari_dental.metrics.loaded_references import LoadedReferences
+from napari_dental.metrics.model import Model
 from napari_dental.networks.cnn_comparison import TrainedCnn, stored_cnns
 from napari_dental.networks.smile_experiment import SmileExperiment, stored_experiments
 from napari_dental.progress import Progress, silent
@@ -22,14 +24,11 @@ from napari_dental.report.classifier_tables import training_summary
 from napari_dental.report.evaluation import ScoredModel, evaluate_model
 from napari_dental.report.grader_in_report import grader_in_report
 from napari_dental.report.grader_section import grader_as_json, grader_headline
-from napari_dental.report.parts import FlowStage
 from napari_dental.report.privacy import publishable_causes
 from napari_dental.report.study_models import study_models
 from napari_dental.report.summaries import detection_summary
 from napari_dental.smile.evaluation import SmileEvaluation
 from napari_dental.study import Photo, Study
-from napari_dental.study.erasure.markers import erased_photos
-from napari_dental.study.folder import EXCLUDED
 from napari_dental.study.rules.protocol import SYNTHETIC_NOTICE
 from napari_dental.study.tags import Tags
 
@@ -45,7 +44,13 @@ class Findings:
     loaded: LoadedReferences
     agreement: Agreement
     left_out: Counter[str]
+    """How many photos have no reference, for each reason."""
     models: list[ScoredModel] = field(default_factory=list)
+    """The imported ones first, as a study that has some is about them."""
+    default_evaluation: ModelEvaluation | None = None
+    """That of the first model in the study's own list."""
+    unscored: list[str] = field(default_factory=list)
+    """In a study with an imported model, a sentence on each that has no score."""
     assisted: list[AssistedEffect] = field(default_factory=list)
     grader: TrainedGrader | None = None
     why_no_grader: str = ""
@@ -64,6 +69,12 @@ class Findings:
         return self.models[0].evaluation if self.models else None
 
     @property
+    def detector_evaluation(self) -> DetectorEvaluation | None:
+        """That of the study's detector, whose outlines the classifiers measure."""
+        evaluation = self.default_evaluation
+        return evaluation if isinstance(evaluation, DetectorEvaluation) else None
+
+    @property
     def photos(self) -> list[Photo]:
         """The sample: the study's cases, without any that only train."""
         photos = [case.photo for case in self.loaded.cases.all]
@@ -73,53 +84,22 @@ class Findings:
 
     @property
     def unreadable(self) -> list[str]:
-        return self.evaluation.unreadable if self.evaluation else []
+        sentences = []
+        for scored in self.models:
+            sentences += scored.evaluation.unreadable
+        return list(dict.fromkeys(sentences))
 
-    def flow(self) -> list[FlowStage]:
-        """How many photos reached each analysis, and why the others did not."""
-        scored = len(self.evaluation.cases) if self.evaluation else self.with_reference
-        in_study = scored + self.left_out.total()
-        excluded = {}
-        unscored = {}
-        for why, photos in self.left_out.most_common():
-            if why.startswith(EXCLUDED):
-                excluded[why] = photos
-            else:
-                unscored[why] = photos
-        erased = len(erased_photos(self.study.folder))
-        stages = [FlowStage("Photos in the study", in_study, {})]
-        if erased or excluded:
-            removed = {"erased with their patient": erased} if erased else {}
-            included = in_study - sum(excluded.values())
-            stages = [
-                FlowStage("Photos collected", in_study + erased, {}),
-                FlowStage("Photos in the study", included, removed | excluded),
-            ]
-        scored_title = "With a reference"
-        if self.evaluation:
-            model = self.evaluation.model.short_heading
-            scored_title = f"{model} scored against a reference"
-        stages.append(FlowStage(scored_title, scored, unscored))
-        if not self.training:
-            return stages
-        graded = len(self.training.teeth.photos)
-        tied = (
-            {"with no agreement on how severe": scored - graded}
-            if scored > graded
-            else {}
-        )
-        stages.append(FlowStage("Classified end to end", graded, tied))
-        if self.training.as_published:
-            dropped = self.training.dropped
-            kept = graded - sum(dropped.values())
-            stages.append(FlowStage("Classified as published", kept, dropped))
-        return stages
+    def titles_tables_with_model(self, evaluation: ModelEvaluation) -> bool:
+        """A workbook finds its sheets by their titles, which models must not share."""
+        is_first = evaluation is self.evaluation
+        return not (is_first and evaluation is self.default_evaluation)
 
     def summary(self) -> list[str]:
         """The headline of each analysis."""
         lines = [SYNTHETIC_NOTICE] if self.study.protocol.synthetic else []
         lines.append(self.agreement.headline)
         lines += [detection_summary(each.evaluation) for each in self.models]
+        lines += self.unscored
         lines += map(assisted_verdict, self.assisted)
         if self.grader:
             lines.append(grader_headline(self.grader, self.study.scale))
@@ -133,11 +113,12 @@ class Findings:
 
     def as_json(self) -> dict[str, Any]:
         scale = self.study.scale
+        default = self.default_evaluation
         return {
             "synthetic": self.study.protocol.synthetic,
             "summary": self.summary(),
             "agreement": self.agreement.as_json(),
-            "evaluation": self.evaluation.as_json() if self.evaluation else None,
+            "evaluation": default.as_json() if default else None,
             "models": {each.contender.name: each.as_json() for each in self.models},
             "assisted": [assisted_as_json(each) for each in self.assisted],
             "grader": grader_as_json(self.grader, scale) if self.grader else None,
@@ -165,18 +146,25 @@ def gather(study: Study, progress: Progress = silent) -> Findings:
         try:
             evaluation = evaluate_model(model, progress, loaded)
         except NothingToScore as nothing:
-            findings.unfinished = findings.unfinished or (
-                f"No photo has a reference to score {model.title} on, so nothing was "
-                f"classified. {nothing.omissions}".strip()
-            )
+            _note_unscored(findings, model, nothing)
             continue
         findings.models.append(ScoredModel.of(evaluation, progress))
         tags = Tags(study, model.identity).all()
         findings.causes[model.name] = publishable_causes(study, tags)
-    if findings.evaluation:
-        findings.left_out = findings.evaluation.left_out
-        _add_training(findings, findings.evaluation, progress)
+    findings.default_evaluation = findings.evaluation
+    findings.models.sort(key=lambda scored: not scored.is_imported)
+    if findings.default_evaluation:
+        _add_training(findings, findings.default_evaluation, progress)
     return findings
+
+
+def _note_unscored(findings: Findings, model: Model, nothing: NothingToScore) -> None:
+    why = f"No photo has a reference to score {model.title} on"
+    if imported_models(findings.study):
+        findings.unscored.append(f"{why}. {nothing.omissions}".strip())
+    elif not findings.unfinished:
+        sentences = f"{why}, so nothing was classified. {nothing.omissions}"
+        findings.unfinished = sentences.strip()
 
 
 def _add_training(
@@ -187,8 +175,19 @@ def _add_training(
         experiments = stored_experiments(LabelledCrops.of(findings.study, progress))
         findings.experiments = list(experiments.all().values())
     if isinstance(evaluation, DetectorEvaluation):
-        findings.cnns = stored_cnns(evaluation)
-        try:
-            findings.training = train(evaluation, progress)
-        except TooFewTeeth as error:
-            findings.unfinished = str(error)
+        _add_classifiers(findings, evaluation, progress)
+
+
+def _add_classifiers(
+    findings: Findings, evaluation: DetectorEvaluation, progress: Progress
+) -> None:
+    """A study that tests an imported model gets none until somebody trains."""
+    findings.cnns = stored_cnns(evaluation)
+    study = findings.study
+    if imported_models(study) and not was_ever_trained(study):
+        findings.training = stored_training(evaluation)
+        return
+    try:
+        findings.training = train(evaluation, progress)
+    except TooFewTeeth as error:
+        findings.unfinished = str(error)

@@ -206,13 +206,19 @@ def _example_pictures(study: Study, examples: Examples) -> ExamplePictures:
         pictures.append(ExamplePicture(heading, words, jpeg.getvalue()))
 
     not_pictured = len(examples.cases) - len(pictures)
-    withheld = ""
+    withheld = []
     if not_pictured:
-        withheld = (
+        withheld.append(
             f"Not pictured: {count(not_pictured, 'example')} whose photo may show "
             "a face, or is damaged."
         )
-    return ExamplePictures(pictures, difference_legend(), withheld)
+    if examples.without_tooth:
+        withheld.append(
+            f"Not pictured: {count(examples.without_tooth, 'example')} with no outline "
+            "of the tooth to crop the photo to."
+        )
+    legend = difference_legend() if examples.has_outlines else []
+    return ExamplePictures(pictures, legend, " ".join(withheld))
 
 
 def _mark_as_synthetic(figure: Figure) -> None:

@@ -54,6 +54,10 @@ class Examples(NamedTuple):
     """Teeth to picture, each with a heading."""
 
     cases: list[tuple[str, "ScoredCase"]]
+    without_tooth: int = 0
+    """How many more there would be, if their teeth were outlined."""
+    has_outlines: bool = True
+    """Whether the model's outlines are drawn against the reference's."""
 
 
 Part = str | ResultTable | Plot | Examples

@@ -16,7 +16,7 @@ from napari_dental.study.readings.examiner_names import name_key
 
 
 def study_models(study: Study) -> list[Model]:
-    """The models that the study's results show. The first is the one to lead with."""
+    """The models that the study's results show. The first is the default."""
     models: list[Model] = []
     if study.kind is SMILE:
         models.append(CnnModel(study, study_classifier(study)))

@@ -8,6 +8,7 @@ from napari_dental.agreement.spreadsheets import agreement_sheets
 from napari_dental.core.result_table import ResultTable
 from napari_dental.metrics.predictions import Predictions
 from napari_dental.report.findings import Findings
+from napari_dental.report.flow import flows
 from napari_dental.report.model_section import titled_for
 from napari_dental.report.parts import Part
 from napari_dental.report.tables import all_cells_table, cut_offs_table
@@ -15,7 +16,8 @@ from napari_dental.report.tables import all_cells_table, cut_offs_table
 
 def workbook_sheets(findings: Findings, parts: Sequence[Part]) -> dict[str, DataFrame]:
     """The worksheets by title. `parts` are those of all the report's sections."""
-    tables = [_words_table(findings, parts), _flow_table(findings)]
+    tables = [_words_table(findings, parts)]
+    tables += [flow.table() for flow in flows(findings)]
     tables += [part for part in parts if isinstance(part, ResultTable)]
     matrices: dict[str, Predictions] = {}
     for scored in findings.models:
@@ -23,10 +25,9 @@ def workbook_sheets(findings: Findings, parts: Sequence[Part]) -> dict[str, Data
         matrices |= evaluation.matrices
         if evaluation.has_outlines:
             cut_offs = cut_offs_table(evaluation)
-            is_first = evaluation is findings.evaluation
-            tables.append(
-                cut_offs if is_first else titled_for(evaluation.model, cut_offs)
-            )
+            if findings.titles_tables_with_model(evaluation):
+                cut_offs = titled_for(evaluation.model, cut_offs)
+            tables.append(cut_offs)
     if findings.training:
         matrices |= findings.training.matrices
     tables.append(all_cells_table(matrices))
@@ -54,12 +55,3 @@ def _words_table(findings: Findings, parts: Sequence[Part]) -> ResultTable:
     paragraphs = findings.summary() + [part for part in parts if isinstance(part, str)]
     without_repeats = dict.fromkeys(paragraphs)
     return ResultTable("In words", ["Summary"], [[text] for text in without_repeats])
-
-
-def _flow_table(findings: Findings) -> ResultTable:
-    rows: list[list[object]] = []
-    for stage in findings.flow():
-        for why, photos in stage.left_out.items():
-            rows.append([f"Left out: {why}", photos])
-        rows.append([stage.name, stage.photos])
-    return ResultTable("Flow of photos", ["Stage", "Photos"], rows)

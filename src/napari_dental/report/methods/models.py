@@ -144,7 +144,7 @@ def classification(findings: Findings) -> list[str]:
 def _classifiers(training: Training, findings: Findings) -> list[str]:
     view = training.end_to_end
     further_features = "colour and texture"
-    if _has_embeddings(findings.evaluation):
+    if _has_embeddings(findings.detector_evaluation):
         further_features += ", and the detector's class probabilities and embedding"
     if view.tuned:
         tuning = (
@@ -181,8 +181,8 @@ def _classifiers(training: Training, findings: Findings) -> list[str]:
     return sentences
 
 
-def _has_embeddings(evaluation: ModelEvaluation | None) -> bool:
-    if not isinstance(evaluation, DetectorEvaluation):
+def _has_embeddings(evaluation: DetectorEvaluation | None) -> bool:
+    if evaluation is None:
         return False
     return any(detection.embedding for detection in evaluation.detections.values())
 
