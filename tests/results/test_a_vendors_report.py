@@ -18,6 +18,7 @@ from napari_dental.report.manuscript import manuscript_of
 from napari_dental.report.parts import Examples, Plot
 from napari_dental.report.sections import sections
 from napari_dental.report.study_models import model_named
+from napari_dental.report.tables import detection_table, smile_table
 from napari_dental.study.tags import Tag, Tags
 
 LESION = square()
@@ -90,6 +91,7 @@ def test_the_imported_model_leads(findings, report):
     assert [row[0] for row in models.rows] == ["Vendor", "detector"]
     assert pairs.rows[0][0] == "Vendor minus detector"
     assert report["Causes of error"][0].startswith("By overlap, Vendor is wrong on 3")
+    assert "The detector was scored for comparison." in " ".join(report["Methods"])
     assert findings.as_json()["evaluation"]["model"] == "detector"
 
 
@@ -98,7 +100,7 @@ def test_each_model_has_its_flow_with_the_missing_mask(findings, report):
     assert vendor.table().rows == [
         ["Photos in the study", 8],
         ["Vendor scored against a reference", 8],
-        ["Left out: with no answer (a probability alone), but scored as wrong", 1],
+        ["Left out: with no answer (a probability alone), scored as wrong", 1],
         ["Vendor gave an answer", 7],
     ]
     assert detector.stages[-1][:2] == ("Detector scored against a reference", 8)
@@ -168,3 +170,15 @@ def test_the_report_says_why_an_error_is_not_pictured(tmp_path):
     assert examples.withheld == (
         "Not pictured: 1 example with no outline of the tooth to crop the photo to."
     )
+
+
+def test_each_table_with_an_auc_says_how_it_counts_no_answer(tmp_path):
+    study = vendor_study(tmp_path)
+    answers = [Answer.of_presence(p > 0.5, probability=p) for p in CHANCES]
+    add_answers(study, answers, "Whole")
+    add_answers(study, [None, *answers[1:]], "Holed")
+    _, whole, holed, _ = (scored.evaluation for scored in gather(study).models)
+
+    for table_of in (detection_table, smile_table):
+        assert table_of(whole).rows[-1][0] == "AUC"
+        assert table_of(holed).rows[-1][0] == "AUC, with no answer counted as wrong"

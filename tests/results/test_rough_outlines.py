@@ -16,7 +16,7 @@ BOTH_FACTS = (
     "The detector is right on 4 of 4 teeth as to whether there is any caries, and on 1 "
     "if its outline must also match the examiners'."
 )
-FOUND = "That includes 3 teeth on which it found the caries"
+FOUND = "That includes 3 teeth on which it rightly said that there is caries"
 
 
 @pytest.fixture(scope="module")
@@ -33,7 +33,7 @@ def test_detect_and_the_report_lead_with_both_facts(findings):
     assert "by presence and 0.0% (" in summary
     line = first_screen(findings)[2]
     assert line.startswith("The detector: sensitivity 100.0% (")
-    assert "for finding caries, or 0.0% (" in line
+    assert "whether there is any caries, or 0.0% (" in line
 
 
 def test_no_table_says_that_none_was_called_caries(findings):

@@ -48,7 +48,7 @@ def _how_good(evaluation: ModelEvaluation) -> str:
     sensitivity = percent_range(evaluation.headline_by_presence.sensitivity)
     if headline.by == "overlap":
         sensitivity += (
-            f" for finding {evaluation.study.scale.condition}, or "
+            f" as to whether there is any {evaluation.study.scale.condition}, or "
             f"{percent_range(headline.sensitivity)} if its outline must also match the "
             "examiners',"
         )

@@ -89,7 +89,7 @@ def _name_in_a_box(model: Model) -> str:
 
 def _why_unanswered(why: str) -> str:
     reason = f" ({why})" if why else ""
-    return f"with no answer{reason}, but scored as wrong"
+    return f"with no answer{reason}, scored as wrong"
 
 
 def _stages_up_to(last: FlowStage, study: Study) -> list[FlowStage]:

@@ -117,7 +117,7 @@ def poorly_outlined_sentence(evaluation: ModelEvaluation) -> str:
         return ""
     teeth = subjects(evaluation, len(evaluation.poorly_outlined))
     return (
-        f"That includes {teeth} on which it found the "
+        f"That includes {teeth} on which it rightly said that there is "
         f"{evaluation.study.scale.condition}, but its outline did not match the "
         "examiners'."
     )

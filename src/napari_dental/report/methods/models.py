@@ -26,6 +26,8 @@ def detection(findings: Findings) -> list[str]:
     sentences = []
     for scored in findings.models:
         evaluation = scored.evaluation
+        if findings.models[0].is_imported and not scored.is_imported:
+            sentences.append(f"{evaluation.model.heading} was scored for comparison.")
         sentences += _model(evaluation)
         if evaluation.has_outlines:
             sentences += _scoring_rule(evaluation)
