@@ -1,7 +1,7 @@
 """An evaluation's tables, which the commands, the dock and the report all show."""
 
 from collections import Counter
-from collections.abc import Mapping
+from collections.abc import Iterable, Mapping
 
 import numpy as np
 
@@ -13,6 +13,7 @@ from napari_dental.metrics.peers import ExaminerAndModel
 from napari_dental.metrics.predictions import Metrics, Predictions
 from napari_dental.metrics.subgroups import Subgroups
 from napari_dental.metrics.two_by_two import TwoByTwo
+from napari_dental.report.auc_wording import auc_title
 
 METRIC_TITLES = {
     "balanced_accuracy": "Balanced accuracy",
@@ -50,6 +51,11 @@ def evaluation_tables(
     return [table for table in tables if table.rows]
 
 
+def metric_titles(scored: Iterable[Predictions]) -> list[str]:
+    """`METRIC_TITLES` as they head the figures of these predictions."""
+    return list((METRIC_TITLES | {"auc": auc_title(scored)}).values())
+
+
 def estimates_by_title(metrics: Metrics) -> dict[str, Estimate]:
     """The metrics as a table shows them, in the order of `METRIC_TITLES`."""
     by_name = dict(metrics)
@@ -80,13 +86,17 @@ def outcomes_table(evaluation: ModelEvaluation) -> ResultTable:
 
 def disputes_table(evaluation: ModelEvaluation) -> ResultTable:
     """The ends of the headline's ranges. It has no rows while no dispute is open."""
+    headlines = [evaluation.headline]
+    if evaluation.leading_rule == "overlap":
+        headlines.append(evaluation.headline_by_presence)
     rows = []
-    if evaluation.disputes:
-        ranges = dict(evaluation.headline)
+    for headline in headlines if evaluation.disputes else []:
+        ranges = dict(headline)
+        rule = f", by {headline.by}" if evaluation.has_outlines else ""
         for name in HEADLINE_METRICS:
-            rows.append([METRIC_TITLES[name], ranges[name].worst, ranges[name].best])
-    measure = f"By {evaluation.leading_rule}" if evaluation.has_outlines else "Measure"
-    header = [measure, "At worst", "At best"]
+            title = METRIC_TITLES[name] + rule
+            rows.append([title, ranges[name].worst, ranges[name].best])
+    header = ["Measure", "At worst", "At best"]
     return ResultTable("Once the disputes are settled", header, rows)
 
 
@@ -103,7 +113,7 @@ def detection_table(evaluation: ModelEvaluation) -> ResultTable:
     rows = [[title, *(each[title] for each in figures)] for title in figures[0]]
     if evaluation.auc.value is not None and not evaluation.has_outlines:
         aucs = [column.metrics.auc for column in columns.values()]
-        rows.append([METRIC_TITLES["auc"], *aucs])
+        rows.append([auc_title([evaluation.by_presence.predictions]), *aucs])
     title = "Detection, undisputed photos" if evaluation.disputes else "Detection"
     return ResultTable(title, ["Measure", *columns], rows)
 
@@ -119,7 +129,9 @@ def _detection_figures(two_by_two: TwoByTwo) -> dict[str, Estimate]:
 
 
 def smile_table(evaluation: ModelEvaluation) -> ResultTable:
-    rows = list(estimates_by_title(evaluation.by_presence.metrics).items())
+    titles = metric_titles([evaluation.by_presence.predictions])
+    estimates = estimates_by_title(evaluation.by_presence.metrics).values()
+    rows = list(zip(titles, estimates, strict=True))
     title = f"{evaluation.model.heading}'s detection of {evaluation.classes[1]}"
     return ResultTable(title, ["Measure", "Estimate"], rows)
 
@@ -173,7 +185,7 @@ def clicked_table(evaluation: ModelEvaluation) -> ResultTable:
             ["Clicked", len(clicked.cases), clicked.sensitivity, clicked.mean_overlap],
         ]
     mean_overlap = f"Mean {OVERLAP_NAMES[evaluation.protocol.overlap]}"
-    header = ["Outlines", "Teeth", "Sensitivity", mean_overlap]
+    header = ["Outlines", "Teeth", "Sensitivity by overlap", mean_overlap]
     return ResultTable("Clicked and other outlines", header, rows)
 
 
@@ -211,7 +223,7 @@ def peers_table(peers: Mapping[str, ExaminerAndModel], model: str) -> ResultTabl
     for examiner, scored in peers.items():
         rows.append(_peer_row(examiner, scored.examiner))
         rows.append(_peer_row(f"↳ {model}", scored.model))
-    header = ["Reader", "n", "Sensitivity", "Specificity"]
+    header = ["Reader", "n", "Sensitivity by overlap", "Specificity"]
     return ResultTable("Against the other examiners", header, rows)
 
 

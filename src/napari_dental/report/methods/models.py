@@ -7,6 +7,7 @@ from napari_dental.learning.grader_model import GraderModel
 from napari_dental.learning.training import Training
 from napari_dental.metrics.evaluation import ModelEvaluation
 from napari_dental.metrics.imported_model import ImportedModel
+from napari_dental.report.auc_wording import unanswered_in_auc
 from napari_dental.report.findings import Findings
 from napari_dental.report.grader_section import grader_methods
 from napari_dental.report.methods.caries_detector import (
@@ -25,6 +26,8 @@ def detection(findings: Findings) -> list[str]:
     sentences = []
     for scored in findings.models:
         evaluation = scored.evaluation
+        if findings.models[0].is_imported and not scored.is_imported:
+            sentences.append(f"{evaluation.model.heading} was scored for comparison.")
         sentences += _model(evaluation)
         if evaluation.has_outlines:
             sentences += _scoring_rule(evaluation)
@@ -84,8 +87,9 @@ def _scoring_rule(evaluation: ModelEvaluation) -> list[str]:
     by_presence = f"if any {scale.finding} was found, and on any other if none was"
     if evaluation.leading_rule == "overlap":
         sentences = [
-            f"A detection was correct on {affected} with an "
-            f"{rule}, and on any other if it had no {scale.finding}."
+            f"By overlap, a detection was correct on {affected} with an "
+            f"{rule}, and on any other if it had no {scale.finding}.",
+            f"By presence, it was correct on {affected} {by_presence}.",
         ]
     else:
         unoutlined = evaluation.without_outline
@@ -109,6 +113,11 @@ def _unanswered_and_disputed(evaluation: ModelEvaluation) -> list[str]:
         sentences.append(
             f"On {count(unanswered, 'photo')} {evaluation.model.title} gave no answer, "
             "which counted as a wrong one."
+        )
+    if unanswered_in_auc(evaluation):
+        sentences.append(
+            "For the AUC, an unanswered photo was ranked below all others if it had "
+            f"{evaluation.study.scale.condition}, and above all others if not."
         )
     disputed = evaluation.headline.disputed
     if disputed:
@@ -137,7 +146,7 @@ def classification(findings: Findings) -> list[str]:
 def _classifiers(training: Training, findings: Findings) -> list[str]:
     view = training.end_to_end
     further_features = "colour and texture"
-    if _has_embeddings(findings.evaluation):
+    if _has_embeddings(findings.detector_evaluation):
         further_features += ", and the detector's class probabilities and embedding"
     if view.tuned:
         tuning = (
@@ -174,8 +183,8 @@ def _classifiers(training: Training, findings: Findings) -> list[str]:
     return sentences
 
 
-def _has_embeddings(evaluation: ModelEvaluation | None) -> bool:
-    if not isinstance(evaluation, DetectorEvaluation):
+def _has_embeddings(evaluation: DetectorEvaluation | None) -> bool:
+    if evaluation is None:
         return False
     return any(detection.embedding for detection in evaluation.detections.values())
 
