@@ -7,6 +7,7 @@ from napari_dental.agreement.panel import decide
 from napari_dental.core.marking import Marking
 from napari_dental.report.findings import gather
 from napari_dental.report.methods.paragraphs import methods
+from napari_dental.study import Reading
 
 
 def methods_of(study):
@@ -78,3 +79,12 @@ def test_the_undersampling_is_told(tmp_path):
     teeth = plain_teeth(6)[:-2]
     said = methods_of(study_of(tmp_path, teeth, folds=2))
     assert "The larger class was cut at random" in said
+
+
+def test_an_unassessed_photo_and_an_unpublished_scales_criteria_are_stated(imported):
+    unable = Reading(examiner="Cai", status="cannot assess")
+    imported.readings.save(imported.cases()[0].id, unable)
+    said = methods_of(imported)
+    assert "In 1 more reading the examiner could not assess the photo" in said
+    for grade in imported.scale.grades:
+        assert f"{grade.name}: {grade.description.rstrip('.')}." in said

@@ -75,10 +75,11 @@ def calibration_score(worklist: Worklist) -> CalibrationScore:
     unclicked_dice = np.where(is_either_clicked, np.nan, dice_by_photo)
     clicked_dice = np.where(is_either_clicked, dice_by_photo, np.nan)
     why_undefined = "neither of you drew an outline"
+    is_weighted = study.scale.ordered and len(study.scale.grades) > 2
     return CalibrationScore(
         same_grade=comparison.percent_agreement,
-        kappa=comparison.linear_kappa if study.scale.ordered else comparison.kappa,
-        is_weighted=study.scale.ordered,
+        kappa=comparison.linear_kappa if is_weighted else comparison.kappa,
+        is_weighted=is_weighted,
         dice=bootstrap.mean(unclicked_dice, why_undefined),
         clicked_dice=bootstrap.mean(clicked_dice, why_undefined),
     )

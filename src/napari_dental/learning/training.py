@@ -37,7 +37,7 @@ OUR_SETTINGS = (
     "the threshold and the smallest lesion"
 )
 """To be said wherever the paper's pipeline is quoted."""
-_DETECTED = "correctly detected caries only, measured on the outlines of"
+_DETECTED = "only caries that was detected by overlap, measured on the outlines of"
 _UNLIKE_THE_PAPER = "where the paper used its threshold method"
 AS_PUBLISHED_TEETH = {
     "network": f"{_DETECTED} napari-dental's network, {_UNLIKE_THE_PAPER}",
@@ -401,7 +401,7 @@ def _why_dropped(
     if case.correct_by_overlap is None:
         return "with no unclicked outline to check the detector by"
     if not case.correct_by_overlap:
-        return "not correctly detected"
+        return "not detected by overlap"
     return None
 
 

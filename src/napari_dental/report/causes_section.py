@@ -52,10 +52,18 @@ def _count_errors(evaluation: ModelEvaluation, causes: Mapping[str, str]) -> str
     model = evaluation.model.heading
     if evaluation.has_outlines:
         model = f"By {evaluation.leading_rule}, {evaluation.model.title}"
+    errors = summaries.subjects(evaluation, len(wrong))
+    if evaluation.leading_rule == "presence":
+        errors += f" as to whether there is any {evaluation.study.scale.condition}"
     sentence = (
-        f"{model} is wrong on {summaries.subjects(evaluation, len(wrong))}, "
-        f"{untagged:,} of them not yet given a cause."
+        f"{model} is wrong on {errors}, {untagged:,} of them not yet given a cause."
     )
+    others = len(causes.keys() - set(wrong))
+    if others:
+        sentence += (
+            f" A cause was also given for {summaries.subjects(evaluation, others)} "
+            "besides, such as those with a wrong grade."
+        )
     if evaluation.leading_rule == "overlap":
         sentence += f" {summaries.poorly_outlined_sentence(evaluation)}"
     return sentence.strip()

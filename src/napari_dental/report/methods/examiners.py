@@ -32,8 +32,9 @@ def reading(study: Study, answers: RoundAnswers) -> list[str]:
     examiners = count(len(answers.voters()), title)
     sentences = [
         f"{photos} were graded by {examiners} on {_describe_scale(study.scale)}.",
-        *_published_criteria(study.scale),
+        *_criteria(study.scale),
         _blindness(readings),
+        *_unassessed(study, answers),
     ]
     if study.kind.has_outlines:
         sentences.append(_outlining(readings, study.scale))
@@ -43,12 +44,31 @@ def reading(study: Study, answers: RoundAnswers) -> list[str]:
     return sentences
 
 
-def _published_criteria(scale: Scale) -> list[str]:
-    return (
-        [f"The criteria were those of the {scale.title} scale."]
-        if scale.citation
-        else []
+def _criteria(scale: Scale) -> list[str]:
+    """A reader can look a published scale up, but not a study's own."""
+    if scale.citation:
+        return [f"The criteria were those of the {scale.title} scale."]
+    criteria = [
+        f"{grade.name}: {grade.description.rstrip('.')}"
+        for grade in scale.grades
+        if grade.description
+    ]
+    return [f"The criteria were as follows. {'. '.join(criteria)}."] if criteria else []
+
+
+def _unassessed(study: Study, answers: RoundAnswers) -> list[str]:
+    statuses = Counter(
+        reading.status
+        for photo in study.cases()
+        for reading in answers.by_photo.get(photo.id, {}).values()
     )
+    if not statuses["cannot assess"]:
+        return []
+    readings = count(statuses["cannot assess"], "more reading")
+    return [
+        f"In {readings} the examiner could not assess the photo, and so gave no grade "
+        "to count in agreement or in the vote."
+    ]
 
 
 def _finished_readings(study: Study, answers: RoundAnswers) -> list[Reading]:
