@@ -1,17 +1,17 @@
 """The figure of how far each pair of examiners agrees."""
 
 from collections.abc import Mapping, Sequence
-from textwrap import fill
 
 import numpy as np
 from matplotlib.axes import Axes
+from matplotlib.colors import LinearSegmentedColormap
 from matplotlib.figure import Figure
 
 from napari_dental.agreement.chance_corrected import TOO_FEW
 from napari_dental.agreement.result import Agreement, Matrix
 from napari_dental.core.estimate import Estimate
 from napari_dental.core.wording import count
-from napari_dental.report.charts import PAGE_WIDTH, text_colour_on_blues
+from napari_dental.report.charts import PAGE_WIDTH, most_lines, wrapped_names
 from napari_dental.report.glossary import explain_statistics
 from napari_dental.report.links import ExaminerPair
 from napari_dental.report.marked_areas import mark_area
@@ -20,8 +20,10 @@ TITLES = {"Cohen's kappa": "Grades (Cohen's kappa)", "Dice": "Outlines (Dice)"}
 MOST_SIDE_BY_SIDE = 4  # examiners; with more, one map goes above the other
 MOST_WITH_INTERVALS = 6  # examiners; with more, the cells are too narrow
 LONGEST_NAME_ACROSS = 12  # characters; longer ones are numbered instead
-NAME_WIDTH = 22  # characters
+LINE_HEIGHT = 0.16  # inches, of a name
 EMPTY_CELL = "#f1f1f1"
+# Pale throughout, so that one ink can be read on every square in either theme.
+SHADES = LinearSegmentedColormap.from_list("agreement", ["white", "#d3ebf9", "#56b4e9"])
 
 
 def heat_map(agreement: Agreement) -> Figure:
@@ -32,18 +34,22 @@ def heat_map(agreement: Agreement) -> Figure:
     matrices = agreement.matrices()
     measures = [measure for measure in TITLES if measure in matrices]
     examiners = agreement.examiners
-    if len(examiners) <= MOST_SIDE_BY_SIDE:
+    across, down = _axis_labels(examiners)
+    if len(examiners) <= MOST_SIDE_BY_SIDE and not _has_long_name(examiners):
         width = PAGE_WIDTH if len(measures) > 1 else 4.6
         height = 0.7 + 0.5 * max(len(examiners), 3)
         figure = Figure((width, height), layout="constrained")
         subplots = figure.subplots(1, len(measures), squeeze=False, sharey=True)
     else:
-        height = max(0.6 + 0.32 * len(examiners), 3.2) * len(measures)
+        row_height = LINE_HEIGHT * max(most_lines(down), 2)
+        least_height = min(0.7 + 0.5 * max(len(examiners), 3), 3.2)
+        height = max(0.6 + row_height * len(examiners), least_height) * len(measures)
         figure = Figure((PAGE_WIDTH, height), layout="constrained")
         subplots = figure.subplots(len(measures), 1, squeeze=False)
     for axes, measure in zip(subplots.flat, measures, strict=True):
         _draw_matrix(axes, examiners, matrices[measure])
-        _name_examiners(axes, examiners)
+        axes.set_xticks(range(len(examiners)), across, parse_math=False, size=7.5)
+        axes.set_yticks(range(len(examiners)), down, parse_math=False)
         _mark_cells(axes, examiners, matrices, measure)
         axes.set_title(TITLES[measure], size=10)
     return figure
@@ -59,7 +65,7 @@ def _draw_matrix(axes: Axes, examiners: Sequence[str], by_pair: Matrix) -> None:
             values[row, column] = estimate.value
         _label_cell(axes, row, column, estimate, side <= MOST_WITH_INTERVALS)
     edges = np.arange(side + 1) - 0.5
-    axes.pcolormesh(edges, edges, values, cmap="Blues", vmin=0, vmax=1)
+    axes.pcolormesh(edges, edges, values, cmap=SHADES, vmin=0, vmax=1)
     axes.hlines(edges, edges[0], edges[-1], color="white")
     axes.vlines(edges, edges[0], edges[-1], color="white")
     axes.set(xlim=(edges[0], edges[-1]), ylim=(edges[-1], edges[0]))
@@ -68,19 +74,17 @@ def _draw_matrix(axes: Axes, examiners: Sequence[str], by_pair: Matrix) -> None:
     axes.spines[:].set_visible(False)
 
 
-def _name_examiners(axes: Axes, examiners: Sequence[str]) -> None:
-    across = list(examiners)
-    down = list(examiners)
-    has_long_name = any(len(name) > LONGEST_NAME_ACROSS for name in examiners)
-    if has_long_name or len(examiners) > MOST_WITH_INTERVALS:
-        across = [str(number) for number in range(1, len(examiners) + 1)]
-        numbered = [f"{number}. {name}" for number, name in enumerate(examiners, 1)]
-        down = [
-            fill(name, NAME_WIDTH, max_lines=2, placeholder="…") for name in numbered
-        ]
-    ticks = range(len(examiners))
-    axes.set_xticks(ticks, across, parse_math=False, size=7.5)
-    axes.set_yticks(ticks, down, parse_math=False)
+def _has_long_name(examiners: Sequence[str]) -> bool:
+    return any(len(name) > LONGEST_NAME_ACROSS for name in examiners)
+
+
+def _axis_labels(examiners: Sequence[str]) -> tuple[list[str], list[str]]:
+    """Those across, and those down."""
+    if len(examiners) <= MOST_WITH_INTERVALS and not _has_long_name(examiners):
+        return list(examiners), list(examiners)
+    numbers = [str(number) for number in range(1, len(examiners) + 1)]
+    numbered = [f"{number}. {name}" for number, name in enumerate(examiners, 1)]
+    return numbers, wrapped_names(numbered)
 
 
 def _label_cell(
@@ -90,16 +94,13 @@ def _label_cell(
         words = "too few" if estimate.why == TOO_FEW else "–"
         axes.text(column, row, words, ha="center", va="center", size=7)
         return
-    colour = text_colour_on_blues(estimate.value)
     value = f"{estimate.value:.2f}"
     if estimate.low is None or not has_room:
-        axes.text(column, row, value, ha="center", va="center", color=colour, size=9)
+        axes.text(column, row, value, ha="center", va="center", size=9)
         return
-    axes.text(column, row, value, ha="center", color=colour, size=11)
+    axes.text(column, row, value, ha="center", size=11)
     interval = f"{estimate.low:.2f} to {estimate.high:.2f}"
-    axes.text(
-        column, row + 0.1, interval, ha="center", va="top", color=colour, size=6.3
-    )
+    axes.text(column, row + 0.1, interval, ha="center", va="top", size=6.3)
 
 
 def _mark_cells(

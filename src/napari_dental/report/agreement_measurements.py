@@ -14,12 +14,19 @@ from napari_dental.agreement.measurements import (
     MeasurementComparison,
 )
 from napari_dental.core.estimate import Estimate
-from napari_dental.report.charts import BLUE, GREY, ORANGE, PAGE_WIDTH
+from napari_dental.report.charts import (
+    BLUE,
+    GREY,
+    ORANGE,
+    PAGE_WIDTH,
+    most_lines,
+    wrapped_names,
+)
 from napari_dental.report.parts import Part, Plot
 
 PLOTS_PER_ROW = 3
 MOST_PLOTS = 12
-NAME_WIDTH = 22  # characters, in a plot's title
+LINE_HEIGHT = 0.14  # inches, of a plot's title
 DOT_AREA = 12  # square points, for one subject
 
 
@@ -42,7 +49,13 @@ def bland_altman(agreement: MeasurementAgreement) -> Figure:
     comparisons = agreement.comparisons[:MOST_PLOTS]
     columns = min(len(comparisons), PLOTS_PER_ROW)
     rows = math.ceil(len(comparisons) / columns)
-    size = (4.6, 3.0) if columns == 1 else (PAGE_WIDTH, 0.6 + 1.9 * rows)
+    title_lines = most_lines([_title_of(each) for each in comparisons])
+    row_height = 1.6 + LINE_HEIGHT * title_lines
+    size = (
+        (4.6, 1.1 + row_height)
+        if columns == 1
+        else (PAGE_WIDTH, 0.6 + row_height * rows)
+    )
     figure = Figure(size, layout="constrained")
     grid = figure.subplots(rows, columns, squeeze=False, sharex=True, sharey=True)
     for axes, comparison in zip(grid.flat, comparisons, strict=False):
@@ -62,18 +75,14 @@ def _draw_comparison(axes: Axes, comparison: MeasurementComparison) -> None:
     _draw_level(axes, comparison.mean_difference, GREY, "solid")
     _draw_level(axes, comparison.lower_limit, ORANGE, "dashed")
     _draw_level(axes, comparison.upper_limit, ORANGE, "dashed")
-    title = f"{_shortened(comparison.examiner)}\nminus {_shortened(comparison.against)}"
-    axes.set_title(title, size=8, parse_math=False)
+    axes.set_title(_title_of(comparison), size=8, parse_math=False)
     axes.tick_params(labelsize=8, labelbottom=True)
     axes.spines[["top", "right"]].set_visible(False)
 
 
-def _shortened(name: str) -> str:
-    """A long name without its middle, as colleagues may share a title or a name."""
-    if len(name) <= NAME_WIDTH:
-        return name
-    half = NAME_WIDTH // 2
-    return f"{name[: half - 1]}…{name[-half:]}"
+def _title_of(comparison: MeasurementComparison) -> str:
+    names = [comparison.examiner, f"minus {comparison.against}"]
+    return "\n".join(wrapped_names(names))
 
 
 def _draw_level(axes: Axes, level: Estimate, colour: str, style: str) -> None:

@@ -1,7 +1,6 @@
 """The figure of what a model's drafts did to each examiner."""
 
 from collections.abc import Mapping, Sequence
-from textwrap import shorten
 
 import numpy as np
 from matplotlib.figure import Figure
@@ -12,19 +11,23 @@ from napari_dental.report.charts import (
     GREY,
     ORANGE,
     PAGE_WIDTH,
+    most_lines,
     styled_subplots,
     values_and_intervals,
+    wrapped_names,
 )
 
 ROW_HEIGHT = 0.26  # inches
-NAME_WIDTH = 24  # characters
+LINE_HEIGHT = 0.1  # inches more, for each further line of a name
 
 
 def changes_chart(
     names: Sequence[str], differences: Mapping[str, Sequence[Estimate]]
 ) -> Figure:
     """A forest plot for each measure. The last of several `names` is the mean's."""
-    height = 0.9 + ROW_HEIGHT * len(names)
+    labels = wrapped_names(names)
+    row_height = ROW_HEIGHT + LINE_HEIGHT * (most_lines(labels) - 1)
+    height = 0.9 + row_height * len(names)
     figure, subplots = styled_subplots(
         PAGE_WIDTH, height, columns=len(differences), sharex=True, sharey=True
     )
@@ -39,7 +42,6 @@ def changes_chart(
         axes.set_title(title, size=9)
         axes.spines["left"].set_visible(False)
         axes.tick_params(left=False)
-    labels = [shorten(name, NAME_WIDTH, placeholder="…") for name in names]
     subplots[0].set_yticks(rows, labels, parse_math=False)
     subplots[0].set_ylim(len(names) - 0.5, -0.5)
     figure.supxlabel("Assisted minus blind (percentage points)", size=9)

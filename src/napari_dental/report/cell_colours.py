@@ -4,7 +4,7 @@ RIGHT = (0, 0.62, 0.45)
 WRONG = (0.84, 0.37, 0)
 EMPTY = (0.5, 0.5, 0.5, 0.1)
 FAINTEST = 0.2
-STRONGEST = 0.65
+STRONGEST = 0.5  # with more, white figures are lost on it in the dark theme
 
 
 def cell_colour(share_of_row: float, *, is_right: bool) -> tuple[float, ...]:

@@ -27,7 +27,8 @@ BLUE = "#0072b2"
 ORANGE = "#d55e00"
 GREEN = "#009e73"
 GREY = "#777777"
-DARK_ABOVE = 0.6  # on the "Blues" colour map
+NAME_WIDTH = 30  # characters
+TITLE_WIDTH = 36  # characters, over a matrix
 MATRICES_PER_ROW = 4
 MOST_CAUSE_BARS = 12
 LONGEST_LEVEL_WORD = 6  # characters, under a narrow column of a matrix
@@ -70,9 +71,13 @@ def values_and_intervals(estimates: Sequence[Estimate]) -> NDArray[np.float64]:
     return np.array([(each.value, each.low, each.high) for each in estimates], float).T
 
 
-def text_colour_on_blues(shade: float) -> str:
-    """What can be read on a shade, from 0 to 1, of the "Blues" colour map."""
-    return "white" if shade > DARK_ABOVE else "black"
+def wrapped_names(names: Sequence[str]) -> list[str]:
+    """For a figure. None is shortened, as two may differ only at their ends."""
+    return [fill(name, NAME_WIDTH) for name in names]
+
+
+def most_lines(labels: Sequence[str]) -> int:
+    return 1 + max((label.count("\n") for label in labels), default=0)
 
 
 def confusions(
@@ -101,7 +106,7 @@ def confusions(
         _draw_confusion(axes, predictions, heading_size)
         listed_as = title_in_review.format(title) if title_in_review else None
         _mark_cells(axes, predictions, listed_as, model)
-        axes.set_title(title, size=9, parse_math=False)
+        axes.set_title(fill(title, TITLE_WIDTH), size=9, parse_math=False)
         starts_a_row = position % columns == 0
         has_same_rows = predictions.classes == next(iter(matrices.values())).classes
         if has_same_rows and not starts_a_row:
@@ -120,7 +125,10 @@ def _draw_confusion(axes: Axes, predictions: Predictions, heading_size: int) -> 
         is_right = predictions.is_right(row, column)
         colours[row, column] = cell_colour(shares[row, column], is_right=is_right)
         centre = (column + 0.5, row + 0.5)
-        axes.text(*centre, str(photos), ha="center", va="center", size=9)
+        ink = "black" if photos else GREY
+        weight = "bold" if photos else "normal"
+        label = axes.text(*centre, str(photos), ha="center", va="center", size=9)
+        label.set(color=ink, weight=weight)
     axes.pcolormesh(colours, edgecolors="white")
     headings = [
         fill(heading, width=8, break_long_words=False)
@@ -134,8 +142,13 @@ def _draw_confusion(axes: Axes, predictions: Predictions, heading_size: int) -> 
         len(predictions.classes) > MOST_LONG_HEADINGS
         and longest_word > LONGEST_LEVEL_WORD
     ):
-        for label in axes.get_xticklabels():
-            label.set(rotation=35, ha="right", rotation_mode="anchor")
+        axes.set_xticklabels(
+            predictions.short_columns,
+            size=heading_size,
+            rotation=35,
+            ha="right",
+            rotation_mode="anchor",
+        )
     classes = [name.replace("-", "-\n") for name in predictions.classes]
     axes.set_yticks(np.arange(len(classes)) + 0.5, classes)
     axes.invert_yaxis()

@@ -28,6 +28,8 @@ MIDLINE_GAP = 0.4  # likewise
 LONGEST_CODE = 2  # characters; a longer grade is shown by its colour alone
 PRESENT_COLOUR = "#e69f00"
 DISPUTED_COLOUR = "#dfe1e5"
+NUMBER_COLOUR = "#444444"
+GAP_BETWEEN_CHARTS = 1.2  # teeth; more than the midline's, or two would seem one
 LEGEND_COLUMNS = 5
 LEGEND_LINE = 0.22  # inches
 
@@ -77,7 +79,7 @@ def _draw_chart(
             x = slot + MIDLINE_GAP * (slot >= TEETH_PER_SIDE)
             absent = (number_in(slot, upper=upper), None)
             number, tooth = by_place.get((upper, slot), absent)
-            axes.text(x, 2.6 * y, str(number), color=GREY, **centred)
+            axes.text(x, 2.6 * y, str(number), color=NUMBER_COLOUR, **centred)
             shape = _cell(x, y, primary=is_primary(number))
             axes.add_artist(shape)
             said = verdicts.on(tooth) if tooth else []
@@ -89,8 +91,10 @@ def _draw_chart(
             if verdicts.is_filled(tooth):
                 shape.set(edgecolor="black", linewidth=1.8)
             ink = "black" if _is_light(colour) else "white"
-            axes.text(x, y, code, color=ink, parse_math=False, **centred)
-    axes.set(xlim=(-0.6, len(SLOTS)), ylim=(-1.6, 1.6), aspect="equal")
+            axes.text(x, y, code, color=ink, weight="bold", parse_math=False, **centred)
+    axes.set(
+        xlim=(-0.6, len(SLOTS) + GAP_BETWEEN_CHARTS), ylim=(-1.6, 1.6), aspect="equal"
+    )
 
 
 def _cell(x: float, y: float, *, primary: bool) -> Patch:
