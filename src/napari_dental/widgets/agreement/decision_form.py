@@ -192,7 +192,7 @@ class DecisionForm(QWidget):
         self.source.activated.connect(self._show_chosen_grade)
         self.grade.activated.connect(self._show_chosen_grade)
         self._source_row = _labelled("Outline", self.source)
-        self._choices = column(self._source_row, _labelled("Grade", self.grade))
+        self._choices = column(self.grade, self._source_row)
 
         self.editor = OutlineEditor(workspace, also_hidden=[OUTLINES_LAYER])
         self.editor.hide()

@@ -167,10 +167,9 @@ class ReadingViews(QObject):
             for edge in view.edges:
                 lines.append((edge, view.colour))
         words, shaded = self._shaded_outline(case)
-        legend = f"In white: {words}."
         if shaded is None:
             shaded = Outline.empty(case.photo.shape)
-            legend = ""
+        legend = f"In white: {words}." if shaded.area else ""
         area = Area(SHADED_LAYER, shaded, SHADE)
         return _Drawing([area, Lines(OUTLINES_LAYER, lines)], legend, side_by_side=[])
 

@@ -18,7 +18,9 @@ from napari_dental.widgets.common.controls import to_pixmap
 from napari_dental.widgets.common.label_edges import EDGE_WIDTH, FILL_OPACITY
 from napari_dental.widgets.common.layer_input import CLICK_SLACK
 
-CAPTION_HEIGHT = 26  # pixels
+CAPTION_PADDING = 5  # pixels, above and below
+MOST_ON_ONE_LINE = 24  # letters, of a grade and a name
+LINES_FOR_LONG_NAMES = 3
 GAP = 6  # pixels between two views
 CAPTION_BACKGROUND = "#262930"
 ZOOM_PER_NOTCH = 1.25
@@ -45,6 +47,8 @@ class SideBySide(QWidget):
         super().__init__()
         self.views = views
         self._levels = levels
+        longest = max(len(view.grade + view.examiner) for view in views)
+        self._has_long_name = longest > MOST_ON_ONE_LINE
         self._outlines = [_as_painter_path(view.edges) for view in views]
         height, width = levels[0].shape[:2]
         # Here every pair of numbers is (x, y), as in Qt.
@@ -65,7 +69,7 @@ class SideBySide(QWidget):
         for position in range(len(self.views)):
             row, column = divmod(position, columns)
             left = GAP + column * (width + GAP)
-            top = (row + 1) * (GAP + CAPTION_HEIGHT) + row * height
+            top = (row + 1) * (GAP + self._caption_height) + row * height
             frames.append(QRect(left, top, width, height))
         return frames
 
@@ -83,7 +87,7 @@ class SideBySide(QWidget):
         for view, outline, frame in zip(
             self.views, self._outlines, frames, strict=True
         ):
-            _draw_caption(painter, view, frame)
+            self._draw_caption(painter, view, frame)
             painter.drawPixmap(frame, picture)
             painter.save()
             painter.setClipRect(frame)
@@ -118,7 +122,7 @@ class SideBySide(QWidget):
         if np.abs(dragged).max() >= CLICK_SLACK:
             return
         for position, frame in enumerate(self.frames()):
-            with_caption = frame.adjusted(0, -CAPTION_HEIGHT, 0, 0)
+            with_caption = frame.adjusted(0, -self._caption_height, 0, 0)
             if with_caption.contains(event.position().toPoint()):
                 self.chosen.emit(position)
 
@@ -128,10 +132,37 @@ class SideBySide(QWidget):
         self._centre = np.clip(point, margin, self._photo_size - margin)
         self.update()
 
+    @property
+    def _caption_height(self) -> int:
+        lines = LINES_FOR_LONG_NAMES if self._has_long_name else 1
+        return int(lines * self.fontMetrics().lineSpacing()) + 2 * CAPTION_PADDING
+
+    def _draw_caption(
+        self, painter: QPainter, view: ExaminerView, frame: QRect
+    ) -> None:
+        """The grade, and the name after it or, if any is long, below it."""
+        bar = frame.translated(0, -self._caption_height)
+        bar.setHeight(self._caption_height)
+        painter.fillRect(bar, QColor(CAPTION_BACKGROUND))
+        painter.fillRect(bar.left(), bar.top(), GAP, bar.height(), QColor(view.colour))
+        room = bar.adjusted(2 * GAP, CAPTION_PADDING, -GAP, 0)
+        bold = self.font()
+        bold.setBold(True)
+        painter.setPen(QColor("white"))
+        painter.setFont(bold)
+        painter.drawText(room, Qt.AlignmentFlag.AlignTop, view.grade)
+        if self._has_long_name:
+            room.setTop(room.top() + self.fontMetrics().lineSpacing())
+        else:
+            grade_width = painter.fontMetrics().horizontalAdvance(view.grade)
+            room.setLeft(room.left() + grade_width + 2 * GAP)
+        painter.setFont(self.font())
+        painter.drawText(room, Qt.TextFlag.TextWordWrap, view.examiner)
+
     def _frame_size(self, columns: int) -> tuple[int, int]:
         rows = math.ceil(len(self.views) / columns)
         width = (self.width() - GAP) // columns - GAP
-        height = (self.height() - GAP) // rows - GAP - CAPTION_HEIGHT
+        height = (self.height() - GAP) // rows - GAP - self._caption_height
         return max(width, 1), max(height, 1)
 
     def _scale_with_columns(self, columns: int) -> float:
@@ -175,20 +206,3 @@ def _draw_outline(painter: QPainter, outline: QPainterPath, colour: str) -> None
     painter.setPen(pen)
     painter.setBrush(fill)
     painter.drawPath(outline)
-
-
-def _draw_caption(painter: QPainter, view: ExaminerView, frame: QRect) -> None:
-    """The name gives way to the grade, if there is no room for both."""
-    bar = QRect(
-        frame.left(), frame.top() - CAPTION_HEIGHT, frame.width(), CAPTION_HEIGHT
-    )
-    painter.fillRect(bar, QColor(CAPTION_BACKGROUND))
-    painter.fillRect(bar.left(), bar.top(), GAP, bar.height(), QColor(view.colour))
-    words = bar.adjusted(2 * GAP, 0, -GAP, 0)
-    metrics = painter.fontMetrics()
-    room = words.width() - metrics.horizontalAdvance(view.grade) - 2 * GAP
-    name = metrics.elidedText(view.examiner, Qt.TextElideMode.ElideMiddle, room)
-    middle = Qt.AlignmentFlag.AlignVCenter
-    painter.setPen(QColor("white"))
-    painter.drawText(words, middle | Qt.AlignmentFlag.AlignLeft, name)
-    painter.drawText(words, middle | Qt.AlignmentFlag.AlignRight, view.grade)

@@ -42,11 +42,13 @@ PRIMARY_STYLE = f"""
 """
 ERROR_STYLE = "background: #a8321e; color: white; padding: 5px; border-radius: 4px;"
 SECTION_TITLE_STYLE = (
-    "text-align: left; background: transparent; font-weight: bold; padding: 4px 0;"
+    "text-align: left; background: transparent; font-weight: bold; padding: 2px 0;"
     "border: none; border-radius: 0;"
 )
 SPACING = 4  # pixels between neighbouring widgets
 DIALOG_WIDTH = 420  # pixels
+LIST_MARGIN = 24  # pixels, for a scroll bar
+WIDEST_LIST = 700  # pixels
 UNLIMITED_HEIGHT = 2**24 - 1  # Qt's QWIDGETSIZE_MAX
 
 
@@ -143,13 +145,29 @@ class _ShortenedList(QComboBox):
         whole = QStyle.ComplexControl.CC_ComboBox
         field = QStyle.SubControl.SC_ComboBoxEditField
         room = self.style().subControlRect(whole, option, field, self).width()
-        option.currentText = self.fontMetrics().elidedText(
-            option.currentText, Qt.TextElideMode.ElideRight, room
-        )
+        option.currentText = self._shortened(option.currentText, room)
         painter = QStylePainter(self)
         painter.drawComplexControl(whole, option)
         painter.drawControl(QStyle.ControlElement.CE_ComboBoxLabel, option)
         painter.end()
+
+    def showPopup(self) -> None:
+        """The open list is as wide as its longest entry."""
+        longest = self.view().sizeHintForColumn(0)
+        self.view().setMinimumWidth(min(longest + LIST_MARGIN, WIDEST_LIST))
+        super().showPopup()
+
+    def _shortened(self, entry: str, room: int) -> str:
+        """It loses its middle instead, if its start is also another entry's."""
+        elided = self.fontMetrics().elidedText
+        shortened: str = elided(entry, Qt.TextElideMode.ElideRight, room)
+        if shortened == entry:
+            return entry
+        start = shortened.removesuffix("…")
+        entries = map(self.itemText, range(self.count()))
+        if sum(each.startswith(start) for each in entries) > 1:
+            shortened = elided(entry, Qt.TextElideMode.ElideMiddle, room)
+        return shortened
 
 
 def drop_down() -> QComboBox:
@@ -303,9 +321,17 @@ def confirm(parent: QWidget, question: str, yes_label: str) -> bool:
     no = button("Cancel", dialog.reject)
     yes = button(yes_label, dialog.accept, primary=True)
     yes.setAutoDefault(False)
-    stack(dialog, text_label(question), row(no, yes))
+    stack(dialog, *_question_labels(question), row(no, yes))
     no.setDefault(True)
     return is_accepted(dialog)
+
+
+def _question_labels(question: str) -> list[QLabel]:
+    """A question that is followed by paragraphs is their heading."""
+    first, _, rest = question.partition("\n\n")
+    if rest and first.endswith("?"):
+        return [heading(first), text_label(rest)]
+    return [text_label(question)]
 
 
 class _GrowsToFit(QObject):

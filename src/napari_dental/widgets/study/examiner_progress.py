@@ -4,7 +4,7 @@ import html
 from collections import Counter
 
 from qtpy.QtCore import QRectF, Qt
-from qtpy.QtGui import QColor, QPainter, QPaintEvent
+from qtpy.QtGui import QColor, QPainter, QPaintEvent, QResizeEvent
 from qtpy.QtWidgets import QComboBox, QGridLayout, QSizePolicy, QWidget
 
 from napari_dental.core.wording import count
@@ -18,7 +18,6 @@ BAR_HEIGHT = 6  # pixels
 GAP = 4  # pixels
 COLUMN_GAP = 24  # pixels
 MOST_COLUMNS = 4
-LONG_NAME = 16  # letters
 
 
 class ExaminerBar(QWidget):
@@ -34,6 +33,12 @@ class ExaminerBar(QWidget):
         self.setAccessibleName(f"{name}: {self.words}")
         self.setSizePolicy(QSizePolicy.Policy.Ignored, QSizePolicy.Policy.Minimum)
         self.setMinimumHeight(self.fontMetrics().height() + 2 * GAP + BAR_HEIGHT)
+
+    def full_width(self) -> int:
+        """In pixels, with the whole name."""
+        metrics = self.fontMetrics()
+        name_width = metrics.horizontalAdvance(self.name)
+        return int(name_width + metrics.horizontalAdvance(self.words)) + 3 * GAP
 
     def paintEvent(self, event: QPaintEvent) -> None:
         metrics = self.fontMetrics()
@@ -68,6 +73,7 @@ class ExaminerProgress(QWidget):
         self.round.activated.connect(self._show_round)
         self.bars: list[ExaminerBar] = []
         self._rounds: dict[int, dict[str, Counter[ReadingState]]] = {}
+        self._columns = 0
         self._grid = QGridLayout()
         self._grid.setHorizontalSpacing(COLUMN_GAP)
         stack(self).addLayout(self._grid)
@@ -83,6 +89,10 @@ class ExaminerProgress(QWidget):
         self.round.setVisible(self.round.count() > 1)
         self._show_round()
 
+    def resizeEvent(self, event: QResizeEvent) -> None:
+        if self._columns_that_fit() != self._columns:
+            self._arrange()
+
     def _show_round(self) -> None:
         for bar in self.bars:
             self._grid.removeWidget(bar)
@@ -90,12 +100,23 @@ class ExaminerProgress(QWidget):
             bar.deleteLater()
         examiners = self._rounds.get(self.round.currentData(), {})
         self.bars = [ExaminerBar(name, states) for name, states in examiners.items()]
-        has_long_name = any(len(name) > LONG_NAME for name in examiners)
-        columns = MOST_COLUMNS - 1 if has_long_name else MOST_COLUMNS
+        for bar in self.bars:
+            bar.setParent(self)
+            bar.show()  # which gives it the font that its width depends on
+        self._arrange()
+
+    def _columns_that_fit(self) -> int:
+        widest = max((bar.full_width() for bar in self.bars), default=0)
+        fitting = (self.width() + COLUMN_GAP) // (widest + COLUMN_GAP)
+        return int(min(max(fitting, 1), MOST_COLUMNS))
+
+    def _arrange(self) -> None:
+        self._columns = self._columns_that_fit()
         for column in range(MOST_COLUMNS):
-            self._grid.setColumnStretch(column, 1 if column < columns else 0)
+            self._grid.setColumnStretch(column, 1 if column < self._columns else 0)
         for position, bar in enumerate(self.bars):
-            self._grid.addWidget(bar, *divmod(position, columns))
+            self._grid.removeWidget(bar)
+            self._grid.addWidget(bar, *divmod(position, self._columns))
 
 
 def _round_title(number: int, overview: Overview) -> str:

@@ -70,7 +70,8 @@ class ExchangeForm(QWidget):
             heading("Import readings"),
             self.importer,
             heading("Export outlines or grades" if has_outlines else "Export labels"),
-            row(self.of, self.format, button("Export…", self._export)),
+            self.of,
+            row(self.format, button("Export…", self._export)),
             self.whole_photos,
         )
         adding.setVisible(self._study.kind is not SMILE)  # smiles are added under Crop

@@ -41,7 +41,8 @@ class PacksForm(Step):
             text_label(
                 "If you were given a pack, send this file back when you have read:"
             ),
-            row(self.examiner, button("Send my readings…", self._send)),
+            self.examiner,
+            button("Send my readings…", self._send),
         )
 
     def refresh(self) -> None:

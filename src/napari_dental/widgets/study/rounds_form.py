@@ -71,7 +71,8 @@ class RoundsForm(Step):
                 "It takes photos that the benchmark has read, and they leave the "
                 "study's results."
             ),
-            row(text_label("Benchmark examiner"), self.benchmark),
+            text_label("Benchmark examiner"),
+            self.benchmark,
             row(self.photos, button("Add a calibration…", self._add_calibration)),
             self._assisted_part,
         )

@@ -55,7 +55,7 @@ class FeatureTables(QWidget):
             button("Export…", self._export),
         )
         advice = text_label("Choose whose outlines to measure.")
-        stack(self, advice, row(self.source, self.level), buttons)
+        stack(self, advice, self.source, self.level, buttons)
 
     def reset(self) -> None:
         """Empty the table and list the sources anew, as the study may have changed."""
