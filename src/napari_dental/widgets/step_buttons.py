@@ -16,7 +16,7 @@ from napari_dental.widgets.steps import StepEntry
 StepState = Literal["done", "next", "later", "not ready"]
 
 ROWS = 2
-BUTTON_STYLE = "QPushButton { text-align: left; padding: 5px 6px; }"
+BUTTON_STYLE = "QPushButton { text-align: left; padding: 3px 6px; }"
 ICON_SIDE = 64  # pixels as drawn, which Qt scales down
 DISC_COLOURS = {"done": "#009e73", "next": "#e69f00"}
 RING_COLOUR = "#9aa3ad"

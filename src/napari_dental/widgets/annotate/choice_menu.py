@@ -25,7 +25,9 @@ class ChoiceMenu(QMenu):
         self.setAttribute(Qt.WidgetAttribute.WA_NoMouseReplay)
         self._choices = choices
         for choice in choices:
-            action = self.addAction(literal_caption(f"{choice.words}\t{choice.key}"))
+            begins_with_key = choice.words.startswith(f"{choice.key}:")
+            words = choice.words if begins_with_key else f"{choice.words}\t{choice.key}"
+            action = self.addAction(literal_caption(words))
             action.triggered.connect(lambda _, choose=choice.choose: choose())
         self.popup(button.mapToGlobal(button.rect().bottomLeft()))
         self.setFocus()

@@ -24,7 +24,7 @@ class GradeForm(ScaleForm):
         self._grade_buttons.setExclusive(False)
         self._grade_buttons.idClicked.connect(self._grade_pressed)
         grades = grade_column([self._healthy_button(), *self._grade_buttons.buttons()])
-        return [*self._instructions(), grades, *self._closing_controls()]
+        return [*self._instructions(), grades, *self._closing_controls(), self.note]
 
     def _grade_pressed(self, grade: int) -> None:
         """One key finishes the photo, unless there are questions to answer too."""

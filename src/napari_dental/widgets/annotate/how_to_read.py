@@ -43,10 +43,11 @@ class HowToRead(QScrollArea):
         if rules == self._shown_rules:
             return
         self._shown_rules = rules
+        scale = study.scale
+        sentences = [_how_to_answer(scale), _about_two_digits(scale), HOW_TO_START]
         page = _page(
             title_label("How to read a photo"),
-            text_label(f"{_how_to_answer(study.scale)} {HOW_TO_START}", LARGE_TEXT),
-            *_about_two_digits(study.scale),
+            text_label(" ".join(filter(None, sentences)), LARGE_TEXT),
             heading("The grades"),
             *_grades_explained(study),
             key_columns(reading_keys(study)),
@@ -96,15 +97,14 @@ def _how_to_answer(scale: Scale) -> str:
     return "Press the key of the photo's grade, and the next photo appears."
 
 
-def _about_two_digits(scale: Scale) -> list[QWidget]:
+def _about_two_digits(scale: Scale) -> str:
     first_digit = first_digit_question(scale)
     if not first_digit:
-        return []
-    words = (
+        return ""
+    return (
         f"You may also type a two-digit code: first the {first_digit.name}, then the "
-        "grade. Backspace takes a digit back."
+        "grade."
     )
-    return [text_label(words, LARGE_TEXT)]
 
 
 def _page(*widgets: QWidget) -> QWidget:
@@ -124,9 +124,9 @@ def _grades_explained(study: Study) -> list[QWidget]:
 def _grade_table(study: Study) -> QWidget:
     table = QWidget()
     grid = QGridLayout(table)
-    grid.setContentsMargins(0, 0, 0, 6)
+    grid.setContentsMargins(0, 0, 0, 0)
     grid.setHorizontalSpacing(10)
-    grid.setVerticalSpacing(3)
+    grid.setVerticalSpacing(2)
     grid.setColumnStretch(3, 1)
     keys = choice_keys(study.scale.names)
     for position, grade in enumerate(study.scale.grades):

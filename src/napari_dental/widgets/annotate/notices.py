@@ -54,23 +54,27 @@ class Notices(QWidget):
         self._set_aside_button = button("Set it aside and read again", self._set_aside)
         self._go_on_button = button("Go on (→)", self.benchmark_seen.emit, primary=True)
         self._go_on_button.setFocusPolicy(Qt.FocusPolicy.NoFocus)  # the photo keeps it
+        self._remark_row = row(self._remark, self._go_on_button)
+        self._remark_row.layout().setStretchFactor(self._remark, 1)
         stack(
             self,
             self._warning,
             self._conflict_buttons,
             self._set_aside_button,
-            self._remark,
-            self._go_on_button,
+            self._remark_row,
             hidden=True,
         )
+        self.hide()
 
     def show_for(self, loaded: LoadedPhoto) -> None:
         self._loaded = loaded
         set_text_or_hide(self._warning, self._warning_about(loaded))
-        set_text_or_hide(self._remark, self._remark_about(loaded))
+        self._remark.setText(self._remark_about(loaded))
+        self._remark_row.setVisible(bool(self._remark.text()))
         self._conflict_buttons.setVisible(bool(loaded.other_versions))
         self._set_aside_button.setVisible(bool(loaded.open_reading.damage))
         self._go_on_button.setVisible(loaded.benchmark is not None)
+        self.setVisible(bool(self._warning.text() or self._remark.text()))
 
     def _warning_about(self, loaded: LoadedPhoto) -> str:
         sentences = []

@@ -19,6 +19,7 @@ from napari_dental.widgets.annotate.done_check import DoneCheck
 from napari_dental.widgets.annotate.draft_card import DRAFT_LAYER
 from napari_dental.widgets.annotate.loaded_photo import LoadedPhoto
 from napari_dental.widgets.annotate.scale_form import ScaleForm
+from napari_dental.widgets.common.controls import row
 from napari_dental.widgets.common.drawing.editor import OutlineEditor
 from napari_dental.widgets.common.drawing.ruler import RULER_LAYER, RulerControl
 from napari_dental.widgets.common.overlays import Lines
@@ -41,8 +42,12 @@ class OutlineForm(ScaleForm):
         self.editor.lesions_edited.connect(self._other_pictures.back_to_photo)
         self.ruler = RulerControl(self.workspace, self.editor)
         self.ruler.changed.connect(self.autosave.note_change)
+        # Few studies measure, so the length takes no room until it is wanted.
+        self.ruler.hide()
+        self.ruler.line.awaiting_click.connect(self.ruler.show)
+        note_row = row(self.note, self.ruler.button)
         closing = self._closing_controls()
-        return [*self._instructions(), self.editor, *closing, self.ruler]
+        return [*self._instructions(), self.editor, *closing, note_row, self.ruler]
 
     def _make_saving_job(
         self, open_reading: OpenReading, verdict: Verdict | None
@@ -93,6 +98,8 @@ class OutlineForm(ScaleForm):
         self._done_check = DoneCheck(self._stray_paint, reading, self.study.scale)
         self.editor.load(reading, photo.shape)
         self.ruler.load(reading.ruler)
+        if reading.ruler:
+            self.ruler.show()
         self.questions.load(loaded.open_reading)
 
     def _press_grade(self, grade: int | None) -> None:

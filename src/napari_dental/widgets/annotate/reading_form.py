@@ -24,18 +24,15 @@ from napari_dental.widgets.annotate.other_pictures import (
     OTHER_PICTURE_TASK,
     OtherPictures,
 )
+from napari_dental.widgets.annotate.paging_row import PagingRow
 from napari_dental.widgets.annotate.photo_list import PhotoList
 from napari_dental.widgets.annotate.prefetch import Prefetcher
 from napari_dental.widgets.annotate.reading_card import ReadingCard
 from napari_dental.widgets.annotate.reading_keys import reading_keys
 from napari_dental.widgets.annotate.unsaved_work import may_leave
-from napari_dental.widgets.common.controls import (
-    CollapsibleSection,
-    column,
-    row,
-)
+from napari_dental.widgets.common.controls import column
 from napari_dental.widgets.common.key_sheet import key_sheet_button
-from napari_dental.widgets.common.keys import bind_keys, button_with_key
+from napari_dental.widgets.common.keys import bind_keys
 from napari_dental.widgets.common.step import Step
 from napari_dental.widgets.common.workspace import Workspace
 
@@ -200,12 +197,13 @@ class ReadingForm(Step):
             take(offer.draft)
 
     def _lay_out(self) -> None:
-        paging = row(
-            button_with_key("Previous", "Left", partial(self._go_to_neighbour, -1)),
-            button_with_key("Next", "Right", self._go_on),
-            key_sheet_button(self, partial(reading_keys, self.study)),
+        paging = PagingRow(
+            partial(self._go_to_neighbour, -1),
+            self._go_on,
+            photo_list=self.photos,
+            brightness=self._brightness,
+            keys_button=key_sheet_button(self, partial(reading_keys, self.study)),
         )
-        list_section = CollapsibleSection("Photo list (L)", self.photos)
         self.stack(
             self.card,
             self.autosave,
@@ -213,11 +211,8 @@ class ReadingForm(Step):
             self._other_pictures,
             self._answer_controls,
             paging,
-            list_section,
-            CollapsibleSection("Brightness and contrast", self._brightness),
         )
         bind_keys(self, "N", self.note.setFocus)
-        bind_keys(self, "L", list_section.toggleButton().click)
 
     # Going from photo to photo.
 

@@ -18,7 +18,7 @@ NOTE = {"N": "Write a note."}
 SCALE = {"M": "Set the scale, to have millimetres."}
 WHEEL = {"Wheel": "Zoom in and out. Drag to move."}
 OTHER_PICTURES = {
-    "V": "The next view of the same tooth, if it has others.",
+    "V": "The next view of the tooth, if it has others.",
     "W": "The whole photo, if the tooth was split off one.",
     "I": "Example pictures, if the scale has any.",
 }
@@ -64,7 +64,7 @@ def _answering_keys(study: Study) -> dict[str, str]:
     if scale.outlines == "required":
         grading = "Choose the grade to outline with."
     elif scale.outlines == "optional":
-        grading = "Choose the tooth's grade, or the one to outline with."
+        grading = "Choose the grade, for the tooth or the brush."
     elif scale.questions:
         grading = "Choose the tooth's grade."
     else:

@@ -44,8 +44,12 @@ class ScaleForm(ReadingForm):
         return first_digit_question(self.study.scale) is None
 
     def _instructions(self) -> list[QWidget]:
+        """In an assisted round, which follows a blind one, the draft goes there."""
         instructions = self.study.scale.instructions
-        return [quiet_label(instructions)] if instructions else []
+        plan = self.worklist.plan
+        if not instructions or (plan and plan.kind == "assisted"):
+            return []
+        return [quiet_label(instructions)]
 
     def _healthy_button(self) -> GradeButton:
         healthy = GradeButton(
@@ -56,7 +60,7 @@ class ScaleForm(ReadingForm):
         return healthy
 
     def _closing_controls(self) -> list[QWidget]:
-        """The questions, the verdicts and the note."""
+        """The questions and the verdicts."""
         scale = self.study.scale
         self.questions = QuestionButtons(scale, lambda: self._is_at_rest)
         self.questions.changed.connect(self.autosave.note_change)
@@ -88,7 +92,7 @@ class ScaleForm(ReadingForm):
         if scale.special_codes:
             verdicts.insert(0, codes_button(scale, self._give_code))
         questions = [self.questions] if scale.questions else []
-        return [*questions, row(*verdicts), self.note]
+        return [*questions, row(*verdicts)]
 
     # Typing a two-digit code.
 

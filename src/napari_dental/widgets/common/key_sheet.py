@@ -1,5 +1,6 @@
 """Tables of keys, and the one key that shows them all."""
 
+import math
 from collections.abc import Callable, Sequence
 from typing import Any, NamedTuple
 
@@ -18,13 +19,15 @@ from napari_dental.widgets.common.keys import ARROWS, button_with_key
 
 SHEET_KEYS = "? F1"
 SHEET_WIDTH = 880  # pixels
-KEYS_WIDTH = 70  # pixels, of the column of keys
+KEYS_WIDTH = 90  # pixels, of the column of keys
+MOST_KEYS_IN_LAST_TABLE = 8
 # Grey that lets the background through suits both themes.
 KEY_STYLE = (
     "background: rgba(128, 128, 128, 50); border: 1px solid rgba(128, 128, 128, 150); "
     "border-radius: 4px; padding: 0 4px; font-weight: bold;"
 )
 SHEET_STYLE = "KeySheet { border: 2px solid gray; }"
+BLANK_TITLE = " "  # as tall as a title
 
 
 class KeyGroup(NamedTuple):
@@ -46,8 +49,8 @@ def key_table(group: KeyGroup) -> QWidget:
     """A group's title, over a row for each action."""
     table = QWidget()
     grid = QGridLayout(table)
-    grid.setContentsMargins(0, 0, 0, 6)
-    grid.setVerticalSpacing(3)
+    grid.setContentsMargins(0, 0, 0, 0)
+    grid.setVerticalSpacing(2)
     grid.setColumnMinimumWidth(0, KEYS_WIDTH)
     grid.setColumnStretch(1, 1)
     grid.addWidget(heading(group.title), 0, 0, 1, 2)
@@ -64,6 +67,10 @@ def key_table(group: KeyGroup) -> QWidget:
 
 def key_columns(groups: Sequence[KeyGroup]) -> QWidget:
     """The groups' tables in two columns of about the same length."""
+    *earlier, last = groups
+    is_left_over = bool(earlier) and len(groups) % 2 == 1
+    if is_left_over and len(last.actions) > MOST_KEYS_IN_LAST_TABLE:
+        return column(key_columns(earlier), key_columns(_halves(last)))
     columns = [column(), column()]
     lengths = [0, 0]
     for group in groups:
@@ -78,6 +85,15 @@ def key_columns(groups: Sequence[KeyGroup]) -> QWidget:
         tables.layout().addStretch()
         layout.addWidget(tables, stretch=1)
     return holder
+
+
+def _halves(group: KeyGroup) -> list[KeyGroup]:
+    actions = list(group.actions.items())
+    middle = math.ceil(len(actions) / 2)
+    return [
+        KeyGroup(group.title, dict(actions[:middle])),
+        KeyGroup(BLANK_TITLE, dict(actions[middle:])),
+    ]
 
 
 class KeySheet(QFrame):

@@ -89,7 +89,12 @@ def style_sheet(theme_name: str) -> str:
         QRadioButton::indicator:checked {{
             background: {ACCENT_COLOUR}; image: url("theme_dark:/circle.svg");
         }}
-        NameList {{ background: {colours.field}; border: {edge}; border-radius: 4px; }}
+        QLabel {{ qproperty-indent: 0; }}
+        QMenu {{ border: {edge}; }}
+        NameList, PhotoList > QListView {{
+            background: {colours.field}; border: {edge}; border-radius: 4px;
+        }}
+        PhotoList > QListView::item {{ padding: 2px; }}
         NameList::item:hover:!selected {{ background: {colours.hover}; }}
         QTableView {{
             background: {colours.field}; gridline-color: {colours.card};

@@ -92,7 +92,7 @@ class RulerControl(QWidget):
         )
         self.length.setToolTip("The true length of what you click the ends of.")
         self._status = text_label()
-        set_scale = button_with_key(
+        self.button = button_with_key(
             "Set scale",
             "M",
             self.line.begin,
@@ -101,7 +101,7 @@ class RulerControl(QWidget):
         )
         layout = QHBoxLayout(self)
         layout.setContentsMargins(0, 0, 0, 0)
-        layout.addWidget(set_scale)
+        layout.addWidget(self.button)
         layout.addWidget(self.length)
         layout.addWidget(self._status, stretch=1)
         self.length.valueChanged.connect(self._set_length)

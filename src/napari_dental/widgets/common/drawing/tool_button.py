@@ -18,8 +18,8 @@ from napari_dental.widgets.common.drawing.tool_icons import icon_renderer
 from napari_dental.widgets.common.drawing.tools import Tool
 from napari_dental.widgets.common.keys import bind_keys
 
-BUTTON_SIZE = QSize(56, 44)  # pixels, at least
-ICON_SIDE = 20  # pixels
+BUTTON_SIZE = QSize(56, 39)  # pixels, at least
+ICON_SIDE = 18  # pixels
 MARGIN = 4  # pixels
 NAME_SIZE = 12  # pixels
 KEY_SIZE = 10  # pixels
