@@ -1,7 +1,7 @@
 """Pages use a wide window's room, and what matters comes into view in a small one."""
 
 from qtpy.QtCore import QPoint, Qt
-from qtpy.QtWidgets import QLabel, QPushButton
+from qtpy.QtWidgets import QLabel, QPushButton, QScrollArea
 from studies import make_study, write_photo
 from test_thumbnail_grid import filled_grid, grey
 
@@ -37,6 +37,42 @@ def test_two_tables_share_a_line_only_while_both_fit(qtbot):
     assert len(tops()) == 1
     view.resize(380, 400)
     qtbot.waitUntil(lambda: len(tops()) == 2)
+
+
+def test_a_wide_page_has_three_tables_on_a_line(qtbot):
+    view = page_of(qtbot, [table(title) for title in "ABC"], width=1200)
+    tables = view.findChildren(StatisticsTable)
+    assert len({each.mapTo(view, QPoint()).y() for each in tables}) == 1
+    assert not any(each.horizontalScrollBar().isVisible() for each in tables)
+
+
+def test_a_signed_difference_goes_above_its_interval_in_a_narrow_table(qtbot):
+    view = page_of(qtbot, [table("A", words="+7.7 (+2.4 to +19.1)")], width=330)
+    cell = view.findChild(StatisticsTable).item(0, 1)
+    assert cell.text() == "+7.7\n(+2.4 to +19.1)"
+
+
+def test_a_laptop_has_room_for_all_of_a_reading_and_the_grades_page(user, tmp_path):
+    user.start_as_ours()
+    user.open(make_study(tmp_path, photos=2), "2 Annotate")
+
+    def scrolls():
+        user.qtbot.wait(100)
+        areas = user.sees(QScrollArea)
+        return any(area.verticalScrollBar().maximum() for area in areas)
+
+    assert not scrolls()
+    form = user.sign_in("Dr Maria-Alexandra Venkataraghavan Subramaniam")
+    user.key("0")
+    user.key("0")
+    assert "Photo 1 is saved" in user.reads()
+    assert not scrolls()
+    assert not form.photos.isVisible()
+    user.key("L")
+    user.qtbot.waitUntil(lambda: not form.photos.view.visibleRegion().isEmpty())
+    assert not form.ruler.length.isVisible()
+    user.key("M")
+    assert form.ruler.length.isVisible()
 
 
 def test_a_long_table_is_folded_and_names_each_group_once(qtbot):

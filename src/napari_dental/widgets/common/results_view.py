@@ -20,9 +20,10 @@ from napari_dental.widgets.common.controls import button, column, stack, text_la
 from napari_dental.widgets.common.figure_view import FigureView
 from napari_dental.widgets.common.heading_tabs import HeadingTabs
 from napari_dental.widgets.common.statistics_table import StatisticsTable
+from napari_dental.widgets.common.table_lines import TableLines
 from napari_dental.widgets.common.tooltips import statistics_tooltip
 
-MOST_WIDTH = 1250  # pixels; longer lines are hard to read
+MOST_WIDTH = 1340  # pixels; longer lines are hard to read
 LEAST_CAPTION_WIDTH = 260  # pixels, beside a figure
 SECONDS_BETWEEN_PAUSES = 0.025
 TEXT_STYLES = {
@@ -46,8 +47,8 @@ class ResultsView(QScrollArea):
         self.tabs = HeadingTabs(self, MOST_WIDTH)
         self._open_figure: BesideOrBelow | None = None
         """The last piece, if it is a figure. Notes go with its caption."""
-        self._open_table: BesideOrBelow | None = None
-        """The last piece, if it is a table with no other beside it."""
+        self._open_tables: TableLines | None = None
+        """The last pieces, if they are tables."""
         self.setHorizontalScrollBarPolicy(Qt.ScrollBarPolicy.ScrollBarAlwaysOff)
         self._content = self._new_page()
 
@@ -88,7 +89,7 @@ class ResultsView(QScrollArea):
     def _new_page(self) -> QWidget:
         self._shown = None
         self._open_figure = None
-        self._open_table = None
+        self._open_tables = None
         self.tabs.clear()
         content = QWidget(maximumWidth=MOST_WIDTH)
         layout = stack(content)
@@ -125,13 +126,11 @@ class ResultsView(QScrollArea):
         if cells.is_folded:
             unfolder = _unfolding_button(cells)
             titled.layout().addWidget(unfolder, alignment=Qt.AlignmentFlag.AlignLeft)
-        if self._open_table:
-            self._open_table.add(titled, cells.full_width)
-            self._open_table = None
-        else:
-            pair = BesideOrBelow(titled, cells.full_width)
-            self._append(pair)
-            self._open_table = pair
+        if self._open_tables is None:
+            lines = TableLines()
+            self._append(lines)
+            self._open_tables = lines
+        self._open_tables.add(titled, cells.full_width)
 
     def _add_figure(self, figure: DrawnFigure) -> None:
         view = FigureView(figure)
@@ -143,7 +142,7 @@ class ResultsView(QScrollArea):
 
     def _append(self, widget: QWidget) -> None:
         self._open_figure = None
-        self._open_table = None
+        self._open_tables = None
         layout = self._content.layout()
         above_stretch = layout.count() - 1
         layout.insertWidget(above_stretch, widget)

@@ -23,10 +23,10 @@ MOST_ROWS_UNFOLDED = 24
 ROWS_WHEN_FOLDED = 14
 LABEL_COLUMNS = 2  # at most; in these, a label that repeats is written once
 CELL_PADDING = QSize(18, 9)  # pixels
-NARROW_HEADING = 12  # characters
-LINE_LENGTHS = (None, 22, 17, 12)
+NARROW_HEADING = 14  # characters
+LINE_LENGTHS = (None, 30, 22, 17, 12)
 """Characters after which text wraps, tried in turn until the table fits."""
-WITH_INTERVAL = re.compile(r"(-?[\d.]+%?) (\(.+\))")
+WITH_INTERVAL = re.compile(r"([-+\N{MINUS SIGN}]?[\d.]+%?) (\(.+\))")
 UNDEFINED = "undefined: "
 STYLE = """
 QTableWidget { background: transparent; border: none; }

@@ -43,7 +43,8 @@ class TableView(QTableWidget):
         if even:
             header.setSectionResizeMode(QHeaderView.ResizeMode.Stretch)
         else:
-            header.setDefaultAlignment(Qt.AlignmentFlag.AlignLeft)
+            left = Qt.AlignmentFlag.AlignLeft | Qt.AlignmentFlag.AlignVCenter
+            header.setDefaultAlignment(left)
         self.hide()
 
     def fill(self, header: Sequence[str], rows: Iterable[Sequence[object]]) -> None:
