@@ -9,6 +9,7 @@ from napari_dental.widgets.common.controls import ACCENT_COLOUR
 from napari_dental.widgets.common.thumbnail_pictures import LoadedPicture
 
 PADDING = 5  # pixels, around a tile's picture
+CAPTION_OVERHANG = 4  # pixels, on each side of the picture
 MARK_GAP = 3  # pixels
 MARK_FONT_SHARE = 0.85
 DIMMED_OPACITY = 0.3
@@ -70,12 +71,13 @@ def paint_picture(
 
 def paint_caption(painter: QPainter, square: QRect, caption: str) -> None:
     metrics = painter.fontMetrics()
-    line_area = QRect(square)
+    line_area = square.adjusted(-CAPTION_OVERHANG, 0, CAPTION_OVERHANG, 0)
     line_area.setTop(square.bottom() + PADDING)
     line_area.setHeight(metrics.height())
     for line in caption.splitlines():
         # Photos' names differ at their ends, so the middle is what is left out.
-        words = metrics.elidedText(line, Qt.TextElideMode.ElideMiddle, square.width())
+        middle = Qt.TextElideMode.ElideMiddle
+        words = metrics.elidedText(line, middle, line_area.width())
         painter.drawText(line_area, Qt.AlignmentFlag.AlignCenter, words)
         line_area.translate(0, metrics.height())
 

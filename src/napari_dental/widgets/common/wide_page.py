@@ -13,7 +13,7 @@ from napari_dental.widgets.common.controls import (
 )
 from napari_dental.widgets.common.progress_line import ProgressLine
 
-NOTICE_WIDTH = 520  # pixels
+NOTICE_WIDTH = 680  # pixels
 
 
 class Notice(QWidget):

@@ -123,15 +123,18 @@ class DetectStep(Step):
         self.importer.imported.connect(self._show_model)
         self._leave_comparison = button(self.back_label, self._return_to_results)
 
+        self._one_photo_part = column(
+            heading("One photo at a time"),
+            self._make_photo_chooser(),
+            button("Detect this photo", self._show_answers, tip=DETECT_ONE_TIP),
+        )
         self._model_controls = column(
             self.model,
             self._method_part,
             self._about,
             self._detect_all_in_dock,
             self.by,
-            heading("One photo at a time"),
-            self._make_photo_chooser(),
-            button("Detect this photo", self._show_answers, tip=DETECT_ONE_TIP),
+            self._one_photo_part,
             self._answer,
             self._legend,
         )
@@ -305,6 +308,8 @@ class DetectStep(Step):
 
     def _list_photos(self, photos: list[Photo]) -> None:
         self._photos = photos
+        self._one_photo_part.setEnabled(bool(photos))
+        self._detect_all_in_dock.setEnabled(bool(photos))
         position = max(self.photo.currentIndex(), 0)
         self.photo.clear()
         self.photo.addItems([photo.name for photo in photos])

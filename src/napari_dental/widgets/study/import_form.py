@@ -83,6 +83,7 @@ class ImportForm(QWidget):
         self._pending = column(
             self._message,
             self.questions,
+            text_label("About these readings:"),
             self.blind,
             self.replace,
             row(self._proceed_button, button("Close", self._close)),

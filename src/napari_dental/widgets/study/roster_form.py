@@ -73,7 +73,7 @@ class RosterForm(QWidget):
         self.names.fill(remarks, self.names.chosen)
         if standings:
             self._hint.setText(
-                "Readers sign in from this list. Click a name to change it."
+                "Examiners sign in from this list. Click a name to change it."
             )
         else:
             self._hint.setText("Name the examiners, who then sign in from this list.")

@@ -233,7 +233,8 @@ def _count_in_words(draft: Draft) -> str:
         return "No tooth was found. Add each one, or skip this photo."
     sentences = [f"{count(len(draft.shapes), 'tooth', 'teeth')}."]
     if draft.doubts:
-        sentences.append(f"Check each orange label ({len(draft.doubts)}).")
+        doubtful = count(len(draft.doubts), "tooth", "teeth")
+        sentences.append(f"Check the {doubtful} marked in orange.")
     unnumbered = len(draft.shapes) - len(draft.numbers)
     if draft.numbers and unnumbered:
         sentences.append(f"{unnumbered} without a number.")

@@ -15,7 +15,7 @@ NUMBER = Tool(
     "Number",
     "N",
     _NUMBER_ICON,
-    "Click a tooth, then its number. Those beyond follow.",
+    "Click a tooth, then its number. The rest of its row follows.",
 )
 ADD = Tool(
     "Add",
