@@ -247,8 +247,8 @@ def mouths(user, studies):
     user.look("splitting")
     draft = user.step.splitter.editor.draft
     user.drag(next(iter(draft.shapes.values())).middle[::-1])
-    user.press("Upper")
-    user.press("11")
+    user.press("Lower")
+    user.press("31")
     user.look("numbering")
     user.press("(Enter)")
     user.sign_in("Simulated A")
@@ -348,7 +348,10 @@ def correcting(user, studies):
     user.key(Qt.Key.Key_Return)
     user.look("calibration")
     user.press("Go on")
-    user.look_at_section("photo list", "Photo list")
+    user.look_at_section("photo list", "List (L)")
+    user.look_at_section("brightness", "Brightness")
+    user.key("M")
+    user.look("setting the scale")
     user.press("Change")
     user.type(user.step.new_name, "Simulated E")
     user.look_at_dialog("joining", "Start reading")
@@ -461,6 +464,8 @@ def caries(user, studies):
 def long_names(user, studies):
     open_study(user, studies.copy_of(studies.crowded("icdas")))
     user.look_at_section("study", "Examiners")
+    for title in ("Add photos, import", "Re-test and", "no shared"):
+        user.look_at_section(title, title)
     user.look_at_dialog("who", "Show names")
     user.press("2 Annotate")
     user.look("sign in")
