@@ -3,7 +3,7 @@
 DETECTORS_SCORES = "detector's scores"
 DETECTORS_EMBEDDING = "detector's embedding"
 ENCODERS_SCORES = "encoder's scores"
-BLOCK_WEIGHTS = {DETECTORS_SCORES: 3, ENCODERS_SCORES: 3, DETECTORS_EMBEDDING: 0.5}
+BLOCK_WEIGHTS = {DETECTORS_SCORES: 1.5, ENCODERS_SCORES: 1.5, DETECTORS_EMBEDDING: 0.5}
 """Any other block of features weighs 1. DentalAI's teeth would do without the
 embedding, but it makes up for scores that fail on another clinic's photos."""
 
