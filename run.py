@@ -148,7 +148,10 @@ def run_tests(arguments: list[str]) -> int:
     if is_linux and not install_system_packages(WINDOW + VIRTUAL_DISPLAY):
         return 1
     install_python_packages("all,train,test")
-    return subprocess.call([PYTHON, "-m", "pytest", "-n", "2", *arguments], cwd=HERE)
+    # With a test on each core, these libraries' own threads would only wait in a spin.
+    one_thread = dict.fromkeys(["OPENBLAS_NUM_THREADS", "OMP_NUM_THREADS"], "1")
+    command = [PYTHON, "-m", "pytest", "-n", "2", *arguments]
+    return subprocess.call(command, cwd=HERE, env=one_thread | os.environ)
 
 
 def main(arguments: list[str]) -> int:

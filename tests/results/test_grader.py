@@ -262,7 +262,7 @@ def test_a_new_photo_with_no_tooth_gets_no_grade(tmp_path, sample_folder, cli):
     assert (new["grade"], new["why"]) == (None, "no tooth found")
 
 
-def test_a_small_spot_shows_far_more_where_the_detector_points(tmp_path):
+def test_a_small_spot_shows_far_more_where_it_looks_like_a_lesion(tmp_path):
     subject = square(top=20, left=20, side=60)
 
     def blocks(lesion):
