@@ -118,7 +118,8 @@ class OutlineEditor(QWidget):
         self._lesions.load(marking.lesions, shape)
         self.brush_size.fit_to(shape)
         self._tooth_button.setChecked(False)
-        self._frame_grade(True)  # it is the brush's, left over from another photo
+        self._take_grade_of(marking)
+        self._frame_grade(True)  # it is the brush's, and was not chosen on this photo
         self._apply_tool()
 
     def snapshot(self) -> Callable[[], Marking]:
@@ -255,6 +256,13 @@ class OutlineEditor(QWidget):
 
     def _follow_napari_mode(self, mode: str) -> None:
         self._choose_tool(tools.TOOL_OF_NAPARI_MODE.get(mode, self._tool))
+
+    def _take_grade_of(self, marking: Marking) -> None:
+        """The worst paint grades the tooth, so a touch-up must have its grade."""
+        painted_grade = marking.lesions.highest if marking.lesions else 0
+        grade = painted_grade or marking.grade
+        if grade:
+            self._grade_buttons.button(grade).setChecked(True)
 
     def _frame_grade(self, only_framed: bool) -> None:
         for grade_button in self._grade_buttons.buttons():
