@@ -27,6 +27,7 @@ from napari_dental.study import Protocol, Reading, Study
 from napari_dental.study.photos import photo_id
 from napari_dental.study.readings.reading import Ruler
 from napari_dental.widgets.common.name_list import NameList
+from napari_dental.widgets.study.handover_choice import HandoverChoice
 
 LONG_NAMES = [
     f"Dr {given} {family}"
@@ -327,6 +328,17 @@ def correcting(user, studies):
     user.click_cell(user.sees(NameList)[0], 1)
     for action in ("Rename", "Merge", "Retire"):
         user.look_at_dialog(action, f"{action}…")
+
+    def fill_in(dialog):
+        choice = dialog.findChild(HandoverChoice)
+        choice.reader.setCurrentIndex(0)
+        for position in range(3):
+            choice.readings.item(position).setCheckState(Qt.CheckState.Checked)
+        user.look("Hand over filled", dialog)
+        dialog.reject()
+
+    user.look_at_dialog("Hand over", "Hand over…", then=fill_in)
+    user.look("examiners")
     user.press("Examiners")
     user.press("Show names")
     user.press("Select several")

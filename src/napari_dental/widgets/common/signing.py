@@ -1,7 +1,10 @@
 """Asking who makes a correction and why, under a preview of what it will do."""
 
+from collections.abc import Callable
+
 from qtpy.QtWidgets import QDialog, QFormLayout, QLineEdit, QWidget
 
+from napari_dental.errors import UserError
 from napari_dental.study.history import Signature
 from napari_dental.widgets.common.controls import (
     ERROR_STYLE,
@@ -34,13 +37,21 @@ def ask_signature(
     *,
     content: QWidget | None = None,
     needs_reason: bool = False,
+    check: Callable[[], object] = lambda: None,
 ) -> Signature | None:
     """Confirm a correction, and get its signature. It is None after Cancel.
 
     `action` is the button's caption, and `content` any fields or table to show.
+    The dialog stays open while `check` raises a `UserError` about that content.
     """
     dialog = SignatureDialog(
-        parent, question, explanation, action, content, needs_reason=needs_reason
+        parent,
+        question,
+        explanation,
+        action,
+        content,
+        needs_reason=needs_reason,
+        check=check,
     )
     author = remembered_author() or workspace.examiner
     dialog.who.setText(workspace.study.readings.identities.of(author).name)
@@ -63,12 +74,14 @@ class SignatureDialog(QDialog):
         content: QWidget | None,
         *,
         needs_reason: bool,
+        check: Callable[[], object] = lambda: None,
     ) -> None:
         super().__init__(parent)
         content_width = content.minimumWidth() if content else 0
         self.setMinimumWidth(max(DIALOG_WIDTH, content_width + 2 * MARGIN))
         self.signature = Signature()
         self._needs_reason = needs_reason
+        self._check = check
         self.who = QLineEdit()
         self.why = QLineEdit(placeholderText="Kept in the study's history")
         fields = QWidget()
@@ -92,6 +105,11 @@ class SignatureDialog(QDialog):
         self.why.textChanged.connect(lambda text: go_on.setDefault(bool(text)))
 
     def _answer(self) -> None:
+        try:
+            self._check()
+        except UserError as error:
+            set_text_or_hide(self._error, str(error))
+            return
         who = self.who.text().strip()
         why = self.why.text().strip()
         if self._needs_reason and not why:

@@ -11,24 +11,36 @@ from napari_dental.widgets.common.name_list import NameList
 
 
 class ChoiceWithEffect(QWidget):
-    """The first of the `choices` is chosen at first.
+    """The first of the `choices` is chosen at first, if it is to `preselect` one.
 
     `effect_of` is given a choice's position. A `UserError` is shown in its stead.
     """
 
-    def __init__(self, choices: Sequence[str], effect_of: Callable[[int], str]) -> None:
+    def __init__(
+        self,
+        choices: Sequence[str],
+        effect_of: Callable[[int], str],
+        *,
+        preselect: bool = True,
+    ) -> None:
         super().__init__()
         self._effect_of = effect_of
         self.choices = NameList()
         self._effect = text_label()
         stack(self, self.choices, self._effect)
-        self.choices.fill(dict.fromkeys(choices, ""), chosen=choices[0])
-        self.choices.currentRowChanged.connect(self._show_effect)
+        first_choice = choices[0] if preselect else None
+        self.choices.fill(dict.fromkeys(choices, ""), first_choice)
+        self.choices.itemSelectionChanged.connect(self._show_effect)
         self._show_effect()
 
     @property
     def chosen(self) -> int:
         return self.choices.currentRow()
+
+    def check(self) -> None:
+        """Raise a `UserError` while nothing is chosen."""
+        if self.choices.chosen is None:
+            raise UserError("Choose from the list first.")
 
     def event(self, event: QEvent) -> bool:
         is_handled = super().event(event)
@@ -40,6 +52,9 @@ class ChoiceWithEffect(QWidget):
         return is_handled
 
     def _show_effect(self) -> None:
+        if self.choices.chosen is None:
+            self._effect.clear()
+            return
         try:
             effect = self._effect_of(self.chosen)
         except UserError as error:

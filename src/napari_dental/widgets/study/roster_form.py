@@ -1,6 +1,7 @@
 """The study's examiners: adding, renaming, merging and retiring them."""
 
 from collections.abc import Callable
+from functools import partial
 
 from qtpy.QtCore import Signal
 from qtpy.QtWidgets import QLineEdit, QRadioButton, QWidget
@@ -8,6 +9,7 @@ from qtpy.QtWidgets import QLineEdit, QRadioButton, QWidget
 from napari_dental.core.wording import listing
 from napari_dental.progress import Progress
 from napari_dental.study.history import Signature
+from napari_dental.study.readings.handover import SavedReading, latest_readings
 from napari_dental.study.readings.roster import RETIRED, RosterPlan, Standing
 from napari_dental.widgets.common.controls import (
     button,
@@ -21,6 +23,7 @@ from napari_dental.widgets.common.name_list import NameList
 from napari_dental.widgets.common.signing import ask_signature, remembered_author
 from napari_dental.widgets.common.workspace import Workspace
 from napari_dental.widgets.study.choice_with_effect import ChoiceWithEffect
+from napari_dental.widgets.study.handover_choice import HandoverChoice
 
 REMARKS: dict[Standing, str] = {
     "examiner": "",
@@ -47,6 +50,11 @@ class RosterForm(QWidget):
         self._merge_button = button(
             "Merge…", self._merge, tip="For one person who has read under two names"
         )
+        self._hand_over_button = button(
+            "Hand over…",
+            self._hand_over,
+            tip="For readings that a colleague made under this name",
+        )
         self._retire_button = button(
             "Retire…", self._retire, tip="For somebody who has dropped out"
         )
@@ -54,6 +62,7 @@ class RosterForm(QWidget):
         self._actions = row(
             button("Rename…", self._rename),
             self._merge_button,
+            self._hand_over_button,
             self._retire_button,
             self._bring_back_button,
         )
@@ -119,20 +128,53 @@ class RosterForm(QWidget):
         similar = self._roster.similar_names(name)
         others.sort(key=lambda other: other not in similar)
         choice = ChoiceWithEffect(
-            others, lambda row: self._roster.effect_of_merging(name, others[row])
+            others,
+            lambda row: self._roster.effect_of_merging(name, others[row]),
+            preselect=False,
         )
         signature = self._ask(
             f"Who is {name} really?",
             "Choose the name that stays. This is for one person who has read under "
-            "two names.",
+            f"two names. If {name} is somebody else, under whose name a colleague has "
+            "read, press Cancel and then “Hand over…”.",
             "Merge",
             choice,
+            choice.check,
         )
         if signature:
             into = others[choice.chosen]
             self._check_and_make(
                 lambda _: self._roster.plan_merge(name, into), signature
             )
+
+    def _hand_over(self) -> None:
+        name = self._chosen()
+        self._tasks.run(
+            lambda _: latest_readings(self._workspace.study, name),
+            partial(self._ask_what_to_hand_over, name),
+        )
+
+    def _ask_what_to_hand_over(self, name: str, readings: list[SavedReading]) -> None:
+        colleagues = [other for other in self._standings if other != name]
+        if not readings:
+            self._tasks.show_error(f"Nothing has been read under {name}'s name.")
+            return
+        if not colleagues:
+            self._tasks.show_error("First add whoever really read as an examiner.")
+            return
+        choice = HandoverChoice(self._workspace.study, name, colleagues, readings)
+        signature = self._ask(
+            f"Who read under {name}'s name?",
+            f"The readings that you tick become theirs, and {name} gets those photos "
+            "to read. Somebody who is not in the list must first be added as an "
+            "examiner.",
+            "Hand over",
+            choice,
+            choice.plan,
+        )
+        if signature:
+            plan = choice.plan()
+            self._check_and_make(lambda _: plan, signature)
 
     def _retire(self) -> None:
         name = self._chosen()
@@ -170,10 +212,21 @@ class RosterForm(QWidget):
         return name
 
     def _ask(
-        self, question: str, explanation: str, action: str, content: QWidget | None
+        self,
+        question: str,
+        explanation: str,
+        action: str,
+        content: QWidget | None,
+        check: Callable[[], object] = lambda: None,
     ) -> Signature | None:
         return ask_signature(
-            self, self._workspace, question, explanation, action, content=content
+            self,
+            self._workspace,
+            question,
+            explanation,
+            action,
+            content=content,
+            check=check,
         )
 
     def _check_and_make(
