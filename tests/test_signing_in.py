@@ -26,6 +26,9 @@ def test_a_reader_chooses_from_the_list_and_is_asked_nothing(user, study):
     user.click_cell(user.step.names, 1)
     user.press("Start reading")
     assert (user.step.reading_form.worklist.examiner, user.asked) == ("Ben", [])
+    user.press("Change")
+    user.press("Start reading")
+    assert "Choose your name first" in user.reads()
 
 
 def test_a_new_name_is_questioned_and_joins_only_if_meant(user, study):

@@ -34,17 +34,16 @@ class NameChooser(QWidget):
         self.names.itemDoubleClicked.connect(self.submitted)
         self.new_name.returnPressed.connect(self.submitted)
 
-    def refresh(self, last_reader: str) -> None:
-        """List the roster, with whoever last read on this computer chosen."""
+    def refresh(self) -> None:
+        """List the roster. Nobody is chosen, or a colleague may read in their name."""
         standings = self._study.roster.standings()
         remarks = {name: "" for name in standings if standings[name] == "examiner"}
         # Under the name that they looked by, what they have seen is not forgotten.
         for name in known_people(self._study):
             if name not in remarks and standings.get(name) not in RETIRED:
                 remarks[name] = "not an examiner yet"
-        chosen = self._study.readings.examiner(last_reader) if last_reader else None
         self.new_name.clear()
-        self.names.fill(remarks, chosen)
+        self.names.fill(remarks, chosen=None)
         if remarks:
             self._invitation.setText("Not on the list? Join as a new examiner:")
         else:

@@ -69,7 +69,7 @@ class AnnotateStep(Step):
     def enter(self) -> None:
         # A colleague may be at the keyboard by now, so the name is asked again.
         self._close_form()
-        self._name_chooser.refresh(self.workspace.examiner)
+        self._name_chooser.refresh()
         self._how_to_read.refresh()
         self._list_rounds()
         set_text_or_hide(self._problems, "\n".join(self.study.problems()))

@@ -42,6 +42,7 @@ ANNOTATION_FILES = (
     "(*.json *.xml *.yaml *.xlsx *.xlsm *.csv *.tsv *.txt *.png *.tif *.tiff)"
 )
 MOST_SKIPPED_SHOWN = 5
+NOBODY = 0  # the empty entry in the list of examiners
 
 
 class ImportForm(QWidget):
@@ -155,6 +156,9 @@ class ImportForm(QWidget):
         signature = self._signature_for(plan)
         if signature:
             self._close()
+            # Or the next file would be imported under the same name.
+            self.examiner.setCurrentIndex(NOBODY)
+            self.examiner.clearEditText()
             self._tasks.run(
                 lambda progress: plan.carry_out(progress, signature), self._report
             )
@@ -167,7 +171,7 @@ class ImportForm(QWidget):
             self,
             self._workspace,
             "Replace the earlier import?",
-            "\n".join(plan.lines()),
+            "\n".join(_lines_of(plan)),
             "Replace",
         )
 
@@ -255,9 +259,9 @@ class ImportForm(QWidget):
         if table and table.numbers:
             self.questions.offer_every_scale(table.numbers)
         self._plan = plan
-        lines = [*plan.lines(), *plan.skipped[:MOST_SKIPPED_SHOWN]]
+        lines = [*_lines_of(plan), *plan.skipped[:MOST_SKIPPED_SHOWN]]
         if plan.kept:
-            lines.append("If this is a corrected file, tick that below.")
+            lines.append(self._advice_on_correcting(plan))
         set_text_or_hide(self._message, "\n".join(lines))
         if plan.replaced or plan.removed:
             self._proceed_button.setText("Replace the import…")
@@ -265,9 +269,27 @@ class ImportForm(QWidget):
             self._proceed_button.setText(f"Import {count(len(plan.new), 'reading')}")
         self._proceed_button.setEnabled(plan.changes_anything)
 
+    def _advice_on_correcting(self, plan: "ImportPlan") -> str:
+        typed = self.examiner.currentText().strip()
+        given = plan.table.examiners if plan.table else [typed]
+        names = listing(self._study.readings.examiner(name) for name in given)
+        return (
+            f"Tick the box below only if this file corrects {names}'s readings, which "
+            "it would replace. If it is somebody else's, change the name."
+        )
+
     def _report(self, readings: int) -> None:
         self._tell(f"Imported {count(readings, 'reading')}.")
 
     def _tell(self, outcome: str) -> None:
         self.imported.emit()
         self._tasks.show_message(outcome)
+
+
+def _lines_of(plan: "ImportPlan") -> list[str]:
+    """What an import will do. Whose readings it replaces, if any, comes first."""
+    outdated = [*plan.replaced, *plan.removed]
+    if not outdated:
+        return plan.lines()
+    names = listing(dict.fromkeys(key.examiner for key in outdated))
+    return [f"This replaces readings by {names}.", *plan.lines()]
