@@ -45,6 +45,10 @@ def test_paint_makes_a_sound_tooth_carious_only_after_a_question(user, study):
     assert decision(study) is None
 
     user.press("Undo")
+    user.drag((30, 40), (30, 70), (60, 70), (60, 40), (30, 40))
+    assert "a ring of paint" in question_on_recording(user)
+
+    user.press("Undo")
     user.drag((40, 50), (40, 75))
     question = question_on_recording(user)
     assert "paint" not in question

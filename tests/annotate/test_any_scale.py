@@ -113,6 +113,11 @@ def test_a_long_scale_without_outlines_has_one_key_for_each_grade_and_no_tools(
     assert [reading.grade for reading in readings] == [3, 0, 11]
     assert [reading.lesions for reading in readings] == [None] * 3
 
+    press(user, "0")
+    user.qtbot.waitUntil(lambda: "read every photo" in user.reads())
+    assert "Photo 3 is changed from stage l to stage a." in user.reads()
+    assert user.button("Stage a").isChecked()
+
 
 def test_one_key_lays_the_example_pictures_over_the_photo(user, tmp_path):
     name, content = example_copy(write_photo(tmp_path / "example.png", seed=9))

@@ -176,7 +176,7 @@ def test_a_reading_changed_on_another_laptop_is_kept_beside_this_one(user, study
     user.key("0")
     user.key(Qt.Key.Key_Return)
     user.key(LEFT)
-    assert "another version of your reading (ICDAS 6" in user.reads()
+    assert "Yours here: ICDAS 0. The other: ICDAS 6" in user.reads()
     (rival,) = study.readings.conflicts("Ana")[photo.id]
     assert (
         study.readings.get("Ana", photo.id).grade,

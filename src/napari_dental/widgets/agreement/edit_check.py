@@ -3,6 +3,7 @@
 from napari_dental.caries.stray_paint import StrayPaint
 from napari_dental.core.marking import Marking
 from napari_dental.study import Photo, Study
+from napari_dental.widgets.common.drawing.hollow_rings import HOLLOW_RING, has_new_ring
 from napari_dental.widgets.common.photo_layer import SMALLEST_LEVEL, pyramid
 
 
@@ -42,6 +43,8 @@ def _stray_paint_in(
     sentences = []
     for name, (outline, earlier) in outlines.items():
         why = stray_paint.find(outline, earlier) if outline else None
+        if why is None and has_new_ring(outline, earlier):
+            why = HOLLOW_RING
         if why:
             sentences.append(f"Check the outline of {name}: {why}.")
     return sentences

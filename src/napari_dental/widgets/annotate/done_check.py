@@ -4,6 +4,7 @@ from napari_dental.caries.stray_paint import SPECK, StrayPaint
 from napari_dental.core.outline import Outline
 from napari_dental.core.scale import Scale
 from napari_dental.study import Reading
+from napari_dental.widgets.common.drawing.hollow_rings import HOLLOW_RING, has_new_ring
 
 SPECK_WARNING = (
     "Not done yet: the grade would rest on a speck of paint, such as one click leaves. "
@@ -13,6 +14,10 @@ SPECK_WARNING = (
 OFF_THE_TOOTH_WARNING = (
     "Not done yet: some paint seems to be off the tooth. Delete it (D), or undo it "
     "(Ctrl+Z). If it really is on the tooth, press Enter again."
+)
+RING_WARNING = (
+    "Not done yet: you drew a ring, and only the line itself would count. Fill it (F) "
+    "with a click inside. If its middle really is healthy, press Enter again."
 )
 
 
@@ -34,9 +39,16 @@ class DoneCheck:
         if lesions is None or lesions == self._warned_about:
             return None
         doubt = self._stray_paint.find_decisive(lesions, self._confirmed)
-        if doubt is None:
-            return None
-        return self._speck_warning if doubt == SPECK else OFF_THE_TOOTH_WARNING
+        if doubt:
+            return self._speck_warning if doubt == SPECK else OFF_THE_TOOTH_WARNING
+        return RING_WARNING if has_new_ring(lesions, self._confirmed) else None
+
+    def find_slip(self, lesions: Outline, confirmed: Outline | None) -> str | None:
+        """Why `lesions` cannot be taken for a diagnosis without Enter, if at all."""
+        doubt = self._stray_paint.find(lesions, confirmed)
+        if doubt:
+            return doubt
+        return HOLLOW_RING if has_new_ring(lesions, confirmed) else None
 
     def note_warning(self, lesions: Outline | None) -> None:
         """Let exactly these lesions pass the next time."""

@@ -5,7 +5,7 @@ from qtpy.QtWidgets import QWidget
 from napari_dental.core.marking import Marking
 from napari_dental.imaging import Pixels
 from napari_dental.study.readings.open_reading import OpenReading
-from napari_dental.study.readings.verdicts import GradeGiven, Verdict
+from napari_dental.study.readings.verdicts import HEALTHY, GradeGiven, Verdict
 from napari_dental.widgets.annotate.autosave import Job
 from napari_dental.widgets.annotate.loaded_photo import LoadedPhoto
 from napari_dental.widgets.annotate.scale_form import ScaleForm
@@ -23,7 +23,9 @@ class GradeForm(ScaleForm):
         )
         self._grade_buttons.setExclusive(False)
         self._grade_buttons.idClicked.connect(self._grade_pressed)
-        grades = grade_column([self._healthy_button(), *self._grade_buttons.buttons()])
+        self._healthy = self._healthy_button()
+        self._healthy.setCheckable(True)
+        grades = grade_column([self._healthy, *self._grade_buttons.buttons()])
         return [*self._instructions(), grades, *self._closing_controls(), self.note]
 
     def _grade_pressed(self, grade: int) -> None:
@@ -36,6 +38,7 @@ class GradeForm(ScaleForm):
             self._decide(GradeGiven(grade))
 
     def _press_grade(self, grade: int | None) -> None:
+        self._healthy.setChecked(grade == HEALTHY.grade)
         for each in self._grade_buttons.buttons():
             each.setChecked(self._grade_buttons.id(each) == grade)
 

@@ -84,9 +84,11 @@ class Notices(QWidget):
             other = "unreadable"
             if loaded.other_version:
                 other = self._describe_overlay(loaded.other_version)
+            own = self._describe_version(loaded.open_reading.reading)
             sentences.append(
-                f"Conflict: there is another version of your reading ({other}), "
-                "perhaps from another computer. Which should count?"
+                f"Conflict: your reading has two versions. Yours here: {own}. The "
+                f"other: {other}. It may come from another window or computer, or from "
+                "a name that was merged with yours. Which should count?"
             )
         return " ".join(sentences)
 
@@ -104,8 +106,13 @@ class Notices(QWidget):
             )
         return ""
 
+    def _describe_version(self, reading: Reading) -> str:
+        if reading.status == "draft" and reading.grade:
+            return f"a draft of {self._scale.label(reading.grade)}"
+        return describe_reading(reading, self._scale)
+
     def _describe_overlay(self, reading: Reading) -> str:
-        description = describe_reading(reading, self._scale)
+        description = self._describe_version(reading)
         if reading.lesions and reading.lesions.area:
             return f"{description}, outlined in white"
         return description

@@ -60,7 +60,6 @@ class OutlineForm(ScaleForm):
             "ruler": self.ruler.ruler,
             "clicked_outline": self.editor.used_clicks or clicked_before,
         }
-        stray_paint = self._stray_paint
         done_check = self._done_check
         is_grade = isinstance(verdict, GradeGiven) and verdict != HEALTHY
         confirms_paint = verdict == "done" or is_grade
@@ -72,10 +71,10 @@ class OutlineForm(ScaleForm):
             if confirms_paint:
                 warning = done_check.warning_for(marking.lesions)
             if warning is None:
-                open_reading.save(marking, verdict, stray_paint.find, **details)
+                open_reading.save(marking, verdict, done_check.find_slip, **details)
                 return
             # With no verdict, the paint is kept as a draft.
-            open_reading.save(marking, None, stray_paint.find, **details)
+            open_reading.save(marking, None, done_check.find_slip, **details)
             done_check.note_warning(marking.lesions)
             raise VerdictRefused(warning)
 
@@ -94,8 +93,8 @@ class OutlineForm(ScaleForm):
         self.workspace.canvas.show(levels, loaded.overlays(), keep=reused)
         small_levels = [level for level in levels if max(level.shape) <= SMALLEST_LEVEL]
         own_tooth = photo.place.outline if photo.place else None
-        self._stray_paint = StrayPaint(small_levels[0], own_tooth)
-        self._done_check = DoneCheck(self._stray_paint, reading, self.study.scale)
+        stray_paint = StrayPaint(small_levels[0], own_tooth)
+        self._done_check = DoneCheck(stray_paint, reading, self.study.scale)
         self.editor.load(reading, photo.shape)
         self.ruler.load(reading.ruler)
         if reading.ruler:
@@ -103,10 +102,10 @@ class OutlineForm(ScaleForm):
         self.questions.load(loaded.open_reading)
 
     def _press_grade(self, grade: int | None) -> None:
-        if grade is None:
-            self.editor.withdraw_grade()
-        else:
+        if grade:
             self.editor.choose_grade(grade)
+        else:
+            self.editor.withdraw_grade()
 
     def _has_paint(self) -> bool:
         return self.editor.worst_grade > 0

@@ -58,6 +58,10 @@ class ReadingForm(Step):
         self._has_all_statuses = False
         self._message_until_change = ""
         """The last message that any change to the reading would make untrue."""
+        self._answer_message = ""
+        """The last message on what was saved for a photo."""
+        self._has_dropped_a_grade = False
+        """Whether one was pressed on the last photo, and did not become its answer."""
         self._prefetcher = Prefetcher(self.study)
         self._reading_when_shown: Reading | None = None
         self._was_finished_when_shown = False
@@ -355,7 +359,7 @@ class ReadingForm(Step):
         self._prefetch_around(self.loaded_photo)
         if not self._has_all_statuses and not self.tasks.running("round"):
             self.tasks.run(self.worklist.states, self._list_statuses, key="round")
-        elif self._is_round_finished():
+        elif self._is_round_finished() and not self._has_dropped_a_grade:
             self._announce_end_of_round()
 
     def _prefetch_around(self, loaded: LoadedPhoto) -> None:
@@ -418,12 +422,18 @@ class ReadingForm(Step):
     def _mention_if_graded(self, left_behind: LoadedPhoto) -> None:
         """The answer goes from the card with its photo, so say what was saved."""
         reading = left_behind.open_reading.reading
-        if left_behind.status in FINISHED and reading != self._reading_when_shown:
-            answer = describe_reading(reading, self.study.scale)
-            self._message_until_change = (
-                f"Photo {left_behind.position + 1} is saved: {answer}."
-            )
-            self.tasks.show_message(self._message_until_change)
+        before = self._reading_when_shown
+        if left_behind.status not in FINISHED or reading == before:
+            return
+        answer = describe_reading(reading, self.study.scale)
+        outcome = f"is saved: {answer}"
+        if before and self._was_finished_when_shown:
+            earlier_answer = describe_reading(before, self.study.scale)
+            if earlier_answer != answer:
+                outcome = f"is changed from {earlier_answer} to {answer}"
+        self._answer_message = f"Photo {left_behind.position + 1} {outcome}."
+        self._message_until_change = self._answer_message
+        self.tasks.show_message(self._answer_message)
 
     def _mention_if_draft(self, left_behind: LoadedPhoto) -> None:
         open_reading = left_behind.open_reading
@@ -438,16 +448,36 @@ class ReadingForm(Step):
         )
 
     def _mention_if_unconfirmed(self, left_behind: LoadedPhoto) -> None:
-        grade = self._grade_to_confirm()
-        is_unchanged = left_behind.open_reading.reading == self._reading_when_shown
-        if grade is not None and (is_unchanged or left_behind.status == "draft"):
-            digits = self._typed_digits()
-            label = self.study.scale.label(grade)
-            answer = f"code {digits}" if len(digits) > 1 else label
+        dropped = self._describe_dropped_grade(left_behind)
+        self._has_dropped_a_grade = dropped is not None
+        if dropped:
             self.tasks.show_message(
-                f"Photo {left_behind.position + 1} was not given {answer}, as you did "
-                "not press Enter."
+                f"Photo {left_behind.position + 1} was not given {dropped}"
             )
+
+    def _describe_dropped_grade(self, left_behind: LoadedPhoto) -> str | None:
+        """The grade that was pressed, and why it is not the answer, if it is not."""
+        if self._chosen_grade is None:
+            return None
+        scale = self.study.scale
+        chosen = scale.label(self._chosen_grade)
+        reading = left_behind.open_reading.reading
+        is_painted = reading.lesions and reading.lesions.area
+        is_outvoted = is_painted and reading.grade != self._chosen_grade
+        if is_outvoted and left_behind.status == "done":
+            return (
+                f"{chosen}: its outlines make it {scale.label(reading.grade or 0)}. To "
+                "change that, go back, and regrade (G) or delete (D) them."
+            )
+        if reading != self._reading_when_shown and left_behind.status != "draft":
+            return None
+        if self._grade_to_confirm() is not None:
+            digits = self._typed_digits()
+            answer = f"code {digits}" if len(digits) > 1 else chosen
+            return f"{answer}, as you did not press Enter."
+        if not is_painted and reading.grade != self._chosen_grade:
+            return f"{chosen}, as nothing is painted."
+        return None
 
     def _list_statuses(self, status_by_id: dict[str, ReadingState]) -> None:
         self._has_all_statuses = True
@@ -471,5 +501,9 @@ class ReadingForm(Step):
                 key="round",
             )
         else:
-            self._message_until_change = ROUND_FINISHED
-            self.tasks.show_message(ROUND_FINISHED)
+            on_show = self.tasks.message.text()
+            words = ROUND_FINISHED
+            if self._answer_message and on_show.startswith(self._answer_message):
+                words = f"{self._answer_message} {ROUND_FINISHED}"
+            self._message_until_change = words
+            self.tasks.show_message(words)

@@ -30,7 +30,7 @@ class ScaleForm(ReadingForm):
     # What a subclass gives.
 
     def _press_grade(self, grade: int | None) -> None:
-        """Press the button of a grade but the healthy one or, with None, let it go."""
+        """Show a grade as chosen or, with None, none."""
         raise NotImplementedError
 
     def _has_paint(self) -> bool:
@@ -97,7 +97,7 @@ class ScaleForm(ReadingForm):
     # Typing a two-digit code.
 
     def _choose_typed_grade(self, grade: int | None) -> None:
-        self._press_grade(grade or None)
+        self._press_grade(grade)
         self._choose_grade(grade)
 
     def _choose_grade(self, grade: int | None) -> None:
