@@ -333,7 +333,7 @@ def correcting(user, studies):
         choice = dialog.findChild(HandoverChoice)
         choice.reader.setCurrentIndex(0)
         for position in range(3):
-            choice.readings.item(position).setCheckState(Qt.CheckState.Checked)
+            choice.readings.item(position).setSelected(True)
         user.look("Hand over filled", dialog)
         dialog.reject()
 
@@ -401,7 +401,7 @@ def fine_tuning(user, studies):
     user.press("Train and evaluate")
     user.look_down("train", user.step.results)
     user.press("4 Detect")
-    user.choose(user.step.model.list, "Cross-fitted")
+    user.choose(user.step.model.list, "Retrained")
     user.press("Detect all photos")
     user.look("detect")
 

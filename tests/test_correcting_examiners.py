@@ -2,6 +2,7 @@
 
 import pytest
 from qtpy.QtCore import Qt
+from qtpy.QtTest import QTest
 from qtpy.QtWidgets import QLineEdit, QPushButton, QRadioButton
 from studies import make_study, read
 
@@ -37,7 +38,9 @@ def hand_the_latest_to_dee(dialog):
     assert is_refused(dialog)
     latest = choice.readings.item(0)
     assert latest.text().startswith("Round 1, saved on")
-    latest.setCheckState(Qt.CheckState.Checked)
+    middle = choice.readings.visualItemRect(latest).center()
+    QTest.mouseClick(choice.readings.viewport(), Qt.MouseButton.LeftButton, pos=middle)
+    assert latest.checkState() == Qt.CheckState.Checked
 
 
 def test_examiners_are_added_merged_renamed_retired_and_reinstated(user, study):

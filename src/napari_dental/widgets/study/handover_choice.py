@@ -15,6 +15,10 @@ from napari_dental.study.readings.handover import (
 from napari_dental.widgets.common.controls import drop_down, stack, text_label
 
 LIST_HEIGHT = 190  # pixels
+LIST_STYLE = """
+    QListWidget::item { padding: 2px; }
+    QListWidget::indicator { border: 1px solid gray; }
+"""
 
 
 class HandoverChoice(QWidget):
@@ -36,17 +40,20 @@ class HandoverChoice(QWidget):
         self.reader.addItems(list(colleagues))
         self.readings = QListWidget()
         self.readings.setFixedHeight(LIST_HEIGHT)
-        self.readings.setSelectionMode(QListWidget.SelectionMode.NoSelection)
+        self.readings.setSelectionMode(QListWidget.SelectionMode.MultiSelection)
+        self.readings.setStyleSheet(LIST_STYLE)
         for reading in readings:
             when = f"{reading.saved:%a %d %b %Y, %H:%M:%S}"
             entry = QListWidgetItem(f"Round {reading.round}, saved on {when}")
+            entry.setFlags(Qt.ItemFlag.ItemIsEnabled | Qt.ItemFlag.ItemIsSelectable)
             entry.setCheckState(Qt.CheckState.Unchecked)
             self.readings.addItem(entry)
         self._effect = text_label()
         invitation = text_label("Tick their readings. The latest come first.")
         stack(self, self.reader, invitation, self.readings, self._effect)
         self.reader.currentIndexChanged.connect(self._show_effect)
-        self.readings.itemChanged.connect(self._show_effect)
+        self.readings.itemSelectionChanged.connect(self._tick_selected)
+        self.readings.itemSelectionChanged.connect(self._show_effect)
 
     def plan(self) -> HandoverPlan:
         """Raises a `UserError` until a reader and one round's readings are chosen."""
@@ -56,9 +63,15 @@ class HandoverChoice(QWidget):
         ticked = [
             reading
             for row, reading in enumerate(self._saved)
-            if self.readings.item(row).checkState() == Qt.CheckState.Checked
+            if self.readings.item(row).isSelected()
         ]
         return plan_handover(self._study, self._name, reader, ticked)
+
+    def _tick_selected(self) -> None:
+        """So a click anywhere on a line ticks it, and a drag ticks several."""
+        states = {True: Qt.CheckState.Checked, False: Qt.CheckState.Unchecked}
+        for entry in map(self.readings.item, range(self.readings.count())):
+            entry.setCheckState(states[entry.isSelected()])
 
     def _show_effect(self) -> None:
         try:
