@@ -6,6 +6,7 @@ from pathlib import Path
 from qtpy.QtCore import Signal
 from qtpy.QtWidgets import QCheckBox, QLineEdit, QWidget
 
+from napari_dental.core.wording import count
 from napari_dental.errors import UserError
 from napari_dental.formats.grades.questions import TableQuestion
 from napari_dental.formats.models.importing import plan_model_import
@@ -61,7 +62,7 @@ class ModelImportForm(QWidget):
         self.questions.changed.connect(self._check)
         self._outcome = text_label()
         self._fault = text_label(style=ERROR_STYLE)
-        self._import = button("Add these answers", self._carry_out, primary=True)
+        self._import = button("", self._carry_out, primary=True)
         stack(
             self,
             quiet_label(ABOUT),
@@ -133,6 +134,7 @@ class ModelImportForm(QWidget):
         if isinstance(outcome, ModelPlan):
             self._plan = outcome
             set_text_or_hide(self._outcome, " ".join(outcome.lines() + outcome.skipped))
+            self._import.setText(_action_of(outcome))
             self._import.setVisible(bool(outcome.new))
         elif isinstance(outcome, TableQuestion):
             set_text_or_hide(self._outcome, cause_of(outcome, self._source))
@@ -159,8 +161,25 @@ class ModelImportForm(QWidget):
 
         def finish(_: int) -> None:
             self._tasks.show_message(
-                f"{plan.name} is added. You can undo that under 1 Study."
+                f"{_outcome_of(plan)} You can undo that under 1 Study."
             )
             self.imported.emit(plan.name)
 
         self._tasks.run(lambda _: plan.carry_out(), finish)
+
+
+def _action_of(plan: ModelPlan) -> str:
+    if not plan.replaces:
+        return "Add these answers"
+    if plan.earlier:
+        return f"Replace its answers on {count(len(plan.new), 'photo')}"
+    return "Replace all its answers with these"
+
+
+def _outcome_of(plan: ModelPlan) -> str:
+    if not plan.replaces:
+        return f"{plan.name}'s answers are added."
+    if plan.earlier:
+        photos = count(len(plan.new), "photo")
+        return f"{plan.name}'s answers on {photos} are replaced."
+    return f"All of {plan.name}'s earlier answers are replaced."
