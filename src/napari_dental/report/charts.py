@@ -38,6 +38,8 @@ STAGE_X = 1.7
 REASONS_X = 3.3
 FLOW_MARGIN = 0.25
 STAGE_HEIGHT = 0.5
+STAGE_LINE_HEIGHT = 0.15
+STAGE_WIDTH = 40  # characters
 REASON_HEIGHT = 0.17
 REASON_WIDTH = 54  # characters
 ARROW_GAP = 0.15
@@ -258,23 +260,33 @@ def causes(photos_by_cause: Counter[str]) -> Figure:
 
 def flow(stages: Sequence[FlowStage]) -> Figure:
     """A box for each stage and, beside the arrow into it, the photos left out."""
-    gaps = [
-        max(len(_reason_lines(stage.left_out)), 1) * REASON_HEIGHT + STAGE_HEIGHT
-        for stage in stages[1:]
-    ]
-    depths = np.cumsum([FLOW_MARGIN, *gaps])
-    height = depths[-1] + FLOW_MARGIN
+    texts = [fill(f"{stage.name}: {stage.photos:,}", STAGE_WIDTH) for stage in stages]
+    # How much further than a box of one line each reaches, above and below its middle.
+    overhangs = [text.count("\n") * STAGE_LINE_HEIGHT / 2 for text in texts]
+    depths = [FLOW_MARGIN + overhangs[0]]
+    for position, stage in enumerate(stages[1:], start=1):
+        reasons = max(len(_reason_lines(stage.left_out)), 1) * REASON_HEIGHT
+        boxes = STAGE_HEIGHT + overhangs[position - 1] + overhangs[position]
+        depths.append(depths[-1] + reasons + boxes)
+    height = depths[-1] + overhangs[-1] + FLOW_MARGIN
     figure = Figure((PAGE_WIDTH, height))
     axes = figure.add_axes((0, 0, 1, 1), xlim=(0, PAGE_WIDTH), ylim=(height, 0))
     axes.set_axis_off()
     for position, stage in enumerate(stages):
         depth = depths[position]
-        text = f"{stage.name}: {stage.photos:,}"
         axes.text(
-            STAGE_X, depth, text, ha="center", va="center", size=9, bbox=STAGE_BOX
+            STAGE_X,
+            depth,
+            texts[position],
+            ha="center",
+            va="center",
+            size=9,
+            bbox=STAGE_BOX,
+            parse_math=False,
         )
         if position > 0:
-            _draw_flow_arrow(axes, depths[position - 1], depth, stage.left_out)
+            start = depths[position - 1] + overhangs[position - 1]
+            _draw_flow_arrow(axes, start, depth - overhangs[position], stage.left_out)
     return figure
 
 

@@ -16,8 +16,6 @@ from napari_dental.study import Study
 from napari_dental.study.erasure.markers import erased_photos
 from napari_dental.study.folder import EXCLUDED
 
-LONGEST_NAME_IN_A_BOX = 18  # characters
-
 
 class Flow(NamedTuple):
     """The photos' way to one model's result."""
@@ -63,7 +61,7 @@ def flows(findings: Findings) -> list[Flow]:
 
 
 def _flow_of(evaluation: ModelEvaluation, findings: Findings) -> Flow:
-    name = _name_in_a_box(evaluation.model)
+    name = evaluation.model.short_heading
     scored = len(evaluation.cases)
     last = FlowStage(f"{name} scored against a reference", scored, evaluation.left_out)
     stages = _stages_up_to(last, findings.study)
@@ -78,13 +76,6 @@ def _flow_of(evaluation: ModelEvaluation, findings: Findings) -> Flow:
         answered = scored - unanswered.total()
         stages.append(FlowStage(f"{name} gave an answer", answered, unanswered))
     return Flow(stages, evaluation.model, unanswered.total())
-
-
-def _name_in_a_box(model: Model) -> str:
-    """A box is narrow, and matplotlib reads dollar signs as mathematics."""
-    name = model.short_heading
-    fits = len(name) <= LONGEST_NAME_IN_A_BOX and "$" not in name
-    return name if fits else "Model"
 
 
 def _why_unanswered(why: str) -> str:
