@@ -26,14 +26,14 @@ def who_saw_answers(study):
 def test_whoever_read_last_keeps_their_blindness_when_another_looks(user, study):
     user.open(study)
     user.sign_in("Cai")
-    user.lookers = ["Ben"]
+    user.lookers = ["Ana", "Ben"]
     user.press("4 Detect")
     assert user.asked == []
     user.press("Detect this photo")
     user.press("›")
     assert len(user.asked) == 1
-    assert "Looking: Ben" in user.reads()
-    assert who_saw_answers(study) == {"Ben"}
+    assert "Looking: Ana and Ben" in user.reads()
+    assert who_saw_answers(study) == {"Ana", "Ben"}
 
 
 def test_a_looker_is_no_examiner_but_is_not_blind_on_signing_in_later(user, study):

@@ -44,6 +44,8 @@ class User:
         self._next_answers = []
         self.asked = []
         """The words of each question so far."""
+        self.offered_name = ""
+        """What the last file dialog suggested."""
         watch = QTimer(self.window, interval=20)
         watch.timeout.connect(self._answer_question)
         watch.start()
@@ -105,8 +107,13 @@ class User:
         self._monkeypatch.setattr(
             QFileDialog, "getExistingDirectory", lambda *_: str(path)
         )
+
+        def choose(_parent, _title, offered, _kinds):
+            self.offered_name = offered
+            return str(path), ""
+
         for dialog in ("getOpenFileName", "getSaveFileName"):
-            self._monkeypatch.setattr(QFileDialog, dialog, lambda *_: (str(path), ""))
+            self._monkeypatch.setattr(QFileDialog, dialog, choose)
 
     def will_answer(self, *answers):
         """Hand each of the next dialogs to a function, before it is answered."""
@@ -219,8 +226,7 @@ class User:
         for name, button in offered.items():
             if button.isChecked() != (name in self.lookers):
                 button.click()
-        if dialog.isVisible():
-            buttons[-1].click()
+        buttons[-1].click()
 
     def _on_canvas(self, point):
         camera = self.viewer.scene.camera

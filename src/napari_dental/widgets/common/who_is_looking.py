@@ -3,7 +3,6 @@
 import re
 import time
 from collections.abc import Sequence
-from functools import partial
 
 from qtpy.QtCore import Signal
 from qtpy.QtWidgets import QCheckBox, QDialog, QGridLayout, QLineEdit, QWidget
@@ -101,7 +100,7 @@ class PeopleLooking(QWidget):
 
 
 class WhoIsLooking(QDialog):
-    """One click on a name answers it. For a meeting, names are ticked."""
+    """Names are ticked or typed. A meeting starts from those who are `present`."""
 
     def __init__(
         self,
@@ -116,7 +115,8 @@ class WhoIsLooking(QDialog):
         self.names: tuple[str, ...] = ()
         self._people = {name_key(name): name for name in (*people, *present)}
         self._ticks: dict[str, QCheckBox] = {}
-        offered = self._name_grid(present, meeting=meeting)
+        # Outside a meeting, a stray Enter must not name whoever looked last.
+        offered = self._name_grid(ticked=present if meeting else ())
         self.others = QLineEdit(
             placeholderText="Anybody else: type the names, with commas between"
         )
@@ -138,37 +138,32 @@ class WhoIsLooking(QDialog):
         go_on.setDefault(True)
         self.others.setFocus()
 
-    def _name_grid(self, present: Sequence[str], *, meeting: bool) -> QWidget:
-        """A tick box for each known name at a meeting, and otherwise a button."""
+    def _name_grid(self, ticked: Sequence[str]) -> QWidget:
         holder = QWidget()
         grid = QGridLayout(holder)
         grid.setContentsMargins(0, 0, 0, 0)
         longest = max(map(len, self._people.values()), default=0)
         names_per_row = NAMES_PER_ROW if longest <= LONGEST_NAME_IN_A_ROW else 1
         for index, name in enumerate(self._people.values()):
-            if meeting:
-                field = QCheckBox(literal_caption(name), checked=name in present)
-                self._ticks[name] = field
-            else:
-                field = button(name, partial(self._answer, name))
-                field.setAutoDefault(False)  # a stray Enter must not name somebody
+            tick = QCheckBox(literal_caption(name), checked=name in ticked)
+            self._ticks[name] = tick
             grid_row, grid_column = divmod(index, names_per_row)
-            grid.addWidget(field, grid_row, grid_column)
+            grid.addWidget(tick, grid_row, grid_column)
         return holder
 
-    def _answer(self, *clicked: str) -> None:
+    def _answer(self) -> None:
         ticked = [name for name, tick in self._ticks.items() if tick.isChecked()]
         try:
             others = [self._spelling_of(name) for name in self._typed_names()]
         except UserError as error:
             set_text_or_hide(self._error, str(error))
             return
-        each_once = dict.fromkeys([*clicked, *ticked, *others])
+        each_once = dict.fromkeys([*ticked, *others])
         self.names = tuple(each_once)
         if self.names:
             self.accept()
         else:
-            set_text_or_hide(self._error, "Choose a name, or type one.")
+            set_text_or_hide(self._error, "Tick a name, or type one.")
 
     def _typed_names(self) -> list[str]:
         typed = self.others.text()
