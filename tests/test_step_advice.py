@@ -23,8 +23,9 @@ def test_the_steps_follow_the_work(user, tmp_path):
     user.open(study, "5 Train")
     assert "Train needs the examiners' answers" in user.advice()
     assert states(user) == ["done", "next", "not ready", "later", *["not ready"] * 2]
+    assert not user.button("Train and evaluate").isEnabled()
     read(study, "Ana", first)
-    assert "1 reading is still to do, under 2 Annotate." in user.advice()
+    assert "1 reading is still to do, by Ana, under 2 Annotate." in user.advice()
     read(study, "Ana", second)
     assert "One examiner has finished" in user.advice()
     assert states(user) == ["done", "done", "next", "later", "later", "later"]

@@ -2,7 +2,7 @@
 
 import numpy as np
 import pytest
-from qtpy.QtCore import QPoint, QPointF, Qt
+from qtpy.QtCore import QEvent, QPoint, QPointF, Qt
 from qtpy.QtGui import QColor, QShortcut, QWheelEvent
 from qtpy.QtWidgets import QApplication, QLabel
 from slips import press_key
@@ -140,6 +140,21 @@ def test_the_panel_can_see_the_photo_bare_and_its_grade_follows_the_paint(
     user.press("Discard the edit")
     assert layers["examiners' outlines"].visible
     assert decision_form.banner.headline.text() == "ICDAS 2"
+
+
+def test_the_panels_table_stays_put_while_a_photo_loads(user, decision_form):
+    def place_of_table():
+        for _ in range(10):  # each layout waits for the one within it
+            QApplication.sendPostedEvents(None, QEvent.Type.LayoutRequest)
+        return decision_form.readings.mapTo(user.window, QPoint())
+
+    with_photo = place_of_table()
+    user.press("Photo alone")
+    assert place_of_table() == with_photo
+    user.press("Back to the list")
+    user.button("Start the panel meeting").click()
+    assert place_of_table() == with_photo
+    user.wait()
 
 
 def test_the_photo_grows_with_the_window_unless_the_reader_has_zoomed(user, tmp_path):

@@ -55,4 +55,6 @@ def test_the_examiners_lines_stay_thin_when_the_panel_zooms_in(user, tmp_path):
     camera = user.viewer.scene.camera
     camera.zoom *= 4
     lines = user.viewer.layers["examiners' outlines"]
+    assert "Dashed in white" in user.reads()
+    assert (lines.edge_color[-1] == 1).all()  # the last to be drawn lies on top
     user.qtbot.waitUntil(lambda: lines.edge_width * camera.zoom == pytest.approx(2))

@@ -78,7 +78,7 @@ def test_cancel_stops_a_cnn_and_keeps_the_classifiers_in_view(
     monkeypatch.setenv("PYTHONPATH", str(tmp_path))
     user.open(study_of(tmp_path, plain_teeth(4), folds=2), "5 Train")
     user.press("Advanced")
-    user.press("Also CNNs")
+    user.press("Also the paper's neural")
     user.button("Train and evaluate").click()
     user.qtbot.waitUntil(
         lambda: started.exists() and user.button("Cancel").isEnabled(), timeout=60_000

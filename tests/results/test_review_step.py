@@ -19,6 +19,7 @@ from napari_dental.study.readings.exposure import seen_by
 from napari_dental.widgets.common import who_is_looking
 from napari_dental.widgets.common.figure_view import FigureView
 from napari_dental.widgets.common.statistics_table import StatisticsTable
+from napari_dental.widgets.review import case_panel
 
 OUTCOMES = "What the detector found"
 
@@ -53,7 +54,7 @@ def click_outcome(user, truth, predicted):
 
 
 def test_a_cell_of_detect_leads_to_its_photos_and_one_key_tags_the_cause(
-    user, tmp_path
+    user, tmp_path, monkeypatch
 ):
     study = study_of(tmp_path, plain_teeth(2) + mistaken_teeth(), folds=2)
     for photo in study.cases():
@@ -95,6 +96,12 @@ def test_a_cell_of_detect_leads_to_its_photos_and_one_key_tags_the_cause(
     assert misplaced.name in user.reads()
     assert "overlap 0%" in user.reads()
     assert "2 said cavitated: Ana, Ben." in user.reads()
+    monkeypatch.setattr(case_panel, "MOST_LETTERS_OF_NAMES", 5)
+    user.key(Qt.Key.Key_Escape)
+    user.key(Qt.Key.Key_Right)
+    assert "2 said cavitated." in user.reads()
+    user.press("Show who said what")
+    assert "2 said cavitated: Ana, Ben." in user.reads()
     layer = user.viewer.layers["missed, extra, agreed"]
     assert (layer.data[50, 90], layer.data[50, 35], layer.data.max()) == (1, 2, 2)
     user.key(Qt.Key.Key_H)
@@ -111,6 +118,9 @@ def test_a_cell_of_detect_leads_to_its_photos_and_one_key_tags_the_cause(
     user.will_choose(tmp_path / "report.html")
     user.press("Write the report")
     assert "Blur" in (tmp_path / "report.html").read_text("utf-8")
+    assert user.offered_name == f"{study.folder.name} report.html"
+    user.advice()
+    assert user.button("6 Review").accessibleDescription() == "done"
 
 
 def test_review_opens_on_the_mistakes_once_somebody_says_who_is_looking(user, tmp_path):
@@ -119,7 +129,7 @@ def test_review_opens_on_the_mistakes_once_somebody_says_who_is_looking(user, tm
     user.start_as_ours()
     user.lookers = []
     user.open(study, "6 Review")
-    assert "The detector is wrong on 4 of 7 teeth." in user.reads()
+    assert "By overlap, the detector is wrong on 4 of 7 teeth." in user.reads()
     user.key(Qt.Key.Key_Right)
     assert in_gallery(user) == []
     assert not (study.folder / "seen").exists()

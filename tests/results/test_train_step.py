@@ -65,6 +65,10 @@ def test_one_button_learns_another_index_and_a_square_opens_its_photos(user, tmp
         assert word not in user.reads()
     click_area(user, "grader", truth=2, predicted=2)
     assert len(user.step.gallery.thumbnails) == 4
+    assert user.step.which.itemText(0) == "Grader, by grade"
+    assert "By grade, the grader is wrong on 0 of 12" in user.reads()
+    user.press("Models")
+    assert user.button("Show its answer on this photo")
 
     grade(study, "Ana", photos[0], 1)
     user.dock.go("Train")

@@ -30,7 +30,9 @@ def _reference(study: Study, case: ScoredCase) -> str:
     return words
 
 
-def describe_readings(study: Study, by_examiner: Mapping[str, Reading]) -> str:
+def describe_readings(
+    study: Study, by_examiner: Mapping[str, Reading], *, with_names: bool = True
+) -> str:
     """The examiners' answers on one photo, as "2 said mild: Ana, Ben.".
 
     Each answer has a line, and the commonest comes first.
@@ -42,7 +44,8 @@ def describe_readings(study: Study, by_examiner: Mapping[str, Reading]) -> str:
     lines = []
     for answer in answers:
         examiners = given_by[answer]
-        lines.append(f"{len(examiners)} said {answer}: {', '.join(examiners)}.")
+        names = f": {', '.join(examiners)}" if with_names else ""
+        lines.append(f"{len(examiners)} said {answer}{names}.")
     return "\n".join(lines)
 
 

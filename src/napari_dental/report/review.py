@@ -33,7 +33,7 @@ class ReviewMatrix(Frozen):
     """A confusion matrix, as the photos of each cell."""
 
     model: str
-    """Whose answers it counts, at the start of a sentence."""
+    """Whose answers it counts, and by which rule, at the start of a sentence."""
     explanation: str
     headings: list[str]
     """Of the columns, short enough to stand above them."""
@@ -60,6 +60,8 @@ class ReviewCase(Frozen):
     caption: str
     readings: str
     """What the examiners answered, in words."""
+    tally: str
+    """The same, without their names."""
     tooth: Box | None = None
     difference_runs: bytes | None = None
     """Left compressed, as only the few that come into view are ever needed."""

@@ -1,6 +1,6 @@
 """Turning an evaluation into what the Review step shows."""
 
-from collections.abc import Mapping
+from collections.abc import Collection, Mapping
 
 from pydantic_core import to_jsonable_python
 
@@ -45,14 +45,22 @@ def make_review(
     return Review(
         left_out=_left_out(evaluation),
         matrices={
-            title: _review_matrix(title, predictions, evaluation)
-            for title, predictions in matrices.items()
+            title: _review_matrix(title, matrices[title], evaluation)
+            for title in _in_order(matrices, evaluation)
         },
         cases=cases,
         model_identity=to_jsonable_python(evaluation.model.identity),
         model_title=evaluation.model.title,
         has_outlines=evaluation.has_outlines,
     )
+
+
+def _in_order(titles: Collection[str], evaluation: ModelEvaluation) -> list[str]:
+    """Where examiners give nothing but a grade, the mistakes are wrong grades."""
+    if evaluation.study.scale.has_outlines:
+        return list(titles)
+    by_grade = evaluation.matrix_title("grade")
+    return sorted(titles, key=lambda title: title != by_grade)
 
 
 def _left_out(evaluation: ModelEvaluation) -> str:
@@ -70,6 +78,7 @@ def _review_case(
     in_words = ReviewCase(
         caption=caption(study, case, evaluation.model.heading),
         readings=describe_readings(study, readings),
+        tally=describe_readings(study, readings, with_names=False),
     )
     if not evaluation.has_outlines:
         return in_words
@@ -115,13 +124,23 @@ def _review_matrix(
     missing = len(evaluation.cases) - len(predictions.photos)
     if missing and title in evaluation.grade_matrices:
         ungraded = f"Not here, as no grade is agreed: {count(missing, 'photo')}."
-    is_own = title in evaluation.matrices
     return ReviewMatrix(
-        model=evaluation.model.heading if is_own else "This classifier",
+        model=_model_and_rule(title, evaluation),
         explanation=" ".join(filter(None, [_explanation(title, evaluation), ungraded])),
         headings=predictions.short_columns,
         rows=rows,
     )
+
+
+def _model_and_rule(title: str, evaluation: ModelEvaluation) -> str:
+    """Such as "By overlap, the detector"."""
+    model = evaluation.model
+    if title not in evaluation.matrices:
+        return "This classifier"
+    if title == evaluation.outcomes_title:
+        return f"By overlap, {model.title}"
+    rule = title.removeprefix(evaluation.matrix_title(""))
+    return model.heading if rule == title else f"By {rule}, {model.title}"
 
 
 def _review_cell(predictions: Predictions, truth: int, predicted: int) -> ReviewCell:

@@ -123,8 +123,9 @@ class Dock(QWidget):
         if not self._try_to_leave_step():
             return
         self._close_study()
+        note_report = partial(self.guide.take_report, "Review", is_done=True)
         self.workspace = Workspace(
-            self._viewer, study, self.tasks, self._canvas, self.go
+            self._viewer, study, self.tasks, self._canvas, self.go, note_report
         )
         study.history.author = remembered_author() or self.workspace.examiner
         below_notice = self.layout().indexOf(self._synthetic_notice) + 1
@@ -309,6 +310,7 @@ class Dock(QWidget):
         page = entry.import_class()(workspace)
         page.hide()
         page.done_reported.connect(partial(self.guide.take_report, entry.name))
+        page.rearranged.connect(self._show_what_applies)
         page.wide.notice.say_unless_said(entry.name, entry.purpose)
         self._pages[entry.name] = page
         self._page_holder.layout().insertWidget(0, page)
@@ -330,7 +332,8 @@ class Dock(QWidget):
         back_label = self._back_label()
         self._back_button.setText(literal_caption(f"← {back_label}"))
         self._back_button.setVisible(bool(back_label))
-        self._advice.setVisible(not is_choosing and not shows_photo)
+        awaits_photo = self.step is not None and self.step.awaits_photo
+        self._advice.setVisible(not (is_choosing or shows_photo or awaits_photo))
 
         covers_canvas = not self.wide_area.isHidden()
         self._own_layers_button.setText(

@@ -16,6 +16,8 @@ from napari_dental.study.readings.worklist import FINISHED
 from napari_dental.study.results import fingerprint
 from napari_dental.widgets.steps import FIRST_STEP
 
+MOST_LETTERS_OF_NAMES = 36
+"""Any more would take the advice beyond its two lines."""
 _NEED_ANSWERS = ("Agreement", "Train", "Models", "Review")
 _WORK_OF_LATER_STEPS = {
     "Agreement": "see how well the examiners agree, and settle their differences",
@@ -38,6 +40,8 @@ class WorkSoFar:
     has_answers: bool
     """Whether there is any finished reading or decision."""
     unfinished_by_round: dict[int, int]
+    still_reading: list[str]
+    """The examiners whose readings those are."""
     is_from_pack: bool
     """Whether this is a colleague's copy, whose readings belong in another study."""
     key: str
@@ -59,6 +63,7 @@ def work_so_far(study: Study, progress: Progress) -> WorkSoFar:
         examiners=len(finished),
         has_answers=any(finished.values()) or decisions > 0,
         unfinished_by_round=loaded.unfinished_by_round,
+        still_reading=[name for name in finished if loaded.readings_left(name)],
         # A pack leaves the photos' names behind.
         is_from_pack=all(photo.name == photo.id for photo in loaded.cases),
         key=fingerprint(
@@ -122,7 +127,8 @@ class StepAdvice:
         if step == work.reading_step and not work.has_answers:
             return f"Nobody has finished a photo yet. Each examiner starts {where}."
         if step == work.reading_step:
-            return f"{_describe_unfinished(work.unfinished_by_round)}, {where}."
+            unfinished = _describe_unfinished(work.unfinished_by_round)
+            return f"{unfinished}, by {_describe_readers(work.still_reading)}, {where}."
         if work.is_from_pack:
             return (
                 f"You have finished. Under {self._label(FIRST_STEP.name)}, open "
@@ -133,6 +139,8 @@ class StepAdvice:
                 f"One examiner has finished. Another can start under "
                 f"{self._label(work.reading_step)}, or go on to {self._label(step)}."
             )
+        if self.is_done(step):
+            return "Every step is done, and the report is written."
         to_do = _WORK_OF_LATER_STEPS.get(step, "go on")
         return f"Next, {where}: {to_do}."
 
@@ -148,3 +156,11 @@ def _describe_unfinished(by_round: dict[int, int]) -> str:
         return f"{readings_are} still to do"
     rounds = "round" if len(numbers) == 1 else "rounds"
     return f"{readings_are} still to do in {rounds} {listing(numbers)}"
+
+
+def _describe_readers(names: Sequence[str]) -> str:
+    """Their names or, if those take too much room, their number."""
+    listed = listing(names)
+    if len(names) == 1 or len(listed) <= MOST_LETTERS_OF_NAMES:
+        return listed
+    return count(len(names), "examiner")

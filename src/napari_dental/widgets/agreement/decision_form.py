@@ -112,6 +112,7 @@ class DecisionForm(QWidget):
         # Until the canvas shows this photo, and not the last.
         self._action_row.setEnabled(False)
         self._further_views.setEnabled(False)
+        self._further_views.offer(case.photo)
         self._show_on_canvas()
 
     def leave(self) -> bool:
@@ -153,6 +154,8 @@ class DecisionForm(QWidget):
         self._title = heading()
         self._history = text_label()
         self._legend = QLabel(wordWrap=True, textFormat=Qt.TextFormat.RichText)
+        # Its line is kept while it is empty, or the table would move under the mouse.
+        self._legend.setMinimumHeight(self._legend.fontMetrics().lineSpacing() + 2)
 
         self._view_buttons = {
             view: QPushButton(view, self, checkable=True, toolTip=tip)
@@ -268,7 +271,7 @@ class DecisionForm(QWidget):
         self.views.change_view(self._case, view, self._show_legend)
 
     def _show_legend(self, legend: Legend) -> None:
-        set_text_or_hide(self._legend, legend)
+        self._legend.setText(legend)
         self._action_row.setEnabled(True)
         self._further_views.setEnabled(True)
         self._further_views.offer(self._case.photo)
@@ -346,7 +349,7 @@ class DecisionForm(QWidget):
         self.readings.blockSignals(editing)
         self.views.set_faded(editing)
         self.readings.set_compact(editing)
-        self._legend.setVisible(not editing and bool(self._legend.text()))
+        self._legend.setVisible(not editing and self._has_outlines)
 
     def _decide(self) -> None:
         if self._is_editing:

@@ -12,6 +12,7 @@ from napari_dental.agreement.consensus import vote_counts
 from napari_dental.agreement.panel import computed_marking
 from napari_dental.core.outline import Outline
 from napari_dental.study.readings.exposure import OTHER_EXAMINERS
+from napari_dental.widgets.agreement.dashes import dashed_edges
 from napari_dental.widgets.agreement.side_by_side import ExaminerView, SideBySide
 from napari_dental.widgets.common.controls import colour_legend
 from napari_dental.widgets.common.overlays import Area, Lines, Overlay, edge_paths
@@ -169,7 +170,9 @@ class ReadingViews(QObject):
         words, shaded = self._shaded_outline(case)
         if shaded is None:
             shaded = Outline.empty(case.photo.shape)
-        legend = f"In white: {words}." if shaded.area else ""
+        # Its edge runs along the examiners', which would hide a solid line.
+        lines += [(dash, SHADE) for dash in dashed_edges(shaded)]
+        legend = f"Dashed in white: {words}." if shaded.area else ""
         area = Area(SHADED_LAYER, shaded, SHADE)
         return _Drawing([area, Lines(OUTLINES_LAYER, lines)], legend, side_by_side=[])
 

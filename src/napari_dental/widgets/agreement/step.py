@@ -99,9 +99,14 @@ class AgreementStep(Step):
         self._meeting = column(navigation, self.decision_form)
         self.stack(self.differences, self._overview, self._meeting)
 
+    @property
+    def awaits_photo(self) -> bool:
+        return self._meeting.isVisible()
+
     def enter(self) -> None:
         self._meeting.hide()
         self._overview.show()
+        self.rearranged.emit()
         self.refresh()
 
     def leave(self) -> bool:
@@ -271,6 +276,7 @@ class AgreementStep(Step):
         self._position_label.setText(f"{position + 1} of {len(self._agenda)}")
         self._overview.hide()
         self._meeting.show()
+        self.rearranged.emit()
         self.decision_form.open(case)
 
     def _case_at(self, position: int, cases: Cases) -> Case | None:

@@ -1,5 +1,6 @@
 """The button that writes the report."""
 
+from functools import partial
 from pathlib import Path
 
 from qtpy.QtWidgets import QWidget
@@ -22,14 +23,15 @@ def report_button(workspace: Workspace, *, primary: bool = False) -> QWidget:
             "beside it."
         )
 
+    def written(message: str) -> None:
+        workspace.tasks.show_message(message)
+        workspace.note_report()
+
     def ask() -> None:
-        out = ask_save(widget, "Write the report", "report.html", FORMATS)
+        name = f"{workspace.study.folder.name} report.html"
+        out = ask_save(widget, "Write the report", name, FORMATS)
         if out:
-            workspace.tasks.run(
-                lambda progress: write(out, progress),
-                workspace.tasks.show_message,
-                key="report",
-            )
+            workspace.tasks.run(partial(write, out), written, key="report")
 
     widget = button("Write the report…", ask, primary=primary)
     return widget

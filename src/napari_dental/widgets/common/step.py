@@ -12,6 +12,8 @@ class Step(QWidget):
     """One page of the dock. It is made when first shown, and serves one study only."""
 
     done_reported = Signal(bool)
+    rearranged = Signal()
+    """`awaits_photo` may have changed."""
     back_label = ""
     """If set, the dock has a button that says this while a photo is in view.
 
@@ -25,6 +27,11 @@ class Step(QWidget):
         self.tasks = workspace.tasks
         self.wide = WidePage()
         """In view where the canvas is, whenever the canvas shows no photo."""
+
+    @property
+    def awaits_photo(self) -> bool:
+        """Whether a photo's controls are in view, which must not move as it loads."""
+        return False
 
     def stack(self, *widgets: QWidget) -> None:
         """Lay the page out from the top down."""

@@ -34,9 +34,12 @@ class Workspace:
         tasks: Tasks,
         canvas: Canvas,
         go: Callable[..., None],
+        note_report: Callable[[], None],
     ) -> None:
         self.go = go
         """Goes to another step: `go("Review", lambda step: ...)`. See `Dock.go`."""
+        self.note_report = note_report
+        """Call once the report is written, which is the last step's work."""
         self.viewer = viewer
         self.study = study
         self.tasks = tasks

@@ -64,7 +64,7 @@ WHAT_IT_DOES = (
 )
 NO_REFERENCE = (
     "To see how good it is, examiners must first grade the photos. Meanwhile, press "
-    "“Detect this photo” to see what it says."
+    "“{show_answer}” to see what it says."
 )
 NO_MODEL = (
     "Teach one from your own photos under Train. Or, to test somebody else's, open "
@@ -126,7 +126,7 @@ class DetectStep(Step):
         self._one_photo_part = column(
             heading("One photo at a time"),
             self._make_photo_chooser(),
-            button("Detect this photo", self._show_answers, tip=DETECT_ONE_TIP),
+            button(self._show_answer_label, self._show_answers, tip=DETECT_ONE_TIP),
         )
         self._model_controls = column(
             self.model,
@@ -146,6 +146,12 @@ class DetectStep(Step):
             self._leave_comparison,
             CollapsibleSection("Add a model's answers", self.importer),
         )
+
+    @property
+    def _show_answer_label(self) -> str:
+        if self.study.scale.has_caries_tools:
+            return "Detect this photo"
+        return "Show its answer on this photo"
 
     def _detect_all_button(self) -> QWidget:
         return button(
@@ -244,7 +250,8 @@ class DetectStep(Step):
             words = f"Once it has some, you can test {model.title} here."
             self.show_notice("This study has no photos yet", words)
         elif results.why_unscored is not None:
-            words = f"{NO_REFERENCE}\n\n{results.why_unscored}"
+            advice = NO_REFERENCE.format(show_answer=self._show_answer_label)
+            words = f"{advice}\n\n{results.why_unscored}"
             self.show_notice(
                 f"There is nothing to compare {model.title} with yet", words
             )

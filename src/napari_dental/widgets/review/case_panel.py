@@ -1,8 +1,9 @@
 """The dock's words and keys for the one photo that Review has on the canvas."""
 
-from qtpy.QtCore import Signal
-from qtpy.QtWidgets import QWidget
+from qtpy.QtCore import Qt, Signal
+from qtpy.QtWidgets import QCheckBox, QWidget
 
+from napari_dental.report.review import ReviewCase
 from napari_dental.study import Photo
 from napari_dental.widgets.common.controls import (
     column,
@@ -20,6 +21,8 @@ from napari_dental.widgets.review.loading import LoadedReview
 from napari_dental.widgets.review.tagger import Tagger
 
 DIFFERENCES_LAYER = "missed, extra, agreed"
+MOST_LETTERS_OF_NAMES = 80
+"""With any more, the examiners are only counted until their names are asked for."""
 
 
 class CasePanel(QWidget):
@@ -35,7 +38,11 @@ class CasePanel(QWidget):
         self._counter = heading()
         self._caption = text_label()
         self._readings = text_label()
-        self._said = column(heading("The examiners"), self._readings)
+        self._case: ReviewCase | None = None
+        self._with_names = QCheckBox("Show who said what")
+        self._with_names.setFocusPolicy(Qt.FocusPolicy.NoFocus)
+        self._with_names.toggled.connect(self._show_readings)
+        self._said = column(heading("The examiners"), self._readings, self._with_names)
         previous = button_with_key(
             "Previous", "Left", lambda: self.paged.emit(-1), "The photo before this."
         )
@@ -75,9 +82,19 @@ class CasePanel(QWidget):
             description += f" Tagged for another model: {other_cause}."
         self._counter.setText(place)
         self._caption.setText(description)
-        self._readings.setText(case.readings)
+        self._case = case
+        self._show_readings()
         self._said.setVisible(bool(case.readings))
         for widget in (self._legend, self._hide_outlines):
             widget.setVisible(loaded.review.has_outlines)
         self._hide_outlines.reset()
         self.tagger.set_photo(photo.id)
+
+    def _show_readings(self) -> None:
+        case = self._case
+        if case is None:
+            return
+        is_crowded = len(case.readings) - len(case.tally) > MOST_LETTERS_OF_NAMES
+        self._with_names.setVisible(is_crowded)
+        is_counted = is_crowded and not self._with_names.isChecked()
+        self._readings.setText(case.tally if is_counted else case.readings)

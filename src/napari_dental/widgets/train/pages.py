@@ -110,7 +110,7 @@ def _draw_smile_page(study: Study, progress: Progress) -> TrainingPage:
         evaluation = evaluate_smiles(study, classifier, progress)
         may_be_incomplete |= bool(evaluation.unreadable)
         in_use = key == study.protocol.tuned_model
-        parts.append(Heading("The CNN: a neural network made for smiles"))
+        parts.append(Heading("A neural network made for smiles"))
         parts += trained_cnn_page(evaluation, in_use, progress)
     for experiment in stored_experiments(labelled).all().values():
         parts.append(Heading("Real or generated photos: which teach it better?"))

@@ -22,10 +22,13 @@ class SmileTrainStep(TrainStep):
 
     def __init__(self, workspace: Workspace) -> None:
         super().__init__(workspace, smile_page)
-        self._use = button("Use this CNN in the study", self._use_trained_cnn)
+        self._train_button = button(
+            "Train on the study's labels", self._train, primary=True
+        )
+        self._use = button("Use this network in the study", self._use_trained_cnn)
         self._in_use = text_label()
         self._go_back = button(
-            "Go back to the shipped CNN", lambda: self._use_cnn(None)
+            "Go back to the shipped network", lambda: self._use_cnn(None)
         )
         self.grey = QCheckBox("Use grey photos, not colour")
         self.grey.setToolTip("The paper's text says grey, but its code uses colour.")
@@ -35,7 +38,7 @@ class SmileTrainStep(TrainStep):
                 "ways: as the grader, and as a neural network made for smiles (the "
                 "CNN). Both are then tested on patients that they have not seen."
             ),
-            button("Train on the study's labels", self._train, primary=True),
+            self._train_button,
             self._in_use,
             self._use,
             self._go_back,
@@ -50,14 +53,15 @@ class SmileTrainStep(TrainStep):
         )
 
     def update_controls(self) -> None:
+        self._train_button.setEnabled(self.can_train)
         shown_key = self.page.cnn_key if self.page else None
         used_key = self.study.protocol.tuned_model
         if not used_key:
-            used = "the shipped CNN, which came with the program"
+            used = "the shipped network, which came with the program"
         elif used_key == shown_key:
-            used = "this CNN"
+            used = "this network"
         else:
-            used = "a CNN trained earlier"
+            used = "a network trained earlier"
         self._in_use.setText(
             f"Assisted labelling, the review, the report and the mirror use {used}."
         )

@@ -94,6 +94,11 @@ class TrainStep(Step):
             words = f"{NEEDS_A_REFERENCE}\n\n{self.page.why_none}"
             self.show_notice("Nothing to train on yet", words)
 
+    @property
+    def can_train(self) -> bool:
+        """False once it is known that there is nothing to learn from."""
+        return self.page is None or self.page.photos > 0
+
     def update_controls(self) -> None:
         """Called whenever `page` has changed."""
 

@@ -26,7 +26,7 @@ CNNS_EXPLAINED = (
     "Also train the three neural networks (CNNs) that Duong et al. compared. They are "
     "slow, and need hundreds of teeth to do well."
 )
-CNNS_LABEL = "Also CNNs, as in the paper"
+CNNS_LABEL = "Also the paper's neural networks"
 
 
 class TeethTrainStep(TrainStep):
@@ -41,6 +41,9 @@ class TeethTrainStep(TrainStep):
         self.cnns = QCheckBox(CNNS_LABEL, toolTip=as_tooltip(CNNS_EXPLAINED))
         self.settings = TrainingSettingsForm(with_papers=has_caries_tools)
         self.settings.number_changed.connect(self._estimate_cnn_minutes)
+        self._train_button = button(
+            "Train and evaluate", self._ask_to_train, primary=True
+        )
         self._report_button = report_button(workspace)
         self.grading = GradingForm(self)
         self.features = FeatureTables(self) if has_caries_tools else None
@@ -57,7 +60,7 @@ class TeethTrainStep(TrainStep):
                 "The computer learns your examiners' grades from the photos. It is "
                 "then tested on patients that it has not seen."
             ),
-            button("Train and evaluate", self._ask_to_train, primary=True),
+            self._train_button,
             self.fine_tuning,
             self._report_button,
             *sections,
@@ -76,6 +79,7 @@ class TeethTrainStep(TrainStep):
             self.features.forget()
 
     def update_controls(self) -> None:
+        self._train_button.setEnabled(self.can_train)
         self.settings.follow(self.study.protocol)
         self._report_button.setVisible(bool(self.page and self.page.drawn))
         self._estimate_cnn_minutes()
