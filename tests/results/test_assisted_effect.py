@@ -69,8 +69,8 @@ def test_each_examiner_is_set_against_their_blind_round(study, cli):
     assert shares(result["mean"]["accuracy"]) == [0.875, 0.875, 0]
     assert result["mean"]["accuracy"]["difference"]["low"] < -0.5
     assert result["mean"]["seconds"]["difference"]["value"] == -4
-    assert "do not show whether the drafts by vendor help" in result["summary"]
-    assert "talked them into 1 error, and out of 2" in result["summary"]
+    assert "do not show whether vendor's drafts help" in result["summary"]
+    assert "1 right answer wrong, and 2 wrong answers right" in result["summary"]
 
 
 def test_a_blind_answer_is_not_scored_against_its_own_vote(tmp_path, cli):

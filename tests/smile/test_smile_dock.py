@@ -122,13 +122,13 @@ def test_the_panel_training_and_review_work_on_smiles(user, tmp_path):
     user.press("Train on the study's labels")
     assert "accuracy on the 10 real ones" in user.reads()
     assert figure_named(user, "learning-curves")
-    user.press("Use this CNN")
+    user.press("Use this network")
     assert Study(study.folder).protocol.tuned_model
 
     user.press(" Review")
     user.click_cell(user.step.matrix, 1, 2)
     user.click_cell(user.step.gallery, 0)
-    assert "Reference: gummy. The CNN: gummy" in user.reads()
+    assert "Reference: gummy. The smile network (CNN): gummy" in user.reads()
     user.press("Lipstick")
     assert len(list(study.folder.glob("tags/*/*.json"))) == 1
 

@@ -25,6 +25,9 @@ ABOUT = (
 class CrossFittedModel(DetectorModel):
     """Each photo is answered by a network that never saw its patient."""
 
+    heading = "The retrained (cross-fitted) detector"
+    short_heading = "Retrained detector"
+
     def __init__(self, study: Study, detector: NetworkDetector, tuning: Tuning) -> None:
         super().__init__(study, detector, CROSS_FITTED, "the cross-fitted detector")
         self.tuning = tuning

@@ -16,6 +16,7 @@ from napari_dental.metrics.assisted_effect import (
 from napari_dental.metrics.assisted_pairs import NO_REFERENCE, Judged
 from napari_dental.metrics.multi_reader import ONE_EXAMINER
 from napari_dental.report.drawn import Heading, Note, WindowPart
+from napari_dental.report.model_names import model_in_words
 from napari_dental.report.parts import Part, Plot
 
 HEADING = "With and without AI"
@@ -30,7 +31,7 @@ TITLES = {
 
 def assisted_verdict(effect: AssistedEffect) -> str:
     """In plain words, the changes that the intervals bear out."""
-    drafts = f"the drafts by {effect.model}"
+    drafts = _drafts_of(effect)
     if not effect.by_examiner:
         return f"No reading with {drafts} can be compared with a blind one yet."
     if len(effect.by_examiner) == 1:
@@ -58,6 +59,10 @@ def assisted_verdict(effect: AssistedEffect) -> str:
     return f"With {drafts}, examiners {listing(findings)}."
 
 
+def _drafts_of(effect: AssistedEffect) -> str:
+    return f"{model_in_words(effect.model)}'s drafts"
+
+
 def assisted_summary(effect: AssistedEffect) -> str:
     """The mean effect on accuracy and on time, and how often the drafts swayed."""
     if not effect.by_examiner:
@@ -72,8 +77,9 @@ def assisted_summary(effect: AssistedEffect) -> str:
             f"Accuracy for {effect.scale.condition} went from "
             f"{percent(accuracy.blind)} to {percent(accuracy.assisted)}: "
             f"{percent(accuracy.difference)} percentage points.",
-            f"The drafts talked them into {count(_times(sway.into_error), 'error')}, "
-            f"and out of {_times(sway.out_of_error):,}.",
+            "Following a draft made "
+            f"{count(_times(sway.into_error), 'right answer')} wrong, and "
+            f"{count(_times(sway.out_of_error), 'wrong answer')} right.",
         ]
     seconds = effect.mean.seconds
     if seconds.difference.value is not None:
@@ -171,7 +177,7 @@ def _plots(effect: AssistedEffect) -> Iterator[Plot]:
     }
     if differences:
         caption = (
-            f"The change with the drafts by {effect.model}, with its 95% interval. "
+            f"The change with {_drafts_of(effect)}, with its 95% interval. "
             "To the right of the line, the examiner did better with them."
         )
         names = [name for name, _ in rows]

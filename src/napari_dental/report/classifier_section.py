@@ -58,7 +58,7 @@ def classifier_page(
     yield Heading("Features: how the classifiers tell the grades apart")
     yield from _curves_and_features(training)
     if cnns:
-        yield Heading("Neural networks (CNNs), which learn from the photo itself")
+        yield Heading("Neural networks, which learn from the photo itself")
         yield from _cnn_parts(list(cnns.values()))
 
 
@@ -108,7 +108,7 @@ def _view_parts(training: Training, title: str) -> Iterator[Part]:
 def _cnn_parts(cnns: Sequence[TrainedCnn]) -> Iterator[Part]:
     first = cnns[0]  # they all share one split
     yield (
-        f"The CNNs were trained on {first.trained_on:,} teeth, validated on "
+        f"The networks (CNNs) were trained on {first.trained_on:,} teeth, validated on "
         f"{first.validation.metrics.accuracy.n:,} and tested on "
         f"{first.test.metrics.accuracy.n:,}."
     )

@@ -109,4 +109,4 @@ def cnns(networks: Iterable[TrainedCnn]) -> ResultTable:
         ]
         for cnn in networks
     ]
-    return ResultTable("CNN comparison", header, rows)
+    return ResultTable("Neural networks compared", header, rows)

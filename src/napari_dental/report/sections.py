@@ -84,7 +84,7 @@ def _heading_for(evaluation: ModelEvaluation, findings: Findings) -> str:
     if evaluation.model.name == STUDYS_DETECTOR:
         return "Detection" if evaluation is findings.evaluation else "The detector"
     if isinstance(evaluation, SmileEvaluation):
-        return "The CNN"
+        return "The smile network"
     if isinstance(evaluation.model, GraderModel):
         return GRADER
     return f"Model: {evaluation.model.name}"

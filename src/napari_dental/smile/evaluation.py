@@ -55,6 +55,8 @@ class CnnModel(Model):
 
     name = MATRIX_TITLE
     title = "the CNN"
+    heading = "The smile network (CNN)"
+    short_heading = "Smile network"
 
     def __init__(self, study: Study, classifier: SmileClassifier) -> None:
         super().__init__(study)

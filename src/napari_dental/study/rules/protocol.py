@@ -162,8 +162,8 @@ def read_protocol(folder: Path) -> Protocol:
             f"{PROTOCOL_FILE}."
         )
     raise UserError(
-        f"{folder} is not a study, as it has no {PROTOCOL_FILE}; "
-        "choose a study's own folder."
+        f"{folder} is not a study; choose the folder that was made for the study, "
+        f"which holds a file called {PROTOCOL_FILE}."
     )
 
 

@@ -8,7 +8,9 @@ from qtpy.QtWidgets import QWidget
 from napari_dental.core.scale import Scale
 from napari_dental.core.study_kind import SMILE
 from napari_dental.core.wording import listing
+from napari_dental.report.model_names import OWN_MODELS
 from napari_dental.study import Reading
+from napari_dental.study.readings.reading import draft_by
 from napari_dental.widgets.annotate.loaded_photo import LoadedPhoto
 from napari_dental.widgets.common.controls import (
     ERROR_STYLE,
@@ -19,7 +21,10 @@ from napari_dental.widgets.common.controls import (
     text_label,
 )
 
-PLAIN_SOURCES = {SMILE.model: "the model's answer"}
+PLAIN_SOURCES = {
+    SMILE.model: "the model's answer",
+    **{draft_by(name): f"{words}'s draft" for name, words in OWN_MODELS.items()},
+}
 
 
 def describe_reading(reading: Reading, scale: Scale) -> str:
