@@ -17,7 +17,7 @@ from napari_dental.widgets.common.controls import drop_down, stack, text_label
 LIST_HEIGHT = 190  # pixels
 LIST_STYLE = """
     QListWidget::item { padding: 2px; }
-    QListWidget::indicator { border: 1px solid gray; }
+    QListWidget::indicator:unchecked { border: 1px solid gray; }
 """
 
 
