@@ -35,8 +35,9 @@ class Painter:
         self.grade = 1
         self.turn_to(0)
 
-    def turn_to(self, photo):
+    def turn_to(self, photo, given_grade=None):
         self.photo = photo
+        self.grade = self.pictures[photo, 0].max() or given_grade or self.grade
         self.on_tooth = False
         self.hidden = False
         self.done = ([], [])
@@ -162,7 +163,9 @@ def test_each_saved_reading_is_what_was_painted_on_that_photo(
             press_key(user, act)
             painter.press(act)
         if reading_form.loaded_photo is not photo_before:
-            painter.turn_to(int(re.search(r"Photo (\d+) of", user.reads())[1]) - 1)
+            position = int(re.search(r"Photo (\d+) of", user.reads())[1]) - 1
+            stored = study.readings.get("Ana", photos[position].id)
+            painter.turn_to(position, stored.grade if stored else None)
         if act in slips or chance.random() < 0.4:
             press_key(user, "R")  # all of the photo within reach
             use_the_mouse(user, painter, chance)
