@@ -5,7 +5,7 @@ from studies import make_study
 from napari_dental.agreement.analysis import analyse
 from napari_dental.core.estimate import Estimate
 from napari_dental.report.agreement_figures import heat_map
-from napari_dental.report.assisted_chart import changes_chart
+from napari_dental.report.forest_chart import forest_chart
 from napari_dental.study import Reading
 
 NAMES = [f"Dr Maria-Alexandra Venkataraghavan {each} Subramaniam" for each in "ABCDE"]
@@ -40,4 +40,4 @@ def test_the_heat_map_gives_whole_names(tmp_path):
 
 def test_the_chart_of_an_assisted_round_gives_whole_names():
     changes = [Estimate(value=0.1, low=0, high=0.2, n=9)] * len(NAMES)
-    assert names_down(changes_chart(NAMES, {"Accuracy": changes})) == NAMES
+    assert names_down(forest_chart(NAMES, {"Accuracy": changes}, "Change")) == NAMES

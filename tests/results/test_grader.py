@@ -20,11 +20,13 @@ from napari_dental.core.scale import Grade, Scale
 from napari_dental.learning import ridge
 from napari_dental.learning.grader_fitting import Examples, fit_grader
 from napari_dental.learning.grader_model import grader_model
+from napari_dental.learning.grader_settings import ENCODERS_SCORES
 from napari_dental.learning.grader_training import train_grader
 from napari_dental.learning.picture_features import (
     picture_features,
     stored_features,
 )
+from napari_dental.networks.recipes.training_data import dentalai_table
 from napari_dental.report.grader_section import more_photos_sentence
 from napari_dental.scales import built_in
 from napari_dental.scales.scale_file import ScaleFile
@@ -277,3 +279,14 @@ def test_a_small_spot_shows_far_more_where_it_looks_like_a_lesion(tmp_path):
         for name in ("dinov2", "dinov2 at the spots")
     }
     assert change["dinov2 at the spots"] > 1.5 * change["dinov2"]
+
+
+def test_the_taught_encoder_tells_real_cavities_from_sound_teeth(data):
+    teeth = dentalai_table(data / "dentalai/teeth", "validation")
+    carious = {}
+    for name in ("sound", "cavity"):
+        paths = teeth.path[teeth["class"] == name][:6]
+        blocks = [picture_features(path, built_in("merged")).blocks for path in paths]
+        carious[name] = np.mean([1 - each[ENCODERS_SCORES][0] for each in blocks])
+    assert carious["sound"] < 0.4
+    assert carious["cavity"] > 0.8

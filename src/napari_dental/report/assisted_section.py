@@ -167,7 +167,7 @@ def assisted_as_json(effect: AssistedEffect) -> dict[str, Any]:
 
 def _plots(effect: AssistedEffect) -> Iterator[Plot]:
     # Only here, as the command needs no matplotlib.
-    from napari_dental.report.assisted_chart import changes_chart
+    from napari_dental.report.forest_chart import forest_chart
 
     rows = _rows(effect, MEAN)
     differences = {
@@ -181,7 +181,8 @@ def _plots(effect: AssistedEffect) -> Iterator[Plot]:
             "To the right of the line, the examiner did better with them."
         )
         names = [name for name, _ in rows]
-        yield Plot("assisted", caption, partial(changes_chart, names, differences))
+        draw = partial(forest_chart, names, differences, "Assisted minus blind")
+        yield Plot("assisted", caption, draw)
 
 
 def _rows(effect: AssistedEffect, last: str) -> list[tuple[str, Effects]]:

@@ -27,6 +27,7 @@ PlotName = Literal[
     "bland-altman",
     "tooth-charts",
     "assisted",
+    "comparison",
     "grader-learning-curve",
     "grader",
 ]

@@ -7,7 +7,7 @@ from napari_dental.caries.card import Tuning
 from napari_dental.errors import UserError
 from napari_dental.metrics.model import Model
 from napari_dental.progress import Progress
-from napari_dental.report.drawn import DrawnPage, Note, draw_page
+from napari_dental.report.drawn import DrawnPage, Note, WindowPart, draw_page
 from napari_dental.study import Photo, Study
 from napari_dental.study.saved_results import SavedResult
 
@@ -93,7 +93,16 @@ def load_comparison(
     study: Study, first: str, second: str, progress: Progress
 ) -> DrawnPage:
     from napari_dental.report.compare_by_name import compare_by_name
+    from napari_dental.report.comparison_plot import comparison_plot
 
     result = compare_by_name(study, first, second, progress)
     notes = Note(" ".join(result.notes))
-    return draw_page([result.verdict, result.summary, result.table, notes], progress)
+    plot = comparison_plot(result.details)
+    parts: list[WindowPart] = [
+        result.verdict,
+        result.summary,
+        plot,
+        result.table,
+        notes,
+    ]
+    return draw_page(parts, progress)

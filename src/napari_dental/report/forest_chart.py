@@ -1,4 +1,4 @@
-"""The figure of what a model's drafts did to each examiner."""
+"""The figure of differences in accuracy, each with its interval."""
 
 from collections.abc import Mapping, Sequence
 
@@ -21,10 +21,13 @@ ROW_HEIGHT = 0.26  # inches
 LINE_HEIGHT = 0.1  # inches more, for each further line of a name
 
 
-def changes_chart(
-    names: Sequence[str], differences: Mapping[str, Sequence[Estimate]]
+def forest_chart(
+    names: Sequence[str], differences: Mapping[str, Sequence[Estimate]], what: str
 ) -> Figure:
-    """A forest plot for each measure. The last of several `names` is the mean's."""
+    """A forest plot for each measure. The last of several `names` is the mean's.
+
+    `what` says what is taken from what.
+    """
     labels = wrapped_names(names)
     row_height = ROW_HEIGHT + LINE_HEIGHT * (most_lines(labels) - 1)
     height = 0.9 + row_height * len(names)
@@ -44,5 +47,5 @@ def changes_chart(
         axes.tick_params(left=False)
     subplots[0].set_yticks(rows, labels, parse_math=False)
     subplots[0].set_ylim(len(names) - 0.5, -0.5)
-    figure.supxlabel("Assisted minus blind (percentage points)", size=9)
+    figure.supxlabel(f"{what} (percentage points)", size=9, parse_math=False)
     return figure
