@@ -1,8 +1,12 @@
+import gc
 import hashlib
 import json
 import os
 import shutil
+import sys
+from functools import partial
 from pathlib import Path
+from types import SimpleNamespace
 
 import pytest
 from hypothesis import settings
@@ -92,6 +96,11 @@ def user(make_napari_viewer, qtbot, monkeypatch, tmp_path):
         QSettings.Scope.UserScope,
         str(tmp_path / "settings"),
     )
+    if sys.platform == "linux":
+        # For the sake of Windows' drivers, napari walks all of memory whenever a layer
+        # goes. After a thousand tests, that is an eighth of a test's time.
+        young_only = SimpleNamespace(collect=partial(gc.collect, 1))
+        monkeypatch.setattr("napari._vispy.canvas.gc", young_only)
     user = User(make_napari_viewer(show=True), qtbot, monkeypatch)
     yield user
     user.dock.tasks.stop()

@@ -7,6 +7,7 @@ from studies import read, square, write_photo
 
 from napari_dental.formats.photo_import import new_study
 from napari_dental.study import Protocol
+from napari_dental.widgets.common.name_list import NameList
 
 WITHDRAWN = "PX-4471"
 # By photo: patient, tooth, and the grades of Maria, Ben and Cleo.
@@ -94,7 +95,6 @@ def import_grades(user, table, *, as_correction=False):
     user.press("From a file")
     if as_correction:
         user.press("It corrects an earlier import")
-        user.press("Check what will be imported")
         user.press("Replace the import")
     else:
         user.press("Import 10 readings")
@@ -163,6 +163,7 @@ def test_a_mended_study_has_the_figures_of_one_made_without_mistakes(
     roster = user.step.roster.names
     listed = [roster.item(row).text() for row in range(roster.count())]
     user.click_cell(roster, listed.index("Mraia"))
+    user.will_answer(lambda dialog: dialog.findChild(NameList).setCurrentRow(0))
     user.press("Merge…")
     assert progress(user) == dict.fromkeys(["Ben", "Cleo", "Maria"], "10 of 10")
 

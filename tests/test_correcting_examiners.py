@@ -103,7 +103,6 @@ def test_the_importer_questions_a_name_replaces_and_takes_back(user, study, tmp_
     user.press("From a file")
     assert "only if this file corrects Anna's readings" in user.reads()
     user.press("It corrects an earlier import")
-    user.press("Check what will be imported")
     assert "This replaces readings by Anna." in user.reads()
     user.press("Replace the import")
     assert "Taking out 1 earlier reading" in user.asked[-1]

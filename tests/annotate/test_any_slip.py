@@ -38,6 +38,8 @@ class Painter:
     def turn_to(self, photo, given_grade=None):
         self.photo = photo
         self.grade = self.pictures[photo, 0].max() or given_grade or self.grade
+        if self.tool == "regrade":
+            self.tool = "brush"
         self.on_tooth = False
         self.hidden = False
         self.done = ([], [])

@@ -51,6 +51,14 @@ def test_each_verdict_has_its_keys_and_sound_is_never_assumed(user, reading_form
     user.qtbot.waitUntil(lambda: "read every photo" in user.reads())
 
 
+def test_regrading_gives_way_to_the_brush_on_the_next_photo(user, reading_form):
+    user.key("G")
+    user.key(Qt.Key.Key_Right)
+    user.key("2")
+    user.drag((30, 30), (30, 50))
+    assert reading_form.editor.worst_grade == 2
+
+
 def test_every_tool_draws_and_the_tooth_takes_its_worst_grade(user, reading_form):
     user.key("2")
     user.drag((20, 20), (20, 40), (40, 40), (40, 20), (20, 20))

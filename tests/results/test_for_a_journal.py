@@ -45,7 +45,8 @@ def test_the_opening_has_one_short_line_for_each_thing(findings):
         "Vendor: sensitivity 100.0%",
         "Grading: sensitivity 0.0%",
     ]
-    assert max(map(len, [studied, agreement, *models])) < 130
+    assert "Its exact grade is right on" in models[1]
+    assert max(map(len, [studied, agreement, *models])) < 170
 
 
 def test_the_sample_counts_patients_teeth_and_prevalence(report):

@@ -40,7 +40,9 @@ def write(study, cli):
 
 
 def everything_in(folder):
-    return {path: path.read_bytes() for path in folder.rglob("*") if path.is_file()}
+    """But for saved results, which are kept even if an output is refused."""
+    files = [path for path in folder.rglob("*") if path.is_file()]
+    return {path: path.read_bytes() for path in files if path.parent.name != "pages"}
 
 
 @pytest.mark.parametrize("writer", WRITERS)

@@ -34,7 +34,7 @@ from napari_dental.study.storage.records import DamagedFile
 
 FOLDS = 4
 FEWEST_PATIENTS = 8
-# The steps of each network. The most is what lets all five end within ten minutes.
+# The steps of each network. The most keeps a large study from taking hours.
 FEWEST_STEPS = 100
 STEPS_PER_PHOTO = 3
 MOST_STEPS = 560

@@ -63,6 +63,9 @@ def _how_good(evaluation: ModelEvaluation) -> str:
         f"{evaluation.model.heading}: sensitivity {sensitivity} and "
         f"specificity {percent_range(headline.specificity)}, on {scored_on}."
     )
+    exact = evaluation.grades.accuracy
+    if len(evaluation.study.scale.grades) > 2 and exact.value is not None:
+        line += f" Its exact grade is right on {exact.value:.0%} of {exact.n:,}."
     if evaluation.drafted:
         line += " This flatters it, as examiners began from its drafts."
     return line

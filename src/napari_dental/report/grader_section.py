@@ -181,7 +181,7 @@ def grader_methods(trained: TrainedGrader, scale: Scale, unit: str) -> list[str]
     return [
         f"A grader learnt the reference grade from frozen features of {sources}, by "
         f"ridge regression followed by {model} logistic model.",
-        "DINOv2 had been fine-tuned beforehand, on public photos of caries.",
+        "DINOv2 had been fine-tuned beforehand, on public photos of teeth.",
         f"It was evaluated by {trained.folds}-fold cross-validation grouped by {unit}; "
         "scaling, the penalty and the logistic model used the training folds alone.",
         "Each photo was given the grade expected to add most to kappa and to balanced "

@@ -51,7 +51,8 @@ class ModelImported(Correction):
     def describe_for_report(self) -> str | None:
         if not self.replaces:
             return None
-        return f"The answers of the model {self.name} were replaced."
+        photos = count(len(self.photos), "photo")
+        return f"The answers of the model {self.name} were replaced, on {photos}."
 
     def still_holds(self, study: "Study") -> bool:
         return self in imports_in_force(study.history).values()

@@ -70,12 +70,12 @@ class ImportForm(QWidget):
         self.round.valueChanged.connect(self._discard_plan)
         self.blind = QCheckBox("Blind: they had seen nobody else's answer")
         self.blind.setToolTip("Otherwise the study records that this is not known.")
-        self.blind.toggled.connect(self._discard_plan)
+        self.blind.toggled.connect(self._plan_anew)
         self.replace = QCheckBox("It corrects an earlier import: replace that")
         self.replace.setToolTip(
             "The old readings are kept aside. Any saved in this window stay in force."
         )
-        self.replace.toggled.connect(self._discard_plan)
+        self.replace.toggled.connect(self._plan_anew)
         self._message = text_label()
         self._cause_of_question = ""
         self.questions = ImportQuestions(self._study.scale)
@@ -125,6 +125,11 @@ class ImportForm(QWidget):
         # One examiner's column, left ticked, would be imported under the next's name.
         self.questions.forget_examiners()
         self._discard_plan()
+
+    def _plan_anew(self) -> None:
+        """A tick must not take away the button that the user is about to press."""
+        if self._source and (self._plan or self._tasks.running("import plan")):
+            self._check(self._source)
 
     def _discard_plan(self) -> None:
         """Call when a choice changes: a plan holds only for those it was made with."""

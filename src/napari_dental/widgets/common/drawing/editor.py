@@ -119,6 +119,8 @@ class OutlineEditor(QWidget):
         self.brush_size.fit_to(shape)
         self._tooth_button.setChecked(False)
         self._take_grade_of(marking)
+        if self._tool is tools.REGRADE:  # or a stroke here would draw nothing
+            self._tool = tools.BRUSH
         self._frame_grade(True)  # it is the brush's, and was not chosen on this photo
         self._apply_tool()
 
