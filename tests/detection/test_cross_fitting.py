@@ -22,7 +22,7 @@ from napari_dental.study.corrections.editing import plan_edits
 from napari_dental.widgets.train.fine_tuning_box import FineTuningBox
 
 PATIENTS = 8
-LABEL = "Also learn my outlines (up to 10 min)"
+LABEL = "Also learn my outlines (up to 20 min)"
 
 
 @pytest.fixture(scope="module")

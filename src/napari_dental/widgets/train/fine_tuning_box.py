@@ -24,7 +24,7 @@ class FineTuningBox(QCheckBox):
     """It can be ticked only with TensorFlow installed, and offers to install that."""
 
     def __init__(self, workspace: Workspace) -> None:
-        super().__init__("Also learn my outlines (up to 10 min)")
+        super().__init__("Also learn my outlines (up to 20 min)")
         self._workspace = workspace
         self.setToolTip(TOOLTIP)
         self.clicked.connect(self._offer_tensorflow)
