@@ -1,7 +1,6 @@
 """The loss that teaches DINOv2 about lesions."""
 
 import tensorflow as tf
-from numpy.random import Generator
 
 from napari_dental.networks.augmentation.encoder_views import EncoderBatch, EncoderViews
 from napari_dental.networks.dino import CELL
@@ -13,7 +12,7 @@ from napari_dental.networks.losses import (
     is_carious,
     mean_over_graded,
 )
-from napari_dental.networks.trainer import Phase, Trainer
+from napari_dental.networks.tooth_trainer import ToothTrainer
 
 PIXEL_WEIGHT = 2
 CAVITATION_WEIGHT = 0.2
@@ -21,18 +20,8 @@ CLASS_WEIGHT = 0.7
 EPSILON = 1e-4
 
 
-class DinoTrainer(Trainer[EncoderViews]):
-    def draw_batches(
-        self, rng: Generator, phase: Phase
-    ) -> tuple[EncoderBatch, EncoderBatch]:
-        first = self.views.batch(rng, phase.close_ups // 2, phase.side)
-        second = self.views.batch(rng, phase.close_ups // 2, phase.side)
-        return first, second
-
-    def loss(self, first: EncoderBatch, second: EncoderBatch) -> tf.Tensor:
-        return (self._batch_loss(first) + self._batch_loss(second)) / 2
-
-    def _batch_loss(self, batch: EncoderBatch) -> tf.Tensor:
+class DinoTrainer(ToothTrainer[EncoderViews]):
+    def batch_loss(self, batch: EncoderBatch) -> tf.Tensor:
         lesion_logits, cavitation_logits, patch_logits = self.network(batch.photos)
         _, lesion, cavitated = tf.unstack(batch.targets, axis=-1)
 

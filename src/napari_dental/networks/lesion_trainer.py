@@ -1,7 +1,6 @@
 """The lesion network's loss, shared by training from ImageNet and by fine-tuning."""
 
 import tensorflow as tf
-from numpy.random import Generator
 
 from napari_dental.networks.augmentation.lesion_views import LesionBatch, LesionViews
 from napari_dental.networks.losses import (
@@ -12,7 +11,7 @@ from napari_dental.networks.losses import (
     is_carious,
     mean_over_graded,
 )
-from napari_dental.networks.trainer import Phase, Trainer
+from napari_dental.networks.tooth_trainer import ToothTrainer
 
 DICE_WEIGHT = 1.5
 CAVITATION_WEIGHT = 0.05
@@ -21,18 +20,8 @@ DICE_SMOOTHING = 3  # pixels
 EPSILON = 1e-4
 
 
-class LesionTrainer(Trainer[LesionViews]):
-    def draw_batches(
-        self, rng: Generator, phase: Phase
-    ) -> tuple[LesionBatch, LesionBatch]:
-        first = self.views.batch(rng, phase.close_ups // 2, phase.side)
-        second = self.views.batch(rng, phase.close_ups // 2, phase.side)
-        return first, second
-
-    def loss(self, first: LesionBatch, second: LesionBatch) -> tf.Tensor:
-        return (self._batch_loss(first) + self._batch_loss(second)) / 2
-
-    def _batch_loss(self, batch: LesionBatch) -> tf.Tensor:
+class LesionTrainer(ToothTrainer[LesionViews]):
+    def batch_loss(self, batch: LesionBatch) -> tf.Tensor:
         cells, class_logits, _ = self.network(batch.photos, training=True)
         lesion_logits, cavitation_logits = full_size_maps(cells)
         lesion, cavitated, graded = tf.unstack(batch.targets, axis=-1)

@@ -4,6 +4,7 @@ from pathlib import Path
 
 from napari_dental.agreement.cases import Cases
 from napari_dental.agreement.result import Agreement
+from napari_dental.agreement.saved_analysis import NO_BEARING_ON_AGREEMENT
 from napari_dental.agreement.spreadsheets import agreement_sheets
 from napari_dental.core.frozen import Frozen
 from napari_dental.core.wording import listing
@@ -21,8 +22,9 @@ class AgreementFigures(Frozen):
 
 def saved_figures(study: Study) -> SavedResult[AgreementFigures]:
     """The figures' place, for the study as it is now. No model bears on them."""
-    ignoring = ("results", "tags")
-    return SavedResult(study, "agreement", AgreementFigures, ignoring=ignoring)
+    return SavedResult(
+        study, "agreement", AgreementFigures, ignoring=NO_BEARING_ON_AGREEMENT
+    )
 
 
 def draw_figures(cases: Cases, progress: Progress) -> AgreementFigures:

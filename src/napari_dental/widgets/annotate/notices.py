@@ -41,6 +41,15 @@ def describe_reading(reading: Reading, scale: Scale) -> str:
     return ", ".join(parts)
 
 
+def describe_saving(reading: Reading, earlier: Reading | None, scale: Scale) -> str:
+    """The words after "Photo 3". `earlier` is the finished reading that it replaces."""
+    answer = describe_reading(reading, scale)
+    earlier_answer = describe_reading(earlier, scale) if earlier else answer
+    if earlier_answer == answer:
+        return f"is saved: {answer}"
+    return f"is changed from {earlier_answer} to {answer}"
+
+
 class Notices(QWidget):
     repair_chosen = Signal(object)
     """With the function that carries out the examiner's choice."""

@@ -19,7 +19,7 @@ from napari_dental.widgets.annotate.autosave import Autosave, Job, wait_for_fail
 from napari_dental.widgets.annotate.brightness import BrightnessControls
 from napari_dental.widgets.annotate.draft_card import DraftCard
 from napari_dental.widgets.annotate.loaded_photo import LoadedPhoto
-from napari_dental.widgets.annotate.notices import Notices, describe_reading
+from napari_dental.widgets.annotate.notices import Notices, describe_saving
 from napari_dental.widgets.annotate.other_pictures import (
     OTHER_PICTURE_TASK,
     OtherPictures,
@@ -425,12 +425,8 @@ class ReadingForm(Step):
         before = self._reading_when_shown
         if left_behind.status not in FINISHED or reading == before:
             return
-        answer = describe_reading(reading, self.study.scale)
-        outcome = f"is saved: {answer}"
-        if before and self._was_finished_when_shown:
-            earlier_answer = describe_reading(before, self.study.scale)
-            if earlier_answer != answer:
-                outcome = f"is changed from {earlier_answer} to {answer}"
+        earlier = before if self._was_finished_when_shown else None
+        outcome = describe_saving(reading, earlier, self.study.scale)
         self._answer_message = f"Photo {left_behind.position + 1} {outcome}."
         self._message_until_change = self._answer_message
         self.tasks.show_message(self._answer_message)
@@ -463,8 +459,8 @@ class ReadingForm(Step):
         chosen = scale.label(self._chosen_grade)
         reading = left_behind.open_reading.reading
         is_painted = reading.lesions and reading.lesions.area
-        is_outvoted = is_painted and reading.grade != self._chosen_grade
-        if is_outvoted and left_behind.status == "done":
+        paint_disagrees = is_painted and reading.grade != self._chosen_grade
+        if paint_disagrees and left_behind.status == "done":
             return (
                 f"{chosen}: its outlines make it {scale.label(reading.grade or 0)}. To "
                 "change that, go back, and regrade (G) or delete (D) them."
